@@ -1,0 +1,43 @@
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const WASM_FILES = [
+  'web-tree-sitter/web-tree-sitter.wasm',
+  '@vscode/tree-sitter-wasm/wasm/tree-sitter-powershell.wasm',
+  '@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm',
+  '@vscode/tree-sitter-wasm/wasm/tree-sitter-javascript.wasm',
+  '@guanmingchiu/sqlparser-ts/wasm/sqlparser_rs_wasm_bg.wasm',
+];
+
+/** sqlparser-ts looks for its wasm one folder above the bundle, and has no option to say otherwise. */
+const sqlWasmInsideDist = {
+  name: 'sql-wasm-inside-dist',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /sqlparser-ts[\\/]dist[\\/]index\.mjs$/ }, (file) => ({
+      contents: readFileSync(file.path, 'utf8').replaceAll('new URL("../wasm/', 'new URL("./wasm/'),
+    })),
+};
+
+const common = { bundle: true, minify: true, keepNames: true, outdir: 'dist', logLevel: 'warning' };
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: { writ: 'src/cli/main.ts', hook: 'src/cli/hook-client.ts', extension: 'src/extension/main.ts' },
+    outExtension: { '.js': '.cjs' },
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode'],
+    // jsonc-parser's CommonJS build loads its parts in a way that a bundler cannot follow.
+    mainFields: ['module', 'main'],
+    define: { WRIT_VERSION: JSON.stringify(version), DIST_FOLDER: '__dirname', 'import.meta.url': '__bundleUrl' },
+    banner: { js: "'use strict';const __bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
+    plugins: [sqlWasmInsideDist],
+  }),
+  build({ ...common, entryPoints: { webview: 'src/webview/main.ts' }, platform: 'browser', target: 'es2022' }),
+]);
+for (const file of WASM_FILES) cpSync(`node_modules/${file}`, `dist/wasm/${path.basename(file)}`);

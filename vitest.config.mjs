@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { defineConfig } from 'vitest/config';
+
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const project = (test) => ({
+  define: { WRIT_VERSION: JSON.stringify(version), DIST_FOLDER: JSON.stringify(path.resolve('dist')) },
+  test: { setupFiles: 'test/support/own-home.ts', ...test },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/build.ts',
+    projects: [
+      project({
+        name: 'unit',
+        include: ['test/**/*.test.ts'],
+        exclude: ['test/e2e/**'],
+        testTimeout: 120_000,
+        hookTimeout: 120_000,
+        // Without it V8 spends seconds optimising each wasm grammar after the first parse.
+        execArgv: ['--liftoff-only'],
+      }),
+      project({
+        name: 'e2e',
+        include: ['test/e2e/**/*.test.ts'],
+        fileParallelism: false,
+        testTimeout: 300_000,
+        hookTimeout: 1_200_000,
+      }),
+    ],
+  },
+});
