@@ -1,0 +1,54 @@
+import * as z from 'zod';
+
+/** The agents that Writ can hook, as `writ init --host` names them. */
+export const HostName = z.enum(['claude-code', 'copilot', 'codex', 'gemini', 'cursor']);
+export type HostName = z.infer<typeof HostName>;
+
+/** Who acts. A subagent works under its parent's session. */
+export const Principal = z.strictObject({
+  host: z.enum([...HostName.options, 'vscode-local', 'extension', 'writ']),
+  session: z.string(),
+  subagent: z.string().optional(),
+});
+export type Principal = z.infer<typeof Principal>;
+
+/** One change by a host's edit tool. The host decides how it treats line endings and loose matches. */
+export type FileEdit =
+  | { type: 'write'; path: string; content: string }
+  | { type: 'replace'; path: string; oldText: string; newText: string; all: boolean }
+  | { type: 'patch'; patch: string }
+  | { type: 'directory'; path: string }
+  /** The host works out the bytes itself, after the hook: a notebook cell, a merge by a model. */
+  | { type: 'unpredictable'; path: string; text: string; why: string };
+
+/** What a tool call means, in no host's words. Paths may be relative to the action's `cwd`. */
+export type Operation =
+  | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string }
+  | { type: 'read'; paths: string[]; firstLine?: number }
+  | { type: 'search'; paths: string[] }
+  | { type: 'edit'; edits: FileEdit[] }
+  | { type: 'fetch'; urls: string[] }
+  | { type: 'web-search'; query: string }
+  /** An MCP tool, or any other that the host does not build in. */
+  | { type: 'tool'; server?: string; name: string; input: unknown }
+  /** A subagent or a scheduled prompt. Its calls are hooked too, but its prompt is not the user's word. */
+  | { type: 'delegate'; prompt: string }
+  /** A plan put to the user. A result that is `ok` means that they accepted it. */
+  | { type: 'plan'; text: string }
+  /** A question put to the user. Its result holds their answers. */
+  | { type: 'question' }
+  | { type: 'editor-command'; id: string; args: unknown }
+  | { type: 'bookkeeping' }
+  | { type: 'unknown'; why: string };
+
+/** A tool call that an agent proposes. */
+export interface Action {
+  principal: Principal;
+  /** The host's own id of the call, where it has one. */
+  call?: string;
+  cwd: string;
+  /** The tool and its input as the host sent them. */
+  tool: string;
+  input: unknown;
+  operation: Operation;
+}

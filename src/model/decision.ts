@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { Delta } from './delta';
+import { Manifest } from './manifest';
+import { Reason, Verdict } from './verdict';
+
+/** What Writ answered to one proposal, and all that the answer rested on. Secrets are redacted. */
+export const Decision = z.strictObject({
+  id: z.string(),
+  call: z.string().nullable(),
+  /** The prompt that the agent was working on. */
+  prompt: z.string().nullable(),
+  tool: z.string(),
+  cwd: z.string(),
+  /** The command, where the action is one. */
+  command: z.string().optional(),
+  manifest: Manifest,
+  delta: Delta,
+  verdict: Verdict,
+  reasons: z.array(Reason),
+  /** The capabilities of which the lease took one use. */
+  consumes: z.array(z.string()),
+});
+export type Decision = z.infer<typeof Decision>;
+
+/** What an admitted action really did. */
+export const Verification = z.strictObject({
+  observed: Delta,
+  /** Each way in which it differs from what Writ committed to, as a sentence. */
+  escapes: z.array(z.string()),
+  /** Files whose old content was too large to keep, so that undo cannot bring them back. */
+  notKept: z.array(z.string()),
+});
+export type Verification = z.infer<typeof Verification>;

@@ -1,0 +1,77 @@
+import * as z from 'zod';
+import type { Delta } from './delta';
+import { EffectKind } from './effect-kind';
+import { Field } from './field';
+import { Origin } from './origin';
+
+/** `scratch` is temp folders, tool caches and the agent's own notes. */
+export const Zone = z.enum(['workspace', 'scratch', 'elsewhere']);
+export type Zone = z.infer<typeof Zone>;
+
+/** What a `config.change` is about. */
+export const ConfigTopic = z.enum([
+  'workflow',
+  'package-script',
+  'package-source',
+  'git-hook',
+  'git-config',
+  'editor-settings',
+  'agent-instructions',
+  'agent-settings',
+  'shell-profile',
+]);
+export type ConfigTopic = z.infer<typeof ConfigTopic>;
+
+/** Something that exists nowhere else and would be gone. */
+export const Loss = z.strictObject({
+  of: z.enum(['untracked', 'edits', 'stash', 'commits', 'remote-history', 'data']),
+  /** Fits after "would lose": "12 uncommitted lines in src/cart.js". */
+  what: z.string(),
+});
+export type Loss = z.infer<typeof Loss>;
+
+/** One thing that an action would do. Rules are about these, never about command text. */
+export const Effect = z.strictObject({
+  kind: EffectKind,
+  /** Fits after "The agent wants to": "push 2 commits to origin/main". No prose from outside. */
+  summary: z.string(),
+  /** The file or folder, absolute and with links resolved, and where it lies. */
+  path: z.string().optional(),
+  zone: Zone.optional(),
+  /** What else it acts on or with: a branch, a table, a program, a tool's name. */
+  target: z.string().optional(),
+  /** The action in a word or two, as its program or tool spells it: "close", "reset", "send email". */
+  verb: z.string().optional(),
+  topic: ConfigTopic.optional(),
+  /** The words of the simple command that causes it, after those of the commands that start that one. */
+  commands: z.array(z.array(z.string())).optional(),
+  /** The script or manifest in whose code that command stands. */
+  script: z.string().optional(),
+  fields: z.array(Field),
+  /** Values that it adds to the workspace's structured state. They keep the origin that they have now. */
+  introduces: z.array(Field).optional(),
+  /** The origins of the data that it sends, stores or runs. */
+  carries: z.array(Origin).optional(),
+  loss: Loss.optional(),
+  /** A `code.run` of a program that Writ knows nothing about. */
+  unfamiliar: z.literal(true).optional(),
+  /** Why a person should look although its kind is harmless, as a clause: "it skips the required checks". */
+  concern: z.string().optional(),
+  /** The line of the proposed content that it is about. */
+  line: z.int().optional(),
+  /** Lines for a person who wants to know more: the commits and files of a push, SQL statements. */
+  details: z.array(z.string()).optional(),
+});
+export type Effect = z.infer<typeof Effect>;
+
+/** Everything that the adapters worked out about an action. */
+export interface Analysis {
+  effects: Effect[];
+  delta: Delta;
+  /** The bytes of the delta's blobs that are not on the disk yet, by id. */
+  contents: Map<string, Uint8Array>;
+  /** State beyond the delta that the effects rest on, by name: a script's blob, the commit that a push sends. */
+  premises: Record<string, string>;
+  /** Where the output that the agent will see comes from. */
+  outputs: Origin[];
+}

@@ -1,0 +1,32 @@
+import type { Decision } from './decision';
+import type { Evidence, FileLabel, IntroducedValue } from './evidence';
+import type { FieldType } from './field';
+import type { Prompt } from './prompt';
+
+/** The ledger, read-only, as one session sees it. One object serves a session, and its lists only grow. */
+export interface History {
+  session: string;
+  /** Oldest first. A prompt that turns out to be untyped is taken out. */
+  prompts: readonly Prompt[];
+  evidence: readonly Evidence[];
+  /** The session's admitted actions, reads of files aside. */
+  admitted: readonly Decision[];
+  /** Prompts that the agent itself wrote, for subagents or for later. */
+  delegated: readonly string[];
+  /** Evidence text, or a kept file, by its blob. */
+  text(blob: string): string | undefined;
+  /** How many uses of a capability were consumed and are not known to have failed. */
+  uses(capability: string): number;
+
+  // The rest spans all sessions.
+  label(path: string): FileLabel | undefined;
+  introduced(type: FieldType, value: string): IntroducedValue | undefined;
+  /** Whether agents alone turned a committed or absent file into this content. Without a blob: whether one made the path. */
+  madeByAgent(path: string, blob?: string): boolean;
+  /** Whether an agent made this commit or stash. */
+  committedByAgent(commit: string): boolean;
+  /** When an agent last changed the file, as the number of this session's evidence then, if it was in this session. */
+  writtenAt(path: string): number | undefined;
+  /** Whether any agent has changed the file since the session began. */
+  changedSinceStart(path: string): boolean;
+}

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+
+/** Text that people other than the user can write. A session that has read any is exposed. */
+const OUTSIDE_KINDS = ['issue', 'ci-log', 'web', 'mcp', 'download', 'pasted'] as const;
+
+export const EvidenceKind = z.enum([...OUTSIDE_KINDS, 'file', 'dependency', 'command', 'agent', 'notification']);
+export type EvidenceKind = z.infer<typeof EvidenceKind>;
+
+export function isOutsideText(kind: EvidenceKind): boolean {
+  return OUTSIDE_KINDS.some((outside) => outside === kind);
+}
+
+/** Where some data comes from: a tool's output, a pipe's content, a file's bytes. */
+export const Origin = z.strictObject({
+  kind: EvidenceKind,
+  /** For people: "issue 42", "the log of CI run 9001", "src/cart.js". */
+  name: z.string(),
+  path: z.string().optional(),
+  url: z.string().optional(),
+  /** A credentials file, a token variable, the output of a program that prints one. */
+  secret: z.literal(true).optional(),
+});
+export type Origin = z.infer<typeof Origin>;

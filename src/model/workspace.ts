@@ -1,0 +1,29 @@
+import type { Repository } from './repository';
+
+export type DiskEntry =
+  | { type: 'file'; size: number; executable: boolean }
+  | { type: 'symlink'; target: string }
+  | { type: 'directory' }
+  /** A device, socket or pipe. Never read. */
+  | { type: 'special' };
+
+/** The places that decide what a path means. All are absolute, with links resolved. */
+export interface Places {
+  /** The top of the repository that the session started in, or its first folder where there is none. */
+  root: string;
+  home: string;
+  temp: readonly string[];
+  writHome: string;
+  platform: NodeJS.Platform;
+}
+
+/** The disk, read-only. It is all that the effect adapters see of the machine, and lives for one action. */
+export interface Workspace extends Places {
+  /** Does not follow a link in the last part of the path. */
+  entry(path: string): DiskEntry | undefined;
+  /** Nothing where the file is missing, unreadable or too large. */
+  read(path: string): Uint8Array | undefined;
+  list(directory: string): string[];
+  /** The repository whose work tree holds this folder. */
+  repository(directory: string): Promise<Repository | undefined>;
+}
