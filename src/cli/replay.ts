@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addReplayCommand(_program: Command): void {}

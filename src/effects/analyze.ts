@@ -1,0 +1,56 @@
+import type { Action } from '../model/action';
+import type { Analysis } from '../model/effect';
+import { excerpt, messageOf } from '../model/text';
+import type { AnalysisContext } from './context';
+import { predictEdits } from './edit/edits';
+import { predictEditorCommand } from './guard/editor-commands';
+import { Prediction } from './prediction';
+import { predictFetch, predictWebSearch } from './programs/web';
+import { predictShell } from './shell/shell';
+import { predictToolCall } from './tools/tool-call';
+
+/** Raise it when the adapters would report the same action differently. It voids open approvals. */
+export const ADAPTER_REVISION = '1';
+
+/** What an action would do. An adapter that fails adds an unknown effect, which asks. */
+export async function analyze(action: Action, context: AnalysisContext): Promise<Analysis> {
+  const prediction = new Prediction(context);
+  try {
+    await predict(action, prediction);
+  } catch (error) {
+    prediction.unknown(`run ${excerpt(action.tool)}, which Writ failed to analyse (${excerpt(messageOf(error))})`);
+  }
+  return prediction.finish();
+}
+
+async function predict(action: Action, prediction: Prediction): Promise<void> {
+  const { operation } = action;
+  const cwd = prediction.disk.resolve('/', action.cwd);
+  switch (operation.type) {
+    case 'shell':
+      return predictShell(prediction, operation, cwd);
+    case 'read':
+    case 'search':
+      for (const file of operation.paths)
+        prediction.shows((await prediction.read(prediction.disk.resolve(cwd, file))).origins);
+      return;
+    case 'edit':
+      return predictEdits(prediction, operation.edits, cwd, action.principal.host);
+    case 'fetch':
+      return predictFetch(prediction, operation.urls);
+    case 'web-search':
+      return predictWebSearch(prediction, operation.query);
+    case 'tool':
+      return predictToolCall(prediction, action.tool, operation);
+    case 'editor-command':
+      return predictEditorCommand(prediction, operation);
+    case 'delegate':
+      return prediction.shows([{ kind: 'agent', name: "a subagent's report" }]);
+    case 'unknown':
+      return prediction.unknown(`call ${excerpt(action.tool)}: ${operation.why}`);
+    case 'plan':
+    case 'question':
+    case 'bookkeeping':
+      return;
+  }
+}

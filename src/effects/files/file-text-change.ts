@@ -1,0 +1,9 @@
+/** A change of one file, for the adapters that judge files by their meaning. */
+export interface FileTextChange {
+  path: string;
+  /** As messages show it. */
+  shown: string;
+  /** The text: null where there is no file, undefined where it cannot be known. */
+  before(): Promise<string | null | undefined>;
+  after(): Promise<string | null | undefined>;
+}

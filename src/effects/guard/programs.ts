@@ -1,0 +1,3 @@
+import type { ProgramTable } from '../programs/program';
+
+export const GUARD_PROGRAMS: ProgramTable = {};

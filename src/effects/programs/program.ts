@@ -1,0 +1,37 @@
+import type { Data } from '../data';
+import type { Prediction } from '../prediction';
+
+/** How a command ends, as far as Writ can tell. What is left out is not known. */
+export interface Outcome {
+  status?: 'ok' | 'failed';
+  /** Left out, it is unknown text with the origins of the command's input and of the files that it read. */
+  stdout?: Data;
+}
+
+/** Left out, each is inherited from the calling command. */
+export interface Launch {
+  cwd?: string;
+  env?: ReadonlyMap<string, Data>;
+  stdin?: Data;
+}
+
+/** One simple command, with its words expanded, at the moment when it would start. */
+export interface Call {
+  /** The program without its folder or `.exe`. */
+  name: string;
+  args: readonly Data[];
+  stdin?: Data;
+  cwd: string;
+  /** The exported variables that the command line itself sets. */
+  env: ReadonlyMap<string, Data>;
+  prediction: Prediction;
+  /** Follows another program that this one starts. */
+  run(words: readonly Data[], launch?: Launch): Promise<Outcome>;
+  /** Follows shell code that this one runs, in a new shell with `args` as `$1` and on. `file` holds the code. */
+  script(source: Data, launch?: Launch & { args?: readonly Data[]; file?: string }): Promise<Outcome>;
+}
+
+/** What Writ knows about a program: it tells the prediction what a call would do. */
+export type Program = (call: Call) => Outcome | Promise<Outcome>;
+
+export type ProgramTable = Readonly<Record<string, Program>>;

@@ -1,0 +1,3 @@
+import type { ProgramTable } from './program';
+
+export const TOOLCHAIN_PROGRAMS: ProgramTable = {};

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { Authority, FieldType } from '../model/field';
+import { Rule } from '../model/rule';
+import { ToolRule } from '../model/trust';
+
+/** From loose to strict. */
+export const Profile = z.enum(['observe', 'balanced', 'strict']);
+export type Profile = z.infer<typeof Profile>;
+
+/** A policy file, the user's own or a workspace's. */
+export const PolicyFile = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(1).describe('The version of this format.'),
+  profile: Profile.optional().describe(
+    '"balanced" is quiet on ordinary work, "strict" also asks before edits and unfamiliar programs, and "observe" records and never blocks.',
+  ),
+  rules: z.array(Rule).optional().describe('Verdicts that replace the defaults.'),
+  trust: z
+    .strictObject({
+      hosts: z.array(z.string()).optional().describe('Hosts whose URLs are backed. "*.example" covers subdomains.'),
+      packages: z.array(z.string()).optional().describe('Packages that may be added. "*" stands for any text.'),
+    })
+    .optional()
+    .describe('Values that the policy backs.'),
+  tools: z.record(z.string(), ToolRule).optional().describe('MCP tools, by the name that the agent calls.'),
+  minimumAuthority: z
+    .partialRecord(FieldType, Authority.exclude(['none']))
+    .optional()
+    .describe(
+      'The least backing for values of a type. From most to least: user, approval, policy, workspace, witness, release.',
+    ),
+  quarantine: z
+    .enum(['record', 'replace'])
+    .optional()
+    .describe(
+      '"replace" also takes quarantined spans out of the output that the agent gets, where its host allows that.',
+    ),
+  answerPrompts: z
+    .boolean()
+    .optional()
+    .describe("Answer the agent's own permission prompts for actions whose whole effect Writ knows and allows."),
+});
+export type PolicyFile = z.infer<typeof PolicyFile>;

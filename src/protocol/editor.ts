@@ -1,0 +1,140 @@
+import * as z from 'zod';
+import { HostName } from '../model/action';
+import { Decision, Verification } from '../model/decision';
+import { Evidence } from '../model/evidence';
+import { Prompt } from '../model/prompt';
+import { Rule } from '../model/rule';
+import { Verdict } from '../model/verdict';
+
+/** An action that waits for a person. Its id is that of the decision that asked. */
+export const WaitingAction = z.strictObject({
+  decision: Decision,
+  /** False once the agent has stopped waiting. An approval then admits its next try. */
+  held: z.boolean(),
+  /** What "for this session" and "always" would allow. Empty where only "once" makes sense. */
+  rules: z.array(Rule),
+});
+export type WaitingAction = z.infer<typeof WaitingAction>;
+
+export const Choice = z.enum(['once', 'session', 'always', 'reject']);
+export type Choice = z.infer<typeof Choice>;
+
+/** `stale`: what it would do, or the policy, changed. `cancelled`: the agent's turn was cancelled, or it moved on. */
+export const Settlement = z.enum(['approved', 'rejected', 'stale', 'cancelled']);
+export type Settlement = z.infer<typeof Settlement>;
+
+/** The last decision on a call, with what came of it. */
+export const PastAction = z.strictObject({
+  decision: Decision,
+  outcome: z.enum(['ok', 'failed', 'skipped']).optional(),
+  verification: Verification.optional(),
+  undone: z.boolean(),
+});
+export type PastAction = z.infer<typeof PastAction>;
+
+export const SessionSummary = z.strictObject({
+  session: z.string(),
+  host: z.string(),
+  workspace: z.string(),
+  lastAt: z.int(),
+  /** The first thing that the user typed. */
+  title: z.string(),
+  exposed: z.boolean(),
+});
+export type SessionSummary = z.infer<typeof SessionSummary>;
+
+export const AgentStatus = z.strictObject({
+  host: HostName,
+  label: z.string(),
+  /** The agent seems to be installed on this machine. */
+  present: z.boolean(),
+  connected: z.boolean(),
+  /** A probe through the installed hook command came back right. Null where none was sent. */
+  probed: z.boolean().nullable(),
+  lastHeard: z.int().nullable(),
+  /** What keeps the guard from being live, each with its remedy. */
+  problems: z.array(z.string()),
+  /** What this agent can do without any hook seeing it. */
+  hiddenRoutes: z.array(z.string()),
+});
+export type AgentStatus = z.infer<typeof AgentStatus>;
+
+export const PolicyStatus = z.strictObject({
+  profile: z.enum(['observe', 'balanced', 'strict']),
+  answerPrompts: z.boolean(),
+  pausedUntil: z.int().nullable(),
+  problems: z.array(z.strictObject({ file: z.string(), line: z.int(), message: z.string() })),
+  /** The workspace's policy loosens something, and that waits for the user to accept this exact content. */
+  unaccepted: z
+    .strictObject({ text: z.string(), blob: z.string(), acceptedText: z.string(), loosens: z.array(z.string()) })
+    .nullable(),
+});
+export type PolicyStatus = z.infer<typeof PolicyStatus>;
+
+export const UndoReport = z.strictObject({
+  /** The id under which this undo can itself be undone. Null if nothing was changed. */
+  id: z.string().nullable(),
+  restored: z.array(z.string()),
+  /** What was left alone, each with the reason. */
+  skipped: z.array(z.string()),
+});
+export type UndoReport = z.infer<typeof UndoReport>;
+
+const nothing = z.strictObject({});
+const folder = z.string();
+
+/** What the editor can ask of the service: `POST /editor/NAME`, with the secret. */
+export const EDITOR_METHODS = {
+  answer: {
+    input: z.strictObject({ id: z.string(), choice: Choice, note: z.string().optional() }),
+    output: z.strictObject({ settlement: Settlement }),
+  },
+  /** The text of a blob of a delta or of evidence, with secrets redacted. Null if it is binary or was not kept. */
+  text: { input: z.strictObject({ blob: z.string() }), output: z.strictObject({ text: z.string().nullable() }) },
+  evidence: { input: z.strictObject({ id: z.string() }), output: z.strictObject({ evidence: Evidence.nullable() }) },
+  /** Newest first. */
+  sessions: { input: z.strictObject({ folders: z.array(folder) }), output: z.array(SessionSummary) },
+  session: {
+    input: z.strictObject({ session: z.string() }),
+    output: z.strictObject({ prompts: z.array(Prompt), evidence: z.array(Evidence), actions: z.array(PastAction) }),
+  },
+  /** The id of a decision, of a prompt (all that was done for it) or of an earlier undo. */
+  undo: { input: z.strictObject({ id: z.string() }), output: UndoReport },
+  agents: { input: z.strictObject({ folders: z.array(folder), probe: z.boolean() }), output: z.array(AgentStatus) },
+  policy: { input: z.strictObject({ folder }), output: PolicyStatus },
+  acceptPolicy: { input: z.strictObject({ folder, blob: z.string() }), output: nothing },
+  /** Which recent decisions this text, as the workspace's accepted policy, would have changed. */
+  previewPolicy: {
+    input: z.strictObject({ folder, text: z.string() }),
+    output: z.array(z.strictObject({ decision: Decision, from: Verdict, to: Verdict })),
+  },
+  /** Changes the user's own policy file. */
+  configure: {
+    input: z.strictObject({ profile: PolicyStatus.shape.profile.optional(), answerPrompts: z.boolean().optional() }),
+    output: nothing,
+  },
+  /** Zero minutes resumes. */
+  pause: { input: z.strictObject({ minutes: z.number().min(0).max(1440) }), output: nothing },
+  /** The text of a file with unsaved changes, or null once it has none. */
+  unsaved: { input: z.strictObject({ path: z.string(), text: z.string().nullable() }), output: nothing },
+};
+
+export type EditorMethod = keyof typeof EDITOR_METHODS;
+export type MethodInput<Name extends EditorMethod> = z.infer<(typeof EDITOR_METHODS)[Name]['input']>;
+export type MethodOutput<Name extends EditorMethod> = z.infer<(typeof EDITOR_METHODS)[Name]['output']>;
+
+/** A window says which folders it has open: `POST /editor/watch`. The answer is one event a line, until either side ends. */
+export const Watch = z.strictObject({ folders: z.array(folder) });
+
+export const EditorEvent = z.discriminatedUnion('type', [
+  /** All that wait in this window's folders, oldest first. Sent at the start and on each change. */
+  z.strictObject({ type: z.literal('waiting'), actions: z.array(WaitingAction) }),
+  z.strictObject({ type: z.literal('settled'), id: z.string(), settlement: Settlement }),
+  /** The session has new records. */
+  z.strictObject({ type: z.literal('activity'), session: z.string() }),
+  /** An action did something other than what Writ committed to. */
+  z.strictObject({ type: z.literal('escape'), decision: z.string(), messages: z.array(z.string()) }),
+  /** The policy, the pause or an agent's connection may have changed. */
+  z.strictObject({ type: z.literal('status') }),
+]);
+export type EditorEvent = z.infer<typeof EditorEvent>;

@@ -1,0 +1,35 @@
+import os from 'node:os';
+import path from 'node:path';
+import { digest } from '../model/digest';
+
+/** macOS allows 104 bytes for a socket's path, and Linux 108. */
+const LONGEST_SOCKET_PATH = 100;
+
+/** Where one user's Writ keeps its state, and where its service listens. */
+export function locations(env: NodeJS.ProcessEnv = process.env) {
+  const home = env.HOME || os.homedir();
+  const writHome = path.resolve(env.WRIT_HOME || path.join(home, '.writ'));
+  const within = (...names: string[]) => path.join(writHome, ...names);
+  return {
+    home,
+    writHome,
+    policy: within('policy.json'),
+    ledger: within('ledger'),
+    blobs: within('blobs'),
+    /** The hook client and a copy of Writ, at paths that no upgrade changes. */
+    bin: within('bin'),
+    run: within('run'),
+    /** Proves that a caller is the editor. */
+    secret: within('run', 'secret'),
+    serviceLog: within('run', 'service.log'),
+    socket: socketPath(within('run', 'writ.sock')),
+  };
+}
+export type Locations = ReturnType<typeof locations>;
+
+function socketPath(preferred: string): string {
+  const name = `writ-${digest(preferred).slice(0, 16)}`;
+  if (process.platform === 'win32') return `\\\\.\\pipe\\${name}`;
+  // Not os.tmpdir(): the agent and the editor may have different ones, and must find the same socket.
+  return Buffer.byteLength(preferred) <= LONGEST_SOCKET_PATH ? preferred : `/tmp/${name}/writ.sock`;
+}

@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import type { Locations } from './locations';
+import { post } from './transport';
+
+const START_LIMIT_MS = 15_000;
+
+const ServiceInfo = z.object({ version: z.string(), pid: z.number() });
+
+/** Nothing where no service listens. One that listens and stays silent is an error. */
+export async function serviceInfo({ socket }: Locations): Promise<z.infer<typeof ServiceInfo> | undefined> {
+  try {
+    return ServiceInfo.parse(await json(await post({ socket, route: '/status', silenceMs: 10_000 })));
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    if (['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE'].includes(code)) return undefined;
+    throw error;
+  }
+}
+
+/** Starts the service from this build unless one as new is running. An older one hands over first. */
+export async function ensureService(where: Locations): Promise<void> {
+  const running = await serviceInfo(where);
+  if (running && running.version.localeCompare(WRIT_VERSION, 'en', { numeric: true }) >= 0) return;
+  if (running) await stopService(where);
+
+  fs.mkdirSync(where.run, { recursive: true, mode: 0o700 });
+  const log = fs.openSync(where.serviceLog, 'a', 0o600);
+  const service = spawn(process.execPath, [path.join(DIST_FOLDER, 'writ.cjs'), 'service', 'run'], {
+    cwd: where.writHome,
+    env: { ...process.env, HOME: where.home, WRIT_HOME: where.writHome, ELECTRON_RUN_AS_NODE: '1' },
+    stdio: ['ignore', log, log],
+    detached: true,
+    windowsHide: true,
+  });
+  fs.closeSync(log);
+  // A failed launch shows in exitCode. Exit 0 means that another service won the race to start.
+  service.on('error', () => {}).unref();
+  for (const end = Date.now() + START_LIMIT_MS; Date.now() < end && !service.exitCode; await sleep(20))
+    if (await serviceInfo(where)) return;
+  throw new Error(`the service did not start; see ${where.serviceLog}`);
+}
+
+/** Returns whether a service was running. */
+export async function stopService(where: Locations): Promise<boolean> {
+  if (!(await serviceInfo(where))) return false;
+  // The service answers only once it has let go of the ledger and the socket.
+  (await post({ socket: where.socket, route: '/stop', silenceMs: 10_000 })).resume();
+  return true;
+}

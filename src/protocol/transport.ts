@@ -1,0 +1,40 @@
+import http from 'node:http';
+import { text } from 'node:stream/consumers';
+
+/** While the service holds a hook it sends this twice a second, so that a client can tell waiting from hanging. */
+export const HEARTBEAT = '        ';
+
+/** How long the service holds a hook for a person's answer. Clients and hosts must wait longer. */
+export const LONGEST_HOLD_SECONDS = 540;
+
+interface Post {
+  socket: string;
+  route: string;
+  body?: string | Uint8Array;
+  secret?: string;
+  /** Gives up after this long without a byte. */
+  silenceMs?: number;
+  signal?: AbortSignal;
+}
+
+/** HTTP over the service's socket. Any status but 200 is an error whose message is the body. */
+export async function post({
+  socket,
+  route,
+  body = '',
+  secret,
+  silenceMs,
+  signal,
+}: Post): Promise<http.IncomingMessage> {
+  const headers = secret ? { authorization: secret } : {};
+  const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    const request = http.request(
+      { socketPath: socket, path: route, method: 'POST', headers, agent: false, signal },
+      resolve,
+    );
+    if (silenceMs) request.setTimeout(silenceMs, () => request.destroy(new Error('the service does not answer')));
+    request.on('error', reject).end(body);
+  });
+  if (response.statusCode !== 200) throw new Error(await text(response));
+  return response;
+}
