@@ -1,0 +1,56 @@
+import path from 'node:path';
+import type { Prediction } from '../prediction';
+import { type Dependency, type Ecosystem, identityOf } from './dependency';
+import { formatOf, readAs } from './formats';
+
+/** Folders that hold no manifest of the project's own. */
+const FOREIGN_FOLDERS = /^(\.|(node_modules|vendor|venv|site-packages|target|dist|build|out|fixtures|testdata)$)/;
+const MOST_FOLDERS = 400;
+const DEEPEST = 3;
+
+/** The manifests of the workspace, nearest to `folder` first. */
+export function* manifestsFrom(prediction: Prediction, folder: string, ecosystem: Ecosystem): Generator<string> {
+  const { workspace } = prediction.context;
+  const queue = [
+    ...foldersUp(prediction, folder).map((at) => ({ at, depth: DEEPEST })),
+    { at: workspace.root, depth: 0 },
+  ];
+  const seen = new Set<string>();
+  for (const [index, { at, depth }] of queue.entries()) {
+    if (index > MOST_FOLDERS) return;
+    for (const name of workspace.list(at)) {
+      const file = path.join(at, name);
+      const type = workspace.entry(file)?.type;
+      if (type === 'directory' && depth < DEEPEST && !FOREIGN_FOLDERS.test(name))
+        queue.push({ at: file, depth: depth + 1 });
+      if (type === 'file' && !seen.has(at) && formatOf(file)?.ecosystem === ecosystem) yield file;
+    }
+    seen.add(at);
+  }
+}
+
+/** A folder and those above it, as far as the top of the workspace. Outside the workspace, the folder alone. */
+export function foldersUp(prediction: Prediction, folder: string): string[] {
+  const { root } = prediction.context.workspace;
+  return folder.startsWith(root + path.sep) ? [folder, ...foldersUp(prediction, path.dirname(folder))] : [folder];
+}
+
+/** Tells whether a manifest of the workspace names a dependency before this action. It reads no more than it must. */
+export function declaredIn(prediction: Prediction, folder: string, ecosystem: Ecosystem) {
+  const { workspace } = prediction.context;
+  const inside = folder.startsWith(workspace.root + path.sep);
+  const manifests = manifestsFrom(prediction, inside ? folder : workspace.root, ecosystem);
+  const known = new Set<string>();
+  return (dependency: Dependency): boolean => {
+    const identity = identityOf(dependency, ecosystem);
+    while (!known.has(identity)) {
+      const { value: file, done } = manifests.next();
+      if (done) return false;
+      const format = formatOf(file);
+      const reading = format && readAs(format, new TextDecoder().decode(workspace.read(file)));
+      const sources = reading?.settings?.flatMap((setting) => setting.sources ?? []) ?? [];
+      for (const one of [...(reading?.dependencies ?? []), ...sources]) known.add(identityOf(one, ecosystem));
+    }
+    return true;
+  };
+}

@@ -1,0 +1,67 @@
+import type { ConfigTopic } from '../../model/effect';
+import { excerpt } from '../../model/text';
+import { type Dependency, type Ecosystem, fromUrl, isUrl } from './dependency';
+import { canonical, keyOf, leavesOf, type Node, readDocument, type Syntax, select } from './document';
+
+/** One thing in a file that runs or instructs later. */
+export interface Setting {
+  /** Tells it from the file's other settings, and fits after "add": `the script "build"`. */
+  label: string;
+  /** The script's or the key's name. */
+  target: string;
+  /** Its content, without what does not matter. */
+  value: string;
+  line: number;
+  /** Where it differs from the format's. */
+  topic?: ConfigTopic;
+  /** It holds something back, so taking it out is a change too. */
+  restrains?: boolean;
+  /** The outside code that it names. */
+  sources?: Dependency[];
+}
+
+/** All that a file means to Writ. */
+export interface Reading {
+  dependencies?: Dependency[];
+  settings?: Setting[];
+  /** Why the file is not valid. */
+  fault?: string;
+}
+
+/** A kind of file that runs or instructs later. */
+export interface Format {
+  /** Globs for the end of its path, separated by spaces. Letter case does not count, as on most users' disks. */
+  files: string;
+  topic: ConfigTopic;
+  ecosystem?: Ecosystem;
+  read(text: string): Reading;
+}
+
+export function structured(syntax: Syntax, read: (root: Node) => Reading): Format['read'] {
+  return (text) => {
+    const { root, fault } = readDocument(syntax, text);
+    return { ...read(root), fault };
+  };
+}
+
+export function settingOf(node: Node, noun: string, more: Partial<Setting> = {}): Setting {
+  const target = more.target ?? keyOf(node);
+  return { label: `the ${noun} "${excerpt(target, 60)}"`, target, value: canonical(node), line: node.line, ...more };
+}
+
+/** Each node at these paths as a setting, named by its key. */
+export function settingsAt(root: Node, patterns: string, noun: string, more: Partial<Setting> = {}): Setting[] {
+  return select(root, patterns).map((node) => settingOf(node, noun, more));
+}
+
+/** A setting that says where packages come from. Its URLs need backing of their own. */
+export function sourceSetting(node: Node): Setting {
+  const sources = leavesOf(node).flatMap(({ text = '', line }) =>
+    text.split(/[\s,]+/).flatMap((word) => (isUrl(word) ? fromUrl(word, line) : [])),
+  );
+  return settingOf(node, 'package source', { target: node.path.join('.'), topic: 'package-source', sources });
+}
+
+export function sourcesAt(root: Node, patterns: string): Setting[] {
+  return select(root, patterns).map(sourceSetting);
+}
