@@ -1,24 +1,108 @@
+import path from 'node:path';
+import type { Repository, StatusEntry } from '../../model/repository';
 import type { Prediction } from '../prediction';
 
 /** How git stands to a path on the real disk. */
 export interface GitStanding {
+  /** A file that is staged but in no commit counts as untracked. */
   state: 'clean' | 'modified' | 'untracked' | 'ignored' | 'no-repository';
   /** The committed bytes of a modified file. */
   committed?: () => Promise<Uint8Array | undefined>;
 }
 
 /**
- * The standing of a file, or of all that is not clean below a folder (an ignored folder is one entry).
- * One call serves many paths.
+ * The standing of each file, and of all that is not clean below each folder. One call serves many paths.
+ * An ignored folder is one entry, and so is a `.git` folder with commits or stashes that no remote has.
+ * A folder itself is listed only where it is ignored, such a `.git`, or in no repository.
  */
 export async function gitStandings(
-  _prediction: Prediction,
+  prediction: Prediction,
   paths: readonly string[],
 ): Promise<Map<string, GitStanding>> {
-  return new Map(paths.map((path) => [path, { state: 'no-repository' }]));
+  const { workspace } = prediction.context;
+  const standings = new Map<string, GitStanding>();
+  const asked = new Map<Repository, string[]>();
+  for (const file of paths) {
+    const repository = await workspace.repository(isFolder(prediction, file) ? file : path.dirname(file));
+    if (!repository) standings.set(file, { state: 'no-repository' });
+    else if (!asked.get(repository)?.push(file)) asked.set(repository, [file]);
+  }
+  for (const [repository, files] of asked)
+    for (const [file, standing] of await standingsIn(prediction, repository, files)) standings.set(file, standing);
+  return standings;
+}
+
+async function standingsIn(prediction: Prediction, repository: Repository, files: readonly string[]) {
+  const names = files.map((file) => nameIn(repository, file));
+  const [status, index] = await Promise.all([repository.status(names), repository.index(names)]);
+  // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
+  const listed = new Map(status.toReversed().map((entry) => [entry.path.replace(/\/$/, ''), entry]));
+  const standings = new Map<string, GitStanding>();
+  const set = (name: string, standing: GitStanding) => standings.set(path.join(repository.root, name), standing);
+  const folders = new Set<string>();
+  const unlisted: string[] = [];
+
+  for (const name of names) {
+    const entry = listed.get(name);
+    if (name.split('/')[0] === '.git') set(name, { state: 'untracked' });
+    else if (foldersOf(name).some((folder) => listed.get(folder)?.state === 'ignored')) set(name, { state: 'ignored' });
+    else if (isFolder(prediction, path.join(repository.root, name))) folders.add(name);
+    else if (entry) set(name, standingOf(repository, entry));
+    else if (index.has(name)) set(name, { state: 'clean' });
+    else unlisted.push(name);
+  }
+  const ignored = await repository.ignored(unlisted);
+  for (const name of unlisted) set(name, { state: ignored.has(name) ? 'ignored' : 'untracked' });
+  if (folders.size === 0) return standings;
+
+  const isAsked = (name: string) => folders.has(name) || foldersOf(name).some((folder) => folders.has(folder));
+  const nested = [...index].filter(([name, { mode }]) => mode === '160000' && isAsked(name)).map(([name]) => name);
+  for (const [name, entry] of listed) {
+    if (!isAsked(name) || index.get(name)?.mode === '160000') continue;
+    if (entry.state === 'untracked' && entry.path.endsWith('/')) nested.push(name);
+    else if (prediction.context.workspace.entry(path.join(repository.root, name)))
+      set(name, standingOf(repository, entry));
+  }
+  for (const name of nested) {
+    const root = path.join(repository.root, name);
+    const inner = await prediction.context.workspace.repository(root);
+    if (inner?.root === root)
+      for (const [file, standing] of await standingsIn(prediction, inner, [root])) standings.set(file, standing);
+    else if (prediction.context.workspace.list(root).length > 0) set(name, { state: 'untracked' });
+  }
+  if (folders.has('') && (await holdsOnlyCopies(repository))) set('.git', { state: 'untracked' });
+  return standings;
+}
+
+function standingOf(repository: Repository, { state, committed }: StatusEntry): GitStanding {
+  if (committed) return { state: 'modified', committed: () => repository.blob(committed.id) };
+  return { state: state === 'ignored' ? 'ignored' : 'untracked' };
+}
+
+/** Whether deleting the work tree would take history with it that no remote has. */
+async function holdsOnlyCopies(repository: Repository): Promise<boolean> {
+  if (repository.commonFolder !== path.join(repository.root, '.git')) return false;
+  const refs = [...(await repository.refs())];
+  const tips = (pattern: RegExp) => refs.filter(([name]) => pattern.test(name)).map(([, ref]) => ref.commit);
+  return (await repository.commits(tips(/^refs\/(heads\/|stash$)/), tips(/^refs\/remotes\//), 1)).length > 0;
+}
+
+function isFolder(prediction: Prediction, file: string): boolean {
+  return prediction.context.workspace.entry(file)?.type === 'directory';
+}
+
+function nameIn(repository: Repository, file: string): string {
+  return path.relative(repository.root, file).replaceAll(path.sep, '/');
+}
+
+function foldersOf(name: string): string[] {
+  return name.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
 }
 
 /** Whether git would still hold this content of the file after the steps so far: in a commit, a stash or the index. */
-export async function keptByGit(_prediction: Prediction, _path: string, _blob: string): Promise<boolean> {
-  return false;
+export async function keptByGit(prediction: Prediction, file: string, blob: string): Promise<boolean> {
+  const repository = await prediction.context.workspace.repository(path.dirname(file));
+  if (!repository) return false;
+  const name = nameIn(repository, file);
+  return (await repository.index()).get(name)?.id === blob;
 }

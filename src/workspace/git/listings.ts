@@ -1,0 +1,95 @@
+import type { Commit, IndexEntry, Ref, StatusEntry, Tree, TreeEntry } from '../../model/repository';
+
+export const REF_FORMAT = '--format=%(refname) %(objectname) %(*objectname) %(symref)';
+export const COMMIT_FORMAT = '--format=%x00%H %P%n%s';
+
+/** The records of a listing made with `-z`. */
+export function records(listing: string): string[] {
+  return listing.split('\0').slice(0, -1);
+}
+
+export function parseRefs(listing: string): Map<string, Ref> {
+  const refs = new Map<string, Ref>();
+  for (const line of listing.split('\n')) {
+    const [name, id, peeled, target] = line.split(' ');
+    if (name && id) refs.set(name, { id, commit: peeled || id, ...(target && { target }) });
+  }
+  return refs;
+}
+
+export function parseCommits(listing: string): Commit[] {
+  return listing
+    .split('\0')
+    .slice(1)
+    .map((record) => {
+      const [ids = '', subject = ''] = record.split('\n');
+      const [id = '', ...parents] = ids.trim().split(' ');
+      return { id, parents, subject };
+    });
+}
+
+/** From `ls-tree -r -z`. */
+export function parseTree(listing: string): Tree {
+  const tree = new Map<string, TreeEntry>();
+  for (const record of records(listing)) {
+    const [[mode, , id], path] = splitAtTab(record);
+    const entry = entryOf(mode, id);
+    if (entry) tree.set(path, entry);
+  }
+  return tree;
+}
+
+/** From `ls-files --stage -v -z`, whose tag is `S` for skip-worktree and in lower case for assume-unchanged. */
+export function parseIndex(listing: string): Map<string, IndexEntry> {
+  const index = new Map<string, IndexEntry>();
+  for (const record of records(listing)) {
+    const [[tag = '', mode, id, stage], path] = splitAtTab(record);
+    const entry: IndexEntry | undefined = entryOf(mode, id);
+    if (!entry) continue;
+    if (stage !== '0') entry.flag = 'conflicted';
+    else if (/[a-zS]/.test(tag)) entry.flag = 'hidden';
+    index.set(path, entry);
+  }
+  return index;
+}
+
+/** From `status --porcelain=v2 --no-renames -z`. */
+export function parseStatus(listing: string): StatusEntry[] {
+  return records(listing).flatMap((record): StatusEntry[] => {
+    const words = record.split(' ');
+    const from = (start: number) => words.slice(start).join(' ');
+    switch (words[0]) {
+      case '?':
+        return [{ path: from(1), state: 'untracked', unstaged: true }];
+      case '!':
+        return [{ path: from(1), state: 'ignored', unstaged: true }];
+      case 'u':
+        return [{ path: from(10), state: 'changed', committed: entryOf(words[4], words[8]), unstaged: true }];
+      case '1': {
+        const inWorkTree = words[1]?.[1];
+        const entry = { path: from(8), committed: entryOf(words[3], words[6]), unstaged: inWorkTree !== '.' };
+        const intended = inWorkTree === 'A' || (words[1] === '.D' && !entry.committed);
+        return [{ ...entry, state: 'changed', ...(intended && { intended }) }];
+      }
+      default:
+        return [];
+    }
+  });
+}
+
+/** From `diff-tree -r -z`: modes and ids before and after, then the path. A merge has one "before" for each parent. */
+export function parseChanges(listing: string): { path: string; entry: TreeEntry | null }[] {
+  return [...listing.matchAll(/(:+)([^\0]*)\0([^\0]*)\0/g)].map(([, parents = '', sides = '', path = '']) => {
+    const words = sides.split(' ');
+    return { path, entry: entryOf(words[parents.length], words.at(-2)) ?? null };
+  });
+}
+
+function splitAtTab(record: string): [words: string[], path: string] {
+  const tab = record.indexOf('\t');
+  return [record.slice(0, tab).split(' '), record.slice(tab + 1)];
+}
+
+function entryOf(mode: string | undefined, id = ''): TreeEntry | undefined {
+  return mode === '100644' || mode === '100755' || mode === '120000' || mode === '160000' ? { id, mode } : undefined;
+}

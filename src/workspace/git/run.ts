@@ -1,0 +1,91 @@
+import { execFile } from 'node:child_process';
+import os from 'node:os';
+import { excerpt } from '../../model/text';
+
+const TIME_LIMIT_MS = 20_000;
+const LARGEST_OUTPUT = 256 * 1024 * 1024;
+
+/** Whatever the repository's own configuration says, git starts no program on its behalf. */
+const INERT_SETTINGS: Settings = [
+  ['core.fsmonitor', 'false'],
+  ['core.hooksPath', os.devNull],
+  ['gc.auto', '0'],
+  ['maintenance.auto', 'false'],
+];
+
+export type Settings = readonly (readonly [key: string, value: string])[];
+
+export interface GitPlace {
+  /** The top of the work tree. */
+  root: string;
+  /** Whose global configuration applies. The default is this process's user. */
+  home?: string;
+}
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  /** Exit codes that are an answer, such as 1 for "no match". */
+  answers?: readonly number[];
+  settings?: Settings;
+  /** The most bytes of output. More is a failure. */
+  largest?: number;
+}
+
+/**
+ * Runs git without hooks, fsmonitor, network or index refresh, and throws unless it succeeds.
+ * A command that reads the work tree's files must also pass `withoutFilters` as its settings.
+ *
+ * simple-git would wait 50 ms after empty output, take exit code 1 for success and corrupt binary output.
+ */
+export function runGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      'git',
+      args,
+      {
+        cwd: place.root,
+        env: gitEnvironment(place, options.settings),
+        encoding: 'buffer',
+        maxBuffer: options.largest ?? LARGEST_OUTPUT,
+        timeout: TIME_LIMIT_MS,
+        windowsHide: true,
+      },
+      (error, stdout, stderr) => {
+        if (!error || options.answers?.some((code) => code === error.code)) return resolve(stdout);
+        const cause = error.code === 'ENOENT' ? 'git is not on the PATH' : error.killed ? 'it took too long' : stderr;
+        reject(new Error(`git ${args[0]} failed: ${excerpt(cause.toString() || error.message)}`));
+      },
+    );
+    // Git may exit without reading its input. Its exit code tells the rest.
+    child.stdin?.on('error', () => {}).end(options.input);
+  });
+}
+
+/** Settings that switch off each content filter that this configuration defines. */
+export function withoutFilters(config: ReadonlyMap<string, unknown>): Settings {
+  return [...config.keys()].filter((key) => key.startsWith('filter.')).map((key) => [key, '']);
+}
+
+export function gitEnvironment({ home }: GitPlace, settings: Settings = []): NodeJS.ProcessEnv {
+  // The service may have been started from a git hook, with variables that point at another repository.
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^GIT_(?!CONFIG_(GLOBAL|(NO)?SYSTEM)$)/i.test(name),
+  );
+  const all = [...INERT_SETTINGS, ...settings];
+  return {
+    ...Object.fromEntries(inherited),
+    ...(home && { HOME: home }),
+    LC_ALL: 'C',
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_NO_LAZY_FETCH: '1',
+    GIT_ALLOW_PROTOCOL: '',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_CONFIG_COUNT: String(all.length),
+    ...Object.fromEntries(
+      all.flatMap(([key, value], index) => [
+        [`GIT_CONFIG_KEY_${index}`, key],
+        [`GIT_CONFIG_VALUE_${index}`, value],
+      ]),
+    ),
+  };
+}
