@@ -21,7 +21,9 @@ export interface History {
   // The rest spans all sessions.
   label(path: string): FileLabel | undefined;
   introduced(type: FieldType, value: string): IntroducedValue | undefined;
-  /** Whether agents alone turned a committed or absent file into this content. Without a blob: whether one made the path. */
+  /** What the file held before agents alone changed it into this content. Null if they made it from nothing. */
+  editedFrom(path: string, blob: string): string | null | undefined;
+  /** Whether agents made the file from nothing: this content of it, or without a blob, the path. */
   madeByAgent(path: string, blob?: string): boolean;
   /** Whether an agent made this commit or stash. */
   committedByAgent(commit: string): boolean;

@@ -31,6 +31,7 @@ export const REASON_CODES = {
   'not-understood': 'Writ cannot work out what it would do',
   'strict-profile': 'The strict profile asks before edits and unfamiliar programs',
   'policy-rule': 'A rule of the policy decides it',
+  'policy-broken': 'A policy file cannot be read, so Writ does not know what it forbids',
   approved: 'A person approved it',
   rejected: 'A person rejected it',
   'approval-void': 'What it would do changed while the request waited',

@@ -15,6 +15,7 @@ export function historyWith(overrides = {}) {
     uses: () => 0,
     label: () => undefined,
     introduced: () => undefined,
+    editedFrom: () => undefined,
     madeByAgent: () => false,
     committedByAgent: () => false,
     writtenAt: () => undefined,
