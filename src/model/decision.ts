@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Delta } from './delta';
 import { Manifest } from './manifest';
+import { Origin } from './origin';
 import { Reason, Verdict } from './verdict';
 
 /** What Writ answered to one proposal, and all that the answer rested on. Secrets are redacted. */
@@ -14,6 +15,10 @@ export const Decision = z.strictObject({
   /** The command, where the action is one. */
   command: z.string().optional(),
   manifest: Manifest,
+  /** The digest of the operation alone. A result is matched to its call by it, also after a `cd`. */
+  operation: z.string(),
+  /** Where the call's output will come from. */
+  outputs: z.array(Origin),
   delta: Delta,
   verdict: Verdict,
   reasons: z.array(Reason),

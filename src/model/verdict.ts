@@ -55,4 +55,6 @@ export type Reason = z.infer<typeof Reason>;
 export interface Ruling {
   verdict: Verdict;
   reasons: Reason[];
+  /** The capabilities that admission consumes, once for each use. */
+  consumes: string[];
 }

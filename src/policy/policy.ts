@@ -1,0 +1,132 @@
+import { digest } from '../model/digest';
+import { Authority, FieldType } from '../model/field';
+import type { Rule } from '../model/rule';
+import type { ToolRule, Trust } from '../model/trust';
+import { type Anchors, wildcardMatches } from './matching';
+import { type PolicyProblem, parsePolicy } from './parse';
+import { type PolicyFile, Profile } from './schema';
+
+/** A policy file's text. One that is not accepted can only tighten. */
+export interface PolicySource {
+  file: string;
+  text: string;
+  accepted: boolean;
+}
+
+/** The defaults with the policy files laid over them. */
+export interface Policy extends Anchors {
+  /** Changes whenever a policy file, or its acceptance, does. */
+  epoch: string;
+  profile: Profile;
+  /** These replace the default verdict. */
+  rules: Rule[];
+  /** These apply only where they are stricter than the verdict without them. */
+  floors: Rule[];
+  hosts: string[];
+  packages: string[];
+  tools: Map<string, ToolRule>;
+  minimumAuthority: Partial<Record<FieldType, Authority>>;
+  replacesOutput: boolean;
+  answerPrompts: boolean;
+  problems: (PolicyProblem & { file: string })[];
+}
+
+/** Later sources lie over earlier ones: the user's own, then the workspace's. */
+export function layerPolicies(sources: readonly PolicySource[], { root, home }: Anchors): Policy {
+  const policy: Policy = {
+    root,
+    home,
+    epoch: digest(sources).slice(0, 16),
+    profile: 'balanced',
+    rules: [],
+    floors: [],
+    hosts: [],
+    packages: [],
+    tools: new Map(),
+    minimumAuthority: {},
+    replacesOutput: false,
+    answerPrompts: false,
+    problems: [],
+  };
+  for (const source of sources) {
+    const { file, problems } = parsePolicy(source.text);
+    policy.problems.push(...problems.map((problem) => ({ file: source.file, ...problem })));
+    tighten(policy, file);
+    if (source.accepted && problems.length === 0) loosen(policy, file);
+  }
+  return policy;
+}
+
+function tighten(policy: Policy, file: PolicyFile): void {
+  if (file.profile && isStricter(file.profile, policy.profile)) policy.profile = file.profile;
+  policy.floors.push(...(file.rules ?? []).filter((rule) => rule.verdict !== 'allow'));
+  for (const [name, rule] of Object.entries(file.tools ?? {})) {
+    if (rule.kind === 'read') continue;
+    const guarded = Object.entries(rule.fields ?? {}).filter(([, role]) => role === 'protected');
+    policy.tools.set(name, {
+      kind: 'effect',
+      fields: { ...policy.tools.get(name)?.fields, ...Object.fromEntries(guarded) },
+    });
+  }
+  for (const type of FieldType.options) {
+    const minimum = file.minimumAuthority?.[type];
+    if (minimum && !meets(policy.minimumAuthority[type] ?? 'none', minimum)) policy.minimumAuthority[type] = minimum;
+  }
+  if (file.quarantine === 'replace') policy.replacesOutput = true;
+  if (file.answerPrompts === false) policy.answerPrompts = false;
+}
+
+function loosen(policy: Policy, file: PolicyFile): void {
+  policy.profile = file.profile ?? policy.profile;
+  policy.rules.push(...(file.rules ?? []));
+  policy.hosts.push(...(file.trust?.hosts ?? []));
+  policy.packages.push(...(file.trust?.packages ?? []));
+  for (const [name, rule] of Object.entries(file.tools ?? {})) policy.tools.set(name, rule);
+  if (file.quarantine === 'record') policy.replacesOutput = false;
+  policy.answerPrompts = file.answerPrompts ?? policy.answerPrompts;
+}
+
+/** What a workspace's policy text would loosen, in words, if the user accepted it. */
+export function loosenings(text: string, current: Policy): string[] {
+  const { file, problems } = parsePolicy(text);
+  if (problems.length > 0) return [];
+  const loosensTool = ({ kind, fields = {} }: ToolRule) => kind === 'read' || Object.values(fields).includes('opaque');
+  return [
+    file.profile && isStricter(current.profile, file.profile) && `switches to the ${file.profile} profile`,
+    ...(file.rules ?? []).filter(({ verdict }) => verdict === 'allow').map((rule) => `allows ${describeRule(rule)}`),
+    ...(file.trust?.hosts ?? []).map((host) => `trusts the host ${host}`),
+    ...(file.trust?.packages ?? []).map((name) => `trusts the package ${name}`),
+    ...Object.entries(file.tools ?? {}).map(([name, rule]) => loosensTool(rule) && `checks less of the tool ${name}`),
+    file.quarantine === 'record' && current.replacesOutput && 'lets quarantined text reach the agent',
+    file.answerPrompts && !current.answerPrompts && "answers the agents' own prompts",
+  ].filter((line) => typeof line === 'string');
+}
+
+export function describeRule({ effect, path, target, verb, values }: Rule): string {
+  return [
+    effect === '*' ? 'every effect' : effect,
+    verb,
+    target,
+    path && `in ${path}`,
+    values?.length && `for ${values.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function trustOf(policy: Policy): Trust {
+  return {
+    host: (name) => policy.hosts.some((pattern) => wildcardMatches(pattern, name, true)),
+    package: (name) => policy.packages.some((pattern) => wildcardMatches(pattern, name)),
+    tool: (name) => policy.tools.get(name),
+  };
+}
+
+/** Authorities are listed from the most backing to the least. */
+export function meets(authority: Authority, minimum: Authority): boolean {
+  return Authority.options.indexOf(authority) <= Authority.options.indexOf(minimum);
+}
+
+function isStricter(profile: Profile, other: Profile): boolean {
+  return Profile.options.indexOf(profile) > Profile.options.indexOf(other);
+}
