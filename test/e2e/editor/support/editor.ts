@@ -1,0 +1,126 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+import { put } from '../../../support/machine';
+import { startCodeServer } from './code-server';
+import { startDesktop } from './desktop';
+import { PATIENCE_MS, until } from './until';
+
+const CHECKOUT = path.dirname(DIST_FOLDER);
+const SCRIPTED_MODEL = path.join(CHECKOUT, 'test/e2e/editor/support/scripted-model');
+const onDesktop = process.platform !== 'linux' || process.env.WRIT_E2E_EDITOR === 'desktop';
+
+const SETTINGS = {
+  'telemetry.telemetryLevel': 'off',
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+  'workbench.enableExperiments': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'json.schemaDownload.enable': false,
+  'files.autoSave': 'off',
+  'terminal.integrated.gpuAcceleration': 'off',
+  'remote.autoForwardPorts': false,
+  'window.dialogStyle': 'custom',
+};
+
+async function pack(cwd, packagePath) {
+  await createVSIX({
+    cwd,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+    rewriteRelativeLinks: false,
+  });
+  return packagePath;
+}
+
+/** What a person can do in one window. */
+function driving(page) {
+  page.setDefaultTimeout(PATIENCE_MS);
+  const row = (text) => page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first();
+  // The list does not pick up what was registered after it opened, so a miss opens it again.
+  const quickOpen = (prefix, text) =>
+    until(`"${text}" in the palette`, async () => {
+      try {
+        await page.keyboard.press('F1');
+        await page.locator('.quick-input-box input').fill(prefix + text, { timeout: 10_000 });
+        await row(path.basename(text)).click({ timeout: 10_000 });
+        return true;
+      } catch {
+        await page.keyboard.press('Escape');
+      }
+    });
+  return {
+    page,
+    command: (title) => quickOpen('>', title),
+    open: (file) => quickOpen('', file),
+    pick: (text) => row(text).click(),
+    webview: () => page.frameLocator('iframe.webview').last().frameLocator('#active-frame'),
+  };
+}
+
+/**
+ * Real VS Code on a fresh profile, as the user of `machine`, with the packaged extension installed.
+ * `agent` turns on VS Code's Local agent with a scripted model of that family, such as "gpt-5" or "claude-sonnet-4.5".
+ * The workbench appears well before extensions activate: wait for something that Writ itself draws.
+ */
+export async function launchEditor(machine, folder, options = {}) {
+  const { settings = {}, trusted = true, agent = '', viewport = { width: 1400, height: 860 } } = options;
+  const profile = fs.mkdtempSync(path.join(machine.temp, 'editor-'));
+  const user = path.join(profile, 'data/User');
+  let current = { ...SETTINGS, 'security.workspace.trust.enabled': !trusted };
+  const configure = (changes) => {
+    current = { ...current, ...changes };
+    put(path.join(user, 'settings.json'), JSON.stringify(current));
+  };
+  configure(settings);
+
+  const extensions = [await pack(CHECKOUT, path.join(profile, 'writ.vsix'))];
+  if (agent) {
+    extensions.push(await pack(SCRIPTED_MODEL, path.join(profile, 'scripted-model.vsix')));
+    put(path.join(user, 'chatLanguageModels.json'), JSON.stringify([{ name: 'scripted', vendor: 'scripted' }]));
+  }
+  const host = await (onDesktop ? startDesktop : startCodeServer)({
+    profile,
+    extensions,
+    viewport,
+    flags: [
+      ...['--user-data-dir', path.join(profile, 'data'), '--extensions-dir', path.join(profile, 'extensions')],
+      ...(trusted ? ['--disable-workspace-trust'] : []),
+    ],
+    env: { ...machine.env, MODEL_SCRIPTS: profile, MODEL_FAMILY: agent },
+  });
+
+  async function openWindow(target) {
+    const window = driving(await host.openWindow(target));
+    await window.page.locator('.monaco-workbench .part.statusbar').waitFor();
+    return window;
+  }
+
+  let turns = 0;
+  /** One turn of the Local agent: it makes these `{ name, input }` calls. Returns what the model saw of each. */
+  async function play(calls, prompt = '') {
+    const turn = path.join(profile, `turn-${++turns}`);
+    put(`${turn}.json`, JSON.stringify(calls));
+    put(path.join(profile, 'prompt'), `${prompt} (turn-${turns})`);
+    await until("the agent's turn", () => fs.existsSync(`${turn}.out`));
+    return JSON.parse(fs.readFileSync(`${turn}.out`, 'utf8'));
+  }
+
+  try {
+    const window = await openWindow(folder);
+    if (agent) {
+      // A new profile starts with the bundled chat extension off, and the model manager turns it on.
+      await window.command('Chat: Manage Language Models');
+      await window.page.getByText('Add Models').first().waitFor();
+      await window.page.keyboard.press('Escape');
+    }
+    return { ...window, profile, openWindow, configure, play, cli: host.cli, close: host.close };
+  } catch (error) {
+    await host.close();
+    throw error;
+  }
+}

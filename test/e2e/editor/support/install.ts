@@ -1,0 +1,66 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+const CODE_SERVER = '4.139.1';
+
+// Tests run with a throw-away HOME, but the cache and the package managers' settings belong to the real one.
+const userHome = os.userInfo().homedir;
+export const CACHE = process.env.WRIT_E2E_CACHE || path.join(userHome, '.cache', 'writ-e2e');
+
+/** The first of these programs that is on the PATH. */
+export function findProgram(...names) {
+  const folders = process.env.PATH.split(path.delimiter);
+  const found = names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync);
+  if (!found) throw new Error(`The editor tests need ${names.join(' or ')} on the PATH: see docs/contributing.md.`);
+  return found;
+}
+
+/** Runs `install` in a fresh folder of the cache, unless an earlier run finished there. */
+function cached(name, install) {
+  const folder = path.join(CACHE, name);
+  const done = path.join(folder, '.installed');
+  if (fs.existsSync(done)) return folder;
+  console.log(`Installing ${name} into ${CACHE}. This happens once, and takes some minutes.`);
+  fs.rmSync(folder, { recursive: true, force: true });
+  fs.mkdirSync(folder, { recursive: true });
+  install(folder, (program, args, env = {}) => {
+    // The settings of the npm that runs the tests point at this checkout.
+    const own = Object.entries(process.env).filter(([key]) => !/^npm_config_(local_|global_)?prefix$/i.test(key));
+    execFileSync(program, args, { cwd: folder, env: { ...Object.fromEntries(own), HOME: userHome, ...env } });
+  });
+  fs.writeFileSync(done, '');
+  return folder;
+}
+
+/** code-server runs on Node 24 only. Unless the tests do too, that comes from conda-forge. */
+function nodeForCodeServer() {
+  if (process.versions.node.startsWith('24.')) return path.resolve(process.execPath, '../..');
+  const folder = cached('node-24', (into, run) =>
+    run(findProgram('micromamba'), ['create', '-y', '-q', '-p', `${into}/env`, '-c', 'conda-forge', 'nodejs=24']),
+  );
+  return path.join(folder, 'env');
+}
+
+/** Real VS Code, served to a browser. Its native modules need make, g++, python3 and Kerberos headers. */
+export function installCodeServer() {
+  const node = nodeForCodeServer();
+  const folder = cached(`code-server-${CODE_SERVER}`, (into, run) => {
+    const manifest = {
+      private: true,
+      dependencies: { 'code-server': CODE_SERVER },
+      allowScripts: { 'code-server': true, argon2: true },
+    };
+    fs.writeFileSync(path.join(into, 'package.json'), JSON.stringify(manifest));
+    run(path.join(node, 'bin/npm'), ['install', '--no-audit', '--no-fund'], {
+      PATH: `${node}/bin:${process.env.PATH}`,
+      npm_config_nodedir: node,
+      CPATH: `${node}/include`,
+      CFLAGS: '-O0',
+      CXXFLAGS: '-O0',
+      JOBS: 'max',
+    });
+  });
+  return { node: path.join(node, 'bin/node'), entry: path.join(folder, 'node_modules/code-server/out/node/entry.js') };
+}

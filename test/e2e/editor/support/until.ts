@@ -1,0 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** An editor on a busy machine can take this long over anything. */
+export const PATIENCE_MS = 120_000;
+
+/** The first truthy value of `check`. */
+export async function until(what, check) {
+  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(100)) {
+    const value = await check();
+    if (value) return value;
+  }
+  throw new Error(`Timed out waiting for ${what}.`);
+}
