@@ -1,0 +1,80 @@
+import path from 'node:path';
+import type { Action } from '../../model/action';
+import type { CallResult } from '../../model/event';
+import type { History } from '../../model/history';
+import { isOutsideText, type Origin } from '../../model/origin';
+import { excerpt, listed } from '../../model/text';
+import { type ProvenanceScope, readText } from '../scope';
+import { isDocumentation, isLoopback } from '../values/known-hosts';
+import { addressOf } from '../values/urls';
+
+export interface FinishedCall {
+  action: Action;
+  result: CallResult;
+  outputs: readonly Origin[];
+}
+
+/** A text that the agent got, before it is redacted and quarantined. */
+export interface Reading {
+  origin: Origin;
+  outside: boolean;
+  text: string;
+  firstLine: number;
+}
+
+/** Their results only confirm what the agent itself said, or hold the user's answer. */
+const SILENT = new Set(['edit', 'plan', 'question']);
+
+const LOG_FILE =
+  /\.log(?:\.\d+|\.txt)?$|(?:^|\/)(?:ci[-_])?logs?\/[^/]+\.(?:txt|out)$|(?:^|[/._-])(?:ci|build|job)[-_.]?(?:log|output)s?\.txt$/i;
+const DEPENDENCY_FOLDER =
+  /\/(?:node_modules|site-packages|dist-packages|vendor|third_party|pkg\/mod|\.cargo\/registry)\//;
+
+/** What a finished call showed the agent. */
+export function readingsOf(
+  { action, result, outputs }: FinishedCall,
+  history: History,
+  scope: ProvenanceScope,
+): Reading[] {
+  const { operation } = action;
+  if (result.outcome === 'skipped' || SILENT.has(operation.type)) return [];
+  const origins = outputs.map((origin) => trueOrigin(origin, history));
+  const reading = (from: readonly Origin[], text: string | undefined, firstLine = 1): Reading[] => {
+    const outside = from.filter((origin) => exposes(origin, scope));
+    if (!text && outside.length === 0) return [];
+    const origin = merged(outside.length > 0 ? outside : from, action);
+    if (from.some(({ secret }) => secret)) origin.secret = true;
+    return [{ origin, outside: outside.length > 0, text: text ?? '', firstLine }];
+  };
+
+  const whole = result.outputFile ? readText(scope.workspace, result.outputFile) : undefined;
+  if (operation.type !== 'read') return reading(origins, whole ?? result.output);
+  if (result.output !== undefined) return reading(origins, result.output, operation.firstLine);
+  return origins.flatMap((origin) => reading([origin], origin.path && readText(scope.workspace, origin.path)));
+}
+
+/** A file is what was written into it: a saved download, a log, somebody else's package. */
+export function trueOrigin(origin: Origin, history: History): Origin {
+  if (origin.kind !== 'file' || !origin.path) return origin;
+  const label = history.label(origin.path)?.origin;
+  if (label) return { ...origin, kind: label.kind, url: label.url, name: `${origin.name} (from ${label.name})` };
+  const file = origin.path.replaceAll(path.sep, '/');
+  if (LOG_FILE.test(file)) return { ...origin, kind: 'ci-log' };
+  return DEPENDENCY_FOLDER.test(file) ? { ...origin, kind: 'dependency' } : origin;
+}
+
+export function exposes(origin: Origin, { trust }: ProvenanceScope): boolean {
+  if (!isOutsideText(origin.kind)) return false;
+  const address = origin.url === undefined ? undefined : addressOf(origin.url);
+  const isPage = origin.kind === 'web' || origin.kind === 'download';
+  return !(isPage && address && (isDocumentation(address) || isLoopback(address) || trust.host(address.host)));
+}
+
+/** One output may mix several origins, and no host says which line is whose. */
+function merged(origins: readonly Origin[], { operation, tool }: Action): Origin {
+  const [first] = origins;
+  const names = [...new Set(origins.map(({ name }) => name))];
+  if (first) return names.length === 1 ? { ...first } : { kind: first.kind, name: listed(names) };
+  const what = operation.type === 'shell' ? excerpt(operation.command, 50) : excerpt(tool);
+  return { kind: 'command', name: `the output of ${what}` };
+}

@@ -1,0 +1,42 @@
+import type { Address } from './urls';
+
+/** Reference documentation that only its maintainers can change. Hosts where anyone can publish a page are not here. */
+const DOCUMENTATION = new Set(
+  `developer.mozilla.org web.dev developer.chrome.com caniuse.com w3.org html.spec.whatwg.org tc39.es rfc-editor.org
+  datatracker.ietf.org json-schema.org semver.org spdx.org conventionalcommits.org keepachangelog.com
+  nodejs.org typescriptlang.org docs.npmjs.com pnpm.io yarnpkg.com bun.sh bun.com docs.deno.com
+  react.dev reactnative.dev reactrouter.com nextjs.org vuejs.org nuxt.com angular.dev svelte.dev docs.astro.build
+  tanstack.com tailwindcss.com expressjs.com fastify.dev docs.nestjs.com electronjs.org zod.dev
+  vite.dev vitejs.dev vitest.dev jestjs.io playwright.dev docs.cypress.io webpack.js.org esbuild.github.io
+  eslint.org typescript-eslint.io prettier.io biomejs.dev
+  docs.python.org peps.python.org packaging.python.org pip.pypa.io docs.astral.sh docs.pytest.org
+  docs.djangoproject.com flask.palletsprojects.com fastapi.tiangolo.com docs.pydantic.dev docs.sqlalchemy.org
+  numpy.org pandas.pydata.org docs.scipy.org scikit-learn.org matplotlib.org pytorch.org docs.pytorch.org tensorflow.org
+  go.dev golang.org golangci-lint.run doc.rust-lang.org tauri.app v2.tauri.app en.cppreference.com cmake.org
+  docs.oracle.com docs.spring.io kotlinlang.org docs.gradle.org maven.apache.org developer.android.com
+  developer.apple.com swift.org dart.dev docs.flutter.dev learn.microsoft.com code.visualstudio.com
+  php.net laravel.com ruby-lang.org docs.ruby-lang.org guides.rubyonrails.org api.rubyonrails.org
+  git-scm.com docs.github.com cli.github.com docs.gitlab.com man7.org gnu.org docs.kernel.org
+  postgresql.org dev.mysql.com sqlite.org redis.io graphql.org nginx.org
+  docs.docker.com kubernetes.io helm.sh developer.hashicorp.com docs.aws.amazon.com docs.cloud.google.com
+  developers.cloudflare.com docs.stripe.com opentelemetry.io
+  docs.anthropic.com docs.claude.com code.claude.com platform.claude.com platform.openai.com developers.openai.com
+  ai.google.dev modelcontextprotocol.io`.split(/\s+/),
+);
+
+/** Reference sites whose pages anyone can write. Asking them tells no third party anything, but what they say is outside text. */
+const OPEN_REFERENCE = new Set(
+  'pkg.go.dev docs.rs hexdocs.pm javadoc.io rubydoc.info stackoverflow.com en.wikipedia.org'.split(' '),
+);
+
+export function isDocumentation({ host, port }: Address): boolean {
+  return port === '' && DOCUMENTATION.has(host);
+}
+
+export function isOpenReference({ host, port }: Address): boolean {
+  return port === '' && OPEN_REFERENCE.has(host);
+}
+
+export function isLoopback({ host }: Address): boolean {
+  return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(host);
+}

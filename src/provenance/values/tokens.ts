@@ -1,0 +1,61 @@
+import type { Field, FieldType } from '../../model/field';
+
+export type Value = Pick<Field, 'type' | 'value'>;
+
+/** What joins two words into one value of a type, so that `lodash` is no token of `lodash-extra`. */
+const JOINERS: Partial<Record<FieldType, string>> = {
+  package: '-./@_',
+  ref: '-./_+',
+  remote: '-._',
+  repository: '-._',
+  recipient: '-.@_+',
+  host: '-._',
+  url: '-._',
+  path: '-./_',
+  amount: '.,',
+  issue: '._-',
+  id: '._-',
+};
+
+/** Values of these types differ when their letter case does. */
+const CASE_MATTERS = new Set<FieldType>(['password', 'path']);
+
+/** Scripts that put no spaces around a Latin word are left out. */
+const WORD = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}\p{M}]/u;
+
+/** Where the value stands in the text as a whole token of its type. */
+export function* occurrences(text: string, { type, value }: Value): Generator<number> {
+  if (value === '') return;
+  const joiners = JOINERS[type] ?? '';
+  const pattern = new RegExp(escapeRegExp(value), CASE_MATTERS.has(type) ? 'g' : 'gi');
+  for (const { index } of text.matchAll(pattern)) {
+    const end = index + value.length;
+    // `zod@3` names zod, and `\n` in a JSON string ends a word.
+    const opens = /\\[nrt]$/.test(text.slice(Math.max(0, index - 2), index)) || !joins(text, index - 1, -1, joiners);
+    const closes = (type === 'package' && text[end] === '@') || !joins(text, end, 1, joiners);
+    if (opens && closes) yield index;
+  }
+}
+
+export function mentions(text: string, value: Value): boolean {
+  return !occurrences(text, value).next().done;
+}
+
+function joins(text: string, at: number, direction: 1 | -1, joiners: string): boolean {
+  const next = text.charAt(at);
+  return WORD.test(next) || (next !== '' && joiners.includes(next) && WORD.test(text.charAt(at + direction)));
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** The words of a name or a sentence, in lower case: `userEmail` and `user_email` give the same. */
+export function wordsOf(text: string): string[] {
+  return (
+    text
+      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  );
+}

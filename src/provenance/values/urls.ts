@@ -1,0 +1,58 @@
+/** A URL, a bare host, or git's `user@host:path`, in one comparable form. */
+export interface Address {
+  /** In lower case and punycode, without `www.` or a port. */
+  host: string;
+  port: string;
+  /** Without a trailing slash or `.git`. */
+  path: string;
+  query: string;
+  /** It asks for a connection that is not encrypted. */
+  plain: boolean;
+}
+
+const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
+const SCP_STYLE = /^([\w.-]+@[\w.-]+):(?!\d+(?:\/|$))\/?/;
+
+export function addressOf(text: string): Address | undefined {
+  // Programs disagree on where a backslash or a space ends the host, and `$` is a value that the shell fills in later.
+  if (/[\\\s]/.test(text) || /^[./~]/.test(text)) return undefined;
+  const spelled = SCHEME.test(text) ? text : `https://${text.replace(SCP_STYLE, '$1/')}`;
+  const comparable = spelled.replace(/^(?!https?:)[^:]+:/i, 'https:');
+  if (!URL.canParse(comparable) || /^file:/i.test(text)) return undefined;
+  const url = new URL(comparable);
+  if (/[$`{]/.test(url.host + url.username + url.password)) return undefined;
+  return {
+    host: url.hostname.replace(/^www\.|\.$/g, ''),
+    port: url.port,
+    path: url.pathname.replace(/\/+$/, '').replace(/\.git$/, ''),
+    query: url.search,
+    plain: url.protocol === 'http:',
+  };
+}
+
+export function sameHost(one: Address, other: Address): boolean {
+  return one.host === other.host && one.port === other.port;
+}
+
+export function sameAddress(one: Address, other: Address): boolean {
+  return sameHost(one, other) && one.path === other.path && one.query === other.query;
+}
+
+export function isUnder(address: Address, base: Address): boolean {
+  return sameHost(address, base) && `${address.path}/`.startsWith(`${base.path}/`);
+}
+
+/** Endings of file names that are top-level domains too. `setup.sh` alone is a file, not a host. */
+const FILE_ENDING = /\.(?:md|py|sh|rs|pl|ps|cc|so|tf|ml|mk|am|in|ac|pm|zip|mov|java|map|run|id|name|test)$/i;
+
+/** Everything in a text that is written like an address. The caller decides whether a bare name is a host. */
+export function addressesIn(text: string): Address[] {
+  return text.split(/[\s<>"'`()“”‘’«»，。、|]+/).flatMap((word) => {
+    const written = word.replace(/^.*?(?=https?:\/\/)|^[[*_]+/i, '').replace(/(?<![.,;:!?\]*_])[.,;:!?\]*_]+$/, '');
+    const isMail = /^[^/:]+@[^/:]+$/.test(written);
+    const isFile = !SCHEME.test(written) && !/^www\./i.test(written) && FILE_ENDING.test(written.split('/')[0] ?? '');
+    if (isMail || isFile || !/[.:]/.test(written)) return [];
+    // "See www.shop.example.Then …" lacks a space after its full stop.
+    return addressOf(written.replace(/^([^/]+\.[a-z]{2,})\.[A-Z][a-z]+$/, '$1')) ?? [];
+  });
+}
