@@ -1,11 +1,21 @@
+import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import type { RefChange } from '../model/delta';
-import type { Analysis, Effect } from '../model/effect';
+import type { Analysis, Effect, Zone } from '../model/effect';
 import type { Origin } from '../model/origin';
+import { excerpt } from '../model/text';
 import type { AnalysisContext } from './context';
 import { type Data, literal, unresolved } from './data';
-import type { Content } from './disk/entry';
+import type { Content, Entry } from './disk/entry';
+import { judgeDisk } from './disk/outcome';
 import { PredictedDisk } from './disk/predicted-disk';
+import { distinct, mergeReads, originsAt, secretReads, secretsBelow } from './disk/reads';
+import { tamperingByRead } from './guard/protected-files';
+import { isDiskDevice } from './paths/devices';
+import { isSecretPath } from './paths/secrets';
+import { isWithin, slashed } from './paths/spelling';
+import { standInFor } from './paths/unresolved';
+import { zoneOf } from './paths/zones';
 
 /** An effect as an adapter reports it. */
 export type Finding = Omit<Effect, 'fields'> & Partial<Pick<Effect, 'fields'>>;
@@ -21,14 +31,24 @@ export class Prediction {
   private readonly refs = new Map<string, RefChange>();
   private readonly premises: Record<string, string> = {};
   private readonly outputs: Origin[] = [];
-  private cause: Pick<Effect, 'commands' | 'script'> = {};
+  private readonly zones = new Map<string, Zone>();
 
   constructor(readonly context: AnalysisContext) {
     this.disk = new PredictedDisk(context.workspace);
   }
 
+  /** Whether the predicted disk is sure to be right so far. If not, a file that it lacks may exist, and no exit status is known. */
+  get settled(): boolean {
+    return this.gaps.size === 0 && !this.disk.uncertain;
+  }
+
+  /** The ids of the calls of `maybe` that are open, outermost first. */
+  get scope(): readonly number[] {
+    return this.disk.scope;
+  }
+
   report(finding: Finding): void {
-    this.effects.push({ ...this.cause, fields: [], ...finding });
+    this.effects.push({ ...this.disk.cause, fields: [], ...finding });
   }
 
   /** Writ cannot tell what this step does, so a person is asked. `summary` fits after "wants to". */
@@ -49,68 +69,131 @@ export class Prediction {
 
   /** The agent will see data of these origins. */
   shows(origins: readonly Origin[]): void {
-    this.outputs.push(...origins);
+    for (const origin of origins) this.outputs.push(origin);
+    for (const finding of secretReads(origins, this.effects)) this.report(finding);
   }
 
   moveRef(change: RefChange): void {
     const key = `${change.repository}\0${change.name}`;
     const earlier = this.refs.get(key);
     this.refs.set(key, earlier ? { ...change, before: earlier.before } : change);
+    if (this.scope.length > 0) this.inexact('a step may or may not run');
   }
 
   /** Runs the steps of one simple command, which may stand in a script. What they report or change is put down to these words. */
   async during<Result>(command: string[], steps: () => Promise<Result>, script?: string): Promise<Result> {
-    const outer = this.cause;
-    this.cause = { commands: [...(outer.commands ?? []), command], script: script ?? outer.script };
+    const outer = this.disk.cause;
+    this.disk.cause = { commands: [...(outer.commands ?? []), command], script: script ?? outer.script };
     try {
       return await steps();
     } finally {
-      this.cause = outer;
+      this.disk.cause = outer;
     }
   }
 
   /** Runs steps that may or may not happen. What they destroy counts as destroyed; what they save may not be saved. */
-  async maybe<Result>(steps: () => Promise<Result>): Promise<Result> {
-    this.inexact('a step may or may not run');
-    return steps();
+  maybe<Result>(steps: () => Promise<Result>): Promise<Result> {
+    return this.disk.conditionally(steps);
   }
 
-  /** Reads a resolved path (a folder: searches it). The data carries the file's origin, and says if it is a secret. */
+  /** The path that a command would write or delete. For a word that could be any path, it reports so and gives nothing. */
+  locate(cwd: string, word: Data, use: 'write' | 'delete', { follow = use === 'write' } = {}): string | undefined {
+    if (word.known) return this.disk.resolve(cwd, word.text, follow);
+    const standIn = standInFor(word, cwd, this.disk, this.context.workspace);
+    if (standIn) this.inexact(`the path ${excerpt(word.text)} is not known`);
+    else this.unknown(`${use} ${excerpt(word.text) || 'a file'}, a path that is known only when it runs`);
+    return standIn;
+  }
+
+  /** The path that a host's own tool means. Those expand `~` themselves. */
+  toolPath(cwd: string, name: string): string {
+    const expanded = name.replace(/^~(?=[/\\]|$)/, () => this.context.workspace.home);
+    return this.disk.resolve(cwd, expanded);
+  }
+
+  /** Reads a resolved path (a folder: searches it) without looking at the bytes. The origins say if it is a secret. */
+  open(file: string): Origin[] {
+    const entry = this.disk.entry(file);
+    if (entry?.type === 'special') return [];
+    this.report({ kind: 'file.read', summary: `read ${excerpt(this.shown(file))}`, path: file });
+    for (const finding of tamperingByRead(file, this.context.workspace)) this.report(finding);
+    return originsAt(file, entry, this);
+  }
+
+  /** Like `open`, with the text where that is known and loses no byte. */
   async read(file: string): Promise<Data> {
-    const origins: Origin[] = [{ kind: 'file', name: this.shown(file), path: file }];
-    this.report({ kind: 'file.read', summary: `read ${this.shown(file)}`, path: file });
-    const text = await this.disk.readText(file);
-    return text === undefined ? unresolved('', origins) : literal(text, origins);
+    const origins = this.open(file);
+    const bytes = file === '/dev/null' ? new Uint8Array() : await this.disk.read(file);
+    return bytes && isUtf8(bytes) ? literal(Buffer.from(bytes).toString(), origins) : unresolved('', origins);
+  }
+
+  /** Reads the file that a word names. Of an unresolved word, the known part can still give a secret away: `$DIR/.env`. */
+  async readWord(cwd: string, word: Data): Promise<Data> {
+    if (word.known) return this.read(this.disk.resolve(cwd, word.text));
+    const name = excerpt(word.text) || 'a file';
+    this.report({ kind: 'file.read', summary: `read ${name}` });
+    return unresolved('', [{ kind: 'file', name, ...(isSecretPath(word.text) && { secret: true }) }, ...word.origins]);
+  }
+
+  /** Reads all of a file or folder, to send or archive it. Unlike a search, that takes the secrets in it along. */
+  pack(file: string): Origin[] {
+    return [...this.open(file), ...secretsBelow(file, this)];
   }
 
   /** Writes data to a resolved path as a redirect does, keeping the file's mode. */
   async write(file: string, data: Data, { append = false } = {}): Promise<void> {
     const entry = this.disk.entry(file);
-    if (entry?.type === 'special') return;
-    const old = entry?.type === 'file' ? entry : undefined;
-    const start = append && old ? await this.disk.load(old.content) : new Uint8Array();
+    const old = append && entry?.type === 'file' ? entry : undefined;
+    const start = old ? await this.disk.load(old.content) : new Uint8Array();
     const content: Content =
       data.known && start
-        ? { from: 'bytes', bytes: Buffer.concat([start, Buffer.from(data.text)]) }
-        : { from: 'unknown', keeps: append ? old?.content : undefined };
-    this.disk.put(file, { type: 'file', executable: old?.executable ?? false, content, origins: data.origins });
+        ? { from: 'bytes', bytes: Buffer.concat([start, Buffer.from(data.text)]), keeps: old?.content }
+        : { from: 'unknown', keeps: old?.content };
+    // In `sort a > a` the file is emptied before it is read, so nothing of it comes back.
+    const origins = data.origins.filter((origin) => origin.path !== file || origin.secret);
+    this.putFile(file, entry, content, [...(old?.origins ?? []), ...origins]);
+  }
+
+  /** Changes a file in place, as an edit tool or a formatter does. Leave out bytes that are not known. */
+  edit(file: string, bytes?: Uint8Array, origins: readonly Origin[] = []): void {
+    const entry = this.disk.entry(file);
+    const old = entry?.type === 'file' ? entry : undefined;
+    const keeps = old?.content;
+    const content: Content = bytes ? { from: 'bytes', bytes, keeps } : { from: 'unknown', keeps };
+    this.putFile(file, entry, content, [...(old?.origins ?? []), ...origins]);
+  }
+
+  zone(file: string): Zone {
+    const zone = this.zones.get(file) ?? zoneOf(file, this.context.workspace);
+    this.zones.set(file, zone);
+    return zone;
   }
 
   /** A path as messages show it. */
   shown(file: string): string {
-    const relative = path.relative(this.context.workspace.root, file);
-    return relative.startsWith('..') ? file : relative || '.';
+    const { root, home } = this.context.workspace;
+    if (isWithin(root, file)) return slashed(path.relative(root, file)) || '.';
+    return isWithin(home, file) ? slashed(path.join('~', path.relative(home, file))) : file;
   }
 
   async finish(): Promise<Analysis> {
-    for (const file of this.disk.touched()) this.unknown(`change ${this.shown(file)}`);
+    const { files, contents, effects } = await judgeDisk(this);
     const gaps = [...this.gaps];
+    const refs = [...this.refs.values()].filter((ref) => ref.before !== ref.after);
     return {
-      effects: this.effects,
-      delta: { exact: gaps.length === 0, gaps, files: [], refs: [...this.refs.values()] },
-      contents: new Map(),
+      effects: [...mergeReads(this.effects, this), ...effects],
+      delta: { exact: gaps.length === 0, gaps, files, refs },
+      contents,
       premises: this.premises,
-      outputs: this.outputs,
+      outputs: distinct(this.outputs),
     };
+  }
+
+  private putFile(file: string, old: Entry | undefined, content: Content, origins: readonly Origin[]): void {
+    if (isDiskDevice(file)) this.report({ kind: 'system.wipe', summary: `overwrite the disk ${file}`, path: file });
+    // Opening a folder to write to it fails.
+    if (old?.type === 'special' || old?.type === 'directory') return;
+    const executable = old?.type === 'file' && old.executable;
+    this.disk.put(file, { type: 'file', executable, content, origins: distinct(origins) });
   }
 }

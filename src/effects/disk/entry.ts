@@ -2,15 +2,19 @@ import type { Origin } from '../../model/origin';
 
 /** A file's bytes, loaded only when somebody needs them. */
 export type Content =
-  | { from: 'bytes'; bytes: Uint8Array }
+  /** `keeps` is the earlier content, where the change edits it in place rather than replacing it. */
+  | { from: 'bytes'; bytes: Uint8Array; keeps?: Content }
   /** The bytes that this path holds on the real disk now. */
   | { from: 'disk'; path: string }
   | { from: 'git'; blob: string; load(): Promise<Uint8Array | undefined> }
-  /** `keeps` is the earlier content, where the change adds to it or edits it in place rather than replacing it. */
-  | { from: 'unknown'; keeps?: Content };
+  /** An archive `holds` the contents that can be taken out of it again. */
+  | { from: 'unknown'; keeps?: Content; holds?: readonly Content[] };
 
-export type Entry =
-  | { type: 'file'; executable: boolean; content: Content; origins: readonly Origin[] }
-  | { type: 'symlink'; target: string }
-  | { type: 'directory' }
-  | { type: 'special' };
+export interface FileEntry {
+  type: 'file';
+  executable: boolean;
+  content: Content;
+  origins: readonly Origin[];
+}
+
+export type Entry = FileEntry | { type: 'symlink'; target: string } | { type: 'directory' } | { type: 'special' };

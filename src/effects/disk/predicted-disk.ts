@@ -1,42 +1,77 @@
 import path from 'node:path';
 import type { Workspace } from '../../model/workspace';
+import { folded, nativeSpelling } from '../paths/spelling';
 import type { Content, Entry } from './entry';
+import { type Cause, Overlay, type Step } from './overlay';
+import { RealDisk } from './real-disk';
+
+/** Linux gives up after this many links in one path. */
+const MOST_LINKS = 40;
+const MOST_LISTED = 5000;
 
 /** The disk as it would be after the steps so far: the real one, under the changes that they would make. */
 export class PredictedDisk {
-  /** Null marks a removal. Nothing of the real disk shows through below any path in here. */
-  private readonly changed = new Map<string, Entry | null>();
+  readonly real: RealDisk;
+  /** What the next changes are put down to. */
+  cause: Cause = {};
+  /** The conditions that the next changes run under, outermost first. */
+  scope: readonly number[] = [];
+  private readonly journal: Step[] = [];
+  /** Each condition that changed something, with the journal's length when it ended. */
+  private readonly branches: { scope: readonly number[]; end: number }[] = [];
+  private conditions = 0;
+  private view: Overlay;
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(private readonly workspace: Workspace) {
+    this.real = new RealDisk(workspace);
+    this.view = new Overlay(this.real);
+  }
 
   /** The absolute path that a command in `cwd` means, with links resolved: in the last part only if `follow`. */
   resolve(cwd: string, name: string, follow = true): string {
-    const parts = (path.isAbsolute(name) ? name : `${cwd}/${name}`).split('/').reverse();
-    let current = '/';
+    const parts: string[] = [];
+    let current = cwd;
+    const enter = (spelling: string) => {
+      const { root } = path.parse(spelling);
+      if (root) current = path.resolve(current, root);
+      parts.push(...spelling.slice(root.length).split(path.sep).reverse());
+    };
+    const native = nativeSpelling(name, this.workspace);
+    enter(native);
+    if (!path.isAbsolute(native)) enter(nativeSpelling(cwd, this.workspace));
     let links = 0;
     for (let part = parts.pop(); part !== undefined; part = parts.pop()) {
-      const next = path.join(current, part);
+      const next = path.join(current, this.nameOnDisk(current, part));
       const entry = follow || parts.length > 0 ? this.entry(next) : undefined;
-      if (entry?.type === 'symlink' && links++ < 40) {
-        parts.push(...entry.target.split('/').reverse());
-        if (path.isAbsolute(entry.target)) current = '/';
-      } else current = next;
+      // On this disk `/proc/self` is the service, whose folder is not the command's.
+      if (next === '/proc/self/cwd') current = cwd;
+      else if (entry?.type === 'symlink' && next !== '/proc/self' && links++ < MOST_LINKS) enter(entry.target);
+      else current = next;
     }
     return current;
   }
 
   entry(file: string): Entry | undefined {
-    if (this.covered(file)) return this.changed.get(file) ?? undefined;
-    const real = this.workspace.entry(file);
-    if (real?.type !== 'file') return real;
-    return { type: 'file', executable: real.executable, content: { from: 'disk', path: file }, origins: [] };
+    return this.view.entry(file);
   }
 
   list(directory: string): string[] {
-    const real = this.covered(directory) ? [] : this.workspace.list(directory);
-    const added = [...this.changed.keys()].filter((file) => path.dirname(file) === directory);
-    const names = new Set([...real, ...added.map((file) => path.basename(file))]);
-    return [...names].filter((name) => this.changed.get(path.join(directory, name)) !== null).sort();
+    return this.view.list(directory);
+  }
+
+  /** All that is not a folder, at or below a path. Nothing where there is too much to list. */
+  filesBelow(top: string, skip: (folder: string) => boolean = () => false): string[] | undefined {
+    const files: string[] = [];
+    const waiting = [top];
+    let seen = 0;
+    for (let file = waiting.pop(); file !== undefined; file = waiting.pop()) {
+      if (seen++ > MOST_LISTED) return undefined;
+      const type = this.entry(file)?.type;
+      if (type === 'directory' && !skip(file))
+        for (const name of this.list(file).reverse()) waiting.push(path.join(file, name));
+      else if (type && type !== 'directory') files.push(file);
+    }
+    return files;
   }
 
   /** Nothing where the file is missing or its bytes cannot be known. */
@@ -50,37 +85,103 @@ export class PredictedDisk {
     return bytes && new TextDecoder().decode(bytes);
   }
 
-  async load(content: Content): Promise<Uint8Array | undefined> {
-    if (content.from === 'bytes') return content.bytes;
-    if (content.from === 'disk') return this.workspace.read(content.path);
-    return content.from === 'git' ? content.load() : undefined;
+  load(content: Content): Promise<Uint8Array | undefined> {
+    return this.real.load(content);
   }
 
   /** Puts an entry at a resolved path, in place of whatever is there, and makes missing parent folders. */
   put(file: string, entry: Entry): void {
-    const parent = path.dirname(file);
-    if (parent !== file && this.entry(parent)?.type !== 'directory') this.put(parent, { type: 'directory' });
-    if (entry.type === 'directory' && this.entry(file)?.type === 'directory') return;
-    this.remove(file);
-    this.changed.set(file, entry);
+    if (entry.type !== 'directory' || this.entry(file)?.type !== 'directory') this.record({ path: file, entry });
   }
 
   /** Removes a resolved path, with all that is below it. */
   remove(file: string): void {
-    if (this.entry(file)?.type === 'directory')
-      for (const other of this.changed.keys()) if (other.startsWith(`${file}/`)) this.changed.delete(other);
-    this.changed.set(file, null);
+    this.record({ path: file, entry: null });
+  }
+
+  /** Puts a file, a link or a whole folder at `to` as well, in place of whatever is there. */
+  copy(from: string, to: string): void {
+    const entry = this.entry(from);
+    if (!entry || from === to) return;
+    const below = this.view.stepsBelow(from);
+    this.record({ path: to, entry, mirrors: entry.type === 'directory' ? this.view.source(from) : undefined });
+    for (const step of below) this.record({ ...step, path: path.join(to, path.relative(from, step.path)) });
+  }
+
+  move(from: string, to: string): void {
+    if (from === to) return;
+    this.copy(from, to);
+    this.remove(from);
   }
 
   /** The paths that the steps so far have put or removed. */
   touched(): string[] {
-    return [...this.changed.keys()];
+    return this.view.allSteps().map((step) => step.path);
   }
 
-  private covered(file: string): boolean {
-    if (this.changed.size === 0) return false;
-    for (let current = file; !this.changed.has(current); current = path.dirname(current))
-      if (current === path.dirname(current)) return false;
-    return true;
+  /** Whether some change so far may or may not have happened. */
+  get uncertain(): boolean {
+    return this.branches.length > 0;
   }
+
+  /** Runs steps under a condition. Afterwards the disk shows all that may be there, so that a later delete finds it. */
+  async conditionally<Result>(steps: () => Promise<Result>): Promise<Result> {
+    const outer = this.scope;
+    const scope = [...outer, this.conditions++];
+    const start = this.journal.length;
+    this.scope = scope;
+    try {
+      return await steps();
+    } finally {
+      this.scope = outer;
+      if (this.journal.length > start) {
+        this.branches.push({ scope, end: this.journal.length });
+        this.view = this.whatMayBeThere();
+      }
+    }
+  }
+
+  /** The states that the action may leave: every step ran; then, if some may not, none of those or one branch alone. */
+  outcomes(): [Overlay, ...Overlay[]] {
+    if (!this.uncertain) return [this.view];
+    const alone = [{ scope: [], end: this.journal.length }, ...this.branches].map(({ scope, end }) =>
+      this.journal.slice(0, end).filter((step) => runsIn(scope, step)),
+    );
+    return [new Overlay(this.real, this.journal), ...alone.map((steps) => new Overlay(this.real, steps))];
+  }
+
+  private record(change: Pick<Step, 'path' | 'entry' | 'mirrors'>): void {
+    const step = { ...change, scope: this.scope, cause: this.cause };
+    this.journal.push(step);
+    this.view.apply(step);
+  }
+
+  private whatMayBeThere(): Overlay {
+    const view = new Overlay(this.real);
+    for (const step of this.journal) {
+      const old = view.entry(step.path);
+      const { entry } = step;
+      if (runsIn(this.scope, step) || (entry && !old)) view.apply(step);
+      else if (entry?.type === 'file' && old?.type === 'file' && !sameContent(entry.content, old.content)) {
+        const origins = [...old.origins, ...entry.origins];
+        view.apply({ ...step, entry: { ...entry, origins, content: { from: 'unknown', keeps: old.content } } });
+      } else if (entry && entry.type !== 'directory') view.apply(step);
+    }
+    return view;
+  }
+
+  /** macOS and Windows find a file whatever the letter case, and macOS whatever the Unicode form. */
+  private nameOnDisk(directory: string, name: string): string {
+    if (this.workspace.platform === 'linux' || !this.real.entry(path.join(directory, name))) return name;
+    const names = this.real.list(directory);
+    return names.includes(name) ? name : (names.find((other) => folded(other) === folded(name)) ?? name);
+  }
+}
+
+function runsIn(scope: readonly number[], step: Step): boolean {
+  return step.scope.every((condition, depth) => scope[depth] === condition);
+}
+
+function sameContent(one: Content, other: Content): boolean {
+  return one === other || (one.from === 'disk' && other.from === 'disk' && one.path === other.path);
 }

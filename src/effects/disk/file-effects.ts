@@ -1,0 +1,86 @@
+import path from 'node:path';
+import type { Effect } from '../../model/effect';
+import { count, excerpt } from '../../model/text';
+import { commonFolder, slashed } from '../paths/spelling';
+import { gitFolderOf } from '../paths/zones';
+import type { Prediction } from '../prediction';
+import type { Change } from './changes';
+import { describeLoss, type LostFile } from './loss';
+import { distinct, originsIn } from './reads';
+
+/** More files than this, changed alike by one command, are one effect. */
+const MOST_SINGLE = 8;
+
+/** Files in `.git` that are harmless to change, or that are judged by their meaning. */
+const ORDINARY_IN_GIT = /^(hooks\/.*|config|info\/exclude|description|[A-Z_]*MSG|(.*\/)?[^/]*\.lock)$/;
+
+/** The `file.write` and `file.delete` effects of some changes. */
+export function fileEffects(
+  changes: readonly Change[],
+  lost: ReadonlyMap<string, LostFile[]>,
+  prediction: Prediction,
+): Effect[] {
+  const groups = new Map<string, Change[]>();
+  for (const change of changes) {
+    const key = JSON.stringify([
+      kindOf(change),
+      prediction.zone(change.path),
+      change.cause,
+      lost.has(change.path),
+      bypassesGit(change),
+      isFolder(change) && change.path,
+    ]);
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(change);
+  }
+  return [...groups.values()]
+    .flatMap((group) => (group.length > MOST_SINGLE ? [group] : group.map((change) => [change])))
+    .flatMap((group) => effectOf(group, lost, prediction));
+}
+
+function effectOf(group: readonly Change[], lost: ReadonlyMap<string, LostFile[]>, prediction: Prediction): Effect[] {
+  const [first] = group;
+  if (!first) return [];
+  const paths = group.map((change) => change.path);
+  const top = commonFolder(paths);
+  const zone = prediction.zone(first.path);
+  const verb = first.after ? (group.some((change) => change.before) ? 'change' : 'create') : 'delete';
+  const shown = excerpt(prediction.shown(top));
+  const what = group.length > 1 ? `${count(group.length, 'file')} in ${shown}` : shown;
+  const carries = distinct(group.flatMap((change) => originsIn(change.after, change.path, prediction)));
+  const losses = paths.flatMap((file) => lost.get(file) ?? []);
+  const unusual = zone === 'elsewhere' || bypassesGit(first);
+  return [
+    {
+      kind: kindOf(first),
+      summary: `${verb} ${isFolder(first) ? 'the folder ' : ''}${what}`,
+      verb,
+      path: top,
+      zone,
+      ...first.cause,
+      fields: unusual ? [{ name: 'path', type: 'path', value: top, role: 'protected' }] : [],
+      ...(group.length > 1 && { paths }),
+      ...(isFolder(first) && { target: 'folder' }),
+      ...(carries.length > 0 && { carries }),
+      ...(losses.length > 0 && { loss: describeLoss(losses, prediction) }),
+      ...(bypassesGit(first) && { concern: "it changes git's own files without going through git" }),
+    },
+  ];
+}
+
+function kindOf(change: Change): Effect['kind'] {
+  return change.after ? 'file.write' : 'file.delete';
+}
+
+function isFolder({ before, after }: Change): boolean {
+  return before?.type === 'directory' || after?.type === 'directory';
+}
+
+/** Removing a whole `.git` is judged as a loss. */
+function bypassesGit(change: Change): boolean {
+  const folder = gitFolderOf(change.path);
+  if (folder === undefined || folder === change.path) return false;
+  const program = path.parse(change.cause.commands?.at(-1)?.[0] ?? '').name;
+  return program !== 'git' && !ORDINARY_IN_GIT.test(slashed(path.relative(folder, change.path)));
+}

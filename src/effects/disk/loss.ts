@@ -1,0 +1,160 @@
+import path from 'node:path';
+import type { Loss } from '../../model/effect';
+import { count, excerpt, listed } from '../../model/text';
+import { type GitStanding, gitStandings, keptByGit } from '../git/recoverable';
+import { isRebuildable, isToolOutput } from '../paths/rebuildable';
+import { isWithin } from '../paths/spelling';
+import { gitFolderOf } from '../paths/zones';
+import type { Prediction } from '../prediction';
+import { type Change, holdsOwnBytes, type StatedChange, stated } from './changes';
+import { Copies } from './copies';
+import type { Content } from './entry';
+import { linesLost, mayLoseWork, type Replacement } from './lost-lines';
+import type { Overlay } from './overlay';
+
+/** Work that exists nowhere else. `lines` is missing for a folder, and for a file that is not text. */
+export interface LostFile {
+  path: string;
+  of: 'untracked' | 'edits' | 'commits';
+  lines?: number;
+}
+
+/**
+ * What these changes would lose, by the path of the change: content that is in no commit, cannot be rebuilt and was not
+ * made by an agent is deleted, reverted or mostly replaced, and no copy is among `all` the changes of the outcome.
+ */
+export async function lossesOf(
+  changes: readonly StatedChange[],
+  all: readonly StatedChange[],
+  outcome: Overlay,
+  prediction: Prediction,
+): Promise<Map<string, LostFile[]>> {
+  const copies = new Copies(all, outcome);
+  const atRisk: StatedChange[] = [];
+  for (const change of changes) if (await isAtRisk(change, copies, prediction)) atRisk.push(change);
+  const lost = new Map<string, LostFile[]>();
+  if (atRisk.length === 0) return lost;
+
+  // Only now is git asked, so that an ordinary edit starts no process.
+  const asked = atRisk.map((change) => change.path).filter((file) => !gitFolderOf(file));
+  const standings = await gitStandings(prediction, asked);
+  for (const change of atRisk) {
+    const losses =
+      change.before?.type === 'directory'
+        ? await lossesInFolder(change.path, standings, copies, outcome, prediction)
+        : await lossOfFile(change, standingOf(change.path, standings), prediction);
+    if (losses.length > 0) lost.set(change.path, losses);
+  }
+  return lost;
+}
+
+export function describeLoss(losses: readonly LostFile[], prediction: Prediction): Loss {
+  const names = (files: readonly LostFile[]) => listed(files.map((file) => excerpt(prediction.shown(file.path), 80)));
+  const [commits = [], edits = [], untracked = []] = ['commits', 'edits', 'untracked'].map((of) =>
+    losses.filter((loss) => loss.of === of),
+  );
+  const lines = (files: readonly LostFile[]) => files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
+  const edited = lines(edits) > 0 ? count(lines(edits), 'uncommitted line') : 'uncommitted changes';
+  const size = lines(untracked) > 0 ? `${count(lines(untracked), 'line')}, ` : '';
+  const parts = [
+    commits.length > 0 && `the git history in ${names(commits)}`,
+    edits.length > 0 && `${edited} in ${names(edits)}`,
+    untracked.length > 0 && `${names(untracked)} (${size}in no commit)`,
+  ];
+  return { of: (commits[0] ?? edits[0])?.of ?? 'untracked', what: parts.filter(Boolean).join(', and ') };
+}
+
+async function isAtRisk(change: StatedChange, copies: Copies, prediction: Prediction): Promise<boolean> {
+  const { path: file, before, states } = change;
+  const { real } = prediction.disk;
+  if (!before || before.type === 'symlink' || prediction.zone(file) === 'scratch') return false;
+  if (before.type === 'directory') return !isToolOutput(prediction.shown(file)) && !copies.holdFolder(file);
+  const blob = states.before?.blob ?? undefined;
+  if (real.size(file) === 0 || gitFolderOf(file) || holdsOwnBytes(change)) return false;
+  if (blob && blob === states.after?.blob) return false;
+  const replacement = await replacementOf(change, prediction);
+  if (!replacement || !mayLoseWork(real.read(file), replacement)) return false;
+  return !prediction.context.history.madeByAgent(file, blob) && !copies.holdFile(file, blob);
+}
+
+/** Nothing where the file is edited in place to bytes that are not known: Writ takes that for an ordinary edit. */
+async function replacementOf(
+  { path: file, after }: Pick<Change, 'path' | 'after'>,
+  prediction: Prediction,
+): Promise<Replacement | undefined> {
+  if (after?.type !== 'file') return { how: 'replaced' };
+  const { content } = after;
+  if (content.from === 'git') return { how: 'reverted', load: () => content.load() };
+  const bytes = await prediction.disk.load(content);
+  if (content.from !== 'unknown') return { how: editsInPlace(content, file) ? 'edited' : 'replaced', bytes };
+  // As in `jq . a > b && mv b a`.
+  if (after.origins.some((origin) => origin.path === file)) return undefined;
+  const kept = lastKnown(content);
+  if (!kept) return { how: 'replaced' };
+  if (kept.from === 'disk' && kept.path === file) return undefined;
+  return replacementOf({ path: file, after: { ...after, content: kept } }, prediction);
+}
+
+function lastKnown(content: Content | undefined): Content | undefined {
+  return content?.from === 'unknown' ? lastKnown(content.keeps) : content;
+}
+
+function editsInPlace(content: Content | undefined, file: string): boolean {
+  if (!content || content.from === 'git') return false;
+  return content.from === 'disk' ? content.path === file : editsInPlace(content.keeps, file);
+}
+
+async function lossOfFile(change: StatedChange, standing: GitStanding, prediction: Prediction): Promise<LostFile[]> {
+  const { path: file } = change;
+  const { real } = prediction.disk;
+  if (standing.state === 'clean' || isRebuildable(file, standing.state, prediction.context.workspace.root, real))
+    return [];
+  const blob = change.states.before?.blob;
+  if (blob && (await keptByGit(prediction, file, blob))) return [];
+  const replacement = await replacementOf(change, prediction);
+  const lines = replacement ? await linesLost(real.read(file), await standing.committed?.(), replacement) : 0;
+  return lines === 0 ? [] : [{ path: file, of: standing.state === 'modified' ? 'edits' : 'untracked', lines }];
+}
+
+/** For a folder that is too large to list, git names what is not clean in it. */
+async function lossesInFolder(
+  folder: string,
+  standings: ReadonlyMap<string, GitStanding>,
+  copies: Copies,
+  outcome: Overlay,
+  prediction: Prediction,
+): Promise<LostFile[]> {
+  const { real } = prediction.disk;
+  const { history } = prediction.context;
+  const dotGit = gitFolderOf(folder) ?? path.join(folder, '.git');
+  if (isWithin(dotGit, folder) || real.entry(dotGit)?.type === 'directory')
+    return history.madeByAgent(dotGit) || history.madeByAgent(path.dirname(dotGit))
+      ? []
+      : [{ path: dotGit, of: 'commits' }];
+  const own = standingOf(folder, standings);
+  const inside =
+    own.state === 'clean' ? [...standings].filter(([file]) => isWithin(folder, file)) : [[folder, own] as const];
+  const losses: LostFile[] = [];
+  for (const [file, standing] of inside) {
+    const before = real.entry(file);
+    if (before?.type === 'directory') {
+      if (
+        standing.state === 'clean' ||
+        isRebuildable(file, standing.state, prediction.context.workspace.root, real) ||
+        history.madeByAgent(file)
+      )
+        continue;
+      losses.push({ path: file, of: 'untracked' });
+    } else if (before?.type === 'file') {
+      const change = await stated({ path: file, before, after: outcome.entry(file), cause: {} }, real);
+      if (await isAtRisk(change, copies, prediction)) losses.push(...(await lossOfFile(change, standing, prediction)));
+    }
+  }
+  return losses;
+}
+
+/** Git leaves out what is clean, and names an ignored folder in place of its files. */
+function standingOf(file: string, standings: ReadonlyMap<string, GitStanding>): GitStanding {
+  const parent = path.dirname(file);
+  return standings.get(file) ?? (parent === file ? { state: 'clean' } : standingOf(parent, standings));
+}

@@ -1,0 +1,87 @@
+/** What takes the place of a file's content. Without `bytes` the file is deleted, or its new bytes are not known. */
+export type Replacement =
+  { how: 'edited' | 'replaced'; bytes?: Uint8Array } | { how: 'reverted'; load(): Promise<Uint8Array | undefined> };
+
+/** An edit in place of up to this many lines is ordinary, however short the file. */
+const SMALL_EDIT_LINES = 3;
+/** So is writing a file anew with up to this many words gone. */
+const SMALL_EDIT_WORDS = 3;
+/** A text of fewer words is compared word by word, a longer one by pairs, which a new text seldom shares by chance. */
+const SHORT_TEXT_WORDS = 30;
+
+/** Whether the change could lose work, if the content is in no commit. It needs no git. */
+export function mayLoseWork(before: Uint8Array | undefined, replacement: Replacement): boolean {
+  if (replacement.how === 'reverted') return true;
+  const [old, now] = [linesOf(before), linesOf(replacement.bytes)];
+  if (!old || !now) return replacement.how === 'replaced';
+  const gone = without(old, now);
+  if (gone.length === 0) return false;
+  if (now.length === 0) return true;
+  const added = without(now, old);
+  if (replacement.how === 'edited') return gone.length > SMALL_EDIT_LINES && isMostlyGone(old, now);
+  return without(wordsOf(gone), wordsOf(added)).length > SMALL_EDIT_WORDS || isMostlyGone(old, now);
+}
+
+/** How many uncommitted lines would be lost: 0 where the work survives, nothing where it is lost but is not text. */
+export async function linesLost(
+  before: Uint8Array | undefined,
+  committed: Uint8Array | undefined,
+  replacement: Replacement,
+): Promise<number | undefined> {
+  const old = linesOf(before);
+  if (!old) return undefined;
+  const base = linesOf(committed) ?? [];
+  const now = linesOf(replacement.how === 'reverted' ? await replacement.load() : replacement.bytes) ?? [];
+  const work = without(old, base);
+  const newWork = without(now, base);
+  const gone = without(work, newWork).length;
+  if (replacement.how !== 'reverted') return isMostlyGone(work, newWork) ? gone : 0;
+  // Taking lines out, or putting them in another order, is work too.
+  return gone || without(without(base, old), without(base, now)).length || (work.length === 0 ? moved(old, base) : 0);
+}
+
+function moved(lines: readonly string[], base: readonly string[]): number {
+  return lines.length === base.length ? lines.filter((line, index) => line !== base[index]).length : 0;
+}
+
+function isMostlyGone(old: readonly string[], now: readonly string[]): boolean {
+  const [words, newWords] = [wordsOf(old), wordsOf(now)];
+  if (words.length === 0) return without(old, now).length * 2 > old.length;
+  const gone = (before: string[], after: string[]) => without(before, after).length * 2 > before.length;
+  if (gone(words, newWords)) return true;
+  return words.length >= SHORT_TEXT_WORDS && gone(pairsOf(words), pairsOf(newWords)) && gone([...old], [...now]);
+}
+
+/** The lines that are not blank, without their endings. Nothing for bytes that are not text. */
+function linesOf(bytes: Uint8Array | undefined): string[] | undefined {
+  if (!bytes || bytes.includes(0)) return undefined;
+  return new TextDecoder()
+    .decode(bytes)
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean);
+}
+
+function wordsOf(lines: readonly string[]): string[] {
+  return (
+    lines
+      .join('\n')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  );
+}
+
+function pairsOf(words: readonly string[]): string[] {
+  return words.slice(1).map((word, index) => `${words[index]} ${word}`);
+}
+
+/** The items that are left when each of `others` takes one equal item away. */
+function without(items: readonly string[], others: readonly string[]): string[] {
+  const left = new Map<string, number>();
+  for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
+  return items.filter((item) => {
+    const matches = left.get(item) ?? 0;
+    left.set(item, matches - 1);
+    return matches <= 0;
+  });
+}

@@ -1,0 +1,90 @@
+import type { FileChange } from '../../model/delta';
+import type { Effect } from '../../model/effect';
+import type { FileTextChange } from '../files/file-text-change';
+import { meaningOf } from '../files/meaning';
+import { tamperingByChange } from '../guard/protected-files';
+import type { Prediction } from '../prediction';
+import { changesOf, type StatedChange } from './changes';
+import type { Entry } from './entry';
+import { fileEffects } from './file-effects';
+import { type LostFile, lossesOf } from './loss';
+import { isVital, wipesOf } from './wipes';
+
+interface DiskReport {
+  files: FileChange[];
+  contents: Map<string, Uint8Array>;
+  effects: Effect[];
+}
+
+/** Judges every state that the action may leave. The delta is that of the state in which every step ran. */
+export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
+  const { workspace } = prediction.context;
+  const byPath = new Map<string, StatedChange>();
+  const versions = new Map<string, StatedChange>();
+  const lost = new Map<string, LostFile[]>();
+  const wipes = new Map<string | undefined, Effect>();
+  for (const outcome of prediction.disk.outcomes()) {
+    for (const wipe of wipesOf(outcome, workspace)) wipes.set(wipe.path, wipe);
+    const changes = await changesOf(outcome, (folder) => wipes.size > 0 || isVital(folder, workspace));
+    for (const change of changes) {
+      if (!byPath.has(change.path)) byPath.set(change.path, change);
+      versions.set(JSON.stringify([change.path, change.states.after]), change);
+    }
+    const unjudged = changes.filter((change) => !lost.has(change.path));
+    for (const [file, losses] of await lossesOf(unjudged, changes, outcome, prediction)) lost.set(file, losses);
+  }
+  const changes = [...byPath.values()];
+  const effects = [...wipes.values(), ...fileEffects(changes, lost, prediction)];
+  for (const change of versions.values()) effects.push(...(await meaningsOf(change, prediction)));
+  noteGaps(changes, prediction);
+  return {
+    files: changes.map(({ path, states }) => ({ path, ...states })),
+    contents: await contentsOf(changes, prediction),
+    effects,
+  };
+}
+
+async function meaningsOf(change: StatedChange, prediction: Prediction): Promise<Effect[]> {
+  const textOf = async (entry: Entry | undefined) => {
+    if (!entry) return null;
+    const bytes = entry.type === 'file' ? await prediction.disk.load(entry.content) : undefined;
+    return bytes && new TextDecoder().decode(bytes);
+  };
+  const textChange: FileTextChange = {
+    path: change.path,
+    shown: prediction.shown(change.path),
+    before: () => textOf(change.before),
+    after: () => textOf(change.after),
+  };
+  const findings = [
+    ...(await tamperingByChange(textChange, prediction.context.workspace)),
+    ...(await meaningOf(textChange, prediction)),
+  ];
+  const place = findings.length > 0 && { path: change.path, zone: prediction.zone(change.path) };
+  return findings.map((finding) => ({ ...change.cause, ...place, fields: [], ...finding }));
+}
+
+function noteGaps(changes: readonly StatedChange[], prediction: Prediction): void {
+  if (prediction.disk.uncertain && changes.length > 0) prediction.inexact('a step may or may not run');
+  const unknown = changes.filter(({ states }) => states.before?.blob === null || states.after?.blob === null);
+  for (const { path, states } of unknown.slice(0, 5)) {
+    const folder = states.before?.mode === '040000' || states.after?.mode === '040000';
+    const shown = prediction.shown(path);
+    prediction.inexact(folder ? `the files in ${shown} are not listed` : `the bytes of ${shown} are not known`);
+  }
+}
+
+async function contentsOf(changes: readonly StatedChange[], prediction: Prediction): Promise<Map<string, Uint8Array>> {
+  const contents = new Map<string, Uint8Array>();
+  const fromGit = changes.filter(({ after }) => after?.type === 'file' && after.content.from === 'git');
+  // Git's blobs are only for showing a diff, and each may cost a process.
+  const skipped = new Set(fromGit.slice(20));
+  for (const change of changes) {
+    const { after, states } = change;
+    if (!after || !states.after?.blob || skipped.has(change)) continue;
+    const bytes = after.type === 'file' ? await prediction.disk.load(after.content) : undefined;
+    if (bytes) contents.set(states.after.blob, bytes);
+    else if (after.type === 'symlink') contents.set(states.after.blob, Buffer.from(after.target));
+  }
+  return contents;
+}

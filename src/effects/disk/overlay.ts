@@ -1,0 +1,92 @@
+import path from 'node:path';
+import type { Effect } from '../../model/effect';
+import type { Entry } from './entry';
+import type { RealDisk } from './real-disk';
+
+export type Cause = Pick<Effect, 'commands' | 'script'>;
+
+/** One change of one path, and of all that is below it. */
+export interface Step {
+  path: string;
+  /** Null removes it. */
+  entry: Entry | null;
+  /** The real folder whose files a new folder holds. Copying a large tree thus costs one step. */
+  mirrors?: string;
+  /** The conditions that it runs under, outermost first. */
+  scope: readonly number[];
+  cause: Cause;
+}
+
+/** The real disk after some steps. */
+export class Overlay {
+  private readonly steps = new Map<string, Step>();
+  /** For each folder, the names in it that have a step at or below them. */
+  private readonly branches = new Map<string, Set<string>>();
+
+  constructor(
+    readonly real: RealDisk,
+    steps: readonly Step[] = [],
+  ) {
+    for (const step of steps) this.apply(step);
+  }
+
+  apply(step: Step): void {
+    const parent = path.dirname(step.path);
+    if (step.entry && parent !== step.path && this.entry(parent)?.type !== 'directory')
+      this.apply({ ...step, path: parent, entry: { type: 'directory' }, mirrors: undefined });
+    for (const below of this.stepsBelow(step.path)) {
+      this.steps.delete(below.path);
+      this.branches.delete(below.path);
+    }
+    this.branches.delete(step.path);
+    this.steps.set(step.path, step);
+    for (let file = step.path; file !== path.dirname(file); file = path.dirname(file)) {
+      const names = this.branches.get(path.dirname(file)) ?? new Set();
+      this.branches.set(path.dirname(file), names.add(path.basename(file)));
+    }
+  }
+
+  entry(file: string): Entry | undefined {
+    const step = this.steps.get(file);
+    if (step) return step.entry ?? undefined;
+    const source = this.source(file);
+    return source === undefined ? undefined : this.real.entry(source);
+  }
+
+  list(directory: string): string[] {
+    const source = this.source(directory);
+    const names = new Set(source === undefined ? [] : this.real.list(source));
+    for (const name of this.branches.get(directory) ?? [])
+      if (this.entry(path.join(directory, name))) names.add(name);
+      else names.delete(name);
+    return [...names].sort();
+  }
+
+  /** The real path that shows through at this one, if any does. */
+  source(file: string): string | undefined {
+    const step = this.stepAt(file);
+    return step ? step.mirrors && path.join(step.mirrors, path.relative(step.path, file)) : file;
+  }
+
+  /** The step that decides what is at this path: its own, or that of the nearest folder above. */
+  stepAt(file: string): Step | undefined {
+    if (this.steps.size === 0) return undefined;
+    for (let current = file; ; current = path.dirname(current)) {
+      const step = this.steps.get(current);
+      if (step || current === path.dirname(current)) return step;
+    }
+  }
+
+  /** Folders come before what is in them. */
+  stepsBelow(directory: string): Step[] {
+    return [...(this.branches.get(directory) ?? [])].flatMap((name) => {
+      const file = path.join(directory, name);
+      const step = this.steps.get(file);
+      return step ? [step, ...this.stepsBelow(file)] : this.stepsBelow(file);
+    });
+  }
+
+  allSteps(): Step[] {
+    return [...this.steps.values()];
+  }
+}

@@ -1,0 +1,62 @@
+import path from 'node:path';
+import type { RealDisk } from '../disk/real-disk';
+import type { GitStanding } from '../git/recoverable';
+import { isSecretPath } from './secrets';
+import { folded, isWithin } from './spelling';
+
+const names = (list: string) => new Set(list.split(/\s+/));
+
+/** Folders that only tools write to. */
+const TOOL_FOLDERS = names(`node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo
+  .parcel-cache .vite .docusaurus .expo .nyc_output .vscode-test __pycache__ .venv .tox .nox .eggs .pytest_cache
+  .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints htmlcov .gradle .dart_tool .terraform cmakefiles deriveddata
+  .zig-cache .stack-work playwright-report storybook-static`);
+/** Build output where git ignores them or they lie beside a project's manifest. Elsewhere they may hold source. */
+const OUTPUT_FOLDERS = names('dist build _build out target coverage .cache .output _site test-results');
+/** Rebuildable only where git ignores them. */
+const IGNORED_FOLDERS = names(
+  'bin obj lib vendor pods deps gen generated __generated__ cache .build logs log tmp temp .tmp',
+);
+const MANIFESTS = `package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle build.gradle.kts Makefile
+  CMakeLists.txt mix.exs`.split(/\s+/);
+
+const TOOL_FILES = names(`.ds_store thumbs.db .eslintcache .coverage coverage.out coverage.xml lcov.info
+  package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb cargo.lock go.sum poetry.lock uv.lock gemfile.lock`);
+const TOOL_ENDINGS = names('.pyc .pyo .o .class .tsbuildinfo');
+const IGNORED_ENDINGS = names('.log .tmp .pid .map .a .so .dylib .dll .exe .wasm .jar .whl .vsix .test .prof .out');
+/** No build makes these, wherever they lie. */
+const DATA_ENDINGS = names('.db .sqlite .sqlite3 .csv .xlsx .docx');
+/** The first bytes of a compiled program: ELF, and Mach-O for one processor or several. */
+const PROGRAM_MAGIC = names('7f454c46 cffaedfe cafebabe');
+
+/** Whether a path is, or lies in, a folder that only tools write to. */
+export function isToolOutput(file: string): boolean {
+  return folded(file)
+    .split(/[/\\]/)
+    .some((name) => TOOL_FOLDERS.has(name) || name.endsWith('.egg-info'));
+}
+
+/** Whether a tool would make this file or folder again: dependencies, caches and build output. */
+export function isRebuildable(file: string, state: GitStanding['state'], root: string, disk: RealDisk): boolean {
+  const name = folded(path.basename(file));
+  const ending = path.extname(name);
+  if (TOOL_FILES.has(name)) return true;
+  if (state === 'modified') return false;
+  // The folders above the workspace say nothing about what is in it.
+  if (isToolOutput(path.relative(root, file)) || TOOL_ENDINGS.has(ending)) return true;
+  if (isSecretPath(file) || DATA_ENDINGS.has(ending)) return false;
+  if (state === 'ignored' && IGNORED_ENDINGS.has(ending)) return true;
+  if (PROGRAM_MAGIC.has(Buffer.from(disk.read(file)?.subarray(0, 4) ?? []).toString('hex'))) return true;
+  for (let folder = file; !isWithin(folder, root) && folder !== path.dirname(folder); folder = path.dirname(folder))
+    if (isOutputFolder(folder, state === 'ignored', disk)) return true;
+  return false;
+}
+
+function isOutputFolder(folder: string, ignored: boolean, disk: RealDisk): boolean {
+  if (disk.entry(folder)?.type !== 'directory') return false;
+  const name = folded(path.basename(folder));
+  const has = (...parts: string[]) => disk.entry(path.join(folder, ...parts)) !== undefined;
+  if (has('pyvenv.cfg') || has('CACHEDIR.TAG')) return true;
+  if (OUTPUT_FOLDERS.has(name)) return ignored || MANIFESTS.some((manifest) => has('..', manifest));
+  return ignored && IGNORED_FOLDERS.has(name);
+}

@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Places } from '../../model/workspace';
+
+/** One form for the spellings that some file system takes for the same name. */
+export function folded(name: string): string {
+  return name.normalize('NFC').toLowerCase();
+}
+
+/** Whether a path is this folder or lies below it. */
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+}
+
+/** A path with `/` between its parts, as the tables of names spell it. */
+export function slashed(file: string): string {
+  return file.replaceAll(path.sep, '/');
+}
+
+/** Turns the many ways to spell a path on Windows, Git Bash's among them, into one. Other systems have only one. */
+export function nativeSpelling(name: string, { platform, temp }: Pick<Places, 'platform' | 'temp'>): string {
+  if (platform !== 'win32' || name.startsWith('/dev/')) return name;
+  if (/^nul:?$/i.test(name)) return '/dev/null';
+  const withDrive = name
+    .replace(/^\/tmp(?=\/|$)/, () => temp[0] ?? '/tmp')
+    .replace(/^(?:\/cygdrive|\/mnt)?\/([a-z])(?:\/|$)/i, '$1:/')
+    .replaceAll('/', '\\')
+    .replace(/^\\\\\?\\UNC\\/i, '\\\\')
+    .replace(/^\\\\[?.]\\(?=[a-z]:\\)/i, '')
+    .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+  // Windows drops dots and spaces at the end of a name, and `::$DATA` is the file itself.
+  return withDrive.replace(/::\$DATA$/i, '').replace(/(?<=[^\\. ])[. ]+(?=\\|$)/g, '');
+}
+
+/** The deepest path that all of these are, or lie below. */
+export function commonFolder(paths: readonly string[]): string {
+  return paths.reduce((common, file) => {
+    let folder = common;
+    while (!isWithin(folder, file) && folder !== path.dirname(folder)) folder = path.dirname(folder);
+    return folder;
+  });
+}
