@@ -1,0 +1,84 @@
+import type { Capability } from '../model/capability';
+import type { AttributedEffect, Manifest } from '../model/manifest';
+import type { Rule } from '../model/rule';
+import { excerpt } from '../model/text';
+import { type Ruling, strictest } from '../model/verdict';
+import { ruleMatches } from '../policy/matching';
+import { describeRule, type Policy } from '../policy/policy';
+import { checkEffect, checkForbidden } from './effects';
+import { checkFields, checkMinimumAuthority } from './fields';
+import { checkInvocation, checkLease, isValid } from './invocation';
+import { ask, deny, type Objection } from './objection';
+
+/** Admits an action only if its fields, its effects and its invocation all hold. No I/O, clock or model. */
+export function decide(manifest: Manifest, policy: Policy): Ruling {
+  const consumes: string[] = [];
+  const objections = checkLease(manifest);
+  for (const [index, effect] of manifest.effects.entries()) {
+    const capability = take(effect.capability, manifest, consumes);
+    objections.push(...objectionsTo(effect, capability, policy).map((objection) => ({ ...objection, effect: index })));
+  }
+  const verdict = strictest(objections.map((objection) => objection.verdict));
+  const reasons = objections
+    .toSorted((a, b) => Number(isDenial(b)) - Number(isDenial(a)))
+    .map(({ verdict: _, ...reason }) => reason);
+  return { verdict, reasons, consumes: verdict === 'allow' ? consumes : [] };
+}
+
+/** An approval or a typed command covers the whole action with one use. A request needs one for each effect. */
+function take(capability: Capability | undefined, manifest: Manifest, consumes: string[]): Capability | undefined {
+  if (!capability) return undefined;
+  const taken = consumes.filter((id) => id === capability.id).length;
+  const coversAll = capability.from === 'approval' || capability.from === 'command' || capability.budget === null;
+  if (taken > 0 && coversAll) return capability;
+  if (!isValid(capability, manifest, taken)) return undefined;
+  consumes.push(capability.id);
+  return capability;
+}
+
+function objectionsTo(effect: AttributedEffect, capability: Capability | undefined, policy: Policy): Objection[] {
+  const forbidden = checkForbidden(effect);
+  if (forbidden.length > 0) return forbidden;
+
+  const matching = (rules: Rule[]) => rules.filter((rule) => ruleMatches(rule, effect, policy));
+  const objections = [
+    ...(matching(policy.rules).length > 0 ? [] : byDefault(effect, capability, policy)),
+    ...matching(policy.floors).map((rule) => byRule(rule, effect)),
+    ...checkMinimumAuthority(effect, policy),
+    ...checkPolicy(effect, policy),
+  ];
+  return capability?.from === 'approval' ? objections.filter(isDenial) : objections;
+}
+
+function byDefault(effect: AttributedEffect, capability: Capability | undefined, { profile }: Policy): Objection[] {
+  const requested = capability !== undefined;
+  const objections = [
+    ...checkEffect(effect, profile, requested),
+    ...checkFields(effect),
+    ...checkInvocation(effect, requested),
+  ];
+  return capability?.from === 'command' ? objections.filter(isDenial) : objections;
+}
+
+function byRule(rule: Rule, { summary }: AttributedEffect): Objection {
+  const why = excerpt(rule.reason ?? describeRule(rule), 200).replace(/\.$/, '');
+  return rule.verdict === 'deny'
+    ? deny('policy-rule', `This would ${summary}, which the policy forbids: ${why}.`)
+    : ask('policy-rule', `This would ${summary}, and the policy asks first: ${why}.`);
+}
+
+/** Nobody knows what a broken policy meant to forbid, so only reading goes on unasked. */
+function checkPolicy({ kind }: AttributedEffect, { problems: [problem] }: Policy): Objection[] {
+  if (!problem || kind === 'file.read') return [];
+  const { file, line, message } = problem;
+  return [
+    ask(
+      'policy-broken',
+      `The policy ${file} is broken at line ${line}: ${message}. Writ asks until the user mends it.`,
+    ),
+  ];
+}
+
+function isDenial({ verdict }: Objection): boolean {
+  return verdict === 'deny';
+}
