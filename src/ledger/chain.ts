@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Entry } from './records';
+import {
+  decodeLine,
+  EMPTY_CHAIN,
+  encodeLine,
+  type Head,
+  linesOf,
+  readMark,
+  segmentFile,
+  segmentFiles,
+} from './segments';
+
+const MIB = 1024 * 1024;
+const DAY = 86_400_000;
+
+export const LEDGER_LIMITS = { segmentBytes: 2 * MIB, segmentAge: DAY, totalBytes: 96 * MIB, totalAge: 90 * DAY };
+
+/** Appends to the hash-chained ledger. Only the service, holding its lock, opens one. */
+export class Chain {
+  private head: Head;
+  private readonly headFile: number;
+  private segment: { file: number; size: number; since: number };
+
+  constructor(
+    private readonly folder: string,
+    private readonly limits = LEDGER_LIMITS,
+  ) {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const segments = segmentFiles(folder);
+    const newest = segments.at(-1);
+    // A torn last line was never answered, so it can go.
+    if (newest) fs.truncateSync(newest, fs.readFileSync(newest).lastIndexOf('\n') + 1);
+    const last = lastLineOf(segments.slice(-2));
+    const marked = readMark(folder, 'head') ?? EMPTY_CHAIN;
+    // Going on from a mark that is ahead keeps the gap visible to `writ verify`.
+    this.head = last && last.seq > marked.seq ? last : marked;
+    this.headFile = fs.openSync(path.join(folder, 'head'), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+    this.segment = openSegment(newest ?? segmentFile(folder, this.head.seq + 1));
+  }
+
+  /** When this returns, the entry survives the death of the process. A `durable` one is also synced to the disk. */
+  append(entry: Entry, durable: boolean): void {
+    const { size, since } = this.segment;
+    if (size > this.limits.segmentBytes || (size > 0 && entry.at - since > this.limits.segmentAge)) this.rotate();
+    const { text, ...head } = encodeLine(entry, this.head);
+    const { segment } = this;
+    try {
+      fs.appendFileSync(segment.file, text);
+      if (durable) fs.fdatasyncSync(segment.file);
+    } catch (error) {
+      // Half a line, left by a full disk, would spoil the next one.
+      fs.ftruncateSync(segment.file, segment.size);
+      throw error;
+    }
+    segment.size += Buffer.byteLength(text);
+    this.head = head;
+    fs.writeSync(this.headFile, JSON.stringify(head).padEnd(120), 0);
+  }
+
+  close(): void {
+    fs.closeSync(this.segment.file);
+    fs.closeSync(this.headFile);
+  }
+
+  private rotate(): void {
+    const next = openSegment(segmentFile(this.folder, this.head.seq + 1));
+    fs.closeSync(this.segment.file);
+    this.segment = next;
+    this.dropOldSegments();
+  }
+
+  private dropOldSegments(): void {
+    const closed = segmentFiles(this.folder)
+      .slice(0, -1)
+      .map((file) => ({ file, stat: fs.statSync(file) }));
+    let total = closed.reduce((sum, { stat }) => sum + stat.size, 0);
+    for (const { file, stat } of closed) {
+      if (total <= this.limits.totalBytes && Date.now() - stat.mtimeMs <= this.limits.totalAge) return;
+      const base = lastLineOf([file]);
+      if (base) fs.writeFileSync(path.join(this.folder, 'base'), JSON.stringify(base), { mode: 0o600 });
+      fs.rmSync(file);
+      total -= stat.size;
+    }
+  }
+}
+
+function openSegment(name: string) {
+  const file = fs.openSync(name, 'a', 0o600);
+  return { file, size: fs.fstatSync(file).size, since: decodeLine(linesOf(name)[0] ?? '')?.at ?? Date.now() };
+}
+
+function lastLineOf(segments: readonly string[]): Head | undefined {
+  const line = decodeLine(segments.flatMap(linesOf).at(-1) ?? '');
+  return line && { seq: line.seq, hash: line.hash };
+}

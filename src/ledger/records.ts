@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { Principal } from '../model/action';
+import { Decision, Verification } from '../model/decision';
+import { Delta } from '../model/delta';
+import { Evidence, FileLabel } from '../model/evidence';
+import { Prompt } from '../model/prompt';
+import { Rule } from '../model/rule';
+
+function inSession<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.strictObject({ type: z.literal(type), session: z.string(), ...shape });
+}
+
+/** A stored format. Add types and optional keys; anything else needs a new `LEDGER_VERSION` and a migration. */
+export const LedgerRecord = z.discriminatedUnion('type', [
+  inSession('session', { host: Principal.shape.host, workspace: z.string() }),
+  inSession('prompt', { prompt: Prompt }),
+  /** The host revealed later that no person typed this prompt. */
+  inSession('untyped', { prompt: z.string() }),
+  /** The agent ended its turn, with these last words. */
+  inSession('turn-end', { message: z.string() }),
+  inSession('delegation', { text: z.string() }),
+  inSession('evidence', { evidence: Evidence }),
+  /** A decision that allows is the call's lease. */
+  inSession('decision', { decision: Decision, labels: z.array(FileLabel) }),
+  inSession('approval', {
+    decision: z.string(),
+    /** What was approved: see `bindingOf`. */
+    binding: z.string(),
+    scope: z.enum(['once', 'session', 'always']),
+    rules: z.array(Rule),
+    policyEpoch: z.string(),
+  }),
+  inSession('result', { decision: z.string(), outcome: z.enum(['ok', 'failed', 'skipped']) }),
+  /** `byUser` are files that a person was editing while the call ran. */
+  inSession('verification', { decision: z.string(), verification: Verification, byUser: z.array(z.string()) }),
+  z.strictObject({
+    type: z.literal('undo'),
+    id: z.string(),
+    workspace: z.string(),
+    of: z.array(z.string()),
+    delta: Delta,
+  }),
+  z.strictObject({ type: z.literal('policy-accepted'), workspace: z.string(), blob: z.string() }),
+  z.strictObject({ type: z.literal('pause'), until: z.int() }),
+]);
+export type LedgerRecord = z.infer<typeof LedgerRecord>;
+export type RecordOf<Type extends LedgerRecord['type']> = Extract<LedgerRecord, { type: Type }>;
+
+/** A record with its time. */
+export interface Entry {
+  at: number;
+  record: LedgerRecord;
+}

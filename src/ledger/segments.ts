@@ -1,0 +1,85 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { type Entry, LedgerRecord } from './records';
+
+const LEDGER_VERSION = 1;
+
+/** The end of a chain: the number and hash of its last line. */
+export const Head = z.strictObject({ seq: z.int(), hash: z.string() });
+export type Head = z.infer<typeof Head>;
+
+export const EMPTY_CHAIN: Head = { seq: 0, hash: '' };
+
+const Line = Head.extend({ v: z.literal(LEDGER_VERSION), prev: z.string(), at: z.int(), record: LedgerRecord });
+export type Line = z.infer<typeof Line>;
+
+const HASH_KEY = /^\{"hash":"[0-9a-f]{64}",/;
+
+/** A line opens with the SHA-256 of the same line without that key, so the hash covers every byte as stored. */
+export function encodeLine(entry: Entry, after: Head): Head & { text: string } {
+  const seq = after.seq + 1;
+  const body = JSON.stringify({ v: LEDGER_VERSION, seq, prev: after.hash, ...entry });
+  const hash = sha256(body);
+  return { seq, hash, text: `{"hash":"${hash}",${body.slice(1)}\n` };
+}
+
+export function hashOfLine(text: string): string {
+  return sha256(text.replace(HASH_KEY, '{'));
+}
+
+/** Nothing for a line that is damaged or of another version. */
+export function decodeLine(text: string): Line | undefined {
+  try {
+    return Line.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A segment is named after the number of its first line. */
+export function segmentFile(folder: string, firstSeq: number): string {
+  return path.join(folder, `${String(firstSeq).padStart(12, '0')}.jsonl`);
+}
+
+/** Oldest first. */
+export function segmentFiles(folder: string): string[] {
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  return names
+    .filter((name) => /^\d{12}\.jsonl$/.test(name))
+    .sort()
+    .map((name) => path.join(folder, name));
+}
+
+/** A line counts once its line break is written. What follows the last one is torn, or still being written. */
+export function linesOf(segment: string): string[] {
+  return fs.readFileSync(segment, 'utf8').split('\n').slice(0, -1);
+}
+
+/** Oldest first. `mentioning` skips, without parsing them, the lines that hold none of these JSON values. */
+export function* readLedger(folder: string, { mentioning = [] as string[], since = 0 } = {}): Generator<Line> {
+  const needles = mentioning.map((value) => JSON.stringify(value));
+  for (const segment of segmentFiles(folder)) {
+    // File times are coarser than the clock.
+    if (fs.statSync(segment).mtimeMs + 2000 < since) continue;
+    for (const text of linesOf(segment)) {
+      const line =
+        needles.length === 0 || needles.some((needle) => text.includes(needle)) ? decodeLine(text) : undefined;
+      if (line) yield line;
+    }
+  }
+}
+
+/** `head` is the newest line, so that a ledger cut short shows. `base` is the newest line that the caps removed. */
+export function readMark(folder: string, name: 'head' | 'base'): Head | undefined {
+  try {
+    return Head.parse(JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
