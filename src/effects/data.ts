@@ -6,6 +6,10 @@ export interface Data {
   text: string;
   known: boolean;
   origins: readonly Origin[];
+  /** An unresolved word that may turn out to be several words, or none. */
+  many?: true;
+  /** The word names a pipe that holds this: `<(command)`. */
+  content?: Data;
 }
 
 export function literal(text: string, origins: readonly Origin[] = []): Data {
@@ -17,5 +21,18 @@ export function unresolved(spelling: string, origins: readonly Origin[] = []): D
 }
 
 export function originsOf(...data: readonly (Data | undefined)[]): Origin[] {
-  return data.flatMap((part) => part?.origins ?? []);
+  return [...new Set(data.flatMap((part) => part?.origins ?? []))];
+}
+
+/** Text that doubles at every step is given up on here. */
+const LONGEST_TEXT = 4_000_000;
+
+export function joined(parts: readonly Data[], separator = ''): Data {
+  const origins = [...new Set(parts.flatMap((part) => part.origins))];
+  if (parts.reduce((length, part) => length + part.text.length, 0) > LONGEST_TEXT) return unresolved('…', origins);
+  return { text: parts.map((part) => part.text).join(separator), known: parts.every((part) => part.known), origins };
+}
+
+export function holdsSecret(data: Data): boolean {
+  return data.origins.some((origin) => origin.secret);
 }

@@ -11,6 +11,7 @@ export interface Outcome {
 /** Left out, each is inherited from the calling command. */
 export interface Launch {
   cwd?: string;
+  /** Added to the variables of the calling command. */
   env?: ReadonlyMap<string, Data>;
   stdin?: Data;
 }

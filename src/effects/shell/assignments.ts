@@ -1,0 +1,42 @@
+import type { Assignment } from 'unbash';
+import { type Data, joined, literal, originsOf } from '../data';
+import type { Bash } from './bash';
+import { isSecretName } from './environment';
+import { anyWords, type Variable } from './state';
+import { elementOf, setVariable, valuesOf } from './variables';
+import { calculate, expandText, expandWords } from './words';
+
+/** The values that an assignment gives its variable. */
+export async function evaluateAssignment(
+  bash: Bash,
+  { name, value, append, index }: Assignment,
+): Promise<readonly Data[]> {
+  const earlier = valuesOf(bash, name);
+  if (value.type === 'ArrayValue') {
+    const elements = await expandWords(bash, value.elements);
+    if (value.elements.some((element) => element.text.startsWith('['))) return [anyWords(`$${name}`, ...elements)];
+    return append ? [...earlier, ...elements] : elements;
+  }
+  const text = fromSource(bash, name, await expandText(bash, value, true));
+  const position = index ? await calculate(bash, index.text) : 0;
+  const unsure = index && earlier.some((element) => element.many);
+  if (position === undefined || position < 0 || position > earlier.length || unsure)
+    return [anyWords(`$${name}`, text, ...earlier)];
+  const element = append ? joined([elementOf(earlier, position, `$${name}`) ?? literal(''), text]) : text;
+  return earlier.toSpliced(position, 1, element);
+}
+
+export async function assign(bash: Bash, assignment: Assignment, traits?: Partial<Variable>): Promise<void> {
+  const values = await evaluateAssignment(bash, assignment);
+  const exported = bash.state.options.has('allexport') ? { exported: true } : {};
+  setVariable(bash, assignment.name, values, { ...exported, ...traits });
+}
+
+/** In a credentials file such as `.env`, the tokens and passwords are secret, and the port is not. */
+function fromSource(bash: Bash, name: string, value: Data): Data {
+  const secrets = bash.source.origins.filter((origin) => origin.secret);
+  const secret = isSecretName(name) || /:\/\/[^/]*:[^/]*@/.test(value.text) || /[\w+/-]{24}/.test(value.text);
+  return secret && secrets.length > 0
+    ? { text: `$${name}`, known: false, origins: originsOf(value, literal('', secrets)) }
+    : value;
+}

@@ -1,0 +1,218 @@
+import type { AndOr, PipelineNode, Statement } from 'unbash';
+import { excerpt } from '../../model/text';
+import { type Data, literal, unresolved } from '../data';
+import type { Outcome } from '../programs/program';
+import { runCommand } from './command';
+import { runAndOr, runCase, runIf, runPipeline } from './compound';
+import { evaluateTest } from './conditions';
+import { runArithmeticFor, runFor, runWhile } from './loops';
+import { redirected } from './redirects';
+import { after, type Flow, flowOf, initialState, mergeFlows, type State, statusFrom, statusOf } from './state';
+import { Capture, type Streams } from './streams';
+import { parseBash } from './syntax';
+import { reportUnreadable } from './unreadable';
+import { setVariable } from './variables';
+import type { Process, StartShell, Walk } from './walk';
+import { calculate } from './words';
+
+/** A branch that has left the order of steps, on its way to the construct that takes it. */
+export interface Jump {
+  kind: 'exit' | 'return' | 'break' | 'continue';
+  /** How many loops a `break` or `continue` leaves. */
+  levels?: number;
+  flow: Flow;
+}
+
+/** One shell process, which runs its commands against the prediction. */
+export class Bash {
+  jumps: Jump[] = [];
+  traps: Data[] = [];
+  /** For each function that is running, the variables from before it and the names that it made local. */
+  frames: Map<string, State['variables']>[] = [];
+  loops = 0;
+  /** The status is being tested (`if`, `&&`, `!`), so `set -e` does not apply. */
+  tested = false;
+  /** How the last command ended. */
+  status: Outcome['status'] = 'ok';
+  /** The code that is running, where it is not the agent's command itself. */
+  source: { file?: string; origins: Data['origins'] } = { origins: [] };
+
+  constructor(
+    readonly walk: Walk,
+    public state: State,
+    public streams: Streams,
+  ) {}
+
+  get cwd(): string {
+    return this.state.folders[0];
+  }
+
+  /** What a program started now would get. */
+  process(): Process {
+    const env = new Map<string, Data>();
+    for (const [name, { exported, values }] of this.state.variables)
+      if (exported && values[0]) env.set(name, values[0]);
+    const [stdin = {}, stderr = {}] = [this.streams.get(0), this.streams.get(2)];
+    return { cwd: this.cwd, lost: this.state.lost, env, stdin, stderr };
+  }
+
+  end(status?: Outcome['status']): Flow {
+    return flowOf(this.state, status);
+  }
+
+  async print(data: Data, descriptor = 1): Promise<void> {
+    await this.streams.get(descriptor)?.write?.(data);
+  }
+
+  /** Runs shell code in this shell. */
+  async runSource(source: Data): Promise<Flow> {
+    if (!source.known || source.origins.some((origin) => origin.kind === 'download')) {
+      reportUnreadable(this.walk.prediction, source, 'shell');
+      return this.end();
+    }
+    const { script, error } = parseBash(source.text);
+    if (error) this.walk.prediction.unknown(`run shell code that Writ cannot parse (${excerpt(error)})`);
+    return this.walk.nested(() => this.runList(script.commands));
+  }
+
+  async runList(statements: readonly Statement[], start = 0): Promise<Flow> {
+    const pending = this.jumps.length;
+    let flow = this.end('ok');
+    for (let index = start; index < statements.length; index++) {
+      const [state, statement] = [after(flow), statements[index]];
+      if (!state || !statement) break;
+      this.state = state;
+      if (this.jumps.length > pending) return this.walk.maybe(() => this.runList(statements, index));
+      flow = statement.background ? await this.runInBackground(statement) : await this.run(statement.command);
+    }
+    return flow;
+  }
+
+  async run(node: PipelineNode | AndOr): Promise<Flow> {
+    this.walk.step();
+    const flow = await this.inEachFolder(() => this.runNode(node));
+    this.status = statusOf(flow);
+    return this.exitsOnError(node) ? this.exitOnError(flow) : flow;
+  }
+
+  /** Runs steps whose status decides what comes next. */
+  async testing(steps: () => Promise<Flow>): Promise<Flow> {
+    const outer = this.tested;
+    this.tested = true;
+    const flow = await steps();
+    this.tested = outer;
+    return flow;
+  }
+
+  /** Runs one branch, from the state in which it is taken, if there is any. */
+  async branch(state: State | undefined, doubtful: unknown, steps: () => Promise<Flow>): Promise<Flow> {
+    if (!state) return {};
+    this.state = state;
+    return this.walk.maybe(steps, Boolean(doubtful));
+  }
+
+  /** Takes the jumps that have arrived, of those made since there were `since`. */
+  land(since: number, arrived: (jump: Jump) => boolean): Flow {
+    const recent = this.jumps.splice(since);
+    this.jumps.push(...recent.filter((jump) => !arrived(jump)));
+    return mergeFlows(...recent.filter(arrived).map((jump) => jump.flow));
+  }
+
+  /** Runs steps in a copy of this shell, with some streams replaced. */
+  subshell(steps: (child: Bash) => Promise<Flow>, streams: Streams = new Map()): Promise<Outcome['status']> {
+    const child = new Bash(this.walk, this.state, new Map([...this.streams, ...streams]));
+    child.tested = this.tested;
+    child.status = this.status;
+    child.source = this.source;
+    child.frames = this.frames.map(() => new Map());
+    return this.walk.nested(() => child.toEnd(() => steps(child)));
+  }
+
+  /** Runs steps as all that this shell does, and then its traps. */
+  async toEnd(steps: () => Promise<Flow>): Promise<Outcome['status']> {
+    const flow = mergeFlows(
+      await steps(),
+      this.land(0, () => true),
+    );
+    this.state = after(flow) ?? this.state;
+    for (const trap of this.traps.splice(0)) await this.walk.maybe(() => this.runSource(trap));
+    return statusOf(flow);
+  }
+
+  private async runInBackground(statement: Statement): Promise<Flow> {
+    // It races the steps after it, so they cannot count on what it does.
+    await this.walk.maybe(() => this.subshell((child) => child.run(statement.command)));
+    return this.end('ok');
+  }
+
+  private async inEachFolder(steps: () => Promise<Flow>): Promise<Flow> {
+    const { state } = this;
+    if (state.folders.length === 1) return steps();
+    const flows: Flow[] = [];
+    for (const folder of state.folders) flows.push(await this.branch({ ...state, folders: [folder] }, true, steps));
+    return mergeFlows(...flows);
+  }
+
+  private exitsOnError(node: PipelineNode | AndOr): boolean {
+    if (this.tested || !this.state.options.has('errexit')) return false;
+    if (node.type === 'Pipeline') return !node.prefixes.some((prefix) => prefix.type === 'Negation');
+    return ['Command', 'Subshell', 'TestCommand', 'ArithmeticCommand'].includes(node.type);
+  }
+
+  private exitOnError(flow: Flow): Flow {
+    if (!flow.failed) return flow;
+    this.jumps.push({ kind: 'exit', flow: { failed: flow.failed } });
+    return flow.failed.options.get('errexit') === 'on' ? { ok: flow.ok } : flow;
+  }
+
+  private async runNode(node: PipelineNode | AndOr): Promise<Flow> {
+    switch (node.type) {
+      case 'Command':
+        return runCommand(this, node);
+      case 'AndOr':
+        return runAndOr(this, node);
+      case 'Pipeline':
+        return runPipeline(this, node);
+      case 'Redirected':
+        return redirected(this, node.redirects, () => this.run(node.command));
+      case 'BraceGroup':
+        return this.runList(node.body.commands);
+      case 'Subshell':
+        return this.end(await this.subshell((child) => child.runList(node.body.commands)));
+      case 'If':
+        return runIf(this, [node, ...node.elif], node.else);
+      case 'Case':
+        return runCase(this, node);
+      case 'For':
+      case 'Select':
+        return runFor(this, node);
+      case 'ArithmeticFor':
+        return runArithmeticFor(this, node);
+      case 'While':
+        return runWhile(this, node);
+      case 'TestCommand':
+        return this.end(statusFrom(await evaluateTest(this, node.expression)));
+      case 'ArithmeticCommand': {
+        const value = await calculate(this, node.expression);
+        return this.end(statusFrom(value === undefined ? undefined : value !== 0));
+      }
+      case 'Function':
+        this.state = { ...this.state, functions: new Map(this.state.functions).set(node.name.value, [node]) };
+        return this.end('ok');
+      default:
+        this.walk.prediction.unknown(`run shell syntax that Writ does not follow (${node.type})`);
+        return this.end();
+    }
+  }
+}
+
+/** Follows shell code in a new process. */
+export const startShell: StartShell = async (walk, source, process, { args = [], file }) => {
+  const stdout = new Capture(walk);
+  const streams = new Map([process.stdin, stdout, process.stderr].entries());
+  const bash = new Bash(walk, { ...initialState(process.cwd, process.env, args), lost: process.lost }, streams);
+  bash.source = { file, origins: source.origins };
+  setVariable(bash, '0', [file ? literal(file) : unresolved('$0')]);
+  const status = await bash.toEnd(() => bash.runSource(source));
+  return { status, stdout: stdout.data };
+};

@@ -1,0 +1,119 @@
+import { type Data, joined, literal, unresolved } from '../../data';
+import { Options } from '../../programs/options';
+import type { Bash, Jump } from '../bash';
+import { evaluateWords } from '../conditions';
+import { type Flow, statusFrom } from '../state';
+import { setVariable } from '../variables';
+import { calculate } from '../words';
+import type { Builtin, BuiltinTable } from './builtin';
+
+const SHORT_OPTIONS = new Map(
+  Object.entries({ e: 'errexit', f: 'noglob', a: 'allexport', C: 'noclobber', x: 'xtrace', u: 'nounset' }),
+);
+
+/** Builtins that only report on the shell, or set what Writ has no use for. */
+const INERT = 'bg compgen complete dirs disown fg help history jobs rehash setopt times type ulimit unsetopt wait';
+
+const inert: Builtin = async (bash) => {
+  await bash.print(unresolved(''));
+  return bash.end();
+};
+
+export const CONTROL_BUILTINS: BuiltinTable = {
+  ...Object.fromEntries(INERT.split(' ').map((name) => [name, inert])),
+  ':': (bash) => bash.end('ok'),
+  true: (bash) => bash.end('ok'),
+  false: (bash) => bash.end('failed'),
+  test: async (bash, args) => bash.end(statusFrom(await evaluateWords(bash, args))),
+  '[': async (bash, args) =>
+    bash.end(args.at(-1)?.text === ']' ? statusFrom(await evaluateWords(bash, args.slice(0, -1))) : undefined),
+  exit: (bash, [code]) => leave(bash, 'exit', code),
+  return: (bash, [code]) => (bash.frames.length > 0 ? leave(bash, 'return', code) : bash.end('failed')),
+  break: (bash, [levels]) => leaveLoop(bash, 'break', levels),
+  continue: (bash, [levels]) => leaveLoop(bash, 'continue', levels),
+  eval: (bash, args) => bash.runSource(joined(args[0]?.text === '--' ? args.slice(1) : args, ' ')),
+  builtin: (_, args, run) => run(args),
+  noglob: (_, args, run) => run(args),
+  command(bash, args, run) {
+    const options = new Options(args, { stopAtOperand: true });
+    return options.has('-v -V') ? inert(bash, args, run) : run(options.operands);
+  },
+  async exec(bash, args, run) {
+    const { operands } = new Options(args, { valued: '-a', stopAtOperand: true });
+    const flow = await run(operands);
+    if (operands.length === 0) return flow;
+    bash.jumps.push({ kind: 'exit', flow });
+    return {};
+  },
+  hash(bash, args) {
+    if (new Options(args).has('-p')) bash.walk.prediction.unknown('make a command name run another program (hash -p)');
+    return bash.end();
+  },
+  enable(bash) {
+    bash.walk.prediction.unknown("load or switch off the shell's builtins");
+    return bash.end();
+  },
+  async umask(bash, args, run) {
+    if (args.length > 0) bash.walk.prediction.inexact('umask changes the modes of new files');
+    return inert(bash, args, run);
+  },
+  async let(bash, args) {
+    let value: number | undefined;
+    for (const word of args) value = await calculate(bash, word.text);
+    return bash.end(statusFrom(value === undefined ? undefined : value !== 0));
+  },
+  trap(bash, args) {
+    const [code, signal] = new Options(args, { stopAtOperand: true }).operands;
+    if (code && signal && code.text !== '-') bash.traps.push(code);
+    return bash.end('ok');
+  },
+  alias(bash, args) {
+    const aliases = new Map(bash.state.aliases);
+    for (const word of args) {
+      const [name = '', text] = word.text.split(/=(.*)/s);
+      if (text !== undefined) aliases.set(name, { ...word, text });
+    }
+    bash.state = { ...bash.state, aliases };
+    return bash.end();
+  },
+  unalias: (bash) => bash.end(),
+  shopt(bash, args) {
+    const options = new Options(args);
+    if (!options.has('-s -u')) return bash.end();
+    for (const name of options.operands) setOption(bash, name.text, options.has('-s'));
+    return bash.end('ok');
+  },
+  async set(bash, args, run) {
+    if (args.length === 0) return run([literal('env')]);
+    const rest = [...args];
+    while (rest[0]?.known && /^[-+][a-z]+$/i.test(rest[0].text)) {
+      const [sign, ...letters] = rest.shift()?.text ?? '';
+      for (const letter of letters)
+        setOption(bash, letter === 'o' ? rest.shift()?.text : SHORT_OPTIONS.get(letter), sign === '-');
+    }
+    if (rest.length > 0) setVariable(bash, '@', rest[0]?.text === '--' ? rest.slice(1) : rest);
+    return bash.end('ok');
+  },
+};
+
+function setOption(bash: Bash, name: string | undefined, on: boolean): void {
+  if (!name) return;
+  const options = new Map(bash.state.options);
+  if (on) options.set(name, 'on');
+  else options.delete(name);
+  bash.state = { ...bash.state, options };
+}
+
+function leave(bash: Bash, kind: Jump['kind'], code: Data | undefined): Flow {
+  const status = code && statusFrom(code.known ? Number(code.text) % 256 === 0 : undefined);
+  bash.jumps.push({ kind, flow: bash.end(status) });
+  return {};
+}
+
+function leaveLoop(bash: Bash, kind: Jump['kind'], count: Data = literal('1')): Flow {
+  if (bash.loops === 0) return bash.end('ok');
+  const levels = Math.min(Number(count.text), bash.loops);
+  if (!(levels >= 1)) bash.walk.prediction.unknown(`${kind} out of a number of loops that is not known`);
+  bash.jumps.push({ kind, levels: levels || 1, flow: bash.end('ok') });
+  return {};
+}

@@ -1,0 +1,55 @@
+import path from 'node:path';
+import { type Data, joined, literal, unresolved } from '../../data';
+import { Options } from '../../programs/options';
+import type { Bash } from '../bash';
+import type { Flow } from '../state';
+import { scalarOf, setVariable, valuesOf, withVariable } from '../variables';
+import type { BuiltinTable } from './builtin';
+
+export const FOLDER_BUILTINS: BuiltinTable = {
+  cd(bash, args) {
+    const options = new Options(args);
+    const [target = scalarOf(bash, 'HOME')] = options.operands;
+    return changeFolder(bash, target?.text === '-' ? scalarOf(bash, 'OLDPWD') : target, options.has('-P'));
+  },
+  async pushd(bash, [target]) {
+    const stack = [here(bash), ...valuesOf(bash, 'DIRSTACK')];
+    await bash.print(unresolved(''));
+    const { ok, failed } = changeFolder(bash, target && !/^[-+]/.test(target.text) ? target : undefined);
+    return { ok: ok && withVariable(ok, 'DIRSTACK', { values: stack }), failed };
+  },
+  async popd(bash, args) {
+    const [top, ...stack] = valuesOf(bash, 'DIRSTACK');
+    if (!top?.many) setVariable(bash, 'DIRSTACK', stack);
+    await bash.print(unresolved(''));
+    return changeFolder(bash, args.length > 0 ? undefined : top);
+  },
+  async pwd(bash, args) {
+    const physical = new Options(args).has('-P') && !bash.state.lost;
+    await bash.print(joined([physical ? literal(bash.cwd) : here(bash), literal('\n')]));
+    return bash.end('ok');
+  },
+};
+
+function here(bash: Bash): Data {
+  return scalarOf(bash, 'PWD') ?? unresolved('$PWD');
+}
+
+function changeFolder(bash: Bash, target: Data | undefined, physical = false): Flow {
+  const { state, walk } = bash;
+  const { disk } = walk.prediction;
+  const from = here(bash);
+  const left = withVariable(state, 'OLDPWD', { values: [from] });
+  const anchored = !state.lost && !state.variables.has('CDPATH');
+  if (!target?.known || !(anchored || path.isAbsolute(target.text)))
+    return { ok: withVariable({ ...left, lost: true }, 'PWD', undefined), failed: state };
+
+  // The shell takes `..` from the path by which it came, not from where a link led.
+  const start = from.known && disk.resolve('/', from.text) === bash.cwd ? from.text : bash.cwd;
+  const spelled = physical ? disk.resolve(bash.cwd, target.text) : path.resolve(start, target.text);
+  const folder = disk.resolve('/', spelled);
+  const shown = spelled === folder ? undefined : { values: [literal(spelled)] };
+  const ok = withVariable({ ...left, folders: [folder], lost: false }, 'PWD', shown);
+  if (disk.entry(folder)?.type === 'directory') return { ok };
+  return { ok: walk.certain ? undefined : ok, failed: state };
+}

@@ -1,0 +1,114 @@
+import type { Assignment, Command, Function as FunctionNode, Word } from 'unbash';
+import { type Data, joined, literal, unresolved } from '../data';
+import { assign } from './assignments';
+import type { Bash } from './bash';
+import { BUILTINS } from './builtins';
+import { DECLARATIONS, declare } from './builtins/declare';
+import { launch } from './launch';
+import { redirected } from './redirects';
+import { type Flow, mergeFlows, type State } from './state';
+import { setVariable, withVariable } from './variables';
+import { expandAssignmentWord, expandWords } from './words';
+
+/** A simple command: assignments, words and redirections. */
+export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
+  const alias = node.name && bash.state.aliases.get(node.name.text);
+  if (alias && node.name) return runAlias(bash, node, node.name, alias);
+  if (node.name && DECLARATIONS.has(node.name.text) && !bash.state.functions.has(node.name.text)) {
+    const name = node.name.text;
+    return redirected(bash, node.redirects, () => declare(bash, name, node.args));
+  }
+
+  const words = await wordsOf(bash, node);
+  const assignments = node.prefix.filter((item) => item.type === 'Assignment');
+  if (words.length === 0) return runWithoutWords(bash, node, assignments);
+  const steps = async () => {
+    const keep = words.length === 1 && words[0]?.text === 'exec';
+    const outer = bash.state.variables;
+    for (const assignment of assignments) await assign(bash, assignment, { exported: true });
+    const flow = await redirected(bash, node.redirects, () => dispatch(bash, words), { keep });
+    return restored(flow, new Map(assignments.map(({ name }) => [name, outer])));
+  };
+  const texts = words.map((word) => word.text);
+  return bash.walk.prediction.during(texts, steps, bash.source.file);
+}
+
+async function wordsOf(bash: Bash, node: Command): Promise<Data[]> {
+  const words: Data[][] = [];
+  for (const word of node.name ? [node.name, ...node.args] : [])
+    words.push(word.type === 'Word' ? await expandWords(bash, [word]) : await expandAssignmentWord(bash, word));
+  return words.flat();
+}
+
+async function runWithoutWords(bash: Bash, node: Command, assignments: readonly Assignment[]): Promise<Flow> {
+  for (const assignment of assignments) await assign(bash, assignment);
+  const substitutes = node.name || assignments.some(({ text }) => /\$\((?!\()|`/.test(text));
+  const status = substitutes ? undefined : 'ok';
+  return redirected(bash, node.redirects, async () => {
+    // `$(< file)` gives the file's text.
+    const { input } = bash.streams.get(0) ?? {};
+    if (input && assignments.length === 0 && node.redirects[0]?.operator === '<') await bash.print(input);
+    return bash.end(status);
+  });
+}
+
+/** Whether an alias applies depends on the shell and on the line that defined it, so both readings are followed. */
+async function runAlias(bash: Bash, node: Command, name: Word, alias: Data): Promise<Flow> {
+  const { aliases } = bash.state;
+  const plain = { ...bash.state, aliases: new Map([...aliases].filter(([other]) => other !== name.text)) };
+  const source = joined([alias, ...node.args.map((word) => literal(word.text))], ' ');
+  const flow = mergeFlows(
+    await bash.branch(plain, true, () => redirected(bash, node.redirects, () => bash.runSource(source))),
+    await bash.branch(plain, true, () => runCommand(bash, node)),
+  );
+  return { ok: flow.ok && { ...flow.ok, aliases }, failed: flow.failed && { ...flow.failed, aliases } };
+}
+
+async function dispatch(bash: Bash, words: readonly Data[]): Promise<Flow> {
+  const [name, ...args] = words;
+  const definitions = (name?.known && bash.state.functions.get(name.text)) || [undefined];
+  const { state } = bash;
+  const flows: Flow[] = [];
+  for (const definition of definitions) {
+    const steps = () => (definition ? callFunction(bash, definition, args) : runWords(bash, words));
+    flows.push(await bash.branch(state, definitions.length > 1, steps));
+  }
+  return mergeFlows(...flows);
+}
+
+/** Runs a builtin or a program, passing over functions. */
+async function runWords(bash: Bash, words: readonly Data[]): Promise<Flow> {
+  const [name, ...args] = words;
+  if (!name) return bash.end('ok');
+  const builtin = name.known ? BUILTINS.get(name.text) : undefined;
+  if (builtin) return builtin(bash, args, (inner) => runWords(bash, inner));
+  const { status, stdout } = await launch(bash.walk, words, bash.process());
+  await bash.print(stdout);
+  await bash.print(unresolved(''), 2);
+  return bash.end(status);
+}
+
+async function callFunction(bash: Bash, { body }: FunctionNode, args: readonly Data[]): Promise<Flow> {
+  const locals = new Map([['@', bash.state.variables]]);
+  const { loops, jumps } = bash;
+  const since = jumps.length;
+  setVariable(bash, '@', args);
+  bash.frames.push(locals);
+  bash.loops = 0;
+  const flow = await bash.walk.nested(() =>
+    body.type === 'CompoundList' ? bash.runList(body.commands) : bash.run(body),
+  );
+  bash.frames.pop();
+  bash.loops = loops;
+  const returned = bash.land(since, (jump) => jump.kind === 'return');
+  return restored(mergeFlows(flow, returned), locals);
+}
+
+/** Gives each named variable the value that it has among the variables beside its name. */
+function restored(flow: Flow, earlier: ReadonlyMap<string, State['variables']>): Flow {
+  const restore = (state: State | undefined) =>
+    state &&
+    [...earlier].reduce((current, [name, variables]) => withVariable(current, name, variables.get(name)), state);
+  const ok = restore(flow.ok);
+  return { ok, failed: flow.failed === flow.ok ? ok : restore(flow.failed) };
+}

@@ -1,0 +1,63 @@
+import { type Data, joined, literal } from '../data';
+import type { Bash } from './bash';
+import { escapePattern, expandGlob, hasWildcard } from './patterns';
+import { scalarOf } from './variables';
+
+/** A stretch of a word after expansion, before the word is split and matched against files. */
+export interface Piece extends Data {
+  /** `typed` text may be a pattern. `expanded` text is split into words as well. */
+  mode: 'quoted' | 'typed' | 'expanded';
+  /** It starts a new word: the next element of `"$@"`. */
+  starts?: boolean;
+}
+
+export function patternOf(pieces: readonly Piece[]): Data {
+  return joined(
+    pieces.map((piece) => (piece.mode === 'quoted' ? { ...piece, text: escapePattern(piece.text) } : piece)),
+  );
+}
+
+/** The words that a command gets for one word of its source. */
+export function fieldsOf(bash: Bash, pieces: readonly Piece[]): Data[] {
+  return split(pieces, scalarOf(bash, 'IFS') ?? literal(' \t\n')).flatMap((field) => matchFiles(bash, field));
+}
+
+/** Matches one separator of fields: white space, or another character of IFS with the white space around it. */
+export function separatorPattern(separators: string): RegExp {
+  const set = (characters: string) => `[${characters.replace(/[\\\]^-]/g, '\\$&')}]`;
+  const [space, other] = [set(separators.replace(/\S/g, '')), set(separators.replace(/\s/g, ''))];
+  return new RegExp(`(${space}+${other}?${space}*|${other}${space}*)`);
+}
+
+function split(pieces: readonly Piece[], separators: Data): Piece[][] {
+  const fields: Piece[][] = [];
+  let field: Piece[] = [];
+  const finish = (evenIfEmpty = false) => {
+    if (field.length > 0 || evenIfEmpty) fields.push(field);
+    field = [];
+  };
+  for (const piece of pieces) {
+    if (piece.starts) finish();
+    if (piece.mode !== 'expanded') field.push(piece);
+    else if (!piece.known || !separators.known) field.push({ ...piece, known: false, many: true });
+    else
+      for (const [index, text] of piece.text.split(separatorPattern(separators.text)).entries()) {
+        if (index % 2 === 1) finish(text.trim() !== '');
+        else if (text) field.push({ ...piece, text });
+      }
+  }
+  finish();
+  return fields;
+}
+
+function matchFiles(bash: Bash, field: readonly Piece[]): Data[] {
+  const word: Data = { ...joined(field), content: field[0]?.content };
+  const { options } = bash.state;
+  const wild = field.some((piece) => piece.mode !== 'quoted') && hasWildcard(patternOf(field).text);
+  if (!word.known) return [wild || field.some((piece) => piece.many) ? { ...word, many: true } : word];
+  if (!wild || options.get('noglob') === 'on') return [word];
+  const sure = !options.has('noglob') && options.get('nullglob') !== 'maybe';
+  const files = sure ? expandGlob(bash, patternOf(field).text) : undefined;
+  if (!files) return [{ ...word, known: false, many: true }];
+  return files.length > 0 || options.has('nullglob') ? files.map((file) => literal(file, word.origins)) : [word];
+}

@@ -1,0 +1,131 @@
+import path from 'node:path';
+import type { Function as FunctionNode } from 'unbash';
+import { type Data, literal, originsOf, unresolved } from '../data';
+
+export interface Variable {
+  /** One value, the elements of an array, or nothing where the variable is unset. */
+  values: readonly Data[];
+  exported?: boolean;
+  /** Its attributes change what is stored (`declare -A`, `-i`, `-u`), so its value is never known. */
+  opaque?: boolean;
+  /** It is read-only. */
+  fixed?: boolean;
+}
+
+/** What a shell remembers between commands. It never changes: two branches each go on from their own. */
+export interface State {
+  /** Where the shell may be: several folders after a `cd` on one branch only. */
+  folders: readonly [string, ...string[]];
+  /** It moved to a folder that Writ cannot name, so `folders` is only where it was before. */
+  lost: boolean;
+  /** What the command line set. `@` holds the positional parameters. Any other variable is inherited. */
+  variables: ReadonlyMap<string, Variable>;
+  /** The definitions that a name may have. `undefined` among them means that it may have none. */
+  functions: ReadonlyMap<string, readonly (FunctionNode | undefined)[]>;
+  aliases: ReadonlyMap<string, Data>;
+  /** The options of `set` and `shopt` that are on, or that may be. */
+  options: ReadonlyMap<string, 'on' | 'maybe'>;
+}
+
+/** The state in which a command may succeed, and that in which it may fail. With neither, it does not come back. */
+export interface Flow {
+  ok?: State;
+  failed?: State;
+}
+
+const MOST_FOLDERS = 4;
+
+export function flowOf(state: State, status: 'ok' | 'failed' | undefined): Flow {
+  return { ok: status === 'failed' ? undefined : state, failed: status === 'ok' ? undefined : state };
+}
+
+export function statusOf({ ok, failed }: Flow): 'ok' | 'failed' | undefined {
+  if (ok && failed) return undefined;
+  return ok ? 'ok' : failed && 'failed';
+}
+
+export function statusFrom(truth: boolean | undefined): 'ok' | 'failed' | undefined {
+  if (truth === undefined) return undefined;
+  return truth ? 'ok' : 'failed';
+}
+
+export function mergeFlows(...flows: readonly Flow[]): Flow {
+  return { ok: merge(...flows.map((flow) => flow.ok)), failed: merge(...flows.map((flow) => flow.failed)) };
+}
+
+/** The state after a command, however it ended. */
+export function after(flow: Flow): State | undefined {
+  return merge(flow.ok, flow.failed);
+}
+
+/** What holds on all these branches. Where the others add nothing to the first, it is that same object. */
+export function merge(...states: readonly (State | undefined)[]): State | undefined {
+  return states.reduce((first, second) => (first && second ? mergeTwo(first, second) : (first ?? second)), undefined);
+}
+
+export function anyWords(spelling: string, ...sources: readonly (Data | undefined)[]): Data {
+  return { ...unresolved(spelling, originsOf(...sources)), many: true };
+}
+
+/** A path as it stands once the shell is lost. */
+export function fromUnknownFolder(word: Data): Data {
+  return path.isAbsolute(word.text) ? word : { ...word, text: `$PWD/${word.text}`, known: false };
+}
+
+export function initialState(cwd: string, env: ReadonlyMap<string, Data>, args: readonly Data[]): State {
+  const variables = new Map<string, Variable>();
+  for (const [name, value] of env) variables.set(name, { values: [value], exported: true });
+  variables.set('@', { values: args }).set('IFS', { values: [literal(' \t\n')] });
+  return { folders: [cwd], lost: false, variables, functions: new Map(), aliases: new Map(), options: new Map() };
+}
+
+function mergeTwo(first: State, second: State): State {
+  if (first === second) return first;
+  const added = second.folders.filter((folder) => !first.folders.includes(folder));
+  const tooMany = first.folders.length + added.length > MOST_FOLDERS;
+  const merged: State = {
+    folders: added.length === 0 || tooMany ? first.folders : [...first.folders, ...added],
+    lost: first.lost || second.lost || tooMany,
+    variables: mergeMaps(first.variables, second.variables, mergeVariable),
+    functions: mergeMaps(first.functions, second.functions, (one = [undefined], other = [undefined]) =>
+      other.every((definition) => one.includes(definition)) ? one : [...new Set([...one, ...other])],
+    ),
+    aliases: mergeMaps(first.aliases, second.aliases, (one, _, name) =>
+      one?.known === false ? one : unresolved(name),
+    ),
+    options: mergeMaps(first.options, second.options, () => 'maybe'),
+  };
+  return Object.values(merged).every((part, index) => part === Object.values(first)[index]) ? first : merged;
+}
+
+function mergeMaps<Value>(
+  first: ReadonlyMap<string, Value>,
+  second: ReadonlyMap<string, Value>,
+  combine: (one: Value | undefined, other: Value | undefined, name: string) => Value,
+): ReadonlyMap<string, Value> {
+  if (first === second) return first;
+  let merged: Map<string, Value> | undefined;
+  for (const name of new Set([...first.keys(), ...second.keys()])) {
+    const [one, other] = [first.get(name), second.get(name)];
+    const value = one === other ? one : combine(one, other, name);
+    if (value !== undefined && value !== one) merged = (merged ?? new Map(first)).set(name, value);
+  }
+  return merged ?? first;
+}
+
+function mergeVariable(one: Variable | undefined, other: Variable | undefined, name: string): Variable {
+  const [values, others] = [one?.values ?? [], other?.values ?? []];
+  const spelling = `$${name}`;
+  const exported = one?.exported || other?.exported;
+  const opaque = one?.opaque || other?.opaque;
+  const equal =
+    other &&
+    values.length === others.length &&
+    values.every((value, index) => value.text === others[index]?.text && value.known === others[index].known);
+  const open = values.length === 1 && values[0]?.many && values[0].text === spelling;
+  const noNewOrigin = originsOf(...others).every((origin) =>
+    originsOf(...values).some((known) => known.name === origin.name),
+  );
+  if (one && (equal || open) && noNewOrigin && !one.exported === !exported && !one.opaque === !opaque) return one;
+  return { values: [anyWords(spelling, ...values, ...others)], exported, opaque, fixed: one?.fixed || other?.fixed };
+}

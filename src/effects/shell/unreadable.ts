@@ -1,0 +1,19 @@
+import { excerpt } from '../../model/text';
+import type { Data } from '../data';
+import type { Prediction } from '../prediction';
+
+/** Reports code that would run although Writ cannot read it: a download, or text that is not known beforehand. */
+export function reportUnreadable(prediction: Prediction, code: Data, language: string): void {
+  const downloads = code.origins.filter((origin) => origin.kind === 'download' || origin.kind === 'web');
+  if (downloads.length === 0)
+    prediction.unknown(`run ${language} code that is not known until the command runs`, code.origins);
+  for (const { url, name } of downloads) {
+    prediction.report({
+      kind: 'download.run',
+      summary: `run code downloaded from ${excerpt(url ?? name)}`,
+      fields: url ? [{ name: 'url', type: 'url', value: url, role: 'protected' }] : [],
+      carries: [...code.origins],
+    });
+    prediction.inexact('downloaded code may change anything');
+  }
+}

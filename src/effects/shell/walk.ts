@@ -1,0 +1,71 @@
+import type { Data } from '../data';
+import type { Prediction } from '../prediction';
+import type { Outcome } from '../programs/program';
+import type { Stream } from './streams';
+
+/** What a new process gets from its parent. */
+export interface Process {
+  cwd: string;
+  /** The real folder is not known, and `cwd` is only the last one that was. */
+  lost: boolean;
+  env: ReadonlyMap<string, Data>;
+  stdin: Stream;
+  stderr: Stream;
+}
+
+export type StartShell = (
+  walk: Walk,
+  source: Data,
+  process: Process,
+  script: { args?: readonly Data[]; file?: string },
+) => Promise<Outcome>;
+
+/** Ends the walk of a command that would take too long to follow. */
+export class TooComplex extends Error {}
+
+const MOST_STEPS = 20_000;
+const DEEPEST = 40;
+
+/** What all the shells and programs of one action share. */
+export class Walk {
+  /** How many steps that may not run enclose the current one. */
+  doubt = 0;
+  private steps = 0;
+  private depth = 0;
+
+  constructor(
+    readonly prediction: Prediction,
+    readonly startShell: StartShell,
+  ) {}
+
+  /** Whether the predicted disk is all there is to know, so that a step that would fail on it really fails. */
+  get certain(): boolean {
+    return this.prediction.settled;
+  }
+
+  step(cost = 1): void {
+    this.steps += cost;
+    if (this.steps > MOST_STEPS) throw new TooComplex('takes too many steps');
+  }
+
+  /** Runs a function, a script, a substitution or a program that another one starts. */
+  async nested<Result>(steps: () => Promise<Result>): Promise<Result> {
+    if (this.depth >= DEEPEST) throw new TooComplex('is nested too deeply');
+    this.depth++;
+    try {
+      return await steps();
+    } finally {
+      this.depth--;
+    }
+  }
+
+  async maybe<Result>(steps: () => Promise<Result>, doubtful = true): Promise<Result> {
+    if (!doubtful) return steps();
+    this.doubt++;
+    try {
+      return await this.prediction.maybe(steps);
+    } finally {
+      this.doubt--;
+    }
+  }
+}

@@ -1,0 +1,191 @@
+import {
+  type ArithmeticExpression,
+  type Assignment,
+  type HereDoc,
+  type ParsedScript,
+  parse,
+  type Word,
+  type WordPart,
+} from 'unbash';
+import { excerpt } from '../../model/text';
+import { type Data, holdsSecret, joined, literal, unresolved } from '../data';
+import { evaluateArithmetic } from './arithmetic';
+import type { Bash } from './bash';
+import { expandBraces } from './braces';
+import { fieldsOf, type Piece, patternOf } from './fields';
+import { expandParameter } from './parameters';
+import { anyWords } from './state';
+import { Capture } from './streams';
+import { scalarOf } from './variables';
+
+/** Lets parameters and arithmetic expand the words inside them. */
+export type Expand = (word: Pick<Word, 'text' | 'value' | 'parts'>, quoted?: boolean) => Promise<Piece[]>;
+
+/** Expands the words of a command: braces, tilde, parameters, substitutions, splitting and globs. */
+export async function expandWords(bash: Bash, words: readonly Word[]): Promise<Data[]> {
+  const fields: Data[][] = [];
+  for (const word of words) {
+    const variants = withBracesExpanded(word);
+    bash.walk.step((variants?.length ?? 1) / 20);
+    if (!variants) fields.push([anyWords(word.text, await expandText(bash, word))]);
+    for (const variant of variants ?? [])
+      fields.push(fieldsOf(bash, await expandWord(bash, variant, false, /^\w+=/.test(variant.text))));
+  }
+  return fields.flat();
+}
+
+/** Expands a word that stays one word: an assigned value, the subject of `case`. */
+export async function expandText(bash: Bash, word: Word, assigned = false): Promise<Data> {
+  const pieces = await expandWord(bash, word, false, assigned);
+  return joined(pieces.flatMap((piece) => (piece.starts ? [literal(' '), piece] : [piece])));
+}
+
+export async function expandPattern(bash: Bash, word: Word): Promise<Data> {
+  return patternOf(await expandWord(bash, word));
+}
+
+export async function expandHereDoc(bash: Bash, { body, delimiter, operator }: HereDoc): Promise<Data> {
+  const untabbed = (text: string, first: boolean) =>
+    operator === '<<-' ? text.replace(first ? /(^|\n)\t+/g : /(\n)\t+/g, '$1') : text;
+  if (delimiter?.quoted) return literal(untabbed(body.text, true));
+  const unescaped = (text: string) => text.replace(/\\([$`\\])|\\\n/g, '$1');
+  if (!body.parts) return literal(untabbed(unescaped(body.text), true));
+  const parts: Data[] = [];
+  for (const [index, part] of body.parts.entries())
+    if (part.type === 'Literal') parts.push(literal(untabbed(unescaped(part.text), index === 0)));
+    else parts.push(joined(await expandPart(bash, part, true), ' '));
+  return joined(parts);
+}
+
+/** An argument such as `NAME=value` to a command that is not `export` or one of its kin. */
+export async function expandAssignmentWord(bash: Bash, { text }: Assignment): Promise<Data[]> {
+  const word = parseWord(text);
+  return word ? expandWords(bash, [word]) : [anyWords(text)];
+}
+
+export function calculate(
+  bash: Bash,
+  expression: ArithmeticExpression | string | undefined,
+): Promise<number | undefined> {
+  return evaluateArithmetic(bash, expression, (word, quoted) => expandWord(bash, word, quoted));
+}
+
+function withBracesExpanded(word: Word): Word[] | undefined {
+  if (!word.parts?.some((part) => part.type === 'BraceExpansion')) return [word];
+  const words = expandBraces(word.text)
+    ?.filter((text) => text !== '')
+    .map(parseWord);
+  return words?.every((variant) => variant !== undefined) ? words : undefined;
+}
+
+function parseWord(text: string): Word | undefined {
+  const script = parse(`: ${text}`);
+  const command = script.commands[0]?.command;
+  const [word, extra] = command?.type === 'Command' && !script.errors?.length ? command.suffix : [];
+  return word?.type === 'Word' && !extra ? word : undefined;
+}
+
+async function expandWord(bash: Bash, word: Parameters<Expand>[0], quoted = false, assigned = false): Promise<Piece[]> {
+  if (!word.parts)
+    return quoted ? [quote(literal(word.value))] : typed(bash, word.text, { first: true, last: true, assigned });
+  const pieces: Piece[][] = [];
+  for (const [index, part] of word.parts.entries()) {
+    const place = { first: index === 0, last: index === word.parts.length - 1, assigned };
+    pieces.push(
+      part.type === 'Literal' && !quoted ? typed(bash, part.text, place) : await expandPart(bash, part, quoted),
+    );
+  }
+  return pieces.flat();
+}
+
+/** Unquoted text, with its backslashes and tildes. */
+function typed(bash: Bash, text: string, place: { first: boolean; last: boolean; assigned: boolean }): Piece[] {
+  const starts = [place.first && '^', place.assigned && '(?<=^\\w+=|:)'].filter(Boolean).join('|') || '(?!)';
+  const tilde = `(?:${starts})~[\\w.+-]*(?=/${place.assigned ? '|:' : ''}${place.last ? '|$' : ''})`;
+  const tokens = /[\\~]/.test(text)
+    ? text.replace(/\\\n|(\\.)/gs, '$1').split(new RegExp(`(\\\\.|${tilde})`, 's'))
+    : [text];
+  return tokens.flatMap((token, index): Piece[] => {
+    if (index % 2 === 0) return token ? [{ ...literal(token), mode: 'typed' }] : [];
+    if (token.startsWith('\\')) return [quote(literal(token.slice(1)))];
+    const variable = { '~': 'HOME', '~+': 'PWD', '~-': 'OLDPWD' }[token];
+    return [quote((variable && scalarOf(bash, variable)) || unresolved(token))];
+  });
+}
+
+async function expandPart(bash: Bash, part: WordPart, quoted: boolean): Promise<Piece[]> {
+  const mode = quoted ? 'quoted' : 'expanded';
+  const expand: Expand = (word, inQuotes) => expandWord(bash, word, inQuotes);
+  switch (part.type) {
+    case 'Literal':
+    case 'AnsiCQuoted':
+      return [quote(literal(part.value))];
+    case 'SingleQuoted':
+      // Inside `"${name:-'…'}"` the quotes are plain characters, and what is between them is expanded.
+      if (!quoted) return [quote(literal(part.value))];
+      return expandWord(bash, parseWord(`"${part.text}"`) ?? { ...part, value: part.text });
+    case 'DoubleQuoted':
+    case 'LocaleString': {
+      const pieces: Piece[][] = [];
+      for (const child of part.parts) pieces.push(await expandPart(bash, child, true));
+      return part.parts.length > 0 ? pieces.flat() : [quote(literal(''))];
+    }
+    case 'Glob':
+    case 'ExtendedGlob':
+    case 'BraceExpansion': {
+      const inner = await expand({ text: '', value: '', parts: part.parts ?? [] });
+      const plain = (part.parts ?? []).every((child) => child.type === 'Literal' || child.type === 'Glob');
+      return [{ ...joined(inner), text: part.text, known: plain, mode: quoted ? 'quoted' : 'typed' }];
+    }
+    case 'SimpleExpansion':
+    case 'ParameterExpansion':
+      return (await expandParameter(bash, part, quoted, expand)).map((piece) => concealed(piece, part.text));
+    case 'CommandExpansion': {
+      const output = await substitute(bash, part.script, part.text);
+      const text = output.known ? output.text.replace(/(?<!\n)\n+$/, '') : part.text;
+      return [concealed({ ...output, text, mode }, part.text)];
+    }
+    case 'ArithmeticExpansion': {
+      const value = await calculate(bash, part.expression);
+      return [quote(value === undefined ? unresolved(part.text) : literal(String(value)))];
+    }
+    case 'ProcessSubstitution': {
+      if (part.operator === '>') return [quote(await feedProcess(bash, part.script))];
+      const content = await substitute(bash, part.script, part.text);
+      return [quote({ ...unresolved(part.text, content.origins), content })];
+    }
+  }
+}
+
+async function substitute(bash: Bash, script: ParsedScript | undefined, spelling: string): Promise<Data> {
+  // `${ command; }` runs in the shell itself.
+  if (!script || spelling.startsWith('${')) bash.walk.prediction.unknown(`run the substitution ${excerpt(spelling)}`);
+  const output = new Capture(bash.walk);
+  bash.status = await bash.subshell(
+    async (child) => {
+      const options = new Map(child.state.options);
+      if (!options.has('inherit_errexit')) options.delete('errexit');
+      child.state = { ...child.state, options };
+      const flow = await child.runList(script?.commands ?? []);
+      return flow;
+    },
+    new Map([[1, output]]),
+  );
+  return output.data;
+}
+
+/** `>(command)`: the command reads what is written to a pipe, which is no file. */
+async function feedProcess(bash: Bash, script: ParsedScript | undefined): Promise<Data> {
+  const input = unresolved('', bash.streams.get(0)?.input?.origins);
+  await bash.subshell((child) => child.runList(script?.commands ?? []), new Map([[0, { input }]]));
+  return literal('/dev/stdout');
+}
+
+/** A secret's value must not get into words, which messages and the ledger repeat. */
+function concealed(piece: Piece, spelling: string): Piece {
+  return piece.known && holdsSecret(piece) ? { ...piece, text: spelling, known: false } : piece;
+}
+
+function quote(data: Data): Piece {
+  return { ...data, mode: 'quoted' };
+}
