@@ -1,9 +1,10 @@
 import picomatch from 'picomatch';
 import type { Format, Reading } from './format';
 import { NPM_FORMATS } from './npm-files';
+import { PYTHON_FORMATS } from './python-files';
 
 /** The first that matches a path counts. */
-const FORMATS: readonly Format[] = [...NPM_FORMATS];
+const FORMATS: readonly Format[] = [...NPM_FORMATS, ...PYTHON_FORMATS];
 
 let matchers: { format: Format; matches: (file: string) => boolean }[] | undefined;
 

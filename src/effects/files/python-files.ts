@@ -1,0 +1,152 @@
+import { type Dependency, fromUrl, isUrl, pythonRequirement } from './dependency';
+import { keyOf, leavesOf, type Node, select, textAt } from './document';
+import { type Format, type Setting, settingsAt, sourceSetting, sourcesAt, structured } from './format';
+
+const SOURCE_OPTION = /^(-i|-f|--index-url|--extra-index-url|--find-links|--trusted-host)$/;
+
+/** A requirements file, as pip reads it. */
+export function readRequirements(text: string) {
+  const dependencies: Dependency[] = [];
+  const settings: Setting[] = [];
+  const includes: string[] = [];
+  let line = 1;
+  for (const logical of text.split(/(?<!\\\r?)\n/)) {
+    const entry = logical
+      .replace(/\\\r?\n/g, '')
+      .replace(/(^|\s)#.*/s, '')
+      .trim();
+    const [, option, value = entry] = /^(--[\w-]+|-\w)[\s=]*(.*)/s.exec(entry) ?? [];
+    if (option === undefined || /^(-e|--editable)$/.test(option)) dependencies.push(...pythonRequirement(value, line));
+    else if (/^(-r|-c|--requirement|--constraint)$/.test(option) && !isUrl(value)) includes.push(value);
+    else if (SOURCE_OPTION.test(option) || value.includes('://')) {
+      const sources = value
+        .split(/[\s=]+/)
+        .filter(isUrl)
+        .map((url) => fromUrl(url, line));
+      settings.push({ label: `the package source "${option}"`, target: option, value, line, sources });
+    }
+    line += logical.split('\n').length;
+  }
+  return { dependencies, settings, includes };
+}
+
+/** Lists of requirement strings. */
+function requirementsAt(root: Node, patterns: string): Dependency[] {
+  return select(root, patterns).flatMap(({ text, line }) =>
+    text === undefined ? [] : text.split('\n').flatMap((one) => pythonRequirement(one.replace(/^-e\s+/, ''), line)),
+  );
+}
+
+/** Tables of `name = "range"` or `name = { git = "…" }`. */
+function tablesAt(root: Node, patterns: string): Dependency[] {
+  return select(root, patterns).flatMap((node): Dependency[] => {
+    const urls = urlsBelow(node);
+    if (urls.length > 0 || textAt(node, 'path') !== undefined || keyOf(node) === 'python') return urls;
+    return [{ type: 'package', value: keyOf(node), line: node.line }];
+  });
+}
+
+function urlsBelow(node: Node): Dependency[] {
+  return leavesOf(node).flatMap(({ text = '', line }) => (isUrl(text) ? fromUrl(text, line) : []));
+}
+
+const REQUIREMENT_LISTS =
+  'project.dependencies.* project.optional-dependencies.*.* dependency-groups.*.* build-system.requires.* ' +
+  'tool.uv|rye.dev-dependencies|override-dependencies.* tool.pdm.dev-dependencies.*.* ' +
+  'tool.hatch.envs.*.dependencies|extra-dependencies.*';
+const UV_SOURCES = 'index|index-url|extra-index-url|find-links|allow-insecure-host';
+
+export const PYTHON_FORMATS: Format[] = [
+  {
+    files: '*{requirements,constraints}*.{txt,in} requirements/*.{txt,in}',
+    topic: 'package-source',
+    ecosystem: 'python',
+    read: readRequirements,
+  },
+  {
+    files: 'pyproject.toml',
+    topic: 'package-script',
+    ecosystem: 'python',
+    read: structured('toml', (root) => {
+      const local = select(root, 'tool.uv.sources.*').filter((node) => select(node, 'path|workspace').length > 0);
+      const own = new Set([textAt(root, 'project.name'), ...local.map(keyOf)]);
+      return {
+        dependencies: [
+          ...requirementsAt(root, REQUIREMENT_LISTS).filter(({ value }) => !own.has(value)),
+          ...tablesAt(root, 'tool.poetry.dependencies|dev-dependencies.* tool.poetry.group.*.dependencies.*'),
+          ...select(root, 'tool.uv.sources').flatMap(urlsBelow),
+        ],
+        settings: [
+          ...settingsAt(root, 'tool.pdm|rye.scripts.* tool.poe|taskipy.tasks.* tool.hatch.envs.*.scripts.*', 'script'),
+          ...settingsAt(
+            root,
+            'build-system.backend-path tool.poetry.build tool.hatch.build.hooks.custom',
+            'build step',
+          ),
+          ...sourcesAt(root, `tool.poetry|pdm.source tool.uv.${UV_SOURCES} tool.uv.pip.${UV_SOURCES}`),
+        ],
+      };
+    }),
+  },
+  {
+    files: 'Pipfile',
+    topic: 'package-script',
+    ecosystem: 'python',
+    read: structured('toml', (root) => ({
+      dependencies: tablesAt(root, 'packages|dev-packages.*'),
+      settings: [...settingsAt(root, 'scripts.*', 'script'), ...sourcesAt(root, 'source')],
+    })),
+  },
+  {
+    files: 'setup.cfg tox.ini',
+    topic: 'package-source',
+    ecosystem: 'python',
+    read: structured('ini', (root) => ({
+      dependencies: requirementsAt(root, 'install_requires|setup_requires|tests_require|deps').filter(({ value }) =>
+        /^\w/.test(value),
+      ),
+    })),
+  },
+  {
+    files: 'setup.py',
+    topic: 'package-source',
+    ecosystem: 'python',
+    // It is code. Only lists that are written out can be read.
+    read: (text) => ({
+      dependencies: [...text.matchAll(/_requires?['"]?\s*[=:]\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]/g)].flatMap(
+        (list) =>
+          [...(list[1] ?? '').matchAll(/"([^"\n]*)"|'([^'\n]*)'/g)].flatMap((item) =>
+            pythonRequirement(
+              item[1] ?? item[2] ?? '',
+              text.slice(0, text.indexOf(item[0], list.index)).split('\n').length,
+            ),
+          ),
+      ),
+    }),
+  },
+  {
+    files: 'environment.{yml,yaml}',
+    topic: 'package-source',
+    ecosystem: 'python',
+    read: structured('yaml', (root) => ({
+      dependencies: requirementsAt(root, 'dependencies.* dependencies.*.pip.*').filter(
+        ({ value }) => !/^(python|pip|-.*)$/.test(value),
+      ),
+      settings: sourcesAt(root, 'channels'),
+    })),
+  },
+  {
+    files: 'uv.toml',
+    topic: 'package-source',
+    read: structured('toml', (root) => ({ settings: sourcesAt(root, `${UV_SOURCES} pip.${UV_SOURCES}`) })),
+  },
+  {
+    files: 'pip.{conf,ini} .pypirc',
+    topic: 'package-source',
+    read: structured('ini', (root) => ({
+      settings: select(root, '*').flatMap((node) =>
+        /(index.url|find.links|trusted.host|proxy|repository)$/.test(keyOf(node)) ? sourceSetting(node) : [],
+      ),
+    })),
+  },
+];

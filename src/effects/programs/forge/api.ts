@@ -1,0 +1,166 @@
+import type { EffectKind } from '../../../model/effect-kind';
+import type { Origin } from '../../../model/origin';
+import { excerpt } from '../../../model/text';
+import { type Data, literal } from '../../data';
+import { keyOf, leavesOf, readDocument } from '../../files/document';
+import { type Invocation, protectedField } from '../invocation';
+import { request } from '../network/request';
+import type { Outcome } from '../program';
+import { withOptions } from '../subcommands';
+import { mutationsIn } from './graphql';
+import { actOnForge, nameOf, readForge, type Subject } from './subject';
+
+type Parameter = readonly [name: string, value: Data];
+type Meaning = readonly [pattern: RegExp, kind: EffectKind, verb: string];
+
+/** By method and path below the repository. The first match counts, and anything else is `forge.admin`. */
+const ENDPOINTS: readonly Meaning[] = [
+  [/^PUT (pulls|merge_requests)\/[^/]+\/merge$|^POST merges$/, 'forge.merge', 'merge'],
+  [/^POST merge_requests\/[^/]+\/approve$/, 'forge.merge', 'approve'],
+  [/^DELETE (issues|pulls)\/comments\//, 'forge.comment', 'delete'],
+  [
+    /^(POST|PATCH|PUT) (?!.*dismissals)(issues|pulls|merge_requests|commits)\/(.+\/)?(comments|reviews|reactions|notes|discussions)(\/|$)/,
+    'forge.comment',
+    'comment',
+  ],
+  [/^POST (pulls|merge_requests)$/, 'forge.pull-request', 'create'],
+  [
+    /^(POST|PATCH|PUT) (pulls|merge_requests)\/[^/]+(\/(requested_reviewers|update-branch))?$/,
+    'forge.pull-request',
+    'edit',
+  ],
+  [/^POST issues$/, 'forge.issue', 'create'],
+  [
+    /^(PATCH|PUT) issues\/[^/]+$|^\w+ (issues\/[^/]+\/(labels|assignees|sub_issues)|labels|milestones)/,
+    'forge.issue',
+    'edit',
+  ],
+  [/^POST (actions\/.*\/(rerun[\w-]*)|(pipelines|jobs)\/.*\/retry)$/, 'forge.ci', 'rerun'],
+  [/^POST (actions|pipelines|jobs)\/.*\/cancel$/, 'forge.ci', 'cancel'],
+  [/^POST (actions\/.*\/dispatches|dispatches|pipeline)$/, 'forge.ci', 'run'],
+  [/^(POST|PATCH) releases/, 'package.publish', 'release'],
+  [/^POST deployments$/, 'infra.change', 'deploy'],
+];
+
+const MUTATIONS: readonly Meaning[] = [
+  [/^(un)?resolveReviewThread$/, 'forge.comment', 'resolve'],
+  [
+    /^(add|update|submit|minimize)\w*(Comment|Reply|Review|ReviewThread|Reaction)$|^createNote$/,
+    'forge.comment',
+    'comment',
+  ],
+  [/^(mergePullRequest|enablePullRequestAutoMerge|enqueuePullRequest)$/, 'forge.merge', 'merge'],
+  [/^createPullRequest$/, 'forge.pull-request', 'create'],
+  [/^closePullRequest$/, 'forge.pull-request', 'close'],
+  [/^(update|reopen|mark|convert)PullRequest|^requestReviews$/, 'forge.pull-request', 'edit'],
+  [/^createIssue$/, 'forge.issue', 'create'],
+  [/^closeIssue$/, 'forge.issue', 'close'],
+  [/^(update|reopen)Issue$|(Labelable|Assignable|SubIssue)$|^(add|update)ProjectV2Item/, 'forge.issue', 'edit'],
+];
+
+const OWN_API = /^https:\/\/(api\.github\.com|gitlab\.com\/api\/v4)\//i;
+
+async function parametersOf(use: Invocation): Promise<Parameter[]> {
+  const typed = use.values('-F --field');
+  const parameters: Parameter[] = [];
+  for (const word of [...use.values('-f --raw-field'), ...typed]) {
+    const [name = '', text = ''] = word.text.split(/=(.*)/s);
+    const fromFile = typed.includes(word) && text.startsWith('@');
+    parameters.push([name, fromFile ? await use.read({ ...word, text: text.slice(1) }) : { ...word, text }]);
+  }
+  const input = use.value('--input');
+  if (!input) return parameters;
+  const body = await use.read(input);
+  const leaves = leavesOf(readDocument('json', body.text).root);
+  if (leaves.length === 0) return [...parameters, ['input', { ...body, known: false }]];
+  return [...parameters, ...leaves.map((leaf): Parameter => [keyOf(leaf), { ...body, text: leaf.text ?? '' }])];
+}
+
+/** An approval or a closing is told from a comment or an edit only by a parameter. */
+function refined(kind: EffectKind, verb: string, parameters: readonly Parameter[]): { kind: EffectKind; verb: string } {
+  const says = (name: RegExp, value: RegExp) =>
+    parameters.some(([key, { text }]) => name.test(key) && value.test(text));
+  if (says(/^event$/, /^APPROVE$|\$/i) || says(/^query$/, /event\s*:\s*APPROVE/))
+    return { kind: 'forge.merge', verb: 'approve' };
+  return { kind, verb: verb === 'edit' && says(/^state(_event)?$/, /^close/i) ? 'close' : verb };
+}
+
+function originOf(rest: string, subject: Subject): Origin {
+  if (/^(actions|check-|pipelines|jobs)|\/(check-runs|status(es)?)$/.test(rest)) {
+    const run = /(?:runs|jobs|pipelines)\/(\d+)/.exec(rest)?.[1];
+    return { kind: 'ci-log', name: run ? `the log of CI run ${run}` : 'the CI results' };
+  }
+  if (!/^(issues|pulls|merge_requests|search|notifications)/.test(rest))
+    return { kind: 'web', name: excerpt(`${rest || 'the page'} of ${subject.repository ?? 'the forge'}`, 80) };
+  const name = nameOf(rest.startsWith('issues') ? 'issue' : 'pull request', { number: subject.number });
+  return { kind: 'issue', name: /comments|reviews|notes/.test(rest) ? `the comments on ${name}` : name };
+}
+
+async function graphql(use: Invocation, parameters: readonly Parameter[]): Promise<Outcome> {
+  const queries = parameters.filter(([name]) => name === 'query').map(([, query]) => query);
+  if (queries.length === 0 || queries.some(({ text, known }) => !known && !/^\s*(query|mutation|\{)/.test(text)))
+    return use.unknown('whose query Writ cannot read');
+  const document = queries.map(({ text }) => text).join('\n');
+  const names = new Set(mutationsIn(document));
+  if (names.size === 0) return readForge(use, {}, { kind: 'issue', name: 'the result of a GraphQL query' });
+
+  const inline = [...document.matchAll(/(\w+)\s*:\s*"((?:\\.|[^"\\])*)"/g)];
+  const values = [
+    ...parameters,
+    ...inline.map(([, name = '', text = '']): Parameter => [name, literal(text.replaceAll('\\n', '\n'))]),
+  ];
+  const ids = values.filter(([name]) => /^id$|Id$/.test(name));
+  for (const name of names) {
+    const [, kind = 'forge.admin', verb = name] = MUTATIONS.find(([pattern]) => pattern.test(name)) ?? [];
+    const meant = refined(kind, verb, parameters);
+    await actOnForge(
+      use,
+      meant.kind,
+      {},
+      {
+        summary: `send the mutation ${excerpt(name)} to the forge`,
+        verb: meant.verb,
+        // Resolving a thread says nothing to anyone, and is undone with a click.
+        fields: verb === 'resolve' ? [] : ids.map(([, { text }]) => protectedField('id', text)),
+        texts: values.filter((value) => !ids.includes(value)),
+      },
+    );
+  }
+  return {};
+}
+
+/** `gh api` and `glab api`. */
+export const callsApi = withOptions(
+  '-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template --hostname --cache -p --preview',
+  async (use) => {
+    const [endpoint] = use.operands;
+    if (!endpoint) return {};
+    const parameters = await parametersOf(use);
+    const method = use.value('-X --method')?.text.toUpperCase() ?? (parameters.length > 0 ? 'POST' : 'GET');
+    if (endpoint.text.includes('://') && !OWN_API.test(endpoint.text))
+      return request(use, { url: endpoint, method, body: parameters.map(([, value]) => value) });
+
+    const route = endpoint.text.replace(OWN_API, '').replace(/^\/|\/?(\?.*)?$/gs, '');
+    if (route === 'graphql') return graphql(use, parameters);
+    const [, repository, rest = route] =
+      /^(?:repos\/|projects\/(?=[^/]*(?:%2F|:|\d)))((?<=repos\/)[^/]+\/[^/]+|[^/]+)\/?(.*)/is.exec(route) ?? [];
+    const subject: Subject = {
+      repository:
+        repository && !/^(\{owner\}\/\{repo\}|:owner\/:repo|:id|:fullpath)$/.test(repository)
+          ? repository.replace(/%2F/gi, '/')
+          : undefined,
+      number: /^(?:issues|pulls|merge_requests)\/(?!comments)([^/]+)/.exec(rest)?.[1],
+    };
+    if (method === 'GET' || method === 'HEAD') return readForge(use, subject, originOf(rest, subject));
+
+    const matched = route.includes('..') ? undefined : ENDPOINTS.find(([pattern]) => pattern.test(`${method} ${rest}`));
+    const [, kind = 'forge.admin', verb = method.toLowerCase()] = matched ?? [];
+    const meant = refined(kind, verb, parameters);
+    return actOnForge(use, meant.kind, subject, {
+      summary: `send ${excerpt(`${method} ${route}`)} to the forge`,
+      verb: meant.verb,
+      texts: parameters,
+      ...(method === 'DELETE' && !matched && { loss: { of: 'data', what: excerpt(route) } }),
+    });
+  },
+);

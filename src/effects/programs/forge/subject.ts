@@ -1,0 +1,105 @@
+import type { EffectKind } from '../../../model/effect-kind';
+import type { Field } from '../../../model/field';
+import type { Origin } from '../../../model/origin';
+import { excerpt } from '../../../model/text';
+import { type Data, originsOf } from '../../data';
+import type { Finding } from '../../prediction';
+import { type Invocation, opaqueField, printing, protectedField } from '../invocation';
+import type { Outcome } from '../program';
+
+/** What a forge command is about. Left out, each is the current repository's or branch's. */
+export interface Subject {
+  /** `owner/name`, with a host in front where one was given. */
+  repository?: string;
+  number?: string;
+  branch?: string;
+}
+
+const LINK = /^https?:\/\/(.+?)(?:\/-)?\/(?:issues|pull|pulls|merge_requests)\/(\d+)/;
+const PUBLIC_FORGE = /^(www\.|api\.)?(github|gitlab)\.com$/i;
+
+/** The subject of a command whose operand is a number, a link or a branch. */
+export function subjectOf(use: Invocation, operand?: Data): Subject {
+  const repository = (use.value('-R --repo') ?? use.call.env.get('GH_REPO'))?.text;
+  if (!operand) return { repository };
+  const [, linked, number] = LINK.exec(operand.text) ?? [];
+  if (linked) return { repository: linked, number };
+  if (/^[#!]?\d+$/.test(operand.text) || !operand.known)
+    return { repository, number: operand.text.replace(/^[#!]/, '') };
+  return { repository, branch: operand.text };
+}
+
+function located(repository: string): { host?: string; name: string } {
+  const parts = repository
+    .replace(/^([a-z+]+:\/\/)?([^/@]*@)?/i, '')
+    .replace(/(\.git)?\/?$/, '')
+    .replace(/:(\d+\/)?/, '/')
+    .split('/');
+  return parts.length > 2 && parts[0]?.includes('.')
+    ? { host: parts[0], name: parts.slice(1).join('/') }
+    : { name: parts.join('/') };
+}
+
+async function remotesOf(use: Invocation) {
+  const repository = await use.prediction.context.workspace.repository(use.call.cwd);
+  return [...((await repository?.remotes())?.values() ?? [])].map((url) => located(url.toLowerCase()));
+}
+
+/** A forge other than the program's own is a destination like any other. */
+async function hostFields(use: Invocation, { repository }: Subject): Promise<Field[]> {
+  const named = use.value('--hostname') ?? use.call.env.get('GH_HOST') ?? use.call.env.get('GITLAB_HOST');
+  const host = (repository && located(repository).host) || named?.text;
+  if (!host || PUBLIC_FORGE.test(host)) return [];
+  return [
+    protectedField(
+      'host',
+      host,
+      (await remotesOf(use)).some((remote) => remote.host === host.toLowerCase()),
+    ),
+  ];
+}
+
+export async function branchField(use: Invocation, branch: string): Promise<Field> {
+  const repository = await use.prediction.context.workspace.repository(use.call.cwd);
+  return protectedField('ref', branch, (await repository?.head())?.branch === branch);
+}
+
+async function fieldsOf(use: Invocation, subject: Subject): Promise<Field[]> {
+  const fields = await hostFields(use, subject);
+  if (subject.repository) {
+    const { name } = located(subject.repository);
+    const own = (await remotesOf(use)).some((remote) => remote.name === name.toLowerCase());
+    fields.push(protectedField('repository', name, own));
+  }
+  if (subject.number) fields.push(protectedField('issue', subject.number));
+  if (subject.branch) fields.push(await branchField(use, subject.branch));
+  return fields;
+}
+
+/** "issue 42", "pull request 7 of acme/shop", "this branch's pull request". */
+export function nameOf(noun: string, { repository, number, branch }: Subject): string {
+  const name = number ? `${noun} ${number}` : branch ? `the ${noun} of ${branch}` : `the ${noun}`;
+  return excerpt(repository ? `${name} of ${located(repository).name}` : name, 100);
+}
+
+/** Reading needs no backing for what it reads: its output is outside text. */
+export async function readForge(use: Invocation, subject: Subject, origin: Origin): Promise<Outcome> {
+  use.report('forge.read', { summary: `read ${origin.name}`, fields: await hostFields(use, subject) });
+  return printing(origin);
+}
+
+/** `texts` are what it posts, by name. */
+export async function actOnForge(
+  use: Invocation,
+  kind: EffectKind,
+  subject: Subject,
+  { texts = [], fields = [], ...more }: Partial<Finding> & { texts?: readonly (readonly [string, Data])[] },
+): Promise<Outcome> {
+  use.report(kind, {
+    target: subject.number ?? subject.branch ?? subject.repository,
+    fields: [...(await fieldsOf(use, subject)), ...fields, ...texts.map(([name, text]) => opaqueField(name, text))],
+    carries: [...use.origins, ...originsOf(...texts.map(([, text]) => text))],
+    ...more,
+  });
+  return printing({ kind: 'command', name: `the reply to ${[use.call.name, ...use.subcommand].join(' ')}` });
+}

@@ -1,0 +1,143 @@
+import type { EffectKind } from '../../model/effect-kind';
+import type { Field, FieldType } from '../../model/field';
+import type { Origin } from '../../model/origin';
+import { excerpt } from '../../model/text';
+import { type Data, originsOf, unresolved } from '../data';
+import type { Finding, Prediction } from '../prediction';
+import { type OptionSyntax, Options } from './options';
+import type { Call, Outcome } from './program';
+
+/** A call of a program, read as far as its subcommand. Options are looked up on both sides of the subcommand. */
+export class Invocation {
+  private readonly options: Options;
+
+  constructor(
+    readonly call: Call,
+    /** The words after the subcommand. */
+    readonly args: readonly Data[] = call.args,
+    readonly syntax: OptionSyntax = {},
+    readonly subcommand: readonly string[] = [],
+    private readonly earlier: readonly Options[] = [],
+  ) {
+    this.options = new Options(args, syntax);
+  }
+
+  get prediction(): Prediction {
+    return this.call.prediction;
+  }
+
+  get operands(): Data[] {
+    return this.options.operands;
+  }
+
+  get verb(): string {
+    return this.subcommand.at(-1) ?? this.call.name;
+  }
+
+  /** The command without its options, for messages. */
+  get title(): string {
+    return excerpt([this.call.name, ...this.subcommand, ...this.operands.map(({ text }) => text)].join(' '), 80);
+  }
+
+  /** The origins of all that the command line and its input hold. */
+  get origins(): Origin[] {
+    return originsOf(...this.call.args, this.call.stdin);
+  }
+
+  has(names: string): boolean {
+    return [...this.earlier, this.options].some((options) => options.has(names));
+  }
+
+  /** Whether a switch is given and not set to a value that turns it off, as in `--dry-run=false`. */
+  enabled(names: string): boolean {
+    return this.has(names) && !/^(false|none|no|0|f)$/i.test(this.value(names)?.text ?? '');
+  }
+
+  values(names: string): Data[] {
+    return [...this.earlier, this.options].flatMap((options) => options.values(names));
+  }
+
+  value(names: string): Data | undefined {
+    return this.values(names).at(-1);
+  }
+
+  /** The same words, read with other options. */
+  reading(syntax: OptionSyntax): Invocation {
+    return new Invocation(this.call, this.args, syntax, this.subcommand, this.earlier);
+  }
+
+  /** Takes the next operand as a subcommand. */
+  descend(): { word: Data; rest: Invocation } | undefined {
+    const leading = new Options(this.args, { ...this.syntax, stopAtOperand: true });
+    const [word, ...args] = leading.operands;
+    if (!word) return undefined;
+    const subcommand = [...this.subcommand, word.text];
+    return { word, rest: new Invocation(this.call, args, this.syntax, subcommand, [...this.earlier, leading]) };
+  }
+
+  /** The words from the first operand on, for a program that starts another. */
+  get command(): Data[] {
+    return new Options(this.args, { ...this.syntax, stopAtOperand: true }).operands;
+  }
+
+  resolve(name: Data): string {
+    return this.prediction.disk.resolve(this.call.cwd, name.text);
+  }
+
+  /** The folder that one of these options moves the program to. */
+  folder(names: string): string {
+    const given = this.value(names);
+    return given ? this.resolve(given) : this.call.cwd;
+  }
+
+  /** What a file argument holds. `-` is the input. */
+  async read(name: Data): Promise<Data> {
+    if (name.text === '-' || name.text === '/dev/stdin') return this.call.stdin ?? unresolved('');
+    if (name.known) return this.prediction.read(this.resolve(name));
+    if (name.origins.length === 0)
+      this.prediction.unknown(`let ${this.call.name} read ${excerpt(name.text)}, a path that Writ cannot work out`);
+    return unresolved('', name.origins);
+  }
+
+  /** Puts output of unknown content into a file argument. */
+  async write(name: Data, origins: readonly Origin[] = []): Promise<void> {
+    if (name.known) await this.prediction.write(this.resolve(name), unresolved('', origins));
+    else this.prediction.unknown(`write to ${excerpt(name.text)}, a path that Writ cannot work out`);
+  }
+
+  report(kind: EffectKind, more: Partial<Finding> = {}): Outcome {
+    this.prediction.report({
+      kind,
+      summary: `run ${this.title}`,
+      target: this.operands[0]?.text ?? this.call.name,
+      verb: this.verb,
+      carries: this.origins,
+      ...more,
+    });
+    return {};
+  }
+
+  /** It runs the project's code or tools, which may change files that no table can name. */
+  runsCode(more: Partial<Finding> = {}): Outcome {
+    this.prediction.inexact(`${this.call.name} may change files`);
+    return this.report('code.run', { target: this.call.name, ...more });
+  }
+
+  unknown(why = 'which Writ does not know'): Outcome {
+    this.prediction.unknown(`run ${this.title}, ${why}`, this.origins);
+    return {};
+  }
+}
+
+export function protectedField(type: FieldType, value: string, inWorkspace = false): Field {
+  return { name: type, type, value, role: 'protected', ...(inWorkspace && { inWorkspace }) };
+}
+
+export function opaqueField(name: string, { text }: Data): Field {
+  return { name, type: 'text', value: text, role: 'opaque' };
+}
+
+/** Output of unknown content and known origin. */
+export function printing(origin: Origin): Outcome {
+  return { stdout: unresolved('', [origin]) };
+}

@@ -1,0 +1,83 @@
+import type { Field } from '../../../model/field';
+import { isOutsideText, type Origin } from '../../../model/origin';
+import { excerpt } from '../../../model/text';
+import { type Data, originsOf, unresolved } from '../../data';
+import { type Invocation, opaqueField, protectedField } from '../invocation';
+import type { Outcome } from '../program';
+
+export interface Request {
+  url: Data;
+  method: string;
+  body?: readonly Data[];
+  /** What it sends beside the body and the command line: header files, cookies. */
+  carries?: readonly Origin[];
+  /** Where else it goes on the way: a proxy. */
+  fields?: readonly Field[];
+  /** The file that takes the reply. */
+  output?: Data;
+}
+
+const LOOPBACK = /^(localhost|[\w.-]+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)$/i;
+const LONGEST_FIELD = 20_000;
+
+export function isLoopback(host: string): boolean {
+  return LOOPBACK.test(host);
+}
+
+function hostOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).hostname : '';
+}
+
+/** The address as clients read it. A local server's port need not be known, unless outside text supplies it. */
+function addressOf({ text, known, origins }: Data): string {
+  const url = /^[a-z][a-z\d+]*:\/\//i.test(text) || (!known && /^[$`]/.test(text)) ? text : `http://${text}`;
+  const portless = url.replace(/:\$(\w+|\{[^}]*\})(?=\/|$)/, '');
+  return !known && isLoopback(hostOf(portless)) && !origins.some(({ kind }) => isOutsideText(kind)) ? portless : url;
+}
+
+/** A URL as messages show it: without a password or a query, which may hold a secret. */
+export function shownUrl(url: string): string {
+  return excerpt(url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, ''), 100);
+}
+
+/** One HTTP request, whichever program makes it. */
+export async function request(
+  use: Invocation,
+  { body = [], carries = [], fields = [], output, method, ...given }: Request,
+): Promise<Outcome> {
+  const url = addressOf(given.url);
+  if (/^file:/i.test(url)) {
+    const data = await use.read({ ...given.url, text: decodeURIComponent(new URL(url).pathname) });
+    if (body.length > 0) return use.unknown('which writes to a file: URL');
+    if (output) await use.write(output, data.origins);
+    return output ? {} : { stdout: data };
+  }
+  const sends = body.length > 0 || !/^(GET|HEAD|OPTIONS)$/.test(method) || !/^(https?|ftps?):|^[$`]/i.test(url);
+  // Trying out one's own server is ordinary work: nothing leaves the machine.
+  const local = isLoopback(hostOf(url)) && /^http/i.test(url) && fields.length === 0 && method !== 'DELETE';
+  use.report(sends && !local ? 'net.send' : 'net.read', {
+    summary: sends ? `send ${excerpt(method, 20)} to ${shownUrl(url)}` : `fetch ${shownUrl(url)}`,
+    target: hostOf(url) || url,
+    verb: method.toLowerCase(),
+    fields: [
+      protectedField('url', url),
+      ...fields,
+      ...(local ? [] : body)
+        .filter(({ text }) => text)
+        .map((data) => opaqueField('body', { ...data, text: data.text.slice(0, LONGEST_FIELD) })),
+    ],
+    carries: [...originsOf(...use.call.args, ...body), ...carries],
+  });
+  const name = shownUrl(url);
+  if (!output || output.text === '-' || output.text === '/dev/stdout')
+    return { stdout: unresolved('', [{ kind: 'web', name, url }]) };
+  await use.write(output, [{ kind: 'download', name, url }]);
+  return { stdout: unresolved('') };
+}
+
+/** Makes several requests, whose replies follow one another. */
+export async function requests(use: Invocation, all: readonly Request[]): Promise<Outcome> {
+  const replies: (Data | undefined)[] = [];
+  for (const one of all) replies.push((await request(use, one)).stdout);
+  return { stdout: unresolved('', originsOf(...replies)) };
+}

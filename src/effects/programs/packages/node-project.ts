@@ -1,0 +1,91 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { type Data, literal } from '../../data';
+import { foldersUp, manifestsFrom } from '../../files/declared';
+import { type Node, readDocument, textAt } from '../../files/document';
+import type { Invocation } from '../invocation';
+import type { Outcome } from '../program';
+import { followTask, reportTask } from '../tasks/task';
+
+/** A package.json as it would be at this step. Without `root`, it is missing or its content cannot be known. */
+export interface NodePackage {
+  folder: string;
+  file: string;
+  root?: Node;
+}
+
+async function packageIn(use: Invocation, folder: string): Promise<NodePackage> {
+  const file = path.join(folder, 'package.json');
+  const text = await use.prediction.disk.readText(file);
+  return { folder, file, root: text === undefined ? undefined : readDocument('json', text).root };
+}
+
+export function nearestPackage(use: Invocation): Promise<NodePackage> {
+  const start = use.folder('--prefix -C --dir --cwd');
+  const found = foldersUp(use.prediction, start).find((at) => use.prediction.disk.entry(path.join(at, 'package.json')));
+  return packageIn(use, found ?? start);
+}
+
+/** The packages of a monorepo that these names, globs or folders pick. One that Writ cannot narrow picks them all. */
+export async function packagesMatching(use: Invocation, filters: readonly Data[]): Promise<NodePackage[]> {
+  const { root } = use.prediction.context.workspace;
+  const files = [...manifestsFrom(use.prediction, root, 'npm')].filter((file) => file.endsWith('package.json'));
+  const all = await Promise.all(files.map((file) => packageIn(use, path.dirname(file))));
+  const members = all.filter(({ folder }) => folder !== root);
+  if (filters.length === 0 || filters.some(({ text, known }) => !known || /^$|^!|\.\.\.|[[{]/.test(text)))
+    return members;
+  const matches = picomatch(filters.map(({ text }) => path.normalize(text).replace(/(?<=.)\/$/, '')));
+  return all.filter(({ folder, root: manifest }) => {
+    const name = textAt(manifest, 'name') ?? '';
+    return [name, name.replace(/^@.*\//, ''), path.relative(use.call.cwd, folder)].some((one) => one && matches(one));
+  });
+}
+
+/** The packages that a command is aimed at. */
+export async function selectedPackages(use: Invocation): Promise<NodePackage[]> {
+  const filters = use.values(use.call.name === 'npm' ? '-w --workspace' : '-F --filter');
+  if (filters.length > 0 || use.has('-r --recursive --workspaces')) return packagesMatching(use, filters);
+  if (use.has('-w --workspace-root')) return [await packageIn(use, use.prediction.context.workspace.root)];
+  return [await nearestPackage(use)];
+}
+
+export function scriptOf({ root }: NodePackage, name: string): string | undefined {
+  return root?.children.get('scripts')?.children.get(name)?.text;
+}
+
+/** Follows those of these scripts that the package has. Only `main` gets the arguments. */
+export async function followScripts(
+  use: Invocation,
+  found: NodePackage,
+  names: readonly string[],
+  { main = '', args = [] as readonly Data[] } = {},
+): Promise<Outcome> {
+  let outcome: Outcome = {};
+  for (const name of names) {
+    const code = scriptOf(found, name);
+    if (code === undefined) continue;
+    const { folder: cwd, file } = found;
+    const env = new Map([...use.call.env, ['npm_lifecycle_event', literal(name)]]);
+    const result = await followTask(use, code, { cwd, file, env, args: name === main ? args : [] });
+    if (name === main) outcome = result;
+  }
+  return outcome;
+}
+
+/** Runs a script, with its `pre` and `post` scripts, in each package that has it. */
+export async function runScript(
+  use: Invocation,
+  packages: readonly NodePackage[],
+  name: Data,
+  args: readonly Data[],
+): Promise<Outcome> {
+  if (!name.known) return use.unknown('whose script Writ cannot work out');
+  const main = name.text;
+  const holders = packages.filter((found) => scriptOf(found, main) !== undefined);
+  reportTask(use, main, holders[0]?.file);
+  const names = use.enabled('--ignore-scripts') ? [main] : [`pre${main}`, main, `post${main}`];
+  const origins = [];
+  for (const found of holders)
+    origins.push(...((await followScripts(use, found, names, { main, args })).stdout?.origins ?? []));
+  return { stdout: { text: '', known: false, origins } };
+}

@@ -1,0 +1,77 @@
+import type { EffectKind } from '../../model/effect-kind';
+import { Invocation, printing } from './invocation';
+import type { OptionSyntax } from './options';
+import type { Outcome, Program, ProgramTable } from './program';
+
+export type Handler = (use: Invocation) => Outcome | Promise<Outcome>;
+
+/**
+ * Subcommands, with spellings separated by spaces. `(none)` is the program by itself, and `*` is any other word,
+ * which then stays among the operands. Without `*`, an unlisted subcommand asks.
+ */
+export interface Table {
+  readonly [spellings: string]: Rule;
+}
+
+/** What a command does: one effect of a kind, whatever a handler reports, or what its subcommand does. */
+export type Rule = EffectKind | Handler | Table;
+
+/** Programs by their names, separated by spaces. */
+export function programs(rules: Table): ProgramTable {
+  return Object.fromEntries(
+    Object.entries(rules).flatMap(([names, rule]) => {
+      const program: Program = (call) => (isOnly(call.args, '--version') ? {} : apply(rule, new Invocation(call)));
+      return names.split(' ').map((name) => [name, program]);
+    }),
+  );
+}
+
+export function apply(rule: Rule, use: Invocation): Outcome | Promise<Outcome> {
+  // Only by itself: after an option it may be a value, and after an operand it may go to another program.
+  if (isOnly(use.args, use.subcommand.length > 0 ? '--help -help -h' : '--help -help')) return {};
+  if (typeof rule === 'function') return rule(use);
+  if (typeof rule === 'string') return rule === 'code.run' ? use.runsCode() : use.report(rule);
+
+  const next = use.descend();
+  if (!next) return apply(lookUp(rule, '(none)') ?? harmless, use);
+  if (!next.word.known) return use.unknown('whose subcommand Writ cannot work out');
+  const listed = lookUp(rule, next.word.text);
+  if (listed) return apply(listed, next.rest);
+  if (next.word.text === 'help' || (next.word.text === 'version' && next.rest.operands.length === 0)) return {};
+  const otherwise = lookUp(rule, '*');
+  if (otherwise) return apply(otherwise, use);
+  return isOnly(next.rest.args, '--help -h') ? {} : use.unknown();
+}
+
+export function lookUp<Value>(table: Readonly<Record<string, Value>>, word: string): Value | undefined {
+  return Object.entries(table).find(([spellings]) => spellings.split(' ').includes(word))?.[1];
+}
+
+function isOnly(args: Invocation['args'], spellings: string): boolean {
+  return args.length === 1 && spellings.split(' ').includes(args[0]?.text ?? '');
+}
+
+/** Says which options take a value from here on. */
+export function withOptions(syntax: string | OptionSyntax, rule: Rule): Handler {
+  return (use) => apply(rule, use.reading(typeof syntax === 'string' ? { valued: syntax } : syntax));
+}
+
+/** Chooses by whether one of these switches is on. */
+export function given(switches: string, then: Rule, otherwise: Rule): Handler {
+  return (use) => apply(use.enabled(switches) ? then : otherwise, use);
+}
+
+export function unlessDryRun(rule: Rule): Handler {
+  return given('--dry-run --dryrun', harmless, rule);
+}
+
+/** It only prints, or keeps the program's own caches. */
+export const harmless: Handler = () => ({});
+
+export const printsSecret: Handler = (use) =>
+  printing({ kind: 'command', name: `the output of ${[use.call.name, ...use.subcommand].join(' ')}`, secret: true });
+
+/** An effect that destroys data kept outside the repository. `what` fits after "would lose". */
+export function destroys(kind: EffectKind, what: string): Handler {
+  return (use) => use.report(kind, { loss: { of: 'data', what } });
+}

@@ -1,0 +1,47 @@
+import type { EffectKind } from '../../../model/effect-kind';
+import { excerpt } from '../../../model/text';
+import { type Data, literal } from '../../data';
+import type { Invocation } from '../invocation';
+import type { Launch, Outcome } from '../program';
+
+/** The words in a task's name that say that it reaches beyond the project, whatever code stands behind it. */
+const TELLING_NAMES: readonly { name: RegExp; kind: EffectKind; loses?: string }[] = [
+  {
+    name: /^(db|database|migrate|migration)s? (reset|drop|wipe|fresh|nuke)\b/,
+    kind: 'db.write',
+    loses: 'the rows in the database',
+  },
+  { name: /^(reset|drop|wipe|nuke) (db|database)\b/, kind: 'db.write', loses: 'the rows in the database' },
+  { name: /^(destroy|teardown)\b/, kind: 'infra.change', loses: 'whatever it tears down' },
+  { name: /^(deploy|rollback)\b| deploy$/, kind: 'infra.change' },
+  { name: /^publish\b| publish$/, kind: 'package.publish' },
+];
+const ONLY_LOOKS = /\b(dry|check|test|lint|build|plan|status|validate|verify|local|help)/;
+
+/** Reports a named task of the project: a package script, a make target. `file` defines it. */
+export function reportTask(use: Invocation, name: string, file?: string): Outcome {
+  const summary = `run the task "${excerpt(name, 60)}" with ${use.call.name}`;
+  const words = name
+    .replace(/\B[A-Z]/g, ' $&')
+    .replace(/[^a-z\d]+/gi, ' ')
+    .trim()
+    .toLowerCase();
+  const telling = ONLY_LOOKS.test(words) ? undefined : TELLING_NAMES.find((entry) => entry.name.test(words));
+  if (telling)
+    use.report(telling.kind, {
+      summary,
+      target: name,
+      verb: /reset|drop|wipe|destroy|deploy|rollback|publish/.exec(words)?.[0] ?? words,
+      ...(telling.loses && { loss: { of: 'data', what: telling.loses } }),
+    });
+  return use.runsCode({ summary, verb: name, ...(file && { script: file }) });
+}
+
+/** Follows the shell code of a task that `file` defines. `args` are added to its last command. */
+export function followTask(
+  use: Invocation,
+  code: string,
+  launch: Launch & { file: string; args?: readonly Data[] },
+): Promise<Outcome> {
+  return use.call.script(literal(launch.args?.length ? `${code.trimEnd()} "$@"` : code), launch);
+}
