@@ -38,6 +38,8 @@ export const Effect = z.strictObject({
   /** The file or folder, absolute and with links resolved, and where it lies. */
   path: z.string().optional(),
   zone: Zone.optional(),
+  /** Every file of an effect that stands for many. `path` is then their common folder. */
+  paths: z.array(z.string()).optional(),
   /** What else it acts on or with: a branch, a table, a program, a tool's name. */
   target: z.string().optional(),
   /** The action in a word or two, as its program or tool spells it: "close", "reset", "send email". */
