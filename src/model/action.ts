@@ -23,7 +23,8 @@ export type FileEdit =
 
 /** What a tool call means, in no host's words. Paths may be relative to the action's `cwd`. */
 export type Operation =
-  | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string }
+  /** `unseenInput`: the agent can later type into what this starts, and no hook will see that. */
+  | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string; unseenInput?: boolean }
   | { type: 'read'; paths: string[]; firstLine?: number }
   | { type: 'search'; paths: string[] }
   | { type: 'edit'; edits: FileEdit[] }

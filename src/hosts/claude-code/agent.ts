@@ -1,0 +1,52 @@
+import path from 'node:path';
+import { type Agent, HOOK_TIMEOUT_SECONDS, type Places, variable } from '../setup/agent';
+import { flipped } from '../setup/switches';
+import { claudeCode } from './dialect';
+
+const MANAGED_FOLDERS = [
+  '/etc/claude-code',
+  '/Library/Application Support/ClaudeCode',
+  'C:\\Program Files\\ClaudeCode',
+];
+
+const folder = (places: Places) => variable(places, 'CLAUDE_CONFIG_DIR') ?? path.join(places.home, '.claude');
+
+export const claudeCodeAgent: Agent = {
+  label: 'Claude Code',
+  dialect: claudeCode,
+  folder,
+  program: 'claude',
+  file: 'settings.json',
+  entry: (command, role, windows) => ({
+    hooks: [
+      {
+        type: 'command',
+        command,
+        timeout: HOOK_TIMEOUT_SECONDS,
+        ...(role === 'gate' && { onFailure: 'block' }),
+        ...(windows && { shell: 'powershell' }),
+      },
+    ],
+  }),
+  shellTool: 'Bash',
+  problems(places, workspaces) {
+    const managed = MANAGED_FOLDERS.map((place) => path.join(place, 'managed-settings.json'));
+    const files = [
+      path.join(folder(places), 'settings.json'),
+      ...workspaces.flatMap((root) =>
+        ['settings.json', 'settings.local.json'].map((name) => path.join(root, '.claude', name)),
+      ),
+    ];
+    return [
+      ...flipped([...files, ...managed], ['disableAllHooks'], true),
+      ...flipped(managed, ['allowManagedHooksOnly'], true),
+    ];
+  },
+  nextStep: 'Restart any Claude Code session that is running.',
+  hiddenRoutes: [
+    'Shell snippets in the skills of plugins, and in skills that you start yourself',
+    'Files that you attach with @: the model reads them, and no hook does',
+    'Commands that you type after !',
+    'A session started with --bare, or with other setting sources',
+  ],
+};

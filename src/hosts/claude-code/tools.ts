@@ -1,0 +1,128 @@
+import * as z from 'zod';
+import type { Operation } from '../../model/action';
+import {
+  acting,
+  always,
+  BOOKKEEPING,
+  bash,
+  delegate,
+  edit,
+  filePath,
+  foreignTool,
+  ignored,
+  LISTING,
+  looking,
+  lookUp,
+  powershell,
+  QUESTION,
+  read,
+  type Surroundings,
+  search,
+  type Tools,
+  text,
+  unknown,
+} from '../tools';
+import { skillOperation } from './skills';
+
+const shellInput = {
+  command: text,
+  description: ignored,
+  timeout: ignored,
+  run_in_background: ignored,
+  dangerouslyDisableSandbox: ignored,
+};
+const replacement = { old_string: text, new_string: text, replace_all: z.boolean().default(false) };
+
+const replace = (path: string, change: { old_string: string; new_string: string; replace_all: boolean }) =>
+  ({ type: 'replace', path, oldText: change.old_string, newText: change.new_string, all: change.replace_all }) as const;
+
+const subagent = looking({ prompt: text, isolation: ignored }, ({ prompt, isolation }) =>
+  isolation === 'remote'
+    ? unknown('it starts an agent on another machine, where no hook of Writ runs')
+    : delegate(prompt),
+);
+
+const TOOLS: Tools = {
+  Bash: acting(shellInput, ({ command }) => bash(command)),
+  PowerShell: acting(shellInput, ({ command }) => powershell(command)),
+  Monitor: acting(
+    {
+      command: text.optional(),
+      ws: z.object({ url: text }).optional(),
+      description: ignored,
+      timeout_ms: ignored,
+      persistent: ignored,
+    },
+    ({ command, ws }) => {
+      if (command !== undefined && !ws) return bash(command);
+      return ws && !command ? { type: 'fetch', urls: [ws.url] } : unknown('its input must have "command" or "ws"');
+    },
+  ),
+
+  Read: looking({ file_path: filePath, offset: z.coerce.number().optional().catch(undefined) }, (input) =>
+    read(input.file_path, input.offset),
+  ),
+  Grep: looking({ path: text.optional(), glob: text.optional() }, ({ path, glob }) => search([path || '.'], glob)),
+  ...always(LISTING, 'Glob', 'LS', 'LSP'),
+
+  Write: acting({ file_path: filePath, content: text }, ({ file_path, content }) =>
+    edit({ type: 'write', path: file_path, content }),
+  ),
+  Edit: acting({ file_path: filePath, ...replacement }, (input) => edit(replace(input.file_path, input))),
+  MultiEdit: acting({ file_path: filePath, edits: z.array(z.strictObject(replacement)) }, ({ file_path, edits }) =>
+    edit(...edits.map((change) => replace(file_path, change))),
+  ),
+  NotebookEdit: acting(
+    { notebook_path: filePath, new_source: text.default(''), cell_id: ignored, cell_type: ignored, edit_mode: ignored },
+    (input) =>
+      edit({
+        type: 'unpredictable',
+        path: input.notebook_path,
+        text: input.new_source,
+        why: 'Claude Code rewrites the notebook around the cell',
+      }),
+  ),
+
+  WebFetch: looking({ url: text }, ({ url }) => ({ type: 'fetch', urls: [url] })),
+  WebSearch: looking({ query: text }, ({ query }) => ({ type: 'web-search', query })),
+
+  Agent: subagent,
+  Task: subagent,
+  CronCreate: looking({ prompt: text }, ({ prompt }) => delegate(prompt)),
+  ScheduleWakeup: looking({ prompt: text.optional() }, ({ prompt }) => (prompt ? delegate(prompt) : BOOKKEEPING)),
+  SendMessage: looking({ message: ignored }, ({ message }) =>
+    typeof message === 'string' ? delegate(message) : BOOKKEEPING,
+  ),
+  Workflow: looking({ script: text.default('') }, ({ script }) => delegate(script)),
+  Skill: looking({ skill: text, args: text.default('') }, ({ skill, args }, around) =>
+    skillOperation(skill, args, around),
+  ),
+
+  ExitPlanMode: looking({ plan: text.default('') }, ({ plan }) => ({ type: 'plan', text: plan })),
+  AskUserQuestion: () => QUESTION,
+  // Without `discard_changes`, Claude Code itself refuses to remove a worktree that holds any work.
+  ExitWorktree: looking({ action: text, discard_changes: ignored }, ({ action, discard_changes }) =>
+    action === 'remove' && discard_changes
+      ? unknown('it removes a worktree with its uncommitted files and unmerged commits')
+      : BOOKKEEPING,
+  ),
+
+  ...always(BOOKKEEPING, 'TodoWrite', 'TodoRead', 'TaskCreate', 'TaskGet', 'TaskUpdate', 'TaskList', 'ToolSearch'),
+  ...always(BOOKKEEPING, 'TaskOutput', 'BashOutput', 'TaskStop', 'KillShell', 'KillBash', 'CronList', 'CronDelete'),
+  ...always(BOOKKEEPING, 'EnterPlanMode', 'EnterWorktree', 'ListAgents', 'TeamCreate', 'TeamDelete', 'ProposeGoal'),
+  ...always(
+    BOOKKEEPING,
+    'ReportFindings',
+    'StructuredOutput',
+    'PushNotification',
+    'RefreshMcpTools',
+    'ListMcpResourcesTool',
+  ),
+};
+
+const NO_DISK: Surroundings = { cwd: '/', readText: () => undefined };
+
+/** What a call of one of Claude Code's tools means. */
+export function claudeOperation(tool: string, input: unknown, surroundings = NO_DISK): Operation {
+  return lookUp(TOOLS, tool)?.(input, surroundings) ?? foreignTool(tool, input);
+}

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import * as z from 'zod';
+import type { Action, Principal } from '../model/action';
+import type { CallResult, HostEvent, Reply } from '../model/event';
+import { excerpt } from '../model/text';
+import type { Delivery } from './host';
+import { faultOf, lookUp, type Surroundings } from './tools';
+
+const maybeText = z.string().nullish();
+
+/** The fields that the hosts have in common. Each adds its own. */
+const Payload = z.looseObject({
+  hook_event_name: z.string(),
+  session_id: z.string().min(1),
+  cwd: z.string().min(1),
+  transcript_path: maybeText,
+  agent_id: maybeText,
+  prompt: maybeText,
+  prompt_id: maybeText,
+  turn_id: maybeText,
+  tool_name: maybeText,
+  tool_use_id: maybeText,
+  file_path: maybeText,
+  last_assistant_message: maybeText,
+});
+export type Payload = z.infer<typeof Payload>;
+
+type PromptParts = Pick<Extract<HostEvent, { type: 'prompt' }>, 'text' | 'typed' | 'attached'>;
+
+/** What is particular to one host's payloads and replies. */
+export interface Dialect {
+  host: Principal['host'];
+  events: Readonly<Record<string, HostEvent['type']>>;
+  canAsk: boolean;
+  /** Brings the host's own names for the common fields into the common form. */
+  normalize?(raw: Record<string, unknown>): Record<string, unknown>;
+  /** What a call means, and where it runs if not in the payload's `cwd`. */
+  interpret(tool: string, payload: Payload, around: Surroundings): Pick<Action, 'operation'> & { cwd?: string };
+  result(action: Action, payload: Payload): CallResult;
+  prompt?(text: string): PromptParts;
+  untypedTurn?(payload: Payload): string | undefined;
+  /** The host's denial of a call, for when the payload cannot be read. */
+  denial(reason: string): object;
+  /** Nothing is no opinion. */
+  spell(reply: Reply, event: HostEvent, payload: Payload): object | undefined;
+}
+
+export function deliver(dialect: Dialect, raw: Record<string, unknown>): Delivery | { unreadable: string } {
+  const { data: payload, error } = Payload.safeParse(dialect.normalize?.(raw) ?? raw);
+  if (error) return { unreadable: `the hook's input ${faultOf(error)}` };
+  const event = eventOf(dialect, payload);
+  if (typeof event === 'string') return { unreadable: `the hook's input ${event}` };
+  return {
+    event,
+    canAsk: dialect.canAsk,
+    spell: (reply) => JSON.stringify(dialect.spell(reply, event, payload)) ?? '',
+  };
+}
+
+/** The event, or what is wrong with the payload. */
+function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
+  const { cwd, agent_id: subagent, tool_name: tool, tool_use_id: call } = payload;
+  const principal = { host: dialect.host, session: payload.session_id, ...(subagent && { subagent }) };
+  const context = { principal, cwd };
+  const type = lookUp(dialect.events, payload.hook_event_name);
+  switch (type) {
+    case undefined:
+      // It may be a renamed pre-tool event, and silence would let the call through.
+      return tool ? `is for the unknown event ${excerpt(payload.hook_event_name)}` : { ...context, type: 'other' };
+    case 'session-start':
+    case 'other':
+      return { ...context, type };
+    case 'prompt': {
+      if (typeof payload.prompt !== 'string') return 'has no "prompt"';
+      const parts = dialect.prompt?.(payload.prompt) ?? { text: payload.prompt, typed: true };
+      const turn = payload.prompt_id ?? payload.turn_id ?? undefined;
+      return { ...context, type, ...parts, typed: parts.typed && !subagent, turn };
+    }
+    case 'turn-end':
+      // A subagent's end is not the end of the user's turn.
+      return {
+        ...context,
+        ...(subagent ? { type: 'other' } : { type, message: payload.last_assistant_message ?? undefined }),
+      };
+    case 'settings-change':
+      return { ...context, ...(payload.file_path ? { type, path: payload.file_path } : { type: 'other' }) };
+  }
+
+  if (!tool) return 'has no "tool_name"';
+  const meaning = dialect.interpret(tool, payload, { cwd, readText });
+  const action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
+  if (type === 'result') return { ...context, type, action, result: dialect.result(action, payload) };
+  if (type === 'permission') return { ...context, type, action };
+  return { ...context, type, action, untypedTurn: dialect.untypedTurn?.(payload) };
+}
+
+function readText(file: string): string | undefined {
+  try {
+    // Reading a named pipe would stall the service.
+    return fs.statSync(file).isFile() ? new TextDecoder().decode(fs.readFileSync(file)) : undefined;
+  } catch {
+    return undefined;
+  }
+}

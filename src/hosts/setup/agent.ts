@@ -1,0 +1,48 @@
+import type { Dialect } from '../dialect';
+
+/** Where things are for one user. `locations()` gives all that is required. */
+export interface Places {
+  home: string;
+  writHome: string;
+  bin: string;
+  socket: string;
+  /** For the variables that move an agent's settings, such as `CODEX_HOME`. Default: this process's. */
+  env?: NodeJS.ProcessEnv;
+  platform?: NodeJS.Platform;
+}
+
+/** A `gate` hook blocks the call when Writ fails. A `notice` must not: that would lock out prompts, or loop a stop. */
+export type Role = 'gate' | 'notice';
+
+/** How long a host waits for a hook: longer than the client does, because a host that gives up runs the tool. */
+export const HOOK_TIMEOUT_SECONDS = 600;
+
+/** How Writ is registered with one agent. */
+export interface Agent {
+  label: string;
+  dialect: Dialect;
+  /** The agent's folder of user settings, and the program whose presence shows that it is installed. */
+  folder(places: Places): string;
+  program: string;
+  /** The file with the hooks, within that folder. */
+  file: string;
+  /** Nothing but Writ's hooks belongs in that file. */
+  ownFile?: boolean;
+  /** Top-level settings that the file must have. */
+  preamble?: Record<string, unknown>;
+  /** One element of an event's list of hooks. */
+  entry(command: string, role: Role, windows: boolean): object;
+  /** The name and the input of the agent's shell tool. */
+  shellTool: string;
+  /** What keeps registered hooks from running, each with its remedy. */
+  problems(places: Places, workspaces: readonly string[]): string[];
+  /** What the user must still do after connecting. */
+  nextStep: string;
+  hiddenRoutes: readonly string[];
+}
+
+export function variable(places: Places, name: string): string | undefined {
+  return (places.env ?? process.env)[name] || undefined;
+}
+
+export const onWindows = (places: Places) => (places.platform ?? process.platform) === 'win32';

@@ -1,0 +1,97 @@
+import * as z from 'zod';
+import type { FileEdit, Operation } from '../model/action';
+import { excerpt, listed } from '../model/text';
+
+/** What a tool's meaning can depend on besides its input, such as the task or the skill that it names. */
+export interface Surroundings {
+  cwd: string;
+  /** Nothing where the file cannot be read. */
+  readText(file: string): string | undefined;
+}
+
+export type Tool = (input: unknown, surroundings: Surroundings) => Operation;
+export type Tools = Readonly<Record<string, Tool>>;
+type Meaning<Shape extends z.ZodRawShape> = (input: z.output<z.ZodObject<Shape>>, around: Surroundings) => Operation;
+
+/** A field that is known, and has no bearing on what the call does. */
+export const ignored = z.unknown().optional();
+export const text = z.string();
+export const filePath = z.string().min(1);
+
+/** A tool that runs or changes something. A field that Writ does not know could change what it does. */
+export function acting<Shape extends z.ZodRawShape>(shape: Shape, meaning: Meaning<Shape>): Tool {
+  return parsed(z.strictObject(shape), meaning);
+}
+
+/** A tool that only looks or talks, whatever other fields it is given. */
+export function looking<Shape extends z.ZodRawShape>(shape: Shape, meaning: Meaning<Shape>): Tool {
+  return parsed(z.object(shape), meaning);
+}
+
+function parsed<Input>(schema: z.ZodType<Input>, meaning: (input: Input, around: Surroundings) => Operation): Tool {
+  return (input, surroundings) => {
+    const { data, error } = schema.safeParse(input);
+    return error ? unknown(`its input ${faultOf(error)}`) : meaning(data, surroundings);
+  };
+}
+
+/** Finishes a sentence about the value that a schema refused. */
+export function faultOf({ issues: [issue] }: z.ZodError): string {
+  if (issue?.code === 'unrecognized_keys')
+    return `has ${listed(issue.keys.map((key) => `"${excerpt(key, 40)}"`))}, which Writ does not know`;
+  return issue?.path.length ? `has no usable "${excerpt(issue.path.join('.'), 40)}"` : 'is not an object';
+}
+
+/** Table entries for tools that mean the same whatever their input. */
+export function always(operation: Operation, ...names: string[]): Tools {
+  return Object.fromEntries(names.map((name) => [name, () => operation]));
+}
+
+export function lookUp<Value>(table: Readonly<Record<string, Value>>, key: string): Value | undefined {
+  return Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+export const BOOKKEEPING: Operation = { type: 'bookkeeping' };
+export const QUESTION: Operation = { type: 'question' };
+/** Shows the names of files, and nothing of their content. */
+export const LISTING: Operation = { type: 'search', paths: [] };
+
+export const unknown = (why: string): Operation => ({ type: 'unknown', why });
+export const edit = (...edits: FileEdit[]): Operation => ({ type: 'edit', edits });
+export const delegate = (prompt: string): Operation => ({ type: 'delegate', prompt });
+export const bash = (command: string): Operation => ({ type: 'shell', dialect: 'bash', command });
+export const powershell = (command: string): Operation => ({ type: 'shell', dialect: 'powershell', command });
+
+/** For a host that has one shell tool, and runs it in the system's shell. */
+export const systemShell = (command: string) => (process.platform === 'win32' ? powershell : bash)(command);
+
+export function read(file: string, firstLine?: number | null): Operation {
+  return { type: 'read', paths: [file], ...(firstLine && firstLine > 1 && { firstLine }) };
+}
+
+/** A search of file contents. A filter that all but names one file, such as `**\/.env*`, shows that file. */
+export function search(places: string[], filter?: string | null): Operation {
+  const name = filter?.replace(/^(\*\*\/)+|\*+$/g, '');
+  if (!name || /[*?[{!]/.test(name)) return { type: 'search', paths: places };
+  return {
+    type: 'search',
+    paths: [...places, ...places.map((place) => (name.startsWith('/') ? name : `${place}/${name}`))],
+  };
+}
+
+/** Tools named `mcp__SERVER__TOOL`, and any other that the host's table lacks. */
+export function foreignTool(name: string, input: unknown): Operation {
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/s.exec(name) ?? [];
+  return server && tool ? { type: 'tool', server, name: tool, input } : { type: 'tool', name, input };
+}
+
+const TextBlock = z.object({ text: z.string() });
+const Blocks = z.object({ content: z.array(z.unknown()) });
+
+/** The text of a response in any of the usual forms: a string, content blocks, or plain data. */
+export function textOf(response: unknown): string {
+  if (typeof response === 'string') return response;
+  const blocks = Array.isArray(response) ? response : Blocks.safeParse(response).data?.content;
+  const texts = blocks?.flatMap((block) => TextBlock.safeParse(block).data?.text ?? []);
+  return texts?.length ? texts.join('\n') : (JSON.stringify(response ?? undefined) ?? '');
+}
