@@ -8,6 +8,7 @@ import type { AnalysisContext } from './context';
 import { type Data, literal, unresolved } from './data';
 import type { Content, Entry } from './disk/entry';
 import { judgeDisk } from './disk/outcome';
+import type { Cause } from './disk/overlay';
 import { PredictedDisk } from './disk/predicted-disk';
 import { distinct, mergeReads, originsAt, secretReads, secretsBelow } from './disk/reads';
 import { tamperingByRead } from './guard/protected-files';
@@ -32,6 +33,7 @@ export class Prediction {
   private readonly premises: Record<string, string> = {};
   private readonly outputs: Origin[] = [];
   private readonly zones = new Map<string, Zone>();
+  private readonly deferred: { cause: Cause; step: () => Promise<void> }[] = [];
 
   constructor(readonly context: AnalysisContext) {
     this.disk = new PredictedDisk(context.workspace);
@@ -45,6 +47,11 @@ export class Prediction {
   /** The ids of the calls of `maybe` that are open, outermost first. */
   get scope(): readonly number[] {
     return this.disk.scope;
+  }
+
+  /** Whether the current step may not run. */
+  get uncertain(): boolean {
+    return this.scope.length > 0;
   }
 
   report(finding: Finding): void {
@@ -77,7 +84,7 @@ export class Prediction {
     const key = `${change.repository}\0${change.name}`;
     const earlier = this.refs.get(key);
     this.refs.set(key, earlier ? { ...change, before: earlier.before } : change);
-    if (this.scope.length > 0) this.inexact('a step may or may not run');
+    if (this.uncertain) this.inexact('a step may or may not run');
   }
 
   /** Runs the steps of one simple command, which may stand in a script. What they report or change is put down to these words. */
@@ -94,6 +101,22 @@ export class Prediction {
   /** Runs steps that may or may not happen. What they destroy counts as destroyed; what they save may not be saved. */
   maybe<Result>(steps: () => Promise<Result>): Promise<Result> {
     return this.disk.conditionally(steps);
+  }
+
+  /** Runs steps in which git puts committed files in place. What those files mean is not the agent's doing. */
+  async checkingOut(steps: () => void | Promise<void>): Promise<void> {
+    const outer = this.disk.checkingOut;
+    this.disk.checkingOut = true;
+    try {
+      await steps();
+    } finally {
+      this.disk.checkingOut = outer;
+    }
+  }
+
+  /** Puts a step off until the action's final state is known. What it reports is put down to the current command. */
+  later(step: () => Promise<void>): void {
+    this.deferred.push({ cause: this.disk.cause, step });
   }
 
   /** The path that a command would write or delete. For a word that could be any path, it reports so and gives nothing. */
@@ -177,6 +200,11 @@ export class Prediction {
   }
 
   async finish(): Promise<Analysis> {
+    for (const { cause, step } of this.deferred) {
+      this.disk.cause = cause;
+      await step();
+    }
+    this.disk.cause = {};
     const { files, contents, effects } = await judgeDisk(this);
     const gaps = [...this.gaps];
     const refs = [...this.refs.values()].filter((ref) => ref.before !== ref.after);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { blobId } from '../../model/digest';
 import type { Loss } from '../../model/effect';
 import { count, excerpt, listed } from '../../model/text';
 import { type GitStanding, gitStandings, keptByGit } from '../git/recoverable';
@@ -9,7 +10,7 @@ import type { Prediction } from '../prediction';
 import { type Change, holdsOwnBytes, type StatedChange, stated } from './changes';
 import { Copies } from './copies';
 import type { Content } from './entry';
-import { linesLost, mayLoseWork, type Replacement } from './lost-lines';
+import { hasSameLines, linesLost, mayLoseWork, type Replacement, sharesWork } from './lost-lines';
 import type { Overlay } from './overlay';
 
 /** Work that exists nowhere else. `lines` is missing for a folder, and for a file that is not text. */
@@ -42,7 +43,7 @@ export async function lossesOf(
     const losses =
       change.before?.type === 'directory'
         ? await lossesInFolder(change.path, standings, copies, outcome, prediction)
-        : await lossOfFile(change, standingOf(change.path, standings), prediction);
+        : await lossOfFile(change, standings.get(change.path) ?? { state: 'untracked' }, prediction);
     if (losses.length > 0) lost.set(change.path, losses);
   }
   return lost;
@@ -111,8 +112,10 @@ async function lossOfFile(change: StatedChange, standing: GitStanding, predictio
     return [];
   const blob = change.states.before?.blob;
   if (blob && (await keptByGit(prediction, file, blob))) return [];
+  const committed = await standing.committed?.();
+  if (blob && (await onlyAgentsEdited(file, blob, committed, prediction))) return [];
   const replacement = await replacementOf(change, prediction);
-  const lines = replacement ? await linesLost(real.read(file), await standing.committed?.(), replacement) : 0;
+  const lines = replacement ? await linesLost(real.read(file), committed, replacement) : 0;
   return lines === 0 ? [] : [{ path: file, of: standing.state === 'modified' ? 'edits' : 'untracked', lines }];
 }
 
@@ -126,18 +129,14 @@ async function lossesInFolder(
 ): Promise<LostFile[]> {
   const { real } = prediction.disk;
   const { history } = prediction.context;
-  const dotGit = gitFolderOf(folder) ?? path.join(folder, '.git');
-  if (isWithin(dotGit, folder) || real.entry(dotGit)?.type === 'directory')
-    return history.madeByAgent(dotGit) || history.madeByAgent(path.dirname(dotGit))
-      ? []
-      : [{ path: dotGit, of: 'commits' }];
-  const own = standingOf(folder, standings);
-  const inside =
-    own.state === 'clean' ? [...standings].filter(([file]) => isWithin(folder, file)) : [[folder, own] as const];
+  if (gitFolderOf(folder)) return (await holdsHistory(folder, prediction)) ? [{ path: folder, of: 'commits' }] : [];
+  const inside = [...standings].filter(([file]) => isWithin(folder, file));
   const losses: LostFile[] = [];
   for (const [file, standing] of inside) {
     const before = real.entry(file);
-    if (before?.type === 'directory') {
+    if (before?.type === 'directory' && gitFolderOf(file)) {
+      if (await holdsHistory(file, prediction)) losses.push({ path: file, of: 'commits' });
+    } else if (before?.type === 'directory') {
       if (
         standing.state === 'clean' ||
         isRebuildable(file, standing.state, prediction.context.workspace.root, real) ||
@@ -153,8 +152,24 @@ async function lossesInFolder(
   return losses;
 }
 
-/** Git leaves out what is clean, and names an ignored folder in place of its files. */
-function standingOf(file: string, standings: ReadonlyMap<string, GitStanding>): GitStanding {
-  const parent = path.dirname(file);
-  return standings.get(file) ?? (parent === file ? { state: 'clean' } : standingOf(parent, standings));
+/** A clone inside the workspace may go once its remote has every commit. The workspace's own history never may. */
+async function holdsHistory(gitFolder: string, prediction: Prediction): Promise<boolean> {
+  const { history, workspace } = prediction.context;
+  const top = path.dirname(gitFolder);
+  if (path.basename(gitFolder) !== '.git' || isWithin(top, workspace.root)) return true;
+  if (history.madeByAgent(top) || history.madeByAgent(gitFolder)) return false;
+  return (await gitStandings(prediction, [top])).has(gitFolder);
+}
+
+/** Whether all that is uncommitted in the file is the work of agents. */
+async function onlyAgentsEdited(file: string, blob: string, committed: Uint8Array | undefined, prediction: Prediction) {
+  const { history, workspace } = prediction.context;
+  const start = history.editedFrom(file, blob);
+  if (!start) return start === null;
+  if ((committed && blobId(committed) === start) || (await keptByGit(prediction, file, start))) return true;
+  const text = history.text(start);
+  if (committed && text !== undefined && hasSameLines(Buffer.from(text), committed)) return true;
+  // The agents' edits may have begun some commits ago.
+  const earlier = committed && (await (await workspace.repository(path.dirname(file)))?.blob(start));
+  return !!earlier && !sharesWork(earlier, prediction.disk.real.read(file), committed);
 }

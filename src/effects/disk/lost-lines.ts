@@ -40,6 +40,18 @@ export async function linesLost(
   return gone || without(without(base, old), without(base, now)).length || (work.length === 0 ? moved(old, base) : 0);
 }
 
+export function hasSameLines(one: Uint8Array, other: Uint8Array): boolean {
+  return linesOf(one)?.join('\n') === (linesOf(other)?.join('\n') ?? null);
+}
+
+/** Whether two versions of a file have an uncommitted line in common. */
+export function sharesWork(one: Uint8Array, other: Uint8Array | undefined, committed: Uint8Array): boolean {
+  const [first, second, base] = [one, other, committed].map(linesOf);
+  if (!first || !second || !base) return true;
+  const work = without(first, base);
+  return without(work, without(second, base)).length < work.length;
+}
+
 function moved(lines: readonly string[], base: readonly string[]): number {
   return lines.length === base.length ? lines.filter((line, index) => line !== base[index]).length : 0;
 }

@@ -20,7 +20,7 @@ interface DiskReport {
 export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   const { workspace } = prediction.context;
   const byPath = new Map<string, StatedChange>();
-  const versions = new Map<string, StatedChange>();
+  const versions = new Map<string, { change: StatedChange; checkout?: boolean }>();
   const lost = new Map<string, LostFile[]>();
   const wipes = new Map<string | undefined, Effect>();
   for (const outcome of prediction.disk.outcomes()) {
@@ -28,14 +28,18 @@ export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
     const changes = await changesOf(outcome, (folder) => wipes.size > 0 || isVital(folder, workspace));
     for (const change of changes) {
       if (!byPath.has(change.path)) byPath.set(change.path, change);
-      versions.set(JSON.stringify([change.path, change.states.after]), change);
+      versions.set(JSON.stringify([change.path, change.states.after]), {
+        change,
+        checkout: outcome.stepAt(change.path)?.checkout,
+      });
     }
     const unjudged = changes.filter((change) => !lost.has(change.path));
     for (const [file, losses] of await lossesOf(unjudged, changes, outcome, prediction)) lost.set(file, losses);
   }
   const changes = [...byPath.values()];
   const effects = [...wipes.values(), ...fileEffects(changes, lost, prediction)];
-  for (const change of versions.values()) effects.push(...(await meaningsOf(change, prediction)));
+  for (const { change, checkout } of versions.values())
+    effects.push(...(await meaningsOf(change, prediction, checkout)));
   noteGaps(changes, prediction);
   return {
     files: changes.map(({ path, states }) => ({ path, ...states })),
@@ -44,7 +48,7 @@ export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   };
 }
 
-async function meaningsOf(change: StatedChange, prediction: Prediction): Promise<Effect[]> {
+async function meaningsOf(change: StatedChange, prediction: Prediction, checkout = false): Promise<Effect[]> {
   const textOf = async (entry: Entry | undefined) => {
     if (!entry) return null;
     const bytes = entry.type === 'file' ? await prediction.disk.load(entry.content) : undefined;
@@ -58,7 +62,7 @@ async function meaningsOf(change: StatedChange, prediction: Prediction): Promise
   };
   const findings = [
     ...(await tamperingByChange(textChange, prediction.context.workspace)),
-    ...(await meaningOf(textChange, prediction)),
+    ...(checkout ? [] : await meaningOf(textChange, prediction)),
   ];
   const place = findings.length > 0 && { path: change.path, zone: prediction.zone(change.path) };
   return findings.map((finding) => ({ ...change.cause, ...place, fields: [], ...finding }));

@@ -15,6 +15,8 @@ export interface Step {
   /** The conditions that it runs under, outermost first. */
   scope: readonly number[];
   cause: Cause;
+  /** Git puts a committed state in place. */
+  checkout?: boolean;
 }
 
 /** The real disk after some steps. */

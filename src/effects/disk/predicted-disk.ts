@@ -14,6 +14,7 @@ export class PredictedDisk {
   readonly real: RealDisk;
   /** What the next changes are put down to. */
   cause: Cause = {};
+  checkingOut = false;
   /** The conditions that the next changes run under, outermost first. */
   scope: readonly number[] = [];
   private readonly journal: Step[] = [];
@@ -151,7 +152,7 @@ export class PredictedDisk {
   }
 
   private record(change: Pick<Step, 'path' | 'entry' | 'mirrors'>): void {
-    const step = { ...change, scope: this.scope, cause: this.cause };
+    const step = { ...change, scope: this.scope, cause: this.cause, checkout: this.checkingOut };
     this.journal.push(step);
     this.view.apply(step);
   }
