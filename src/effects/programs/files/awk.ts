@@ -1,0 +1,62 @@
+import { type Data, literal, originsOf, unresolved } from '../../data';
+import type { Call, Program } from '../program';
+import { inputsOf, optionsOf, writeTo } from './syntax';
+
+/** A string, a comment, a pattern (a slash where no value ends), `||` and its like, a name, or any one character. */
+const TOKEN = /"(?:\\.|[^"\\])*"|#.*|(?<![\w)\]$]\s*)\/(?:\\.|\[[^\]]*\]|[^/\\\n])*\/|\|\||>>|>=|\w+|\S|\n/g;
+
+export const awk: Program = async (call) => {
+  const { prediction } = call;
+  const options = optionsOf(call.args, { valued: '-F -v -f -e -i -l -E --file --source --include --assign --load' });
+  const programFirst = !options.has('-f -E -e --file --source');
+  const programFiles = options.values('-f -E --file');
+  const programs = [
+    ...(programFirst ? options.operands.slice(0, 1) : options.values('-e --source')),
+    ...(programFiles.length > 0 ? await inputsOf(call, programFiles) : []),
+  ];
+  const files = options.operands.slice(programFirst ? 1 : 0).filter((word) => !/^\w+=/.test(word.text));
+  const origins = originsOf(...(await inputsOf(call, files)), ...call.args);
+  const includes = options.values('-i --include -l --load').map((word) => word.text);
+  if (
+    includes.some((name) => name !== 'inplace') ||
+    programs.some(({ known, text }) => !known && !/[{}/]|NR/.test(text))
+  )
+    prediction.unknown('run an awk program that Writ cannot read', origins);
+  for (const { text } of programs)
+    origins.push(...(await sideEffectsOf(text.match(TOKEN) ?? [], call, unresolved('', [...origins]))));
+  if (!includes.includes('inplace')) return { stdout: unresolved('', origins) };
+  for (const word of files) {
+    const file = prediction.locate(call.cwd, word, 'write');
+    if (file) prediction.edit(file);
+  }
+  return { stdout: literal('') };
+};
+
+/** Follows `system(...)`, pipes, `print > file` and `getline < file`. Gives the origins of what they bring in. */
+async function sideEffectsOf(tokens: readonly string[], call: Call, data: Data) {
+  const brought: (Data | undefined)[] = [];
+  /** The string at this place, if it is the whole expression. */
+  const stringAt = (index: number, neighbour: number): Data => {
+    const whole = /^"[^\\]*"$/.test(tokens[index] ?? '') && /^([;(){}\n>]|)$/.test(tokens[neighbour] ?? '');
+    return whole ? literal(tokens[index]?.slice(1, -1) ?? '') : unresolved('$(awk)', data.origins);
+  };
+  let printing = false;
+  let depth = 0;
+  for (const [index, token] of tokens.entries()) {
+    const next = stringAt(index + 1, index + 2);
+    if (/^printf?$/.test(token)) [printing, depth] = [true, 0];
+    else if (/^[;}]$/.test(token) || (token === '\n' && !/^[,\\]$/.test(tokens[index - 1] ?? ''))) printing = false;
+    else if (token === '(' || token === ')') depth += token === '(' ? 1 : -1;
+    else if (token === 'system' && tokens[index + 1] === '(')
+      brought.push((await call.script(stringAt(index + 2, index + 3))).stdout);
+    else if (token === '|') {
+      const command = tokens[index + 1] === 'getline' ? stringAt(index - 1, index - 2) : next;
+      brought.push((await call.script(command, { stdin: data })).stdout);
+    } else if (/^>>?$/.test(token) && printing && depth <= 0) await writeTo(call, next, data, token === '>>');
+    else if (token === '<' && tokens.slice(Math.max(0, index - 2), index).includes('getline'))
+      brought.push(...(await inputsOf(call, [next])));
+    else if (token === 'ENVIRON' && !/^"(?!.*(KEY|TOKEN|SECRET|PASS))/i.test(tokens[index + 2] ?? ''))
+      brought.push(unresolved('', [{ kind: 'command', name: 'the environment', secret: true }]));
+  }
+  return originsOf(...brought);
+}

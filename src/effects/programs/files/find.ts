@@ -1,0 +1,186 @@
+import path from 'node:path';
+import { excerpt } from '../../../model/text';
+import { type Data, literal, originsOf, unresolved } from '../../data';
+import { isToolOutput } from '../../paths/rebuildable';
+import type { Call, Program } from '../program';
+import { onDemand } from './filters';
+import { type Expression, type Primary, parseFind, passes, RUNS, WRITES } from './find-expression';
+import { writeTo } from './syntax';
+
+const MOST_VISITED = 30_000;
+/** A command that is run for more files than this is followed once, for an unresolved path. */
+const MOST_RUNS = 500;
+
+/** An action on one file. It is not `sure` where a test before it could not be worked out. */
+interface Hit {
+  action: Primary;
+  file: string;
+  spelled: string;
+  sure: boolean;
+}
+
+interface Search {
+  call: Call;
+  starts: readonly Data[];
+  expression: Expression;
+  primaries: readonly Primary[];
+}
+
+export const find: Program = async (call) => {
+  const { prediction } = call;
+  const args = call.args.filter((word, index) => index > 1 || !/^-[HLPEXsx]$/.test(word.text));
+  const end = args.findIndex((word) => /^(-.|[(!]$)/.test(word.text));
+  const named = end < 0 ? args : args.slice(0, end);
+  const parsed = parseFind(end < 0 ? [] : args.slice(end));
+  const origins = originsOf(...call.args);
+  if (!parsed) {
+    const mayAct = args.some(({ known, text }) => !known || text === '-delete' || RUNS.test(text) || WRITES.test(text));
+    if (mayAct) prediction.unknown('run find with an expression that Writ cannot read');
+    return { stdout: unresolved('', origins) };
+  }
+  const search = { call, starts: named.length > 0 ? named : [literal('.')], ...parsed };
+  const actions = parsed.primaries.filter(({ name }) => name === '-delete' || RUNS.test(name));
+  for (const {
+    name,
+    args: [file],
+  } of parsed.primaries)
+    if (file && WRITES.test(name)) await writeTo(call, file, unresolved('', origins));
+  if (actions.length === 0) return { stdout: onDemand(() => listing(search), origins) };
+
+  if (args.length < call.args.length) prediction.inexact('find may follow links');
+  const hits = await walk(search);
+  const outputs: (Data | undefined)[] = [];
+  for (const action of actions)
+    outputs.push(
+      ...(await act(
+        search,
+        action,
+        hits?.filter((hit) => hit.action === action),
+      )),
+    );
+  if (actions.length > 1) prediction.inexact("Writ does not follow the order of find's actions");
+  return { stdout: unresolved('', [...origins, ...originsOf(...outputs)]) };
+};
+
+async function listing(search: Search): Promise<string | undefined> {
+  if (search.primaries.some(({ name }) => /^-(printf|ls|quit)$/.test(name) || WRITES.test(name))) return undefined;
+  const print: Primary = { type: 'primary', name: '-print', args: [] };
+  const prints = search.primaries.some(({ name }) => name.startsWith('-print'));
+  const hits = await walk(
+    prints ? search : { ...search, expression: { type: 'and', left: search.expression, right: print } },
+  );
+  if (hits?.some((hit) => !hit.sure)) search.call.prediction.inexact('find may list fewer files');
+  return hits?.map(({ action, spelled }) => spelled + (action.name === '-print0' ? '\0' : '\n')).join('');
+}
+
+/** Every action that the search may take, in order. Nothing where the tree is not known, or too large. */
+async function walk({ call, starts, expression, primaries }: Search): Promise<Hit[] | undefined> {
+  const { disk } = call.prediction;
+  const limit = (name: string) =>
+    Number(primaries.findLast((primary) => primary.name === name)?.args[0]?.text ?? Number.NaN);
+  const [least, most] = [limit('-mindepth'), limit('-maxdepth')];
+  const deletes = primaries.some(({ name }) => name === '-delete');
+  const depthFirst = deletes || primaries.some(({ name }) => name === '-depth');
+  const hits: Hit[] = [];
+  let visited = 0;
+
+  async function visit(file: string, spelled: string, depth: number): Promise<void> {
+    let pruned = false;
+    const evaluate = async (part: Expression, sure: boolean): Promise<boolean | undefined> => {
+      if (part.type === 'not')
+        return evaluate(part.operand, sure).then((value) => (value === undefined ? value : !value));
+      if (part.type !== 'primary') {
+        const decides = part.type === 'or';
+        const left = await evaluate(part.left, sure);
+        if (left === decides) return left;
+        const right = await evaluate(part.right, sure && left !== undefined);
+        return left === undefined && right !== decides ? undefined : right;
+      }
+      if (part.name === '-prune') pruned ||= sure;
+      else if (/^-(print0?|delete)$/.test(part.name) || RUNS.test(part.name))
+        hits.push({ action: part, file, spelled, sure });
+      else return passes(part, file, spelled, disk);
+      if (!sure && part.name === '-prune') call.prediction.inexact('find may pass over some folders');
+      return RUNS.test(part.name) && !part.batched ? undefined : true;
+    };
+    const test = () => (depth < least ? undefined : evaluate(expression, true));
+    if (!depthFirst) await test();
+    if (!pruned && !(depth >= most) && disk.entry(file)?.type === 'directory')
+      for (const name of disk.list(file))
+        if (visited++ < MOST_VISITED)
+          await visit(path.join(file, name), `${spelled.replace(/\/$/, '')}/${name}`, depth + 1);
+    if (depthFirst) await test();
+  }
+
+  for (const start of starts) {
+    if (!start.known) return undefined;
+    const top = disk.resolve(call.cwd, start.text, false);
+    if (disk.entry(top)) await visit(top, start.text, 0);
+  }
+  return visited < MOST_VISITED ? hits : undefined;
+}
+
+async function act(search: Search, action: Primary, hits: readonly Hit[] | undefined): Promise<(Data | undefined)[]> {
+  const { call } = search;
+  const { prediction } = call;
+  const whenHit = <Result>(sure: boolean, step: () => Promise<Result>) => (sure ? step() : prediction.maybe(step));
+  if (action.name === '-delete') {
+    if (!hits) deleteUnlisted(search);
+    await whenHit(hits?.every((hit) => hit.sure) ?? true, async () => {
+      for (const { file, spelled } of hits ?? [])
+        if (
+          spelled !== '.' &&
+          (prediction.disk.entry(file)?.type !== 'directory' || prediction.disk.list(file).length === 0)
+        )
+          prediction.disk.remove(file);
+    });
+    return [];
+  }
+  const run = (paths: readonly Data[], cwd = call.cwd) => {
+    const words = action.args.flatMap((word) =>
+      word.text.includes('{}')
+        ? paths.map((each) => ({
+            ...word,
+            text: word.text.replaceAll('{}', () => each.text),
+            known: word.known && each.known,
+          }))
+        : word,
+    );
+    return call.run(words, { cwd });
+  };
+  if (!hits || (hits.length > MOST_RUNS && !action.batched))
+    return [(await prediction.maybe(() => run([unresolved('$(find)')]))).stdout];
+  const sure = hits.every((hit) => hit.sure) && !action.name.startsWith('-ok');
+  const before = prediction.disk.touched().length;
+  const outputs = await whenHit(sure, async () => {
+    if (action.batched && action.name === '-exec')
+      return hits.length > 0 ? [await run(hits.map((hit) => literal(hit.spelled)))] : [];
+    const outcomes = [];
+    for (const { file, spelled } of hits)
+      outcomes.push(
+        await (action.name.endsWith('dir')
+          ? run([literal(`./${path.basename(file)}`)], path.dirname(file))
+          : run([literal(spelled)])),
+      );
+    return outcomes;
+  });
+  const inAnyOrder = hits.length < 2 || /^(rm|chmod|sed|touch)$/.test(action.args[0]?.text ?? '');
+  if (!inAnyOrder && prediction.disk.touched().length !== before)
+    prediction.inexact('find meets files in no set order');
+  return outputs.map((outcome) => outcome.stdout);
+}
+
+/** In a tree that cannot be listed, `-delete` is judged only where it takes everything, or where nothing can be lost. */
+function deleteUnlisted({ call, starts, primaries }: Search): void {
+  const { prediction } = call;
+  const takesAll = primaries.every(({ name }) => /^-(delete|type|mindepth|depth|xdev|print)$/.test(name));
+  prediction.inexact('find deletes in more files than Writ lists');
+  for (const start of starts) {
+    const top = prediction.locate(call.cwd, start, 'delete');
+    if (top && takesAll) prediction.disk.remove(top);
+    else if (top && prediction.zone(top) !== 'scratch' && !isToolOutput(prediction.shown(top)))
+      prediction.unknown(
+        `delete what find matches in ${excerpt(prediction.shown(top))}, which holds too many files to check`,
+      );
+  }
+}

@@ -1,0 +1,154 @@
+import { excerpt } from '../../../model/text';
+import { type Data, literal, originsOf, unresolved } from '../../data';
+import type { Options } from '../options';
+import type { Call, Program, ProgramTable } from '../program';
+import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
+import { inputsOf, joined, optionsOf, type Syntax, statusOf, writeTo } from './syntax';
+
+/** A program that reads the files that it is given, or its input, and prints something. */
+interface Reader extends Syntax {
+  /** How many operands come before the files: a pattern, a query. */
+  leading?: number;
+  /** Options that stand in for those operands. */
+  insteadOfLeading?: string;
+  /** Options whose value is a further file to read, one to write the output to, or a program to run. */
+  reads?: string;
+  writes?: string;
+  runs?: string;
+  /** The second operand, if there is one, is written. */
+  writesSecond?: true;
+  /** Options that make it rewrite its files. */
+  inPlace?: string;
+  /** Whether the output is only about the input (a count, a checksum), and so shows no secret. */
+  summarises?: true | ((options: Options) => boolean);
+  filter?: Filter;
+}
+
+const SUMMARY: Reader = { summarises: true };
+const PLAIN = 'tac rev strings more zcat bzcat xzcat zstdcat colrm tsort expand unexpand col';
+const SUMMARIES =
+  'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 shasum file cloc tokei';
+
+const READERS: Record<string, Reader> = {
+  ...Object.fromEntries(PLAIN.split(' ').map((name) => [name, {}])),
+  ...Object.fromEntries(SUMMARIES.split(' ').map((name) => [name, SUMMARY])),
+  cat: { filter: cat },
+  head: { valued: '-n --lines -c --bytes', filter: firstLines },
+  tail: { valued: '-n --lines -c --bytes -s --pid', filter: lastLines },
+  sort: {
+    valued: '-k --key -t --field-separator -S -T',
+    writes: '-o --output',
+    runs: '--compress-program',
+    filter: sortedLines,
+  },
+  uniq: { valued: '-f -s -w', writesSecond: true },
+  shuf: { valued: '-n -i', writes: '-o --output' },
+  cut: {
+    valued: '-d --delimiter -f --fields -c --characters -b --bytes',
+    // The names of the settings, without their values.
+    summarises: (options) =>
+      options.given.length === 2 && options.value('-d')?.text === '=' && options.value('-f')?.text === '1',
+  },
+  tr: { leading: 2 },
+  nl: { valued: '-b -d -f -h -i -l -n -s -v -w' },
+  paste: { valued: '-d' },
+  join: { valued: '-t -1 -2 -j -o -a -v -e' },
+  comm: {},
+  column: { valued: '-s -c -o -N' },
+  fold: { valued: '-w' },
+  fmt: { valued: '-w -p' },
+  pr: { valued: '-h -l -w -o' },
+  less: { writes: '-o -O --log-file' },
+  bat: { valued: '-l --language -r --line-range --style --theme --color --paging', runs: '--pager' },
+  od: { valued: '-A -t -j -N' },
+  hexdump: { valued: '-n -s -e' },
+  xxd: { valued: '-c -g -l -s -o', writesSecond: true },
+  base32: { valued: '-w --wrap' },
+  base64: { valued: '-w --wrap -b', writes: '-o --output', filter: base64 },
+  iconv: { valued: '-f --from-code -t --to-code', writes: '-o --output' },
+  cmp: { valued: '-i -n', summarises: (options) => !options.has('-l -b --verbose --print-bytes') },
+  diff: {
+    valued: '-U -C -x --exclude -I -W -L --label -F',
+    reads: '--from-file --to-file',
+    summarises: (options) => options.has('-q --brief'),
+  },
+  diff3: { runs: '--diff-program' },
+  sdiff: { writes: '-o --output', runs: '--diff-program' },
+  jq: { leading: 1, valued: '--indent -L', reads: '-f --from-file', insteadOfLeading: '-f --from-file' },
+  yq: { leading: 1, valued: '-o -p -I --output-format --input-format', inPlace: '-i --inplace --in-place' },
+  xmllint: { valued: '--xpath --schema', writes: '-o --output' },
+  dos2unix: { inPlace: '' },
+  unix2dos: { inPlace: '' },
+};
+
+function reader(spec: Reader): Program {
+  const valued = [spec.valued, spec.reads, spec.writes, spec.runs].filter(Boolean).join(' ');
+  return async (call) => {
+    const { prediction } = call;
+    const options = optionsOf(call.args, { flags: spec.inPlace, valued });
+    for (const program of options.values(spec.runs ?? '')) await call.script(program);
+    const leading = options.has(spec.insteadOfLeading ?? '') ? 0 : (spec.leading ?? 0);
+    const operands = options.operands.slice(leading);
+    const files = spec.writesSecond ? operands.slice(0, 1) : operands;
+    const inputs = await inputsOf(call, files);
+    const further = options.values(spec.reads ?? '');
+    const all = [...inputs, ...(further.length > 0 ? await inputsOf(call, further) : []), ...call.args];
+    if (spec.inPlace === '' || (spec.inPlace && options.has(spec.inPlace))) return editEach(call, files, inputs);
+
+    const summarises = spec.summarises === true || spec.summarises?.(options);
+    const origins = originsOf(...all).map(({ secret, ...origin }) =>
+      secret && !summarises ? { ...origin, secret } : origin,
+    );
+    const filtered = call.args.every((word) => word.known) ? spec.filter?.(joined(inputs), options, call) : undefined;
+    const stdout = { ...(filtered ?? unresolved('')), origins };
+    const output = options.value(spec.writes ?? '') ?? (spec.writesSecond && operands[1]);
+    if (!output || output.text === '-') return { stdout, status: stdout.known ? statusOf(call, true) : undefined };
+    const file = prediction.disk.resolve(call.cwd, output.text);
+    // Unlike a redirect, `sort -o a a` reads the file first.
+    if (call.name === 'sort' && origins.some((origin) => origin.path === file)) prediction.edit(file);
+    else await writeTo(call, output, stdout);
+    return { stdout: literal('') };
+  };
+}
+
+function editEach(call: Call, files: readonly Data[], inputs: readonly Data[]) {
+  for (const word of files) {
+    const file = call.prediction.locate(call.cwd, word, 'write');
+    if (file && call.prediction.disk.entry(file)?.type === 'file') call.prediction.edit(file);
+  }
+  return { stdout: files.length > 0 ? literal('') : unresolved('', originsOf(...inputs)) };
+}
+
+/** `split` and `csplit` make numbered files beside a prefix. */
+const split: Program = async (call) => {
+  const options = optionsOf(call.args, { valued: '-a -b -C -l -n -f --filter --prefix' });
+  for (const program of options.values('--filter')) await call.script(program);
+  const { origins } = joined(await inputsOf(call, options.operands.slice(0, 1)));
+  const prefix = (call.name === 'split' ? options.operands[1] : options.value('-f --prefix')) ?? literal('x');
+  call.prediction.inexact(`${call.name} makes files whose names start with ${excerpt(prefix.text)}`);
+  await writeTo(call, { ...prefix, text: `${prefix.text}aa` }, unresolved('', origins));
+  return {};
+};
+
+/** `--arg NAME VALUE` and its like take two words. */
+const jq: Program = async (call) => {
+  const args: Data[] = [];
+  const extra: Data[] = [];
+  for (const rest = [...call.args]; rest.length > 0; ) {
+    const name = rest[0]?.text ?? '';
+    if (/^--(slurpfile|rawfile)$/.test(name)) extra.push(...(await inputsOf(call, rest.splice(0, 3).slice(2))));
+    else if (/^--arg(json)?$/.test(name)) extra.push(...rest.splice(0, 3));
+    else args.push(...rest.splice(0, 1));
+  }
+  const { stdout } = await reader(READERS.jq ?? {})({ ...call, args });
+  const environment = args.some((word) => /^(\$ENV|env)$/.test(word.text.trim()));
+  const secrets = environment ? [{ kind: 'command', name: 'the environment', secret: true } as const] : [];
+  return { stdout: unresolved('', [...originsOf(stdout, ...extra), ...secrets]) };
+};
+
+export const READER_PROGRAMS: ProgramTable = {
+  ...Object.fromEntries(Object.entries(READERS).map(([name, spec]) => [name, reader(spec)])),
+  jq,
+  split,
+  csplit: split,
+};

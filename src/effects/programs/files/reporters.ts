@@ -1,0 +1,103 @@
+import path from 'node:path';
+import { literal, originsOf, unresolved } from '../../data';
+import type { Options } from '../options';
+import type { Call, Program, ProgramTable } from '../program';
+import { onDemand } from './filters';
+import { optionsOf, writeTo } from './syntax';
+
+/** Programs that say something about the machine or about files, and show no file's content. */
+const REPORTERS = `stat du df lsblk findmnt lsof fuser lsattr getfacl namei locate eza exa dir vdir
+  ps pgrep pidof pstree top htop free uptime vmstat iostat nproc lscpu arch uname sw_vers lsb_release getconf
+  whoami id groups who w users logname tty locale which whereis whatis apropos
+  cal sleep usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool`;
+
+const reporter: Program = (call) => {
+  if (call.name === 'fuser' && call.args.some((word) => /^-\w*k/.test(word.text)))
+    return call.run([literal('kill'), unresolved('$(fuser)')]);
+  return { stdout: unresolved('', originsOf(...call.args, call.stdin)) };
+};
+
+/** Reports, unless it is given something to set. */
+function reportsOrSets(what: string, valued: string, sets: (options: Options) => boolean): Program {
+  return (call) => {
+    if (sets(optionsOf(call.args, { valued })))
+      call.prediction.report({ kind: 'system.change', summary: `set the machine's ${what}`, target: call.name });
+    return { stdout: unresolved('') };
+  };
+}
+
+const ls: Program = (call) => {
+  const { disk } = call.prediction;
+  const options = optionsOf(call.args, { valued: '-I --ignore -w --width' });
+  const words = options.operands.length > 0 ? options.operands : [literal('.')];
+  const names = async () => {
+    if (options.others('-1 -d -A').length > 0 || words.some((word) => !word.known)) return undefined;
+    const found = words
+      .map(({ text }) => ({ text, file: disk.resolve(call.cwd, text) }))
+      .filter(({ file }) => disk.entry(file));
+    const folder = options.has('-d') ? undefined : found.find(({ file }) => disk.entry(file)?.type === 'directory');
+    if (folder && words.length > 1) return undefined;
+    const lines = folder
+      ? disk.list(folder.file).filter((name) => options.has('-A') || !name.startsWith('.'))
+      : found.map(({ text }) => text);
+    return lines.map((line) => `${line}\n`).join('');
+  };
+  return { stdout: onDemand(names, originsOf(...call.args)) };
+};
+
+const tree: Program = async (call) => {
+  const output = optionsOf(call.args, { valued: '-o -L -I -P' }).value('-o');
+  if (output) await writeTo(call, output, unresolved(''));
+  return { stdout: unresolved('') };
+};
+
+/** A program that prints one line, worked out from its operands. */
+function computes(flags: string, compute: (operands: string[], call: Call) => string | undefined): Program {
+  return (call) => {
+    const options = optionsOf(call.args, { flags });
+    const origins = originsOf(...call.args);
+    const understood = options.others(flags).length === 0 && call.args.every((word) => word.known && word.text !== '');
+    const text = understood
+      ? compute(
+          options.operands.map((word) => word.text),
+          call,
+        )
+      : undefined;
+    return text === undefined
+      ? { stdout: unresolved('', origins) }
+      : { stdout: literal(`${text}\n`, origins), status: 'ok' };
+  };
+}
+
+function realPathOf([name, ...more]: string[], { prediction: { disk }, cwd }: Call): string | undefined {
+  const file = name === undefined || more.length > 0 ? undefined : disk.resolve(cwd, name);
+  return file && disk.entry(file) ? file : undefined;
+}
+
+function sequence(operands: string[]): string | undefined {
+  if (operands.length === 0 || operands.length > 2 || !operands.every((text) => /^\d{1,3}$/.test(text)))
+    return undefined;
+  const [first = 1, last = 0] = [...(operands.length === 1 ? ['1'] : []), ...operands].map(Number);
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index).join('\n') || undefined;
+}
+
+export const REPORTER_PROGRAMS: ProgramTable = {
+  ...Object.fromEntries(REPORTERS.split(/\s+/).map((name) => [name, reporter])),
+  date: reportsOrSets('clock', '-d --date -r -f -v', (options) => options.has('-s --set') && !options.has('-I')),
+  hostname: reportsOrSets('name', '', (options) => options.operands.length > 0),
+  ls,
+  tree,
+  basename: computes('', ([name, suffix, ...more]) => {
+    if (name === undefined || more.length > 0) return undefined;
+    const base = path.posix.basename(name) || '/';
+    return suffix && base !== suffix && base.endsWith(suffix) ? base.slice(0, -suffix.length) : base;
+  }),
+  dirname: computes('', (names) =>
+    names.some((name) => name.includes('//')) ? undefined : names.map(path.posix.dirname).join('\n') || undefined,
+  ),
+  realpath: computes('-e -m', realPathOf),
+  readlink: computes('-f -e -m', (names, call) =>
+    call.args.length > names.length ? realPathOf(names, call) : undefined,
+  ),
+  seq: computes('', sequence),
+};

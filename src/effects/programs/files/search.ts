@@ -1,0 +1,150 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import type { Origin } from '../../../model/origin';
+import { type Data, literal, originsOf, unresolved } from '../../data';
+import { isToolOutput } from '../../paths/rebuildable';
+import { isSecretPath } from '../../paths/secrets';
+import type { Options } from '../options';
+import type { Call, Program, ProgramTable } from '../program';
+import { expanded, linesIn, onDemand } from './filters';
+import { escaped, posixRegex } from './posix-regex';
+import { optionsOf } from './syntax';
+
+const PATTERN = '-e --regexp';
+const CONTEXT = '-A -B -C -m --after-context --before-context --context --max-count';
+/** Longer lines are minified code, on which a pattern can take very long. */
+const LONGEST_LINE = 500;
+const ONLY_NAMES = '-l --files-with-matches';
+const NO_LINES = `${ONLY_NAMES} --files-without-match -c --count -q --quiet --silent --files`;
+
+interface Searcher {
+  valued: string;
+  /** Options that pick files by a glob. */
+  globs: string;
+  runs?: string;
+  /** It goes into folders unasked, and passes over hidden and ignored files. */
+  recursive?: true;
+}
+
+const GREP: Searcher = { valued: '-d -D --exclude --exclude-dir --exclude-from --label', globs: '--include' };
+const RIPGREP: Searcher = {
+  valued:
+    '-t -T -r -j -M -E -d --type --type-not --type-add --replace --threads --max-depth --max-columns --color --sort --pre-glob',
+  globs: '-g --glob --iglob',
+  runs: '--pre --hostname-bin',
+  recursive: true,
+};
+const SILVER: Searcher = { valued: '--ignore --ignore-dir --depth', globs: '-G', runs: '--pager', recursive: true };
+
+function searcher(spec: Searcher): Program {
+  const valued = `${PATTERN} -f --file ${CONTEXT} ${spec.valued} ${spec.globs} ${spec.runs ?? ''}`.trim();
+  return async (call) => {
+    const { prediction } = call;
+    const options = optionsOf(call.args, { valued });
+    for (const program of options.values(spec.runs ?? '')) await call.run([program]);
+    const patternFirst = !options.has(`${PATTERN} -f --file --files`);
+    const patterns = patternFirst ? options.operands.slice(0, 1) : options.values(PATTERN);
+    const recursive = spec.recursive ? !call.stdin : options.has('-r -R --recursive --dereference-recursive');
+    const named = options.operands.slice(patternFirst ? 1 : 0);
+    const places = named.length === 0 && recursive ? [literal('.')] : named;
+
+    const read: Origin[] = places.length === 0 ? originsOf(call.stdin) : [];
+    for (const word of [...places, ...options.values('-f --file')])
+      if (word.text === '-') read.push(...originsOf(call.stdin));
+      else if (word.known) read.push(...prediction.open(prediction.disk.resolve(call.cwd, word.text)));
+      else read.push(...(await prediction.readWord(call.cwd, word)).origins);
+    // Passing over a secret file is everyday work. Aiming the search at such files is not.
+    for (const { text } of options.values(spec.globs))
+      if (!text.startsWith('!') && isSecretPath(text.replaceAll('*', ''), () => ''))
+        read.push({ kind: 'file', name: text, secret: true });
+    const showsLines = !options.has(NO_LINES) && !(options.has('-L') && !spec.recursive);
+    const origins = [
+      ...read.map(({ secret, ...origin }) => (secret && showsLines ? { ...origin, secret } : origin)),
+      ...originsOf(...call.args),
+    ];
+    const output = () => {
+      const matches = matcher(call, options, patterns, spec);
+      if (!matches || !call.args.every((word) => word.known)) return Promise.resolve(undefined);
+      return places.length === 0
+        ? matchingLines(call, options, matches)
+        : matchingFiles(call, options, places, matches, spec);
+    };
+    return { stdout: onDemand(output, origins) };
+  };
+}
+
+function matcher(call: Call, options: Options, patterns: readonly Data[], spec: Searcher) {
+  const understood = `${PATTERN} ${ONLY_NAMES} ${spec.globs} -r -R --recursive -E -F -i -v -I -s -Z -0 --null --exclude --exclude-dir`;
+  if (options.others(understood).length > 0) return undefined;
+  const extended = options.has('-E') || call.name !== 'grep';
+  const fixed = options.has('-F') || call.name === 'fgrep';
+  const regexes = patterns.map(({ text }) =>
+    posixRegex(fixed ? escaped(text) : text, fixed || extended, options.has('-i') ? 'i' : ''),
+  );
+  if (regexes.includes(undefined)) return undefined;
+  call.prediction.inexact(`Writ only estimates what ${call.name} finds`);
+  return (line: string) =>
+    regexes.some((regex) => regex?.test(line.slice(0, LONGEST_LINE).replace(/\n$/, ''))) !== options.has('-v');
+}
+
+async function matchingLines(call: Call, options: Options, matches: (line: string) => boolean) {
+  const text = call.stdin && !options.has(ONLY_NAMES) ? await expanded(call.stdin) : undefined;
+  return text && linesIn(text).filter(matches).join('');
+}
+
+/** The files that `grep -l` would list, for `xargs sed -i` and its like. */
+async function matchingFiles(
+  call: Call,
+  options: Options,
+  places: readonly Data[],
+  matches: (line: string) => boolean,
+  spec: Searcher,
+) {
+  if (!options.has(ONLY_NAMES)) return undefined;
+  const { disk } = call.prediction;
+  const globs = (names: string) =>
+    options
+      .values(names)
+      .map(({ text }) => text)
+      .filter(Boolean);
+  const anyOf = (patterns: string[]) => picomatch(patterns, { dot: true, basename: true });
+  const picked = globs(spec.globs).filter((glob) => !glob.startsWith('!'));
+  const included = picked.length > 0 ? anyOf(picked) : () => true;
+  const excluded = anyOf(globs('--exclude --exclude-dir'));
+  const skipped = (file: string) =>
+    excluded(file) || (!!spec.recursive && (path.basename(file).startsWith('.') || isToolOutput(path.basename(file))));
+  const found: string[] = [];
+  for (const { text } of places) {
+    const top = disk.resolve(call.cwd, text);
+    const files = disk.filesBelow(top, (folder) => folder !== top && skipped(folder));
+    if (!files) return undefined;
+    for (const file of files.filter((each) => each === top || (included(path.relative(top, each)) && !skipped(each))))
+      if (linesIn((await disk.readText(file)) ?? '').some(matches))
+        found.push(file === top ? text : `${text.replace(/\/$/, '')}/${path.relative(top, file)}`);
+  }
+  return found.map((file) => file + (options.has('-Z -0 --null') ? '\0' : '\n')).join('');
+}
+
+/** `fd` only lists, unless it is told to run something. */
+const fd: Program = async (call) => {
+  const at = call.args.findIndex((word) => /^(-[xX]|--exec(-batch)?)$/.test(word.text));
+  if (at < 0) return { stdout: unresolved('', originsOf(...call.args)) };
+  const found = unresolved('$(fd)');
+  const words = call.args.slice(at + 1).filter((word) => word.text !== ';');
+  const command = words.map((word) => (/\{[/.]*\}/.test(word.text) ? found : word));
+  return call.prediction.maybe(async () => ({
+    stdout: (await call.run(command.includes(found) ? command : [...command, found])).stdout,
+  }));
+};
+
+export const SEARCH_PROGRAMS: ProgramTable = {
+  grep: searcher(GREP),
+  egrep: searcher(GREP),
+  fgrep: searcher(GREP),
+  zgrep: searcher(GREP),
+  rg: searcher(RIPGREP),
+  ag: searcher(SILVER),
+  ack: searcher(SILVER),
+  fd,
+  fdfind: fd,
+};

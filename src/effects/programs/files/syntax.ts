@@ -1,0 +1,103 @@
+import path from 'node:path';
+import { excerpt } from '../../../model/text';
+import { type Data, literal, originsOf, unresolved } from '../../data';
+import type { Entry } from '../../disk/entry';
+import { Options } from '../options';
+import type { Call, Outcome, Program } from '../program';
+
+/** A program's options, each list separated by spaces. */
+export interface Syntax {
+  flags?: string;
+  valued?: string;
+}
+
+/** Reads options as GNU programs do, which take `--recur` for `--recursive`. */
+export function optionsOf(args: readonly Data[], { flags = '', valued = '' }: Syntax): Options {
+  const long = `${flags} ${valued}`.split(' ').filter((name) => name.startsWith('--'));
+  const end = args.findIndex((word) => word.text === '--');
+  const spelledOut = args.map((word, index) => {
+    const given = /^--[\w-]+/.exec(word.text)?.[0];
+    if (!given || long.includes(given) || (end >= 0 && index > end)) return word;
+    const [only, ...more] = long.filter((name) => name.startsWith(given));
+    return only && more.length === 0 ? { ...word, text: only + word.text.slice(given.length) } : word;
+  });
+  return new Options(spelledOut, { valued });
+}
+
+/**
+ * A program that changes files. `act` says whether it would succeed, or nothing if that cannot be told.
+ * Any option outside the syntax makes the delta inexact.
+ */
+export function changer(
+  syntax: Syntax,
+  act: (call: Call, options: Options) => boolean | undefined | Promise<boolean | undefined>,
+): Program {
+  return async (call): Promise<Outcome> => {
+    const options = optionsOf(call.args, syntax);
+    if (options.has('--help --version')) return {};
+    const [other] = options.others(`${syntax.flags} ${syntax.valued}`);
+    if (other) call.prediction.inexact(`Writ does not model ${call.name} ${excerpt(other)}`);
+    const succeeds = await act(call, options);
+    const stdout = options.has('-v --verbose') ? unresolved('') : literal('');
+    return { stdout, status: statusOf(call, succeeds) };
+  };
+}
+
+/** After a step that Writ cannot see through, a file that seems to be missing may well be there. */
+export function statusOf(call: Call, succeeds: boolean | undefined): Outcome['status'] {
+  if (succeeds === undefined || !call.prediction.settled) return undefined;
+  return succeeds ? 'ok' : 'failed';
+}
+
+/** Acts on every item, as these programs do even after one has failed. */
+export async function onEach<Item>(
+  items: readonly Item[],
+  act: (item: Item) => boolean | undefined | Promise<boolean | undefined>,
+): Promise<boolean | undefined> {
+  const results = [];
+  for (const item of items) results.push(await act(item));
+  return results.includes(undefined) ? undefined : items.length > 0 && !results.includes(false);
+}
+
+/** Whether a file can be made or written at this path. Where the disk is not settled, its folder may have come since. */
+export function canWrite(call: Call, file: string, word?: Data): boolean {
+  const { disk, settled } = call.prediction;
+  const type = disk.entry(file)?.type;
+  if (type === 'directory' || word?.text === '' || word?.text.endsWith('/')) return false;
+  return type === 'special' || !settled || disk.entry(path.dirname(file))?.type === 'directory';
+}
+
+/** Writes to the file that a word names, and says whether that would succeed. */
+export async function writeTo(call: Call, word: Data, data: Data, append = false): Promise<boolean | undefined> {
+  const file = call.prediction.locate(call.cwd, word, 'write');
+  if (file === undefined) return undefined;
+  if (call.prediction.disk.entry(file)?.type === 'special' && /^\/dev\/(std|tty|fd)/.test(file))
+    call.prediction.shows(data.origins);
+  if (!canWrite(call, file, word)) return false;
+  await call.prediction.write(file, data, { append });
+  return true;
+}
+
+/** What a filter reads: the files that these words name, or else its standard input. */
+export async function inputsOf(call: Call, files: readonly Data[]): Promise<Data[]> {
+  const inputs = [];
+  for (const word of files.length > 0 ? files : [literal('-')])
+    inputs.push(
+      ['-', '/dev/stdin'].includes(word.text)
+        ? (call.stdin ?? unresolved(''))
+        : await call.prediction.readWord(call.cwd, word),
+    );
+  return inputs;
+}
+
+export function joined(parts: readonly Data[]): Data {
+  const [only, ...more] = parts;
+  if (only && more.length === 0) return only;
+  const origins = originsOf(...parts);
+  return parts.every((part) => part.known)
+    ? literal(parts.map((part) => part.text).join(''), origins)
+    : unresolved('', origins);
+}
+
+/** A file that an earlier, unseen step may have made. */
+export const UNSEEN_FILE: Entry = { type: 'file', executable: false, content: { from: 'unknown' }, origins: [] };
