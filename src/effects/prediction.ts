@@ -33,6 +33,8 @@ export class Prediction {
   private readonly premises: Record<string, string> = {};
   private readonly outputs: Origin[] = [];
   private readonly zones = new Map<string, Zone>();
+  private readonly opened: Origin[][] = [];
+  private tolerant = false;
   private readonly deferred: { cause: Cause; step: () => Promise<void> }[] = [];
 
   constructor(readonly context: AnalysisContext) {
@@ -60,7 +62,7 @@ export class Prediction {
 
   /** Writ cannot tell what this step does, so a person is asked. `summary` fits after "wants to". */
   unknown(summary: string, carries?: readonly Origin[]): void {
-    this.report({ kind: 'unknown', summary, carries: carries && [...carries] });
+    if (!this.tolerant) this.report({ kind: 'unknown', summary, carries: carries && [...carries] });
     this.inexact(`Writ cannot tell what it changes to ${summary}`);
   }
 
@@ -103,6 +105,24 @@ export class Prediction {
     return this.disk.conditionally(steps);
   }
 
+  /** Runs steps, and says what they reported and read. */
+  async watch<Result>(steps: () => Promise<Result>): Promise<{ result: Result; effects: Effect[]; read: Origin[] }> {
+    const [reported, opened] = [this.effects.length, this.opened.length];
+    const result = await steps();
+    return { result, effects: this.effects.slice(reported), read: this.opened.slice(opened).flat() };
+  }
+
+  /** Runs the steps of a script that counts as the project's own. What Writ cannot tell in there asks nobody. */
+  async tolerating<Result>(steps: () => Promise<Result>): Promise<Result> {
+    const outer = this.tolerant;
+    this.tolerant = true;
+    try {
+      return await steps();
+    } finally {
+      this.tolerant = outer;
+    }
+  }
+
   /** Runs steps in which git puts committed files in place. What those files mean is not the agent's doing. */
   async checkingOut(steps: () => void | Promise<void>): Promise<void> {
     const outer = this.disk.checkingOut;
@@ -140,7 +160,9 @@ export class Prediction {
     if (entry?.type === 'special') return [];
     this.report({ kind: 'file.read', summary: `read ${excerpt(this.shown(file))}`, path: file });
     for (const finding of tamperingByRead(file, this.context.workspace)) this.report(finding);
-    return originsAt(file, entry, this);
+    const origins = originsAt(file, entry, this);
+    this.opened.push(origins);
+    return origins;
   }
 
   /** Like `open`, with the text where that is known and loses no byte. */
@@ -152,6 +174,7 @@ export class Prediction {
 
   /** Reads the file that a word names. Of an unresolved word, the known part can still give a secret away: `$DIR/.env`. */
   async readWord(cwd: string, word: Data): Promise<Data> {
+    if (word.content) return word.content;
     if (word.known) return this.read(this.disk.resolve(cwd, word.text));
     const name = excerpt(word.text) || 'a file';
     this.report({ kind: 'file.read', summary: `read ${name}` });

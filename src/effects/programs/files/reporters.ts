@@ -8,8 +8,8 @@ import { optionsOf, writeTo } from './syntax';
 /** Programs that say something about the machine or about files, and show no file's content. */
 const REPORTERS = `stat du df lsblk findmnt lsof fuser lsattr getfacl namei locate eza exa dir vdir
   ps pgrep pidof pstree top htop free uptime vmstat iostat nproc lscpu arch uname sw_vers lsb_release getconf
-  whoami id groups who w users logname tty locale which whereis whatis apropos
-  cal sleep usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool`;
+  whoami id groups who w users logname tty locale whereis whatis apropos
+  cal usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool`;
 
 const reporter: Program = (call) => {
   if (call.name === 'fuser' && call.args.some((word) => /^-\w*k/.test(word.text)))
@@ -74,13 +74,6 @@ function realPathOf([name, ...more]: string[], { prediction: { disk }, cwd }: Ca
   return file && disk.entry(file) ? file : undefined;
 }
 
-function sequence(operands: string[]): string | undefined {
-  if (operands.length === 0 || operands.length > 2 || !operands.every((text) => /^\d{1,3}$/.test(text)))
-    return undefined;
-  const [first = 1, last = 0] = [...(operands.length === 1 ? ['1'] : []), ...operands].map(Number);
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index).join('\n') || undefined;
-}
-
 export const REPORTER_PROGRAMS: ProgramTable = {
   ...Object.fromEntries(REPORTERS.split(/\s+/).map((name) => [name, reporter])),
   date: reportsOrSets('clock', '-d --date -r -f -v', (options) => options.has('-s --set') && !options.has('-I')),
@@ -99,5 +92,4 @@ export const REPORTER_PROGRAMS: ProgramTable = {
   readlink: computes('-f -e -m', (names, call) =>
     call.args.length > names.length ? realPathOf(names, call) : undefined,
   ),
-  seq: computes('', sequence),
 };
