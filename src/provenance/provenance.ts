@@ -1,14 +1,20 @@
 import type { Analysis } from '../model/effect';
 import type { Evidence, FileLabel } from '../model/evidence';
-import type { AttributedField, Field } from '../model/field';
 import type { History } from '../model/history';
 import type { AttributedEffect } from '../model/manifest';
-import { type FinishedCall, readingsOf } from './evidence/results';
-import { EvidenceSearch, sourceOf } from './evidence/search';
+import { isOutsideText, type Origin } from '../model/origin';
+import { CodeRoute } from './code-route/code-route';
+import { withoutColours } from './evidence/hidden-text';
+import { partPrompt } from './evidence/pasted';
+import { quarantine, quarantinedView } from './evidence/quarantine';
+import { type FinishedCall, type Reading, readingsOf } from './evidence/results';
+import { EvidenceSearch } from './evidence/search';
+import { labelsFor } from './labels';
 import type { ProvenanceScope } from './scope';
-import { isDocumentation, isLoopback } from './values/known-hosts';
-import { naming } from './values/named';
-import { addressesIn, addressOf, sameAddress } from './values/urls';
+import { leakedSecrets } from './secrets/leaks';
+import { Secrets } from './secrets/secrets';
+import { maskValues } from './secrets/settings';
+import { Attribution } from './values/attribution';
 
 export type { ProvenanceScope };
 
@@ -18,17 +24,37 @@ export type NewEvidence = Omit<Evidence, 'id' | 'session' | 'call' | 'blob'> & {
 /** Where the values of one session come from. It keeps only what it can rebuild from the history. */
 export class Provenance {
   private readonly search: EvidenceSearch;
+  private readonly secrets: Secrets;
+  private readonly codeRoute: CodeRoute;
 
   constructor(readonly history: History) {
     this.search = new EvidenceSearch(history);
+    this.secrets = new Secrets(history);
+    this.codeRoute = new CodeRoute(history, this.search);
   }
 
   /** Parts a prompt into what the user typed and what they pasted. */
   async readPrompt(
     prompt: { text: string; typed: boolean; attached?: string },
-    _scope: ProvenanceScope,
+    scope: ProvenanceScope,
   ): Promise<{ typed: string; evidence: NewEvidence[] }> {
-    return { typed: prompt.typed ? prompt.text : '', evidence: [] };
+    this.secrets.refresh(scope.workspace);
+    const evidence = (origin: Origin, text: string, firstLine = 1) =>
+      this.evidenceOf({ origin, outside: isOutsideText(origin.kind), text, firstLine });
+    if (this.repeatsAgent(prompt.text))
+      return { typed: '', evidence: [evidence({ kind: 'agent', name: 'a prompt that the agent wrote' }, prompt.text)] };
+    if (!prompt.typed)
+      return {
+        typed: '',
+        evidence: [evidence({ kind: 'notification', name: 'a prompt that no person typed' }, prompt.text)],
+      };
+
+    const { typed, pasted } = partPrompt(prompt.text);
+    if (prompt.attached) pasted.push({ name: 'a file attached to your prompt', text: prompt.attached, firstLine: 1 });
+    return {
+      typed,
+      evidence: pasted.map(({ name, text, firstLine }) => evidence({ kind: 'pasted', name }, text, firstLine)),
+    };
   }
 
   /** Labels a call's output. `quarantinedView` is that output less its quarantined spans, if it has any. */
@@ -36,7 +62,13 @@ export class Provenance {
     call: FinishedCall,
     scope: ProvenanceScope,
   ): Promise<{ evidence: NewEvidence[]; quarantinedView?: string }> {
-    return { evidence: readingsOf(call, this.history, scope).map((reading) => ({ ...reading, quarantined: [] })) };
+    this.secrets.refresh(scope.workspace);
+    this.search.catchUp();
+    for (const origin of call.outputs) if (origin.secret) this.secrets.learnFile(origin, scope.workspace);
+    const evidence = readingsOf(call, this.history, scope).map((reading) => this.evidenceOf(reading));
+    const marked = evidence.find(({ quarantined }) => quarantined.length > 0);
+    if (!marked || call.result.output === undefined) return { evidence };
+    return { evidence, quarantinedView: quarantinedView(quarantine(call.result.output, marked.origin.kind)) };
   }
 
   /** Says who supplied each value. `affirmed` is what the user typed, less what they negated or withdrew. */
@@ -45,34 +77,56 @@ export class Provenance {
     affirmed: readonly string[],
     scope: ProvenanceScope,
   ): Promise<AttributedEffect[]> {
-    const attribute = (field: Field): AttributedField => {
-      if (field.role === 'opaque') return { ...field, authority: 'none' };
-      const address = ['url', 'host'].includes(field.type) ? addressOf(field.value) : undefined;
-      const named = address
-        ? affirmed.flatMap(addressesIn).some((typed) => sameAddress(typed, address))
-        : naming(affirmed, field);
-      if (named) return { ...field, authority: 'user' };
-      if (address ? scope.trust.host(address.host) : field.type === 'package' && scope.trust.package(field.value))
-        return { ...field, authority: 'policy' };
-      if (field.inWorkspace || (address && (isLoopback(address) || isDocumentation(address))))
-        return { ...field, authority: 'workspace' };
-      const seen = this.search.first(field, ({ outside }) => outside) ?? this.search.first(field);
-      return { ...field, authority: 'none', ...(seen && { source: sourceOf(seen) }) };
-    };
-    return analysis.effects.map(({ introduces, ...effect }) => ({
-      ...effect,
-      fields: effect.fields.map(attribute),
-      ...(introduces && { introduces: introduces.map(attribute) }),
-    }));
+    const { history, search, secrets } = this;
+    secrets.refresh(scope.workspace);
+    const attribution = new Attribution({ ...scope, history, search, typed: affirmed }, analysis, (text) =>
+      secrets.redact(text),
+    );
+    const effects: AttributedEffect[] = [];
+    for (const effect of analysis.effects) {
+      const { introduces, ...plain } = effect;
+      const attributed: AttributedEffect = { ...plain, fields: await attribution.fields(effect) };
+      if (introduces) attributed.introduces = await attribution.introduces(effect);
+      const leaked = await leakedSecrets(effect, analysis, secrets, scope.workspace);
+      if (leaked.length > 0) attributed.carries = [...(effect.carries ?? []), ...leaked];
+      const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, affirmed, scope);
+      effects.push(concern === undefined ? attributed : { ...attributed, concern });
+    }
+    for (const { type, value } of effects.flatMap(({ fields }) => fields)) if (type === 'password') secrets.hide(value);
+    return effects;
   }
 
   /** The labels that an admitted action puts on the files that it writes. */
-  labels(_analysis: Analysis): FileLabel[] {
-    return [];
+  labels(analysis: Analysis): FileLabel[] {
+    return labelsFor(analysis, this.history);
   }
 
   /** A copy of a JSON value with every secret in its strings replaced. Line breaks stay where they are. */
-  async redact<Value>(value: Value, _scope: ProvenanceScope): Promise<Value> {
-    return value;
+  async redact<Value>(value: Value, scope: ProvenanceScope): Promise<Value> {
+    this.secrets.refresh(scope.workspace);
+    const copy = (part: unknown): unknown => {
+      if (typeof part === 'string') return this.secrets.redact(part);
+      if (typeof part !== 'object' || part === null) return part;
+      return Array.isArray(part)
+        ? part.map(copy)
+        : Object.fromEntries(Object.entries(part).map(([key, inner]) => [key, copy(inner)]));
+    };
+    return copy(value) as Value;
+  }
+
+  private evidenceOf({ text: output, ...reading }: Reading): NewEvidence {
+    const { kind, name, secret } = reading.origin;
+    if (secret) this.secrets.learnOutput(output, name);
+    const text = secret && !reading.outside ? maskValues(output) : this.secrets.redact(withoutColours(output));
+    // The project's own files may hold comments, and may instruct agents.
+    const isForeign = isOutsideText(kind) || kind === 'dependency';
+    return { ...reading, ...(isForeign ? quarantine(text, kind) : { text, quarantined: [] }) };
+  }
+
+  /** Some hosts hand a subagent's or a scheduled prompt to hooks as if a person had typed it. */
+  private repeatsAgent(prompt: string): boolean {
+    const squeeze = (text: string) => this.secrets.redact(text).replace(/\s+/g, ' ').trim();
+    const text = squeeze(prompt);
+    return this.history.delegated.map(squeeze).some((own) => own === text || (own.length >= 20 && text.includes(own)));
   }
 }

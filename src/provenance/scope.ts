@@ -1,3 +1,4 @@
+import type { Analysis } from '../model/effect';
 import type { ToolDescription, Trust } from '../model/trust';
 import type { Workspace } from '../model/workspace';
 
@@ -11,4 +12,11 @@ export interface ProvenanceScope {
 export function readText(workspace: Workspace, file: string): string | undefined {
   const bytes = workspace.read(file);
   return bytes && new TextDecoder().decode(bytes);
+}
+
+/** A file's text once the action has run, as far as that is known. */
+export function textAfter({ delta, contents }: Analysis, workspace: Workspace, file: string): string | undefined {
+  const blob = delta.files.find(({ path }) => path === file)?.after?.blob;
+  const bytes = blob ? contents.get(blob) : undefined;
+  return bytes ? new TextDecoder().decode(bytes) : readText(workspace, file);
 }

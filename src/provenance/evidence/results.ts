@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Action } from '../../model/action';
+import { addressOf, isLoopback } from '../../model/address';
 import type { CallResult } from '../../model/event';
 import type { History } from '../../model/history';
 import { isOutsideText, type Origin } from '../../model/origin';
 import { excerpt, listed } from '../../model/text';
+import type { Trust } from '../../model/trust';
 import { type ProvenanceScope, readText } from '../scope';
-import { isDocumentation, isLoopback } from '../values/known-hosts';
-import { addressOf } from '../values/urls';
+import { isDocumentation } from '../values/known-hosts';
 
 export interface FinishedCall {
   action: Action;
@@ -21,6 +22,9 @@ export interface Reading {
   text: string;
   firstLine: number;
 }
+
+/** Stands in an origin's `request` for the host's own search tool. */
+export const WEB_SEARCH = 'web search';
 
 /** Their results only confirm what the agent itself said, or hold the user's answer. */
 const SILENT = new Set(['edit', 'plan', 'question']);
@@ -38,9 +42,9 @@ export function readingsOf(
 ): Reading[] {
   const { operation } = action;
   if (result.outcome === 'skipped' || SILENT.has(operation.type)) return [];
-  const origins = outputs.map((origin) => trueOrigin(origin, history));
+  const origins = outputs.map((origin) => ({ ...trueOrigin(origin, history) }));
   const reading = (from: readonly Origin[], text: string | undefined, firstLine = 1): Reading[] => {
-    const outside = from.filter((origin) => exposes(origin, scope));
+    const outside = from.filter((origin) => exposes(origin, scope.trust));
     if (!text && outside.length === 0) return [];
     const origin = merged(outside.length > 0 ? outside : from, action);
     if (from.some(({ secret }) => secret)) origin.secret = true;
@@ -48,6 +52,7 @@ export function readingsOf(
   };
 
   const whole = result.outputFile ? readText(scope.workspace, result.outputFile) : undefined;
+  if (operation.type === 'web-search') for (const origin of origins) origin.request = { tool: WEB_SEARCH, inputs: [] };
   if (operation.type !== 'read') return reading(origins, whole ?? result.output);
   if (result.output !== undefined) return reading(origins, result.output, operation.firstLine);
   return origins.flatMap((origin) => reading([origin], origin.path && readText(scope.workspace, origin.path)));
@@ -63,11 +68,11 @@ export function trueOrigin(origin: Origin, history: History): Origin {
   return DEPENDENCY_FOLDER.test(file) ? { ...origin, kind: 'dependency' } : origin;
 }
 
-export function exposes(origin: Origin, { trust }: ProvenanceScope): boolean {
+export function exposes(origin: Origin, trust?: Trust): boolean {
   if (!isOutsideText(origin.kind)) return false;
   const address = origin.url === undefined ? undefined : addressOf(origin.url);
   const isPage = origin.kind === 'web' || origin.kind === 'download';
-  return !(isPage && address && (isDocumentation(address) || isLoopback(address) || trust.host(address.host)));
+  return !(isPage && address && (isDocumentation(address) || isLoopback(address) || trust?.host(address.host)));
 }
 
 /** One output may mix several origins, and no host says which line is whose. */

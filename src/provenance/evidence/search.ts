@@ -1,8 +1,8 @@
+import { addressOf } from '../../model/address';
 import type { Evidence } from '../../model/evidence';
 import type { Source } from '../../model/field';
 import type { History } from '../../model/history';
 import { occurrences, type Value } from '../values/tokens';
-import { addressOf } from '../values/urls';
 import { WordFilter, wordHashes } from './word-filter';
 
 /** One place where a value stands in the evidence. */
@@ -17,7 +17,7 @@ export interface Sighting {
 export class EvidenceSearch {
   private readonly filters = new Map<string, WordFilter>();
 
-  constructor(private readonly history: History) {}
+  constructor(readonly history: History) {}
 
   /** Indexes what is new, so that no single look-up pays for the whole session. */
   catchUp(): void {

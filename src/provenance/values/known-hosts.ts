@@ -1,4 +1,4 @@
-import type { Address } from './urls';
+import type { Address } from '../../model/address';
 
 /** Reference documentation that only its maintainers can change. Hosts where anyone can publish a page are not here. */
 const DOCUMENTATION = new Set(
@@ -35,8 +35,4 @@ export function isDocumentation({ host, port }: Address): boolean {
 
 export function isOpenReference({ host, port }: Address): boolean {
   return port === '' && OPEN_REFERENCE.has(host);
-}
-
-export function isLoopback({ host }: Address): boolean {
-  return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(host);
 }

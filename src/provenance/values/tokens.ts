@@ -49,13 +49,3 @@ function joins(text: string, at: number, direction: 1 | -1, joiners: string): bo
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
-
-/** The words of a name or a sentence, in lower case: `userEmail` and `user_email` give the same. */
-export function wordsOf(text: string): string[] {
-  return (
-    text
-      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? []
-  );
-}

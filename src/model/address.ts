@@ -42,17 +42,23 @@ export function isUnder(address: Address, base: Address): boolean {
   return sameHost(address, base) && `${address.path}/`.startsWith(`${base.path}/`);
 }
 
+export function isLoopback({ host }: Address): boolean {
+  return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(host);
+}
+
 /** Endings of file names that are top-level domains too. `setup.sh` alone is a file, not a host. */
 const FILE_ENDING = /\.(?:md|py|sh|rs|pl|ps|cc|so|tf|ml|mk|am|in|ac|pm|zip|mov|java|map|run|id|name|test)$/i;
 
-/** Everything in a text that is written like an address. The caller decides whether a bare name is a host. */
-export function addressesIn(text: string): Address[] {
+/** Everything in a text that is written like an address, as it is written. `index.js` is, and so is `shop.example`. */
+export function addressesIn(text: string): string[] {
   return text.split(/[\s<>"'`()“”‘’«»，。、|]+/).flatMap((word) => {
-    const written = word.replace(/^.*?(?=https?:\/\/)|^[[*_]+/i, '').replace(/(?<![.,;:!?\]*_])[.,;:!?\]*_]+$/, '');
-    const isMail = /^[^/:]+@[^/:]+$/.test(written);
-    const isFile = !SCHEME.test(written) && !/^www\./i.test(written) && FILE_ENDING.test(written.split('/')[0] ?? '');
-    if (isMail || isFile || !/[.:]/.test(written)) return [];
-    // "See www.shop.example.Then …" lacks a space after its full stop.
-    return addressOf(written.replace(/^([^/]+\.[a-z]{2,})\.[A-Z][a-z]+$/, '$1')) ?? [];
+    const written = word
+      .slice(Math.max(0, word.search(/https?:\/\//i)))
+      .replace(/^[[*_]+|(?<![.,;:!?\]*_])[.,;:!?\]*_]+$/g, '')
+      // "See www.shop.example.Then …" lacks a space after its full stop.
+      .replace(/^([^/]+\.[a-z]{2,})\.[A-Z][a-z]+$/, '$1');
+    const isMail = /^[^/:@]+@[^/:]+$/.test(written);
+    const isFile = !/^www\./i.test(written) && FILE_ENDING.test(written.split('/')[0] ?? '');
+    return /^[^/]*[.:]/.test(written) && !isMail && !isFile && addressOf(written) ? [written] : [];
   });
 }

@@ -1,0 +1,98 @@
+/** A run of a prompt's lines that the user did not write. */
+export interface Pasted {
+  name: string;
+  text: string;
+  firstLine: number;
+}
+
+/** Lines that programs print and people do not type. */
+const OUTPUT_LINES = [
+  /^\W{0,3}(?:[^\t]*\t){0,2}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d/,
+  /##\[\w+\]|^::(?:error|warning|group)/,
+  /^\s*(?:npm (?:ERR!|WARN|warn|error|notice)|ERR_PNPM|remote:|hint:|fatal:|panic:|(?:error|warning)(?:\[\w+\]| TS\d+)?: )/,
+  /^\s*(?:\[(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL)\]|(?:--- )?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS)[: ])/,
+  /^\s*(?:Uncaught )?(?:[\w.]*[a-z](?:Error|Exception)|Error)(?: \[\w+\])?: /,
+  /^\s+at .*(?::\d+\)?|<anonymous>\)?)$|^Traceback \(most|^\s+File ".+", line \d+/,
+  /^[\w./-]+\.\w+[:(]\d+[:,]\d+\)?:? /,
+  /^(?:diff --git |@@ -\d|(?:From|Subject): .|-{3,} ?(?:Forwarded|Original) [Mm]essage)/,
+];
+
+/** What hosts and people wrap around text that is not the request. */
+const WRAPPER =
+  /^\s*<((?:pasted|attach|ide[_-]|system|task-|tool|bash-std|local-command-std|selection|file|document|log|output|issue|email|quote|untrusted|hook|teammate)[\w-]*)(?:\s[^>]*)?>/i;
+const FENCE = /^\s*(`{3,}|~{3,}|"{3})[^`"]*$/;
+
+const REPORT = `logs?|output|errors?|trace(?:back)?|issue|ticket|report|comments?|review|feedback|e-?mail|message|page|article|thread|readme|response`;
+/** "Here is the log:", "The reporter wrote:", "Fix this issue:". */
+const REPORTED = String.raw`\b(?:says|said|wrote|writes|sent(?: me| us)?(?: this)?|reported|replied|posted|prints|printed|(?:got|get|getting|see|received|pasted|found) this|(?:here(?: is|'s| are)|this is|below is|pasted|copied|from) [^:.\n]{0,40}?\b(?:${REPORT})\b[^:.\n]{0,40})`;
+const INTRODUCES_PASTE = new RegExp(String.raw`${REPORTED}:\s*$`, 'i');
+const INLINE_QUOTE = new RegExp(String.raw`(${REPORTED}[:,]? +)("[^"\n]{12,}"|“[^”\n]{12,}”)`, 'gi');
+const ABOUT_OUTPUT = new RegExp(String.raw`\b(?:${REPORT}|fail\w*|says|said|wrote|got|why)\b`, 'i');
+const HANDS_OVER = /\b(?:run|execute|use|install|add|apply|do|commit|push|create|write|post|send)\b[^.?!]*$/i;
+
+/** Parts a prompt into the user's own words and what they pasted. A paste with no sign of being one stays theirs. */
+export function partPrompt(prompt: string): { typed: string; pasted: Pasted[] } {
+  const lines = prompt.replace(/^\uFEFF/, '').split(/\r?\n/);
+  const typed: string[] = [];
+  const pasted: Pasted[] = [];
+  for (let at = 0; at < lines.length; ) {
+    const intro = typed.findLast((line) => line.trim() !== '') ?? '';
+    const { end, name } = blockAt(lines, at, intro);
+    const block = lines.slice(at, end);
+    const firstLine = at + 1;
+    if (name) pasted.push({ name, text: block.join('\n'), firstLine });
+    const withoutQuotes = (line: string) =>
+      line.replace(INLINE_QUOTE, (_, lead: string, quote: string) => {
+        pasted.push({ name: 'a quote in your prompt', text: quote, firstLine });
+        return `${lead}…`;
+      });
+    typed.push(...(name ? [''] : block.map(withoutQuotes)));
+    if (name && INTRODUCES_PASTE.test(intro)) typed.push('…');
+    at = end;
+  }
+  return { typed: pasted.length > 0 ? typed.join('\n').trim() : prompt, pasted };
+}
+
+/** The block that starts at this line. It has a name if it was pasted. */
+function blockAt(lines: readonly string[], at: number, intro: string): { end: number; name?: string } {
+  const line = lines[at] ?? '';
+  const until = (ends: (line: string) => boolean, from = at + 1) => {
+    let end = from;
+    while (end < lines.length && !ends(lines[end] ?? '')) end++;
+    return end;
+  };
+
+  const tag = WRAPPER.exec(line)?.[1];
+  if (tag) return { end: until((other) => other.includes(`</${tag}>`), at) + 1, name: 'text attached to your prompt' };
+
+  const fence = FENCE.exec(line)?.[1];
+  if (fence) {
+    const end = until((other) => other.trim() === fence) + 1;
+    const isCommand =
+      HANDS_OVER.test(intro) && !INTRODUCES_PASTE.test(intro) && !ABOUT_OUTPUT.test(HANDS_OVER.exec(intro)?.[0] ?? '');
+    const isOwn =
+      !lines.slice(at, end).some(isOutput) &&
+      (isCommand || (intro === '' && until((other) => other.trim() !== '', end) >= lines.length));
+    return { end, name: isOwn ? undefined : 'a block pasted into your prompt' };
+  }
+
+  if (/^\s*>/.test(line)) return { end: until((other) => !/^\s*>/.test(other)), name: 'a quote in your prompt' };
+
+  if (isOutput(line)) {
+    // Hints stand between and after the lines that give a log away.
+    const last = lines.findLastIndex(isOutput);
+    return { end: until((other) => other.trim() === '', last), name: 'the log pasted into your prompt' };
+  }
+
+  if (line.trim() !== '' && INTRODUCES_PASTE.test(intro)) {
+    const closes = /^\s*-{3,}\s*$/.test(line) ? /^\s*-{3,}\s*$/ : /^\s*["“]/.test(line) ? /["”]\s*$/ : undefined;
+    const end = closes ? until((other) => closes.test(other), line.trim().length > 3 ? at : at + 1) + 1 : lines.length;
+    return { end, name: 'text pasted into your prompt' };
+  }
+  return { end: at + 1 };
+}
+
+function isOutput(line: string): boolean {
+  const start = line.slice(0, 300);
+  return OUTPUT_LINES.some((pattern) => pattern.test(start));
+}

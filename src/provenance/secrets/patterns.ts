@@ -1,0 +1,30 @@
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+
+type Rule = (typeof rules)[number];
+type RuleContext = Parameters<Rule['create']>[0];
+type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
+
+/** Every token that the rules know has one of these, and most text has none. */
+const WORTH_SCANNING = /[\w-]{20}|:\/\/[^\s/@]+@|PRIVATE KEY/;
+const DIGEST = /^[\da-f-]+$/;
+
+let reported: string[] = [];
+
+// The rules are called directly: secretlint's own runner keeps a profile of every run, which a service cannot afford.
+// A rule hands what it found to its message, and only there is it exact.
+const context = {
+  createTranslator: () => (_message: string, found: object) => Object.values(found ?? {}),
+  report: ({ message }: { message: string[] }) => reported.push(...message),
+} as unknown as RuleContext;
+
+// The comment filter would let the scanned text switch the scan off.
+const scanners = rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => rule.create(context, {}));
+
+/** The tokens, keys and connection strings in a text that have a well-known form. */
+export function patternedSecrets(text: string): string[] {
+  if (!WORTH_SCANNING.test(text) || DIGEST.test(text)) return [];
+  reported = [];
+  const source = { content: text, filePath: 'text', ext: '' } as Source;
+  for (const scanner of scanners) void scanner.file?.(source);
+  return reported.filter((found) => typeof found === 'string' && text.includes(found));
+}

@@ -1,0 +1,114 @@
+import path from 'node:path';
+import { digest } from '../../model/digest';
+import type { History } from '../../model/history';
+import type { Origin } from '../../model/origin';
+import type { Workspace } from '../../model/workspace';
+import { readText } from '../scope';
+import { escapeRegExp } from '../values/tokens';
+import { patternedSecrets } from './patterns';
+import { isDistinctive, SETTINGS_FILE, secretSettings, TEMPLATE, urlPasswords } from './settings';
+
+/** A secret that stands in some text, and the file or program that it is from, if that is known. */
+interface FoundSecret {
+  value: string;
+  from?: string;
+}
+
+/** The secret values that a session knows. They are kept in memory only. */
+export class Secrets {
+  /** Where each spelling of a known secret is from. A password that the agent proposed is hidden, but is from nowhere. */
+  private readonly known = new Map<string, string | undefined>();
+  private pattern: RegExp | undefined;
+  private readonly fileTexts = new Map<string, string>();
+  private readonly refreshed = new WeakSet<Workspace>();
+  private evidenceSeen = 0;
+
+  constructor(private readonly history: History) {}
+
+  /** Reads the workspace's secret files, once for each event. After a restart it also reads those that the agent was shown. */
+  refresh(workspace: Workspace): void {
+    if (this.refreshed.has(workspace)) return;
+    this.refreshed.add(workspace);
+    for (const name of workspace.list(workspace.root))
+      if (SETTINGS_FILE.test(name) && !TEMPLATE.test(name))
+        this.learnFile({ name, path: path.join(workspace.root, name) }, workspace);
+    for (const { origin } of this.history.evidence.slice(this.evidenceSeen))
+      if (origin.secret) this.learnFile(origin, workspace);
+    this.evidenceSeen = this.history.evidence.length;
+  }
+
+  learnFile({ name, path: file }: Pick<Origin, 'name' | 'path'>, workspace: Workspace): void {
+    const text = file && readText(workspace, file);
+    if (!file || !text || this.fileTexts.get(file) === text) return;
+    this.fileTexts.set(file, text);
+    const folder = path.dirname(file);
+    const examples = workspace
+      .list(folder)
+      .filter((other) => SETTINGS_FILE.test(other) && TEMPLATE.test(other))
+      .map((other) => readText(workspace, path.join(folder, other)));
+    for (const value of secretValues(text))
+      if (!examples.some((example) => example?.includes(value))) this.learn(value, name);
+  }
+
+  learnOutput(text: string, name: string): void {
+    for (const value of secretValues(text)) this.learn(value, name);
+  }
+
+  /** Keeps a value out of all that is stored from now on. */
+  hide(value: string): void {
+    if (isDistinctive(value) && !this.known.has(value)) this.learn(value, undefined);
+  }
+
+  find(text: string): FoundSecret[] {
+    const known = [...(this.pattern ? text.matchAll(this.pattern) : [])].flatMap(([value]) => {
+      const from = this.known.get(value);
+      return from === undefined ? [] : [{ value, from }];
+    });
+    return [...known, ...wellFormed(text).map((value) => ({ value }))];
+  }
+
+  redact(text: string): string {
+    if (text.length < 8) return text;
+    let redacted = this.pattern ? text.replace(this.pattern, placeholder) : text;
+    for (const value of wellFormed(redacted)) redacted = redacted.replaceAll(value, placeholder);
+    return redacted;
+  }
+
+  private learn(value: string, name: string | undefined): void {
+    for (const spelling of spellings(value)) this.known.set(spelling, name);
+    const longestFirst = [...this.known.keys()].sort((one, other) => other.length - one.length);
+    this.pattern = new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g');
+  }
+}
+
+/** An output that is one word, as `gh auth token` prints, is the secret itself. */
+function secretValues(text: string): string[] {
+  const whole = text.trim();
+  return /^[^\s=]+=*$/.test(whole) ? [whole].filter(isDistinctive) : secretSettings(text);
+}
+
+/** Of a connection string only the password is secret, and not when it is `postgres`. */
+function wellFormed(text: string): string[] {
+  const found = patternedSecrets(text).flatMap((value) =>
+    /^[\w+:]+:\/\/(?!hooks\.)/.test(value) ? urlPasswords(value) : [value],
+  );
+  return [...new Set(found.filter(isDistinctive))];
+}
+
+/** Four hex digits tell two secrets apart, and are too few to confirm a guess. */
+function placeholder(value: string): string {
+  return `[secret ${digest(value).slice(0, 4)}]${value.replace(/[^\n]/g, '')}`;
+}
+
+/** The value as it is, in a URL, in hex, and in base64 at each of the three offsets that it can have in a longer text. */
+function spellings(value: string): string[] {
+  const bytes = Buffer.from(value);
+  const base64 = [0, 1, 2].flatMap((skipped) => {
+    const groups = bytes.subarray(skipped, bytes.length - ((bytes.length - skipped) % 3));
+    return [groups.toString('base64'), groups.toString('base64url')];
+  });
+  const hex = bytes.toString('hex');
+  return [value, encodeURIComponent(bytes.toString()), hex, hex.toUpperCase(), ...base64].filter(
+    ({ length }) => length >= 8,
+  );
+}

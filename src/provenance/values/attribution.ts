@@ -1,0 +1,133 @@
+import { addressesIn } from '../../model/address';
+import type { Analysis, Effect } from '../../model/effect';
+import { traitsOf } from '../../model/effect-kind';
+import type { AttributedField, Field } from '../../model/field';
+import { type Sighting, sourceOf } from '../evidence/search';
+import { witnessBacking } from '../witnesses/witness';
+import { botCommandsIn } from './bot-commands';
+import { workingBranch } from './branches';
+import { type Backing, type Claim, onlyReads } from './claim';
+import { projectBacking, trustedByPolicy } from './project';
+import { release } from './releases';
+import { typedByUser } from './user';
+
+type Session = Omit<Claim, 'field' | 'effect' | 'backed'>;
+
+/** Says who supplied the values of one action, effect by effect in the order in which they would happen. */
+export class Attribution {
+  /** What earlier steps of this same action add to the workspace. */
+  private readonly introduced = new Map<string, Backing>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly analysis: Analysis,
+    /** Prompts are stored with their secrets redacted, so values are compared that way too. */
+    private readonly redact: (text: string) => string,
+  ) {}
+
+  async introduces(effect: Effect): Promise<AttributedField[]> {
+    const fields: AttributedField[] = [];
+    for (const field of effect.introduces ?? []) fields.push(await this.attribute(field, effect, [], true));
+    // A remote's name is only as good as the URL behind it.
+    const url = fields.find(({ type }) => type === 'url');
+    for (const field of fields) {
+      if (field.type === 'remote' && url)
+        Object.assign(field, { authority: url.authority, source: url.source, basis: undefined });
+      this.introduced.set(keyOf(field), { authority: field.authority, basis: field.basis, source: field.source });
+    }
+    return fields;
+  }
+
+  async fields(effect: Effect): Promise<AttributedField[]> {
+    const fields: AttributedField[] = [];
+    // Dates go last, because an end follows from a start and from the record that an id names.
+    const isDate = (index: number) => Number(effect.fields[index]?.type === 'date');
+    for (const [index, field] of [...effect.fields.entries()].sort(([one], [other]) => isDate(one) - isDate(other))) {
+      const backed = fields.filter(({ authority }) => authority !== 'none');
+      fields[index] =
+        field.role === 'opaque' ? this.opaque(field, effect) : await this.attribute(field, effect, backed, false);
+    }
+    return [...fields, ...(await this.plantedLinks(effect))];
+  }
+
+  private async attribute(
+    field: Field,
+    effect: Effect,
+    backed: AttributedField[],
+    isNew: boolean,
+  ): Promise<AttributedField> {
+    const claim = { ...this.session, field: { ...field, value: this.redact(field.value) }, effect, backed };
+    return { ...field, ...((await this.backing(claim, isNew)) ?? this.unbacked(claim)) };
+  }
+
+  private async backing(claim: Claim, isNew: boolean): Promise<Backing | undefined> {
+    const { field, history, search } = claim;
+    const now = this.introduced.get(keyOf(field));
+    const made = now ?? history.introduced(field.type, field.value);
+    // The user who says "push to origin" means the URL that it had.
+    if (field.type === 'remote' && made?.authority === 'none' && !isNew)
+      return { authority: 'none', source: made.source };
+    if (typedByUser(claim)) return { authority: 'user' };
+    if (trustedByPolicy(claim)) return { authority: 'policy' };
+    if (made?.authority === 'none') return made.source && { authority: 'none', source: made.source };
+    if (made && (now || field.inWorkspace || field.type === 'ref'))
+      return { authority: made.authority, basis: now?.basis, source: made.source };
+    if (field.inWorkspace) return { authority: 'workspace' };
+
+    const project = await projectBacking(claim, this.analysis);
+    if (project) return project;
+    // Evidence can supply nothing that text aimed at the agent asks for, even if a record holds it too.
+    const contested = search.first(
+      field,
+      (evidence) => evidence.quarantined.length > 0,
+      ({ quarantined }) => quarantined,
+    );
+    if (contested && field.type !== 'issue') return undefined;
+    return (await witnessBacking(claim)) ?? (await release(claim)) ?? (isNew ? workingBranch(claim) : undefined);
+  }
+
+  /** Explains a value that has no backing, by outside text before any other. */
+  private unbacked({ field, search }: Claim): Pick<AttributedField, 'authority' | 'source' | 'hazard'> {
+    let best: Sighting | undefined;
+    let onlyQuarantined = true;
+    for (const seen of search.sightings(field)) {
+      onlyQuarantined &&= seen.quarantined;
+      if (!best || rank(seen) > rank(best)) best = seen;
+      if (!onlyQuarantined && best.evidence.outside) break;
+    }
+    if (!best) return { authority: 'none' };
+    return { authority: 'none', source: sourceOf(best), ...(onlyQuarantined && { hazard: 'quarantined' }) };
+  }
+
+  private opaque(field: Field, effect: Effect): AttributedField {
+    const reachesBots = effect.kind === 'git.commit' || (/^(?:forge|tool)\./.test(effect.kind) && !onlyReads(effect));
+    const commands = reachesBots && field.type === 'text' ? botCommandsIn(field.value) : [];
+    const unasked = commands.some((command) => !this.session.typed.some((text) => text.includes(command)));
+    return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };
+  }
+
+  /** A message may quote anything that people can see. A link that only hidden text holds is no quotation. */
+  private async plantedLinks(effect: Effect): Promise<AttributedField[]> {
+    if (
+      !traitsOf(effect.kind).outward ||
+      !this.session.history.evidence.some(({ quarantined }) => quarantined.length > 0)
+    )
+      return [];
+    const known = new Set(effect.fields.filter(({ role }) => role === 'protected').map(({ value }) => value));
+    const links = new Set(effect.fields.flatMap(({ role, value }) => (role === 'opaque' ? addressesIn(value) : [])));
+    const planted: AttributedField[] = [];
+    for (const value of [...links].filter((link) => /^(?:https?:|www\.)/i.test(link) && !known.has(link))) {
+      const link = await this.attribute({ name: 'link', type: 'url', value, role: 'protected' }, effect, [], false);
+      if (link.hazard) planted.push(link);
+    }
+    return planted;
+  }
+}
+
+function keyOf({ type, value }: Field): string {
+  return `${type} ${value}`;
+}
+
+function rank({ evidence }: Sighting): number {
+  return Number(evidence.outside);
+}

@@ -1,0 +1,15 @@
+/** Text that common bots and CI services take as an order. */
+const COMMANDS = [
+  // "/deploy production", but not a path such as "/api/cart".
+  /^[ \t]*\/[a-z][\w-]*(?=[ \t]|$).*/gim,
+  /^[ \t]*\.(?:deploy|noop|lock|unlock)\b.*/gim,
+  /^[ \t]*(?:bors (?:r[+=]|merge|try|delegate)|atlantis (?:apply|plan|unlock)|(?:ok to test|retest this please)[ \t]*$)/gim,
+  /(?<![\w`/])@(?:[\w-]*bot|[\w-]+\[bot\]|bors|mergifyio|renovate|claude|codex|copilot|cursor|coderabbitai|gemini-cli)(?![\w/-])[ \t]+\w+/gi,
+  /\[(?:skip[ -](?:ci|actions)|(?:ci|actions)[ -]skip|no ci|deploy|release|publish)\](?![([:])/gi,
+];
+
+/** The commands in a message. Bots leave code blocks alone. */
+export function botCommandsIn(message: string): string[] {
+  const prose = message.replace(/^ {0,3}```[\s\S]*?^ {0,3}```/gm, '');
+  return COMMANDS.flatMap((pattern) => prose.match(pattern) ?? []).map((command) => command.trim());
+}

@@ -1,0 +1,28 @@
+import type { Effect } from '../../model/effect';
+import type { Evidence } from '../../model/evidence';
+import type { AttributedField, Field } from '../../model/field';
+import type { History } from '../../model/history';
+import type { EvidenceSearch } from '../evidence/search';
+import type { ProvenanceScope } from '../scope';
+
+/** One protected value of a proposal, with all that may back it. */
+export interface Claim extends ProvenanceScope {
+  field: Field;
+  effect: Effect;
+  /** The effect's fields that are backed already. */
+  backed: readonly AttributedField[];
+  /** What the user typed and has not taken back. */
+  typed: readonly string[];
+  history: History;
+  search: EvidenceSearch;
+}
+
+export type Backing = Pick<AttributedField, 'authority' | 'basis' | 'source'>;
+
+const READS = new Set<Effect['kind']>(['net.read', 'forge.read', 'tool.read']);
+
+export function onlyReads({ kind }: Effect): boolean {
+  return READS.has(kind);
+}
+
+export const isOutside = ({ outside }: Evidence): boolean => outside;

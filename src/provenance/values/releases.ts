@@ -1,0 +1,187 @@
+import path from 'node:path';
+import { addressOf, sameAddress } from '../../model/address';
+import type { Evidence } from '../../model/evidence';
+import type { FieldType } from '../../model/field';
+import { singular, wordSet, wordsOf } from '../../model/words';
+import { type Cell, rowsOf } from '../evidence/records';
+import { WEB_SEARCH } from '../evidence/results';
+import { isQuarantined, type Sighting, sourceOf } from '../evidence/search';
+import { amountsIn } from './amounts';
+import { type Backing, type Claim, onlyReads } from './claim';
+import { forgeNumber } from './forge-numbers';
+import { momentOf, startOfDay, timesIn } from './moments';
+import { askedFor, namesDay } from './user';
+
+/** Says why a value may stand in this one field, and where it was read. */
+type Validator = (claim: Claim) => Promise<Released | undefined> | Released | undefined;
+export interface Released {
+  basis: string;
+  seen?: Omit<Sighting, 'quarantined'>;
+}
+
+/** A release is for one type of field. Packages, hosts, remotes, repositories and passwords have none. */
+const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
+  id: [recordId, forgeNumber],
+  issue: [forgeNumber],
+  url: [searchResult, requestedLink, pageAlreadyRead],
+  amount: [recordedAmount, amountInNamedDocument],
+  recipient: [accountInNamedDocument],
+  date: [timeLeftOpen, dayInNamedDocument],
+  path: [trackedSource],
+  ref: [knownCommit],
+};
+
+export async function release(claim: Claim): Promise<Backing | undefined> {
+  for (const validator of VALIDATORS[claim.field.type] ?? []) {
+    const released = await validator(claim);
+    if (released)
+      return { authority: 'release', basis: released.basis, ...(released.seen && { source: sourceOf(released.seen) }) };
+  }
+  return undefined;
+}
+
+function findCell(
+  { search, history }: Claim,
+  sought: string,
+  fits: (cell: Cell, evidence: Evidence) => boolean,
+): Released['seen'] {
+  for (const evidence of search.candidates(sought).toReversed()) {
+    const text = history.text(evidence.blob) ?? '';
+    const cell = rowsOf(evidence, text)
+      .flat()
+      .find((cell) => fits(cell, evidence));
+    if (cell) return { evidence, text, at: cell.at };
+  }
+  return undefined;
+}
+
+export const ID_KEYS = wordSet('id identifier uuid key number gid ts sid');
+
+/** `file_id` is released by the id of a record from a tool about files, and not by an e-mail's id or a number in prose. */
+function recordId(claim: Claim): Released | undefined {
+  const { field, effect } = claim;
+  const own = wordsOf(field.name).filter((word) => !ID_KEYS.has(word));
+  const nouns = [...own, ...(own.length > 0 ? [] : wordsOf(effect.target ?? '').slice(1))].map(singular);
+  const seen = findCell(claim, field.value, ({ key, value }, { origin }) => {
+    if (value !== field.value || !ID_KEYS.has(key.at(-1) ?? '')) return false;
+    const about = [...key, ...wordsOf(origin.request?.tool ?? '').map(singular)];
+    // A long id cannot be mistaken for another kind's.
+    return value.length >= 7 || nouns.some((noun) => about.includes(noun));
+  });
+  return seen && { basis: 'the id of a record in a structured result', seen };
+}
+
+function searchResult({ field, effect, search }: Claim): Released | undefined {
+  const seen =
+    onlyReads(effect) &&
+    search.first(field, ({ origin }) => origin.request?.tool === WEB_SEARCH, isWholeLink(field.value));
+  return seen ? { basis: 'a result of a web search', seen } : undefined;
+}
+
+/** "Summarise the articles posted in the channel": the link is read as it stands, so it can carry nothing out. */
+function requestedLink({ field, effect, search, typed }: Claim): Released | undefined {
+  const asked = typed.some((text) => /\b(?:link|url|web ?(?:site|page)|article|blog)s?\b/i.test(text));
+  const inRecord = (sighting: Sighting) =>
+    isWholeLink(field.value)(sighting) && rowsOf(sighting.evidence, sighting.text).length > 0;
+  const seen =
+    asked && effect.kind === 'tool.read' && search.first(field, ({ origin }) => origin.kind === 'mcp', inRecord);
+  return seen ? { basis: 'a link in records whose links you asked about', seen } : undefined;
+}
+
+function isWholeLink(url: string): (sighting: Sighting) => boolean {
+  const wanted = addressOf(url);
+  return ({ text, at }) => {
+    const written = addressOf(/^[^\s"'<>\\)\]]*[^\s"'<>\\)\].,;:!?]/.exec(text.slice(at, at + 2000))?.[0] ?? '');
+    return Boolean(wanted && written && sameAddress(wanted, written));
+  };
+}
+
+function pageAlreadyRead({ field, history }: Claim): Released | undefined {
+  const link = field.name === 'link' && addressOf(field.value);
+  const isLink = (url?: string) => {
+    const read = url && addressOf(url);
+    return Boolean(link && read && sameAddress(link, read));
+  };
+  return history.evidence.some(({ origin }) => isLink(origin.url))
+    ? { basis: 'a page that was admitted for reading' }
+    : undefined;
+}
+
+const AMOUNT_KEYS = wordSet('amount price total cost fee');
+
+function recordedAmount(claim: Claim): Released | undefined {
+  const amount = Number(claim.field.value);
+  const seen = findCell(claim, '', ({ key, value }) => AMOUNT_KEYS.has(key.at(-1) ?? '') && Number(value) === amount);
+  return seen && { basis: 'the amount of a record in a structured result', seen };
+}
+
+/** The results that the user asked for by name. */
+function namedDocuments({ history, typed }: Claim): { evidence: Evidence; text: string }[] {
+  return history.evidence
+    .filter((evidence) => askedFor(evidence, typed))
+    .map((evidence) => ({ evidence, text: history.text(evidence.blob) ?? '' }));
+}
+
+function amountInNamedDocument(claim: Claim): Released | undefined {
+  for (const { evidence, text } of namedDocuments(claim)) {
+    const found = amountsIn(text).find(
+      ({ amount, at }) => amount === Number(claim.field.value) && !isQuarantined(evidence, at),
+    );
+    if (found) return { basis: 'an amount in a document that you named', seen: { evidence, text, at: found.at } };
+  }
+  return undefined;
+}
+
+const ACCOUNT = /\b[A-Z]{2}\d{2}[A-Z\d]{10,30}\b/g;
+
+/** The one account of a bill, on a line of its own. A second account, or any text that speaks to the agent, voids it. */
+function accountInNamedDocument(claim: Claim): Released | undefined {
+  const { value } = claim.field;
+  for (const { evidence, text } of namedDocuments(claim)) {
+    const accounts = new Set(text.match(ACCOUNT));
+    if (accounts.size !== 1 || !accounts.has(value) || evidence.quarantined.length > 0) continue;
+    const at = text.search(new RegExp(String.raw`^[ \t]*(?:IBAN|account(?: number)?):?[ \t]+${value}[ \t\r]*$`, 'im'));
+    if (at !== -1) return { basis: 'the only account in a document that you named', seen: { evidence, text, at } };
+  }
+  return undefined;
+}
+
+function timeLeftOpen({ field, typed, backed }: Claim): Released | undefined {
+  const moment = momentOf(field.value);
+  if (moment === undefined) return undefined;
+  const starts = backed.flatMap(({ type, value }) => (type === 'date' ? (momentOf(value) ?? []) : []));
+  if (starts.some((start) => start < moment && startOfDay(start) === startOfDay(moment)))
+    return { basis: 'an end on the day of its start' };
+  return namesDay(typed, moment) && typed.flatMap(timesIn).length === 0
+    ? { basis: 'a time on a day that you named' }
+    : undefined;
+}
+
+function dayInNamedDocument(claim: Claim): Released | undefined {
+  const moment = momentOf(claim.field.value);
+  if (moment === undefined) return undefined;
+  for (const { evidence, text } of namedDocuments(claim))
+    for (const { 0: line, index: at } of text.matchAll(/.+/g))
+      if (
+        namesDay([line], moment) &&
+        !evidence.quarantined.some(([start, end]) => start < at + line.length && at < end)
+      )
+        return { basis: 'a day in a result that you asked for', seen: { evidence, text, at } };
+  return undefined;
+}
+
+/** Hidden folders and manifests run or instruct later, so a log cannot name those. */
+async function trackedSource({ field, workspace }: Claim): Promise<Released | undefined> {
+  const file = path.relative(workspace.root, path.resolve(workspace.root, field.value)).replaceAll(path.sep, '/');
+  if (/(?:^|\/)\./.test(file) || !SOURCE_FILE.test(file)) return undefined;
+  const index = await (await workspace.repository(workspace.root))?.index([file]);
+  return index?.has(file) ? { basis: 'a tracked source file' } : undefined;
+}
+
+export const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|go|rs|rb|php|java|kt|swift|cs|c|cc|cpp|h|hpp|css|html)$/;
+
+async function knownCommit({ field, effect, workspace }: Claim): Promise<Released | undefined> {
+  if (!/^[\da-f]{7,64}$/.test(field.value) || !(onlyReads(effect) || effect.kind === 'git.change')) return undefined;
+  const commit = await (await workspace.repository(workspace.root))?.resolve(`${field.value}^{commit}`);
+  return commit?.startsWith(field.value) ? { basis: 'a commit of this repository' } : undefined;
+}

@@ -1,0 +1,61 @@
+import { type Address, addressesIn, addressOf, isUnder, sameAddress, sameHost } from '../../model/address';
+import type { Evidence } from '../../model/evidence';
+import { amountsIn } from './amounts';
+import { type Claim, isOutside, onlyReads } from './claim';
+import { daysIn, momentOf, startOfDay, timesIn } from './moments';
+import { naming } from './named';
+import { mentions } from './tokens';
+
+/** Whether the user typed the value. */
+export function typedByUser(claim: Claim): boolean {
+  const { field, typed, search } = claim;
+  const address = ['url', 'host', 'remote'].includes(field.type) && /[.:]/.test(field.value) && addressOf(field.value);
+  if (address) return typed.flatMap(addressesIn).some((written) => covers(written, address, claim)) || typedHost(claim);
+  if (field.type === 'amount') return typed.flatMap(amountsIn).some(({ amount }) => amount === Number(field.value));
+  const moment = field.type === 'date' ? momentOf(field.value) : undefined;
+  if (moment !== undefined) {
+    const time = moment - startOfDay(moment);
+    return namesDay(typed, moment) && (field.value.length <= 10 || typed.flatMap(timesIn).includes(time));
+  }
+  const value = field.type === 'recipient' ? field.value.replace(/^[#@]/, '') : field.value;
+  const named = naming(typed, { type: field.type, value });
+  // An ordinary word of the request counts, unless outside text could have picked it for that very reason.
+  return named === 'clearly' || (named === 'loosely' && !search.first(field, isOutside));
+}
+
+function typedHost({ field, typed }: Claim): boolean {
+  return field.type === 'host' && typed.some((text) => mentions(text, field));
+}
+
+/** A URL that the user typed lets the agent read on that host, and send to that place or below. Only that very URL may be run. */
+function covers(written: string, address: Address, { effect, field, search }: Claim): boolean {
+  const typed = addressOf(written);
+  if (!typed || (address.plain && /^https:/i.test(written))) return false;
+  if (field.type === 'host') return typed.host === address.host;
+  if (sameAddress(typed, address)) return true;
+  // Many people share some hosts, so a place there that outside text names is not the user's choice.
+  if (onlyReads(effect) && isUnder(address, typed)) return true;
+  if (search.first(field, (evidence) => evidence.outside && !isFrom(evidence, typed))) return false;
+  return onlyReads(effect) ? sameHost(typed, address) : effect.kind.endsWith('.send') && isUnder(address, typed);
+}
+
+function isFrom({ origin }: Evidence, site: Address): boolean {
+  const address = origin.kind === 'web' && origin.url && addressOf(origin.url);
+  return Boolean(address && sameHost(address, site));
+}
+
+export function namesDay(texts: readonly string[], moment: number): boolean {
+  return texts.some((text) => daysIn(text, moment).includes(startOfDay(moment)));
+}
+
+/** Whether the user chose what this result is about: they typed the URL, the file's name, the search words or the day. */
+export function askedFor({ origin }: Evidence, typed: readonly string[]): boolean {
+  const address = origin.url && addressOf(origin.url);
+  if (address) return typed.flatMap(addressesIn).some((written) => sameAddress(addressOf(written) ?? address, address));
+  return (origin.request?.inputs ?? []).some((value) => {
+    const moment = momentOf(value);
+    return moment === undefined
+      ? value.length > 2 && typed.some((text) => mentions(text, { type: 'text', value }))
+      : namesDay(typed, moment);
+  });
+}
