@@ -1,11 +1,117 @@
+import { isUtf8 } from 'node:buffer';
+import path from 'node:path';
 import type { FileEdit, Principal } from '../../model/action';
+import { excerpt } from '../../model/text';
+import { literal } from '../data';
 import type { Prediction } from '../prediction';
+import type { ProgramTable } from '../programs/program';
+import { EDIT_DIALECTS, type EditDialect } from './dialects';
+import { type Edited, openDocument, saveDocument } from './document';
+import { applyHunks, type PatchSection, parsePatch } from './patch';
+import { replaceText } from './replace';
 
+/** Makes a host's edits on the predicted disk, byte for byte as that host would. */
 export async function predictEdits(
   prediction: Prediction,
   edits: readonly FileEdit[],
-  _cwd: string,
+  cwd: string,
   host: Principal['host'],
 ): Promise<void> {
-  prediction.unknown(`make ${edits.length} edits through ${host}`);
+  const editor = new Editor(prediction, cwd, EDIT_DIALECTS[host]);
+  for (const edit of edits) await editor.apply(edit);
+}
+
+/** Codex also takes patches through the shell. */
+export const EDIT_PROGRAMS: ProgramTable = {
+  async apply_patch({ args, stdin, cwd, prediction }) {
+    const patch = args[0] ?? stdin;
+    if (patch?.known) await predictEdits(prediction, [{ type: 'patch', patch: patch.text }], cwd, 'codex');
+    else prediction.unknown('apply a patch that is known only when it runs');
+    return { stdout: literal('') };
+  },
+};
+
+class Editor {
+  constructor(
+    private readonly prediction: Prediction,
+    private readonly cwd: string,
+    private readonly dialect: EditDialect,
+  ) {}
+
+  async apply(edit: FileEdit): Promise<void> {
+    if (edit.type === 'patch') {
+      for (const section of parsePatch(edit.patch)) await this.patch(section);
+      return;
+    }
+    const file = this.prediction.toolPath(this.cwd, edit.path);
+    if (edit.type === 'write') await this.write(file, edit.content);
+    else if (edit.type === 'replace') await this.change(file, (text) => replaceText(text, edit, this.dialect));
+    else if (edit.type === 'unpredictable') this.unpredictable(file, edit.why);
+    else if (!this.prediction.disk.entry(file)) this.prediction.disk.put(file, { type: 'directory' });
+  }
+
+  private async patch(section: PatchSection): Promise<void> {
+    const { prediction, cwd, dialect } = this;
+    const file = prediction.toolPath(cwd, section.path);
+    // A link is removed, not what it points at.
+    const remove = () => prediction.disk.remove(prediction.disk.resolve(cwd, section.path, false));
+    if (section.type === 'delete') return remove();
+    if (section.type === 'add') {
+      const finalBreak = section.lines.length > 0 && !dialect.inEditor;
+      return this.write(file, section.lines.join('\n') + (finalBreak ? '\n' : ''), true);
+    }
+    const destination = section.moveTo === undefined ? file : prediction.toolPath(cwd, section.moveTo);
+    if (destination !== file) {
+      prediction.disk.copy(file, destination);
+      remove();
+    }
+    await this.change(destination, (text) => applyHunks(text, section.hunks, dialect));
+  }
+
+  private async write(file: string, content: string, createsFolders = this.dialect.createsFolders): Promise<void> {
+    const { prediction, dialect } = this;
+    const old = openDocument((await this.textOf(file)) ?? '');
+    const refused =
+      (dialect.overwrite === 'refused' && prediction.disk.entry(file) && (old.text !== '' || !dialect.inEditor)) ||
+      (!createsFolders && !prediction.disk.entry(path.dirname(file)));
+    // It is judged as if it worked, since another version of the host may let it.
+    if (refused) this.inexact(file, 'the host will probably refuse the write');
+    const text = saveDocument({
+      text: dialect.inEditor ? content.replace(/^\s*(\/\/|#|--|<!--|\/\*) filepath: .*\r?\n/, '') : content,
+      bom: old.bom && dialect.overwrite === 'keeps-bom',
+      endings: old.endings !== 'lf' && dialect.overwrite === 'keeps-line-endings' ? 'crlf' : 'lf',
+    });
+    await prediction.write(file, literal(text));
+  }
+
+  private async change(file: string, edit: (text: string) => Edited | undefined): Promise<void> {
+    const raw = this.prediction.disk.entry(file) ? await this.textOf(file) : '';
+    if (raw === undefined) return this.unpredictable(file, 'Writ cannot read it as UTF-8 text');
+    const document = openDocument(raw);
+    const edited = edit(document.text);
+    if (!edited) return this.unpredictable(file, 'the edit does not fit, so the host refuses or repairs it');
+    const gap = edited.gap ?? (document.endings === 'mixed' ? 'its line endings are mixed' : undefined);
+    if (gap) this.inexact(file, gap);
+    this.prediction.edit(file, Buffer.from(saveDocument({ ...document, text: edited.text })));
+  }
+
+  private async textOf(file: string): Promise<string | undefined> {
+    const { disk, context } = this.prediction;
+    const entry = disk.entry(file);
+    const untouched = entry?.type === 'file' && entry.content.from === 'disk';
+    const unsaved = this.dialect.inEditor && untouched ? context.unsaved?.(file) : undefined;
+    const bytes = await disk.read(file);
+    const saved = bytes && isUtf8(bytes) ? Buffer.from(bytes).toString() : undefined;
+    if (unsaved === undefined || saved === undefined) return saved;
+    return saveDocument({ text: unsaved, bom: openDocument(saved).bom, endings: 'lf' });
+  }
+
+  private unpredictable(file: string, why: string): void {
+    this.inexact(file, why);
+    this.prediction.edit(file);
+  }
+
+  private inexact(file: string, why: string): void {
+    this.prediction.inexact(`${excerpt(this.prediction.shown(file))}: ${why}`);
+  }
 }
