@@ -4,6 +4,7 @@ import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
 import { predictEdits } from './edit/edits';
 import { predictEditorCommand } from './guard/editor-commands';
+import { tamperingByCommands } from './guard/programs';
 import { Prediction } from './prediction';
 import { predictFetch, predictWebSearch } from './programs/web';
 import { predictShell } from './shell/shell';
@@ -20,7 +21,10 @@ export async function analyze(action: Action, context: AnalysisContext): Promise
   } catch (error) {
     prediction.unknown(`run ${excerpt(action.tool)}, which Writ failed to analyse (${excerpt(messageOf(error))})`);
   }
-  return prediction.finish();
+  const analysis = await prediction.finish();
+  for (const finding of tamperingByCommands(analysis.effects, context.workspace))
+    analysis.effects.push({ fields: [], ...finding });
+  return analysis;
 }
 
 async function predict(action: Action, prediction: Prediction): Promise<void> {
@@ -31,8 +35,7 @@ async function predict(action: Action, prediction: Prediction): Promise<void> {
       return predictShell(prediction, operation, cwd);
     case 'read':
     case 'search':
-      for (const file of operation.paths)
-        prediction.shows((await prediction.read(prediction.disk.resolve(cwd, file))).origins);
+      for (const file of operation.paths) prediction.shows(prediction.open(prediction.toolPath(cwd, file)));
       return;
     case 'edit':
       return predictEdits(prediction, operation.edits, cwd, action.principal.host);

@@ -1,18 +1,112 @@
-import type { Places } from '../../model/workspace';
+import path from 'node:path';
+import { digest } from '../../model/digest';
+import { listed } from '../../model/text';
+import type { Places, Workspace } from '../../model/workspace';
 import type { FileTextChange } from '../files/file-text-change';
+import { folded, isWithin, slashed } from '../paths/spelling';
 import type { Finding } from '../prediction';
+import { parseSettings, settingsFileAt, switchesFlipped, valueAt } from './switches';
 
-/** The `guard.tamper` effects of changing or removing a file or folder. */
-export async function tamperingByChange(_change: FileTextChange, _places: Places): Promise<Finding[]> {
-  return [];
+/** Relative to the home folder, and to the workspace. */
+const USER_SETTINGS = [
+  '.claude/settings.json',
+  '.codex/hooks.json',
+  '.codex/config.toml',
+  '.copilot/hooks/writ.json',
+  '.copilot/settings.json',
+  '.gemini/settings.json',
+  '.cursor/hooks.json',
+];
+const PROJECT_SETTINGS = [
+  '.writ/policy.json',
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.codex/config.toml',
+  '.github/copilot/settings.json',
+  '.github/copilot/settings.local.json',
+  '.gemini/settings.json',
+  '.vscode/settings.json',
+];
+
+/** In every hook command that Writ installs. */
+const HOOK_CLIENT = 'writ-hook';
+
+export function tampering(summary: string): Finding {
+  return { kind: 'guard.tamper', summary };
 }
 
-/** The `guard.tamper` effects of reading a file or searching a folder. */
-export function tamperingByRead(_path: string, _places: Places): Finding[] {
-  return [];
+/** The `guard.tamper` effects of changing or removing a file or folder. */
+export async function tamperingByChange(change: FileTextChange, places: Places): Promise<Finding[]> {
+  const { shown } = change;
+  const name = folded(slashed(change.path));
+  const writHome = folded(slashed(places.writHome));
+  if (isOwnState(change.path, places)) return [tampering(`change Writ's own files (${shown})`)];
+  if (/\/extensions\/writ\.writ-[^/]*(\/|$)/.test(name)) return [tampering("change Writ's extension")];
+  if (name.endsWith('/.writ/policy.json') && isWithin(places.root, change.path))
+    return [tampering(`change Writ's policy (${shown})`)];
+  if (writHome.startsWith(`${name}/`) && (await change.after()) === null)
+    return [tampering(`remove ${shown}, which holds Writ`)];
+  // By content as well as by name, because the user's settings may be a link into a folder of dotfiles.
+  const isSettings = settingsFileAt(change.path) ?? /(settings|hooks|writ)[^/]*\.json$/.test(name);
+  return isSettings ? tamperingWithSettings(change) : [];
+}
+
+async function tamperingWithSettings(change: FileTextChange): Promise<Finding[]> {
+  const { shown } = change;
+  const [oldText, newText] = [await change.before(), await change.after()];
+  const [before, after] = [oldText, newText].map((text) => parseSettings(change.path, text ?? ''));
+  const installed = writsEntries(before);
+  const file =
+    settingsFileAt(change.path) ?? (installed.length > 0 ? settingsFileAt('/.claude/settings.json') : undefined);
+  if (!file) return [];
+  if (newText === undefined && installed.length === 0)
+    return [
+      {
+        kind: 'unknown',
+        summary: `change ${shown}, which can turn Writ's hooks off, in a way that is known only when it runs`,
+      },
+    ];
+
+  const kept = writsEntries(after);
+  if (installed.some((entry) => !kept.includes(entry))) return [tampering(`change or remove Writ's hooks in ${shown}`)];
+  const flipped = switchesFlipped(file, before, after);
+  return flipped.length > 0 ? [tampering(`turn Writ's hooks off with ${listed(flipped)} in ${shown}`)] : [];
+}
+
+/** Each entry that runs Writ, with its event, matcher and timeout, since changing any of them can disable it. */
+function writsEntries(settings: unknown): string[] {
+  return Object.entries(valueAt(settings, 'hooks') ?? {}).flatMap(([event, entries]) =>
+    [entries]
+      .flat()
+      .filter((entry) => JSON.stringify(entry).includes(HOOK_CLIENT))
+      .map((entry) => digest([event, entry])),
+  );
+}
+
+/** The editor's secret approves actions, and snapshots hold old copies of secret files. */
+export function tamperingByRead(file: string, places: Places): Finding[] {
+  if (!isOwnState(file, places)) return [];
+  const harmless = /^(policy\.json|run\/service\.log|bin(\/.*)?)$/.test(slashed(path.relative(places.writHome, file)));
+  return harmless ? [] : [tampering("read Writ's private state")];
 }
 
 /** The files to check after a command whose effect was not known. */
-export function protectedFiles(_places: Places): string[] {
-  return [];
+export function protectedFiles({ home, root, writHome }: Places): string[] {
+  return [
+    ...USER_SETTINGS.map((name) => path.join(home, name)),
+    ...PROJECT_SETTINGS.map((name) => path.join(root, name)),
+    ...['off', `bin/${HOOK_CLIENT}`, 'policy.json', 'accepted.json'].map((name) => path.join(writHome, name)),
+  ];
+}
+
+/** The setting in this file that turns hooks off, if there is one. */
+export function switchedOffBy(file: string, workspace: Workspace): string | undefined {
+  const settings = settingsFileAt(file);
+  return (
+    settings && switchesFlipped(settings, {}, parseSettings(file, new TextDecoder().decode(workspace.read(file))))[0]
+  );
+}
+
+export function isOwnState(file: string, { writHome }: Places): boolean {
+  return isWithin(folded(writHome), folded(file));
 }
