@@ -8,6 +8,8 @@ import { Reason, Verdict } from './verdict';
 export const Decision = z.strictObject({
   id: z.string(),
   call: z.string().nullable(),
+  /** The decision that asked about this call, where this one carries the answer. */
+  follows: z.string().optional(),
   /** The prompt that the agent was working on. */
   prompt: z.string().nullable(),
   tool: z.string(),

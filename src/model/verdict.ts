@@ -35,6 +35,8 @@ export const REASON_CODES = {
   approved: 'A person approved it',
   rejected: 'A person rejected it',
   'approval-void': 'What it would do changed while the request waited',
+  cancelled: 'The agent stopped waiting before anyone answered',
+  'nobody-to-ask': 'No window is open on the workspace, and the agent has no prompt of its own',
   'still-waiting': 'Nobody answered in time, and the request is still open',
   'not-enforced': 'Writ is paused or only observes; the other reasons say what it would have done',
   'writ-error': 'Writ itself failed, and the message says how to go on',

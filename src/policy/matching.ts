@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { AttributedEffect } from '../model/manifest';
 import type { Rule } from '../model/rule';
@@ -16,7 +17,7 @@ export function ruleMatches(rule: Rule, effect: AttributedEffect, anchors: Ancho
   return (
     wildcardMatches(rule.effect, effect.kind) &&
     (rule.workspace === undefined || slashed(rule.workspace) === slashed(anchors.root)) &&
-    (rule.path === undefined || (effect.path !== undefined && pathMatches(rule.path, effect.path, anchors, anyCase))) &&
+    (rule.path === undefined || pathsMatch(rule.path, effect, anchors, anyCase)) &&
     text(rule.target, effect.target) &&
     text(rule.verb, effect.verb) &&
     (rule.values === undefined || valuesMatch(rule.values, effect, rule.verdict === 'allow'))
@@ -53,20 +54,33 @@ function valuesMatch(patterns: readonly string[], effect: AttributedEffect, allo
   return !hasHiddenRisk(effect) && fields.every((field) => field.authority !== 'none' || isListed(field));
 }
 
+/** A rule that stops something needs one of the effect's files to match. One that allows needs all of them to. */
+function pathsMatch(
+  pattern: string,
+  { path, paths, target }: AttributedEffect,
+  anchors: Anchors,
+  stops: boolean,
+): boolean {
+  if (path === undefined) return false;
+  const matches = pathMatcher(pattern, anchors, stops);
+  if (!stops) return (paths ?? [path]).every(matches);
+  if ((paths ?? [path]).some(matches)) return true;
+  // A folder too large to list may hold anything that the glob could match below it.
+  const { base } = picomatch.scan(pattern.replace(/^~/, () => slashed(anchors.home)));
+  return target === 'folder' && `${posix.resolve(slashed(anchors.root), base)}/`.startsWith(`${slashed(path)}/`);
+}
+
 /** A glob that names a folder also matches all that is in it. */
-function pathMatches(pattern: string, file: string, { root, home }: Anchors, anyCase: boolean): boolean {
+function pathMatcher(pattern: string, { root, home }: Anchors, anyCase: boolean): (file: string) => boolean {
   // A backslash escapes glob syntax. Anywhere else it is a Windows user's separator.
   const glob = pattern.normalize().replace(/\\(?![[\](){}!?+@|])/g, '/');
   const base = glob.startsWith('~/') ? home : /^(\/|\w:\/)/.test(glob) ? undefined : root;
   const prefix = base === undefined ? '' : `${slashed(base)}/`;
-  const subject = slashed(file);
-  if (!`${subject}/`.startsWith(prefix)) return false;
   const relative = glob.replace(/^[~.]\//, '').replace(/\/$/, '');
-  if (relative === '' || relative === '.' || relative === '**') return true;
-  return picomatch.isMatch(subject.slice(prefix.length), [relative, `${relative}/**`], {
-    dot: true,
-    flags: anyCase ? 'si' : 's',
-  });
+  const matches = ['', '.', '**'].includes(relative)
+    ? () => true
+    : picomatch([relative, `${relative}/**`], { dot: true, flags: anyCase ? 'si' : 's' });
+  return (file) => `${slashed(file)}/`.startsWith(prefix) && matches(slashed(file).slice(prefix.length));
 }
 
 export function slashed(file: string): string {

@@ -60,6 +60,9 @@ export const AgentStatus = z.strictObject({
 export type AgentStatus = z.infer<typeof AgentStatus>;
 
 export const PolicyStatus = z.strictObject({
+  /** Where the workspace's policy and the user's own belong, whether or not they exist. */
+  file: z.string(),
+  userFile: z.string(),
   profile: z.enum(['observe', 'balanced', 'strict']),
   answerPrompts: z.boolean(),
   pausedUntil: z.int().nullable(),
@@ -113,6 +116,8 @@ export const EDITOR_METHODS = {
     input: z.strictObject({ profile: PolicyStatus.shape.profile.optional(), answerPrompts: z.boolean().optional() }),
     output: nothing,
   },
+  /** How many windows would be asked about this folder. */
+  windows: { input: z.strictObject({ folder }), output: z.strictObject({ count: z.int() }) },
   /** Zero minutes resumes. */
   pause: { input: z.strictObject({ minutes: z.number().min(0).max(1440) }), output: nothing },
   /** The text of a file with unsaved changes, or null once it has none. */

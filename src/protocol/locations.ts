@@ -14,6 +14,8 @@ export function locations(env: NodeJS.ProcessEnv = process.env) {
     home,
     writHome,
     policy: within('policy.json'),
+    /** The workspace policies that the user has accepted. */
+    accepted: within('accepted.json'),
     ledger: within('ledger'),
     blobs: within('blobs'),
     /** The hook client and a copy of Writ, at paths that no upgrade changes. */

@@ -1,0 +1,47 @@
+import { ADAPTER_REVISION, analyze } from '../effects/analyze';
+import { decide } from '../gate/gate';
+import type { CallKey } from '../ledger/leases';
+import type { Action } from '../model/action';
+import { digest } from '../model/digest';
+import type { Analysis } from '../model/effect';
+import type { Manifest } from '../model/manifest';
+import type { Ruling } from '../model/verdict';
+import { withApprovals } from './approvals';
+import { newId, type Scope, type Session } from './session';
+
+export interface Assessment {
+  action: Action;
+  scope: Scope;
+  analysis: Analysis;
+  manifest: Manifest;
+  ruling: Ruling;
+}
+
+export function callKeyOf({ principal, call, operation }: Action): CallKey {
+  return { principal, call, operation: digest(operation) };
+}
+
+/** Action, effects and fields, manifest, gate. It records nothing, so it can be asked again. */
+export async function assess(action: Action, session: Session): Promise<Assessment> {
+  const { history, provenance, intent, surroundings } = session;
+  const scope = session.scope();
+  const { workspace, policy } = scope;
+  const analysis = await analyze(action, { ...scope, history, unsaved: (path) => surroundings.unsaved?.text(path) });
+  const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
+  const key = callKeyOf(action);
+  const proposed: Manifest = {
+    action: digest([action.tool, key.operation, action.cwd]),
+    nonce: newId(),
+    at: Date.now(),
+    principal: action.principal,
+    workspace: workspace.root,
+    snapshot: digest([analysis.delta, analysis.premises]),
+    policyEpoch: policy.epoch,
+    adapterRevision: ADAPTER_REVISION,
+    effects: await intent.authorize(attributed, workspace),
+    effectDigest: digest(analysis.effects),
+    lease: history.leases.standing(key),
+  };
+  const manifest = withApprovals(proposed, history, policy);
+  return { action, scope, analysis, manifest, ruling: decide(manifest, policy) };
+}

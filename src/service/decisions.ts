@@ -1,0 +1,80 @@
+import type { Decision } from '../model/decision';
+import type { AttributedEffect } from '../model/manifest';
+import type { Reason, Ruling } from '../model/verdict';
+import { type Assessment, callKeyOf } from './assess';
+import { newId, type Session } from './session';
+
+/** The ledger keeps this much of a message or of one word of a command. The command itself is kept whole. */
+const LONGEST_STORED_VALUE = 2000;
+
+/** The gate's ruling as it takes effect: a pause or the observe profile admits the action, and keeps the reasons. */
+export function enforce({ ruling, manifest, scope }: Assessment, { surroundings }: Session): Ruling {
+  if (ruling.verdict === 'allow') {
+    const approved = manifest.effects.some(({ capability }) => capability?.from === 'approval');
+    return approved
+      ? { ...ruling, reasons: [{ code: 'approved', message: 'The user approved this in Writ.' }] }
+      : ruling;
+  }
+  // An agent must not be able to turn a pause into the end of Writ.
+  const paused =
+    manifest.at < surroundings.ledger.pausedUntil && !ruling.reasons.some(({ code }) => code === 'guard-tamper');
+  if (!paused && !surroundings.observesOnly && scope.policy.profile !== 'observe') return ruling;
+  const would = ruling.verdict === 'ask' ? 'asked about' : 'denied';
+  const message = `Writ ${paused ? 'is paused' : 'only observes'}, or it would have ${would} this.`;
+  return { verdict: 'allow', reasons: [{ code: 'not-enforced', message }, ...ruling.reasons], consumes: [] };
+}
+
+/** Stores the decision. Only then may the host hear of it. */
+export async function recordDecision(assessment: Assessment, ruling: Ruling, session: Session): Promise<Decision> {
+  const { action, analysis, manifest, scope } = assessment;
+  const key = callKeyOf(action);
+  const earlier = session.history.leases.awaiting(key);
+  const { effects, ...told } = await session.provenance.redact(
+    {
+      command: action.operation.type === 'shell' ? action.operation.command : undefined,
+      effects: manifest.effects,
+      outputs: analysis.outputs,
+      reasons: ruling.reasons,
+    },
+    scope,
+  );
+  const decision: Decision = {
+    id: newId(),
+    call: action.call ?? null,
+    follows: earlier?.verdict === 'ask' ? earlier.id : undefined,
+    prompt: session.history.prompts.findLast(({ kind }) => kind === 'typed')?.id ?? null,
+    tool: action.tool,
+    cwd: action.cwd,
+    operation: key.operation,
+    manifest: { ...manifest, effects: effects.map(abridged) },
+    delta: analysis.delta,
+    verdict: ruling.verdict,
+    consumes: ruling.consumes,
+    ...told,
+  };
+  const labels = await session.provenance.redact(session.provenance.labels(analysis), scope);
+  session.record({ type: 'decision', decision, labels });
+  return decision;
+}
+
+/** Ends a question with a denial: the person rejected it, or nobody could answer. */
+export function recordRefusal(asked: Decision, reason: Reason, session: Session): Decision {
+  const decision: Decision = {
+    ...asked,
+    id: newId(),
+    follows: asked.id,
+    verdict: 'deny',
+    reasons: [reason, ...asked.reasons],
+  };
+  session.record({ type: 'decision', decision, labels: [] });
+  return decision;
+}
+
+function abridged(effect: AttributedEffect): AttributedEffect {
+  const cut = (text: string) => text.slice(0, LONGEST_STORED_VALUE);
+  return {
+    ...effect,
+    commands: effect.commands?.map((words) => words.slice(0, 50).map(cut)),
+    fields: effect.fields.map((field) => (field.role === 'opaque' ? { ...field, value: cut(field.value) } : field)),
+  };
+}

@@ -1,0 +1,166 @@
+import { bindingOf } from '../ledger/leases';
+import type { Action, Principal } from '../model/action';
+import type { Decision } from '../model/decision';
+import type { CallResult, HostEvent } from '../model/event';
+import type { Reason, Ruling } from '../model/verdict';
+import { assess, callKeyOf } from './assess';
+import { enforce, recordDecision, recordRefusal } from './decisions';
+import { disownTurn, recordPrompt, recordReplies } from './prompts';
+import { Session } from './session';
+import type { Surroundings } from './surroundings';
+import { Verifier } from './verifier';
+
+/** One event can come through two hosts' config files. The second delivery follows within this time. */
+const REDELIVERY_MS = 5000;
+
+const LONGEST_LAST_WORDS = 3000;
+
+/** Each keeps an index of its evidence. Older ones are rebuilt from the ledger when they are heard again. */
+const MOST_LIVE_SESSIONS = 32;
+
+export interface Judgement {
+  decision: Decision;
+  /** What the gate said. It differs from the decision where Writ is paused or only observes. */
+  ruling: Ruling;
+  /** The policy lets Writ answer the host's own prompt. */
+  answersPrompts: boolean;
+}
+
+/** What the agent should hear after a call. */
+export interface Feedback {
+  escapes: string[];
+  output?: string;
+}
+
+interface Live {
+  session: Session;
+  verifier: Verifier;
+  lastReport?: { key: string; at: number };
+}
+
+/** The way of an action, from a host's event to its record. The service, `writ check` and `writ replay` all use it. */
+export class Guard {
+  private readonly live = new Map<string, Live>();
+
+  constructor(readonly surroundings: Surroundings) {}
+
+  session(context: { principal: Principal; cwd: string }): Session {
+    return this.open(context).session;
+  }
+
+  /** Returns whether a person typed any of it. */
+  prompt(event: Extract<HostEvent, { type: 'prompt' }>): Promise<boolean> {
+    const live = this.open(event);
+    return live.session.inTurn(
+      async () => !isRepeat(live, `${event.turn} ${event.text}`) && recordPrompt(event, live.session),
+    );
+  }
+
+  turnEnded(event: Extract<HostEvent, { type: 'turn-end' }>): Promise<void> {
+    const session = this.session(event);
+    return session.inTurn(async () => {
+      const message = await session.provenance.redact(event.message ?? '', session.scope());
+      session.record({ type: 'turn-end', message: message.slice(-LONGEST_LAST_WORDS) });
+    });
+  }
+
+  /** Judges an action. If it is admitted, its lease is on the disk when this returns. */
+  propose(action: Action, untypedTurn?: string): Promise<Judgement> {
+    const live = this.open(action);
+    const { session, verifier } = live;
+    return session.inTurn(async () => {
+      live.lastReport = undefined;
+      if (untypedTurn) await disownTurn(untypedTurn, session);
+      const assessment = await assess(action, session);
+      const { ruling, manifest, analysis, scope } = assessment;
+      const answersPrompts = scope.policy.answerPrompts;
+      const lease = session.history.leases.redelivered(callKeyOf(action), manifest);
+      if (lease) return { decision: lease, ruling: lease, answersPrompts };
+
+      const enforced = enforce(assessment, session);
+      const snapshot = enforced.verdict === 'deny' ? undefined : await verifier.keep(analysis);
+      if (action.operation.type === 'delegate')
+        session.record({ type: 'delegation', text: await session.provenance.redact(action.operation.prompt, scope) });
+      const decision = await recordDecision(assessment, enforced, session);
+      if (snapshot) verifier.watch(decision, snapshot);
+      return { decision, ruling, answersPrompts };
+    });
+  }
+
+  /** Whether the action would still do what it would when Writ asked, on the same state, under the same policy. */
+  stillHolds(action: Action, asked: Decision): Promise<boolean> {
+    const session = this.session(action);
+    return session.inTurn(
+      async () => bindingOf((await assess(action, session)).manifest) === bindingOf(asked.manifest),
+    );
+  }
+
+  refuse(action: Action, asked: Decision, reason: Reason): Promise<Decision> {
+    const session = this.session(action);
+    return session.inTurn(async () => recordRefusal(asked, reason, session));
+  }
+
+  /** Ends a call's lease, verifies what it did, and records its output as evidence. */
+  finish(action: Action, result: CallResult): Promise<Feedback> {
+    const live = this.open(action);
+    const { session, verifier } = live;
+    return session.inTurn(async () => {
+      const key = callKeyOf(action);
+      const awaited = session.history.leases.awaiting(key);
+      if (isRepeat(live, `${key.call} ${key.operation}`) && !awaited) return { escapes: [] };
+      if (awaited) session.record({ type: 'result', decision: awaited.id, outcome: result.outcome });
+      if (result.outcome === 'skipped') return { escapes: [] };
+
+      const admitted = awaited?.operation === key.operation && awaited.verdict !== 'deny';
+      const { outputs, escapes } = admitted
+        ? { outputs: awaited.outputs, escapes: [] }
+        : await judgeAfterwards(action, live);
+      const landing = result.early === true && action.operation.type === 'edit';
+      const verify = async () => (awaited ? verifier.verify(awaited.id, result.outcome, landing) : []);
+      // The host is not kept waiting for its own edit. The session's next step is, so that it sees the edit.
+      if (landing) session.inTurn(verify).catch(console.error);
+      else escapes.push(...(await verify()));
+
+      const scope = session.scope();
+      await recordReplies(action, result, session, scope);
+      const { evidence, quarantinedView } = await session.provenance.readResult({ action, result, outputs }, scope);
+      await session.recordEvidence(evidence, action.call, scope);
+      return { escapes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
+    });
+  }
+
+  private open({ principal, cwd }: { principal: Principal; cwd: string }): Live {
+    const { surroundings } = this;
+    let live = this.live.get(principal.session);
+    if (!live) {
+      const session = new Session(
+        surroundings.ledger.open(principal, () => surroundings.places(cwd).root),
+        surroundings,
+      );
+      live = { session, verifier: new Verifier(session) };
+    }
+    this.live.delete(principal.session);
+    this.live.set(principal.session, live);
+    for (const id of [...this.live.keys()].slice(0, -MOST_LIVE_SESSIONS)) this.live.delete(id);
+    return live;
+  }
+}
+
+function isRepeat(live: Live, key: string): boolean {
+  const { lastReport } = live;
+  live.lastReport = { key, at: Date.now() };
+  return lastReport?.key === key && Date.now() - lastReport.at < REDELIVERY_MS;
+}
+
+/** A call ran that Writ did not admit in this form: another hook rewrote it, or the host skipped or ignored the gate. */
+async function judgeAfterwards(action: Action, { session, verifier }: Live) {
+  const assessment = await assess({ ...action, call: undefined }, session);
+  const { outputs, delta } = assessment.analysis;
+  const ruling = enforce(assessment, session);
+  if (ruling.verdict === 'allow') return { outputs, escapes: [] };
+  const decision = await recordDecision({ ...assessment, action }, { ...ruling, verdict: 'deny' }, session);
+  const escapes = [`This call ran although Writ had not admitted it. ${decision.reasons[0]?.message}`];
+  const observed = { ...delta, exact: false, gaps: ['it ran before Writ saw it'], files: [], refs: [] };
+  verifier.record(decision, { observed, escapes, notKept: [] });
+  return { outputs, escapes };
+}

@@ -1,0 +1,96 @@
+import { switchedOffBy } from '../effects/guard/protected-files';
+import type { Delivery } from '../hosts/host';
+import type { Action } from '../model/action';
+import type { Decision } from '../model/decision';
+import type { Reply } from '../model/event';
+import { callKeyOf } from './assess';
+import type { Guard } from './guard';
+import type { WaitingList } from './waiting';
+import type { Windows } from './windows';
+import { explain, explainEscapes, refusalFor } from './wording';
+
+const PASS: Reply = { type: 'pass' };
+
+/** Answers the hosts' events. */
+export class Hooks {
+  constructor(
+    private readonly guard: Guard,
+    private readonly waiting: WaitingList,
+    private readonly windows: Windows,
+  ) {}
+
+  /** `signal` aborts when the hook goes away. */
+  async reply({ event, canAsk }: Pick<Delivery, 'event' | 'canAsk'>, signal: AbortSignal): Promise<Reply> {
+    const { guard } = this;
+    switch (event.type) {
+      case 'proposal':
+        return this.judge(event.action, event.untypedTurn, canAsk, signal);
+      case 'permission':
+        return this.answerPermission(event.action);
+      case 'result': {
+        const { escapes, output } = await guard.finish(event.action, event.result);
+        const note = escapes.length > 0 ? explainEscapes(escapes) : undefined;
+        return note === undefined && output === undefined ? PASS : { type: 'feedback', note, output };
+      }
+      case 'prompt':
+        if (await guard.prompt(event)) this.waiting.userSpoke(event.principal.session);
+        return PASS;
+      case 'turn-end':
+        if (!event.principal.subagent) await guard.turnEnded(event);
+        return PASS;
+      case 'settings-change': {
+        this.windows.tell({ type: 'status' });
+        const setting = switchedOffBy(event.path, guard.session(event).scope().workspace);
+        if (!setting) return PASS;
+        return {
+          type: 'deny',
+          reason: `${setting} in ${event.path} would switch Writ off. To do that, run \`writ uninstall\`.`,
+        };
+      }
+      case 'session-start':
+        guard.session(event);
+        return PASS;
+      case 'other':
+        return PASS;
+    }
+  }
+
+  private async judge(
+    action: Action,
+    untypedTurn: string | undefined,
+    canAsk: boolean,
+    signal: AbortSignal,
+  ): Promise<Reply> {
+    const { decision, answersPrompts } = await this.guard.propose(action, untypedTurn);
+    if (decision.verdict === 'allow') return replyToAdmitted(decision, answersPrompts);
+    if (decision.verdict === 'deny') return { type: 'deny', reason: explain(decision) };
+
+    const answer = await this.waiting.ask(action, decision, signal);
+    // The approval is now a capability. Judging again checks the state once more, and consumes it.
+    if (answer.type === 'approved') return this.judge(action, undefined, canAsk, signal);
+    if (answer.type === 'no-window' && canAsk) return { type: 'ask', reason: explain(decision) };
+    return { type: 'deny', reason: explain(await this.guard.refuse(action, decision, refusalFor(answer))) };
+  }
+
+  /** Permission events carry no call id. */
+  private answerPermission(action: Action): Reply {
+    const session = this.guard.session(action);
+    const { operation } = callKeyOf(action);
+    const lease = session.history.leases.running().findLast((decision) => decision.operation === operation);
+    return lease ? replyToAdmitted(lease, session.scope().policy.answerPrompts) : PASS;
+  }
+}
+
+/** Writ never loosens a host unasked: it answers the host's prompt only for a person, or where they turned that on. */
+function replyToAdmitted(decision: Decision, answersPrompts: boolean): Reply {
+  const { reasons, delta, manifest } = decision;
+  if (reasons[0]?.code === 'approved') return { type: 'allow', reason: explain(decision) };
+  const understood =
+    reasons.length === 0 &&
+    delta.exact &&
+    manifest.effects.length > 0 &&
+    manifest.effects.every(({ kind }) => kind !== 'code.run');
+  return answersPrompts && understood
+    ? { type: 'allow', reason: 'Writ knows all that this does, and allows it.' }
+    : PASS;
+}

@@ -1,0 +1,59 @@
+import { Ledger, type RecordSink } from '../ledger/ledger';
+import { readLedger } from '../ledger/segments';
+import type { Locations } from '../protocol/locations';
+import { openWorkspace } from '../workspace/disk';
+import { placesFor } from '../workspace/places';
+import { Snapshots } from '../workspace/snapshots';
+import { Guard } from './guard';
+import { Hooks } from './hooks';
+import { Policies } from './policies';
+import { type Surroundings, UnsavedFiles } from './surroundings';
+import { PATIENCE, WaitingList } from './waiting';
+import { Windows } from './windows';
+
+/** This machine's disk and policies, around a ledger. */
+export function machineSurroundings(where: Locations, ledger: Ledger, policies = new Policies(where)): Surroundings {
+  return {
+    ledger,
+    places: (folder) => placesFor(folder, where),
+    workspace: openWorkspace,
+    policy: (places) => policies.of(places),
+  };
+}
+
+/** The parts of the service, wired together, with the past read from the ledger. */
+export function assemble(where: Locations, chain: RecordSink, patience = PATIENCE) {
+  const windows = new Windows();
+  const policies = new Policies(where);
+  const snapshots = new Snapshots(where.blobs);
+  const unsaved = new UnsavedFiles();
+  const ledger: Ledger = new Ledger(snapshots, readLedger(where.ledger), {
+    append(entry, durable) {
+      chain.append(entry, durable);
+      const { record } = entry;
+      if (record.type === 'session') windows.tell({ type: 'status' });
+      else if ('session' in record)
+        windows.tell({ type: 'activity', session: record.session }, ledger.sessions.get(record.session)?.workspace);
+    },
+  });
+  const guard = new Guard({
+    ...machineSurroundings(where, ledger, policies),
+    snapshots,
+    unsaved,
+    onEscape: (workspace, decision, messages) => windows.tell({ type: 'escape', decision, messages }, workspace),
+  });
+  const waiting = new WaitingList(guard, windows, policies, patience);
+  return {
+    where,
+    windows,
+    policies,
+    snapshots,
+    unsaved,
+    ledger,
+    guard,
+    waiting,
+    hooks: new Hooks(guard, waiting, windows),
+  };
+}
+
+export type Parts = ReturnType<typeof assemble>;

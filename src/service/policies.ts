@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import * as z from 'zod';
+import { blobId } from '../model/digest';
+import type { Rule } from '../model/rule';
+import type { Places } from '../model/workspace';
+import { parsePolicy } from '../policy/parse';
+import { layerPolicies, loosenings, type Policy, type PolicySource } from '../policy/policy';
+import type { PolicyStatus } from '../protocol/editor';
+import type { Locations } from '../protocol/locations';
+import { realPath } from '../workspace/places';
+
+const LARGEST_POLICY = 1024 * 1024;
+
+/** A stored format: the policy text that the user accepted, by workspace. */
+const Accepted = z.strictObject({ version: z.literal(1), workspaces: z.record(z.string(), z.string()) });
+
+/** The policy files on the disk. They are read for every action, so that a change holds at once. */
+export class Policies {
+  private readonly layered = new Map<string, { key: string; policy: Policy }>();
+
+  constructor(private readonly where: Locations) {}
+
+  of(places: Places): Policy {
+    const sources = this.sources(places);
+    const key = JSON.stringify(sources);
+    const known = this.layered.get(places.root);
+    if (known?.key === key) return known.policy;
+    const policy = layerPolicies(sources, places);
+    this.layered.set(places.root, { key, policy });
+    return policy;
+  }
+
+  /** The policy if the workspace's file held this text, and the user had accepted it. */
+  withText(places: Places, text: string): Policy {
+    const file = workspacePolicyFile(places);
+    const others = this.sources(places).filter((source) => source.file !== file);
+    return layerPolicies([...others, { file, text, accepted: true }], places);
+  }
+
+  status(places: Places, folder: string): Omit<PolicyStatus, 'pausedUntil'> {
+    const policy = this.of(places);
+    const { profile, answerPrompts, problems } = policy;
+    const file = workspacePolicyFile(places);
+    const text = this.sources(places).find(({ accepted }) => !accepted)?.text ?? '';
+    const loosens = text ? loosenings(text, policy) : [];
+    const acceptedText = this.accepted().workspaces[places.root] ?? '';
+    const stray = workspacePolicyFile({ root: realPath(folder) });
+    const misplaced = { file: stray, line: 1, message: `it has no effect here; move it to ${file}` };
+    return {
+      file,
+      userFile: this.where.policy,
+      profile,
+      answerPrompts,
+      problems: stray !== file && fs.existsSync(stray) ? [...problems, misplaced] : problems,
+      unaccepted: loosens.length > 0 ? { text, blob: blobId(Buffer.from(text)), acceptedText, loosens } : null,
+    };
+  }
+
+  /** `blob` is the content that the user saw. */
+  accept(places: Places, blob: string): void {
+    const file = workspacePolicyFile(places);
+    const text = readPolicy(file);
+    if (text === undefined || blobId(Buffer.from(text)) !== blob)
+      throw new Error(`${file} changed after you looked at it. Review it again.`);
+    const workspaces = { ...this.accepted().workspaces, [places.root]: text };
+    publish(this.where.accepted, JSON.stringify({ version: 1, workspaces }, null, 2));
+  }
+
+  addRules(rules: readonly Rule[]): void {
+    this.changeOwn(rules.map((rule) => [['rules', -1], rule]));
+  }
+
+  configure(settings: Record<string, unknown>): void {
+    this.changeOwn(Object.entries(settings).map(([key, value]) => [[key], value]));
+  }
+
+  /** Keeps the user's comments and layout. */
+  private changeOwn(changes: readonly [JSONPath, unknown][]): void {
+    const file = this.where.policy;
+    let text = readPolicy(file) ?? '{\n  "version": 1\n}\n';
+    const [problem] = parsePolicy(text).problems;
+    if (problem) throw new Error(`Mend ${file} first. Line ${problem.line}: ${problem.message}.`);
+    for (const [at, value] of changes)
+      text = applyEdits(text, modify(text, at, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+    publish(file, text);
+  }
+
+  private sources(places: Places): PolicySource[] {
+    const own = readPolicy(this.where.policy);
+    const sources = own === undefined ? [] : [{ file: this.where.policy, text: own, accepted: true }];
+    const file = workspacePolicyFile(places);
+    const text = path.dirname(file) === places.writHome ? undefined : readPolicy(file);
+    if (text !== undefined) sources.push({ file, text, accepted: this.accepted().workspaces[places.root] === text });
+    return sources;
+  }
+
+  /** If the file is damaged, nothing counts as accepted. */
+  private accepted(): z.infer<typeof Accepted> {
+    try {
+      return Accepted.parse(JSON.parse(fs.readFileSync(this.where.accepted, 'utf8')));
+    } catch {
+      return { version: 1, workspaces: {} };
+    }
+  }
+}
+
+function workspacePolicyFile({ root }: { root: string }): string {
+  return path.join(root, '.writ', 'policy.json');
+}
+
+/** A cloned repository decides what this path is. Anything but a small file reads as empty, which is a broken policy. */
+function readPolicy(file: string): string | undefined {
+  if (!fs.existsSync(file)) return undefined;
+  const stat = fs.statSync(file);
+  return stat.isFile() && stat.size <= LARGEST_POLICY ? new TextDecoder().decode(fs.readFileSync(file)) : '';
+}
+
+function publish(file: string, text: string): void {
+  const target = realPath(file);
+  fs.writeFileSync(`${target}.new`, text, { mode: 0o600 });
+  fs.renameSync(`${target}.new`, target);
+}

@@ -1,0 +1,60 @@
+import type { Action } from '../model/action';
+import type { CallResult, HostEvent } from '../model/event';
+import type { Prompt } from '../model/prompt';
+import { newId, type Scope, type Session } from './session';
+
+/** VS Code's Local agent sends a subagent's prompt, unmarked, this soon after the call that starts it. */
+const SUBAGENT_PROMPT_MS = 30_000;
+
+/** Records what the user typed as their word, and the rest of the prompt as evidence. Returns whether they typed any. */
+export async function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>, session: Session): Promise<boolean> {
+  const scope = session.scope();
+  const byPerson = event.typed && !event.principal.subagent && !isStartingSubagent(session);
+  const { typed, evidence } = await session.provenance.readPrompt({ ...event, typed: byPerson }, scope);
+  await session.recordEvidence(evidence, undefined, scope);
+  if (typed.trim() === '') return false;
+  await record({ kind: 'typed', text: typed, turn: event.turn, replyTo: session.history.lastWords }, session, scope);
+  return true;
+}
+
+/** Turns the prompts of a turn that no person started into evidence. */
+export async function disownTurn(turn: string, session: Session): Promise<void> {
+  for (const { id, text } of session.history.prompts.filter(
+    (prompt) => prompt.kind === 'typed' && prompt.turn === turn,
+  )) {
+    const scope = session.scope();
+    session.record({ type: 'untyped', prompt: id });
+    const { evidence } = await session.provenance.readPrompt({ text, typed: false }, scope);
+    await session.recordEvidence(evidence, undefined, scope);
+  }
+}
+
+/** Records what the user said through a tool: the answers to a question, or that they accept a plan. */
+export async function recordReplies(
+  { operation }: Action,
+  result: CallResult,
+  session: Session,
+  scope: Scope,
+): Promise<void> {
+  if (result.outcome !== 'ok') return;
+  if (operation.type === 'plan')
+    await record({ kind: 'plan', text: operation.text || (result.output ?? '') }, session, scope);
+  if (operation.type === 'question')
+    for (const { question, answer } of result.answers ?? [])
+      await record({ kind: 'answer', text: answer, replyTo: question }, session, scope);
+}
+
+async function record(prompt: Omit<Prompt, 'id'>, session: Session, scope: Scope): Promise<void> {
+  session.record({ type: 'prompt', prompt: { id: newId(), ...(await session.provenance.redact(prompt, scope)) } });
+}
+
+function isStartingSubagent({ history }: Session): boolean {
+  return history.leases
+    .running()
+    .some(
+      ({ outputs, manifest }) =>
+        manifest.principal.host === 'vscode-local' &&
+        outputs.some(({ kind }) => kind === 'agent') &&
+        Date.now() - manifest.at < SUBAGENT_PROMPT_MS,
+    );
+}

@@ -1,0 +1,104 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { HOSTS } from '../hosts/hosts';
+import type { HostName } from '../model/action';
+import { messageOf } from '../model/text';
+import { EDITOR_METHODS, type EditorMethod, Watch } from '../protocol/editor';
+import { HEARTBEAT } from '../protocol/transport';
+import { realPath } from '../workspace/places';
+import { editorMethods } from './editor-methods';
+import type { Parts } from './parts';
+import type { Window } from './windows';
+import { explainFailure } from './wording';
+
+const LARGEST_BODY_MIB = 32;
+
+/** `writ doctor` proves a hook live with such a session. It is denied, and leaves no record. */
+const PROBE_SESSION = 'writ-probe';
+
+/** Answers the HTTP requests that reach the service's socket. */
+export function serve(parts: Parts, secret: string, stop: () => void) {
+  const methods = editorMethods(parts);
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<string | undefined> {
+    const [, channel, name = ''] = request.url?.split('/') ?? [];
+    const body = await readBody(request);
+    if (channel === 'status') return JSON.stringify({ version: WRIT_VERSION, pid: process.pid });
+    if (channel === 'stop') {
+      stop();
+      response.on('close', () => process.exit());
+      return '';
+    }
+    if (channel === 'hook') return answerHook(parts, name, body, response);
+    if (channel !== 'editor' || !matches(request.headers.authorization, secret))
+      throw new Error('Only the editor may ask this.');
+    if (name === 'watch') return watch(parts, Watch.parse(JSON.parse(body)).folders, response);
+    if (!Object.hasOwn(methods, name)) throw new Error(`Writ ${WRIT_VERSION} has no method ${name}.`);
+    const method = methods[name as EditorMethod] as (input: unknown) => unknown;
+    return JSON.stringify(await method(EDITOR_METHODS[name as EditorMethod].input.parse(JSON.parse(body))));
+  }
+
+  return (request: IncomingMessage, response: ServerResponse) =>
+    route(request, response).then(
+      (answer) => answer !== undefined && response.end(answer),
+      // Once the status is sent, only a broken connection tells the client that this is no answer.
+      (error: unknown) => (response.headersSent ? response.destroy() : response.writeHead(500).end(messageOf(error))),
+    );
+}
+
+async function answerHook(
+  { hooks }: Parts,
+  hostName: string,
+  payload: string,
+  response: ServerResponse,
+): Promise<string> {
+  const host = Object.hasOwn(HOSTS, hostName) ? HOSTS[hostName as HostName] : undefined;
+  if (!host) throw new Error(`Writ knows no agent named "${hostName}"`);
+  const delivery = host.read(payload);
+  if ('unreadable' in delivery) return delivery.denial;
+  if (delivery.event.principal.session.startsWith(PROBE_SESSION))
+    return delivery.spell({ type: 'deny', reason: 'Writ answered the probe.' });
+
+  const gone = new AbortController();
+  const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
+  response.on('close', () => response.writableEnded || gone.abort());
+  try {
+    return delivery.spell(await hooks.reply(delivery, gone.signal));
+  } catch (error) {
+    console.error(new Date().toISOString(), error);
+    if (delivery.event.type !== 'proposal') throw error;
+    return delivery.spell({ type: 'deny', reason: explainFailure(error) });
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
+
+function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[], response: ServerResponse): undefined {
+  const window: Window = {
+    folders: folders.map(realPath),
+    send: (event) => response.write(`${JSON.stringify(event)}\n`),
+  };
+  windows.all.add(window);
+  response.on('close', () => {
+    windows.all.delete(window);
+    if (windows.all.size === 0) unsaved.clear();
+  });
+  waiting.show(window);
+}
+
+async function readBody(request: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // The rest is read and dropped, or the client would hear a broken pipe instead of the reason.
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size <= LARGEST_BODY_MIB * 2 ** 20) chunks.push(chunk);
+  }
+  if (size > LARGEST_BODY_MIB * 2 ** 20) throw new Error(`the payload is larger than ${LARGEST_BODY_MIB} MiB`);
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+function matches(given: string | undefined, secret: string): boolean {
+  const bytes = Buffer.from(given ?? '');
+  return bytes.length === secret.length && timingSafeEqual(bytes, Buffer.from(secret));
+}

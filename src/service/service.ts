@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+import { Chain } from '../ledger/chain';
+import type { Locations } from '../protocol/locations';
+import { acquireLock } from './lock';
+import { assemble } from './parts';
+import { serve } from './server';
+
+const IDLE_MS = 30 * 60_000;
+const PRUNE_EVERY_MS = 60 * 60_000;
+
+/** Runs the one service of this user, until it is stopped or has been idle. Returns at once if another is running. */
+export async function runService(where: Locations): Promise<void> {
+  for (const folder of [where.writHome, where.run]) makePrivate(folder);
+  const unlock = await acquireLock(where);
+  if (!unlock) return;
+
+  const chain = new Chain(where.ledger);
+  const parts = assemble(where, chain);
+  const secret = randomBytes(32).toString('hex');
+  fs.writeFileSync(where.secret, secret, { mode: 0o600 });
+
+  let lastRequestAt = Date.now();
+  const server = http.createServer({ requestTimeout: 0 }, serve(parts, secret, letGo));
+  server.on('request', () => {
+    lastRequestAt = Date.now();
+  });
+  if (process.platform !== 'win32') {
+    makePrivate(path.dirname(where.socket));
+    fs.rmSync(where.socket, { force: true });
+  }
+  await once(server.listen(where.socket), 'listening');
+
+  function letGo(): void {
+    server.close();
+    chain.close();
+    if (fs.existsSync(where.run)) unlock?.();
+  }
+  function exit(): void {
+    letGo();
+    process.exit();
+  }
+  process.once('SIGTERM', exit).once('SIGINT', exit);
+  process.on('unhandledRejection', console.error);
+
+  const { ino } = fs.statSync(where.secret);
+  setInterval(() => {
+    // Its state was deleted. The socket's name may be a newer service's by now, so it is not touched.
+    if (fs.statSync(where.secret, { throwIfNoEntry: false })?.ino !== ino) process.kill(process.pid, 'SIGKILL');
+    if (parts.windows.all.size === 0 && Date.now() - lastRequestAt > IDLE_MS) exit();
+  }, 2000);
+  const prune = () => parts.snapshots.prune().catch(console.error);
+  setTimeout(prune, 10_000);
+  setInterval(prune, PRUNE_EVERY_MS);
+}
+
+function makePrivate(folder: string): void {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (process.getuid && fs.statSync(folder).uid !== process.getuid())
+    throw new Error(`${folder} belongs to another user`);
+  fs.chmodSync(folder, 0o700);
+}

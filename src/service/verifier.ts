@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { protectedFiles } from '../effects/guard/protected-files';
+import type { Decision, Verification } from '../model/decision';
+import type { Analysis } from '../model/effect';
+import type { CallOutcome } from '../model/event';
+import type { Snapshot } from '../workspace/snapshots';
+import type { Session } from './session';
+
+/** VS Code's Local agent reports an edit up to three seconds before it is on the disk. */
+const LANDING_MS = 4000;
+
+/** Snapshots of calls whose results never come must not pile up. */
+const MOST_KEPT = 50;
+
+interface Watched {
+  decision: Decision;
+  snapshot: Snapshot;
+  /** The files of calls that ran at the same time. */
+  shared: Set<string>;
+}
+
+/** Keeps the state before each of a session's calls, and compares afterwards. */
+export class Verifier {
+  private readonly watched = new Map<string, Watched>();
+
+  constructor(private readonly session: Session) {}
+
+  /** Call it before the decision is recorded: what cannot be kept is not admitted. */
+  async keep({ delta, contents }: Analysis): Promise<Snapshot | undefined> {
+    const { surroundings, places } = this.session;
+    for (const bytes of contents.values()) surroundings.ledger.blobs.put(bytes);
+    const changesNothing = delta.exact && delta.files.length === 0 && delta.refs.length === 0;
+    return changesNothing ? undefined : surroundings.snapshots?.take(delta, places, protectedFiles(places));
+  }
+
+  watch(decision: Decision, snapshot: Snapshot): void {
+    const running = this.session.history.leases.running().flatMap(({ id }) => this.watched.get(id) ?? []);
+    for (const other of running) for (const { path } of decision.delta.files) other.shared.add(path);
+    const shared = new Set(running.flatMap((other) => other.decision.delta.files.map(({ path }) => path)));
+    this.watched.set(decision.id, { decision, snapshot, shared });
+    for (const id of [...this.watched.keys()].slice(0, -MOST_KEPT)) this.watched.delete(id);
+  }
+
+  /** Records what the call really did, and returns its escapes. `landing`: its edit may still be on the way. */
+  async verify(id: string, outcome: CallOutcome, landing: boolean): Promise<string[]> {
+    const watched = this.watched.get(id);
+    this.watched.delete(id);
+    if (!watched) return [];
+    const { decision, snapshot } = watched;
+    // An edit tool's own change makes the file unsaved for a moment, which is not a person typing.
+    const byUser =
+      decision.command === undefined ? [] : (this.session.surroundings.unsaved?.typedSince(decision.manifest.at) ?? []);
+    const compare = () => snapshot.verify(outcome);
+    let verification = await compare();
+    for (const end = Date.now() + LANDING_MS; landing && !hasLanded(verification, decision) && Date.now() < end; ) {
+      await sleep(100);
+      verification = await compare();
+    }
+    this.record(decision, verification, byUser);
+    return verification.escapes;
+  }
+
+  record(decision: Decision, verification: Verification, byUser: string[] = []): void {
+    const { surroundings, places } = this.session;
+    this.session.record({ type: 'verification', decision: decision.id, verification, byUser });
+    if (verification.escapes.length > 0) surroundings.onEscape?.(places.root, decision.id, verification.escapes);
+  }
+}
+
+function hasLanded({ observed, escapes }: Verification, { delta }: Decision): boolean {
+  return escapes.length === 0 && observed.files.length >= delta.files.length;
+}

@@ -1,0 +1,152 @@
+import { bindingOf } from '../ledger/leases';
+import type { Action } from '../model/action';
+import type { Decision } from '../model/decision';
+import { narrowestRules } from '../policy/narrowest';
+import type { MethodInput, Settlement } from '../protocol/editor';
+import { LONGEST_HOLD_SECONDS } from '../protocol/transport';
+import type { Guard } from './guard';
+import type { Policies } from './policies';
+import { isOn, type Window, type Windows } from './windows';
+
+export const PATIENCE = {
+  holdMs: LONGEST_HOLD_SECONDS * 1000,
+  /** Long enough for a window to reload. */
+  windowGoneMs: 20_000,
+  openMs: 60 * 60_000,
+  recheckMs: 1000,
+};
+
+const MOST_WAITING = 100;
+
+/** How a hold ends. After `overdue` the request stays open. */
+export type Answer = { type: Settlement | 'overdue' | 'no-window'; note?: string };
+
+interface Request {
+  action: Action;
+  decision: Decision;
+  binding: string;
+  /** The hooks that wait for the answer. */
+  holds: Set<(answer: Answer) => void>;
+  windowSeenAt: number;
+  recheck?: NodeJS.Timeout;
+}
+
+/** The actions that wait for a person, and the hooks that are held for them. */
+export class WaitingList {
+  private readonly requests = new Set<Request>();
+  /** By session and binding. A retry hears the same answer until the user speaks again. */
+  private readonly rejections = new Map<string, Map<string, Answer>>();
+
+  constructor(
+    private readonly guard: Guard,
+    private readonly windows: Windows,
+    private readonly policies: Policies,
+    private readonly patience = PATIENCE,
+  ) {}
+
+  /** Puts the action to the person at a window on its workspace. `signal` aborts when the hook goes away. */
+  async ask(action: Action, decision: Decision, signal: AbortSignal): Promise<Answer> {
+    const binding = bindingOf(decision.manifest);
+    const rejection = this.rejections.get(action.principal.session)?.get(binding);
+    if (rejection) return rejection;
+    if (signal.aborted) return { type: 'cancelled' };
+    if (this.windows.on(decision.manifest.workspace).length === 0) return { type: 'no-window' };
+    const request = [...this.requests].find((open) => open.binding === binding) ?? this.open(action, decision, binding);
+
+    return new Promise((resolve) => {
+      const release = (answer: Answer) => {
+        clearTimeout(deadline);
+        signal.removeEventListener('abort', leave);
+        request.holds.delete(release);
+        resolve(answer);
+      };
+      const leave = () => (request.holds.size > 1 ? release({ type: 'cancelled' }) : this.settle(request, 'cancelled'));
+      const deadline = setTimeout(() => {
+        release({ type: 'overdue' });
+        this.publish(request);
+      }, this.patience.holdMs);
+      signal.addEventListener('abort', leave);
+      request.holds.add(release);
+      this.publish(request);
+    });
+  }
+
+  async answer({ id, choice, note }: MethodInput<'answer'>): Promise<Settlement> {
+    const request = [...this.requests].find(({ decision }) => decision.id === id);
+    if (!request) return 'stale';
+    const { action, decision, binding } = request;
+    if (choice === 'reject') {
+      const { session } = action.principal;
+      this.rejections.set(
+        session,
+        (this.rejections.get(session) ?? new Map()).set(binding, { type: 'rejected', note }),
+      );
+      return this.settle(request, 'rejected', note);
+    }
+    const rules = choice === 'once' ? [] : narrowestRules(decision);
+    if (choice !== 'once' && rules.length === 0) throw new Error('This action can only be approved once.');
+    if (!(await this.guard.stillHolds(action, decision)) || !this.requests.has(request))
+      return this.settle(request, 'stale');
+
+    const { policyEpoch } = decision.manifest;
+    this.guard.session(action).record({ type: 'approval', decision: id, binding, scope: choice, rules, policyEpoch });
+    if (choice === 'always') this.policies.addRules(rules);
+    return this.settle(request, 'approved');
+  }
+
+  /** The user spoke again. A hook that is still held was left behind by a cancelled turn. */
+  userSpoke(session: string): void {
+    this.rejections.delete(session);
+    for (const request of this.requests) {
+      const { principal } = request.action;
+      if (principal.session === session && !principal.subagent && request.holds.size > 0)
+        this.settle(request, 'cancelled');
+    }
+  }
+
+  show(window: Window): void {
+    const actions = [...this.requests]
+      .filter(({ decision }) => isOn(window.folders, decision.manifest.workspace))
+      .map(({ decision, holds }) => ({ decision, held: holds.size > 0, rules: narrowestRules(decision) }));
+    window.send({ type: 'waiting', actions });
+  }
+
+  private open(action: Action, decision: Decision, binding: string): Request {
+    if (this.requests.size >= MOST_WAITING) throw new Error(`${MOST_WAITING} actions already wait for an answer`);
+    const request: Request = { action, decision, binding, holds: new Set(), windowSeenAt: Date.now() };
+    this.requests.add(request);
+    this.recheckLater(request, 0);
+    return request;
+  }
+
+  /** In a slow repository it looks less often, so that waiting costs a tenth of a core at most. */
+  private recheckLater(request: Request, lastTookMs: number): void {
+    const recheck = async () => {
+      const start = Date.now();
+      const { workspace, at } = request.decision.manifest;
+      if (this.windows.on(workspace).length > 0) request.windowSeenAt = start;
+      if (start - request.windowSeenAt > this.patience.windowGoneMs) {
+        for (const release of request.holds) release({ type: 'no-window' });
+        this.settle(request, 'cancelled');
+      } else if (request.holds.size === 0 && start - at > this.patience.openMs) this.settle(request, 'cancelled');
+      else if (!(await this.guard.stillHolds(request.action, request.decision))) this.settle(request, 'stale');
+      else if (this.requests.has(request)) this.recheckLater(request, Date.now() - start);
+    };
+    const delay = Math.max(this.patience.recheckMs, 10 * lastTookMs);
+    request.recheck = setTimeout(() => recheck().catch(() => this.settle(request, 'stale')), delay).unref();
+  }
+
+  private settle(request: Request, settlement: Settlement, note?: string): Settlement {
+    if (!this.requests.delete(request)) return settlement;
+    clearTimeout(request.recheck);
+    for (const release of request.holds) release({ type: settlement, note });
+    const { id, manifest } = request.decision;
+    this.windows.tell({ type: 'settled', id, settlement }, manifest.workspace);
+    this.publish(request);
+    return settlement;
+  }
+
+  private publish({ decision }: Request): void {
+    for (const window of this.windows.on(decision.manifest.workspace)) this.show(window);
+  }
+}
