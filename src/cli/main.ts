@@ -2,16 +2,29 @@
 import v8 from 'node:v8';
 import { Command } from 'commander';
 import { messageOf, visible } from '../model/text';
+import { addCheckCommand } from './check';
 import { addConnectCommands } from './connect';
 import { addDemoCommand } from './demo';
+import { addLedgerCommands } from './log';
+import { addPolicyCommands } from './policy';
 import { addReplayCommand } from './replay';
+import { addServiceCommands } from './service';
+import { addUndoCommand } from './undo';
 
 // After one parse V8 would spend seconds optimising a wasm grammar, and even exit waits for that.
 v8.setFlagsFromString('--liftoff-only');
 
+// `writ log | head` closes the pipe early, which is no fault.
+process.stdout.on('error', () => process.exit());
+
 const program = new Command('writ').description('Guards what coding agents do.').version(WRIT_VERSION);
 addConnectCommands(program);
+addCheckCommand(program);
+addLedgerCommands(program);
+addUndoCommand(program);
+addPolicyCommands(program);
 addReplayCommand(program);
+addServiceCommands(program);
 addDemoCommand(program);
 
 program.parseAsync().catch((error: unknown) => {

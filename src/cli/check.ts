@@ -1,0 +1,67 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { Ledger } from '../ledger/ledger';
+import type { Decision } from '../model/decision';
+import type { Delta } from '../model/delta';
+import { locations } from '../protocol/locations';
+import { Guard } from '../service/guard';
+import { machineSurroundings } from '../service/parts';
+import { print, printJson } from './terminal';
+
+export function addCheckCommand(program: Command): void {
+  program
+    .command('check')
+    .description('judge a command in this folder as if an agent proposed it unasked, changing nothing')
+    .argument('<command...>', 'the command: one quoted string, or its words')
+    .option('--json', 'print {verdict, reasons, effects, delta}')
+    .option('--powershell', 'read the command as PowerShell')
+    .option('--no-rehearse', 'never run the command on a copy (this version never does)')
+    .action(async (words: string[], options: { json?: true; powershell?: true }) => {
+      const { verdict, reasons, manifest, delta } = await judge(
+        commandOf(words),
+        options.powershell ? 'powershell' : 'bash',
+      );
+      const files = delta.files.map((file) => ({ ...file, path: relativeTo(manifest.workspace, file.path) }));
+      const effects = manifest.effects.map(({ kind, summary }) => ({ kind, summary }));
+      if (options.json) {
+        const shortReasons = reasons.map(({ code, message }) => ({ code, message }));
+        return printJson({ verdict, reasons: shortReasons, effects, delta: { ...delta, files } });
+      }
+      print(verdict, ...reasons.map(({ code, message }) => `  ${code}: ${message}`));
+      if (effects.length > 0) print('effects', ...effects.map(({ kind, summary }) => `  ${kind}: ${summary}`));
+      print(...describeDelta({ ...delta, files }));
+    });
+}
+
+async function judge(command: string, dialect: 'bash' | 'powershell'): Promise<Decision> {
+  const guard = new Guard(machineSurroundings(locations(), new Ledger()));
+  const { decision } = await guard.propose({
+    principal: { host: 'writ', session: 'check' },
+    cwd: process.cwd(),
+    tool: 'check',
+    input: { command },
+    operation: { type: 'shell', dialect, command },
+  });
+  return decision;
+}
+
+/** Several words have been through the user's shell already, so they are quoted again. */
+function commandOf(words: readonly string[]): string {
+  const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return words.length === 1 ? words.join('') : words.map(quoted).join(' ');
+}
+
+function relativeTo(root: string, file: string): string {
+  return file.startsWith(root + path.sep) ? path.relative(root, file).replaceAll(path.sep, '/') : file;
+}
+
+function describeDelta({ exact, gaps, files, refs }: Delta): string[] {
+  const verb = ({ before, after }: { before: unknown; after: unknown }) =>
+    after ? (before ? 'change' : 'create') : 'delete';
+  const changes = [
+    ...files.map((file) => `  ${verb(file)} ${file.path}`),
+    ...refs.map((ref) => `  ${verb(ref)} ${ref.name}`),
+  ];
+  if (exact) return changes.length > 0 ? ['changes (exact)', ...changes] : ['changes nothing here'];
+  return [`changes (not exact: ${gaps.join('; ')})`, ...changes];
+}
