@@ -27,7 +27,12 @@ rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   build({
     ...common,
-    entryPoints: { writ: 'src/cli/main.ts', hook: 'src/cli/hook-client.ts', extension: 'src/extension/main.ts' },
+    entryPoints: {
+      writ: 'src/cli/main.ts',
+      hook: 'src/cli/hook-client.ts',
+      extension: 'src/extension/main.ts',
+      uninstall: 'src/extension/uninstall.ts',
+    },
     outExtension: { '.js': '.cjs' },
     platform: 'node',
     target: 'node20',

@@ -1,1 +1,65 @@
-export {};
+import * as vscode from 'vscode';
+import { agentCommands } from './agents';
+import { choiceCommands } from './approvals/choices';
+import { Requests } from './approvals/requests';
+import { registerCommands } from './commands';
+import { Comments } from './comments';
+import { Connection } from './connection';
+import { demoCommands } from './demo';
+import { Documents } from './documents';
+import { graphCommands } from './graph/panel';
+import { actionCommands } from './past-actions';
+import { reportPolicyProblems } from './policy/problems';
+import { switchCommands } from './policy/switches';
+import { workspacePolicyCommands } from './policy/workspace-policy';
+import { Records } from './records';
+import { sourceCommands } from './sources';
+import { Status } from './status';
+import { reportUnsavedFiles } from './unsaved';
+import { createActivityView } from './views/activity';
+import { createAgentsView } from './views/agents';
+import { createStatusBar } from './views/status-bar';
+import { createWaitingView } from './views/waiting';
+
+/** Only registers things: the service is started and asked afterwards, in the background. */
+export function activate(context: vscode.ExtensionContext) {
+  const { subscriptions, extensionUri } = context;
+  const log = vscode.window.createOutputChannel('Writ', { log: true });
+  const connection = new Connection(log);
+  // Listeners run in the order of their making, and all the others read the records.
+  const records = new Records(connection);
+  const status = new Status(connection);
+  const documents = new Documents(connection, records);
+  const comments = new Comments(extensionUri);
+  const requests = new Requests(connection, comments);
+
+  subscriptions.push(
+    log,
+    connection,
+    status,
+    comments,
+    requests,
+    documents.register(),
+    createWaitingView(connection, records),
+    createAgentsView(status),
+    reportPolicyProblems(connection, status),
+    reportUnsavedFiles(connection),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => connection.open()),
+    ...registerCommands({
+      ...agentCommands(connection, status, context.globalState),
+      ...choiceCommands(connection, requests),
+      ...actionCommands(connection, records),
+      ...sourceCommands(connection, subscriptions),
+      ...graphCommands(connection, records, extensionUri),
+      ...workspacePolicyCommands(connection, status, documents, comments),
+      ...switchCommands(connection, status),
+      ...demoCommands(connection, subscriptions),
+      ...createActivityView(connection, records, subscriptions),
+      ...createStatusBar(connection, records, status, subscriptions),
+      'writ.showLog': () => log.show(),
+      'writ.openWalkthrough': () =>
+        vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+    }),
+  );
+  setImmediate(() => connection.open());
+}

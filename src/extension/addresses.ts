@@ -1,0 +1,72 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Decision } from '../model/decision';
+import type { FileChange } from '../model/delta';
+import { excerpt } from '../model/text';
+import { capitalized, gistOf } from './wording/phrases';
+
+export const SCHEME = 'writ';
+
+/** What a read-only document of Writ shows. It is the query of its URI, whose path gives the title and the language. */
+const Address = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('before'), decision: z.string(), blob: z.string().nullable().optional() }),
+  z.object({ type: z.literal('after'), decision: z.string(), blob: z.string().nullable().optional() }),
+  z.object({ type: z.literal('receipt'), decision: z.string() }),
+  z.object({ type: z.literal('evidence'), blob: z.string() }),
+  z.object({ type: z.literal('text'), key: z.string() }),
+]);
+type Address = z.infer<typeof Address>;
+
+export function uriOf(path: string, address: Address): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(address) });
+}
+
+export function addressOf(uri: vscode.Uri): Address | undefined {
+  return uri.scheme === SCHEME ? Address.parse(JSON.parse(uri.query)) : undefined;
+}
+
+/** A title as the last part of a path. The division slash keeps "origin/main" in one piece. */
+export const titlePath = (title: string) => `/${excerpt(capitalized(title), 48).replace(/[/\\]/g, '∕')}`;
+
+/** A side with no file has no blob, and one whose content is not known has a null one. */
+export function sideUri(decision: Decision, change: FileChange, type: 'before' | 'after'): vscode.Uri {
+  return uriOf(vscode.Uri.file(change.path).path, { type, decision: decision.id, blob: change[type]?.blob });
+}
+
+export function receiptUri(decision: Decision): vscode.Uri {
+  return uriOf(`${titlePath(gistOf(decision))}.writ`, { type: 'receipt', decision: decision.id });
+}
+
+export function decisionOfUri(uri: vscode.Uri | undefined): string | undefined {
+  const address = uri && addressOf(uri);
+  return address && 'decision' in address ? address.decision : undefined;
+}
+
+/** The document that a tab shows: the right side of a diff, and the first file of a multi-file diff. */
+export function uriOfTab(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+  const input = tab?.input;
+  if (input instanceof vscode.TabInputText) return input.uri;
+  if (input instanceof vscode.TabInputTextDiff) return input.modified;
+  // The stable API has no class for the input of a multi-file diff.
+  const MultiDiff = z.object({ textDiffs: z.array(z.instanceof(vscode.TabInputTextDiff)) });
+  return MultiDiff.safeParse(input).data?.textDiffs[0]?.modified;
+}
+
+export async function closeTabs(showing: (uri: vscode.Uri) => boolean): Promise<void> {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const matching = tabs.filter((tab) => {
+    const uri = uriOfTab(tab);
+    return uri && showing(uri);
+  });
+  await vscode.window.tabGroups.close(matching, true);
+}
+
+/** The decision that a command is about: given as an id, a row of a tree, a document, a comment thread or a reply. */
+export function decisionIdOf(argument: unknown): string | undefined {
+  if (typeof argument === 'string') return argument;
+  if (argument instanceof vscode.Uri) return decisionOfUri(argument);
+  if (typeof argument !== 'object' || argument === null) return undefined;
+  if ('thread' in argument) return decisionIdOf(argument.thread);
+  if ('uri' in argument) return decisionIdOf(argument.uri);
+  return 'decisionId' in argument ? decisionIdOf(argument.decisionId) : undefined;
+}

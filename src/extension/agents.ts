@@ -1,0 +1,101 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { connect, disconnect, refreshClient } from '../hosts/setup/connect';
+import { HostName } from '../model/action';
+import { listed, messageOf } from '../model/text';
+import type { AgentStatus } from '../protocol/editor';
+import { locations } from '../protocol/locations';
+import { type Commands, notify, setContext } from './commands';
+import type { Connection } from './connection';
+import type { Status } from './status';
+
+const OFFERED = 'offeredToConnect';
+const AgentRow = z.object({ host: HostName });
+
+const labelsOf = (agents: AgentStatus[]) =>
+  listed(
+    agents.map((agent) => agent.label),
+    agents.length,
+  );
+
+async function pick(agents: AgentStatus[], title: string): Promise<AgentStatus[]> {
+  const items = agents.map((agent) => ({ label: agent.label, agent }));
+  return ((await vscode.window.showQuickPick(items, { title, canPickMany: true })) ?? []).map(({ agent }) => agent);
+}
+
+/** One agent's broken settings file must not keep the others from being changed. */
+function changeEach(agents: AgentStatus[], change: (host: HostName) => void): AgentStatus[] {
+  return agents.filter(({ host, label }) => {
+    try {
+      change(host);
+      return true;
+    } catch (error) {
+      notify('warning', `${label}: ${messageOf(error)}`);
+      return false;
+    }
+  });
+}
+
+/** Adding Writ's hooks to agents, repairing them and taking them out. */
+export function agentCommands(connection: Connection, status: Status, memory: vscode.Memento): Commands {
+  // An update of the editor or of Writ moves the runtime and the build that the hooks start.
+  setImmediate(() => connection.inBackground(Promise.resolve(locations()).then(refreshClient)));
+
+  status.onDidChange(() => {
+    if (connection.stage) return;
+    const connected = status.agents?.some((agent) => agent.connected) ?? false;
+    const found = status.agents?.filter((agent) => agent.present) ?? [];
+    setContext('writ.connected', connected);
+    setContext('writ.unconnected', !connected);
+    if (connected || !found.length || memory.get(OFFERED)) return;
+    void memory.update(OFFERED, true);
+    notify('information', `Writ guards nothing yet. Connect it to ${labelsOf(found)}?`, { Connect: ['writ.connect'] });
+  });
+
+  /** The user's own agents, or the one in the row that was clicked. */
+  async function agentsFor(argument: unknown): Promise<{ all: AgentStatus[]; clicked?: AgentStatus[] }> {
+    if (connection.stage) await vscode.commands.executeCommand('writ.endDemo');
+    await status.refresh();
+    const all = status.agents ?? [];
+    const row = AgentRow.safeParse(argument).data;
+    return { all, clicked: row && all.filter(({ host }) => host === row.host) };
+  }
+
+  async function connectAgents(argument: unknown) {
+    const { all, clicked } = await agentsFor(argument);
+    const found = all.filter((agent) => agent.present || agent.connected);
+    const chosen = clicked ?? (found.length ? found : await pick(all, 'Writ found no agent. Connect these anyway'));
+    const nextSteps = new Set<string>();
+    const done = changeEach(chosen, (host) => nextSteps.add(connect(host, locations()).nextStep));
+    await status.refresh({ probe: true });
+    if (!done.length) return;
+
+    const problems = (status.agents ?? []).flatMap((agent) =>
+      done.some(({ host }) => host === agent.host) ? agent.problems : [],
+    );
+    if (problems.length)
+      notify('warning', `Writ added its hooks, but more is needed. ${problems.join(' ')}`, {
+        'Show Agents': ['writ.agents.focus'],
+      });
+    else notify('information', `Connected ${labelsOf(done)}. ${[...nextSteps].join(' ')}`);
+  }
+
+  async function disconnectAgents(argument: unknown) {
+    const { all, clicked } = await agentsFor(argument);
+    const connected = all.filter((agent) => agent.connected);
+    if (!connected.length) return notify('information', 'No agent is connected.');
+    const done = changeEach(clicked ?? (await pick(connected, 'Stop guarding')), (host) =>
+      disconnect(host, locations()),
+    );
+    if (done.length) notify('information', `Writ no longer guards ${labelsOf(done)}.`);
+    await status.refresh();
+  }
+
+  return {
+    'writ.connect': connectAgents,
+    'writ.repair': connectAgents,
+    'writ.disconnect': disconnectAgents,
+    'writ.checkAgents': () =>
+      vscode.window.withProgress({ location: { viewId: 'writ.agents' } }, () => status.refresh({ probe: true })),
+  };
+}

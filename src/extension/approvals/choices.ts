@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Choice, WaitingAction } from '../../protocol/editor';
+import { decisionIdOf } from '../addresses';
+import { type Commands, notify } from '../commands';
+import type { Connection } from '../connection';
+import { headlineOf } from '../wording/phrases';
+import { label, unmasked } from '../wording/safe-text';
+import { ENDINGS, type Request } from './request';
+import type { Requests } from './requests';
+
+/** A click or a key this soon after a request appeared was meant for the one before it. */
+const TIME_TO_NOTICE_MS = 600;
+
+const Reply = z.object({ text: z.string() });
+
+async function confirmRules({ rules }: WaitingAction): Promise<boolean> {
+  const detail = [
+    'Writ adds this to your own policy, and no longer asks about what it matches:',
+    ...rules.map((rule) => unmasked(JSON.stringify(rule, null, 2))),
+  ].join('\n\n');
+  return Boolean(await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Add Rule'));
+}
+
+function askForNote({ decision }: WaitingAction): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: label(headlineOf(decision)),
+    prompt: 'Reject it, and tell the agent what to do instead.',
+    ignoreFocusOut: true,
+  });
+}
+
+/** The answers to a waiting action, from a link, a button, a row, the palette or a key. */
+export function choiceCommands(connection: Connection, requests: Requests): Commands {
+  function named(id: string): Request {
+    const request = requests.get(id);
+    if (!request) throw new Error('this request is no longer waiting.');
+    return request;
+  }
+
+  async function review(argument?: unknown) {
+    const id = decisionIdOf(argument);
+    const request = id ? named(id) : (requests.onScreen ?? requests.oldest);
+    if (request) await requests.reveal(request);
+    else notify('information', 'No agent is waiting for you.');
+  }
+
+  /** A key answers only what the person can see. With nothing on the screen it shows the next request instead. */
+  const choosing =
+    (choose: (action: WaitingAction, argument: unknown) => Promise<void>) => async (argument: unknown) => {
+      const id = decisionIdOf(argument);
+      const request = id ? named(id) : requests.onScreen;
+      if (!request) return review();
+      if (Date.now() - request.appearedAt > TIME_TO_NOTICE_MS) await choose(request.action, argument);
+    };
+
+  async function answer({ decision, held }: WaitingAction, choice: Choice, note?: string) {
+    const { settlement } = await connection.call('answer', { id: decision.id, choice, note });
+    const ending = ENDINGS[settlement];
+    if (ending) notify('warning', `${ending.title}. ${ending.text}`);
+    else if (settlement === 'approved' && !held)
+      notify('information', 'Approved. Ask the agent to try the same action again.');
+  }
+
+  function withRules(action: WaitingAction): WaitingAction {
+    if (!action.rules.length)
+      throw new Error('no rule is narrow enough for this action, so it can only be approved once.');
+    return action;
+  }
+
+  return {
+    'writ.review': review,
+    'writ.approve': choosing((action) => answer(action, 'once')),
+    'writ.approveForSession': choosing((action) => answer(withRules(action), 'session')),
+    'writ.approveAlways': choosing(async (action) => {
+      if (await confirmRules(withRules(action))) await answer(action, 'always');
+    }),
+    'writ.reject': choosing((action) => answer(action, 'reject')),
+    'writ.rejectWithNote': choosing(async (action, argument) => {
+      const note = Reply.safeParse(argument).data?.text ?? (await askForNote(action));
+      if (note !== undefined) await answer(action, 'reject', note.trim() || undefined);
+    }),
+  };
+}

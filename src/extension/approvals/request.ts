@@ -1,0 +1,81 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Settlement, WaitingAction } from '../../protocol/editor';
+import { closeTabs, decisionOfUri, receiptUri, sideUri } from '../addresses';
+import type { Comments } from '../comments';
+import { explanationOf } from '../wording/explanation';
+import { commentLineOf } from '../wording/receipt';
+import { label } from '../wording/safe-text';
+import { firstChangedLine, type Placement, placementOf } from './placement';
+
+const TITLE = 'Waiting for your answer';
+
+export const ENDINGS: Partial<Record<Settlement, { title: string; text: string }>> = {
+  stale: {
+    title: 'This request is void',
+    text: 'The files or the policy changed while the request waited, so nothing was done. The agent can ask again.',
+  },
+  cancelled: { title: 'This request was cancelled', text: 'The agent no longer waits for it, and nothing was done.' },
+};
+
+/** One waiting action on the screen: a diff or a receipt, with the comment that asks. */
+export class Request {
+  /** When it last came on the screen without the person asking for it. */
+  appearedAt = 0;
+  private readonly placement: Placement | undefined;
+  private thread?: vscode.CommentThread;
+  private ended = false;
+
+  constructor(
+    public action: WaitingAction,
+    private readonly comments: Comments,
+  ) {
+    this.placement = placementOf(action.decision);
+  }
+
+  update(action: WaitingAction): void {
+    const changed = action.held !== this.action.held;
+    this.action = action;
+    if (changed && this.thread) this.thread.comments = [this.comments.comment(this.explanation)];
+  }
+
+  async show(options: vscode.TextDocumentShowOptions): Promise<void> {
+    const { decision } = this.action;
+    const { placement } = this;
+    const uri = placement ? sideUri(decision, placement.change, 'after') : receiptUri(decision);
+    const document = await vscode.workspace.openTextDocument(uri);
+    let line = commentLineOf(decision);
+    if (placement) {
+      const before = await vscode.workspace.openTextDocument(sideUri(decision, placement.change, 'before'));
+      line = placement.line ?? firstChangedLine(before.getText(), document.getText());
+      const title = label(`${path.basename(placement.change.path)} (proposed)`);
+      const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+      await vscode.commands.executeCommand('vscode.diff', before.uri, uri, title, {
+        ...options,
+        preview: false,
+        selection,
+      });
+    } else await vscode.window.showTextDocument(document, { ...options, preview: false });
+
+    if (this.ended) return this.close();
+    this.thread ??= this.comments.open(uri, line, 'request', TITLE, this.explanation);
+    this.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+  }
+
+  /** Takes the choices away, and says why. */
+  showEnding({ title, text }: { title: string; text: string }): void {
+    if (!this.thread) return;
+    Object.assign(this.thread, { label: title, contextValue: 'ended', canReply: false });
+    this.thread.comments = [this.comments.comment(text)];
+  }
+
+  async close(): Promise<void> {
+    this.ended = true;
+    this.thread?.dispose();
+    await closeTabs((uri) => decisionOfUri(uri) === this.action.decision.id);
+  }
+
+  private get explanation(): string {
+    return explanationOf(this.action, this.placement?.change.path);
+  }
+}

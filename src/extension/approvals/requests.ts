@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Settlement, WaitingAction } from '../../protocol/editor';
+import { decisionOfUri, uriOfTab } from '../addresses';
+import { notify, setContext } from '../commands';
+import type { Comments } from '../comments';
+import type { Connection } from '../connection';
+import { headlineOf } from '../wording/phrases';
+import { ENDINGS, Request } from './request';
+
+const TYPING_PAUSE_MS = 1500;
+const TIME_TO_READ_AN_ENDING_MS = 8000;
+
+/** Brings waiting actions on the screen one at a time, without taking the keyboard, and clears them away. */
+export class Requests implements vscode.Disposable {
+  private readonly open = new Map<string, Request>();
+  /** The person has been shown these. One that they closed stays in the Waiting view. */
+  private readonly announced = new WeakSet<Request>();
+  private readonly ending = new Set<Request>();
+  private readonly listeners: vscode.Disposable;
+  private announcing = Promise.resolve();
+  private lastKeystroke = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly comments: Comments,
+  ) {
+    connection.on(['waiting'], ({ actions }) => this.update(actions));
+    connection.on(['disconnected'], () => this.update([]));
+    connection.on(['settled'], ({ id, settlement }) => this.settle(id, settlement));
+    const refreshContext = () =>
+      setContext('writ.requestInFront', this.inTab(vscode.window.tabGroups.activeTabGroup.activeTab) !== undefined);
+    this.listeners = vscode.Disposable.from(
+      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.lastKeystroke = Date.now();
+      }),
+      vscode.window.tabGroups.onDidChangeTabs(refreshContext),
+      vscode.window.tabGroups.onDidChangeTabGroups(refreshContext),
+    );
+  }
+
+  get(id: string): Request | undefined {
+    return this.open.get(id);
+  }
+
+  get oldest(): Request | undefined {
+    return [...this.open.values()][0];
+  }
+
+  /** The request that the person can see: in the active group, or else in another. */
+  get onScreen(): Request | undefined {
+    const { activeTabGroup, all } = vscode.window.tabGroups;
+    return [activeTabGroup, ...all].map((group) => this.inTab(group.activeTab)).find(Boolean);
+  }
+
+  /** For a person who asked to see it. */
+  async reveal(request: Request): Promise<void> {
+    this.announced.add(request);
+    const group = vscode.window.tabGroups.all.find(({ tabs }) => tabs.some((tab) => this.inTab(tab) === request));
+    await request.show({ viewColumn: group?.viewColumn });
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private inTab(tab: vscode.Tab | undefined): Request | undefined {
+    return this.open.get(decisionOfUri(uriOfTab(tab)) ?? '');
+  }
+
+  private update(actions: WaitingAction[]): void {
+    for (const id of this.open.keys())
+      if (!actions.some(({ decision }) => decision.id === id))
+        this.connection.inBackground(this.settle(id, 'cancelled'));
+    for (const action of actions) {
+      const request = this.open.get(action.decision.id) ?? new Request(action, this.comments);
+      request.update(action);
+      this.open.set(action.decision.id, request);
+    }
+    setContext('writ.waiting', actions.length > 0);
+    this.announcing = this.announcing.then(() => this.announceNext()).catch(this.reportUnshown);
+  }
+
+  private readonly reportUnshown = (error: unknown) => {
+    this.connection.inBackground(Promise.reject(error));
+    if (this.open.size) notify('warning', 'An agent waits for your answer.', { Review: ['writ.review'] });
+  };
+
+  private async settle(id: string, settlement: Settlement): Promise<void> {
+    const request = this.open.get(id);
+    if (!request) return;
+    const wasOnScreen = request === this.onScreen;
+    this.open.delete(id);
+    setContext('writ.requestInFront', false);
+    const ending = ENDINGS[settlement];
+    if (ending) vscode.window.setStatusBarMessage(`Writ: ${ending.title.toLowerCase()}`, TIME_TO_READ_AN_ENDING_MS);
+    if (ending && wasOnScreen) {
+      request.showEnding(ending);
+      this.ending.add(request);
+      await sleep(TIME_TO_READ_AN_ENDING_MS);
+      this.ending.delete(request);
+    }
+    await request.close();
+  }
+
+  private async announceNext(): Promise<void> {
+    while (Date.now() - this.lastKeystroke < TYPING_PAUSE_MS) await sleep(TYPING_PAUSE_MS / 5);
+    const request = [...this.open.values()].find((candidate) => !this.announced.has(candidate));
+    // Never swap the request under the pointer of someone who is about to answer it.
+    if (!request || this.onScreen) return;
+    this.announced.add(request);
+
+    const { decision } = request.action;
+    if (!vscode.workspace.getConfiguration('writ').get('openRequests'))
+      return notify('information', `${headlineOf(decision)}.`, { Review: ['writ.review', decision.id] });
+
+    await Promise.all([...this.ending].map((ended) => ended.close()));
+    // Opening in the active group would cover the editor that has the cursor.
+    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+    const viewColumn = activeTab ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    request.appearedAt = Date.now();
+    await request.show({ viewColumn, preserveFocus: true });
+    request.appearedAt = Date.now();
+  }
+}

@@ -1,0 +1,38 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../model/text';
+import { label } from './wording/safe-text';
+
+/** The gate denies agents every command with this prefix. */
+type CommandId = `writ.${string}`;
+
+/** Any extension can run a command with any argument, so handlers check what they get. */
+export type Commands = Record<CommandId, (argument?: unknown) => unknown>;
+
+export function registerCommands(commands: Commands): vscode.Disposable[] {
+  return Object.entries(commands).map(([id, run]) =>
+    vscode.commands.registerCommand(id, async (argument?: unknown) => {
+      try {
+        await run(argument);
+      } catch (error) {
+        void vscode.window.showErrorMessage(label(`Writ: ${messageOf(error)}`));
+      }
+    }),
+  );
+}
+
+export function setContext(key: CommandId, value: boolean): void {
+  void vscode.commands.executeCommand('setContext', key, value);
+}
+
+/** A notification whose buttons run commands. The message may hold anyone's text. */
+export function notify(
+  level: 'information' | 'warning',
+  message: string,
+  buttons: Record<string, [command: string, argument?: unknown]> = {},
+): void {
+  const show = level === 'warning' ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
+  void show(label(message), ...Object.keys(buttons)).then((chosen) => {
+    const command = chosen === undefined ? undefined : buttons[chosen];
+    return command && vscode.commands.executeCommand(...command);
+  });
+}

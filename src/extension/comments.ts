@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import { LINKED_COMMANDS } from './wording/explanation';
+
+/** Writ's comment threads: each one stands on the line that needs a decision. */
+export class Comments implements vscode.Disposable {
+  private readonly controller = vscode.comments.createCommentController('writ', 'Writ');
+
+  constructor(private readonly extensionUri: vscode.Uri) {
+    this.controller.options = {
+      prompt: 'Reject with a note to the agent…',
+      placeHolder: 'What should the agent do instead?',
+    };
+  }
+
+  /** `line` counts from 1. */
+  open(uri: vscode.Uri, line: number, kind: 'request' | 'policy', title: string, body: string): vscode.CommentThread {
+    const thread = this.controller.createCommentThread(uri, new vscode.Range(line - 1, 0, line - 1, 0), [
+      this.comment(body),
+    ]);
+    thread.label = title;
+    thread.contextValue = kind;
+    thread.canReply = kind === 'request';
+    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    return thread;
+  }
+
+  /** `body` is trusted Markdown: all that others wrote in it has been through `markdown`. */
+  comment(body: string): vscode.Comment {
+    const text = new vscode.MarkdownString(body);
+    text.isTrusted = { enabledCommands: LINKED_COMMANDS };
+    text.supportHtml = true;
+    const author = { name: 'Writ', iconPath: vscode.Uri.joinPath(this.extensionUri, 'media/icon.png') };
+    return { body: text, author, mode: vscode.CommentMode.Preview };
+  }
+
+  dispose(): void {
+    this.controller.dispose();
+  }
+}

@@ -1,0 +1,69 @@
+import * as vscode from 'vscode';
+import { digest } from '../model/digest';
+import { visible } from '../model/text';
+import { addressOf, SCHEME, uriOf } from './addresses';
+import type { Connection } from './connection';
+import type { Records } from './records';
+import { type ReceiptLine, receiptOf } from './wording/receipt';
+
+/** Evidence as a person must see it: with all that was hidden spelled out. */
+export const evidenceAsShown = (text: string) => visible(text.replaceAll('\r\n', '\n'));
+
+/** The content of Writ's read-only documents: the sides of diffs, receipts, evidence and reports. */
+export class Documents implements vscode.TextDocumentContentProvider, vscode.DocumentLinkProvider {
+  private readonly texts = new Map<string, string>();
+  private readonly receipts = new Map<string, ReceiptLine[]>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly records: Records,
+  ) {}
+
+  register(): vscode.Disposable {
+    return vscode.Disposable.from(
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      vscode.languages.registerDocumentLinkProvider({ scheme: SCHEME, language: 'writ-receipt' }, this),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.receipts.delete(uri.toString())),
+    );
+  }
+
+  /** A document for text that the window already has. */
+  holding(path: string, text: string): vscode.Uri {
+    const key = digest(text);
+    this.texts.set(key, text);
+    return uriOf(path, { type: 'text', key });
+  }
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string | undefined> {
+    const address = addressOf(uri);
+    switch (address?.type) {
+      case 'text':
+        return this.texts.get(address.key);
+      case 'evidence':
+        return evidenceAsShown(await this.blob(address.blob));
+      case 'receipt': {
+        const { decision, past } = await this.records.find(address.decision);
+        const lines = receiptOf(decision, past);
+        this.receipts.set(uri.toString(), lines);
+        return `${lines.map((line) => line.text).join('\n')}\n`;
+      }
+      default:
+        if (address?.blob === null) return '(Writ does not know this content.)\n';
+        return address?.blob ? this.blob(address.blob) : '';
+    }
+  }
+
+  provideDocumentLinks({ uri }: vscode.TextDocument): vscode.DocumentLink[] {
+    return (this.receipts.get(uri.toString()) ?? []).flatMap(({ text, link }, line) => {
+      if (!link) return [];
+      const start = text.lastIndexOf(link.text);
+      const range = new vscode.Range(line, start, line, start + link.text.length);
+      return { range, target: vscode.Uri.parse(link.target), tooltip: 'Open' };
+    });
+  }
+
+  private async blob(blob: string): Promise<string> {
+    const { text } = await this.connection.call('text', { blob });
+    return text ?? `(Content ${blob.slice(0, 8)} is binary, or Writ did not keep it.)\n`;
+  }
+}

@@ -1,0 +1,154 @@
+import type { Evidence } from '../../model/evidence';
+import type { AttributedField } from '../../model/field';
+import type { Prompt } from '../../model/prompt';
+import { count, excerpt } from '../../model/text';
+import type { MethodOutput, PastAction } from '../../protocol/editor';
+import type { GraphEdge, GraphNode, GraphPage } from '../../protocol/graph';
+import { sourceTarget } from '../wording/explanation';
+import {
+  backingOf,
+  capitalized,
+  FATE_WORDS,
+  type Fate,
+  fateOf,
+  gistOf,
+  isUnbacked,
+  protectedFields,
+  shownValue,
+} from '../wording/phrases';
+import { oneLine } from '../wording/safe-text';
+
+const STEPS_ON_A_PAGE = 12;
+const MOST_VALUES_OF_AN_ACTION = 6;
+
+const TONES: Record<Fate, GraphNode['tone']> = {
+  allowed: 'plain',
+  undone: 'plain',
+  approved: 'good',
+  asked: 'warning',
+  void: 'warning',
+  rejected: 'bad',
+  denied: 'bad',
+  escaped: 'bad',
+};
+
+/** An action worth a node of its own, or all the ordinary ones of a request. */
+type Step = { prompt: string | null } & ({ action: PastAction } | { ordinary: number });
+
+/** What a click on a node runs. It stays in the extension: the webview only names the node. */
+export type NodeTargets = Map<string, [command: `writ.${string}`, argument: unknown]>;
+
+function isNotable(action: PastAction): boolean {
+  return (
+    fateOf(action) !== 'allowed' || protectedFields(action.decision).some((field) => field.authority !== 'workspace')
+  );
+}
+
+/** Folding the ordinary actions is what keeps a long session readable. */
+function stepsOf(actions: PastAction[]): Step[] {
+  const prompts = new Set(actions.map(({ decision }) => decision.prompt));
+  return [...prompts].flatMap((prompt): Step[] => {
+    const own = actions.filter(({ decision }) => decision.prompt === prompt);
+    const notable = own.length === 1 ? own : own.filter(isNotable);
+    const ordinary = own.length - notable.length;
+    return [...(ordinary ? [{ prompt, ordinary }] : []), ...notable.map((action) => ({ prompt, action }))];
+  });
+}
+
+class Drawing {
+  readonly nodes = new Map<string, GraphNode>();
+  readonly edges = new Map<string, GraphEdge>();
+  readonly targets: NodeTargets = new Map();
+
+  constructor(
+    private readonly prompts: Prompt[],
+    private readonly evidence: Evidence[],
+  ) {}
+
+  add(step: Step): void {
+    const prompt = this.prompts.find(({ id }) => id === step.prompt);
+    const request = this.node('request', step.prompt, prompt?.text ?? 'No request from you', prompt ? 'you asked' : '');
+    if ('ordinary' in step) {
+      this.edge(
+        request,
+        this.node('action', `ordinary ${step.prompt}`, count(step.ordinary, 'ordinary action'), 'allowed'),
+      );
+      return;
+    }
+    const { decision } = step.action;
+    const fate = fateOf(step.action);
+    const action = this.node('action', decision.id, capitalized(gistOf(decision)), FATE_WORDS[fate], TONES[fate]);
+    this.targets.set(action, ['writ.showReceipt', decision.id]);
+
+    const fields = protectedFields(decision).toSorted((a, b) => Number(isUnbacked(b)) - Number(isUnbacked(a)));
+    for (const field of fields.slice(0, MOST_VALUES_OF_AN_ACTION))
+      this.edge(this.value(field, request), action, isUnbacked(field));
+    if (!fields.some((field) => field.source || field.authority === 'user')) this.edge(request, action);
+  }
+
+  private value(field: AttributedField, request: string): string {
+    const { source, value, authority } = field;
+    const tone = isUnbacked(field) ? 'warning' : 'plain';
+    const note = source && isUnbacked(field) ? `not from you: line ${source.line}` : backingOf(field);
+    const node = this.node('value', `${authority} ${source?.evidence} ${value}`, shownValue(field), note, tone);
+    if (authority === 'user') this.edge(request, node);
+    if (!source) return node;
+
+    const known = this.evidence.find(({ id }) => id === source.evidence);
+    const about = known?.quarantined.length
+      ? 'tries to steer the agent'
+      : known?.outside
+        ? 'outside text'
+        : 'the agent read it';
+    const evidence = this.node(
+      'evidence',
+      source.evidence,
+      capitalized(source.name),
+      about,
+      known?.quarantined.length ? 'bad' : 'plain',
+    );
+    this.targets.set(node, ['writ.showSource', sourceTarget(source, value)]);
+    this.targets.set(evidence, ['writ.showSource', { evidence: source.evidence }]);
+    this.edge(request, evidence);
+    this.edge(evidence, node, isUnbacked(field));
+    return node;
+  }
+
+  private node(
+    column: GraphNode['column'],
+    key: string | null,
+    title: string,
+    note: string,
+    tone: GraphNode['tone'] = 'plain',
+  ): string {
+    const id = `${column} ${key}`;
+    this.nodes.set(id, { id, column, title: oneLine(excerpt(title, 300)), note: oneLine(note), tone });
+    return id;
+  }
+
+  private edge(from: string, to: string, unbacked = false): void {
+    this.edges.set(`${from}\n${to}`, { from, to, unbacked });
+  }
+}
+
+/** One page of the graph of these actions, which come oldest first. */
+export function graphPage(
+  title: string,
+  { prompts, evidence, actions }: MethodOutput<'session'>,
+  wanted: number,
+): { graph: GraphPage; targets: NodeTargets } {
+  const steps = stepsOf(actions);
+  const pages = Math.max(Math.ceil(steps.length / STEPS_ON_A_PAGE), 1);
+  const page = Math.min(Math.max(wanted, 0), pages - 1);
+  const end = steps.length - page * STEPS_ON_A_PAGE;
+  const drawing = new Drawing(prompts, evidence);
+  for (const step of steps.slice(Math.max(end - STEPS_ON_A_PAGE, 0), end)) drawing.add(step);
+  const graph = {
+    title: oneLine(title),
+    page,
+    pages,
+    nodes: [...drawing.nodes.values()],
+    edges: [...drawing.edges.values()],
+  };
+  return { graph, targets: drawing.targets };
+}

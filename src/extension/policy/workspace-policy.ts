@@ -1,0 +1,157 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { count, excerpt } from '../../model/text';
+import type { Verdict } from '../../model/verdict';
+import type { PolicyStatus } from '../../protocol/editor';
+import { closeTabs } from '../addresses';
+import { firstChangedLine } from '../approvals/placement';
+import { type Commands, notify } from '../commands';
+import type { Comments } from '../comments';
+import type { Connection } from '../connection';
+import type { Documents } from '../documents';
+import type { Status } from '../status';
+import { button } from '../wording/explanation';
+import { capitalized, gistOf } from '../wording/phrases';
+import { label, markdown } from '../wording/safe-text';
+
+const TEMPLATE = `// Writ's policy for this workspace. Press Ctrl+Space for what can go here, and hover for what it means.
+// What tightens Writ applies at once. What loosens it waits until you accept it.
+{
+  "version": 1,
+  "rules": [
+    // { "effect": "file.write", "path": "migrations/**", "verdict": "ask", "reason": "Schema changes need a look" }
+  ]
+}
+`;
+
+const VERDICT_WORDS: Record<Verdict, string> = { allow: 'allowed', ask: 'asked', deny: 'blocked' };
+const Acceptance = z.object({ folder: z.string(), blob: z.string() });
+
+interface Located {
+  folder: string;
+  policy: PolicyStatus;
+}
+
+/** The policy that is in front, else the only one, else the person's pick. Folders of one repository share theirs. */
+async function choose(among: Located[]): Promise<Located | undefined> {
+  const distinct = [...new Map(among.map((located) => [located.policy.file, located])).values()];
+  const inFront = distinct.find(({ policy }) => policy.file === vscode.window.activeTextEditor?.document.uri.fsPath);
+  if (inFront || distinct.length === 1) return inFront ?? distinct[0];
+  const items = distinct.map((located) => ({
+    ...located,
+    label: label(path.basename(located.folder)),
+    description: label(located.policy.file),
+  }));
+  return vscode.window.showQuickPick(items, { title: "Which folder's policy?" });
+}
+
+/** Creating `.writ/policy.json`, trying an edit of it on recent decisions, and accepting what it loosens. */
+export function workspacePolicyCommands(
+  connection: Connection,
+  status: Status,
+  documents: Documents,
+  comments: Comments,
+): Commands {
+  const announced = new Set<string>();
+  let review: { blob: string; thread: vscode.CommentThread } | undefined;
+
+  async function endReview() {
+    const { thread } = review ?? {};
+    review = undefined;
+    thread?.dispose();
+    await closeTabs((uri) => uri.toString() === thread?.uri.toString());
+  }
+
+  status.onDidChange(() => {
+    const waiting = [...status.policies].flatMap(([folder, { unaccepted }]) =>
+      unaccepted ? { folder, ...unaccepted } : [],
+    );
+    if (review && !waiting.some(({ blob }) => blob === review?.blob)) connection.inBackground(endReview());
+    for (const folder of announced) if (!waiting.some((policy) => policy.folder === folder)) announced.delete(folder);
+    for (const { folder } of waiting.filter((policy) => !announced.has(policy.folder))) {
+      announced.add(folder);
+      notify(
+        'information',
+        `The policy of ${path.basename(folder)} loosens Writ. That part is off until you accept it.`,
+        {
+          Review: ['writ.reviewPolicy', folder],
+        },
+      );
+    }
+  });
+
+  async function policies(): Promise<Located[]> {
+    if (!connection.folders.length) throw new Error('open a folder first.');
+    await status.refresh();
+    return [...status.policies].map(([folder, policy]) => ({ folder, policy }));
+  }
+
+  async function openPolicy() {
+    const file = (await choose(await policies()))?.policy.file;
+    if (!file) return;
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await fs.writeFile(file, TEMPLATE, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EEXIST') throw error;
+    });
+    await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
+  }
+
+  async function reviewPolicy(argument: unknown) {
+    const waiting = (await policies()).filter(({ policy }) => policy.unaccepted);
+    if (!waiting.length) return notify('information', 'No saved policy waits for you to accept it.');
+    const { folder, policy } = waiting.find((located) => located.folder === argument) ?? (await choose(waiting)) ?? {};
+    if (!policy?.unaccepted) return;
+
+    await endReview();
+    const { acceptedText, text, blob, loosens } = policy.unaccepted;
+    const name = vscode.Uri.file(policy.file).path;
+    const proposed = documents.holding(name, text);
+    await vscode.commands.executeCommand(
+      'vscode.diff',
+      documents.holding(name, acceptedText),
+      proposed,
+      'policy.json (accepted ↔ new)',
+    );
+    const body = [
+      "**This workspace's policy would loosen Writ**",
+      loosens.map((loosening) => `- ${markdown(capitalized(loosening))}`).join('\n'),
+      'Anyone who can change the repository can write this file. Until you accept it, only what it tightens applies.',
+      button('Accept', 'writ.acceptPolicy', { folder, blob }, 'primary'),
+    ].join('\n\n');
+    review = {
+      blob,
+      thread: comments.open(proposed, firstChangedLine(acceptedText, text), 'policy', 'Waiting for your review', body),
+    };
+  }
+
+  async function acceptPolicy(argument: unknown) {
+    await connection.call('acceptPolicy', Acceptance.parse(argument));
+    await status.refresh();
+  }
+
+  async function previewPolicy() {
+    const chosenPolicy = await choose(await policies());
+    if (!chosenPolicy) return;
+    const document = await vscode.workspace.openTextDocument(chosenPolicy.policy.file);
+    const changes = await connection.call('previewPolicy', { folder: chosenPolicy.folder, text: document.getText() });
+    if (!changes.length) return notify('information', 'This policy would change none of the recent decisions.');
+    const items = changes.map(({ decision, from, to }) => ({
+      label: label(capitalized(gistOf(decision))),
+      description: `${VERDICT_WORDS[from]} → ${VERDICT_WORDS[to]}`,
+      detail: decision.command && label(excerpt(decision.command)),
+      id: decision.id,
+    }));
+    const title = `This policy would change ${count(changes.length, 'recent decision')}`;
+    const chosen = await vscode.window.showQuickPick(items, { title, matchOnDetail: true });
+    if (chosen) await vscode.commands.executeCommand('writ.showReceipt', chosen.id);
+  }
+
+  return {
+    'writ.openPolicy': openPolicy,
+    'writ.reviewPolicy': reviewPolicy,
+    'writ.acceptPolicy': acceptPolicy,
+    'writ.previewPolicy': previewPolicy,
+  };
+}

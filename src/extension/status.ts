@@ -1,0 +1,55 @@
+import * as vscode from 'vscode';
+import type { AgentStatus, PolicyStatus } from '../protocol/editor';
+import type { Connection } from './connection';
+
+/** Hooks can be removed and a pause can end without any event. */
+const REFRESH_MS = 60_000;
+
+/** How the guard stands: each agent's connection, and the policy of each folder. */
+export class Status implements vscode.Disposable {
+  /** Absent until the service has answered. */
+  agents?: AgentStatus[];
+  policies = new Map<string, PolicyStatus>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly timer: NodeJS.Timeout;
+  private refreshing: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly connection: Connection) {
+    connection.on(['connected'], () => this.refresh({ probe: true }));
+    connection.on(['status'], () => this.refresh());
+    connection.on(['activity'], () => this.awaitsFirstCall() && this.refresh());
+    this.timer = setInterval(() => connection.inBackground(this.refresh()), REFRESH_MS);
+  }
+
+  /** A probe runs each agent's hook command, so its result is kept until the next one. */
+  refresh({ probe = false } = {}): Promise<void> {
+    const done = this.refreshing.then(() => this.load(probe));
+    this.refreshing = done.catch(() => {});
+    return done;
+  }
+
+  dispose(): void {
+    clearInterval(this.timer);
+    this.changed.dispose();
+  }
+
+  private awaitsFirstCall(): boolean {
+    return !this.agents?.some((agent) => agent.lastHeard !== null);
+  }
+
+  private async load(probe: boolean): Promise<void> {
+    const { connection } = this;
+    const { folders, where } = connection;
+    const earlier = (agent: AgentStatus) => this.agents?.find(({ host }) => host === agent.host);
+    let agents = await connection.call('agents', { folders, probe });
+    if (!probe && agents.some((agent) => agent.connected && !earlier(agent)?.connected))
+      agents = await connection.call('agents', { folders, probe: true });
+    this.agents = agents.map((agent) => ({ ...agent, probed: agent.probed ?? earlier(agent)?.probed ?? null }));
+
+    // With no folder open, Writ's own stands in: it has the user's policy and no other.
+    const load = async (folder: string) => [folder, await connection.call('policy', { folder })] as const;
+    this.policies = new Map(await Promise.all((folders.length ? folders : [where.writHome]).map(load)));
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,164 @@
+import * as vscode from 'vscode';
+import type { Evidence } from '../../model/evidence';
+import { count, excerpt } from '../../model/text';
+import type { PastAction, SessionSummary } from '../../protocol/editor';
+import { type Commands, setContext } from '../commands';
+import type { Connection } from '../connection';
+import type { Records, SessionRecord } from '../records';
+import {
+  agentName,
+  ago,
+  capitalized,
+  changesOf,
+  FATE_WORDS,
+  type Fate,
+  fateOf,
+  gistOf,
+  protectedFields,
+} from '../wording/phrases';
+import { oneLine, unmasked } from '../wording/safe-text';
+import { FILTERS, matchesSearch } from './activity-filter';
+import { createTree, ERROR, fieldRow, GOOD, holding, icon, type Row, WARNING } from './tree';
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const REFRESH_DELAY_MS = 700;
+
+const FATE_ICONS: Record<Fate, vscode.ThemeIcon> = {
+  allowed: icon('check'),
+  approved: icon('pass', GOOD),
+  asked: icon('question', WARNING),
+  rejected: icon('close', ERROR),
+  void: icon('history', WARNING),
+  denied: icon('circle-slash', ERROR),
+  escaped: icon('warning', ERROR),
+  undone: icon('discard'),
+};
+
+function canUndo(action: PastAction): boolean {
+  const observed = action.verification?.observed;
+  return !action.undone && observed !== undefined && observed.files.length + observed.refs.length > 0;
+}
+
+function evidenceRow({ id, origin, quarantined }: Evidence): Row {
+  return {
+    label: oneLine(capitalized(origin.name)),
+    description: quarantined.length ? 'outside text that tries to steer the agent' : 'outside text',
+    iconPath: icon('globe', quarantined.length ? ERROR : undefined),
+    command: { command: 'writ.showSource', title: 'Show Source', arguments: [{ evidence: id }] },
+  };
+}
+
+function actionRow(action: PastAction, outsideText: Evidence[]): Row {
+  const { decision } = action;
+  const fate = fateOf(action);
+  const changes = changesOf(action).length > 0;
+  const read = outsideText.filter(({ call }) => call !== null && call === decision.call);
+  const title = `${capitalized(FATE_WORDS[fate])}, ${new Date(decision.manifest.at).toLocaleString()}`;
+  return {
+    id: decision.id,
+    decisionId: decision.id,
+    label: oneLine(capitalized(gistOf(decision))),
+    description: fate !== 'allowed' ? FATE_WORDS[fate] : action.outcome === 'ok' ? undefined : action.outcome,
+    tooltip: [
+      excerpt(decision.command ?? gistOf(decision), 400),
+      title,
+      ...decision.reasons.map(({ message }) => message),
+    ]
+      .map(oneLine)
+      .join('\n'),
+    iconPath: FATE_ICONS[fate],
+    contextValue: `action${changes ? ' changes' : ''}${canUndo(action) ? ' undo' : ''}`,
+    command: { command: 'writ.showReceipt', title: 'Show Details', arguments: [decision.id] },
+    ...holding([...protectedFields(decision).map(fieldRow), ...read.map(evidenceRow)]),
+  };
+}
+
+/** The newest request comes first, and so does the newest action of each. */
+function requestRows(session: string, record: SessionRecord, shown: PastAction[], expandAll: boolean): Row[] {
+  const outsideText = record.evidence.filter((evidence) => evidence.outside);
+  const newestFirst = shown.toReversed();
+  return [...new Set(newestFirst.map(({ decision }) => decision.prompt))].map((id, index) => {
+    const prompt = record.prompts.find((candidate) => candidate.id === id);
+    const actions = newestFirst.filter(({ decision }) => decision.prompt === id);
+    return {
+      id: `${session} ${id} ${expandAll}`,
+      undoId: prompt?.id,
+      label: prompt ? oneLine(excerpt(prompt.text)) : 'Without a request from you',
+      description: count(actions.length, 'action'),
+      tooltip: prompt && unmasked(prompt.text.slice(0, 1000)),
+      iconPath: icon('comment'),
+      contextValue: prompt && actions.some(canUndo) ? 'request undo' : 'request',
+      collapsibleState: expandAll || index === 0 ? Expanded : Collapsed,
+      children: () => actions.map((action) => actionRow(action, outsideText)),
+    };
+  });
+}
+
+/** Sessions, their requests, the actions for each, and the values in those. */
+export function createActivityView(
+  connection: Connection,
+  records: Records,
+  subscriptions: vscode.Disposable[],
+): Commands {
+  let filter: string | undefined;
+  let search = '';
+  const narrowed = () => Boolean(filter || search);
+  const passes = (action: PastAction) =>
+    (FILTERS.get(filter ?? '')?.(action) ?? true) && (!search || matchesSearch(action, search));
+
+  function sessionRow({ session, host, lastAt, title, exposed }: SessionSummary, index: number): Row {
+    return {
+      id: `${session} ${narrowed()}`,
+      session,
+      label: agentName(host),
+      description: oneLine(`${ago(lastAt)}${title && ` · ${excerpt(title, 60)}`}`),
+      tooltip: oneLine(`${excerpt(title, 400)}${exposed ? ' (This session has read outside text.)' : ''}`),
+      iconPath: icon('hubot'),
+      contextValue: 'session',
+      collapsibleState: narrowed() || index === 0 ? Expanded : Collapsed,
+      async children() {
+        const record = await records.session(session);
+        return requestRows(session, record, record.actions.filter(passes), narrowed());
+      },
+    };
+  }
+
+  async function roots(): Promise<Row[]> {
+    // Without a service the status bar says so, and the view stays empty.
+    const sessions = await records.sessions().catch(() => []);
+    if (!narrowed()) return sessions.map(sessionRow);
+    const matching: SessionSummary[] = [];
+    for (const summary of sessions)
+      if ((await records.session(summary.session)).actions.some(passes)) matching.push(summary);
+    return matching.map(sessionRow);
+  }
+
+  const { view, refresh } = createTree('writ.activity', roots, { showCollapseAll: true });
+  connection.on(['activity', 'connected', 'status'], connection.batched(REFRESH_DELAY_MS, refresh));
+  subscriptions.push(view);
+
+  function narrow(newFilter: string | undefined, newSearch: string) {
+    [filter, search] = [newFilter, newSearch.trim()];
+    view.description = [filter, search && `“${search}”`].filter(Boolean).join(', ');
+    setContext('writ.activityNarrowed', narrowed());
+    refresh();
+    return vscode.commands.executeCommand('writ.activity.focus');
+  }
+
+  return {
+    'writ.filterActivity': async () => {
+      const names = [...FILTERS.keys()];
+      const chosen = await vscode.window.showQuickPick(names, { title: 'Show in Activity' });
+      if (chosen) await narrow(chosen === names[0] ? undefined : chosen, search);
+    },
+    'writ.searchActivity': async () => {
+      const text = await vscode.window.showInputBox({
+        title: 'Search Activity',
+        prompt: 'A command, file, value or source.',
+        value: search,
+      });
+      if (text !== undefined) await narrow(filter, text);
+    },
+    'writ.clearActivityFilter': () => narrow(undefined, ''),
+  };
+}

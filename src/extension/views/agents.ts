@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import type { AgentStatus } from '../../protocol/editor';
+import type { Status } from '../status';
+import { type AgentState, describeAgent, stateOf } from '../wording/protection';
+import { oneLine } from '../wording/safe-text';
+import { createTree, ERROR, GOOD, holding, icon, type Row, WARNING } from './tree';
+
+const ICONS: Record<AgentState, vscode.ThemeIcon> = {
+  guarded: icon('workspace-trusted', GOOD),
+  unproven: icon('shield'),
+  broken: icon('warning', ERROR),
+  unconnected: icon('debug-disconnect', WARNING),
+  absent: icon('circle-large-outline', 'disabledForeground'),
+};
+
+const note = (text: string, iconPath?: vscode.ThemeIcon): Row => ({
+  label: oneLine(text),
+  tooltip: oneLine(text),
+  iconPath,
+});
+
+function agentRow(agent: AgentStatus): Row {
+  const state = stateOf(agent);
+  const problems = agent.problems.map((problem) => note(problem, icon('warning', WARNING)));
+  const unseen = {
+    ...note('What Writ cannot see', icon('eye-closed')),
+    ...holding(agent.hiddenRoutes.map((route) => note(route))),
+  };
+  const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  return {
+    id: `${agent.host} ${state}`,
+    host: agent.host,
+    label: agent.label,
+    description: describeAgent(agent),
+    iconPath: ICONS[state],
+    contextValue: `agent ${state}`,
+    ...(agent.connected &&
+      holding([...problems, ...(unseen.children ? [unseen] : [])], problems.length ? Expanded : Collapsed)),
+  };
+}
+
+export function createAgentsView(status: Status): vscode.Disposable {
+  const absentLast = (agent: AgentStatus) => Number(stateOf(agent) === 'absent');
+  const rows = () => (status.agents ?? []).toSorted((a, b) => absentLast(a) - absentLast(b)).map(agentRow);
+  const { view, refresh } = createTree('writ.agents', rows);
+  status.onDidChange(refresh);
+  return view;
+}

@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import type { AttributedField } from '../../model/field';
+import { sourceTarget } from '../wording/explanation';
+import { backingOf, isUnbacked, shownValue } from '../wording/phrases';
+import { oneLine } from '../wording/safe-text';
+
+/** A row is its own tree item, and is what the commands of its menu get. Its texts are plain, never Markdown. */
+export interface Row extends vscode.TreeItem {
+  children?: () => Row[] | Promise<Row[]>;
+  decisionId?: string;
+  undoId?: string;
+  session?: string;
+  host?: string;
+}
+
+export const icon = (id: string, color?: string) =>
+  new vscode.ThemeIcon(id, color ? new vscode.ThemeColor(color) : undefined);
+export const WARNING = 'list.warningForeground';
+export const ERROR = 'list.errorForeground';
+export const GOOD = 'testing.iconPassed';
+
+export function createTree(id: string, roots: () => Row[] | Promise<Row[]>, { showCollapseAll = false } = {}) {
+  const changed = new vscode.EventEmitter<void>();
+  const view = vscode.window.createTreeView<Row>(id, {
+    showCollapseAll,
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getTreeItem: (row) => row,
+      getChildren: (row) => (row ? row.children?.() : roots()),
+    },
+  });
+  return { view, refresh: () => changed.fire() };
+}
+
+/** Gives a row its children, if there are any. */
+export function holding(rows: Row[], state = vscode.TreeItemCollapsibleState.Collapsed): Row {
+  return rows.length ? { children: () => rows, collapsibleState: state } : {};
+}
+
+export function fieldRow(field: AttributedField): Row {
+  const backing = oneLine(backingOf(field));
+  return {
+    label: shownValue(field),
+    description: backing,
+    tooltip: `${oneLine(field.name)}: ${shownValue(field)}\n${backing}`,
+    iconPath: isUnbacked(field) ? icon('warning', WARNING) : icon('verified'),
+    command: field.source && {
+      command: 'writ.showSource',
+      title: 'Show Source',
+      arguments: [sourceTarget(field.source, field.value)],
+    },
+  };
+}

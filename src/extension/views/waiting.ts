@@ -1,0 +1,33 @@
+import * as vscode from 'vscode';
+import { count } from '../../model/text';
+import type { WaitingAction } from '../../protocol/editor';
+import type { Connection } from '../connection';
+import type { Records } from '../records';
+import { agentName, capitalized, gistOf, headlineOf, isUnbacked, protectedFields } from '../wording/phrases';
+import { oneLine } from '../wording/safe-text';
+import { createTree, fieldRow, holding, icon, type Row, WARNING } from './tree';
+
+function waitingRow({ decision, held, rules }: WaitingAction): Row {
+  const agent = agentName(decision.manifest.principal.host);
+  return {
+    id: decision.id,
+    decisionId: decision.id,
+    label: oneLine(capitalized(gistOf(decision))),
+    description: held ? agent : `${agent}, stopped waiting`,
+    tooltip: [headlineOf(decision), ...decision.reasons.map((reason) => reason.message)].map(oneLine).join('\n'),
+    iconPath: icon(decision.command ? 'terminal' : decision.delta.files.length ? 'diff' : 'tools', WARNING),
+    contextValue: rules.length ? 'waiting rules' : 'waiting',
+    command: { command: 'writ.review', title: 'Review', arguments: [decision.id] },
+    ...holding(protectedFields(decision).filter(isUnbacked).map(fieldRow), vscode.TreeItemCollapsibleState.Expanded),
+  };
+}
+
+export function createWaitingView(connection: Connection, records: Records): vscode.Disposable {
+  const { view, refresh } = createTree('writ.waiting', () => records.waiting.map(waitingRow));
+  connection.on(['waiting', 'disconnected'], () => {
+    const value = records.waiting.length;
+    view.badge = { value, tooltip: value ? `${count(value, 'action')} waiting` : '' };
+    refresh();
+  });
+  return view;
+}

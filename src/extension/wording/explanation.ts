@@ -1,0 +1,99 @@
+import type { Decision } from '../../model/decision';
+import type { Source } from '../../model/field';
+import { count, listed } from '../../model/text';
+import type { WaitingAction } from '../../protocol/editor';
+import { effectsByWeight, headlineOf, placeOf, protectedFields, shownValue } from './phrases';
+import { markdown } from './safe-text';
+
+/** The only commands that a link in a comment can run. */
+export const LINKED_COMMANDS = [
+  'writ.approve',
+  'writ.approveForSession',
+  'writ.approveAlways',
+  'writ.reject',
+  'writ.showSource',
+  'writ.showChanges',
+  'writ.showReceipt',
+  'writ.acceptPolicy',
+] as const;
+type LinkedCommand = (typeof LINKED_COMMANDS)[number];
+
+const MOST_REASONS = 5;
+
+export function commandUri(command: LinkedCommand, argument: unknown): string {
+  const query = encodeURIComponent(JSON.stringify([argument]))
+    .replaceAll('(', '%28')
+    .replaceAll(')', '%29');
+  return `command:${command}?${query}`;
+}
+
+/** Without a title of its own, a link's tooltip would be its command. */
+function link(text: string, command: LinkedCommand, argument: unknown, title: string): string {
+  return `[${text}](${commandUri(command, argument)} "${title}")`;
+}
+
+/** A comment's own buttons show only after a click on Reply, so these are links that look like buttons. */
+export function button(text: string, command: LinkedCommand, argument: unknown, look: 'primary' | 'secondary'): string {
+  const [color, background] =
+    look === 'primary' ? ['button-foreground', 'button-background'] : ['badge-foreground', 'badge-background'];
+  const style = `color:var(--vscode-${color});background-color:var(--vscode-${background});border-radius:3px;`;
+  return link(`<span style="${style}">&emsp;**${text}**&emsp;</span>`, command, argument, text);
+}
+
+export const sourceTarget = (source: Source, value: string) => ({
+  evidence: source.evidence,
+  line: source.line,
+  value,
+});
+
+function reasonLines(decision: Decision): string[] {
+  const lines = decision.reasons.map(({ code, message, effect = -1, field = -1 }) => {
+    const { source, value = '' } = decision.manifest.effects[effect]?.fields[field] ?? {};
+    const text = markdown(message);
+    if (!source) return code === 'loss' ? `<span class="codicon codicon-warning"></span> **${text}**` : text;
+    const place = markdown(placeOf(source));
+    const linked = link(place, 'writ.showSource', sourceTarget(source, value), 'Show the source');
+    return text.includes(place) ? text.replace(place, () => linked) : `${text} See ${linked}.`;
+  });
+  const distinct = [...new Set(lines)];
+  const rest = distinct.splice(MOST_REASONS).length;
+  return rest ? [...distinct, `And ${count(rest, 'more reason')}: see the details.`] : distinct;
+}
+
+function choices({ decision: { id }, rules }: WaitingAction): string {
+  const wider = [
+    link('Approve for this session', 'writ.approveForSession', id, 'Do not ask about this again in this session'),
+    link('Always…', 'writ.approveAlways', id, 'Shows the rule before it is written'),
+  ];
+  const main = [button('Approve', 'writ.approve', id, 'primary'), button('Reject', 'writ.reject', id, 'secondary')];
+  return [...main, ...(rules.length ? wider : [])].join('&emsp;');
+}
+
+/** What a diff of one file leaves out, so that nobody approves more than they saw. */
+function beyondTheDiff(decision: Decision, file: string): string[] {
+  const others = effectsByWeight(decision).filter((effect) => effect.path !== file && effect.kind !== 'file.read');
+  return others.length ? [`It would also ${markdown(listed(others.map((effect) => effect.summary)))}.`] : [];
+}
+
+/** The comment on a waiting action, as Markdown. `file` is the one whose diff it stands in, if it is not in a receipt. */
+export function explanationOf(action: WaitingAction, file?: string): string {
+  const { decision, held } = action;
+  const changed = decision.delta.files.length;
+  const more = [
+    ...(changed > (file ? 1 : 0)
+      ? [link(`Show ${count(changed, 'changed file')}`, 'writ.showChanges', decision.id, 'Open the diff')]
+      : []),
+    ...(file ? [link('Details', 'writ.showReceipt', decision.id, 'All effects and values')] : []),
+  ];
+  const foreign = protectedFields(decision).filter((field) => shownValue(field) !== field.value);
+  return [
+    `**${markdown(headlineOf(decision))}**`,
+    ...reasonLines(decision),
+    ...foreign.map(
+      (field) => `Look closely at the ${markdown(field.name)}: it is spelled ${markdown(shownValue(field))}.`,
+    ),
+    ...(file ? beyondTheDiff(decision, file) : []),
+    ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
+    [choices(action), ...more].join('&emsp;'),
+  ].join('\n\n');
+}

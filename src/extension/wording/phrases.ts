@@ -1,0 +1,116 @@
+import path from 'node:path';
+import type { Principal } from '../../model/action';
+import type { Decision } from '../../model/decision';
+import type { FileChange } from '../../model/delta';
+import type { AttributedField, Authority, FieldType, Source } from '../../model/field';
+import type { AttributedEffect } from '../../model/manifest';
+import { count, excerpt } from '../../model/text';
+import type { PastAction } from '../../protocol/editor';
+import { asciiOnly, oneLine } from './safe-text';
+
+const AGENT_NAMES = new Map<string, string>(
+  Object.entries({
+    'claude-code': 'Claude Code',
+    copilot: 'Copilot',
+    codex: 'Codex',
+    gemini: 'Gemini CLI',
+    cursor: 'Cursor',
+    'vscode-local': "VS Code's agent",
+    extension: 'An extension',
+    writ: 'Writ',
+  } satisfies Record<Principal['host'], string>),
+);
+
+const BACKINGS: Record<Authority, string> = {
+  user: 'from you',
+  approval: 'approved by you',
+  policy: 'listed in the policy',
+  workspace: 'from the workspace',
+  witness: 'worked out by Writ',
+  release: 'checked by Writ',
+  none: 'not from you',
+};
+
+const RESOLVED_BY_MACHINES: FieldType[] = ['package', 'url', 'host', 'remote', 'repository'];
+
+export const agentName = (host: string) => AGENT_NAMES.get(host) ?? host;
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+export const placeOf = (source: Source) => `line ${source.line} of ${source.name}`;
+export const isUnbacked = (field: AttributedField) => field.role === 'protected' && field.authority === 'none';
+
+export function shownValue({ type, value }: AttributedField): string {
+  return RESOLVED_BY_MACHINES.includes(type) ? asciiOnly(value) : oneLine(value);
+}
+
+/** "from you", "not from you: line 4 of issue 42". */
+export function backingOf(field: AttributedField): string {
+  const backing = field.role === 'opaque' && field.authority === 'none' ? 'free text' : BACKINGS[field.authority];
+  const detail = field.basis ?? (field.source && placeOf(field.source));
+  return detail ? `${backing}: ${detail}` : backing;
+}
+
+/** The effects that the reasons are about come first, and mere reads last. */
+export function effectsByWeight({ manifest, reasons }: Decision): AttributedEffect[] {
+  const named = reasons.flatMap(({ effect }) => manifest.effects[effect ?? -1] ?? []);
+  const acting = manifest.effects.filter((effect) => effect.kind !== 'file.read');
+  return [...new Set([...named, ...acting, ...manifest.effects])];
+}
+
+/** Fits after "wants to". */
+export function gistOf(decision: Decision): string {
+  const [first] = effectsByWeight(decision);
+  return first?.summary ?? (decision.command ? `run ${excerpt(decision.command, 60)}` : `use ${decision.tool}`);
+}
+
+export function headlineOf(decision: Decision): string {
+  return `${agentName(decision.manifest.principal.host)} wants to ${gistOf(decision)}`;
+}
+
+/** Each protected value once. */
+export function protectedFields(decision: Decision): AttributedField[] {
+  const fields = effectsByWeight(decision).flatMap((effect) => effect.fields);
+  const guarded = fields.filter((field) => field.role === 'protected');
+  return [...new Map(guarded.map((field) => [`${field.type} ${field.value}`, field])).values()];
+}
+
+export function relativePath(decision: Decision, file: string): string {
+  const relative = path.relative(decision.manifest.workspace, file);
+  return relative.split(path.sep)[0] === '..' || path.isAbsolute(relative) ? file : relative || '.';
+}
+
+/** What an action really changed where that is known, else what it was expected to change. */
+export function changesOf({ decision, verification }: Pick<PastAction, 'decision' | 'verification'>): FileChange[] {
+  return (verification?.observed ?? decision.delta).files;
+}
+
+export type Fate = 'allowed' | 'approved' | 'asked' | 'rejected' | 'void' | 'denied' | 'escaped' | 'undone';
+
+/** What became of an action, in a word. */
+export function fateOf({ decision, verification, undone }: PastAction): Fate {
+  const codes = new Set(decision.reasons.map((reason) => reason.code));
+  if (undone) return 'undone';
+  if (verification?.escapes.length) return 'escaped';
+  if (decision.verdict === 'allow') return codes.has('approved') ? 'approved' : 'allowed';
+  if (decision.verdict === 'ask' || codes.has('still-waiting')) return 'asked';
+  if (codes.has('approval-void')) return 'void';
+  return codes.has('rejected') ? 'rejected' : 'denied';
+}
+
+export const FATE_WORDS: Record<Fate, string> = {
+  allowed: 'allowed',
+  approved: 'approved by you',
+  asked: 'asked',
+  rejected: 'rejected by you',
+  void: 'void, because things changed',
+  denied: 'blocked',
+  escaped: 'did more than expected',
+  undone: 'undone',
+};
+
+export function ago(time: number, now = Date.now()): string {
+  const minutes = Math.floor((now - time) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  const hours = Math.floor(minutes / 60);
+  return `${hours < 24 ? count(hours, 'hour') : count(Math.floor(hours / 24), 'day')} ago`;
+}
