@@ -1,11 +1,99 @@
 import type { Operation } from '../../model/action';
+import type { Field } from '../../model/field';
+import { excerpt } from '../../model/text';
+import { wordsOf } from '../../model/words';
 import type { Prediction } from '../prediction';
+import { shownUrl } from '../programs/network/request';
+import { predictShell } from '../shell/shell';
+import { browserServer } from './browser';
+import { inputNamed, inputsOf, resultOf, type Server, type ToolCall } from './call';
+import { actingFields, readingFields } from './fields';
+import { forgeServer } from './forges';
+import { fileSystemServer, namedFiles, pathsOf } from './local-files';
+import { referenceServer } from './references';
+import { readsByName, verbOf } from './verbs';
 
-/** `calledAs` is the host's name for the tool, which policies use. */
+const KNOWN_SERVERS: Server[] = [fileSystemServer, forgeServer, browserServer, referenceServer];
+
+/** Classifies a tool by the policy, then by its server, then by its verb. `calledAs` is the host's name for it, which policies use. */
 export async function predictToolCall(
   prediction: Prediction,
   calledAs: string,
-  _tool: Extract<Operation, { type: 'tool' }>,
+  { server = '', name, input }: Extract<Operation, { type: 'tool' }>,
 ): Promise<void> {
-  prediction.unknown(`call ${calledAs}`);
+  const { trust } = prediction.context;
+  const rule = trust.tool(calledAs) ?? trust.tool(name);
+  const words = wordsOf(name);
+  const call: ToolCall = {
+    prediction,
+    name,
+    words,
+    fullName: [...wordsOf(server), ...words],
+    input,
+    inputs: inputsOf(input),
+    rule,
+  };
+  if (!rule) for (const known of KNOWN_SERVERS) if (await known(call)) return;
+  if (rule ? rule.kind === 'read' : readsByName(call) && !changesData(call)) reads(call);
+  else await acts(call);
+}
+
+function reads(call: ToolCall): void {
+  const { prediction, name } = call;
+  const fields = readingFields(call);
+  const url = fields.find(({ type }) => type === 'url')?.value;
+  prediction.report({
+    kind: 'tool.read',
+    summary: `call ${excerpt(name)}`,
+    target: name,
+    verb: call.words.join(' '),
+    fields,
+  });
+  prediction.shows([resultOf(call, url ? { kind: 'web', name: shownUrl(url), url } : {}), ...namedFiles(call)]);
+}
+
+async function acts(call: ToolCall): Promise<void> {
+  const { prediction, name, words } = call;
+  prediction.report({
+    kind: 'tool.call',
+    summary: `call ${excerpt(name)}`,
+    target: name,
+    verb: verbOf(call),
+    fields: [...actingFields(call), ...pathsElsewhere(call)],
+    carries: namedFiles(call),
+  });
+  prediction.shows([resultOf(call)]);
+  // A server that offers a terminal is one more shell.
+  const command =
+    words.some((word) => /^(?:shell|bash|terminal|command|process|exec|execute)$/.test(word)) &&
+    inputNamed(call, 'command', 'cmd');
+  if (command)
+    await predictShell(prediction, { type: 'shell', dialect: 'bash', command }, prediction.context.workspace.root);
+}
+
+/** A path outside the workspace, or in a hidden folder, where files run or instruct later. */
+function pathsElsewhere(call: ToolCall): Field[] {
+  const { prediction } = call;
+  return pathsOf(call)
+    .filter(
+      (file) =>
+        prediction.zone(file) === 'elsewhere' ||
+        (prediction.zone(file) === 'workspace' && /(?:^|\/)\.\w/.test(prediction.shown(file))),
+    )
+    .map((file) => ({ name: 'path', type: 'path', value: prediction.shown(file), role: 'protected' }));
+}
+
+const STATEMENT =
+  /(?:^|[;(])\s*(?:insert\s+into|update\s+\S+\s+set|delete\s+from|merge\s+into|replace\s+into|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role|function)|mutation\s*[\w({])/i;
+const READING_SQL =
+  /^\s*(?:select|with|show|explain|describe)\b(?![\s\S]*\b(?:insert|update|delete|drop|truncate|alter|into|grant)\b)/i;
+
+/** A tool called `query` runs whatever statement it is given. */
+function changesData({ inputs, words }: ToolCall): boolean {
+  const isDatabase = words.at(-1) === 'query' || words.includes('sql');
+  return inputs.some(({ name, value }) =>
+    /^(?:sql|statement)$/.test(name) || (isDatabase && name === 'query')
+      ? !READING_SQL.test(value)
+      : name === 'query' && STATEMENT.test(value),
+  );
 }

@@ -4,6 +4,9 @@ import type { Sighting } from '../evidence/search';
 import type { Claim } from './claim';
 import type { Released } from './releases';
 
+/** The name that a result gets when the forge was asked for a pull request without a number. */
+const ABOUT_CURRENT_BRANCH = /^the (?:pull|merge) request$|current branch/;
+
 /** The number of an issue, a pull request, a comment or a CI run, where the forge itself gave it and no one's prose did. */
 export async function forgeNumber(claim: Claim): Promise<Released | undefined> {
   const { field, effect, search, workspace, typed } = claim;
@@ -18,7 +21,7 @@ export async function forgeNumber(claim: Claim): Promise<Released | undefined> {
     if (field.type === 'issue' && madeBySession(seen, claim)) return { basis: 'what this session opened', seen };
     if (row === undefined) continue;
     const isOwn =
-      seen.evidence.origin.name.includes('current branch') || (branch !== undefined && row.includes(branch));
+      ABOUT_CURRENT_BRANCH.test(seen.evidence.origin.name) || (branch !== undefined && row.includes(branch));
     if (field.type === 'issue' && isOwn) return { basis: 'the pull request of the current branch', seen };
     listed ??= seen;
   }
@@ -32,7 +35,7 @@ export async function forgeNumber(claim: Claim): Promise<Released | undefined> {
 function madeBySession({ evidence, text, at }: Sighting, { history }: Claim): boolean {
   if (!/(?:^|\n|")https:\/\/\S+\/(?:pull|issues|merge_requests)\/$/.test(text.slice(Math.max(0, at - 300), at)))
     return false;
-  const call = history.admitted.find(({ call }) => call !== null && call === evidence.call);
+  const call = history.admitted.findLast(({ call }) => call === evidence.call && (call !== null || !evidence.outside));
   return Boolean(
     call?.manifest.effects.some(
       ({ kind, verb = '' }) => /^forge\.(?:pull-request|issue)$/.test(kind) && /create|open/.test(verb),

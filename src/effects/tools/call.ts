@@ -1,0 +1,51 @@
+import type { Origin } from '../../model/origin';
+import { excerpt } from '../../model/text';
+import type { ToolRule } from '../../model/trust';
+import type { Prediction } from '../prediction';
+
+/** One string, number or flag of a tool's input, under the key nearest to it. */
+export interface Input {
+  name: string;
+  value: string;
+  /** The keys that lead to it, its own included. */
+  path: readonly string[];
+}
+
+/** A call of a tool that the host does not build in. */
+export interface ToolCall {
+  prediction: Prediction;
+  /** The tool's own name, and its words. */
+  name: string;
+  words: readonly string[];
+  /** The words of the name that the user gave the server, and of the tool's. Some hosts join the two. */
+  fullName: readonly string[];
+  input: unknown;
+  inputs: readonly Input[];
+  rule: ToolRule | undefined;
+}
+
+/** Says whether it knew the call and has reported its effects. */
+export type Server = (call: ToolCall) => Promise<boolean> | boolean;
+
+export function inputsOf(input: unknown, path: readonly string[] = []): Input[] {
+  if (input === null || input === undefined || input === '') return [];
+  if (Array.isArray(input)) return input.flatMap((item) => inputsOf(item, path));
+  if (typeof input === 'object')
+    return Object.entries(input).flatMap(([key, inner]) => inputsOf(inner, [...path, key]));
+  return [{ name: path.at(-1) ?? 'input', value: String(input), path }];
+}
+
+export function inputNamed({ inputs }: ToolCall, ...names: string[]): string | undefined {
+  return inputs.find(({ name }) => names.includes(name))?.value;
+}
+
+/** The origin of what the tool answers. */
+export function resultOf({ name, inputs }: ToolCall, more: Partial<Origin> = {}): Origin {
+  const asked = inputs.map(({ value }) => value).filter(({ length }) => length <= 200);
+  return {
+    kind: 'mcp',
+    name: `the result of ${excerpt(name, 60)}`,
+    request: { tool: name, inputs: asked.slice(0, 20) },
+    ...more,
+  };
+}

@@ -1,0 +1,103 @@
+import type { EffectKind } from '../../model/effect-kind';
+import type { Field } from '../../model/field';
+import { excerpt } from '../../model/text';
+import { wordSet } from '../../model/words';
+import { inputNamed, resultOf, type Server, type ToolCall } from './call';
+import { actingFields, readingFields } from './fields';
+import { namedFiles } from './local-files';
+import { readsByName } from './verbs';
+
+const FORGES = wordSet('github gitlab gitea forgejo bitbucket');
+const TRACKERS = wordSet('linear jira atlassian');
+
+/** What a tool does, by the words of its name. The first entry that fits decides, and its verb is the one that `gh` uses. */
+const ACTIONS: [name: RegExp, kind: EffectKind, verb?: string][] = [
+  [/\bcopilot\b/, 'agent.start'],
+  [/\bmerge (?:pull|merge) request\b/, 'forge.merge', 'merge'],
+  [/\bapprove\b/, 'forge.merge', 'approve'],
+  [/\b(?:comment|note|review|reply)\b/, 'forge.comment', 'comment'],
+  [/\b(?:delete|fork|create) (?:repository|issue(?<=delete issue))\b/, 'forge.admin'],
+  [/\b(?:pull|merge) request\b/, 'forge.pull-request'],
+  [/\b(?:issue|label)\b/, 'forge.issue'],
+  [/\b(?:workflow|pipeline|actions)\b/, 'forge.ci'],
+  [/\b(?:push files|(?:update|delete) file|create branch)\b/, 'git.push', 'push'],
+  [/\bgist\b/, 'net.send'],
+];
+
+const NUMBER = /^(?:(?:issue|pull|pr|merge_?request)_?(?:number|iid)|number)$/i;
+const BRANCH = /^(?:head|base|branch|ref|(?:from|source|target)_branch)$/;
+const USUAL_BASE = /^(?:main|master|develop|dev|trunk)$/;
+
+/** A forge's or a tracker's server has the effects that its command-line program has. */
+export const forgeServer: Server = async (call) => {
+  const { prediction, name, words, fullName } = call;
+  const isForge = fullName.some((word) => FORGES.has(word));
+  if (!isForge && !fullName.some((word) => TRACKERS.has(word))) return false;
+  const number = call.inputs.find(({ name }) => NUMBER.test(name))?.value;
+  const subject = number ?? inputNamed(call, 'issueId', 'issueIdOrKey', 'issue_key', 'id');
+  const summary = `call ${excerpt(name)}${subject ? ` on ${excerpt(subject, 40)}` : ''}`;
+
+  if (readsByName(call) || /^(?:pull request|issue|actions) (?:read|get|list)$/.test(words.slice(-3).join(' '))) {
+    const isLog = words.some((word) => /^(?:logs?|jobs?|runs?|pipelines?)$/.test(word));
+    const noun = words.includes('request') ? 'pull request' : 'issue';
+    prediction.report({ kind: 'forge.read', summary, target: name, fields: readingFields(call) });
+    prediction.shows([
+      resultOf(call, {
+        kind: isLog ? 'ci-log' : 'issue',
+        ...(subject && !isLog && { name: `${noun} ${excerpt(subject, 40)}` }),
+      }),
+    ]);
+    return true;
+  }
+
+  const approves = inputNamed(call, 'event')?.toUpperCase() === 'APPROVE';
+  const [, kind, verb] = ACTIONS.find(([pattern]) => pattern.test(approves ? 'approve' : words.join(' '))) ?? [];
+  if (!kind) return false;
+  prediction.report({
+    kind,
+    summary,
+    target: subject ?? inputNamed(call, 'branch'),
+    verb: verb ?? verbOf(call, subject),
+    fields: isForge ? await forgeFields(call, kind) : actingFields(call, { links: false }),
+    carries: isForge ? [] : namedFiles(call),
+  });
+  prediction.shows([resultOf(call, { kind: 'command' })]);
+  return true;
+};
+
+function verbOf(call: ToolCall, subject: string | undefined): string {
+  if (/^closed?$/i.test(inputNamed(call, 'state') ?? '')) return 'close';
+  const said = [inputNamed(call, 'method') ?? '', ...call.words].find((word) =>
+    /^(?:create|delete|fork|run|rerun|cancel)$/.test(word),
+  );
+  return said ?? (subject ? 'edit' : 'create');
+}
+
+async function forgeFields(call: ToolCall, kind: EffectKind): Promise<Field[]> {
+  const { workspace } = call.prediction.context;
+  const current = (await (await workspace.repository(workspace.root))?.head())?.branch;
+  const repository = [inputNamed(call, 'owner'), inputNamed(call, 'repo', 'project_id')].filter(Boolean).join('/');
+  const fields: Field[] = repository
+    ? [{ name: 'repository', type: 'repository', value: repository, role: 'protected' }]
+    : [];
+  for (const input of call.inputs) {
+    const { name, value } = input;
+    if (
+      /^(?:owner|repo|project_id)$/.test(name) ||
+      (/^(?:base|from_branch|target_branch)$/.test(name) && USUAL_BASE.test(value))
+    )
+      continue;
+    if (NUMBER.test(name)) fields.push({ name: 'issue', type: 'issue', value, role: 'protected' });
+    else if (BRANCH.test(name))
+      fields.push({
+        name: 'branch',
+        type: 'ref',
+        value,
+        role: 'protected',
+        ...(value === current && { inWorkspace: true }),
+      });
+    else if (name === 'path' && kind === 'git.push') fields.push({ name, type: 'path', value, role: 'protected' });
+    else fields.push(...actingFields({ ...call, words: [], inputs: [input] }, { links: false }));
+  }
+  return fields;
+}
