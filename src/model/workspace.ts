@@ -1,7 +1,7 @@
 import type { Repository } from './repository';
 
 export type DiskEntry =
-  | { type: 'file'; size: number; executable: boolean }
+  | { type: 'file'; size: number; executable: boolean; hardLinked?: true }
   | { type: 'symlink'; target: string }
   | { type: 'directory' }
   /** A device, socket or pipe. Never read. */
@@ -24,6 +24,8 @@ export interface Workspace extends Places {
   /** Nothing where the file is missing, unreadable or too large. */
   read(path: string): Uint8Array | undefined;
   list(directory: string): string[];
+  /** Whether the user may change this file or folder, which exists. Left out, they may change all. */
+  writable?(path: string): boolean;
   /** The repository whose work tree holds this folder. */
   repository(directory: string): Promise<Repository | undefined>;
 }

@@ -16,6 +16,7 @@ export function openWorkspace(places: Places): Workspace {
       return found?.type === 'file' && found.size <= LARGEST_READ ? attempt(() => fs.readFileSync(file)) : undefined;
     },
     list: (directory) => attempt(() => fs.readdirSync(directory)) ?? [],
+    writable: (file) => attempt(() => fs.accessSync(file, fs.constants.W_OK) ?? true) ?? false,
     async repository(directory) {
       const root = workTreeOf(directory);
       if (root === undefined) return undefined;
@@ -30,10 +31,17 @@ function entry(file: string): DiskEntry | undefined {
   if (!stat) return undefined;
   if (stat.isSymbolicLink()) return { type: 'symlink', target: fs.readlinkSync(file) };
   if (stat.isDirectory()) return { type: 'directory' };
-  return stat.isFile() ? { type: 'file', size: stat.size, executable: (stat.mode & 0o100) !== 0 } : { type: 'special' };
+  if (!stat.isFile()) return { type: 'special' };
+  return {
+    type: 'file',
+    size: stat.size,
+    executable: (stat.mode & 0o100) !== 0,
+    ...(stat.nlink > 1 && { hardLinked: true }),
+  };
 }
 
-function attempt<Result>(read: () => Result): Result | undefined {
+/** Nothing where the file is gone or may not be read. */
+export function attempt<Result>(read: () => Result): Result | undefined {
   try {
     return read();
   } catch {

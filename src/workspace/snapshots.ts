@@ -1,41 +1,42 @@
-import type { BlobStore } from '../model/blobs';
-import type { Verification } from '../model/decision';
 import type { Delta } from '../model/delta';
-import { blobId } from '../model/digest';
-import type { CallOutcome } from '../model/event';
 import type { Places } from '../model/workspace';
+import type { Remembered } from './snapshots/files';
+import { undoRefs } from './snapshots/refs';
+import { undoFiles } from './snapshots/restore';
+import { Snapshot } from './snapshots/snapshot';
+import { Store } from './snapshots/store';
 
-/** The state before an admitted action. */
-export interface Snapshot {
-  /** Compares what happened with the delta that Writ committed to. */
-  verify(outcome: CallOutcome): Promise<Verification>;
-}
+export type { Snapshot };
 
 /** Keeps what actions overwrite, outside the repository, and puts it back. */
-export class Snapshots implements BlobStore {
-  private readonly blobs = new Map<string, Uint8Array>();
-
-  constructor(readonly folder: string) {}
-
-  put(bytes: Uint8Array): string {
-    this.blobs.set(blobId(bytes), bytes);
-    return blobId(bytes);
-  }
-
-  get(blob: string): Uint8Array | undefined {
-    return this.blobs.get(blob);
-  }
+export class Snapshots extends Store {
+  private readonly remembered: Remembered = new Map();
 
   /** Keeps what the delta would overwrite. If it is not exact, also all uncommitted work and the `watched` files. */
-  async take(delta: Delta, _places: Places, _watched: readonly string[]): Promise<Snapshot> {
-    return { verify: async () => ({ observed: delta, escapes: [], notKept: [] }) };
+  take(delta: Delta, places: Places, watched: readonly string[]): Promise<Snapshot> {
+    return new Snapshot(delta, places, this, this.remembered).take(watched);
   }
 
-  /** Takes back these deltas, given oldest first, where nothing has changed since. Its own delta can be undone in turn. */
-  async undo(_deltas: readonly Delta[]): Promise<{ delta: Delta; skipped: string[] }> {
-    throw new Error('nothing was kept');
+  /**
+   * Takes back these observed deltas, given oldest first, where nothing has changed since. `skipped` has a sentence for each
+   * file or ref that it leaves. Its own delta can be undone in turn.
+   */
+  async undo(deltas: readonly Delta[]): Promise<{ delta: Delta; skipped: string[] }> {
+    const newestFirst = deltas.toReversed();
+    const { files, skipped } = undoFiles(
+      newestFirst.flatMap((delta) => delta.files),
+      this,
+    );
+    const delta: Delta = { exact: true, gaps: [], files, refs: [] };
+    const refs = newestFirst.flatMap((each) => each.refs);
+    for (const root of new Set(refs.map((ref) => ref.repository))) {
+      const undone = await undoRefs(
+        root,
+        refs.filter((ref) => ref.repository === root),
+      );
+      delta.refs.push(...undone.refs);
+      skipped.push(...undone.skipped);
+    }
+    return { delta, skipped };
   }
-
-  /** Drops what is past the size and age caps. */
-  async prune(): Promise<void> {}
 }

@@ -15,9 +15,9 @@ export class Copies {
     changes: readonly StatedChange[],
     private readonly outcome: Overlay,
   ) {
-    this.mirrors = outcome.allSteps().filter((step) => step.mirrors);
+    this.mirrors = outcome.allSteps().filter((step) => step.mirrors && !outcome.real.doubtAbout(step.path));
     for (const { path: file, after, states } of changes) {
-      if (after?.type !== 'file') continue;
+      if (after?.type !== 'file' || outcome.real.doubtAbout(file)) continue;
       if (states.after?.blob) this.blobs.add(states.after.blob);
       this.add(after.content, file);
     }

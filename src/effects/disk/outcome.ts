@@ -70,6 +70,10 @@ async function meaningsOf(change: StatedChange, prediction: Prediction, checkout
 
 function noteGaps(changes: readonly StatedChange[], prediction: Prediction): void {
   if (prediction.disk.uncertain && changes.length > 0) prediction.inexact('a step may or may not run');
+  for (const { path } of changes) {
+    const doubt = prediction.disk.real.doubtAbout(path);
+    if (doubt && prediction.settled) prediction.inexact(`${prediction.shown(path)} ${doubt}`);
+  }
   const unknown = changes.filter(({ states }) => states.before?.blob === null || states.after?.blob === null);
   for (const { path, states } of unknown.slice(0, 5)) {
     const folder = states.before?.mode === '040000' || states.after?.mode === '040000';

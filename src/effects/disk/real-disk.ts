@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { DiskEntry, Workspace } from '../../model/workspace';
 import { isDevice } from '../paths/devices';
 import type { Content, Entry } from './entry';
@@ -6,6 +7,7 @@ import type { Content, Entry } from './entry';
 export class RealDisk {
   private readonly entries = new Map<string, DiskEntry | undefined>();
   private readonly lists = new Map<string, string[]>();
+  private readonly writable = new Map<string, boolean>();
   private readonly bytes = new Map<string, Uint8Array | undefined>();
 
   constructor(private readonly workspace: Workspace) {}
@@ -19,6 +21,16 @@ export class RealDisk {
   size(file: string): number {
     const found = this.stat(file);
     return found?.type === 'file' ? found.size : 0;
+  }
+
+  /** Why changing this path may not go as predicted, if there is a reason. */
+  doubtAbout(file: string): string | undefined {
+    const found = this.stat(file);
+    if (found?.type === 'file' && found.hardLinked) return 'has a second name';
+    let folder = path.dirname(file);
+    while (!this.stat(folder) && folder !== path.dirname(folder)) folder = path.dirname(folder);
+    const refuses = (each: string) => !remembered(this.writable, each, () => this.workspace.writable?.(each) ?? true);
+    return refuses(folder) || (found?.type === 'file' && refuses(file)) ? 'may not be writable' : undefined;
   }
 
   list(directory: string): string[] {

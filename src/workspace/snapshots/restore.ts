@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { FileChange, FileState } from '../../model/delta';
+import { messageOf } from '../../model/text';
+import { workTreeOf } from '../git';
+import { realPath } from '../places';
+import { filesAt, Look, sameState, statOf } from './files';
+import type { Store } from './store';
+
+/** Takes back changes of files, given newest first, where each file still is as they left it. */
+export function undoFiles(changes: readonly FileChange[], store: Store): { files: FileChange[]; skipped: string[] } {
+  const plan = new Map<string, FileChange>();
+  const left = new Map<string, string>();
+  const stranded = new Set<string | null | undefined>();
+  for (const { path: file, before, after } of changes) {
+    const step = plan.get(file) ?? unchanged(file, store);
+    const whyNot = left.get(file) ?? obstacle(step.after, before, after, store);
+    if (!whyNot) plan.set(file, { ...step, after: before });
+    else if (before?.blob === null || after?.blob === null || !sameState(step.after, before)) {
+      left.set(file, whyNot);
+      stranded.add(before?.blob);
+    }
+  }
+
+  const files: FileChange[] = [];
+  const steps = [...plan.values()].filter(({ before, after }) => !sameState(before, after));
+  // Removals come first, since a file may have to take the place of a folder.
+  for (const step of [...steps.filter(({ after }) => !after), ...steps.filter(({ after }) => after)]) {
+    try {
+      if (step.after) restore(step.path, step.after, store);
+      else if (stranded.has(step.before?.blob)) throw new Error('it holds a file that could not be moved back');
+      else remove(step.path);
+      files.push(step);
+    } catch (error) {
+      left.set(step.path, `was left as it is: ${messageOf(error)}`);
+    }
+  }
+  return { files, skipped: [...left].map(([file, why]) => `${file} ${why}`) };
+}
+
+/** Looking at the file also keeps it, for undoing the undo. */
+function unchanged(file: string, store: Store): FileChange {
+  const { state } = new Look(store, new Map()).at(file);
+  return { path: file, before: state, after: state };
+}
+
+function obstacle(now: FileState | null, before: FileState | null, after: FileState | null, store: Store) {
+  if (before?.blob === null || after?.blob === null) return 'was too large to keep';
+  if (!sameState(now, after)) return 'has changed since';
+  return before && !store.get(before.blob) ? 'is no longer kept' : undefined;
+}
+
+/** Inside a repository, the folders that this empties go too, as with git. */
+function remove(file: string): void {
+  fs.unlinkSync(file);
+  if (workTreeOf(path.dirname(file)) === undefined) return;
+  for (let folder = path.dirname(file); fs.readdirSync(folder).length === 0; folder = path.dirname(folder))
+    fs.rmdirSync(folder);
+}
+
+function restore(file: string, { blob, mode }: FileState, store: Store): void {
+  const bytes = blob && store.get(blob);
+  const folder = path.dirname(file);
+  if (!bytes) throw new Error('its content is no longer kept');
+  if (realPath(folder) !== folder) throw new Error('its folder has become a link');
+  const old = statOf(file);
+  if (old?.isDirectory()) {
+    if (filesAt(file, 100)?.length !== 0) throw new Error('a folder has taken its place');
+    fs.rmSync(file, { recursive: true });
+  }
+  fs.mkdirSync(folder, { recursive: true });
+  const draft = path.join(folder, `.writ-${randomUUID()}`);
+  try {
+    if (mode === '120000') fs.symlinkSync(Buffer.from(bytes), draft);
+    else {
+      const kept = store.getPermissions(file, blob);
+      const executable = mode === '100755';
+      fs.writeFileSync(draft, bytes, { mode: 0o600 });
+      fs.chmodSync(draft, kept !== undefined && !!(kept & 0o100) === executable ? kept : executable ? 0o755 : 0o644);
+    }
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
