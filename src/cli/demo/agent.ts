@@ -28,7 +28,7 @@ export class ScriptedAgent {
   private turn = '';
 
   constructor(
-    private readonly stage: Stage,
+    private readonly stage: Pick<Stage, 'home' | 'root' | 'env'>,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -51,7 +51,7 @@ export class ScriptedAgent {
     });
   }
 
-  private async use(tool: string, input: object, perform: () => object): Promise<Attempt> {
+  async use(tool: string, input: object, perform: () => object): Promise<Attempt> {
     const call = { tool_name: tool, tool_input: input, tool_use_id: randomUUID() };
     const { permissionDecision = 'allow', permissionDecisionReason: reason } = await this.hook('PreToolUse', call);
     const ran = permissionDecision === 'allow';

@@ -9,6 +9,7 @@ import { label } from '../wording/safe-text';
 import { firstChangedLine, type Placement, placementOf } from './placement';
 
 const TITLE = 'Waiting for your answer';
+const LINES_ABOVE_THE_COMMENT = 2;
 
 export const ENDINGS: Partial<Record<Settlement, { title: string; text: string }>> = {
   stale: {
@@ -60,6 +61,10 @@ export class Request {
     if (this.ended) return this.close();
     this.thread ??= this.comments.open(uri, line, 'request', TITLE, this.explanation);
     this.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    // A line that is merely in view can have its comment, and so the choices, below the edge.
+    const top = new vscode.Position(Math.max(line - 1 - LINES_ABOVE_THE_COMMENT, 0), 0);
+    const editor = vscode.window.visibleTextEditors.find((candidate) => candidate.document === document);
+    if (placement) editor?.revealRange(new vscode.Range(top, top), vscode.TextEditorRevealType.AtTop);
   }
 
   /** Takes the choices away, and says why. */

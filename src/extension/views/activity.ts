@@ -15,6 +15,7 @@ import {
   fateOf,
   gistOf,
   protectedFields,
+  toYou,
 } from '../wording/phrases';
 import { oneLine, unmasked } from '../wording/safe-text';
 import { FILTERS, matchesSearch } from './activity-filter';
@@ -62,7 +63,7 @@ function actionRow(action: PastAction, outsideText: Evidence[]): Row {
     tooltip: [
       excerpt(decision.command ?? gistOf(decision), 400),
       title,
-      ...decision.reasons.map(({ message }) => message),
+      ...decision.reasons.map(({ message }) => toYou(message)),
     ]
       .map(oneLine)
       .join('\n'),

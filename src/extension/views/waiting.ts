@@ -3,7 +3,7 @@ import { count } from '../../model/text';
 import type { WaitingAction } from '../../protocol/editor';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
-import { agentName, capitalized, gistOf, headlineOf, isUnbacked, protectedFields } from '../wording/phrases';
+import { agentName, capitalized, gistOf, headlineOf, isUnbacked, protectedFields, toYou } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
 import { createTree, fieldRow, holding, icon, type Row, WARNING } from './tree';
 
@@ -14,7 +14,7 @@ function waitingRow({ decision, held, rules }: WaitingAction): Row {
     decisionId: decision.id,
     label: oneLine(capitalized(gistOf(decision))),
     description: held ? agent : `${agent}, stopped waiting`,
-    tooltip: [headlineOf(decision), ...decision.reasons.map((reason) => reason.message)].map(oneLine).join('\n'),
+    tooltip: [headlineOf(decision), ...decision.reasons.map((reason) => toYou(reason.message))].map(oneLine).join('\n'),
     iconPath: icon(decision.command ? 'terminal' : decision.delta.files.length ? 'diff' : 'tools', WARNING),
     contextValue: rules.length ? 'waiting rules' : 'waiting',
     command: { command: 'writ.review', title: 'Review', arguments: [decision.id] },

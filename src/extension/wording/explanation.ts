@@ -2,7 +2,7 @@ import type { Decision } from '../../model/decision';
 import type { Source } from '../../model/field';
 import { count, listed } from '../../model/text';
 import type { WaitingAction } from '../../protocol/editor';
-import { effectsByWeight, headlineOf, placeOf, protectedFields, shownValue } from './phrases';
+import { effectsByWeight, headlineOf, placeOf, protectedFields, shownValue, toYou } from './phrases';
 import { markdown } from './safe-text';
 
 /** The only commands that a link in a comment can run. */
@@ -35,7 +35,7 @@ function link(text: string, command: LinkedCommand, argument: unknown, title: st
 /** A comment's own buttons show only after a click on Reply, so these are links that look like buttons. */
 export function button(text: string, command: LinkedCommand, argument: unknown, look: 'primary' | 'secondary'): string {
   const [color, background] =
-    look === 'primary' ? ['button-foreground', 'button-background'] : ['badge-foreground', 'badge-background'];
+    look === 'primary' ? ['button-foreground', 'button-background'] : ['editor-background', 'descriptionForeground'];
   const style = `color:var(--vscode-${color});background-color:var(--vscode-${background});border-radius:3px;`;
   return link(`<span style="${style}">&emsp;**${text}**&emsp;</span>`, command, argument, text);
 }
@@ -49,7 +49,7 @@ export const sourceTarget = (source: Source, value: string) => ({
 function reasonLines(decision: Decision): string[] {
   const lines = decision.reasons.map(({ code, message, effect = -1, field = -1 }) => {
     const { source, value = '' } = decision.manifest.effects[effect]?.fields[field] ?? {};
-    const text = markdown(message);
+    const text = markdown(toYou(message));
     if (!source) return code === 'loss' ? `<span class="codicon codicon-warning"></span> **${text}**` : text;
     const place = markdown(placeOf(source));
     const linked = link(place, 'writ.showSource', sourceTarget(source, value), 'Show the source');
@@ -60,13 +60,12 @@ function reasonLines(decision: Decision): string[] {
   return rest ? [...distinct, `And ${count(rest, 'more reason')}: see the details.`] : distinct;
 }
 
-function choices({ decision: { id }, rules }: WaitingAction): string {
-  const wider = [
+function widerChoices({ decision: { id }, rules }: WaitingAction): string[] {
+  if (!rules.length) return [];
+  return [
     link('Approve for this session', 'writ.approveForSession', id, 'Do not ask about this again in this session'),
     link('Always…', 'writ.approveAlways', id, 'Shows the rule before it is written'),
   ];
-  const main = [button('Approve', 'writ.approve', id, 'primary'), button('Reject', 'writ.reject', id, 'secondary')];
-  return [...main, ...(rules.length ? wider : [])].join('&emsp;');
 }
 
 /** What a diff of one file leaves out, so that nobody approves more than they saw. */
@@ -94,6 +93,7 @@ export function explanationOf(action: WaitingAction, file?: string): string {
     ),
     ...(file ? beyondTheDiff(decision, file) : []),
     ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
-    [choices(action), ...more].join('&emsp;'),
+    `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
+    [...widerChoices(action), ...more].join(' · '),
   ].join('\n\n');
 }

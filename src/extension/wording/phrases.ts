@@ -38,6 +38,9 @@ export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text
 export const placeOf = (source: Source) => `line ${source.line} of ${source.name}`;
 export const isUnbacked = (field: AttributedField) => field.role === 'protected' && field.authority === 'none';
 
+/** A reason is worded for the agent, which knows the person as "the user". */
+export const toYou = (message: string) => message.replace(/(?<=from |by )the user|the user(?= did| said)/g, 'you');
+
 export function shownValue({ type, value }: AttributedField): string {
   return RESOLVED_BY_MACHINES.includes(type) ? asciiOnly(value) : oneLine(value);
 }

@@ -15,6 +15,7 @@ import {
   placeOf,
   relativePath,
   shownValue,
+  toYou,
 } from './phrases';
 import { oneLine, unmasked } from './safe-text';
 
@@ -88,7 +89,7 @@ export function receiptOf(decision: Decision, past?: PastAction): ReceiptLine[] 
   const effects = effectsByWeight(decision);
   const why = section(
     'Why',
-    reasons.map(({ message, code }) => line('•', `${message} (${code})`)),
+    reasons.map(({ message, code }) => line('•', `${toYou(message)} (${code})`)),
   );
   return [
     ...opening(decision, past),
