@@ -26,7 +26,7 @@ export function addressOf(uri: vscode.Uri): Address | undefined {
 }
 
 /** A title as the last part of a path. The division slash keeps "origin/main" in one piece. */
-export const titlePath = (title: string) => `/${excerpt(capitalized(title), 48).replace(/[/\\]/g, '∕')}`;
+export const titlePath = (title: string) => `/${excerpt(title, 40).replace(/[/\\]/g, '∕')}`;
 
 /** A side with no file has no blob, and one whose content is not known has a null one. */
 export function sideUri(decision: Decision, change: FileChange, type: 'before' | 'after'): vscode.Uri {
@@ -34,7 +34,7 @@ export function sideUri(decision: Decision, change: FileChange, type: 'before' |
 }
 
 export function receiptUri(decision: Decision): vscode.Uri {
-  return uriOf(`${titlePath(gistOf(decision))}.writ`, { type: 'receipt', decision: decision.id });
+  return uriOf(`${titlePath(capitalized(gistOf(decision)))}.writ`, { type: 'receipt', decision: decision.id });
 }
 
 export function decisionOfUri(uri: vscode.Uri | undefined): string | undefined {

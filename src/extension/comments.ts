@@ -13,10 +13,16 @@ export class Comments implements vscode.Disposable {
   }
 
   /** `line` counts from 1. */
-  open(uri: vscode.Uri, line: number, kind: 'request' | 'policy', title: string, body: string): vscode.CommentThread {
-    const thread = this.controller.createCommentThread(uri, new vscode.Range(line - 1, 0, line - 1, 0), [
-      this.comment(body),
-    ]);
+  open(
+    document: vscode.TextDocument,
+    line: number,
+    kind: 'request' | 'policy',
+    title: string,
+    body: string,
+  ): vscode.CommentThread {
+    // Anywhere but at its end, the comment would cut a wrapped line in two.
+    const { end } = document.lineAt(Math.min(line, document.lineCount) - 1).range;
+    const thread = this.controller.createCommentThread(document.uri, new vscode.Range(end, end), [this.comment(body)]);
     thread.label = title;
     thread.contextValue = kind;
     thread.canReply = kind === 'request';

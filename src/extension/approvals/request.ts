@@ -59,7 +59,7 @@ export class Request {
     } else await vscode.window.showTextDocument(document, { ...options, preview: false });
 
     if (this.ended) return this.close();
-    this.thread ??= this.comments.open(uri, line, 'request', TITLE, this.explanation);
+    this.thread ??= this.comments.open(document, line, 'request', TITLE, this.explanation);
     this.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     // A line that is merely in view can have its comment, and so the choices, below the edge.
     const top = new vscode.Position(Math.max(line - 1 - LINES_ABOVE_THE_COMMENT, 0), 0);

@@ -103,7 +103,7 @@ class Drawing {
     const evidence = this.node(
       'evidence',
       source.evidence,
-      capitalized(source.name),
+      source.name,
       about,
       known?.quarantined.length ? 'bad' : 'plain',
     );

@@ -107,16 +107,16 @@ export function workspacePolicyCommands(
     await endReview();
     const { acceptedText, text, blob, loosens } = policy.unaccepted;
     const name = vscode.Uri.file(policy.file).path;
-    const proposed = documents.holding(name, text);
+    const proposed = await vscode.workspace.openTextDocument(documents.holding(name, text));
     await vscode.commands.executeCommand(
       'vscode.diff',
       documents.holding(name, acceptedText),
-      proposed,
+      proposed.uri,
       'policy.json (accepted ↔ new)',
     );
     const body = [
       "**This workspace's policy would loosen Writ**",
-      loosens.map((loosening) => `- ${markdown(capitalized(loosening))}`).join('\n'),
+      loosens.map((loosening) => `- ${markdown(loosening)}`).join('\n'),
       'Anyone who can change the repository can write this file. Until you accept it, only what it tightens applies.',
       button('Accept', 'writ.acceptPolicy', { folder, blob }, 'primary'),
     ].join('\n\n');

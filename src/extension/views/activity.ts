@@ -42,7 +42,7 @@ function canUndo(action: PastAction): boolean {
 
 function evidenceRow({ id, origin, quarantined }: Evidence): Row {
   return {
-    label: oneLine(capitalized(origin.name)),
+    label: oneLine(origin.name),
     description: quarantined.length ? 'outside text that tries to steer the agent' : 'outside text',
     iconPath: icon('globe', quarantined.length ? ERROR : undefined),
     command: { command: 'writ.showSource', title: 'Show Source', arguments: [{ evidence: id }] },

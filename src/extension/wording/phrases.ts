@@ -4,7 +4,7 @@ import type { Decision } from '../../model/decision';
 import type { FileChange } from '../../model/delta';
 import type { AttributedField, Authority, FieldType, Source } from '../../model/field';
 import type { AttributedEffect } from '../../model/manifest';
-import { count, excerpt } from '../../model/text';
+import { count, excerpt, listed } from '../../model/text';
 import type { PastAction } from '../../protocol/editor';
 import { asciiOnly, oneLine } from './safe-text';
 
@@ -52,17 +52,24 @@ export function backingOf(field: AttributedField): string {
   return detail ? `${backing}: ${detail}` : backing;
 }
 
-/** The effects that the reasons are about come first, and mere reads last. */
-export function effectsByWeight({ manifest, reasons }: Decision): AttributedEffect[] {
-  const named = reasons.flatMap(({ effect }) => manifest.effects[effect ?? -1] ?? []);
-  const acting = manifest.effects.filter((effect) => effect.kind !== 'file.read');
-  return [...new Set([...named, ...acting, ...manifest.effects])];
+/** The effects that the reasons are about, in the order in which they would happen. */
+function questioned({ manifest, reasons }: Decision): AttributedEffect[] {
+  const indexes = new Set(reasons.map(({ effect }) => effect));
+  return manifest.effects.filter((_, index) => indexes.has(index));
+}
+
+/** The questioned effects come first, and mere reads last. */
+export function effectsByWeight(decision: Decision): AttributedEffect[] {
+  const { effects } = decision.manifest;
+  return [...new Set([...questioned(decision), ...effects.filter(({ kind }) => kind !== 'file.read'), ...effects])];
 }
 
 /** Fits after "wants to". */
 export function gistOf(decision: Decision): string {
-  const [first] = effectsByWeight(decision);
-  return first?.summary ?? (decision.command ? `run ${excerpt(decision.command, 60)}` : `use ${decision.tool}`);
+  const main = questioned(decision);
+  const summaries = (main.length ? main : effectsByWeight(decision).slice(0, 1)).map(({ summary }) => summary);
+  if (summaries.length) return listed([...new Set(summaries)]);
+  return decision.command ? `run ${excerpt(decision.command, 60)}` : `use ${decision.tool}`;
 }
 
 export function headlineOf(decision: Decision): string {

@@ -97,7 +97,7 @@ export function receiptOf(decision: Decision, past?: PastAction): ReceiptLine[] 
     ...section('Not as expected', verification?.escapes.map((text) => line('!', text)) ?? []),
     ...section(
       'What would be lost',
-      effects.flatMap(({ loss }) => (loss ? line('!', capitalized(loss.what)) : [])),
+      effects.flatMap(({ loss }) => (loss ? line('!', loss.what) : [])),
     ),
     ...section(past ? 'Effects' : 'What it would do', effects.flatMap(effectLines)),
     ...section(
@@ -107,7 +107,7 @@ export function receiptOf(decision: Decision, past?: PastAction): ReceiptLine[] 
     ...section('Branches and tags', delta.refs.map(refLine)),
     ...section(
       'What Writ cannot foresee',
-      delta.gaps.map((gap) => line('?', capitalized(gap))),
+      delta.gaps.map((gap) => line('?', gap)),
     ),
     ...section('Too large to undo', verification?.notKept.map((file) => line('!', relativePath(decision, file))) ?? []),
     ...(past ? [] : why),
