@@ -1,20 +1,78 @@
 import fs from 'node:fs';
 import { Argument, type Command, Option } from 'commander';
+import { AGENTS } from '../hosts/setup/agents';
 import { offSwitch } from '../hosts/setup/client-scripts';
-import { connect } from '../hosts/setup/connect';
+import { connect, disconnect } from '../hosts/setup/connect';
+import { isPresent } from '../hosts/setup/status';
 import { HostName } from '../model/action';
+import { messageOf, visible } from '../model/text';
 import { locations } from '../protocol/locations';
+import { ensureService, serviceInfo } from '../protocol/service-control';
+import { doctor } from './doctor';
 import { relayHook } from './relay';
+
+const hostOption = (description: string) => new Option('--host <agents...>', description).choices(HostName.options);
 
 export function addConnectCommands(program: Command): void {
   program
     .command('init')
-    .addOption(new Option('--host <agents...>').choices(HostName.options))
-    .action(({ host = [] }: { host?: HostName[] }) => {
-      for (const name of host) console.log(`Connected ${name} in ${connect(name, locations()).file}`);
+    .description("add Writ's hooks to your agents' user settings")
+    .addOption(hostOption('the agents to connect, instead of all that are installed'))
+    .action(({ host }: { host?: HostName[] }) => init(host));
+  program
+    .command('uninstall')
+    .description("remove Writ's hooks from your agents' user settings")
+    .addOption(hostOption('the agents to disconnect, instead of all'))
+    .action(({ host }: { host?: HostName[] }) => uninstall(host ?? HostName.options));
+  program
+    .command('doctor')
+    .description("check that each agent's hooks are live; exits 1 if not")
+    .option('--json', 'print JSON')
+    .action(async ({ json = false }: { json?: boolean }) => {
+      if (!(await doctor(locations(), json))) process.exitCode = 1;
     });
   program
     .command('hook')
+    .description("answer one hook's payload, given on stdin")
     .addArgument(new Argument('<host>').choices(HostName.options))
     .action((host: HostName) => (fs.existsSync(offSwitch(locations())) ? undefined : relayHook(host, locations())));
+}
+
+async function init(chosen?: readonly HostName[]): Promise<void> {
+  const where = locations();
+  const hosts = chosen ?? HostName.options.filter((host) => isPresent(host, where));
+  if (hosts.length === 0) throw new Error(`found no agent here. Name one with --host: ${HostName.options.join(', ')}.`);
+  forEach(hosts, (host) => {
+    const { file, changed, nextStep } = connect(host, where);
+    const { label } = AGENTS[host];
+    return changed ? `Connected ${label} in ${file}. ${nextStep}` : `${label} is already connected in ${file}.`;
+  });
+  // A service of an older version would otherwise go on answering.
+  if (await serviceInfo(where)) await ensureService(where);
+}
+
+function uninstall(hosts: readonly HostName[]): void {
+  const where = locations();
+  const removed = forEach(hosts, (host) => {
+    const { file, changed } = disconnect(host, where);
+    return changed ? `Removed Writ's hooks for ${AGENTS[host].label} from ${file}.` : undefined;
+  });
+  if (removed) console.log(`Writ's records and snapshots stay in ${where.writHome}.`);
+  else if (!process.exitCode) console.log("Found none of Writ's hooks.");
+}
+
+/** One agent's broken settings do not hold up the others. Returns whether any step had something to report. */
+function forEach(hosts: readonly HostName[], step: (host: HostName) => string | undefined): boolean {
+  let reported = false;
+  for (const host of hosts) {
+    try {
+      const report = step(host);
+      if (report) console.log(visible(report));
+      reported ||= report !== undefined;
+    } catch (error) {
+      console.error(`writ: ${visible(messageOf(error))}`);
+      process.exitCode = 2;
+    }
+  }
+  return reported;
 }

@@ -9,8 +9,11 @@ export interface Surroundings {
   readText(file: string): string | undefined;
 }
 
+export const NO_DISK: Surroundings = { cwd: '/', readText: () => undefined };
+
 export type Tool = (input: unknown, surroundings: Surroundings) => Operation;
 export type Tools = Readonly<Record<string, Tool>>;
+type Shell = Extract<Operation, { type: 'shell' }>;
 type Meaning<Shape extends z.ZodRawShape> = (input: z.output<z.ZodObject<Shape>>, around: Surroundings) => Operation;
 
 /** A field that is known, and has no bearing on what the call does. */
@@ -59,8 +62,8 @@ export const LISTING: Operation = { type: 'search', paths: [] };
 export const unknown = (why: string): Operation => ({ type: 'unknown', why });
 export const edit = (...edits: FileEdit[]): Operation => ({ type: 'edit', edits });
 export const delegate = (prompt: string): Operation => ({ type: 'delegate', prompt });
-export const bash = (command: string): Operation => ({ type: 'shell', dialect: 'bash', command });
-export const powershell = (command: string): Operation => ({ type: 'shell', dialect: 'powershell', command });
+export const bash = (command: string): Shell => ({ type: 'shell', dialect: 'bash', command });
+export const powershell = (command: string): Shell => ({ type: 'shell', dialect: 'powershell', command });
 
 /** For a host that has one shell tool, and runs it in the system's shell. */
 export const systemShell = (command: string) => (process.platform === 'win32' ? powershell : bash)(command);
@@ -94,4 +97,13 @@ export function textOf(response: unknown): string {
   const blocks = Array.isArray(response) ? response : Blocks.safeParse(response).data?.content;
   const texts = blocks?.flatMap((block) => TextBlock.safeParse(block).data?.text ?? []);
   return texts?.length ? texts.join('\n') : (JSON.stringify(response ?? undefined) ?? '');
+}
+
+/** Data that a host sends as JSON in a string. Nothing where it has another shape. */
+export function jsonIn<Value>(json: string, schema: z.ZodType<Value>): Value | undefined {
+  try {
+    return schema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
 }

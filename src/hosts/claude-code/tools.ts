@@ -13,10 +13,10 @@ import {
   LISTING,
   looking,
   lookUp,
+  NO_DISK,
   powershell,
   QUESTION,
   read,
-  type Surroundings,
   search,
   type Tools,
   text,
@@ -119,8 +119,6 @@ const TOOLS: Tools = {
     'ListMcpResourcesTool',
   ),
 };
-
-const NO_DISK: Surroundings = { cwd: '/', readText: () => undefined };
 
 /** What a call of one of Claude Code's tools means. */
 export function claudeOperation(tool: string, input: unknown, surroundings = NO_DISK): Operation {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import * as z from 'zod';
+import { jsonIn } from '../tools';
 
 const TAIL_BYTES = 2 << 20;
 const REMEMBERED_TURNS = 200;
@@ -20,16 +21,11 @@ export function isUntyped(transcript: string, turn: string): boolean {
 }
 
 function originIn(transcript: string, turn: string): string | undefined {
-  for (const line of tail(transcript).split('\n')) {
-    if (!line.includes('"turnOrigin"') || !line.includes(turn)) continue;
-    try {
-      const row = Row.parse(JSON.parse(line));
-      if (row.promptId === turn) return row.turnOrigin;
-    } catch {
-      // The first and the last line can be cut short.
-    }
-  }
-  return undefined;
+  return tail(transcript)
+    .split('\n')
+    .filter((line) => line.includes('"turnOrigin"'))
+    .map((line) => jsonIn(line, Row))
+    .find((row) => row?.promptId === turn)?.turnOrigin;
 }
 
 function tail(file: string): string {

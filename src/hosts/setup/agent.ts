@@ -1,3 +1,4 @@
+import type { Node } from 'jsonc-parser';
 import type { Dialect } from '../dialect';
 
 /** Where things are for one user. `locations()` gives all that is required. */
@@ -17,6 +18,17 @@ export type Role = 'gate' | 'notice';
 /** How long a host waits for a hook: longer than the client does, because a host that gives up runs the tool. */
 export const HOOK_TIMEOUT_SECONDS = 600;
 
+/** One of Writ's hooks, as it stands in a settings file. */
+export interface WritHook {
+  event: string;
+  command: string;
+  /** The object that holds the command, and the element of the event's list that it is in. They can be the same. */
+  node: Node;
+  element: Node;
+  /** An earlier hook of the same event runs Writ too. */
+  repeated: boolean;
+}
+
 /** How Writ is registered with one agent. */
 export interface Agent {
   label: string;
@@ -24,6 +36,7 @@ export interface Agent {
   /** The agent's folder of user settings, and the program whose presence shows that it is installed. */
   folder(places: Places): string;
   program: string;
+  otherSigns?(places: Places): string[];
   /** The file with the hooks, within that folder. */
   file: string;
   /** Nothing but Writ's hooks belongs in that file. */
@@ -32,10 +45,9 @@ export interface Agent {
   preamble?: Record<string, unknown>;
   /** One element of an event's list of hooks. */
   entry(command: string, role: Role, windows: boolean): object;
-  /** The name and the input of the agent's shell tool. */
   shellTool: string;
   /** What keeps registered hooks from running, each with its remedy. */
-  problems(places: Places, workspaces: readonly string[]): string[];
+  problems(places: Places, workspaces: readonly string[], hooks: readonly WritHook[]): string[];
   /** What the user must still do after connecting. */
   nextStep: string;
   hiddenRoutes: readonly string[];

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { HostName } from '../../model/action';
+import { quotePowerShell, quoteSh } from '../quoting';
 import { onWindows, type Places, type Role } from './agent';
 
 /** The clients give up after this long without a heartbeat, and after this long in all. */
@@ -22,9 +23,6 @@ const OTHER_RUNTIMES = [
   '"$HOME"/.nvm/versions/node/*/bin/node',
 ];
 
-const quoteSh = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
-// PowerShell takes typographic quotes for plain ones.
-const quotePowerShell = (text: string) => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
 const escapeBatch = (text: string) => text.replaceAll('%', '%%');
 
 const script = (places: Places, name: string) => path.join(places.bin, onWindows(places) ? `${name}.cmd` : name);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation, getNodeValue, type Node, stripComments } from 'jsonc-parser';
+import type { WritHook } from './agent';
 import { isHookCommand } from './client-scripts';
 import { append, remove } from './json-text';
 import { parseSettings } from './settings-file';
@@ -29,16 +30,6 @@ export function withEntries(file: string, original: string, entries: Entries, pr
     else text = hooks ? append(text, hooks, [entry], event) : append(text, root, { [event]: [entry] }, 'hooks');
   }
   return text;
-}
-
-export interface WritHook {
-  event: string;
-  command: string;
-  /** The object that holds the command, and the element of the event's list that it is in. They can be the same. */
-  node: Node;
-  element: Node;
-  /** An earlier hook of the same event runs Writ too. */
-  repeated: boolean;
 }
 
 export function writHooks(file: string, text: string): WritHook[] {

@@ -1,0 +1,42 @@
+import { agentStatuses } from '../hosts/setup/status';
+import { messageOf, visible } from '../model/text';
+import type { AgentStatus } from '../protocol/editor';
+import { EditorClient } from '../protocol/editor-client';
+import type { Locations } from '../protocol/locations';
+import { serviceInfo } from '../protocol/service-control';
+import { placesFor } from '../workspace/places';
+
+/** Probes each agent's hooks and prints the findings. Returns whether an agent is guarded and nothing is wrong. */
+export async function doctor(where: Locations, json: boolean): Promise<boolean> {
+  const folders = [...new Set([placesFor(process.cwd(), where).root, process.cwd()])];
+  const statuses = await agentStatuses(where, { folders, probe: true });
+  const heard = await lastHeard(where).catch((error: unknown) => {
+    console.error(`Writ's service fails (${visible(messageOf(error))}). Its log is ${where.serviceLog}.`);
+    return undefined;
+  });
+  const agents = statuses.map((status) => ({ ...status, lastHeard: heard?.get(status.host) ?? null }));
+  console.log(json ? JSON.stringify(agents) : visible(agents.map(describe).join('\n')));
+  return agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0);
+}
+
+async function lastHeard(where: Locations) {
+  const agents = (await serviceInfo(where))
+    ? await new EditorClient(where).call('agents', { folders: [], probe: false })
+    : [];
+  return new Map(agents.map((agent) => [agent.host, agent.lastHeard]));
+}
+
+function describe({ host, label, present, connected, lastHeard, problems, hiddenRoutes }: AgentStatus): string {
+  const faults = problems.map((problem) => `  Problem: ${problem}`);
+  if (!connected)
+    return [`${label}: ${present ? `not connected. Run \`writ init --host ${host}\`.` : 'not found'}`, ...faults].join(
+      '\n',
+    );
+  return [
+    `${label}: ${problems.length ? 'connected, but NOT guarded as it should be' : 'connected, and its hook denied the probe'}`,
+    ...faults,
+    `  Last heard from: ${lastHeard ? new Date(lastHeard).toLocaleString() : 'never'}`,
+    '  Hidden from any hook:',
+    ...hiddenRoutes.map((route) => `    - ${route}`),
+  ].join('\n');
+}

@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import type { CallResult } from '../../model/event';
+import type { Dialect } from '../dialect';
+import { denial, feedbackByBlocking, ruling } from '../replies';
+import { jsonIn, textOf, unknown } from '../tools';
+import { codexOperation } from './tools';
+
+const Questions = z.object({ questions: z.array(z.object({ id: z.string(), question: z.string() })) });
+const Answers = z.object({ answers: z.record(z.string(), z.object({ answers: z.array(z.string()) })) });
+
+export const codex: Dialect = {
+  host: 'codex',
+  events: {
+    SessionStart: 'session-start',
+    UserPromptSubmit: 'prompt',
+    PreToolUse: 'proposal',
+    PermissionRequest: 'permission',
+    PostToolUse: 'result',
+    Stop: 'turn-end',
+  },
+  canAsk: false,
+  normalize: (raw) => ({ ...raw, cwd: raw.workspace_cwd ?? raw.cwd, call_cwd: raw.cwd }),
+  interpret: (tool, payload) => ({
+    operation: payload.tool_target_is_remote
+      ? unknown('it changes files on another machine')
+      : codexOperation(tool, payload.tool_input),
+    cwd: String(payload.call_cwd ?? payload.cwd),
+  }),
+  // Codex reports neither exit codes nor failed calls.
+  result({ operation, input }, payload) {
+    const output = textOf(payload.tool_response);
+    return operation.type === 'question'
+      ? { outcome: 'ok', output: '', answers: answersTo(input, output) }
+      : { outcome: 'ok', output };
+  },
+  prompt: (text) => ({ text, typed: !text.trimStart().startsWith('<subagent_notification>') }),
+  denial,
+  spell(reply, event) {
+    if (reply.type === 'feedback') return feedbackByBlocking('PostToolUse', reply);
+    if (event.type !== 'proposal') return ruling(reply, event);
+    // Before a call, Codex takes `allow` and `ask` for a broken hook.
+    return reply.type === 'ask' || reply.type === 'deny' ? denial(reply.reason) : undefined;
+  },
+};
+
+function answersTo(input: unknown, response: string): CallResult['answers'] {
+  const given = new Map(Object.entries(jsonIn(response, Answers)?.answers ?? {}));
+  return Questions.safeParse(input).data?.questions.flatMap(({ id, question }) => {
+    const answer = given.get(id)?.answers.join(', ');
+    return answer ? [{ question, answer }] : [];
+  });
+}

@@ -1,0 +1,65 @@
+import type { Operation } from '../../model/action';
+import {
+  acting,
+  always,
+  BOOKKEEPING,
+  delegate,
+  edit,
+  filePath,
+  foreignTool,
+  ignored,
+  looking,
+  lookUp,
+  NO_DISK,
+  QUESTION,
+  read,
+  systemShell,
+  type Tools,
+  text,
+} from '../tools';
+
+/** Codex takes this form out of the shell, and calls the hook again with the patch. Any other form runs as a command. */
+const LONE_PATCH = /^(?:cd [\w./-]+ && )?apply_patch <<'(\w+)'\n(\*\*\* Begin Patch\n.*\n\*\*\* End Patch)\n\1\n?$/s;
+
+/** A namespace is joined to its tools' names with nothing between. */
+const AGENT_NAMESPACE = /^(collaboration|multi_agent_v\d+)\.?/;
+
+const message = looking({ message: text.nullish() }, (input) =>
+  input.message ? delegate(input.message) : BOOKKEEPING,
+);
+
+const TOOLS: Tools = {
+  Bash: acting({ command: text, description: ignored }, ({ command }) => {
+    const [, end, patch] = LONE_PATCH.exec(command) ?? [];
+    if (end && !patch?.split('\n').includes(end) && process.platform !== 'win32') return BOOKKEEPING;
+    return { ...systemShell(command), unseenInput: true };
+  }),
+  apply_patch: acting({ command: text, description: ignored }, ({ command }) =>
+    edit({ type: 'patch', patch: command }),
+  ),
+  view_image: looking({ path: filePath }, ({ path }) => read(path)),
+
+  spawn_agent: message,
+  send_input: message,
+  send_message: message,
+  followup_task: message,
+  request_user_input: () => QUESTION,
+
+  ...always(
+    BOOKKEEPING,
+    'wait_agent',
+    'close_agent',
+    'resume_agent',
+    'interrupt_agent',
+    'list_agents',
+    'list_agent_models',
+  ),
+  ...always(BOOKKEEPING, 'update_plan', 'get_goal', 'create_goal', 'update_goal', 'tool_search', 'wait', 'sleep'),
+  // Codex itself puts a request for more permissions to the user.
+  ...always(BOOKKEEPING, 'request_permissions', 'list_mcp_resources', 'list_mcp_resource_templates'),
+};
+
+/** What a call means, given the tool's name and input as Codex's hooks show them. */
+export function codexOperation(tool: string, input: unknown): Operation {
+  return lookUp(TOOLS, tool.replace(AGENT_NAMESPACE, ''))?.(input, NO_DISK) ?? foreignTool(tool, input);
+}

@@ -1,0 +1,71 @@
+import path from 'node:path';
+import { type Agent, HOOK_TIMEOUT_SECONDS, onWindows, type Places, variable } from '../setup/agent';
+import { flipped, setting } from '../setup/switches';
+import { copilot } from './dialect';
+
+/** The project files whose `disableAllHooks` Copilot obeys. */
+const PROJECT_SETTINGS = [
+  '.github/copilot/settings.json',
+  '.github/copilot/settings.local.json',
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+];
+const HOOK_FOLDER = '~/.copilot/hooks';
+
+const folder = (places: Places) => variable(places, 'COPILOT_HOME') ?? path.join(places.home, '.copilot');
+
+export const copilotAgent: Agent = {
+  label: 'GitHub Copilot',
+  dialect: copilot,
+  folder,
+  program: 'copilot',
+  // VS Code has Copilot built in.
+  otherSigns: (places) => editorSettings(places).map(path.dirname),
+  file: path.join('hooks', 'writ.json'),
+  ownFile: true,
+  entry: (command) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS }),
+  shellTool: 'Bash',
+  problems(places, workspaces) {
+    const own = ['settings.json', 'config.json', path.join('hooks', 'writ.json')].map((name) =>
+      path.join(folder(places), name),
+    );
+    const projects = workspaces.flatMap((root) => PROJECT_SETTINGS.map((name) => path.join(root, name)));
+    const editor = [
+      ...editorSettings(places),
+      ...workspaces.map((root) => path.join(root, '.vscode', 'settings.json')),
+    ];
+    return [
+      ...flipped([...own, ...projects], ['disableAllHooks'], true),
+      ...flipped(editor, ['chat.useHooks'], false),
+      ...editor
+        .filter((file) => setting(file, 'chat.hookFilesLocations', HOOK_FOLDER) === false)
+        .map(
+          (file) =>
+            `"chat.hookFilesLocations" in ${file} leaves out ${HOOK_FOLDER}, where Writ's hooks are. Remove that entry.`,
+        ),
+    ];
+  },
+  nextStep: 'Start a new chat, and restart any Copilot CLI session that is running.',
+  hiddenRoutes: [
+    'Commands that you type after ! in the CLI',
+    "Tools that an extension calls through VS Code's API, outside a chat",
+    "The Local agent in a folder that you have not trusted, or where your organisation's policy turns hooks off",
+    'What the Local agent repairs or merges with a second model: Writ sees the result only afterwards',
+  ],
+};
+
+/** VS Code's user settings, on the desktop and on a remote machine. */
+function editorSettings(places: Places): string[] {
+  const { home } = places;
+  const data = onWindows(places)
+    ? [variable(places, 'APPDATA') ?? path.join(home, 'AppData', 'Roaming')]
+    : [
+        variable(places, 'XDG_CONFIG_HOME') ?? path.join(home, '.config'),
+        path.join(home, 'Library', 'Application Support'),
+      ];
+  return [
+    ...data.flatMap((place) => ['Code', 'Code - Insiders'].map((name) => path.join(place, name, 'User'))),
+    path.join(home, '.vscode-server', 'data', 'Machine'),
+    path.join(home, '.local', 'share', 'code-server', 'User'),
+  ].map((place) => path.join(place, 'settings.json'));
+}

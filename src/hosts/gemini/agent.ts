@@ -1,0 +1,40 @@
+import path from 'node:path';
+import { type Agent, HOOK_TIMEOUT_SECONDS, type Places, variable } from '../setup/agent';
+import { flipped, setting } from '../setup/switches';
+import { gemini } from './dialect';
+
+const HOOK_NAME = 'writ';
+const SYSTEM_FOLDERS = ['/etc/gemini-cli', '/Library/Application Support/GeminiCli', 'C:\\ProgramData\\gemini-cli'];
+
+const folder = (places: Places) => path.join(variable(places, 'GEMINI_CLI_HOME') ?? places.home, '.gemini');
+
+export const geminiAgent: Agent = {
+  label: 'Gemini CLI',
+  dialect: gemini,
+  folder,
+  program: 'gemini',
+  file: 'settings.json',
+  entry: (command) => ({
+    hooks: [{ name: HOOK_NAME, type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS * 1000 }],
+  }),
+  shellTool: 'run_shell_command',
+  problems(places, workspaces) {
+    const folders = new Set([
+      folder(places),
+      ...workspaces.map((root) => path.join(root, '.gemini')),
+      ...SYSTEM_FOLDERS,
+    ]);
+    const files = [...folders].map((place) => path.join(place, 'settings.json'));
+    return [
+      ...flipped(files, ['hooksConfig', 'enabled'], false),
+      ...files
+        .filter((file) => [setting(file, 'hooksConfig', 'disabled')].flat().includes(HOOK_NAME))
+        .map((file) => `"hooksConfig.disabled" in ${file} names Writ's hooks. Remove "${HOOK_NAME}" from that list.`),
+    ];
+  },
+  nextStep: 'Restart any Gemini CLI session that is running.',
+  hiddenRoutes: [
+    'An edit that Gemini repairs with a second model, where tools.disableLLMCorrection is false',
+    'Commands that you type after !',
+  ],
+};

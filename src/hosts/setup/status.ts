@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { HostName } from '../../model/action';
+import { listed, messageOf } from '../../model/text';
+import { onWindows, type Places, variable, type WritHook } from './agent';
+import { AGENTS } from './agents';
+import { hookScript, offSwitch } from './client-scripts';
+import { entriesFor, settingsFile } from './connect';
+import { isWanted, writHooks } from './hook-entries';
+import { probe } from './probe';
+import { readSettings } from './settings-file';
+
+export interface HookStatus {
+  host: HostName;
+  label: string;
+  present: boolean;
+  connected: boolean;
+  probed: boolean | null;
+  problems: string[];
+  hiddenRoutes: string[];
+}
+
+const EVERY_HOST_HIDES = [
+  'What an allowed script, git hook or MCP server goes on to do',
+  "Another hook's rewrite of a call that Writ has already judged: Writ notices it only afterwards",
+];
+
+/** Whether each agent's hooks are in place and can run in these workspaces. Without `probe` it starts no process. */
+export async function agentStatuses(
+  places: Places,
+  options: { folders: readonly string[]; probe: boolean },
+): Promise<HookStatus[]> {
+  const statuses: HookStatus[] = [];
+  for (const host of HostName.options) {
+    const agent = AGENTS[host];
+    const { hooks, problems } = inspect(host, places, options.folders);
+    const gate = options.probe ? hooks.find(({ event }) => agent.dialect.events[event] === 'proposal') : undefined;
+    const fault = gate && (await probe(agent, gate, places));
+    statuses.push({
+      host,
+      label: agent.label,
+      present: isPresent(host, places),
+      connected: hooks.length > 0,
+      probed: gate ? !fault : null,
+      problems: fault && problems.length === 0 ? [fault] : problems,
+      hiddenRoutes: [...agent.hiddenRoutes, ...EVERY_HOST_HIDES],
+    });
+  }
+  return statuses;
+}
+
+function inspect(
+  host: HostName,
+  places: Places,
+  workspaces: readonly string[],
+): { hooks: WritHook[]; problems: string[] } {
+  const file = settingsFile(host, places);
+  let hooks: WritHook[];
+  try {
+    const text = readSettings(file);
+    hooks = text?.trim() ? writHooks(file, text) : [];
+  } catch (error) {
+    return { hooks: [], problems: [`${messageOf(error)}. Repair it: the agent may not load its hooks.`] };
+  }
+  if (hooks.length === 0) return { hooks, problems: [] };
+
+  const entries = entriesFor(host, places);
+  const wrong = [...entries.keys()].filter(
+    (event) => !hooks.some((hook) => hook.event === event && isWanted(hook, entries)),
+  );
+  const repair = `Connect the agent again, or run \`writ init --host ${host}\`.`;
+  const problems = [
+    fs.existsSync(offSwitch(places)) && `Writ is switched off. Delete ${offSwitch(places)} to switch it on.`,
+    !fs.existsSync(hookScript(places)) && `${hookScript(places)} is missing, so every call is blocked. ${repair}`,
+    wrong.length > 0 && `Writ's hooks for ${listed(wrong)} in ${file} are missing or were changed. ${repair}`,
+    ...AGENTS[host].problems(places, workspaces, hooks),
+  ];
+  return { hooks, problems: problems.filter((problem) => problem !== false) };
+}
+
+/** Whether the agent seems to be installed. */
+export function isPresent(host: HostName, places: Places): boolean {
+  const { folder, program, otherSigns } = AGENTS[host];
+  const names = onWindows(places) ? [`${program}.exe`, `${program}.cmd`] : [program];
+  const onPath = (variable(places, 'PATH') ?? '')
+    .split(path.delimiter)
+    .flatMap((place) => names.map((name) => path.join(place, name)));
+  return [folder(places), ...onPath.filter(path.isAbsolute), ...(otherSigns?.(places) ?? [])].some(fs.existsSync);
+}
