@@ -1,3 +1,133 @@
-import type { ProgramTable } from '../programs/program';
+import path from 'node:path';
+import { isOn } from '../../model/repository';
+import { excerpt } from '../../model/text';
+import { type Data, literal, originsOf, unresolved } from '../data';
+import type { Call, Outcome, ProgramTable } from '../programs/program';
+import { SUBCOMMANDS } from './commands/subcommands';
+import { followHelpers, type Invocation, readInvocation } from './invocation';
+import { watchStagedWork } from './losses';
+import { predictReading, READ_ONLY } from './reading';
+import { isCosmetic, namesCommand } from './settings';
+import { Checkout } from './state/checkout';
+import { checkoutAt, emptyRepository } from './state/checkouts';
+import { Store } from './state/store';
+import { Step, type Subcommand } from './step';
+import { readOptions } from './syntax';
 
-export const GIT_PROGRAMS: ProgramTable = {};
+/** Git installs these as programs of their own. */
+const withName = (name: string) => (call: Call) => git({ ...call, args: [literal(name), ...call.args] });
+
+export const GIT_PROGRAMS: ProgramTable = {
+  git,
+  'git-lfs': withName('lfs'),
+  'git-filter-repo': withName('filter-repo'),
+};
+
+/** Options that change only what git prints. */
+const QUIET_OPTIONS = '-q|--quiet -v|--verbose --progress';
+/** Options whose value is a command that git runs to reach the other side. */
+const TRANSPORT_OPTIONS = '--upload-pack --receive-pack';
+
+async function git(call: Call): Promise<Outcome> {
+  const invocation = readInvocation(call);
+  if (!invocation) return {};
+  const { name, args } = invocation;
+  await followHelpers(invocation);
+  if (READ_ONLY.has(name) || args[0]?.text === '--help' || (args.length === 1 && args[0]?.text === '-h'))
+    return predictReading(invocation);
+  const subcommand = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
+  if (!subcommand) return followAlias(invocation);
+
+  const { options: understood, inexactOptions = '' } = subcommand;
+  const { options, unlisted } = readOptions(args, `${QUIET_OPTIONS} ${understood} ${inexactOptions}`);
+  if (subcommand.reads?.(options) && options.operands.every((word) => word.known || options.has('--list')))
+    return predictReading(invocation);
+  const checkout = await checkoutFor(invocation);
+  if (!checkout) return {};
+
+  const step = new Step(invocation, options, checkout);
+  const unmodelled = [
+    ...unlisted,
+    ...options.given.map((option) => option.name).filter((given) => inexactOptions.split(/[\s|=]/).includes(given)),
+  ];
+  if (unmodelled[0]) step.doubt(`Writ does not model git ${name} ${excerpt(unmodelled[0])}`);
+  if (options.operands.some((word) => !word.known)) step.doubt(`a word of git ${name} is known only when it runs`);
+  await noteSurroundings(step, subcommand);
+  for (const command of options.values(TRANSPORT_OPTIONS)) await call.script(command, { cwd: invocation.cwd });
+  watchStagedWork(step);
+  await subcommand.predict(step);
+  return { status: step.isSure && call.prediction.settled ? 'ok' : undefined };
+}
+
+async function checkoutFor({ call: { prediction }, name, cwd, lost }: Invocation): Promise<Checkout | undefined> {
+  const isBare = ['HEAD', 'objects', 'refs'].every((part) => prediction.disk.entry(path.join(cwd, part)));
+  if (lost !== undefined || isBare) {
+    prediction.unknown(
+      `run git ${name} in ${excerpt(lost ?? 'a repository without a work tree')}, which Writ cannot inspect`,
+    );
+    return undefined;
+  }
+  const checkout = await checkoutAt(prediction, cwd);
+  if (checkout) return checkout;
+  // Git would fail here, unless a step that Writ could not follow has made a repository.
+  prediction.inexact(`${prediction.shown(cwd)} is in no repository`);
+  const nowhere = emptyRepository(cwd);
+  return new Checkout(prediction, nowhere, new Store(prediction, nowhere));
+}
+
+/** What, apart from its words, can change a command's result. */
+async function noteSurroundings(step: Step, { hooks }: Subcommand): Promise<void> {
+  const { disk } = step.prediction;
+  const { root, gitFolder, commonFolder } = step.checkout.repository;
+  const config = await step.config();
+  const setting = (key: string) => config.get(key)?.at(-1);
+  const tuned = [...step.invocation.settings.keys()].find((key) => !isCosmetic(key) && !namesCommand(key));
+  const skewed = step.invocation.skewed ?? tuned;
+  if (skewed) step.doubt(`Writ does not model ${excerpt(skewed)}`);
+  if (step.checkout.isBusy) step.doubt('git is in the middle of something');
+  if (isOn(setting('core.sparsecheckout'))) step.doubt('the checkout is sparse');
+  if (setting('core.symlinks') === 'false') step.doubt('git checks links out as files');
+  if ((setting('extensions.objectformat') ?? 'sha1') !== 'sha1') step.doubt('the repository does not use SHA-1');
+  if (!disk.entry(step.cwd) || !disk.entry(gitFolder)) step.doubt('its folder may not exist');
+  const workTree = setting('core.worktree');
+  if (workTree && disk.resolve(gitFolder, workTree) !== root)
+    step.prediction.unknown(`run git ${step.name} on the files in ${excerpt(workTree)}`);
+
+  const hooksPath = setting('core.hookspath')?.replace(/^~(?=\/)/, () => step.prediction.context.workspace.home);
+  const folder = hooksPath ? disk.resolve(root, hooksPath) : path.join(commonFolder, 'hooks');
+  for (const hook of ['reference-transaction', 'post-index-change', ...(hooks?.split(' ') ?? [])]) {
+    const file = disk.resolve(folder, hook);
+    const entry = disk.entry(file);
+    if (entry?.type !== 'file' || (!entry.executable && step.prediction.context.workspace.platform !== 'win32'))
+      continue;
+    step.doubt(`the ${hook} hook may change anything`);
+    // The user's own hooks are theirs. Ones that the command picks are part of the command.
+    if (step.invocation.settings.has('core.hookspath'))
+      await step.prediction.maybe(() => step.call.run([literal(file)], { cwd: root }));
+  }
+}
+
+async function followAlias({ call, name, globals, args, cwd, settings }: Invocation): Promise<Outcome> {
+  const checkout = await checkoutAt(call.prediction, cwd);
+  const key = `alias.${name.toLowerCase()}`;
+  const stored = settings.has(key) ? undefined : await checkout?.setting(key);
+  const alias = settings.get(key) ?? (stored === undefined ? undefined : literal(stored));
+  if (!alias?.known) {
+    call.prediction.unknown(`run git ${excerpt(name)}, which Writ does not know`, originsOf(...args));
+    return { stdout: unresolved('') };
+  }
+  if (!alias.text.startsWith('!')) return call.run([literal('git'), ...globals, ...aliasWords(alias), ...args]);
+  const source = { ...alias, text: alias.text.slice(1) + (args.length > 0 ? ' "$@"' : '') };
+  return call.script(source, { cwd: checkout?.repository.root ?? cwd, args });
+}
+
+/** Git splits an alias at spaces, minding quotes and backslashes, and expands nothing. */
+function aliasWords(alias: Data): Data[] {
+  const words = alias.text.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+/gs) ?? [];
+  const unquoted = (word: string) =>
+    word.replace(
+      /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs,
+      (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(.)/gs, '$1'),
+    );
+  return words.map((word) => ({ ...alias, text: unquoted(word) }));
+}

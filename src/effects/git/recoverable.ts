@@ -1,6 +1,10 @@
 import path from 'node:path';
 import type { Repository, StatusEntry } from '../../model/repository';
 import type { Prediction } from '../prediction';
+import { checkoutAt } from './state/checkouts';
+import { heldIds } from './state/held';
+import { foldersOf } from './state/trees';
+import { nameIn } from './state/work-tree';
 
 /** How git stands to a path on the real disk. */
 export interface GitStanding {
@@ -91,18 +95,12 @@ function isFolder(prediction: Prediction, file: string): boolean {
   return prediction.context.workspace.entry(file)?.type === 'directory';
 }
 
-function nameIn(repository: Repository, file: string): string {
-  return path.relative(repository.root, file).replaceAll(path.sep, '/');
-}
-
-function foldersOf(name: string): string[] {
-  return name.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
-}
-
-/** Whether git would still hold this content of the file after the steps so far: in a commit, a stash or the index. */
+/** Whether git would still hold this content of the file after the action: in a commit, a stash or the index. */
 export async function keptByGit(prediction: Prediction, file: string, blob: string): Promise<boolean> {
-  const repository = await prediction.context.workspace.repository(path.dirname(file));
-  if (!repository) return false;
-  const name = nameIn(repository, file);
-  return (await repository.index()).get(name)?.id === blob;
+  const checkout = await checkoutAt(prediction, path.dirname(file));
+  if (!checkout || !prediction.disk.entry(checkout.store.repository.commonFolder)) return false;
+  const held = await heldIds(checkout);
+  // Git knows a file that it converts, or one that Writ did not read, by another id than that of its bytes.
+  const ids = [blob, ...(await checkout.files.idsOfRealFile(checkout.files.nameOf(file)))];
+  return ids.some((id) => held.has(id));
 }

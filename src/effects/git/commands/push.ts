@@ -1,0 +1,230 @@
+import type { Loss } from '../../../model/effect';
+import type { Commit } from '../../../model/repository';
+import { count, excerpt, listed } from '../../../model/text';
+import { type Data, literal, originsOf } from '../../data';
+import { abandon, commitLine, MOST_COMMITS } from '../losses';
+import { carriedBy, fileLines } from '../outgoing';
+import { mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
+import { refNamed, shortName } from '../state/revisions';
+import { protectedField, type Step, type SubcommandTable } from '../step';
+import { setUpstream } from './branches';
+
+export const PUSH: SubcommandTable = {
+  push: {
+    options: `-f|--force --force-with-lease --force-if-includes -d|--delete -u|--set-upstream -n|--dry-run --repo=
+      --tags --branches|--all --follow-tags --atomic --porcelain --no-verify -o|--push-option= --thin -4 -6`,
+    inexactOptions: '--mirror --prune --recurse-submodules --signed --exec|--receive-pack=',
+    hooks: 'pre-push',
+    predict: push,
+  },
+};
+
+/** One ref of the remote that the push sets. */
+interface Update {
+  /** The full name of the local ref, if it is one. */
+  source?: string;
+  /** Null deletes. Nothing where Writ cannot tell. */
+  commit: string | null | undefined;
+  destination: string;
+  forced: boolean;
+  /** The repository's own state picks the destination, not the command. */
+  isOwn: boolean;
+}
+
+/** A push of more refs than this, such as all tags, is one effect. */
+const MOST_SINGLE = 5;
+
+async function push(step: Step): Promise<void> {
+  const { options, prediction } = step;
+  const [word = options.value('--repo'), ...refspecs] = options.operands;
+  const remote = await remoteFor(step, word, 'push');
+  if (options.has('--dry-run'))
+    return step.report(`rehearse a push to ${remote.shown}`, { kind: 'git.fetch', fields: remote.fields });
+
+  const updates = await updatesOf(step, remote, refspecs);
+  const mirrors = options.has('--mirror') || (await step.isTurnedOn('--mirror', `remote.${remote.name}.mirror`));
+  if (mirrors || options.has('--prune'))
+    step.report(`make ${remote.shown} match this repository, deleting the refs that are only there`, {
+      kind: 'git.force-push',
+      verb: mirrors ? 'mirror' : 'prune',
+      fields: remote.fields,
+      loss: { of: 'remote-history', what: `each branch and tag on ${remote.shown} that is not here` },
+    });
+  const isBulk =
+    updates.length > MOST_SINGLE &&
+    refspecs.length <= MOST_SINGLE &&
+    !updates.some(({ forced, commit }) => forced || commit === null);
+  for (const group of isBulk || updates.length === 0 ? [updates] : updates.map((update) => [update]))
+    await reportPush(step, remote, group);
+
+  if (!remote.name || remote.name === '.') step.doubt('the other side may be a repository on this machine');
+  for (const { source, commit, destination } of updates) {
+    const tracking = await trackingRef(step, remote, destination);
+    const old = tracking && (await step.store.ref(tracking));
+    if (tracking && commit !== undefined) await step.store.move(tracking, commit);
+    if (remote.name === '.') abandon(step, old, excerpt(shortName(destination)));
+    if (options.has('--set-upstream') && remote.name && source)
+      setUpstream(step, shortName(source), remote.name, destination);
+  }
+  prediction.assume(
+    `${step.checkout.repository.root} push ${remote.shown}`,
+    JSON.stringify(updates.map(({ destination, commit }) => [destination, commit && step.store.inDelta(commit)])),
+  );
+  // Whether the remote accepts it is not known.
+  step.refuse();
+}
+
+async function reportPush(step: Step, remote: Remote, updates: readonly Update[]): Promise<void> {
+  const { store, options } = step;
+  const [first] = updates;
+  const names = updates.map(({ destination }) => shortName(destination));
+  const shown = listed(names.map((name) => excerpt(name, 60))) || 'no ref';
+  const place = `${shown} on ${remote.shown}`;
+  const known = await tipsOn(step, remote);
+  const commits = await store.between(
+    updates.flatMap(({ commit }) => commit ?? []),
+    known,
+    MOST_COMMITS,
+  );
+  const changes = await store.changes(commits);
+  const overwrites = first !== undefined && (first.forced || first.commit === null);
+  const gone = overwrites ? await commitsGone(step, remote, first) : [];
+  const amount = commits.length < MOST_COMMITS ? count(commits.length, 'commit') : `${MOST_COMMITS} or more commits`;
+  const isTag = first?.destination.startsWith('refs/tags/');
+  const sent = isTag ? `the tag ${shown} to ${remote.shown}` : `${commits.length > 0 ? `${amount} ` : ''}to ${place}`;
+  const pushOptions = options.values('--push-option');
+
+  step.report(first?.commit === null ? `delete ${place}` : `${overwrites ? 'force-push' : 'push'} ${sent}`, {
+    kind: overwrites ? 'git.force-push' : 'git.push',
+    verb: first?.commit === null ? 'delete' : isTag ? 'push tag' : 'push',
+    target: names.length === 1 ? names[0] : undefined,
+    fields: [
+      ...remote.fields,
+      ...updates.map(({ destination, isOwn }) =>
+        protectedField(destination.startsWith('refs/tags/') ? 'tag' : 'ref', 'ref', shortName(destination), isOwn),
+      ),
+    ],
+    carries: [
+      ...(await carriedBy(step, changes)),
+      ...originsOf(...options.operands, ...pushOptions).filter((origin) => origin.secret),
+    ],
+    loss: lossOf(gone, place),
+    concern: pushOptions.some(({ text }) => /merge_when|auto_merge|ci\.variable/.test(text))
+      ? 'its push options make the forge merge it or change its CI'
+      : undefined,
+    details: [
+      ...commits.map(commitLine),
+      ...fileLines(changes),
+      ...gone.map((commit) => `drops ${commitLine(commit)}`),
+    ],
+  });
+}
+
+/** Where the remote's branches were last seen. */
+async function tipsOn({ store }: Step, remote: Remote, except?: string): Promise<string[]> {
+  const refs = [...(await store.refs())];
+  return refs.filter(([ref]) => ref.startsWith(`refs/remotes/${remote.name}/`) && ref !== except).map(([, id]) => id);
+}
+
+function lossOf(gone: readonly Commit[], place: string): Loss | undefined {
+  const ids = listed(gone.map(({ id }) => id.slice(0, 7)));
+  return gone.length > 0
+    ? { of: 'remote-history', what: `${count(gone.length, 'commit')} of ${place} (${ids})` }
+    : undefined;
+}
+
+/** The commits that the remote was last seen to have, and would have no more. An amended or rebased one lives on. */
+async function commitsGone(step: Step, remote: Remote, { destination, commit }: Update): Promise<Commit[]> {
+  const { store, prediction } = step;
+  const tracking = await trackingRef(step, remote, destination);
+  const old = tracking && (await store.ref(tracking));
+  if (!old) return [];
+  prediction.assume(`${store.repository.root} ${tracking}`, old);
+  const tips = commit ? store.walk([commit], { throughRewrites: true }).real : [];
+  const gone = await store.between([old], [...tips, ...(await tipsOn(step, remote, tracking))], MOST_COMMITS);
+  const rewritten = new Set((await store.between(tips, [old], MOST_COMMITS)).map(({ subject }) => subject));
+  return gone.filter(
+    ({ id, subject }) =>
+      !store.planned.has(id) && !rewritten.has(subject) && !prediction.context.history.committedByAgent(id),
+  );
+}
+
+async function updatesOf(step: Step, remote: Remote, words: readonly Data[]): Promise<Update[]> {
+  const { options } = step;
+  const bulk = [
+    ...(options.has('--all --mirror') ? ['refs/heads/*'] : []),
+    ...(options.has('--tags --mirror') ? ['refs/tags/*'] : []),
+  ];
+  // `tag v1` is short for `refs/tags/v1`.
+  const named = words.flatMap((word, position) =>
+    word.text === 'tag' && words[position + 1]
+      ? []
+      : { ...word, text: words[position - 1]?.text === 'tag' ? `refs/tags/${word.text}` : word.text },
+  );
+  const given = [...named, ...bulk.map((text) => literal(text))];
+  const refspecs = given.length > 0 ? given : (await defaultRefspecs(step, remote)).map((text) => literal(text));
+  const updates: Update[] = [];
+  for (const refspec of refspecs)
+    for (const update of await expand(step, remote, refspec))
+      updates.push({ ...update, isOwn: update.isOwn || given.length === 0 });
+  return [...updates, ...(await followingTags(step, remote, updates))];
+}
+
+async function defaultRefspecs(step: Step, remote: Remote): Promise<readonly string[]> {
+  const configured = (await step.config()).get(`remote.${remote.name}.push`);
+  if (configured) return configured;
+  const [branch, mode] = [await step.checkout.branch(), await step.setting('push.default')];
+  const upstream = await step.setting(`branch.${branch}.merge`);
+  if (mode === 'matching') return [':'];
+  if ((mode === 'upstream' || mode === 'tracking') && upstream) return [`HEAD:${upstream}`];
+  if (mode !== 'current' && upstream !== `refs/heads/${branch}`) step.doubt('the branch follows no branch of its name');
+  return ['HEAD'];
+}
+
+async function expand(step: Step, remote: Remote, word: Data): Promise<Update[]> {
+  const { options, checkout, store } = step;
+  const refspec = parseRefspec(options.has('--delete') ? `:${word.text}` : word.text);
+  const forced = refspec.forced || options.has('--force --force-with-lease');
+  const isMatching = !refspec.source && refspec.destination === '';
+  if (isMatching || (word.known && refspec.source.includes('*'))) {
+    if (isMatching) step.doubt('which branches the remote has is not known');
+    const updates: Update[] = [];
+    for (const [source, commit] of await store.refs()) {
+      const destination = mapped(isMatching ? 'refs/heads/*' : word.text, source);
+      if (!destination || (isMatching && !(await store.ref(`refs/remotes/${remote.name}/${shortName(source)}`))))
+        continue;
+      updates.push({ source, commit, destination, forced, isOwn: destination === source });
+    }
+    return updates;
+  }
+
+  const branch = await checkout.branch();
+  const current = branch === undefined ? undefined : `refs/heads/${branch}`;
+  const source = ['HEAD', '@', branch].includes(refspec.source) ? current : await refNamed(checkout, refspec.source);
+  const name = refspec.destination || source || refspec.source;
+  const isTag = source ? source.startsWith('refs/tags/') : Boolean(await store.ref(`refs/tags/${name}`));
+  const destination = name.startsWith('refs/')
+    ? name
+    : `refs/${isTag ? 'tags' : 'heads'}/${name.replace(/^heads\//, '')}`;
+  const commit = refspec.source ? await step.commitOf({ ...word, text: refspec.source }) : null;
+  if (!source && commit && !name.startsWith('refs/'))
+    step.doubt('git may refuse a destination that is not a full name');
+  return [
+    { source, commit, destination, forced, isOwn: word.known && (destination === source || destination === current) },
+  ];
+}
+
+/** `--follow-tags` takes along the annotated tags on the commits that it sends. */
+async function followingTags(step: Step, remote: Remote, updates: readonly Update[]): Promise<Update[]> {
+  const { store } = step;
+  if (!(await step.isTurnedOn('--follow-tags', 'push.followtags'))) return [];
+  const [refs, real] = [[...(await store.refs())], await store.repository.refs()];
+  const known = await tipsOn(step, remote);
+  const tips = updates.flatMap(({ commit }) => commit ?? []);
+  const sent = new Set([...tips, ...(await store.between(tips, known, MOST_COMMITS)).map(({ id }) => id)]);
+  const isAnnotated = (ref: string) =>
+    store.planned.get(store.moved.get(ref) ?? '')?.isTag ?? real.get(ref)?.id !== real.get(ref)?.commit;
+  return refs
+    .filter(([ref, commit]) => ref.startsWith('refs/tags/') && sent.has(commit) && isAnnotated(ref))
+    .map(([source, commit]) => ({ source, commit, destination: source, forced: false, isOwn: true }));
+}

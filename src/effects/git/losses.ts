@@ -1,0 +1,180 @@
+import { type Commit, defaultBranchOf, type Tree, type TreeEntry } from '../../model/repository';
+import { count, excerpt, listed } from '../../model/text';
+import type { Checkout } from './state/checkout';
+import { heldIds } from './state/held';
+import { differing } from './state/trees';
+import type { Step } from './step';
+
+/** Enough to show a person, and to tell a few commits from a whole history. */
+export const MOST_COMMITS = 200;
+
+export function commitLine({ id, subject }: Commit): string {
+  return `${id.startsWith('planned') ? '(new)' : id.slice(0, 7)} ${excerpt(subject, 80)}`;
+}
+
+/**
+ * A step takes a ref away from `tip`. If in the end no ref reaches its commits and their work is nowhere else, they are lost.
+ * `leftInFiles` is what the step leaves of them in the work tree, as a soft reset does.
+ */
+export function abandon(step: Step, tip: string | undefined, where: string, leftInFiles?: Tree): void {
+  const { prediction, checkout, store } = step;
+  if (!tip) return;
+  prediction.later(async () => {
+    const unreached = await store.between(
+      store.walk([tip], { throughRewrites: true }).real,
+      await keepersOf(checkout),
+      MOST_COMMITS,
+    );
+    const lost = unreached.filter(({ id }) => !prediction.context.history.committedByAgent(id));
+    if (lost.length === 0) return;
+    const work = leftInFiles ?? newestVersions(await store.changes(unreached));
+    const isKept =
+      (leftInFiles || work.size > 0) && (await missingOf(step, work, await landedSince(checkout, tip))).length === 0;
+    if (isKept) return;
+    const amount = unreached.length < MOST_COMMITS ? count(lost.length, 'commit') : `${lost.length} or more commits`;
+    step.report(`drop ${amount} from ${where}`, {
+      target: where,
+      loss: {
+        of: 'commits',
+        what: `${amount} on ${where} that no other branch, tag or remote has (${listed(lost.map(({ id }) => id.slice(0, 7)))})`,
+      },
+      details: lost.map(commitLine),
+    });
+  });
+}
+
+/** A step drops a stash. `leftInFiles` is what it puts into the work tree first, as `pop` does. */
+export function dropStash(step: Step, stash: Commit, name: string, leftInFiles?: Tree): void {
+  const { prediction, store, checkout } = step;
+  // What a stash of this very action holds is still on the real disk, where it is judged as files.
+  if (store.planned.has(stash.id)) return;
+  prediction.later(async () => {
+    const missing = await missingOf(step, leftInFiles ?? (await stashedWork(checkout, stash)));
+    const lost = missing.filter(
+      ([file, { id }]) => !prediction.context.history.madeByAgent(checkout.files.pathOf(file), id),
+    );
+    if (lost.length === 0) return;
+    step.report(`drop ${name}`, {
+      target: name,
+      loss: {
+        of: 'stash',
+        what: `the stashed changes to ${listed(lost.map(([file]) => excerpt(file, 80)))} in ${name}`,
+      },
+      details: [commitLine(stash)],
+    });
+  });
+}
+
+/** Commands that overwrite the index with other than the files' content. */
+const UNSTAGING = new Set(['reset', 'restore', 'checkout', 'switch', 'rm', 'read-tree']);
+const watched = new WeakSet<Checkout>();
+
+/** A version that was staged and then edited away exists only in the index. */
+export function watchStagedWork(step: Step): void {
+  const { prediction, checkout } = step;
+  const { repository, files } = checkout;
+  if (!UNSTAGING.has(step.name) || watched.has(checkout)) return;
+  watched.add(checkout);
+  prediction.later(async () => {
+    if (!checkout.hasStaged) return;
+    const [index, status] = await Promise.all([repository.index(), repository.status()]);
+    const lost: string[] = [];
+    for (const { path: name, committed, unstaged, intended } of status) {
+      const staged = index.get(name);
+      if (!staged || staged.flag || !unstaged || intended || staged.id === committed?.id || staged.mode === '160000')
+        continue;
+      if (
+        prediction.context.history.madeByAgent(files.pathOf(name), staged.id) ||
+        (await heldIds(checkout)).has(staged.id)
+      )
+        continue;
+      const [own, old, now] = [
+        await repository.blob(staged.id),
+        committed && (await repository.blob(committed.id)),
+        prediction.disk.real.read(files.pathOf(name)),
+      ];
+      if (!own || isMostlyAbsent(own, old, now)) lost.push(excerpt(name, 80));
+    }
+    if (lost.length > 0)
+      step.report(`unstage ${listed(lost)}`, {
+        loss: { of: 'edits', what: `the staged version of ${listed(lost)}, which is only in the index` },
+      });
+  });
+}
+
+/** Whether most of the lines that `staged` adds to `committed` are not in the file. Editing on after staging loses nothing. */
+function isMostlyAbsent(staged: Uint8Array, committed?: Uint8Array, file?: Uint8Array): boolean {
+  const lines = (bytes?: Uint8Array) =>
+    new Set(
+      new TextDecoder()
+        .decode(bytes)
+        .split('\n')
+        .map((line) => line.trim()),
+    );
+  const [old, now] = [lines(committed), lines(file)];
+  const added = [...lines(staged)].filter((line) => line && !old.has(line));
+  const hasOwnLines = [...now].some((line) => line && !old.has(line));
+  const absent = added.filter((line) => !now.has(line)).length;
+  return absent > added.length / 2 && (!hasOwnLines || absent > REWORDED_LINES);
+}
+
+/** So few staged lines, beside other new ones in the file, were reworded rather than taken out. */
+const REWORDED_LINES = 3;
+
+/** The files that a stash holds and its base does not. */
+export async function stashedWork({ store }: Checkout, stash: Commit): Promise<Tree> {
+  const [base, , untracked] = stash.parents;
+  const tree = await store.tree(stash.id);
+  const changed = new Set(differing(await store.tree(base), tree));
+  return new Map([...[...tree].filter(([name]) => changed.has(name)), ...(await store.tree(untracked))]);
+}
+
+/** The real commits that keep history alive in the end. A stash does not: it is meant to be dropped. */
+async function keepersOf(checkout: Checkout): Promise<string[]> {
+  const refs = [...(await checkout.store.refs())].filter(([name]) => name !== 'refs/stash').map(([, id]) => id);
+  const detached = (await checkout.siblings()).map(({ head }) => head).filter((head) => !head.startsWith('ref:'));
+  const head = await checkout.commit();
+  return checkout.store.walk([...refs, ...detached, ...(head ? [head] : [])], { throughRewrites: true }).real;
+}
+
+/** The file versions that the main lines of work gained apart from `tip`, as by a squash merge or a cherry-pick of it. */
+async function landedSince(checkout: Checkout, tip: string): Promise<string[]> {
+  const { store } = checkout;
+  const main = await defaultBranchOf(store.repository);
+  const tips = [
+    await checkout.commit(),
+    await store.ref(`refs/heads/${main}`),
+    await store.ref(`refs/remotes/origin/${main}`),
+  ];
+  const commits = await store.between(
+    tips.flatMap((id) => id ?? []),
+    [tip],
+    MOST_COMMITS,
+  );
+  return (await store.changes(commits)).flatMap(({ entry }) => entry?.id ?? []);
+}
+
+function newestVersions(changes: readonly { path: string; entry: TreeEntry | null }[]): Tree {
+  const newest = new Map(changes.toReversed().map(({ path, entry }) => [path, entry]));
+  return new Map([...newest].flatMap(([name, entry]) => (entry ? [[name, entry] as const] : [])));
+}
+
+/** Those of these file versions that in the end are neither held by git nor in the work tree. */
+async function missingOf({ checkout, prediction, store }: Step, work: Tree, alsoHeld: readonly string[] = []) {
+  const held = new Set([...(await heldIds(checkout)), ...alsoHeld]);
+  const unheld = [...work].filter(([, { id }]) => !held.has(id));
+  const now = await checkout.files.versions(
+    unheld.map(([name]) => name),
+    work,
+  );
+  return unheld.filter(([name, { id }]) => {
+    const entry = prediction.disk.entry(checkout.files.pathOf(name));
+    // A file that a later step edits in place carries the work on.
+    let content = entry?.type === 'file' ? entry.content : undefined;
+    while ((content?.from === 'bytes' || content?.from === 'unknown') && content !== store.contents.get(id))
+      content = content.keeps;
+    const isEditedOn =
+      content !== undefined && (content === store.contents.get(id) || (content.from === 'git' && content.blob === id));
+    return now.get(name)?.id !== id && !isEditedOn;
+  });
+}

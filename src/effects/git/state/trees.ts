@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto';
+import type { Tree, TreeEntry } from '../../../model/repository';
+
+export const EMPTY_TREE: Tree = new Map();
+
+export function same(one: TreeEntry | undefined, other: TreeEntry | undefined): boolean {
+  return one?.id === other?.id && one?.mode === other?.mode;
+}
+
+/** The paths at which two trees differ. */
+export function differing(one: Tree, other: Tree): string[] {
+  if (one === other) return [];
+  const changed = [...one].filter(([name, entry]) => !same(entry, other.get(name))).map(([name]) => name);
+  return changed.concat([...other.keys()].filter((name) => !one.has(name)));
+}
+
+/** A copy of `tree` in which these paths are as `source` has them. */
+export function overlaid(tree: Tree, source: Tree, names: Iterable<string>): Tree {
+  const result = new Map(tree);
+  for (const name of names) {
+    const entry = source.get(name);
+    if (entry) result.set(name, entry);
+    else result.delete(name);
+  }
+  return result;
+}
+
+/** The folders around a path, from the top (the empty name) down. */
+export function foldersOf(name: string): string[] {
+  return name.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
+}
+
+export function foldersIn(tree: Tree): Set<string> {
+  return new Set([...tree.keys()].flatMap(foldersOf));
+}
+
+/** The id that `git write-tree` would print. */
+export function treeId(tree: Tree): string {
+  return folderId([...tree]);
+}
+
+function folderId(files: [name: string, entry: TreeEntry][]): string {
+  const rows: { order: Buffer; bytes: Buffer }[] = [];
+  const add = (mode: string, name: string, id: string, order = name) =>
+    rows.push({
+      order: Buffer.from(order),
+      bytes: Buffer.concat([Buffer.from(`${mode} ${name}\0`), Buffer.from(id, 'hex')]),
+    });
+  const folders = new Map<string, typeof files>();
+  for (const [name, entry] of files) {
+    const slash = name.indexOf('/');
+    if (slash < 0) add(entry.mode, name, entry.id);
+    else if (!folders.get(name.slice(0, slash))?.push([name.slice(slash + 1), entry]))
+      folders.set(name.slice(0, slash), [[name.slice(slash + 1), entry]]);
+  }
+  for (const [name, inner] of folders) add('40000', name, folderId(inner), `${name}/`);
+  const body = Buffer.concat(rows.sort((one, other) => one.order.compare(other.order)).map((row) => row.bytes));
+  return createHash('sha1').update(`tree ${body.length}\0`).update(body).digest('hex');
+}
+
+export interface TreeMerge {
+  /** It holds our side of each contested path. */
+  tree: Tree;
+  /** The paths that git would have to merge line by line, or where a rename could change the result. */
+  contested: string[];
+}
+
+/** Merges whole files: where only one side changed a file, that side wins. */
+export function mergeTrees(base: Tree, ours: Tree, theirs: Tree): TreeMerge {
+  const [ourChanges, theirChanges] = [differing(base, ours), differing(base, theirs)];
+  const changedByUs = new Set(ourChanges);
+  const contested = theirChanges.filter(
+    // A file that both deleted may have been renamed by one of them.
+    (name) => changedByUs.has(name) && !(theirs.has(name) && same(ours.get(name), theirs.get(name))),
+  );
+  const baseFolders = foldersIn(base);
+  const displaced = (changes: string[], side: Tree, other: Tree) => {
+    const added = changes.filter((name) => side.has(name) && !base.has(name));
+    const folders = added.length > 0 ? foldersIn(other) : baseFolders;
+    const isGone = (folder: string) => folder !== '' && baseFolders.has(folder) && !folders.has(folder);
+    return added.filter(
+      (name) =>
+        (folders.has(name) && ourChanges.length > 0) ||
+        foldersOf(name).some((folder) => isGone(folder) || (other.has(folder) && ourChanges.length > 0)),
+    );
+  };
+  return {
+    tree: overlaid(
+      ours,
+      theirs,
+      theirChanges.filter((name) => !changedByUs.has(name)),
+    ),
+    contested: [...contested, ...displaced(ourChanges, ours, theirs), ...displaced(theirChanges, theirs, ours)],
+  };
+}

@@ -1,0 +1,235 @@
+import path from 'node:path';
+import { blobId } from '../../../model/digest';
+import type { Origin } from '../../../model/origin';
+import { type IndexEntry, isOn, type Repository, type Tree, type TreeEntry } from '../../../model/repository';
+import { listed } from '../../../model/text';
+import type { Content } from '../../disk/entry';
+import type { Prediction } from '../../prediction';
+import { matchesIgnoreRule } from '../patterns';
+import type { Store } from './store';
+import { foldersOf, same } from './trees';
+
+/** Past this many files in one step, contents are not read and folders are not walked. */
+export const MOST_FILES = 3000;
+
+/** A work tree's files as git would see them after the steps so far: the real status, under the predicted disk. */
+export class WorkTree {
+  private readonly standIns = new Map<Content | string, string>();
+  private unstaged?: Set<string>;
+
+  constructor(
+    private readonly prediction: Prediction,
+    private readonly repository: Repository,
+    private readonly store: Store,
+    /** The repository does not exist yet, so git has no status of the files that are there. */
+    private readonly isNew: boolean,
+  ) {}
+
+  pathOf(name: string): string {
+    return path.join(this.repository.root, name);
+  }
+
+  nameOf(file: string): string {
+    return nameIn(this.repository, file);
+  }
+
+  typeOf(name: string) {
+    return this.prediction.disk.entry(this.pathOf(name))?.type;
+  }
+
+  /** What `git add` would stage for each of these paths. One that is not a file is left out. */
+  async versions(names: readonly string[], index: Tree): Promise<Map<string, TreeEntry>> {
+    const versions = new Map<string, TreeEntry>();
+    if (names.length === 0) return versions;
+    const { disk } = this.prediction;
+    const unchanged = await this.unchanged();
+    const touched = this.touched();
+    const trustsModes = isOn((await this.store.config()).get('core.filemode')?.at(-1) ?? 'true');
+    const hashed = new Map<string, Uint8Array>();
+
+    for (const name of names) {
+      const known = isWithin(touched, name) ? undefined : unchanged(name);
+      const file = this.pathOf(name);
+      const entry = known || disk.resolve(this.repository.root, name, false) !== file ? undefined : disk.entry(file);
+      if (known) versions.set(name, { id: known.id, mode: known.mode });
+      else if (entry?.type === 'symlink') {
+        const bytes = Buffer.from(entry.target);
+        this.store.contents.set(blobId(bytes), { from: 'bytes', bytes });
+        versions.set(name, { id: blobId(bytes), mode: '120000' });
+      } else if (entry?.type === 'file') {
+        const { content } = entry;
+        let id = content.from === 'git' ? content.blob : undefined;
+        if (content.from === 'disk' && content.path === file) id = unchanged(name)?.id;
+        const bytes = id || hashed.size >= MOST_FILES ? undefined : await disk.load(content);
+        if (bytes) hashed.set(name, bytes);
+        id ??= bytes ? blobId(bytes) : this.standIn(content);
+        if (content.from !== 'git') this.store.contents.set(id, content);
+        const executable = trustsModes ? entry.executable : index.get(name)?.mode === '100755';
+        versions.set(name, { id, mode: executable ? '100755' : '100644' });
+      } else if (entry?.type === 'directory' && (index.get(name)?.mode === '160000' || this.isRepository(name))) {
+        this.prediction.inexact(`${name} is a repository of its own`);
+        versions.set(name, { id: this.standIn(name), mode: '160000' });
+      }
+    }
+    for (const [name, conversion] of await this.repository.conversions([...hashed.keys()]))
+      if (conversion === 'always' || hashed.get(name)?.includes(CARRIAGE_RETURN))
+        this.prediction.inexact('git converts line endings or runs a filter');
+    return versions;
+  }
+
+  /** The paths of the index whose file is edited or missing. */
+  async edited(index: ReadonlyMap<string, IndexEntry>): Promise<string[]> {
+    const [unchanged, touched] = [await this.unchanged(), this.touched()];
+    const suspects = [...index.keys()].filter(
+      (name) => isWithin(touched, name) || !same(unchanged(name), index.get(name)),
+    );
+    const versions = await this.versions(suspects, index);
+    return suspects.filter(
+      (name) => !same(versions.get(name), index.get(name)) || index.get(name)?.flag === 'conflicted',
+    );
+  }
+
+  /** What is on the disk and not in the index. A nested repository, and an ignored folder, is one name that ends in a slash. */
+  async others(index: Tree): Promise<{ untracked: string[]; ignored: string[] }> {
+    const touched = this.touched();
+    const status = (await this.repository.status()).filter(({ path }) => !isWithin(touched, path.replace(/\/$/, '')));
+    const isOther = (name: string) => !index.has(name.replace(/\/$/, ''));
+    const named = (state: string) => status.filter((entry) => entry.state === state).map(({ path }) => path);
+    const unstaged = [...(await this.repository.index()).keys()].filter((name) => !index.has(name));
+    const roots = [...touched].filter(
+      (name) => !foldersOf(name).some((folder) => folder !== name && touched.has(folder)),
+    );
+    const ignoredFolders = new Set(named('ignored').map((name) => name.replace(/\/$/, '')));
+    const fresh = [...new Set([...roots, ...unstaged].flatMap((name) => this.filesAt(name)))].filter(
+      (name) => isOther(name) && !isWithin(ignoredFolders, name),
+    );
+    const freshIgnored = await this.repository.ignored(fresh);
+    const untracked = [...named('untracked').filter(isOther), ...fresh.filter((name) => !freshIgnored.has(name))];
+    const ignored = [...named('ignored').filter(isOther), ...freshIgnored];
+
+    const { added, removed } = await this.changedIgnoreRules([...touched, ...fresh]);
+    const isNowIgnored = (name: string) => added.some((matches) => matches(name));
+    const isNowSeen = (name: string) => removed.some((matches) => matches(name)) && !isNowIgnored(name);
+    return {
+      untracked: [...untracked.filter((name) => !isNowIgnored(name)), ...ignored.filter(isNowSeen)],
+      ignored: [...ignored.filter((name) => !isNowSeen(name)), ...untracked.filter(isNowIgnored)],
+    };
+  }
+
+  /** The file at this path, or the files and nested repositories below it. */
+  filesAt(name: string): string[] {
+    const files: string[] = [];
+    const pending = [name.replace(/\/$/, '')];
+    for (const current of pending) {
+      const type = path.basename(current) === '.git' ? undefined : this.typeOf(current);
+      if (type === 'file' || type === 'symlink') files.push(current);
+      else if (type !== 'directory') continue;
+      else if (current && this.isRepository(current)) files.push(`${current}/`);
+      else if (pending.length > MOST_FILES) this.prediction.inexact(`${name || 'the folder'} is too large to list`);
+      else
+        for (const child of this.prediction.disk.list(this.pathOf(current)))
+          pending.push(path.posix.join(current, child));
+    }
+    return files;
+  }
+
+  /** Makes these paths as `source` has them, whatever is in the way. */
+  async write(source: Tree, names: readonly string[], origins: readonly Origin[] = []): Promise<void> {
+    const { disk } = this.prediction;
+    const written = names.filter((name) => source.has(name));
+    const converted = [...(await this.repository.conversions(written))].filter(([, how]) => how === 'always');
+    if (converted.length > 0) this.prediction.inexact(`git converts ${listed(converted.map(([name]) => name))}`);
+    if (names.some((name) => path.basename(name) === '.gitattributes')) this.prediction.inexact('attributes change');
+
+    await this.prediction.checkingOut(async () => {
+      for (const name of names) if (!source.has(name) && this.typeOf(name) !== 'directory') this.remove(name);
+      for (const name of written) {
+        const { id, mode } = source.get(name) as TreeEntry;
+        const file = this.pathOf(name);
+        const content = this.store.contents.get(id) ?? {
+          from: 'git',
+          blob: id,
+          load: () => this.store.repository.blob(id),
+        };
+        if (mode === '160000') disk.put(file, { type: 'directory' });
+        else if (mode !== '120000') disk.put(file, { type: 'file', executable: mode === '100755', content, origins });
+        else disk.put(file, { type: 'symlink', target: new TextDecoder().decode(await disk.load(content)) });
+      }
+    });
+  }
+
+  /** Removes a path, and the folders that this leaves empty, up to one that is `kept`. */
+  remove(name: string, kept: (folder: string) => boolean = () => false): void {
+    const { disk } = this.prediction;
+    if (!this.typeOf(name) || disk.resolve(this.repository.root, name, false) !== this.pathOf(name)) return;
+    disk.remove(this.pathOf(name));
+    for (const folder of foldersOf(name).slice(1).reverse()) {
+      if (kept(folder) || disk.list(this.pathOf(folder)).length > 0) return;
+      disk.remove(this.pathOf(folder));
+    }
+  }
+
+  /** The ids that stand for a file as it is on the real disk, other than that of its bytes. */
+  async idsOfRealFile(name: string): Promise<string[]> {
+    return [(await this.unchanged())(name)?.id, this.standIns.get(this.pathOf(name))].flatMap((id) => id ?? []);
+  }
+
+  isRepository(name: string): boolean {
+    return this.typeOf(`${name}/.git`) !== undefined;
+  }
+
+  /** The real index's entry of a file that the real status found unedited. */
+  private async unchanged(): Promise<(name: string) => IndexEntry | undefined> {
+    const [status, index] = await Promise.all([this.repository.status(), this.repository.index()]);
+    this.unstaged ??= new Set(status.filter((entry) => entry.unstaged).map((entry) => entry.path));
+    return (name) => (this.unstaged?.has(name) ? undefined : index.get(name));
+  }
+
+  private touched(): Set<string> {
+    const names = this.prediction.disk.touched().map((file) => this.nameOf(file));
+    const isAbove = (name: string) => /^\.\.(\/\.\.)*$/.test(name);
+    if (this.isNew || names.some(isAbove)) return new Set(['']);
+    if (names.some((name) => path.basename(name) === '.gitattributes')) this.prediction.inexact('attributes change');
+    return new Set(names.filter((name) => !/^(\.\.|\.git)(\/|$)/.test(name)));
+  }
+
+  /** Stands for the id of content that cannot be read. The same content keeps the same one. */
+  private standIn(content: Content | string): string {
+    const key = typeof content === 'object' && content.from === 'disk' ? content.path : content;
+    const id = this.standIns.get(key) ?? `unknown-${this.store.contents.size}-${this.standIns.size}`;
+    this.standIns.set(key, id);
+    this.prediction.inexact('the content of a file is not known');
+    return id;
+  }
+
+  /** Git only knows the rules on the real disk, and an earlier step may have changed them. */
+  private async changedIgnoreRules(names: readonly string[]) {
+    const changes = { added: [] as ((name: string) => boolean)[], removed: [] as ((name: string) => boolean)[] };
+    for (const file of new Set(names.filter((name) => path.basename(name) === '.gitignore'))) {
+      const real = this.isNew ? undefined : this.prediction.context.workspace.read(this.pathOf(file));
+      const before = new TextDecoder().decode(real).split('\n');
+      const after = ((await this.prediction.disk.readText(this.pathOf(file))) ?? '').split('\n');
+      if (before.join() === after.join()) continue;
+      this.prediction.inexact('an earlier step changes what git ignores');
+      const folder = file.slice(0, -'.gitignore'.length);
+      const onlyIn = (rules: string[], others: string[]) => {
+        const own = rules.filter((rule) => !others.includes(rule));
+        return (name: string) => name.startsWith(folder) && matchesIgnoreRule(own, name.slice(folder.length));
+      };
+      changes.added.push(onlyIn(after, before));
+      changes.removed.push(onlyIn(before, after));
+    }
+    return changes;
+  }
+}
+
+const CARRIAGE_RETURN = 13;
+
+/** A path as git names it. */
+export function nameIn(repository: Repository, file: string): string {
+  return path.relative(repository.root, file).replaceAll(path.sep, '/');
+}
+
+export function isWithin(names: ReadonlySet<string>, name: string): boolean {
+  return names.size > 0 && (names.has(name) || foldersOf(name).some((folder) => names.has(folder)));
+}
