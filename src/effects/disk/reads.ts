@@ -58,7 +58,7 @@ export function mergeReads(effects: readonly Effect[], prediction: Prediction): 
   const paths = [...new Set(reads.flatMap((read) => read.path ?? []))];
   const top = commonFolder(paths);
   const summary = `read ${count(paths.length, 'file')} in ${excerpt(prediction.shown(top))}`;
-  return [{ ...first, summary, path: top, ...{ paths } }, ...effects.filter((effect) => !isRead(effect))];
+  return [{ ...first, summary, path: top, paths }, ...effects.filter((effect) => !isRead(effect))];
 }
 
 function originsOfPath(file: string, prediction: Prediction): Origin[] {

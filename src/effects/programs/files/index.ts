@@ -1,9 +1,11 @@
 import type { ProgramTable } from '../program';
+import { ARCHIVERS } from './archives';
 import { awk } from './awk';
 import { COPIERS } from './copy';
 import { CREATORS } from './create';
 import { find } from './find';
 import { ACCESS_PROGRAMS } from './modes';
+import { patch } from './patch';
 import { READER_PROGRAMS } from './readers';
 import { REMOVERS } from './remove';
 import { REPORTER_PROGRAMS } from './reporters';
@@ -18,6 +20,8 @@ export const FILE_PROGRAMS: ProgramTable = {
   ...COPIERS,
   ...CREATORS,
   ...ACCESS_PROGRAMS,
+  ...ARCHIVERS,
+  patch,
   find,
   sed,
   gsed: sed,
