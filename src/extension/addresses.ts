@@ -52,6 +52,13 @@ export function uriOfTab(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   return MultiDiff.safeParse(input).data?.textDiffs[0]?.modified;
 }
 
+/** Where to open something that explains the tab in front, so that both can be seen. */
+export function columnForDetails(): vscode.ViewColumn {
+  const { activeTab, viewColumn } = vscode.window.tabGroups.activeTabGroup;
+  if (!decisionOfUri(uriOfTab(activeTab)) && !(activeTab?.input instanceof vscode.TabInputWebview)) return viewColumn;
+  return viewColumn > vscode.ViewColumn.One ? viewColumn - 1 : vscode.ViewColumn.Beside;
+}
+
 export async function closeTabs(showing: (uri: vscode.Uri) => boolean): Promise<void> {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   const matching = tabs.filter((tab) => {

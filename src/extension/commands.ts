@@ -20,7 +20,7 @@ export function registerCommands(commands: Commands): vscode.Disposable[] {
   );
 }
 
-export function setContext(key: CommandId, value: boolean): void {
+export function setContext(key: CommandId, value: boolean | string[]): void {
   void vscode.commands.executeCommand('setContext', key, value);
 }
 

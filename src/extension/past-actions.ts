@@ -20,12 +20,14 @@ export function actionCommands(connection: Connection, records: Records): Comman
     const { decision, past } = await records.find(decisionIdOf(argument));
     const changes = changesOf(past ?? { decision });
     if (!changes.length) return notify('information', 'This action changes no file that Writ knows of.');
-    const resources = changes.slice(0, MOST_FILES_IN_A_DIFF).map((change) => [
-      vscode.Uri.file(change.path),
-      change.before ? sideUri(decision, change, 'before') : undefined,
-      // A deleted file keeps an empty right side, which ties the tab to its decision.
-      sideUri(decision, change, 'after'),
-    ]);
+    // A tab names only the files that have both sides, and those tie it to its decision. So a missing side is empty.
+    const resources = changes
+      .slice(0, MOST_FILES_IN_A_DIFF)
+      .map((change) => [
+        vscode.Uri.file(change.path),
+        sideUri(decision, change, 'before'),
+        sideUri(decision, change, 'after'),
+      ]);
     const part = changes.length > resources.length ? `, part of ${count(changes.length, 'file')}` : '';
     await vscode.commands.executeCommand('vscode.changes', label(capitalized(gistOf(decision)) + part), resources);
   }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { titlePath, uriOf } from './addresses';
+import { columnForDetails, titlePath, uriOf } from './addresses';
 import type { Commands } from './commands';
 import type { Connection } from './connection';
 import { evidenceAsShown } from './documents';
@@ -48,7 +48,7 @@ export function sourceCommands(connection: Connection, subscriptions: vscode.Dis
     const text = evidence && (await connection.call('text', { blob: evidence.blob })).text;
     if (!evidence || text === null) throw new Error('this text is no longer kept.');
 
-    const uri = uriOf(`${titlePath(evidence.origin.name)}.txt`, { type: 'evidence', blob: evidence.blob });
+    const uri = uriOf(`${titlePath(evidence.origin.name)}.writ-source`, { type: 'evidence', blob: evidence.blob });
     const document = await vscode.workspace.openTextDocument(uri);
     const at = (offset: number) => document.positionAt(evidenceAsShown(text.slice(0, offset)).length);
     const position = line === undefined ? undefined : new vscode.Position(Math.max(line - evidence.firstLine, 0), 0);
@@ -61,7 +61,7 @@ export function sourceCommands(connection: Connection, subscriptions: vscode.Dis
           'This text is hidden from people, or speaks to the agent. Writ refuses values that occur only here.',
       })),
     });
-    decorate(await vscode.window.showTextDocument(document, { selection: span }));
+    decorate(await vscode.window.showTextDocument(document, { selection: span, viewColumn: columnForDetails() }));
   }
   return { 'writ.showSource': showSource };
 }

@@ -34,6 +34,12 @@ export class Request {
     this.placement = placementOf(action.decision);
   }
 
+  /** Those in whose title bar the request can be answered. */
+  get documents(): vscode.Uri[] {
+    const { decision } = this.action;
+    return [receiptUri(decision), ...(this.placement ? [sideUri(decision, this.placement.change, 'after')] : [])];
+  }
+
   update(action: WaitingAction): void {
     const changed = action.held !== this.action.held;
     this.action = action;

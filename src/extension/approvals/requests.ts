@@ -17,7 +17,7 @@ export class Requests implements vscode.Disposable {
   /** The person has been shown these. One that they closed stays in the Waiting view. */
   private readonly announced = new WeakSet<Request>();
   private readonly ending = new Set<Request>();
-  private readonly listeners: vscode.Disposable;
+  private readonly keystrokes: vscode.Disposable;
   private announcing = Promise.resolve();
   private lastKeystroke = 0;
 
@@ -28,15 +28,9 @@ export class Requests implements vscode.Disposable {
     connection.on(['waiting'], ({ actions }) => this.update(actions));
     connection.on(['disconnected'], () => this.update([]));
     connection.on(['settled'], ({ id, settlement }) => this.settle(id, settlement));
-    const refreshContext = () =>
-      setContext('writ.requestInFront', this.inTab(vscode.window.tabGroups.activeTabGroup.activeTab) !== undefined);
-    this.listeners = vscode.Disposable.from(
-      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
-        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.lastKeystroke = Date.now();
-      }),
-      vscode.window.tabGroups.onDidChangeTabs(refreshContext),
-      vscode.window.tabGroups.onDidChangeTabGroups(refreshContext),
-    );
+    this.keystrokes = vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+      if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.lastKeystroke = Date.now();
+    });
   }
 
   get(id: string): Request | undefined {
@@ -61,7 +55,7 @@ export class Requests implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.listeners.dispose();
+    this.keystrokes.dispose();
   }
 
   private inTab(tab: vscode.Tab | undefined): Request | undefined {
@@ -78,6 +72,10 @@ export class Requests implements vscode.Disposable {
       this.open.set(action.decision.id, request);
     }
     setContext('writ.waiting', actions.length > 0);
+    setContext(
+      'writ.requestDocuments',
+      [...this.open.values()].flatMap((request) => request.documents.map(String)),
+    );
     this.announcing = this.announcing.then(() => this.announceNext()).catch(this.reportUnshown);
   }
 
@@ -91,7 +89,6 @@ export class Requests implements vscode.Disposable {
     if (!request) return;
     const wasOnScreen = request === this.onScreen;
     this.open.delete(id);
-    setContext('writ.requestInFront', false);
     const ending = ENDINGS[settlement];
     if (ending) vscode.window.setStatusBarMessage(`Writ: ${ending.title.toLowerCase()}`, TIME_TO_READ_AN_ENDING_MS);
     if (ending && wasOnScreen) {

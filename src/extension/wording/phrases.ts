@@ -64,10 +64,19 @@ export function effectsByWeight(decision: Decision): AttributedEffect[] {
   return [...new Set([...questioned(decision), ...effects.filter(({ kind }) => kind !== 'file.read'), ...effects])];
 }
 
+/** Without reads, and without the plain write of a file of which another effect says more. */
+function telling(effects: AttributedEffect[]): AttributedEffect[] {
+  const explained = new Set(effects.flatMap(({ kind, path }) => (kind.startsWith('file.') ? [] : (path ?? []))));
+  const acting = effects.filter(
+    ({ kind, path = '' }) => kind !== 'file.read' && !(kind === 'file.write' && explained.has(path)),
+  );
+  return acting.length ? acting : effects;
+}
+
 /** Fits after "wants to". */
 export function gistOf(decision: Decision): string {
   const main = questioned(decision);
-  const summaries = (main.length ? main : effectsByWeight(decision).slice(0, 1)).map(({ summary }) => summary);
+  const summaries = (main.length ? main : telling(decision.manifest.effects)).map(({ summary }) => summary);
   if (summaries.length) return listed([...new Set(summaries)]);
   return decision.command ? `run ${excerpt(decision.command, 60)}` : `use ${decision.tool}`;
 }
