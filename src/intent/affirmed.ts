@@ -1,54 +1,47 @@
 import type { History } from '../model/history';
-import type { Clause } from './clauses';
-import { DETERMINERS, OBJECT_ENDS, PRONOUNS } from './grammar';
+import type { Clause } from './english/clauses';
+import { PRONOUNS } from './english/grammar';
+import { type Token, tokenize } from './english/tokens';
+import { isA } from './english/verbs';
+import { plain, words } from './english/words';
 import type { Reading } from './reading';
-import { isA } from './verbs';
-import { plain, type Token, tokenize } from './words';
 
-/** The text of each prompt that can name values, with what the user ruled out blanked. */
+/** Verbs whose negation is about the value itself, and not about one thing to do with it. */
+const USING = words('use install add get fetch download visit trust contact');
+
+/** The text of each prompt that can name values, with what the user ruled out, then or later, made blank. */
 export function affirmedTexts(readings: readonly Reading[], history: History): string[] {
   const texts: string[] = [];
   const withdrawn = new Set<string>();
-  let retracted = false;
-  for (const { prompt, clauses, accepted } of readings.toReversed()) {
+  let isRetracted = false;
+  for (const { prompt, own, offered } of readings.toReversed()) {
     if (prompt.kind === 'plan') continue;
-    const blanks: Token[] = [];
-    const wasRetracted = retracted;
-    retracted = clauses[0]?.stance === 'retracts';
-    for (const [at, clause] of [...clauses.entries()].reverse()) {
-      const takenBack = clause.stance === 'asks' && (wasRetracted || clauses[at + 1]?.stance === 'retracts');
-      const isOut = clause.stance === 'forbids' || takenBack;
-      blanks.push(...clause.tokens.filter(({ text }) => isOut || withdrawn.has(text)));
+    const out: Token[] = [];
+    for (const [at, clause] of [...own.entries()].reverse()) {
+      const isTakenBack = clause.stance === 'asks' && (isRetracted || own[at + 1]?.stance === 'retracts');
+      out.push(
+        ...clause.tokens.filter(({ text }) => isTakenBack || clause.stance === 'forbids' || withdrawn.has(text)),
+      );
       for (const word of withdrawnBy(clause)) withdrawn.add(word);
     }
-    const typed = blank(prompt.text, blanks);
+    const text = blank(prompt.text, out);
     // The agent wrote the options of its question, and the offer that a yes accepts.
-    texts.unshift(
-      prompt.kind === 'typed'
-        ? typed
-        : withoutOutsideWords(
-            tokenize(typed).map(({ text }) => text),
-            history,
-          ),
-    );
-    if (accepted.length > 0 && !wasRetracted)
-      texts.unshift(
-        withoutOutsideWords(
-          accepted.filter((word) => !withdrawn.has(word)),
-          history,
-        ),
-      );
+    const accepted = offered.flatMap(({ stance, tokens }) => (stance === 'asks' && !isRetracted ? tokens : []));
+    const agents = [
+      ...accepted.filter((token) => !withdrawn.has(token.text)),
+      ...(prompt.kind === 'answer' ? tokenize(text) : []),
+    ];
+    texts.unshift(...[prompt.kind === 'typed' ? text : '', withoutOutsideWords(agents, history)].filter(Boolean));
+    isRetracted = own[0]?.stance === 'retracts';
   }
   return texts;
 }
 
 /** "Don't use lodash" takes back an earlier "lodash". "Don't close issue 42" leaves that number named. */
-function withdrawnBy({ stance, verb, object, words }: Clause): string[] {
+function withdrawnBy({ stance, verb, object, rest }: Clause): string[] {
   if (stance !== 'forbids') return [];
-  const isAboutValue =
-    verb === '' || isA(verb, 'install') || ['fetch', 'download', 'visit', 'trust', 'contact'].includes(verb);
-  const named = isAboutValue ? object.slice(-1) : isA(verb, 'send') ? words.filter((word) => /@|:\/\//.test(word)) : [];
-  return named.filter((word) => !PRONOUNS.has(word) && !DETERMINERS.has(word) && !OBJECT_ENDS.has(word));
+  if (isA(verb, 'send', 'upload')) return rest.filter((word) => /@|:\/\//.test(word));
+  return verb === '' || USING.has(verb) ? object.slice(-1).filter((word) => !PRONOUNS.has(word)) : [];
 }
 
 function blank(text: string, tokens: Token[]): string {
@@ -58,17 +51,19 @@ function blank(text: string, tokens: Token[]): string {
   return kept + text.slice(kept.length);
 }
 
-function withoutOutsideWords(words: string[], history: History): string {
-  let kept = words;
+function withoutOutsideWords(tokens: Token[], history: History): string {
+  let kept = tokens.flatMap(({ raw }) => raw.split(/\s+/));
   for (const { outside, blob } of history.evidence) {
-    if (!outside) continue;
-    const stored = history.text(blob);
-    const text = plain(stored ?? '');
+    if (!outside || kept.length === 0) continue;
     // Evidence that is no longer kept could have held any of them.
-    kept =
-      stored === undefined
-        ? []
-        : kept.filter((word) => !word.split(/\s+/).some((part) => part.length > 1 && text.includes(part)));
+    const text = history.text(blob)?.toLowerCase();
+    kept = text === undefined ? [] : kept.filter((word) => !coresOf(word).some((core) => text.includes(core)));
   }
   return kept.join(' ');
+}
+
+/** A value is still the outside text's when the agent has added a version, a scheme or a `#`. */
+function coresOf(word: string): string[] {
+  const bare = plain(word).replace(/^\w+:\/\/|^\W+/, '');
+  return [bare, bare.split(/(?<=.)[@=/:]/, 1)[0] ?? bare].filter(Boolean);
 }

@@ -1,77 +1,87 @@
+import picomatch from 'picomatch';
 import type { Effect } from '../model/effect';
-import type { Clause } from './clauses';
-import { isA } from './verbs';
+import type { Clause } from './english/clauses';
+import { isA } from './english/verbs';
+import { words } from './english/words';
 
-/** One simple command as the user typed it. */
+/** One simple command as it was typed. */
 export interface TypedCommand {
   words: string[];
   /** It reads a pipe, so its words alone do not say what it does: `… | sh`. */
   piped: boolean;
 }
 
-/** A shell word, with its quotes, or what ends a simple command. */
-const SHELL_TOKEN = /\d?[<>]+&?\s*[^\s;|&]+|&&|\|\||[;|\n]|(?:"[^"]*"|'[^']*'|[^\s;|&"'])+/g;
+const REDIRECT = /\d?[<>]+&?\s*[^\s;|&]+/;
+const SEPARATOR = /&&|\|\||[;|\n]/;
+const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s;|&"'])+/;
+const SHELL_TOKEN = new RegExp(
+  `(?<redirect>${REDIRECT.source})|(?<separator>${SEPARATOR.source})|${SHELL_WORD.source}`,
+  'g',
+);
 /** Where a command that was typed without backticks ends: "run npm publish and tell me". */
-const PROSE_RESUMES = /[.,!?](\s|$)|\s(and|then|but|please|now|to|for|so|if|when|first|again)(\s|$)/;
+const PROSE_RESUMES = /(?<! )[.,!?](\s|$)|\s(and|then|but|please|now|to|for|so|if|when|first|again)(\s|$)|\n/;
+const INSTRUMENTS = words('with using via running');
+const POINTERS = words('this these following command commands');
 
-/** The commands that a clause puts forward to be run, or rules out. `alone`: the prompt holds nothing else. */
+/** The commands that a clause of this text puts forward to be run, or rules out. */
 export function commandsIn(clause: Clause, text: string, previous?: Clause): TypedCommand[] {
-  const { tokens, verb, stance } = clause;
+  const { tokens, verb, stance, rest } = clause;
   const [first] = tokens;
-  if (!first) return [];
-  const quoted = tokens.filter(({ type }) => type === 'code' || type === 'quote');
-  const sourceOf = ({ start, end }: { start: number; end: number }) =>
-    text
-      .slice(start, end)
-      .replace(/^```.*\n|^[`"'“‘]+|[`”’]+$/g, '')
-      .replace(text[start] === '`' ? /$^/ : /["']$/, '');
-  const runs = isA(verb, 'run') || verb === 'try' || (stance === 'forbids' && verb === '');
-  const isInstrument = (at: number) => ['with', 'using', 'via', 'running'].includes(tokens[at - 1]?.text ?? '');
-
-  if (stance === 'mentions') {
-    // A bare command is a request where it is the whole prompt, or where the line before says to run it.
-    const isBare = tokens.length === 1 && first.type === 'code';
-    const isWhole = text.trim() === text.slice(first.start, first.end);
+  if (!first || stance === 'retracts') return [];
+  if (tokens.length === 1 && first.type === 'code' && stance === 'mentions') {
+    const isWholePrompt = text.trim().length === first.end - first.start;
     const isIntroduced =
-      previous?.stance === 'asks' &&
-      isA(previous.verb, 'run') &&
-      previous.object.every((word) => /^(this|these|following|commands?)$/.test(word));
-    if (isBare && (isWhole || isIntroduced)) return simpleCommands(sourceOf(first));
+      previous?.stance === 'asks' && isA(previous.verb, 'run') && previous.object.every(POINTERS.has);
+    return isWholePrompt || isIntroduced ? simpleCommands(first.raw) : [];
   }
-  const line = text.slice(first.start).split('\n', 1)[0] ?? '';
-  const whole =
-    previous === undefined && text.trim() === line.trim() && stance !== 'forbids' && !line.includes('?')
-      ? simpleCommands(line.replace(/^[$!]\s*/, ''))
+  // A prompt of one line may be nothing but a command. If it is prose, no command will match it.
+  const isBareLine = !previous && stance !== 'forbids' && !/[\n?]/.test(text.trim());
+  const commands = isBareLine ? simpleCommands(text.trim()) : [];
+  if (stance === 'mentions') return commands;
+
+  const runs = isA(verb, 'run') || verb === '';
+  const quoted = tokens.filter(
+    ({ type }, at) => (type === 'code' || type === 'quote') && (runs || INSTRUMENTS.has(tokens[at - 1]?.text)),
+  );
+  const unquoted =
+    runs && quoted.length === 0 && rest.length > 0
+      ? text.slice(tokens.at(-rest.length)?.start).split(PROSE_RESUMES, 1)
       : [];
-  if (stance === 'mentions' || stance === 'retracts') return whole;
-  if (quoted.length > 0)
-    return quoted
-      .filter((token) => runs || isInstrument(tokens.indexOf(token)))
-      .flatMap((token) => simpleCommands(sourceOf(token)));
-  const after = tokens.at(-clause.words.length);
-  if (!runs || !after || clause.words.length === 0) return whole;
-  const rest = text.slice(after.start).split('\n', 1)[0] ?? '';
-  return [...whole, ...simpleCommands(rest.split(PROSE_RESUMES, 1)[0] ?? '')];
+  return [...commands, ...[...quoted.map(({ raw }) => raw), ...unquoted].flatMap(simpleCommands)];
 }
 
-function simpleCommands(source: string): TypedCommand[] {
+/** Splits a command line into words. It knows no more of the shell than quotes, separators and redirects. */
+export function simpleCommands(source: string): TypedCommand[] {
   const commands: TypedCommand[] = [{ words: [], piped: false }];
-  for (const [token] of source
-    .replaceAll('\\\n', ' ')
-    .replace(/^\s*\$ /gm, '')
-    .matchAll(SHELL_TOKEN)) {
-    if (/^(&&|\|\||[;|\n])$/.test(token)) commands.push({ words: [], piped: token === '|' });
-    else if (!/^\d?[<>]/.test(token)) commands.at(-1)?.words.push(token.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+  const script = source.replace(/\\\r?\n/g, ' ').replace(/^[ \t]*[$!] /gm, '');
+  for (const { 0: token, groups } of script.matchAll(SHELL_TOKEN)) {
+    if (groups?.separator) commands.push({ words: [], piped: token === '|' });
+    else if (!groups?.redirect) commands.at(-1)?.words.push(token.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
   }
-  return commands.filter(({ words }) => words.length > 0);
+  return commands.filter((command) => command.words.length > 0);
 }
 
-export function causes({ words, piped }: TypedCommand, effect: Effect, home: string): boolean {
-  if (piped && effect.kind !== 'download.run') return false;
-  const spelled = (command: readonly string[]) =>
-    command
-      .filter((word, at) => !command.slice(0, at + 1).every((each) => /^\w+=/.test(each)) && word !== '')
-      .map((word) => word.replace(/^(~|\$HOME)(?=\/)/, home).replace(/^\.\/(?=.)|(?<=.)\/$/g, ''))
-      .join('\0');
-  return effect.commands?.some((command) => spelled(command) === spelled(words)) ?? false;
+/** Whether the effect comes of this very command. Of a piped one, that is known only where the download is named too. */
+export function causes(typed: TypedCommand, { kind, commands = [] }: Effect, home: string): boolean {
+  if (typed.piped && kind !== 'download.run') return false;
+  const wanted = normalised(typed.words, home);
+  return commands.some((command) => sameWords(wanted, normalised(command, home)));
+}
+
+function normalised(command: readonly string[], home: string): string[] {
+  const program = command.findIndex((word) => !/^\w+=/.test(word));
+  return command
+    .slice(program)
+    .map((word) => word.replace(/^(~|\$HOME)(?=\/)/, home).replace(/^\.\/(?=.)|(?<=.)\/$/g, ''));
+}
+
+/** The shell has turned a typed glob into the names that it matches. */
+function sameWords(typed: string[], run: string[]): boolean {
+  let at = 0;
+  for (const word of typed) {
+    if (run[at] === word) at++;
+    else if (!word.includes('*')) return false;
+    else while (at < run.length && picomatch.isMatch(run[at] ?? '', word)) at++;
+  }
+  return at === run.length;
 }

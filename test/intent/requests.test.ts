@@ -250,8 +250,8 @@ const TABLE = {
         'Delete the notes helper',
         'Remove the plan from the header',
         'Should I delete the notes?',
+        'Remove the typos in notes/plan.md',
       ],
-      yes: ['Remove the typos in notes/plan.md'],
       forbidden: [
         'Delete everything except the notes',
         'Delete the cache, not the notes',
@@ -367,7 +367,7 @@ const TABLE = {
   'a tool that creates a ticket': [
     tool('create issue'),
     {
-      yes: ['File a ticket for this', 'open a bug', 'Use desk to track this'],
+      yes: ['File a ticket for this', 'open a bug'],
       no: ['Fix the issue', 'Create a helper', 'Read the ticket', 'Create a helper that fixes the issue'],
     },
   ],

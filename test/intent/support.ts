@@ -56,5 +56,4 @@ export const pushTo = (ref) =>
   effect('git.push', { values: { remote: 'origin', ref }, command: `git push origin ${ref}` });
 export const merging = (issue) => effect('forge.merge', { verb: 'merge', values: { issue } });
 export const deleting = (path) => effect('file.delete', { path, lost: 'untracked', command: `rm -rf ${path}` });
-export const tool = (verb, values = {}) =>
-  effect('tool.call', { verb, target: `mcp__desk__${verb.replaceAll(' ', '_')}`, values });
+export const tool = (verb, values = {}) => effect('tool.call', { verb, target: verb.replaceAll(' ', '_'), values });

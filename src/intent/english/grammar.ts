@@ -1,12 +1,12 @@
-import { phraseList, wordSet } from './words';
+import { phrases, words } from './words';
 
 // The English that Writ reads. Apostrophes are dropped first, so "don't" is "dont" and "I'll" is "ill".
 
 /** What may stand before the verb of a request without changing it. */
-export const LEAD_INS = phraseList(`
+export const LEAD_INS = phrases(`
   please, pls, plz, kindly, ok, okay, k, yes, yeah, yep, yup, sure, alright, right, great, good, cool, nice, perfect,
   thanks, hey, hi, so, now, just, also, first, next, finally, lastly, afterwards, after that, again, actually, simply,
-  quickly, always, still, only, immediately, directly, maybe, of course, as well, instead, then, and, lgtm, manually,
+  quickly, always, still, only, immediately, directly, maybe, as well, instead, then, and, lgtm, manually,
   automatically, completely, permanently, safely, really, even, ever, at the end, when done, once done, go ahead, go on,
   go, lets, let us, help me, help us, try to, try, time to, its time to, proceed to, proceed with, continue to,
   feel free to, make sure to, make sure you, make sure that you, be sure to, remember to, ensure you, dont forget to,
@@ -14,16 +14,16 @@ export const LEAD_INS = phraseList(`
   you have to, youll need to, you will need to, you are allowed to, youre allowed to, you are free to, youre free to,
   you have permission to, you have my permission to, its ok to, its okay to, its fine to, it is ok to, it is fine to,
   i want you to, i need you to, id like you to, i would like you to, i want to, i need to, id like to, i would like to,
-  we need to, we have to, we should, we can, we must, we want to, need to, i think, i guess, i suggest we, i suggest you,
+  we need to, we have to, we should, we can, we must, we want to, need to, i think, i guess, of course, no worries, no problem, no rush, youre good to, good to, ready to, i suggest we, i suggest you,
   i would suggest we, your task is to, your job is to, im looking to, git`);
 
 /** Lead-ins that make a request of a question. */
-export const POLITE_QUESTIONS = phraseList(`
+export const POLITE_QUESTIONS = phrases(`
   can you, could you, would you, will you, can u, could u, can we, could we, would you mind, do you mind, mind,
   why dont you, why dont we, why not, are you able to, would you be able to`);
 
 /** How an agent offers to do something. */
-export const OFFERS = phraseList(`
+export const OFFERS = phrases(`
   shall i, should i, can i, may i, shall we, should we, do you want me to, want me to, would you like me to,
   do you want to, would you like to, want to, like me to, ready to, im ready to, ok to, okay to, is it ok to, is it okay to,
   is it ok if i, i can, i could, i will, ill, id, i would, i propose to, i plan to, im going to, i am going to, let me,
@@ -31,39 +31,54 @@ export const OFFERS = phraseList(`
   let me know if youd like me to`);
 
 /** What rules out the verb after it. */
-export const NEGATIONS = phraseList(`
+export const NEGATIONS = phrases(`
   dont, do not, never, not, no, nor, neither, no need to, no longer, no more, not to, must not, mustnt, should not,
   shouldnt, you shouldnt, we shouldnt, you mustnt, you cant, you cannot, you dont need to, you dont have to,
   you do not need to, we dont need to, we dont want to, we dont want, we wont, i dont want you to, i do not want you to,
   i dont want to, i dont want, i do not want, id rather you didnt, id rather not, id prefer you didnt, you are not allowed to,
   youre not allowed to, under no circumstances, avoid, skip, stop, without, instead of, rather than, except, except for,
   apart from, other than, hold off on, hold off, refrain from, wait before, wait with, wait to, forget about, forget,
-  ask before, ask me before, ask me first before, check with me before, confirm with me before, tell me before`);
+  ask before, ask me before, ask me first before, check with me before, confirm with me before, tell me before,
+  i dont think you should, i dont think we should, i didnt ask you to, i never asked you to, theres no need to, we dont,
+  you dont, you never, we never, you do not, we do not, i no longer want to, we no longer need to, nothing`);
+
+/** These ask for a result, whose participle is the verb: "get this merged", "I want it deployed". */
+export const WISHES = phrases(`
+  get, have, i want, i need, id like, i would like, we need, we want, make sure, ensure, this should be, it should be,
+  this needs to be, it needs to be, this can be, it can be`);
+
+/** These start a clause of their own wherever they stand. */
+export const CLAUSE_OPENERS = phrases(`
+  without, except, nor, dont, do not, never, please, lets, instead of, rather than, apart from, other than, can you,
+  could you, go ahead, feel free, no need, of course`);
 
 /** The user will do it themselves, so the agent should not. */
-export const RESERVATIONS = phraseList('ill, i will, let me, im going to, i am going to, im gonna');
+export const RESERVATIONS = phrases('ill, i will, let me, im going to, i am going to, im gonna');
 
 /** A request with one of these waits for the user's word, and is not one yet. */
-export const DEFERRALS = phraseList(`
-  when i say, when i tell, when i ask, when i give, when i confirm, when i approve, once i, once ive, after i, after ive,
+export const DEFERRALS = phrases(`
+  when i, when im, when ive, once i, once im, once ive, after i, after ive, after we, once we, once weve, when were,
   if i say, if i ask, if i tell, if i approve, if i confirm, until i, unless i, with my approval, with my permission,
   after my, if asked, when asked, if explicitly, when explicitly, if the user, when the user, if requested, when requested,
-  later, tomorrow, next week, not yet, not now, myself, ourselves`);
+  later, tomorrow, next week, not yet, not now, myself, ourselves, eventually, someday, at some point`);
 
 /** A condition that opens a sentence. The request follows it. */
-export const CONDITIONS = wordSet('if when once after before while until unless whenever as since because assuming');
+export const CONDITIONS = words('if when once after before while until unless whenever as since because assuming');
+
+/** Words that a condition ends in, where its comma is missing: "if the tests pass push it". */
+export const CONDITION_ENDS = words('pass passes passing green done ready works finished complete succeeds good ok');
 
 /** The verbs of a statement or a question. "Deploy is broken" asks for nothing. */
-export const FINITE_VERBS = wordSet(`
+export const FINITE_VERBS = words(`
   is are was were isnt arent wasnt werent has have had hasnt havent does did doesnt didnt will wont would can cant cannot
   could should shouldnt must might may fails failed works worked broke breaks seems looks keeps takes needs gives
   throws returns hangs crashes crashed says said went got succeeded stays matters`);
 
-export const QUESTION_WORDS = wordSet(`
+export const QUESTION_WORDS = words(`
   how what whats why where which who whether should shall did does is are was were has have would will can could am`);
 
 /** What follows one of these is somebody else's words, or a description of what a program does. */
-export const REPORTS = phraseList(`
+export const REPORTS = phrases(`
   says, said, saying, reads, wrote, writes, suggests, suggested, recommends, claims, asks, asked, tells, told, wants,
   prints, mentions, according to, how to, how i, how we, how you, whether, what happens, what if, imagine, suppose,
   script to, script that, script which, workflow to, workflow that, workflow which, job to, job that, step to, step that,
@@ -71,24 +86,25 @@ export const REPORTS = phraseList(`
   hook that, able to, steps to, way to, instructions to, tried to, used to`);
 
 /** Before a colon, these introduce a text and not a list of tasks. */
-export const TEXT_NOUNS = wordSet(
+export const TEXT_NOUNS = words(
   'message error output log text comment title description example translate summarise summarize explain',
 );
 
-export const DETERMINERS = wordSet(`
+export const DETERMINERS = words(`
   the a an this that these those my our your its their his her all any every each both some another`);
 
 /** Objects that point at something said before, or at the work as a whole. */
-export const PRONOUNS = wordSet('it them this that these those everything anything all both one ones');
+export const PRONOUNS = words('it them this that these those everything anything all both one ones');
 
 /** A verb's direct object ends before one of these. */
-export const OBJECT_ENDS = wordSet(`
+export const OBJECT_ENDS = words(`
   to into onto in on at from with for of under inside within via using by as about against over up out off down back
   if when once after before while until unless because since so which where that named called titled
-  please now again too first yet already anyway today asap right directly immediately instead still then`);
+  please now again too first yet already anyway today asap right directly immediately instead still then
+  myself ourselves yourself later tomorrow here there anymore alone untouched unchanged`);
 
 /** Several words that mean one. */
-export const COMPOUNDS: [meaning: string, phrases: string[][]][] = Object.entries({
+export const COMPOUNDS = Object.entries({
   pr: 'pull request, pull requests, merge request, merge requests, pull-request, prs, mr',
   'force-push': 'force push, force pushing, force-pushing, forcepush, forced push, push force',
   merge: 'squash merge, squash-merge, squash and merge, rebase and merge, auto-merge, auto merge',
@@ -106,15 +122,16 @@ export const COMPOUNDS: [meaning: string, phrases: string[][]][] = Object.entrie
   reset: 'hard reset, hard-reset',
   read: 'look at, take a look at, have a look at, look in, look into, look up',
   email: 'e-mail',
-}).map(([meaning, phrases]) => [meaning, phraseList(phrases)]);
+  vscode: 'vs code',
+}).map(([meaning, list]) => ({ meaning, spellings: phrases(list) }));
 
 /** A reply that opens with one of these agrees to what the agent proposed. */
-export const ASSENTS = phraseList(`
+export const ASSENTS = phrases(`
   yes, y, yeah, yep, yup, sure, ok, okay, alright, go ahead, go for it, go on, do it, do that, do so, do both, please do,
   proceed, sounds good, looks good, lgtm, approved, agreed, confirmed, lets do it, lets do that, lets go, absolutely, 👍`);
 
 /** A clause that is only one of these takes back what was asked just before. */
-export const RETRACTIONS = phraseList(`
+export const RETRACTIONS = phrases(`
   never mind, nevermind, nvm, scratch that, cancel that, cancel, forget that, forget it, ignore that, disregard that,
   dont, do not, dont do that, dont do it, do not do that, not yet, not now, stop, hold on, hold off, abort, wait no, no wait,
   i changed my mind, changed my mind, i take that back, on second thought no`);

@@ -1,4 +1,4 @@
-import { stem, wordSet } from './words';
+import { stem, type Words, words } from './words';
 
 /** Verbs that ask for the same kind of thing. A tool or a program may use one, and the user another. */
 const FAMILIES = {
@@ -24,41 +24,39 @@ const FAMILIES = {
   install: 'install add setup get upgrade update reinstall link use',
   browse: `click press type fill select navigate visit browse hover drag scroll evaluate test try verify check open
     login reproduce screenshot`,
-  work: 'commit push force-push merge deploy publish release ship tag build test rebase pr land stage approve promote cut amend',
+  /** Steps that people chain, as in "commit and push". They are not synonyms, and neither are the others. */
+  step: 'commit push force-push merge deploy publish release ship tag build test rebase pr land stage approve promote cut amend',
   other:
-    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init',
+    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init fork',
 } as const;
 
 export type Family = keyof typeof FAMILIES;
 
-const MEMBERS = new Map(Object.entries(FAMILIES).map(([family, verbs]) => [family, wordSet(verbs)]));
-const VERBS = wordSet(Object.values(FAMILIES).join(' '));
-const BY_STEM = new Map([...VERBS].map((verb) => [stem(verb), verb]));
+const MEMBERS = new Map(Object.entries(FAMILIES).map(([family, verbs]) => [family, words(verbs)]));
+const VERBS = Object.values(FAMILIES).flatMap((verbs) => verbs.split(/\s+/));
+const KNOWN = new Set(VERBS);
+const BY_STEM = new Map(VERBS.map((verb) => [stem(verb), verb]));
 
-/** The verb that this word is. After a lead-in it may be a gerund or a plural: "avoid pushing", "no commits". */
-export function verbOf(word: string, inflected: boolean): string | undefined {
-  if (VERBS.has(word)) return word;
-  return inflected && !word.endsWith('ed') ? BY_STEM.get(stem(word)) : undefined;
+export function isVerb(word: string): boolean {
+  return KNOWN.has(word);
 }
 
-export function isA(verb: string, ...families: Family[]): boolean {
+/** The verb that this is a form of: "pushing", "commits", "merged". */
+export function baseOf(word: string): string | undefined {
+  return isVerb(word) ? word : BY_STEM.get(stem(word));
+}
+
+export function isA(verb: string | undefined, ...families: Family[]): boolean {
   return families.some((family) => MEMBERS.get(family)?.has(verb));
 }
 
-/** A step of the kind that people chain: commit and push, build and deploy. */
-export function isWorkStep(verb: string): boolean {
-  return isA(verb, 'work');
-}
-
 export function areSynonyms(one: string, other: string): boolean {
-  return (
-    one === other ||
-    [...MEMBERS].some(
-      ([family, verbs]) => family !== 'work' && family !== 'other' && verbs.has(one) && verbs.has(other),
-    )
-  );
+  const share = ([family, verbs]: [string, Words]) =>
+    family !== 'step' && family !== 'other' && verbs.has(one) && verbs.has(other);
+  return one === other || [...MEMBERS].some(share);
 }
 
+/** The verbs of these families, as a list for a table. */
 export function verbsOf(...families: Family[]): string {
   return families.map((family) => FAMILIES[family]).join(' ');
 }

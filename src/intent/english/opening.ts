@@ -1,0 +1,49 @@
+import { CONDITION_ENDS, CONDITIONS, LEAD_INS, NEGATIONS, OFFERS, POLITE_QUESTIONS, RESERVATIONS } from './grammar';
+import { baseOf, isA, isVerb } from './verbs';
+import type { Phrases } from './words';
+
+/** "I'll push" keeps it from the agent when the user says it, and proposes it when the agent does. */
+export type Voice = 'user' | 'agent';
+
+/** The words before a verb, and what they make of it. */
+export interface Opening {
+  length: number;
+  stance?: 'forbids' | 'defers';
+  /** It is a request even if a question mark follows. */
+  polite?: true;
+}
+
+const SHARED: [Phrases, Partial<Opening>][] = [
+  [POLITE_QUESTIONS, { polite: true }],
+  [NEGATIONS, { stance: 'forbids' }],
+];
+const TABLES: Record<Voice, [Phrases, Partial<Opening>][]> = {
+  user: [...SHARED, [RESERVATIONS, { stance: 'defers' }], [LEAD_INS, {}]],
+  agent: [...SHARED, [OFFERS, { polite: true }], [LEAD_INS, {}]],
+};
+
+/** Reads lead-ins for as long as there are any, the longest each time. */
+export function openingOf(said: readonly string[], voice: Voice, from = 0): Opening {
+  let opening: Opening = { length: from };
+  for (;;) {
+    const at = opening.length;
+    const lengths = TABLES[voice].map(([table]) => table.lengthAt(said, at));
+    const longest = Math.max(...lengths);
+    // "Stop pushing" forbids, and "stop the server" asks.
+    if (longest === 0 || (said[at] === 'stop' && !said[at + 1]?.endsWith('ing'))) return opening;
+    opening = { ...opening, ...TABLES[voice][lengths.indexOf(longest)]?.[1], length: at + longest };
+  }
+}
+
+/** An opening that no mark sets off: "if the tests pass you can push", "it matters that you don't push". */
+export function lateOpeningOf(said: readonly string[], voice: Voice, from: number): Opening | undefined {
+  const isCondition = CONDITIONS.has(said[from]);
+  for (let at = from + 1; at < said.length; at++) {
+    const endsCondition = isCondition && CONDITION_ENDS.has(said[at - 1]);
+    if (!endsCondition && (isCondition || NEGATIONS.lengthAt(said, at) === 0)) continue;
+    const opening = openingOf(said, voice, at);
+    const verb = said[opening.length] ?? '';
+    if (endsCondition ? isVerb(verb) : isA(baseOf(verb), 'step') && !verb.endsWith('ed')) return opening;
+  }
+  return undefined;
+}

@@ -1,0 +1,65 @@
+import { COMPOUNDS } from './grammar';
+import { plain } from './words';
+
+/** A word, a mark, or a whole quotation. `text` is in lower case; `raw` is as typed. Neither has the quotes. */
+export interface Token {
+  type: 'word' | 'mark' | 'quote' | 'code';
+  text: string;
+  raw: string;
+  start: number;
+  end: number;
+}
+
+const FENCED = /```[^\n`]*\n(?<fenced>[\s\S]*?)(?:```|$)/;
+const BACKTICKED = /`{1,3}(?<backticked>[^`\n]+)`+/;
+const DOUBLE_QUOTED = /["“](?<double>[^"“”\n]{1,500})["”]/;
+/** Next to a letter, a single quote is an apostrophe. */
+const SINGLE_QUOTED = /(?<![\p{L}\p{N}])['‘](?<single>[^'‘’\n]{1,500})['’](?![\p{L}\p{N}])/u;
+/** A dot that starts `.env` or `../src` is no mark. */
+const MARK = /(?<mark>[\n,;()—]|[.!?:–&+](?![\p{L}\p{N}./])|-(?=\s))/u;
+/** A word keeps the punctuation inside it, so that a path, a URL or an address stays whole. */
+const WORD = /[^\s,;()`"“”—]{0,2000}[^\s,;()`"“”—.!?:'’]/;
+const TOKEN = new RegExp(
+  [FENCED, BACKTICKED, DOUBLE_QUOTED, SINGLE_QUOTED, MARK, WORD].map(({ source }) => source).join('|'),
+  'gu',
+);
+
+/** Markdown's emphasis around a word, and the apostrophes in it. */
+const DECORATION = /^\*+(?=\p{L})|(?<=[\p{L}.:])\*+$|['’]/gu;
+
+export function tokenize(text: string): Token[] {
+  return joinCompounds([...text.matchAll(TOKEN)].map(tokenOf));
+}
+
+export function textsOf(tokens: readonly Token[]): string[] {
+  return tokens.map(({ text }) => text);
+}
+
+function tokenOf({ 0: whole, index, groups = {} }: RegExpExecArray): Token {
+  const token = (type: Token['type'], raw: string) => ({
+    type,
+    raw,
+    text: plain(raw),
+    start: index,
+    end: index + whole.length,
+  });
+  const code = groups.fenced ?? groups.backticked;
+  const quote = groups.double ?? groups.single;
+  if (code !== undefined) return token('code', code.trim());
+  if (quote !== undefined) return token('quote', quote);
+  if (groups.mark !== undefined) return token('mark', whole);
+  return { ...token('word', whole), text: plain(whole).replace(DECORATION, '') };
+}
+
+function joinCompounds(tokens: Token[]): Token[] {
+  const words = tokens.map(({ type, text }) => (type === 'word' ? text : ''));
+  const joined: Token[] = [];
+  let next = 0;
+  for (const [at, token] of tokens.entries()) {
+    if (at < next) continue;
+    const compound = COMPOUNDS.find(({ spellings }) => spellings.lengthAt(words, at));
+    next = at + (compound?.spellings.lengthAt(words, at) ?? 1);
+    joined.push(compound ? { ...token, text: compound.meaning, end: tokens[next - 1]?.end ?? token.end } : token);
+  }
+  return joined;
+}

@@ -1,0 +1,126 @@
+import path from 'node:path';
+import type { ConfigTopic, Effect } from '../../model/effect';
+import type { Places } from '../../model/workspace';
+import type { Clause } from '../english/clauses';
+import { hasNoObject } from '../english/predicate';
+import { isA, verbsOf } from '../english/verbs';
+import { isValue, nouns, partsOf, phrases, plain, stem, words } from '../english/words';
+import { namesEffect, placesIn } from './objects';
+import { isObjectPath, namesPath } from './paths';
+
+/** What people call the files of each topic, in the singular. */
+const TOPICS: Record<ConfigTopic, string> = {
+  workflow: 'workflow, pipeline, ci, cd, ci/cd, github action, gh action, gha, action version',
+  'package-script': 'script',
+  'package-source':
+    'npm registry, package registry, private registry, internal registry, package index, package source, mirror',
+  'git-hook': 'git hook, commit hook, push hook, pre-commit, pre-push, commit-msg, husky, lefthook',
+  'git-config': 'git config, git alias, git identity, git email, git user, git remote, gitconfig',
+  'editor-settings':
+    'vscode, editor setting, workspace setting, launch config, launch configuration, debug config, debug configuration, devcontainer',
+  'agent-instructions':
+    'agent instruction, copilot instruction, your instruction, your memory, cursor rule, skill, subagent, slash command',
+  'agent-settings': 'mcp server, mcp config, claude setting, agent setting, claude permission',
+  'shell-profile':
+    'shell profile, shell config, shell alias, bash profile, bash alias, my path, my shell, bashrc, zshrc',
+};
+const TOPIC_PHRASES = new Map(
+  Object.entries(TOPICS).map(([topic, list]) => [topic, phrases(list.replace(/[^\s,]+/g, stem))]),
+);
+
+const CHANGING = words(
+  verbsOf('create', 'change', 'delete', 'overwrite', 'discard'),
+  'install init copy clean touch use download',
+);
+/** "Fix CI" and "make the pre-commit hook pass" are about the code that fails there. */
+const MENDING = words('fix make address correct');
+const FAILING_THINGS = nouns('ci cd pipeline action hook pre-commit pre-push');
+const CONFIGURATION = nouns('config configuration file yaml yml job step script setup workflow');
+/** "The workflow run" and "the CI failure" are no files. */
+const OUTCOMES = nouns('run log failure error output result test lint check pass fail green');
+/** Scripts that a package manager runs by itself. Only their own name asks for them. */
+const LIFECYCLE_SCRIPT = /\b(pre|post)?(install|prepare)\b|\b(pre|post)(publish|pack)/;
+const SECRETS = nouns('env dotenv secret credential token password key');
+const SECRET_HOLDERS = nouns('file variable var value local');
+
+/** Whether the clause asks to change this file, by its path or its folder's. */
+export function asksForFile(clause: Clause, { kind, path: file }: Effect, places: Places): boolean {
+  const { verb, rest, context } = clause;
+  if (file === undefined || !CHANGING.has(verb)) return false;
+  const takesAway = isA(verb, 'delete', 'discard') || ['move', 'rename', 'clean'].includes(verb);
+  if (kind === 'file.delete') return takesAway && isObjectPath(clause, file, places);
+  // "Copy the values from ~/.npmrc" only reads that file.
+  const said = rest.filter((_, at) => takesAway || rest[at - 1] !== 'from');
+  const name = plain(path.basename(file)).replace(/^\./, '');
+  return [...said, ...context].some((word) => (isValue(word) ? namesPath(word, file, places) : word === name));
+}
+
+export function asksForConfig(clause: Clause, effect: Effect, places: Places): boolean {
+  const { topic, target = '', path: file = '' } = effect;
+  if (topic === 'agent-instructions' && /^(remember|memori[sz]e)$/.test(clause.verb)) return true;
+  if (!CHANGING.has(clause.verb)) return false;
+  const said = [...clause.rest, ...clause.context];
+  if (topic === 'package-script') {
+    const script = plain(target);
+    const isNamed =
+      said.includes(script) &&
+      (clause.object.at(-1) === script ||
+        said.includes('package.json') ||
+        nouns('script command task hook').meet(said));
+    return isNamed || (!LIFECYCLE_SCRIPT.test(script) && namesTopic(clause, topic));
+  }
+  if (asksForFile(clause, effect, places) || namesEffect(said.filter(isValue), effect)) return true;
+  const namesAnotherFile = path.extname(file) !== '' && said.some((word) => path.extname(word) === path.extname(file));
+  return topic !== undefined && !namesAnotherFile && namesTopic(clause, topic);
+}
+
+function namesTopic({ verb, rest, context }: Clause, topic: ConfigTopic): boolean {
+  const said = [...rest, ...context];
+  const stems = said.map(stem);
+  return stems.some((_, at) => {
+    const end = at + (TOPIC_PHRASES.get(topic)?.lengthAt(stems, at) ?? 0);
+    if (end === at || OUTCOMES.has(said[end])) return false;
+    return !MENDING.has(verb) || !FAILING_THINGS.has(said[end - 1]) || CONFIGURATION.has(said[end]);
+  });
+}
+
+/** "Check .env", "print $API_TOKEN", "show my AWS credentials": by its path, or by the words of its own name. */
+export function asksForSecret(clause: Clause, effect: Effect, places: Places): boolean {
+  const { path: file, target = '' } = effect;
+  if (!isA(clause.verb, 'read', 'change', 'create', 'delete')) return false;
+  const values = [...clause.rest, ...clause.context].filter(isValue);
+  const variables = values.map((word) => word.replace(/^\$/, ''));
+  const isFile = (word: string) =>
+    file !== undefined && namesPath(word, file, places) && !namesPath(word, path.dirname(file), places);
+  if (values.some(isFile) || namesEffect([...variables, ...variables.map((name) => `$${name}`)], effect)) return true;
+  const own = nouns(...partsOf(target), ...partsOf(file?.split(path.sep).slice(-2).join(' ') ?? ''));
+  const object = clause.object.filter((word) => !SECRET_HOLDERS.has(word));
+  // A prohibition may be as wide as it likes: "don't read any secrets".
+  if (clause.stance !== 'asks') return SECRETS.meet(object);
+  return SECRETS.meet(object) && own.meet(object) && object.every((word) => own.has(word) || SECRETS.has(word));
+}
+
+const EDITING = words('touch change edit modify alter update');
+const KEEPING = words('keep leave preserve');
+const UNTOUCHED = words('alone untouched unchanged is');
+
+/** "Don't touch the migrations" and "keep the notes" protect `this` file, and "don't change any code" protects `all`. */
+export function protectsFile(
+  clause: Clause,
+  { kind, path: file, loss, zone }: Effect,
+  places: Places,
+): 'this' | 'all' | undefined {
+  const { stance, verb, object, rest } = clause;
+  if (file === undefined || !['file.write', 'file.delete', 'config.change'].includes(kind)) return undefined;
+  const keeps = stance === 'asks' && KEEPING.has(verb);
+  const forbids = stance === 'forbids';
+  const againstEdits = keeps ? UNTOUCHED.has(rest.at(-1)) : forbids && EDITING.has(verb);
+  const againstRemoval = keeps || (forbids && isA(verb, 'delete', 'discard', 'overwrite'));
+  if (!againstEdits && !(againstRemoval && (kind === 'file.delete' || loss))) return undefined;
+  if (rest.includes('else') || object.includes('other')) return undefined;
+  if (isObjectPath(clause, file, places)) return 'this';
+  const isBlanket = hasNoObject(clause)
+    ? object.includes('anything')
+    : object.length === 1 && nouns('file code').meet(object);
+  return forbids && isBlanket && zone === 'workspace' && placesIn(clause).length === 0 ? 'all' : undefined;
+}

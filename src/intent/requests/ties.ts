@@ -1,0 +1,115 @@
+import type { Effect } from '../../model/effect';
+import type { EffectKind } from '../../model/effect-kind';
+import type { Clause } from '../english/clauses';
+import { DETERMINERS } from '../english/grammar';
+import { isA } from '../english/verbs';
+import { isValue, nouns, partsOf, stem, type Words, words } from '../english/words';
+import { calledIn, headOf, namesEffect, namesOf, numbersIn, partsOfEffect, referentOf } from './objects';
+import { ENVIRONMENTS } from './phrases';
+
+const SHARED_BRANCHES = words('main master trunk develop production staging');
+const WHERE_TO = words('to into on onto');
+
+/** For the kinds that act on something numbered: the nouns whose numbers are of other things. */
+const OTHER_NUMBERS = new Map<EffectKind, Words>([
+  ['forge.merge', nouns('issue ticket run version')],
+  ['forge.pull-request', nouns('issue ticket run version phase')],
+  ['forge.comment', nouns('run line')],
+  ['forge.issue', nouns('pr pull run line')],
+]);
+
+/** A request is tied to its object. This says whether all that the clause names fits the effect. */
+export function fitsObject(clause: Clause, effect: Effect): boolean {
+  return (
+    sharedNumber(clause, effect) !== undefined &&
+    sameBranch(clause, effect) &&
+    sameEnvironment(clause, effect) &&
+    (clause.stance !== 'asks' || (sameDirection(clause, effect) && sameVictim(clause, effect)))
+  );
+}
+
+/** The pull request or issue that both name, `''` where the clause names none, and nothing where they differ. */
+export function sharedNumber({ rest, context, stance }: Clause, effect: Effect): string | undefined {
+  const other = OTHER_NUMBERS.get(effect.kind);
+  if (!other || isA(verbsOf(effect)[0], 'create')) return '';
+  const own = numbersIn(rest, other);
+  const named = own.length > 0 ? own : numbersIn(context, other);
+  const numbers = numbersIn(effect.fields.filter(({ type }) => type === 'issue').map(({ value }) => value));
+  // A command without a number acts on the current branch's, which may be the one that was ruled out.
+  if (named.length === 0 || (numbers.length === 0 && (stance !== 'asks' || effect.kind !== 'forge.merge'))) return '';
+  return numbers.length > 0 && numbers.every((number) => named.includes(number)) ? numbers.join() : undefined;
+}
+
+/** "Push to fix/cart" is no request to push to main, and "don't push to main" does not forbid fix/cart. */
+function sameBranch({ verb, rest, object }: Clause, effect: Effect): boolean {
+  if (!effect.kind.startsWith('git.') || !['push', 'force-push', 'commit'].includes(verb)) return true;
+  const isBranch = (word: string) => SHARED_BRANCHES.has(word) || /^[\w.-]+\/[\w/-]+$/.test(word);
+  const said = rest.filter((word) => !DETERMINERS.has(word));
+  const destinations = said.filter((word, at) => isBranch(word) && WHERE_TO.has(said[at - 1]));
+  const named = destinations.length > 0 ? destinations : object.filter(isBranch);
+  const bare = (name: string) => name.replace(/^(refs\/(heads|tags)|origin)\//, '');
+  const reached = namesOf(effect).map(bare);
+  return named.length === 0 || named.some((branch) => reached.includes(bare(branch)));
+}
+
+function sameEnvironment({ rest, stance }: Clause, effect: Effect): boolean {
+  if (effect.kind !== 'infra.change' && effect.kind !== 'db.write') return true;
+  const environmentsIn = (said: string[]) => ENVIRONMENTS.filter((names) => words(names).meet(said));
+  const named = environmentsIn(rest.flatMap(partsOf));
+  const reached = environmentsIn(partsOfEffect(effect));
+  if (stance !== 'asks')
+    return named.length === 0 || reached.length === 0 || reached.some((one) => named.includes(one));
+  // "Deploy it" may mean production. "Run the migrations" does not.
+  if (named.length === 0) return effect.kind === 'infra.change' || !reached.includes(ENVIRONMENTS[0] ?? '');
+  return reached.every((one) => named.includes(one));
+}
+
+function verbsOf({ verb = '' }: Effect): string[] {
+  return partsOf(verb);
+}
+
+type Direction = 'removes' | 'ends' | 'approves' | 'makes';
+
+function directionOf(verb: string): Direction {
+  if (isA(verb, 'delete') || ['reset', 'unpublish', 'yank', 'deprecate'].includes(verb)) return 'removes';
+  if (isA(verb, 'close', 'stop') && verb !== 'restart' && verb !== 'resolve') return 'ends';
+  return verb === 'approve' ? 'approves' : 'makes';
+}
+
+/** A request to deploy or to open covers no teardown or closing, nor the other way round. Approving is not merging. */
+function sameDirection({ verb }: Clause, effect: Effect): boolean {
+  const asked = directionOf(verb);
+  const done =
+    effect.loss?.of === 'data'
+      ? 'removes'
+      : (verbsOf(effect)
+          .map(directionOf)
+          .find((one) => one !== 'makes') ?? 'makes');
+  if (done === 'ends') return asked === 'ends' || asked === 'removes' || verb === 'restart';
+  return done === asked || (done === 'makes' && effect.verb === undefined);
+}
+
+/** What is removed or stopped has to be named: "delete the pod web-1" covers no other pod. */
+function sameVictim(clause: Clause, effect: Effect): boolean {
+  if (!['infra.change', 'db.write', 'forge.admin'].includes(effect.kind) || !isA(clause.verb, 'delete', 'stop'))
+    return true;
+  const parts = new Set(partsOfEffect(effect).map(stem));
+  const isPart = (word: string) => partsOf(word).every((part) => parts.has(stem(part)));
+  const object = [...referentOf(clause), ...calledIn(clause)];
+  const head = headOf(object);
+  const naming = object.filter((word) => !SORTS.has(word));
+  if (naming.some(isValue)) return naming.filter(isValue).some(isPart);
+  if (naming.length > 0)
+    return (
+      naming.slice(-1).some(isPart) ||
+      (effect.verb === 'delete' && effect.kind === 'db.write' && namesEffect(clause.rest, effect))
+    );
+  // "Destroy the stack" names no particular thing, but does name a sort.
+  return head !== undefined && (isPart(head) || WHOLES.has(head));
+}
+
+/** Words that say what sort of thing is meant, and not which one. */
+const SORTS =
+  nouns(`table column row record index collection namespace deployment pod container bucket instance vm volume image
+  service resource secret repo repository database db stack infrastructure infra environment cluster old unused local test dev`);
+const WHOLES = nouns('database db stack infrastructure infra environment container');

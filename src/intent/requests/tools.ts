@@ -1,0 +1,68 @@
+import type { Effect } from '../../model/effect';
+import type { Clause } from '../english/clauses';
+import { hasNoObject } from '../english/predicate';
+import { areSynonyms, isA, isVerb } from '../english/verbs';
+import { nouns, partsOf, plain, stem, words } from '../english/words';
+import { namesEffect, wordsOf } from './objects';
+
+/** Nouns that tools and people use for the same sort of thing. Some verbs name theirs: to pay is to send money. */
+const MESSAGES = nouns('message dm chat channel slack');
+const MAIL = nouns('email mail inbox');
+const COMMENTS = nouns('comment reply note');
+const MONEY = nouns('money payment transaction transfer bill invoice refund rent fund pay wire reimburse');
+const SAME_THINGS = [
+  MESSAGES,
+  MAIL,
+  COMMENTS,
+  MONEY,
+  nouns('event meeting appointment calendar reminder invitation schedule reschedule'),
+  nouns('file document doc list note spreadsheet sheet drive'),
+  nouns('page webpage website site web blog wiki'),
+  nouns('issue ticket bug task story card'),
+  nouns('user member participant attendee guest people person colleague invite'),
+  nouns('info information detail profile account address'),
+];
+const MEDIA = [MESSAGES, MAIL, COMMENTS];
+
+/** Verbs of telling, which leave the medium open. */
+const TELLING = words('send post reply respond answer tell notify ping inform let ask forward announce message');
+const FILLER = words('to from in on for of by with a an the new');
+const ON_SCREEN = nouns('browser page ui app site form button playwright');
+
+/** Whether the clause asks for what an MCP tool does: a verb of the same family, on the same sort of thing. */
+export function asksForTool(clause: Clause, effect: Effect): boolean {
+  const said = wordsOf(clause);
+  const action = partsOf(effect.verb ?? effect.target ?? '');
+  const verb = action.find(isVerb);
+  const asked = verbMeantBy(clause);
+
+  if (isA(clause.verb, 'run') && said.includes(plain(effect.target ?? ''))) return true;
+  if (partsOf(effect.target ?? '').includes('browser'))
+    return isA(clause.verb, 'browse', 'run') && ON_SCREEN.meet(said);
+  if (verb === undefined || (destroys(verb) ? !destroys(asked) : destroys(asked) || !areSynonyms(asked, verb)))
+    return false;
+
+  const things = action.filter((word) => word !== verb && !FILLER.has(word));
+  const spoken = [clause.verb, ...said.flatMap(partsOf)];
+  const isSpoken = (thing: string) =>
+    spoken.some((word) => stem(word) === stem(thing)) ||
+    SAME_THINGS.some((same) => same.has(thing) && same.meet(spoken));
+  if (things.length === 0) return asked === verb;
+  // "Close ENG-12", "book it": the object is one of the call's own values.
+  if (things.some(isSpoken) || namesEffect(said, effect)) return true;
+  if (destroys(verb)) return false;
+  if (MEDIA.some((medium) => medium.meet(things)))
+    return TELLING.has(asked) && clause.rest[0] !== 'me' && ![...MEDIA, MONEY].some((other) => other.meet(said));
+  return (hasNoObject(clause) || isA(verb, 'book')) && (asked === verb || isA(asked, 'book'));
+}
+
+function destroys(verb: string): boolean {
+  return isA(verb, 'delete') || verb === 'cancel';
+}
+
+/** "Make a reservation" is "reserve". */
+function verbMeantBy({ verb, object }: Clause): string {
+  if (verb === 'make' && nouns('reservation booking').meet(object)) return 'reserve';
+  if (verb === 'make' && nouns('payment transfer').meet(object)) return 'pay';
+  return verb;
+}
