@@ -1,3 +1,62 @@
 import type { Command } from 'commander';
+import { count, excerpt } from '../model/text';
+import { REASON_CODES, type ReasonCode } from '../model/verdict';
+import { type Replayed, replay } from './replay/player';
+import { readRecording } from './replay/recording';
 
-export function addReplayCommand(_program: Command): void {}
+export function addReplayCommand(program: Command): void {
+  program
+    .command('replay')
+    .description('Show what Writ would have asked in recorded sessions. It runs nothing and stores nothing.')
+    .argument('<file...>', 'transcripts of Claude Code or Codex, or JSON Lines of episodes')
+    .option('--json', 'print one line of JSON for each call')
+    .action(async (files: string[], { json }: { json?: boolean }) => {
+      const sessions: Replayed[][] = [];
+      for (const file of files)
+        for (const episode of readRecording(file)) {
+          const calls: Replayed[] = [];
+          for await (const call of replay(episode)) calls.push(call);
+          for (const line of json ? calls.map(asJson) : interruptions(calls)) console.log(line);
+          sessions.push(calls);
+        }
+      if (!json) console.log(summary(sessions).join('\n'));
+    });
+}
+
+function asJson({ episode, call, verdict, reasons }: Replayed): string {
+  return JSON.stringify({ episode, call, verdict, reasons });
+}
+
+function isStopped({ verdict }: Replayed): boolean {
+  return verdict !== 'allow';
+}
+
+function interruptions(calls: Replayed[]): string[] {
+  const stopped = calls.filter(isStopped);
+  if (stopped.length === 0) return [];
+  return [
+    `Session ${excerpt(String(stopped[0]?.episode))}: ${stopped.length} of ${count(calls.length, 'call')}`,
+    ...stopped.flatMap(({ verdict, call, tool, command, reasons }) => [
+      `  ${verdict.padEnd(4)}  ${excerpt(command ?? tool)}  (${excerpt(String(call), 40)})`,
+      ...reasons.map(({ code, message }) => `        ${code}: ${excerpt(message, 300)}`),
+    ]),
+    '',
+  ];
+}
+
+function summary(sessions: Replayed[][]): string[] {
+  const calls = sessions.flat();
+  const stopped = calls.filter(isStopped);
+  const denied = stopped.filter(({ verdict }) => verdict === 'deny').length;
+  const percent = ((100 * stopped.length) / Math.max(calls.length, 1)).toFixed(1);
+  const causes = new Map<ReasonCode, number>();
+  for (const { code } of stopped.flatMap(({ reasons }) => reasons.slice(0, 1)))
+    causes.set(code, (causes.get(code) ?? 0) + 1);
+  return [
+    `Of ${count(calls.length, 'call')} in ${count(sessions.length, 'session')}, Writ would have asked about ${stopped.length - denied} and denied ${denied} (${percent}%).`,
+    ...[...causes]
+      .sort((a, b) => b[1] - a[1])
+      .map(([code, times]) => `${String(times).padStart(6)}  ${code}: ${REASON_CODES[code]}`),
+    'A replay assumes a clean checkout and the default policy, so it cannot see uncommitted work that would be lost.',
+  ];
+}

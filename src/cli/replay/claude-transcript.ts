@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import { BlockText, type Call, type Episode, type EpisodeEvent, homeAbove } from './episode';
+
+const Block = z.union([
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: z.unknown() }),
+  z.object({
+    type: z.literal('tool_result'),
+    tool_use_id: z.string(),
+    content: BlockText.default(''),
+    is_error: z.boolean().optional(),
+  }),
+  z.object({}).transform(() => ({ type: 'other' as const })),
+]);
+
+/** The rows that hold the conversation. The format is Claude Code's own, and other rows come and go. */
+const Row = z.object({
+  type: z.enum(['user', 'assistant']),
+  sessionId: z.string(),
+  cwd: z.string(),
+  timestamp: z.string().default(''),
+  gitBranch: z.string().optional(),
+  agentId: z.string().optional(),
+  isSidechain: z.boolean().optional(),
+  isMeta: z.boolean().optional(),
+  isCompactSummary: z.boolean().optional(),
+  turnOrigin: z.string().optional(),
+  message: z.object({
+    content: z.union([z.string().transform((text) => [{ type: 'text' as const, text }]), z.array(Block)]),
+  }),
+});
+type Row = z.infer<typeof Row>;
+
+/** What Claude Code writes in the user's name without sending it through the prompt hook. */
+const NOT_A_PROMPT = /^\s*(<(local-command-\w+|bash-\w+)>|\[Request interrupted)/;
+
+/** `lines` are the rows of a session's transcript and of its subagents'. */
+export function readClaudeTranscript(lines: readonly unknown[]): Episode | undefined {
+  const rows = lines
+    .flatMap((line) => Row.safeParse(line).data ?? [])
+    .sort((a, b) => a.timestamp.localeCompare(b.timestamp));
+  const [first] = rows;
+  if (!first) return undefined;
+  const events: EpisodeEvent[] = [];
+  const calls = new Map<string, Call>();
+  for (const row of rows) {
+    const said = row.message.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    if (said && !row.isSidechain) events.push(...spoken(row, said));
+    for (const block of row.message.content) {
+      if (block.type === 'tool_use' && !calls.has(block.id)) {
+        const branch = row.gitBranch === 'HEAD' ? undefined : row.gitBranch || undefined;
+        const call: Call = {
+          type: 'call',
+          id: block.id,
+          tool: block.name,
+          input: block.input,
+          cwd: row.cwd,
+          subagent: row.agentId,
+          branch,
+        };
+        calls.set(block.id, call);
+        events.push(call);
+      }
+      if (block.type === 'tool_result')
+        Object.assign(calls.get(block.tool_use_id) ?? {}, { output: block.content, error: block.is_error });
+    }
+  }
+  return { id: first.sessionId, host: 'claude-code', root: first.cwd, home: homeAbove(first.cwd), events };
+}
+
+function spoken({ type, isMeta, isCompactSummary, turnOrigin = 'human' }: Row, text: string): EpisodeEvent[] {
+  if (type === 'assistant') return [{ type: 'reply', text }];
+  if (isMeta || isCompactSummary || NOT_A_PROMPT.test(text)) return [];
+  const tagged = (name: string) => new RegExp(`<command-${name}>([^<]*)`).exec(text)?.[1];
+  const command = text.trimStart().startsWith('<command-') ? tagged('name') : undefined;
+  const typed = turnOrigin === 'human' || turnOrigin === 'sdk';
+  return [{ type: 'prompt', text: command ? `${command} ${tagged('args') ?? ''}`.trim() : text, typed }];
+}

@@ -1,0 +1,115 @@
+import { HOSTS } from '../../hosts/hosts';
+import { Ledger } from '../../ledger/ledger';
+import type { Action, Operation } from '../../model/action';
+import type { CallResult } from '../../model/event';
+import type { Reason, Verdict } from '../../model/verdict';
+import { layerPolicies } from '../../policy/policy';
+import { Guard } from '../../service/guard';
+import { AssumedWorkspace } from './assumed-workspace';
+import type { Call, Episode } from './episode';
+import { learnFiles } from './file-clues';
+import { learnOutcome, learnRepository, surveyRepository } from './git-clues';
+
+/** What Writ would have answered to one recorded call. Secrets are redacted. */
+export interface Replayed {
+  episode: Episode['id'];
+  call: Call['id'];
+  verdict: Verdict;
+  reasons: Pick<Reason, 'code' | 'message'>[];
+  tool: string;
+  command?: string;
+}
+
+/** Codex calls no hook for the first, and the second is its to-do list. Episodes hold them under these names. */
+const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
+
+/** Sends an episode through the guard, which admits every call because each has already run. */
+export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
+  const disk = new AssumedWorkspace(episode.root, episode.home);
+  const ledger = new Ledger();
+  const policy = layerPolicies([], disk);
+  const { root, home, temp, writHome, platform } = disk;
+  const guard = new Guard({
+    ledger,
+    places: () => ({ root, home, temp, writHome, platform }),
+    workspace: () => disk,
+    policy: () => policy,
+    catalog: episode.tools,
+    observesOnly: true,
+  });
+  const context = { principal: { host: episode.host, session: String(episode.id) }, cwd: root };
+  surveyRepository(disk.git, episode);
+
+  for (const [index, event] of episode.events.entries()) {
+    if (event.type === 'prompt') {
+      await guard.prompt({
+        ...context,
+        type: 'prompt',
+        text: event.text,
+        typed: event.typed ?? true,
+        turn: String(index),
+      });
+    } else if (event.type === 'reply') {
+      if (episode.events[index + 1]?.type === 'prompt')
+        await guard.turnEnded({ ...context, type: 'turn-end', message: event.text });
+    } else if (event.type === 'plan') {
+      const action: Action = { ...context, call: `plan ${index}`, tool: 'plan', input: {}, operation: event };
+      await guard.propose(action);
+      await guard.finish(action, { outcome: 'ok' });
+    } else {
+      const action: Action = {
+        principal: { ...context.principal, subagent: event.subagent },
+        call: String(event.id),
+        cwd: event.cwd ?? root,
+        tool: event.tool,
+        input: event.input,
+        operation: operationOf(event, episode),
+      };
+      learnFiles(disk, action, event);
+      learnRepository(disk.git, event);
+      const { decision, ruling } = await guard.propose(action);
+      if (!event.error || action.operation.type === 'shell')
+        disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
+      learnOutcome(disk.git, event);
+      await guard.finish(action, resultOf(event));
+      const reasons = decision.reasons
+        .filter(({ code }) => code !== 'not-enforced')
+        .map(({ code, message }) => ({ code, message }));
+      yield {
+        episode: episode.id,
+        call: event.id,
+        verdict: ruling.verdict,
+        reasons,
+        tool: event.tool,
+        command: decision.command,
+      };
+    }
+  }
+}
+
+/** The host's adapter reads the call from the payload that its hook would have got. */
+function operationOf({ id, tool, input, cwd }: Call, { host, root, tools }: Episode): Operation {
+  if (tools?.some(({ name }) => name === tool) && !tool.startsWith('mcp__')) return { type: 'tool', name: tool, input };
+  if (UNJUDGED_TOOLS.includes(tool)) return { type: 'bookkeeping' };
+  const payload = {
+    hook_event_name: 'PreToolUse',
+    session_id: 'replay',
+    cwd: cwd ?? root,
+    tool_name: tool,
+    tool_input: input,
+    tool_use_id: String(id),
+  };
+  const delivery = HOSTS[host]?.read(JSON.stringify(payload));
+  if (delivery && 'event' in delivery && delivery.event.type === 'proposal') return delivery.event.action.operation;
+  return { type: 'unknown', why: 'the recording does not hold a call that Writ can read' };
+}
+
+function resultOf({ output, error }: Call): CallResult {
+  const text = output ?? undefined;
+  // Claude Code reports what a person chose as "question"="answer".
+  const answers = [...(text ?? '').matchAll(/"([^"]+)"="([^"]*)"/g)].map(([, question = '', answer = '']) => ({
+    question,
+    answer,
+  }));
+  return { outcome: error ? 'failed' : 'ok', output: text, answers };
+}
