@@ -43,7 +43,7 @@ export class Prediction {
 
   /** Whether the predicted disk is sure to be right so far. If not, a file that it lacks may exist, and no exit status is known. */
   get settled(): boolean {
-    return this.gaps.size === 0 && !this.disk.uncertain;
+    return this.gaps.size === 0 && !this.disk.uncertain && !this.disk.oddPath;
   }
 
   /** The ids of the calls of `maybe` that are open, outermost first. */

@@ -1,5 +1,6 @@
 import type { FileChange } from '../../model/delta';
 import type { Effect } from '../../model/effect';
+import { excerpt } from '../../model/text';
 import type { FileTextChange } from '../files/file-text-change';
 import { meaningOf } from '../files/meaning';
 import { tamperingByChange } from '../guard/protected-files';
@@ -54,7 +55,8 @@ async function meaningsOf(change: StatedChange, prediction: Prediction, checkout
     const bytes = entry.type === 'file' ? await prediction.disk.load(entry.content) : undefined;
     return bytes && new TextDecoder().decode(bytes);
   };
-  const textChange: FileTextChange = {
+  const textChange: FileTextChange & { fromGit: boolean } = {
+    fromGit: checkout,
     path: change.path,
     shown: prediction.shown(change.path),
     before: () => textOf(change.before),
@@ -70,6 +72,9 @@ async function meaningsOf(change: StatedChange, prediction: Prediction, checkout
 
 function noteGaps(changes: readonly StatedChange[], prediction: Prediction): void {
   if (prediction.disk.uncertain && changes.length > 0) prediction.inexact('a step may or may not run');
+  const { oddPath } = prediction.disk;
+  if (oddPath && prediction.disk.touched().length > 0)
+    prediction.inexact(`the system may refuse the path ${excerpt(oddPath)}`);
   for (const { path } of changes) {
     const doubt = prediction.disk.real.doubtAbout(path);
     if (doubt && prediction.settled) prediction.inexact(`${prediction.shown(path)} ${doubt}`);

@@ -15,6 +15,8 @@ export class PredictedDisk {
   /** What the next changes are put down to. */
   cause: Cause = {};
   checkingOut = false;
+  /** A path that the system would refuse and that was resolved all the same, such as `file/` or `missing/..`. */
+  oddPath?: string;
   /** The conditions that the next changes run under, outermost first. */
   scope: readonly number[] = [];
   private readonly journal: Step[] = [];
@@ -42,6 +44,8 @@ export class PredictedDisk {
     if (!path.isAbsolute(native)) enter(nativeSpelling(cwd, this.workspace));
     let links = 0;
     for (let part = parts.pop(); part !== undefined; part = parts.pop()) {
+      if (links === MOST_LINKS || (/^\.{0,2}$/.test(part) && this.refuses(current, part === '..' || links > 0)))
+        this.oddPath = name;
       const next = path.join(current, this.nameOnDisk(current, part));
       const entry = follow || parts.length > 0 ? this.entry(next) : undefined;
       // On this disk `/proc/self` is the service, whose folder is not the command's.
@@ -169,6 +173,11 @@ export class PredictedDisk {
       } else if (entry && entry.type !== 'directory') view.apply(step);
     }
     return view;
+  }
+
+  private refuses(folder: string, mustExist: boolean): boolean {
+    const type = this.entry(folder)?.type;
+    return type === 'file' || (mustExist && !type);
   }
 
   /** macOS and Windows find a file whatever the letter case, and macOS whatever the Unicode form. */

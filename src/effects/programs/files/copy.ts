@@ -42,8 +42,10 @@ async function eachTransfer(
   const wantsFolder = destination.text.endsWith('/');
   const mustBeFolder = named !== undefined || sources.length > 1;
   // An unseen step may have made the folder. Then again it may not, so what goes there is not safe yet.
-  const unseen = !prediction.settled && !disk.entry(folder) && (mustBeFolder || wantsFolder);
-  const into = !options.has('-T --no-target-directory') && (disk.entry(folder)?.type === 'directory' || unseen);
+  const needsFolder = mustBeFolder || wantsFolder;
+  const unseen = !prediction.settled && !disk.entry(needsFolder ? folder : path.dirname(own));
+  const into =
+    !options.has('-T --no-target-directory') && (disk.entry(folder)?.type === 'directory' || (unseen && needsFolder));
   if (mustBeFolder && !into) return false;
   if (!into && throughLink(call, destination))
     prediction.inexact(`systems differ on ${call.name} to a link with a slash`);
