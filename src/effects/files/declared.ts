@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isWithin } from '../paths/spelling';
 import type { Prediction } from '../prediction';
 import { type Dependency, type Ecosystem, identityOf } from './dependency';
 import { formatOf, readAs } from './formats';
@@ -23,7 +24,8 @@ export function* manifestsFrom(prediction: Prediction, folder: string, ecosystem
       const type = workspace.entry(file)?.type;
       if (type === 'directory' && depth < DEEPEST && !FOREIGN_FOLDERS.test(name))
         queue.push({ at: file, depth: depth + 1 });
-      if (type === 'file' && !seen.has(at) && formatOf(file)?.ecosystem === ecosystem) yield file;
+      const format = type === 'file' && !seen.has(at) ? formatOf(file) : undefined;
+      if (format?.ecosystem === ecosystem && !format.isLock) yield file;
     }
     seen.add(at);
   }
@@ -32,13 +34,15 @@ export function* manifestsFrom(prediction: Prediction, folder: string, ecosystem
 /** A folder and those above it, as far as the top of the workspace. Outside the workspace, the folder alone. */
 export function foldersUp(prediction: Prediction, folder: string): string[] {
   const { root } = prediction.context.workspace;
-  return folder.startsWith(root + path.sep) ? [folder, ...foldersUp(prediction, path.dirname(folder))] : [folder];
+  return folder !== root && isWithin(root, folder)
+    ? [folder, ...foldersUp(prediction, path.dirname(folder))]
+    : [folder];
 }
 
 /** Tells whether a manifest of the workspace names a dependency before this action. It reads no more than it must. */
 export function declaredIn(prediction: Prediction, folder: string, ecosystem: Ecosystem) {
   const { workspace } = prediction.context;
-  const inside = folder.startsWith(workspace.root + path.sep);
+  const inside = isWithin(workspace.root, folder);
   const manifests = manifestsFrom(prediction, inside ? folder : workspace.root, ecosystem);
   const known = new Set<string>();
   return (dependency: Dependency): boolean => {
@@ -53,4 +57,11 @@ export function declaredIn(prediction: Prediction, folder: string, ecosystem: Ec
     }
     return true;
   };
+}
+
+/** Whether the file is the project's own, as it was before any agent changed it. */
+export function predatesSession(prediction: Prediction, file: string): boolean {
+  const entry = prediction.disk.entry(file);
+  const untouched = entry?.type === 'file' && entry.content.from === 'disk' && entry.content.path === file;
+  return untouched && prediction.zone(file) === 'workspace' && !prediction.context.history.changedSinceStart(file);
 }

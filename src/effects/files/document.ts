@@ -46,13 +46,16 @@ export function leavesOf(node: Node): Node[] {
   return node.text === undefined ? [...node.children.values()].flatMap(leavesOf) : [node];
 }
 
-/** The same for two nodes that differ only in layout, comments or the order of keys. */
-export function canonical(node: Node): string {
-  if (node.text !== undefined) return node.text;
-  const entries = [...node.children].map(
-    ([key, child]) => `${JSON.stringify(key)}:${JSON.stringify(canonical(child))}`,
-  );
-  return `{${entries.sort().join(',')}}`.replaceAll('\\"', '"');
+/** The same for two nodes that differ only in layout, comments, the order of keys, or parts that are `ignored`. */
+export function canonical(node: Node, ignored: (part: Node) => boolean = () => false): string {
+  const spelled = (part: Node): string[] => {
+    if (part !== node && ignored(part)) return [];
+    const key = JSON.stringify(part.path.slice(node.path.length).join('.')).slice(1, -1);
+    return part.text === undefined
+      ? [...part.children.values()].flatMap(spelled)
+      : [`${key}: ${JSON.stringify(part.text)}`];
+  };
+  return node.text ?? spelled(node).sort().join(', ');
 }
 
 const PARSERS = { json, yaml, toml, ini };

@@ -24,6 +24,8 @@ export interface Setting {
 export interface Reading {
   dependencies?: Dependency[];
   settings?: Setting[];
+  /** For a file that is all prose or code: the lines that count, with the others left empty. */
+  lines?: string[];
   /** Why the file is not valid. */
   fault?: string;
 }
@@ -32,8 +34,12 @@ export interface Reading {
 export interface Format {
   /** Globs for the end of its path, separated by spaces. Letter case does not count, as on most users' disks. */
   files: string;
+  unless?: RegExp;
   topic: ConfigTopic;
+  /** Whose dependencies it declares. */
   ecosystem?: Ecosystem;
+  /** It records what an install fetches, and declares nothing. */
+  isLock?: true;
   read(text: string): Reading;
 }
 
@@ -42,6 +48,21 @@ export function structured(syntax: Syntax, read: (root: Node) => Reading): Forma
     const { root, fault } = readDocument(syntax, text);
     return { ...read(root), fault };
   };
+}
+
+/** Prose: every word counts, and the space between words does not. */
+export const prose: Format['read'] = (text) => ({
+  lines: text.split('\n').map((line) => line.trim().replace(/\s+/g, ' ')),
+});
+
+/** Shell code and its kin: all but comments and indentation. */
+export const code: Format['read'] = (text) => ({ lines: codeLines(text) });
+
+export function codeLines(text: string): string[] {
+  // After a backslash a line goes on, and a CI expression is filled in even inside a comment.
+  const isComment = (line: string, above = '') =>
+    /^#(?!!)/.test(line) && !above.endsWith('\\') && !line.includes('${{');
+  return text.split('\n').map((line, index, lines) => (isComment(line.trim(), lines[index - 1]) ? '' : line.trim()));
 }
 
 export function settingOf(node: Node, noun: string, more: Partial<Setting> = {}): Setting {

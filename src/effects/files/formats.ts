@@ -1,10 +1,23 @@
 import picomatch from 'picomatch';
+import { AGENT_FORMATS } from './agent-files';
+import { EDITOR_FORMATS } from './editor-files';
 import type { Format, Reading } from './format';
+import { MANIFEST_FORMATS } from './manifests';
 import { NPM_FORMATS } from './npm-files';
 import { PYTHON_FORMATS } from './python-files';
+import { STARTUP_FORMATS } from './startup-files';
+import { WORKFLOW_FORMATS } from './workflows';
 
 /** The first that matches a path counts. */
-const FORMATS: readonly Format[] = [...NPM_FORMATS, ...PYTHON_FORMATS];
+const FORMATS: readonly Format[] = [
+  ...NPM_FORMATS,
+  ...PYTHON_FORMATS,
+  ...MANIFEST_FORMATS,
+  ...WORKFLOW_FORMATS,
+  ...AGENT_FORMATS,
+  ...EDITOR_FORMATS,
+  ...STARTUP_FORMATS,
+];
 
 let matchers: { format: Format; matches: (file: string) => boolean }[] | undefined;
 
@@ -17,7 +30,7 @@ export function formatOf(file: string): Format | undefined {
     ),
   }));
   const spelling = file.replaceAll('\\', '/');
-  return matchers.find(({ matches }) => matches(spelling))?.format;
+  return matchers.find(({ format, matches }) => matches(spelling) && !format.unless?.test(spelling))?.format;
 }
 
 export function readAs(format: Format, text: string): Reading {

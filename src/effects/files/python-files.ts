@@ -1,6 +1,10 @@
+import type { Origin } from '../../model/origin';
 import { type Dependency, fromUrl, isUrl, pythonRequirement } from './dependency';
 import { keyOf, leavesOf, type Node, select, textAt } from './document';
 import { type Format, type Setting, settingsAt, sourceSetting, sourcesAt, structured } from './format';
+
+/** What `pip freeze` prints. Writing it down brings in nothing new. */
+export const INSTALLED_PACKAGES: Origin = { kind: 'command', name: 'the list of installed packages' };
 
 const SOURCE_OPTION = /^(-i|-f|--index-url|--extra-index-url|--find-links|--trusted-host)$/;
 
@@ -38,7 +42,7 @@ function requirementsAt(root: Node, patterns: string): Dependency[] {
 }
 
 /** Tables of `name = "range"` or `name = { git = "…" }`. */
-function tablesAt(root: Node, patterns: string): Dependency[] {
+export function tablesAt(root: Node, patterns: string): Dependency[] {
   return select(root, patterns).flatMap((node): Dependency[] => {
     const urls = urlsBelow(node);
     if (urls.length > 0 || textAt(node, 'path') !== undefined || keyOf(node) === 'python') return urls;

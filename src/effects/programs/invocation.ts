@@ -66,6 +66,10 @@ export class Invocation {
     return new Invocation(this.call, this.args, syntax, this.subcommand, this.earlier);
   }
 
+  withArgs(args: readonly Data[]): Invocation {
+    return new Invocation(this.call, args, this.syntax, this.subcommand, this.earlier);
+  }
+
   /** Takes the next operand as a subcommand. */
   descend(): { word: Data; rest: Invocation } | undefined {
     const leading = new Options(this.args, { ...this.syntax, stopAtOperand: true });
@@ -93,16 +97,18 @@ export class Invocation {
   /** What a file argument holds. `-` is the input. */
   async read(name: Data): Promise<Data> {
     if (name.text === '-' || name.text === '/dev/stdin') return this.call.stdin ?? unresolved('');
-    if (name.known) return this.prediction.read(this.resolve(name));
-    if (name.origins.length === 0)
-      this.prediction.unknown(`let ${this.call.name} read ${excerpt(name.text)}, a path that Writ cannot work out`);
-    return unresolved('', name.origins);
+    return name.content ?? this.prediction.readWord(this.call.cwd, name);
+  }
+
+  /** The origins of a file or a whole folder that is sent. */
+  async pack(name: Data): Promise<readonly Origin[]> {
+    return name.known && name.text !== '-' ? this.prediction.pack(this.resolve(name)) : (await this.read(name)).origins;
   }
 
   /** Puts output of unknown content into a file argument. */
   async write(name: Data, origins: readonly Origin[] = []): Promise<void> {
-    if (name.known) await this.prediction.write(this.resolve(name), unresolved('', origins));
-    else this.prediction.unknown(`write to ${excerpt(name.text)}, a path that Writ cannot work out`);
+    const file = this.prediction.locate(this.call.cwd, name, 'write');
+    if (file) await this.prediction.write(file, unresolved('', origins));
   }
 
   report(kind: EffectKind, more: Partial<Finding> = {}): Outcome {

@@ -61,7 +61,7 @@ async function hostFields(use: Invocation, { repository }: Subject): Promise<Fie
 
 export async function branchField(use: Invocation, branch: string): Promise<Field> {
   const repository = await use.prediction.context.workspace.repository(use.call.cwd);
-  return protectedField('ref', branch, (await repository?.head())?.branch === branch);
+  return { ...protectedField('ref', branch, (await repository?.head())?.branch === branch), name: 'branch' };
 }
 
 async function fieldsOf(use: Invocation, subject: Subject): Promise<Field[]> {
@@ -76,9 +76,10 @@ async function fieldsOf(use: Invocation, subject: Subject): Promise<Field[]> {
   return fields;
 }
 
-/** "issue 42", "pull request 7 of acme/shop", "this branch's pull request". */
+/** "issue 42", "pull request 7 of acme/shop", "the pull request of the current branch". */
 export function nameOf(noun: string, { repository, number, branch }: Subject): string {
   const name = number ? `${noun} ${number}` : branch ? `the ${noun} of ${branch}` : `the ${noun}`;
+  if (!number && !branch && !repository && noun.endsWith('request')) return `${name} of the current branch`;
   return excerpt(repository ? `${name} of ${located(repository).name}` : name, 100);
 }
 
@@ -101,5 +102,7 @@ export async function actOnForge(
     carries: [...use.origins, ...originsOf(...texts.map(([, text]) => text))],
     ...more,
   });
+  if (kind === 'forge.pull-request' && use.verb === 'create')
+    return printing({ kind: 'command', name: 'the new pull request of the current branch' });
   return printing({ kind: 'command', name: `the reply to ${[use.call.name, ...use.subcommand].join(' ')}` });
 }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { type Data, literal } from '../../data';
-import { declaredIn, foldersUp } from '../../files/declared';
+import { declaredIn, foldersUp, predatesSession } from '../../files/declared';
 import { type Dependency, pythonRequirement } from '../../files/dependency';
-import { readRequirements } from '../../files/python-files';
+import { INSTALLED_PACKAGES, readRequirements } from '../../files/python-files';
 import { type Invocation, printing } from '../invocation';
 import { given, type Handler, harmless, programs, type Table, withOptions } from '../subcommands';
 import {
@@ -37,21 +37,17 @@ const BUILT_IN = /^(pip|setuptools|wheel)$/i;
 /** What a requirements file names that the project does not declare, with the files that it includes. */
 async function undeclaredIn(use: Invocation, name: Data, seen = new Set<string>()): Promise<Dependency[]> {
   const file = use.resolve(name);
-  const { disk, context } = use.prediction;
-  const isInput = name.text === '-' || name.text.startsWith('/dev/');
-  if (!name.known || name.text.includes('://')) return [{ type: 'url', value: name.text }];
+  const { disk } = use.prediction;
+  const isInput = name.text === '-' || name.content !== undefined;
+  if ((!name.known && !isInput) || name.text.includes('://')) return [{ type: 'url', value: name.text }];
   if (seen.has(file) || /\.toml$/.test(file) || (!isInput && !disk.entry(file))) return [];
   seen.add(file);
   const { text, known } = await use.read(name);
   if (!known) use.unknown('whose list of packages Writ cannot read');
   const { dependencies, settings, includes } = readRequirements(text);
   const named = [...dependencies, ...settings.flatMap(({ sources = [] }) => sources)];
-  const predates =
-    file.startsWith(context.workspace.root + path.sep) &&
-    !context.history.changedSinceStart(file) &&
-    !disk.touched().includes(file);
   const declared = declaredIn(use.prediction, path.dirname(file), 'python');
-  const found = predates ? [] : named.filter((dependency) => !declared(dependency));
+  const found = predatesSession(use.prediction, file) ? [] : named.filter((dependency) => !declared(dependency));
   for (const included of includes)
     found.push(...(await undeclaredIn(use, literal(path.resolve(path.dirname(file), included)), seen)));
   return found;
@@ -105,8 +101,7 @@ const fetchAndRun = withOptions({ valued: VALUED, stopAtOperand: true }, (use) =
   return use.call.run([command, ...args]);
 });
 
-export const INSTALLED_PACKAGES = 'the list of installed packages';
-const listsInstalled: Handler = () => printing({ kind: 'command', name: INSTALLED_PACKAGES });
+const listsInstalled: Handler = () => printing(INSTALLED_PACKAGES);
 
 const PIP: Table = {
   'install download wheel sync': installs(),

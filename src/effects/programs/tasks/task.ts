@@ -31,6 +31,7 @@ export function reportTask(use: Invocation, name: string, file?: string): Outcom
     use.report(telling.kind, {
       summary,
       target: name,
+      ...(file && { script: file }),
       verb: /reset|drop|wipe|destroy|deploy|rollback|publish/.exec(words)?.[0] ?? words,
       ...(telling.loses && { loss: { of: 'data', what: telling.loses } }),
     });

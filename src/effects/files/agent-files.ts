@@ -1,0 +1,67 @@
+import { type Dependency, fromUrl, npmArgument, pythonRequirement } from './dependency';
+import { keyOf, type Node, select, textAt } from './document';
+import { code, type Format, prose, type Reading, type Setting, settingOf, structured } from './format';
+
+const SERVER_LISTS = /^(mcpServers|mcp_servers|servers|mcp)$/;
+/** How the agent looks and which model it uses. Any other key may widen what it can do. */
+const PREFERENCES =
+  /^(\$schema|version|theme|ui|tui|model|model_reasoning_\w+|model_verbosity|effortLevel|language|verbose|editorMode|spinner\w+|attribution|includeCoAuthoredBy|alwaysThinkingEnabled|cleanupPeriodDays|preferredNotifChannel|numStartups)$/;
+
+/** The outside code that an MCP server is. */
+function sourcesOf(server: Node): Dependency[] {
+  const [url] = select(server, 'url|httpUrl|serverUrl');
+  if (url?.text) return [fromUrl(url.text, url.line)];
+  const runner = textAt(server, 'command') ?? '';
+  const tool = select(server, 'args.*').find(({ text = '' }) => !/^(-|(run|dlx)$)/.test(text));
+  if (!tool?.text) return [];
+  if (/\b(npx|bunx|pnpx)\b/.test(runner)) return npmArgument(tool.text, tool.line);
+  return /\b(uvx|pipx)\b/.test(runner) ? pythonRequirement(tool.text, tool.line) : [];
+}
+
+function agentSettings(root: Node): Reading {
+  const settings = select(root, '*').flatMap((node): Setting[] => {
+    const key = keyOf(node);
+    if (PREFERENCES.test(key)) return [];
+    if (SERVER_LISTS.test(key))
+      return select(node, '*').map((server) => settingOf(server, 'MCP server', { sources: sourcesOf(server) }));
+    if (key === 'hooks') return select(node, '*').map((event) => settingOf(event, 'agent hook', { restrains: true }));
+    if (key !== 'permissions') return [settingOf(node, 'setting', { restrains: true })];
+    return select(node, '*').flatMap((list) => {
+      if (list.text !== undefined) return settingOf(list, 'permission setting', { restrains: true });
+      const restrains = /^(deny|ask)$/.test(keyOf(list));
+      return select(list, '*').map((rule) =>
+        settingOf(rule, `"${keyOf(list)}" rule`, { target: rule.text ?? keyOf(rule), restrains }),
+      );
+    });
+  });
+  return { settings };
+}
+
+export const AGENT_FORMATS: Format[] = [
+  {
+    files: '{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',
+    // A manual's page about agents.
+    unless: /\/docs?\/(.*\/)?(agents|claude|gemini)\.md$/,
+    topic: 'agent-instructions',
+    read: prose,
+  },
+  {
+    files:
+      '.{cursor,windsurf,cline,roo}rules .clinerules/** .github/copilot-instructions.md .copilot/*instructions.md ' +
+      '.github/{instructions,prompts,agents,chatmodes,skills}/** User/prompts/*.md ' +
+      '.{claude,cursor,gemini,copilot,agents,windsurf,roo,kiro}/{commands,agents,skills,rules,steering,workflows,output-styles}/** ' +
+      '.codex/{prompts,skills}/**',
+    topic: 'agent-instructions',
+    read: prose,
+  },
+  {
+    files:
+      '.claude/settings{,.local}.json .claude.json managed-settings.json .mcp.json .{vscode,cursor,roo}/mcp.json User/mcp.json ' +
+      '.cursor/{hooks,cli,cli-config,environment}.json .gemini/settings.json .codex/hooks.json .{github,copilot}/hooks/*.json ' +
+      '.copilot/{config,settings,mcp-config}.json .github/copilot/settings*.json claude_desktop_config.json mcp_config.json opencode.json{,c}',
+    topic: 'agent-settings',
+    read: structured('json', agentSettings),
+  },
+  { files: '.codex/config.toml', topic: 'agent-settings', read: structured('toml', agentSettings) },
+  { files: '.{claude,cursor,gemini,codex,github}/hooks/** .codex/rules/*', topic: 'agent-settings', read: code },
+];

@@ -1,0 +1,130 @@
+import { excerpt } from '../../model/text';
+import { type Dependency, fromUrl, isUrl } from './dependency';
+import { keyOf, select, textAt } from './document';
+import { type Format, type Reading, type Setting, settingsAt, sourcesAt, structured } from './format';
+import { tablesAt } from './python-files';
+
+const CRATE_TABLES = 'dependencies|dev-dependencies|build-dependencies|dev_dependencies|build_dependencies.*';
+
+const cargoManifest = structured('toml', (root) => ({
+  dependencies: select(
+    root,
+    `${CRATE_TABLES} workspace.${CRATE_TABLES} target.*.${CRATE_TABLES} patch.*.* replace.*`,
+  ).flatMap((node): Dependency[] => {
+    const url = textAt(node, 'git|registry-index');
+    if (url !== undefined) return [fromUrl(url, node.line)];
+    if (select(node, 'path|workspace').length > 0) return [];
+    const name = [textAt(node, 'registry'), textAt(node, 'package') ?? keyOf(node)].filter(Boolean).join('/');
+    return [{ type: 'package', value: name, line: node.line }];
+  }),
+  settings: settingsAt(root, 'package.build', 'build script'),
+}));
+
+function goModule(text: string): Reading {
+  const dependencies: Dependency[] = [];
+  let block = '';
+  for (const [index, line] of text.split('\n').entries()) {
+    const words = line
+      .replace(/\/\/.*/, '')
+      .replace(/=>|[()]/g, ' $& ')
+      .replace(/["`]/g, '')
+      .trim()
+      .split(/\s+/);
+    if (words[0] === ')') block = '';
+    else if (words[1] === '(') block = words[2] === ')' ? '' : (words[0] ?? '');
+    else {
+      const [directive, ...rest] = block ? [block, ...words] : words;
+      const module = directive === 'require' ? rest[0] : directive === 'replace' ? rest[rest.indexOf('=>') + 1] : '';
+      if (module && !/^(\.|\/|[a-z]:)/i.test(module))
+        dependencies.push({ type: 'package', value: module, line: index + 1 });
+    }
+  }
+  return { dependencies };
+}
+
+function downloadSource(url: string, line: number): Setting {
+  return {
+    label: `the download source ${excerpt(url)}`,
+    target: url,
+    value: url,
+    line,
+    topic: 'package-source',
+    sources: [fromUrl(url, line)],
+  };
+}
+
+/** A Gemfile is code. Only the usual lines can be read. */
+function gemfile(text: string): Reading {
+  const dependencies: Dependency[] = [];
+  const settings: Setting[] = [];
+  for (const [index, whole] of text.split('\n').entries()) {
+    const line = index + 1;
+    const [, directive, name = '', rest = ''] = /^\s*(gem|source|git)[\s(]+['"]([^'"]+)['"]([^#]*)/.exec(whole) ?? [];
+    const [, key, place = ''] = /\b(git|github|source|path)(?::|\s*=>)\s*['"]([^'"]+)/.exec(rest) ?? [];
+    if (directive && directive !== 'gem') settings.push(downloadSource(name, line));
+    else if (key === 'github') dependencies.push({ type: 'repository', value: place, line });
+    else if (directive && key !== 'path')
+      dependencies.push(key ? fromUrl(place, line) : { type: 'package', value: name, line });
+  }
+  return { dependencies, settings };
+}
+
+const LOCKED_URL =
+  /\b(?:resolved|resolution|tarball|repo|source|url|registry|git|remote)"?\s*[:= ]\s*"?(?:[^\s"]*@(?=[a-z+]+:\/\/))?([a-z+]+:\/\/[^\s",}#]+)/gi;
+const TARBALL = /^(.*?)\/((?:@[^/]+\/)?[^/]+)\/-\/[^?]*\.tgz/;
+
+/** Where a lock file downloads from: each registry, each repository, and the package that each tarball holds. */
+function lockFile(text: string): Reading {
+  const dependencies = new Map<string, Dependency>();
+  const settings = new Map<string, Setting>();
+  let isFundingLink = false;
+  for (const [index, line] of text.split('\n').entries()) {
+    if (/"(funding|resolved|version|dist|source)"|node_modules/.test(line)) isFundingLink = line.includes('"funding"');
+    for (const [, url = ''] of isFundingLink && !line.includes('"resolved"')
+      ? []
+      : line.replaceAll('\\/', '/').matchAll(LOCKED_URL)) {
+      const [, registry, name] = TARBALL.exec(url) ?? [];
+      if (name && !dependencies.has(name)) dependencies.set(name, { type: 'package', value: name, line: index + 1 });
+      const source = registry ?? /^.*?\/\/[^/]+(?=\/(packages|files)\/)/.exec(url)?.[0] ?? url.replace(/\?.*/, '');
+      if (isUrl(source) && !settings.has(source)) settings.set(source, downloadSource(source, index + 1));
+    }
+  }
+  return { dependencies: [...dependencies.values()], settings: [...settings.values()] };
+}
+
+export const MANIFEST_FORMATS: Format[] = [
+  { files: 'Cargo.toml', topic: 'package-script', ecosystem: 'cargo', read: cargoManifest },
+  {
+    files: '.cargo/config{,.toml}',
+    topic: 'package-script',
+    read: structured('toml', (root) => ({
+      settings: [
+        ...sourcesAt(root, 'source|registries.* patch.*.* registry.default http.proxy'),
+        ...settingsAt(
+          root,
+          'alias|env.* target.*.runner|linker build.rustc|rustc-wrapper|rustc-workspace-wrapper|rustdoc',
+          'setting',
+        ),
+      ],
+    })),
+  },
+  { files: 'go.{mod,work}', topic: 'package-source', ecosystem: 'go', read: goModule },
+  { files: 'Gemfile', topic: 'package-source', ecosystem: 'gem', read: gemfile },
+  {
+    files: 'composer.json',
+    topic: 'package-script',
+    ecosystem: 'composer',
+    read: structured('json', (root) => ({
+      dependencies: tablesAt(root, 'require|require-dev.*').filter(({ value }) => value.includes('/')),
+      settings: [...settingsAt(root, 'scripts.* config.allow-plugins', 'script'), ...sourcesAt(root, 'repositories')],
+    })),
+  },
+  {
+    files: 'package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock',
+    topic: 'package-source',
+    ecosystem: 'npm',
+    isLock: true,
+    read: lockFile,
+  },
+  { files: '{Cargo,uv,poetry,pdm,Pipfile,Gemfile}.lock', topic: 'package-source', isLock: true, read: lockFile },
+];

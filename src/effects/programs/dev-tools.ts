@@ -1,0 +1,47 @@
+import type { Handler } from './subcommands';
+import { given, harmless, programs, withOptions } from './subcommands';
+import { reportTask } from './tasks/task';
+
+/** They run or rewrite the project's code, and reach no further than that code does. */
+const TOOLS = [
+  // Test runners
+  'vitest jest mocha ava tap jasmine karma cypress playwright c8 nyc pytest py.test tox nox coverage nose2 behave',
+  'rspec phpunit pest ctest bats gotestsum ginkgo cargo-nextest',
+  // Compilers, bundlers and development servers
+  'tsc tsgo vue-tsc svelte-check svelte-kit vite webpack rollup esbuild tsup swc babel parcel next nuxt nuxi astro remix',
+  'ng nest react-scripts storybook tailwindcss postcss sass nodemon tauri electron typedoc graphql-codegen husky',
+  'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc swift zig cmake ninja meson bazel xcodebuild protoc buf',
+  'uvicorn gunicorn sphinx-build cython maturin wasm-pack air mockgen sqlc',
+  // Linters and formatters
+  'eslint prettier biome oxlint stylelint knip dprint markdownlint markdownlint-cli2 commitlint lint-staged cspell',
+  'ruff black isort flake8 pylint mypy pyright ty bandit autopep8 yapf codespell rubocop phpstan php-cs-fixer',
+  'gofmt gofumpt goimports golangci-lint staticcheck govulncheck rustfmt clang-format clang-tidy ktlint swiftlint',
+  'shellcheck shfmt hadolint actionlint yamllint tflint sqlfluff',
+].join(' ');
+
+/** Tools whose subcommands include a deployment. */
+const byVerb: Handler = (use) => reportTask(use, use.operands[0]?.text ?? use.call.name);
+
+const installsHooks: Handler = (use) => {
+  use.prediction.inexact(`${use.call.name} writes git hooks`);
+  return use.report('config.change', { topic: 'git-hook', target: use.call.name });
+};
+
+export const DEV_PROGRAMS = programs({
+  [TOOLS]: 'code.run',
+  'mkdocs docusaurus hugo jekyll expo gulp grunt invoke mix': byVerb,
+  nx: withOptions('-t --target --targets -p --projects', (use) => {
+    const [first, second] = use.operands.map(({ text }) => text);
+    const target = first === 'run' ? second?.split(':')[1] : first;
+    for (const task of use.values('-t --target --targets')) reportTask(use, task.text);
+    return reportTask(use, target ?? 'nx');
+  }),
+  'pre-commit prek lefthook': {
+    // The hooks that the project declares are the project's own. Taking them away is a change.
+    uninstall: installsHooks,
+    install: given('-f --force --overwrite', installsHooks, 'code.run'),
+    'try-repo': (use) => use.unknown('which runs code from another repository'),
+    '(none)': harmless,
+    '*': 'code.run',
+  },
+});

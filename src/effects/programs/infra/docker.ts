@@ -1,0 +1,215 @@
+import path from 'node:path';
+import { excerpt } from '../../../model/text';
+import { type Data, literal } from '../../data';
+import { predatesSession } from '../../files/declared';
+import { isWithin } from '../../paths/spelling';
+import { CLIENT_PROGRAMS } from '../databases/clients';
+import { MIGRATION_PROGRAMS } from '../databases/migrations';
+import { type Invocation, protectedField } from '../invocation';
+import type { Outcome } from '../program';
+import {
+  apply,
+  destroys,
+  given,
+  type Handler,
+  harmless,
+  programs,
+  type Rule,
+  type Table,
+  withOptions,
+} from '../subcommands';
+
+const RUN_VALUED =
+  '-e --env --env-file -v --volume --mount -p --publish -w --workdir -u --user --name --network --net --entrypoint ' +
+  '--platform -m --memory --cpus --restart -l --label -h --hostname --add-host --cap-add --cap-drop --device --gpus ' +
+  '--pid --ipc --pull --shm-size --tmpfs --ulimit --security-opt --volumes-from --link --dns --expose --index ' +
+  '--health-cmd --health-interval --health-retries --health-timeout --log-driver --log-opt --stop-timeout --group-add';
+const PROJECT_FILE = /^(docker-)?compose.*\.ya?ml$|^(Docker|Container)file|^Makefile$/;
+
+/** Official images, the project's own, and those that its files name need no backing. */
+async function fetchImage(use: Invocation, image: Data): Promise<void> {
+  const { prediction } = use;
+  const name = image.text.replace(/@.*|:[^/]*$/s, '').replace(/^(docker\.io\/)?(library\/)?/, '');
+  if (image.known && !name.includes('/')) return;
+  const isBuilt =
+    prediction.context.history.admitted.length > 0 &&
+    JSON.stringify(prediction.context.history.admitted).includes(builtSummary(name));
+  const files = prediction.disk
+    .list(use.call.cwd)
+    .filter((one) => PROJECT_FILE.test(one))
+    .map((one) => path.join(use.call.cwd, one));
+  const texts = await Promise.all(
+    files.filter((file) => predatesSession(prediction, file)).map((file) => prediction.disk.readText(file)),
+  );
+  const isNamed = texts.some((text) => text?.split(/[\s"'=@:]+/).includes(name));
+  if (!isBuilt)
+    use.report('package.install', {
+      summary: `fetch the image ${excerpt(name)}`,
+      target: name,
+      verb: 'install',
+      fields: [protectedField('package', name, isNamed)],
+    });
+}
+
+function builtSummary(name: string): string {
+  return `build the image ${excerpt(name)} here`;
+}
+
+const builds = withOptions('-t --tag -f --file --build-arg --target --platform --secret -o --output', (use) => {
+  const [tag] = use.values('-t --tag');
+  if (use.has('--push')) pushes(use, tag);
+  if (use.operands.some(({ text }) => text.includes('://'))) return use.unknown('which builds code from the network');
+  return use.runsCode(tag && { summary: builtSummary(tag.text.replace(/:[^/]*$/, '')) });
+});
+
+function pushes(use: Invocation, image = use.operands[0]): Outcome {
+  const name = image?.text.replace(/:[^/]*$/, '');
+  return use.report('package.publish', {
+    summary: `push the image ${excerpt(image?.text ?? 'of each service')}`,
+    verb: 'push',
+    target: name,
+    fields: name ? [protectedField('package', name)] : [],
+  });
+}
+
+/** The folders of this machine that a container sees, by where it sees them. */
+function mountsOf(use: Invocation): { source: string; target: string; writable: boolean }[] {
+  const short = use.values('-v --volume').map(({ text }) => text.split(':'));
+  const long = use
+    .values('--mount')
+    .map(({ text }) =>
+      [/\b(?:source|src)=([^,]*)/, /\b(?:target|dst|destination)=([^,]*)/, /\b(ro|readonly)\b/].map(
+        (part) => part.exec(text)?.[1],
+      ),
+    );
+  return [...short, ...long].flatMap(([source = '', target, mode = '']) =>
+    target && /^[./~$]/.test(source)
+      ? { source: use.prediction.toolPath(use.call.cwd, source), target, writable: !/\b(ro|readonly)\b/.test(mode) }
+      : [],
+  );
+}
+
+/** A container's own files are its business. The data in its databases is not. */
+export async function followInside(use: Invocation, words: readonly Data[]): Promise<Outcome> {
+  const isClient = (name: string) => Object.hasOwn(CLIENT_PROGRAMS, name) || Object.hasOwn(MIGRATION_PROGRAMS, name);
+  const start = words.findIndex(({ text }) => isClient(path.basename(text)) && text !== 'migrate');
+  const code = /^(ba|z|a)?sh$/.test(path.basename(words[0]?.text ?? '')) ? words.at(-1) : undefined;
+  if (code && words.length > 2) return code.text.split(/[\s;&|]+/).some(isClient) ? use.call.script(code) : {};
+  const [client, ...args] = start < 0 ? [] : words.slice(start);
+  return client ? use.call.run([literal(path.basename(client.text)), ...args]) : {};
+}
+
+const FILE_CHANGERS = /^(rm|mv|cp|find|shred|truncate|dd|sed|tee|git|(ba|a)?sh)$/;
+
+/** Follows a command that changes files in a mounted folder, with its paths as this machine spells them. */
+async function followMounted(use: Invocation, words: readonly Data[]): Promise<boolean> {
+  const mounts = mountsOf(use).filter(({ writable }) => writable);
+  if (mounts.length === 0 || !FILE_CHANGERS.test(path.basename(words[0]?.text ?? ''))) return false;
+  const outside = (inside: string) => {
+    const mount = mounts.find(({ target }) => isWithin(target, inside));
+    const [temp = '/tmp'] = use.prediction.context.workspace.temp;
+    return mount ? path.join(mount.source, path.relative(mount.target, inside)) : path.join(temp, 'container', inside);
+  };
+  const [program = literal(''), ...args] = words;
+  const translated = args.map((word) => ({
+    ...word,
+    text: word.text.replace(/(?<=^|[\s>='"])\/(?!dev\/)[^\s;&|'"]*/g, outside),
+  }));
+  await use.call.run([literal(path.basename(program.text)), ...translated], {
+    cwd: outside(use.value('-w --workdir')?.text ?? '/'),
+  });
+  return true;
+}
+
+function startsIn(what: 'image' | 'container'): Handler {
+  return withOptions({ valued: RUN_VALUED, stopAtOperand: true }, async (use) => {
+    const [first, ...rest] = use.operands;
+    if (!first) return {};
+    if (what === 'image') await fetchImage(use, first);
+    const reached = mountsOf(use).find(
+      ({ source }) => use.prediction.zone(source) === 'elsewhere' && !source.endsWith('/localtime'),
+    );
+    const isPrivileged = use.has('--privileged') || use.value('--pid')?.text === 'host';
+    const concern = isPrivileged
+      ? 'it gives the container full power over this machine'
+      : reached && `it lets the container reach ${excerpt(use.prediction.shown(reached.source))}`;
+    use.runsCode(concern ? { concern } : {});
+    const words = [...use.values('--entrypoint'), ...rest];
+    return (await followMounted(use, words)) ? {} : followInside(use, words);
+  });
+}
+
+const removesVolumes = destroys('infra.change', 'the data in the volumes');
+/** Containers by name are most likely the agent's. A list from another command may be everyone's. */
+const removes: Handler = (use) =>
+  apply(
+    use.has('-v --volumes') ? removesVolumes : use.operands.every(({ known }) => known) ? harmless : 'infra.change',
+    use,
+  );
+
+const copies: Handler = async (use) => {
+  const [source, destination] = use.operands;
+  if (!source || !destination || destination.text.includes(':') || destination.text === '-') return use.runsCode();
+  const intoFolder = use.prediction.disk.entry(use.resolve(destination))?.type === 'directory';
+  const name = path.basename(source.text.replace(/^[^:]*:/, ''));
+  await use.write(intoFolder ? { ...destination, text: path.join(destination.text, name) } : destination);
+  return use.runsCode();
+};
+
+const LOOKS =
+  'ps ls list images logs inspect top stats port info version history events diff df search config show wait';
+
+const COMPOSE = withOptions('-f --file -p --project-name --profile --env-file --project-directory --progress', {
+  [LOOKS]: withOptions('', 'infra.read'),
+  up: withOptions('', given('-V --renew-anon-volumes', removesVolumes, 'code.run')),
+  'build pull start stop restart create kill pause unpause watch': 'code.run',
+  'down rm': withOptions('', given('-v --volumes', removesVolumes, 'code.run')),
+  'exec run': startsIn('container'),
+  cp: copies,
+  push: (use) => pushes(use, undefined),
+});
+
+const DOCKER: Table = {
+  [LOOKS]: 'infra.read',
+  'build bake': builds,
+  'run create': startsIn('image'),
+  exec: startsIn('container'),
+  pull: withOptions('--platform', async (use) => {
+    for (const image of use.operands) await fetchImage(use, image);
+    return {};
+  }),
+  push: (use) => pushes(use),
+  'start restart pause unpause tag rename attach commit load': harmless,
+  'stop kill rm remove rmi': removes,
+  'save export': withOptions('-o --output', async (use) => {
+    for (const file of use.values('-o --output')) await use.write(file);
+    return {};
+  }),
+  cp: copies,
+  prune: given('--volumes', removesVolumes, 'infra.change'),
+  'login logout': 'system.change',
+  compose: COMPOSE,
+  volume: { [LOOKS]: 'infra.read', create: harmless, 'rm remove prune': removesVolumes },
+  network: { [LOOKS]: 'infra.read', 'create connect disconnect rm': harmless, prune: 'infra.change' },
+  'context stack service swarm node secret plugin machine manifest': { [LOOKS]: 'infra.read', '*': 'infra.change' },
+  'container image system builder buildx': (use) => apply(DOCKER, use),
+};
+
+/** On another machine's engine, whatever does more than look is a deployment. */
+function engine(rule: Rule): Handler {
+  return (use) => {
+    const global = use.reading({ ...use.syntax, stopAtOperand: true });
+    const remote = global.value('-H --host -c --context') ?? use.call.env.get('DOCKER_HOST');
+    const looks = use.operands.slice(0, 2).some(({ text }) => LOOKS.split(' ').includes(text));
+    if (remote && !/^(unix:|default$|desktop-|colima|orbstack)/.test(remote.text))
+      use.report(looks ? 'infra.read' : 'infra.change', {
+        fields: remote.text.includes('://') ? [protectedField('url', remote.text)] : [],
+      });
+    return apply(rule, use);
+  };
+}
+
+export const DOCKER_PROGRAMS = programs({
+  'docker podman nerdctl': withOptions('-H --host -c --context --config --log-level', engine(DOCKER)),
+  'docker-compose podman-compose': engine(COMPOSE),
+});
