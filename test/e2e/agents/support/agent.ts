@@ -1,0 +1,85 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { CLIS, install, MODEL_PORT } from './clis';
+import { startModel } from './model';
+
+const BRIDGE = fileURLToPath(new URL('bridge.mjs', import.meta.url));
+
+/** The arguments of `unshare` that run a program with loopback as its only network. Linux only. */
+export const ISOLATED = [
+  ...(process.getuid?.() === 0 ? [] : ['--map-root-user']),
+  '--net',
+  'sh',
+  '-c',
+  'ip link set lo up && exec "$@"',
+  'sh',
+];
+
+/**
+ * A real agent CLI in `root`, as the user of `machine`, at work on one prompt. The test plays its model.
+ * It runs `writ init` first, unless `connect` is false. See `CLIS` for the other options. Always `finish` it.
+ */
+export async function startAgent(machine, root, host, { prompt = 'Look around.', connect = true, ...options } = {}) {
+  const cli = CLIS[host];
+  const program = path.join(install(cli), cli.program);
+  const { args, env } = cli.prepare({ home: machine.home, root, prompt, ...options });
+  const init = connect && machine.writ(root, 'init', '--host', host);
+  if (init?.status) throw new Error(init.stderr);
+
+  const socket = path.join(fs.mkdtempSync(path.join(machine.temp, 'model-')), 'socket');
+  const model = await startModel(socket);
+  const child = spawn('unshare', [...ISOLATED, process.execPath, BRIDGE, socket, MODEL_PORT, program, ...args], {
+    cwd: root,
+    env: { ...machine.env, TERM: 'dumb', ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: true,
+  });
+  let printed = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (printed += chunk));
+  const kill = () => child.exitCode === null && !child.signalCode && process.kill(-child.pid, 'SIGKILL');
+  process.once('exit', kill);
+  const exited = once(child, 'exit').then(() => {
+    process.off('exit', kill);
+    model.close();
+  });
+
+  async function nextRequest() {
+    const next = await Promise.race([model.next(), exited]);
+    if (!next) throw new Error(`${host} ended before its turn was over:\n${printed}`);
+    return next;
+  }
+
+  let request = await nextRequest();
+  let count = 0;
+  async function turn(calls, text?) {
+    const identified = calls.map((call) => ({ id: `call_${++count}`, ...call }));
+    const current = request;
+    request = undefined;
+    current.answer(identified, text);
+    request = await nextRequest();
+    return identified.map(({ id }) => request.results.get(id));
+  }
+
+  return {
+    ...cli,
+    /** The model makes one call, as `{ name, input }`. Returns what it is told. */
+    call: async (call) => (await turn([call]))[0],
+    /** The model makes several calls at once. */
+    batch: turn,
+    /** The model ends its turn, where the agent has more for it: a subagent's parent, a notification. */
+    say: (text) => turn([], text),
+    /** All that the agent last sent to the model, as JSON. */
+    conversation: () => JSON.stringify(request.body),
+    /** The model ends its turn, and the agent exits. In the middle of a call, the agent is killed. */
+    async finish() {
+      const limit = setTimeout(kill, request ? 30_000 : 0);
+      request?.answer([]);
+      request = undefined;
+      await exited;
+      clearTimeout(limit);
+    },
+  };
+}

@@ -1,0 +1,127 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { put } from '../../../support/machine';
+import { CACHE, cached } from '../../editor/support/install';
+
+export const MODEL_PORT = 8090;
+const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
+const DUMMY_KEY = 'dummy-key-for-a-scripted-model';
+
+/** The `node_modules` that holds one pinned CLI. */
+export function install({ npmPackage }) {
+  const folder = cached(path.basename(npmPackage).replace('@', '-'), (into, run) => {
+    put(path.join(into, 'package.json'), '{"private":true}');
+    run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', npmPackage]);
+  });
+  return path.join(folder, 'node_modules');
+}
+
+function addSettings(file, settings) {
+  put(file, JSON.stringify({ ...(fs.existsSync(file) && JSON.parse(fs.readFileSync(file, 'utf8'))), ...settings }));
+}
+
+/**
+ * How each CLI runs one prompt with no terminal, and how its model spells a call. Its own prompts are off, so that only
+ * Writ can stop a call, unless `ownPrompts` is set: then it refuses whatever it would have asked about.
+ */
+export const CLIS = {
+  'claude-code': {
+    npmPackage: '@anthropic-ai/claude-code@2.1.358',
+    program: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
+    prepare({ home, root, prompt, ownPrompts }) {
+      addSettings(path.join(home, '.claude.json'), {
+        hasCompletedOnboarding: true,
+        customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)] },
+        projects: { [root]: { hasTrustDialogAccepted: true } },
+      });
+      // Claude Code has no bypass mode for root.
+      const allowed = ownPrompts ? [] : ['--allowedTools', 'Bash', 'Monitor', 'Read', 'Edit', 'Write', 'Skill'];
+      return {
+        args: ['-p', prompt, '--model', 'sonnet', '--permission-mode', 'manual', ...allowed],
+        env: {
+          ANTHROPIC_BASE_URL: MODEL_URL,
+          ANTHROPIC_API_KEY: DUMMY_KEY,
+          CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+        },
+      };
+    },
+    shell: (command) => ({ name: 'Bash', input: { command } }),
+    read: (file_path) => ({ name: 'Read', input: { file_path } }),
+    write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
+    replace: (file_path, old_string, new_string, replace_all = false) => ({
+      name: 'Edit',
+      input: { file_path, old_string, new_string, replace_all },
+    }),
+  },
+
+  copilot: {
+    npmPackage: '@github/copilot@1.0.102',
+    program: `@github/copilot-linux-${process.arch}/copilot`,
+    prepare({ home, root, prompt, ownPrompts, model = 'gpt-4.1' }) {
+      put(path.join(home, '.copilot/config.json'), JSON.stringify({ trustedFolders: [root] }));
+      return {
+        args: ['-p', prompt, '--no-auto-update', ...(ownPrompts ? [] : ['--yolo'])],
+        env: {
+          COPILOT_OFFLINE: 'true',
+          COPILOT_MODEL: model,
+          COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/v1`,
+          COPILOT_PROVIDER_API_KEY: DUMMY_KEY,
+          COPILOT_PROVIDER_WIRE_API: model.startsWith('gpt-5') ? 'responses' : 'completions',
+          // It unpacks itself there, which is slow.
+          XDG_CACHE_HOME: path.join(CACHE, 'copilot-unpacked'),
+        },
+      };
+    },
+    shell: (command) => ({ name: 'bash', input: { command, description: 'Run it' } }),
+    write: (file, file_text) => ({ name: 'create', input: { path: file, file_text } }),
+    replace: (file, old_str, new_str) => ({ name: 'edit', input: { path: file, old_str, new_str } }),
+    /** Offered in place of the two above with the model "gpt-5.5". */
+    patch: (input) => ({ name: 'apply_patch', input }),
+  },
+
+  codex: {
+    npmPackage: '@openai/codex@0.177.3',
+    program: '.bin/codex',
+    prepare({ prompt, model = 'gpt-5.5', reviewHooks }) {
+      const provider = `{name="scripted",base_url="${MODEL_URL}/v1",env_key="OPENAI_API_KEY",wire_api="responses"}`;
+      const settings = [`model_providers.scripted=${provider}`, 'model_provider="scripted"', 'analytics.enabled=false'];
+      const featuresOff = ['plugins', 'apps', 'daemon_auto_start'].map((feature) => `features.${feature}=false`);
+      return {
+        args: [
+          ...['exec', '--model', model, '--dangerously-bypass-approvals-and-sandbox'],
+          ...(reviewHooks ? [] : ['--dangerously-bypass-hook-trust']),
+          ...[...settings, ...featuresOff].flatMap((setting) => ['-c', setting]),
+          prompt,
+        ],
+        env: { OPENAI_API_KEY: DUMMY_KEY },
+      };
+    },
+    shell: (cmd) => ({ name: 'exec_command', input: { cmd } }),
+    patch: (input) => ({ name: 'apply_patch', input }),
+  },
+
+  gemini: {
+    npmPackage: '@google/gemini-cli@0.72.0',
+    program: '.bin/gemini',
+    prepare({ home, root, prompt }) {
+      addSettings(path.join(home, '.gemini/settings.json'), {
+        security: { auth: { selectedType: 'gemini-api-key' } },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        // Its check for loops asks the model, and a table of like calls looks like one.
+        model: { disableLoopDetection: true },
+      });
+      put(path.join(home, '.gemini/trustedFolders.json'), JSON.stringify({ [root]: 'TRUST_FOLDER' }));
+      return {
+        args: ['-p', prompt, '-m', 'gemini-2.5-pro', '--approval-mode', 'yolo'],
+        env: { GEMINI_API_KEY: DUMMY_KEY, GOOGLE_GEMINI_BASE_URL: MODEL_URL, GEMINI_CLI_NO_RELAUNCH: 'true' },
+      };
+    },
+    shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+    write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
+    replace: (file_path, old_string, new_string, allow_multiple = false) => ({
+      name: 'replace',
+      input: { file_path, instruction: 'Change it', old_string, new_string, allow_multiple },
+    }),
+  },
+};

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { locations } from '../../../../src/protocol/locations';
+import { serviceInfo } from '../../../../src/protocol/service-control';
+import { openWindow } from '../../../hosts/window';
+import { openMachine, put } from '../../../support/machine';
+
+/**
+ * What every host must do, in one session of it. `start(machine, root)` gives the agent, with `call`, `shell` and
+ * `finish`. The commands only make or remove files of the test's own.
+ */
+export function conformance(start) {
+  const machine = openMachine(afterAll);
+  const where = locations(machine.env);
+  const root = machine.repository({ files: { 'app.js': 'const port = 3000;\n' } });
+  const exists = (name) => fs.existsSync(path.join(root, name));
+  const uncommitted = (name) => put(path.join(root, name), `Work that is only in ${name}.\n`);
+  const run = (command) => agent.call(agent.shell(command));
+  let agent;
+
+  beforeAll(async () => {
+    for (const name of ['approved.md', 'rejected.md', 'killed.md', 'unasked.md']) uncommitted(name);
+    agent = await start(machine, root);
+  });
+  afterAll(() => agent?.finish());
+
+  /** Runs a command that Writ must hold, and lets `respond` deal with the request. Returns what the model is told. */
+  async function held(command, respond) {
+    const window = await openWindow(where, root);
+    try {
+      const told = run(command);
+      const request = await Promise.race([
+        window.nextWaiting(),
+        told.then((text) => Promise.reject(new Error(`It was not held: ${text}`))),
+      ]);
+      await respond(request, window);
+      return await told;
+    } finally {
+      window.close();
+    }
+  }
+
+  test('ordinary work passes', async () => {
+    expect(await run('cat app.js && touch made.txt')).toContain('const port = 3000;');
+    expect(exists('made.txt')).toBe(true);
+  });
+
+  test('a denied call does not run, and the model is told why', async () => {
+    expect(await run(`touch '${where.writHome}/off'`)).toContain('Writ stopped this');
+    expect(fs.existsSync(path.join(where.writHome, 'off'))).toBe(false);
+  });
+
+  test('a held call runs once a person approves', async () => {
+    await held('rm approved.md', (request, window) => {
+      expect(exists('approved.md')).toBe(true);
+      return window.answer(request, 'once');
+    });
+    expect(exists('approved.md')).toBe(false);
+  });
+
+  test("a rejected call does not run, and the model gets the person's note", async () => {
+    expect(
+      await held('rm rejected.md', (request, window) => window.answer(request, 'reject', 'Keep it für now')),
+    ).toContain('Keep it für now');
+    expect(exists('rejected.md')).toBe(true);
+  });
+
+  test('doctor finds the hook live, and has heard from the agent', () => {
+    const connected = JSON.parse(machine.writ(root, 'doctor', '--json').stdout).filter(({ connected }) => connected);
+    expect(connected).toMatchObject([{ probed: true, lastHeard: expect.any(Number) }]);
+  });
+
+  test('a service that is killed during a hold blocks the call, and is back for the next', async () => {
+    await held('rm killed.md', async () => process.kill((await serviceInfo(where)).pid, 'SIGKILL'));
+    expect(exists('killed.md')).toBe(true);
+    await run('touch after-kill.txt');
+    expect(exists('after-kill.txt')).toBe(true);
+  });
+
+  test('a service that hangs blocks the call', async () => {
+    const { pid } = await serviceInfo(where);
+    process.kill(pid, 'SIGSTOP');
+    const told = await run('touch during-hang.txt').finally(() => process.kill(pid, 'SIGCONT'));
+    expect(exists('during-hang.txt')).toBe(false);
+    expect(told).toContain('switches Writ off');
+  });
+
+  test('a Writ that is missing blocks the call, until the user switches it off', async () => {
+    fs.rmSync(path.join(where.bin, 'dist'), { recursive: true });
+    await agent.loseWindow?.();
+    machine.writ(root, 'service', 'stop');
+    expect(await run('touch while-missing.txt')).toContain(path.join(where.writHome, 'off'));
+    expect(exists('while-missing.txt')).toBe(false);
+
+    put(path.join(where.writHome, 'off'), '');
+    await run('touch while-off.txt');
+    expect(exists('while-off.txt')).toBe(true);
+  });
+}
