@@ -18,7 +18,7 @@ export function findProgram(...names) {
 }
 
 /** Runs `install` in a fresh folder of the cache, unless an earlier run finished there. */
-function cached(name, install) {
+export function cached(name, install) {
   const folder = path.join(CACHE, name);
   const done = path.join(folder, '.installed');
   if (fs.existsSync(done)) return folder;
