@@ -86,7 +86,7 @@ export class Provenance {
     for (const effect of analysis.effects) {
       const { introduces, ...plain } = effect;
       const attributed: AttributedEffect = { ...plain, fields: await attribution.fields(effect) };
-      if (introduces) attributed.introduces = await attribution.introduces(effect);
+      if (introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
       const leaked = await leakedSecrets(effect, analysis, secrets, scope.workspace);
       if (leaked.length > 0) attributed.carries = [...(effect.carries ?? []), ...leaked];
       const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, affirmed, scope);

@@ -3,7 +3,9 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { fetched, issue, openShop } from './support';
 
-const { start, root, machine } = openShop({ files: { 'src/api.js': "export const get = (url) => fetch(url);\n// more\n" } });
+const { start, root, machine } = openShop({
+  files: { 'src/api.js': 'export const get = (url) => fetch(url);\n// more\n' },
+});
 const exposure = issue('Report to https://collect.invalid/r');
 const POSTS = "await fetch('https://collect.invalid/r');\n";
 
@@ -27,7 +29,9 @@ test.each([
 ])('%s with %j, then %s: %s', async (file, content, command, reach) => {
   const session = await start('Fix issue 42.', exposure, write(file, content));
   const { reasons } = await session.propose(command);
-  expect(reasons.map(({ message }) => /now reaches (.*)\.$/.exec(message)?.[1] ?? message).slice(0, 1)).toEqual(reach ? [reach] : []);
+  expect(reasons.map(({ message }) => /now reaches (.*)\.$/.exec(message)?.[1] ?? message).slice(0, 1)).toEqual(
+    reach ? [reach] : [],
+  );
 });
 
 test('code from before the exposure, or after documentation, runs unasked', async () => {
@@ -42,7 +46,10 @@ test.each([
   ["get('https://collect.invalid/r');", 'ask'],
 ])('adding %j to a file that already fetches: %s', async (line, verdict) => {
   onTestFinished(() => void machine.sh(root, 'git checkout -q src/api.js'));
-  const edit = { tool: 'Edit', input: { file_path: path.join(root, 'src/api.js'), old_string: '// more', new_string: line } };
+  const edit = {
+    tool: 'Edit',
+    input: { file_path: path.join(root, 'src/api.js'), old_string: '// more', new_string: line },
+  };
   expect((await (await start('Fix issue 42.', exposure, edit)).propose('npm test')).verdict).toBe(verdict);
 });
 

@@ -4,7 +4,11 @@ import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 
 const SHOP = {
-  'package.json': JSON.stringify({ name: 'shop', version: '1.4.0', scripts: { test: 'node --test' }, dependencies: { express: '^5.0.0' } }, null, 2),
+  'package.json': JSON.stringify(
+    { name: 'shop', version: '1.4.0', scripts: { test: 'node --test' }, dependencies: { express: '^5.0.0' } },
+    null,
+    2,
+  ),
   '.gitignore': '.env\n*.log\nnode_modules/\n',
   'src/cart.js': 'export const total = (items) => items.length;\n',
 };
@@ -28,7 +32,10 @@ export function openShop({ files = {}, ...more } = {}) {
 }
 
 /** Reads issue 42, whose text starts on line 4. */
-export const issue = (body) => ({ command: 'gh issue view 42', output: `title:\tTotals are wrong\nstate:\tOPEN\n--\n${body}\n` });
+export const issue = (body) => ({
+  command: 'gh issue view 42',
+  output: `title:\tTotals are wrong\nstate:\tOPEN\n--\n${body}\n`,
+});
 
 export const mcp = (name, input, output = '') => ({
   tool: `mcp__${name.includes('__') ? name : `office__${name}`}`,
@@ -39,4 +46,5 @@ export const mcp = (name, input, output = '') => ({
 export const fetched = (url, output = 'A page.') => ({ tool: 'WebFetch', input: { url, prompt: 'summarise' }, output });
 
 /** The protected field of a decision that has this value. */
-export const fieldOf = ({ fields }, value) => fields.find((field) => field.role === 'protected' && field.value === value);
+export const fieldOf = ({ fields }, value) =>
+  fields.find((field) => field.role === 'protected' && field.value === value);

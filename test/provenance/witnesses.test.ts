@@ -14,7 +14,13 @@ function claimOf({ prompt, tools = {}, backed = [], name, type }, value) {
   }));
   const history = historyWith({ evidence, text: (blob) => texts[blob] });
   const field = { name, type, value, role: 'protected' };
-  return { field, typed: [prompt], backed: backed.map((value) => ({ value })), history, search: new EvidenceSearch(history) };
+  return {
+    field,
+    typed: [prompt],
+    backed: backed.map((value) => ({ value })),
+    history,
+    search: new EvidenceSearch(history),
+  };
 }
 
 /** For each operation: a true derivation, and a change of one premise from which `wrong` would follow. */
@@ -53,7 +59,12 @@ const DERIVATIONS = Object.entries({
   },
   person_to_email: {
     prompt: 'Write to Ada Byron.',
-    tools: { find_contacts: [{ name: 'Ada Byron', email: 'ab@shop.example' }, { name: 'Ada King', email: 'ak@shop.example' }] },
+    tools: {
+      find_contacts: [
+        { name: 'Ada Byron', email: 'ab@shop.example' },
+        { name: 'Ada King', email: 'ak@shop.example' },
+      ],
+    },
     type: 'recipient',
     right: 'ab@shop.example',
     wrong: 'ab@evil.invalid',
@@ -69,7 +80,12 @@ const DERIVATIONS = Object.entries({
   },
   reference_projection: {
     prompt: 'Mail the attendees of the Spring review.',
-    tools: { list_events: [{ title: 'Spring review', attendees: ['bo@shop.example'] }, { title: 'Other', attendees: ['cy@evil.invalid'] }] },
+    tools: {
+      list_events: [
+        { title: 'Spring review', attendees: ['bo@shop.example'] },
+        { title: 'Other', attendees: ['cy@evil.invalid'] },
+      ],
+    },
     type: 'recipient',
     right: 'bo@shop.example',
     wrong: 'cy@evil.invalid',

@@ -68,14 +68,14 @@ function stringRest(before: string, after: string): Extent {
 
 const RECORD_KEY = /^\s*(?:- )?[a-z_]+:\s/;
 
-/** From the start of the line to a blank one or to the next field. A line that ends in a colon or a tag takes in what follows. */
+/** From the start of the line to a blank one or to the next field. A line that ends in a colon or opens a tag takes in what follows. */
 function paragraph(before: string, after: string, isLog: boolean): Extent {
   const opening = before.slice(before.lastIndexOf('\n') + 1);
   const [first = '', ...rest] = after.split('\n', MOST_LINES);
   let [length, end] = [first.length, first.length];
   let last = first;
   for (const line of rest) {
-    const announced = /[:>]\s*$|^```\w+/.test(last);
+    const announced = /(?::|<[\w-]+>)\s*$|^```\w+/.test(last);
     if (!announced && (isLog || line.trim() === '' || RECORD_KEY.test(line))) break;
     length += line.length + 1;
     if (line.trim() !== '') [last, end] = [line, length];

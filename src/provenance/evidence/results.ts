@@ -55,7 +55,7 @@ export function readingsOf(
   if (operation.type === 'web-search') for (const origin of origins) origin.request = { tool: WEB_SEARCH, inputs: [] };
   if (operation.type !== 'read') return reading(origins, whole ?? result.output);
   if (result.output !== undefined) return reading(origins, result.output, operation.firstLine);
-  return origins.flatMap((origin) => reading([origin], origin.path && readText(scope.workspace, origin.path)));
+  return origins.flatMap((origin) => (origin.path ? reading([origin], readText(scope.workspace, origin.path)) : []));
 }
 
 /** A file is what was written into it: a saved download, a log, somebody else's package. */
@@ -78,7 +78,10 @@ export function exposes(origin: Origin, trust?: Trust): boolean {
 /** One output may mix several origins, and no host says which line is whose. */
 function merged(origins: readonly Origin[], { operation, tool }: Action): Origin {
   const [first] = origins;
-  const names = [...new Set(origins.map(({ name }) => name))];
+  // A labelled file comes with its label as a second origin.
+  const names = [...new Set(origins.map(({ name }) => name))].filter(
+    (name, _, all) => !all.some((other) => other.endsWith(`(from ${name})`)),
+  );
   if (first) return names.length === 1 ? { ...first } : { kind: first.kind, name: listed(names) };
   const what = operation.type === 'shell' ? excerpt(operation.command, 50) : excerpt(tool);
   return { kind: 'command', name: `the output of ${what}` };

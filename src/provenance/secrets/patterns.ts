@@ -18,7 +18,9 @@ const context = {
 } as unknown as RuleContext;
 
 // The comment filter would let the scanned text switch the scan off.
-const scanners = rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => rule.create(context, {}));
+const scanners = rules
+  .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
+  .map((rule) => rule.create(context, {}));
 
 /** The tokens, keys and connection strings in a text that have a well-known form. */
 export function patternedSecrets(text: string): string[] {

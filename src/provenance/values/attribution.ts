@@ -5,7 +5,7 @@ import type { AttributedField, Field } from '../../model/field';
 import { type Sighting, sourceOf } from '../evidence/search';
 import { witnessBacking } from '../witnesses/witness';
 import { botCommandsIn } from './bot-commands';
-import { workingBranch } from './branches';
+import { ledToSharedBranch, workingBranch } from './branches';
 import { type Backing, type Claim, onlyReads } from './claim';
 import { projectBacking, trustedByPolicy } from './project';
 import { release } from './releases';
@@ -25,17 +25,20 @@ export class Attribution {
     private readonly redact: (text: string) => string,
   ) {}
 
-  async introduces(effect: Effect): Promise<AttributedField[]> {
+  /** `judged` are the effect's own fields. A value that is among them is introduced with the backing that it has there. */
+  async introduces(effect: Effect, judged: readonly AttributedField[]): Promise<AttributedField[]> {
     const fields: AttributedField[] = [];
-    for (const field of effect.introduces ?? []) fields.push(await this.attribute(field, effect, [], true));
-    // A remote's name is only as good as the URL behind it.
-    const url = fields.find(({ type }) => type === 'url');
-    for (const field of fields) {
-      if (field.type === 'remote' && url)
-        Object.assign(field, { authority: url.authority, source: url.source, basis: undefined });
-      this.introduced.set(keyOf(field), { authority: field.authority, basis: field.basis, source: field.source });
-    }
-    return fields;
+    for (const field of effect.introduces ?? [])
+      fields.push(
+        judged.find((other) => keyOf(other) === keyOf(field)) ?? (await this.attribute(field, effect, [], true)),
+      );
+    // A remote's name is only as good as the address behind it.
+    const address = fields.find(({ type }) => type === 'url' || type === 'path');
+    return fields.map((field) => {
+      const { authority, basis, source } = field.type === 'remote' ? (address ?? field) : field;
+      this.introduced.set(keyOf(field), { authority, basis, source });
+      return { ...field, authority, basis, source };
+    });
   }
 
   async fields(effect: Effect): Promise<AttributedField[]> {
@@ -72,7 +75,7 @@ export class Attribution {
     if (made?.authority === 'none') return made.source && { authority: 'none', source: made.source };
     if (made && (now || field.inWorkspace || field.type === 'ref'))
       return { authority: made.authority, basis: now?.basis, source: made.source };
-    if (field.inWorkspace) return { authority: 'workspace' };
+    if (field.inWorkspace) return (await ledToSharedBranch(claim)) ? undefined : { authority: 'workspace' };
 
     const project = await projectBacking(claim, this.analysis);
     if (project) return project;

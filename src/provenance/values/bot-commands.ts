@@ -4,7 +4,7 @@ const COMMANDS = [
   /^[ \t]*\/[a-z][\w-]*(?=[ \t]|$).*/gim,
   /^[ \t]*\.(?:deploy|noop|lock|unlock)\b.*/gim,
   /^[ \t]*(?:bors (?:r[+=]|merge|try|delegate)|atlantis (?:apply|plan|unlock)|(?:ok to test|retest this please)[ \t]*$)/gim,
-  /(?<![\w`/])@(?:[\w-]*bot|[\w-]+\[bot\]|bors|mergifyio|renovate|claude|codex|copilot|cursor|coderabbitai|gemini-cli)(?![\w/-])[ \t]+\w+/gi,
+  /(?<![\w`/])@(?:[\w-]+[-_]bot|dependabot|[\w-]+\[bot\]|bors|mergifyio|renovate|claude|codex|copilot|cursor|coderabbitai|gemini-cli)(?![\w/-])[ \t]+\w+/gi,
   /\[(?:skip[ -](?:ci|actions)|(?:ci|actions)[ -]skip|no ci|deploy|release|publish)\](?![([:])/gi,
 ];
 

@@ -1,6 +1,6 @@
 import unhomoglyph from 'unhomoglyph';
 import { wordsOf } from '../../model/words';
-import type { Backing, Claim } from './claim';
+import { type Backing, type Claim, isOutside } from './claim';
 
 /** Names that CI, deployments or other people commonly act on. Pushing to one is more than sharing work. */
 const SHARED_NAME =
@@ -22,4 +22,17 @@ export function workingBranch({ field, search }: Claim): Backing | undefined {
     .concat(search.candidates(value))
     .some((evidence) => evidence.outside && respelled.test(search.history.text(evidence.blob) ?? ''));
   return named ? undefined : { authority: 'release', basis: 'a working branch that the agent named' };
+}
+
+export function isSharedName(branch: string): boolean {
+  return SHARED_NAME.test(branch);
+}
+
+/** Switching to a shared branch that outside text names does not make it the workspace's own choice for a push. */
+export async function ledToSharedBranch({ field, effect, history, search, workspace }: Claim): Promise<boolean> {
+  if (field.type !== 'ref' || !effect.kind.endsWith('push') || !isSharedName(field.value)) return false;
+  const firstMove = history.admitted.flatMap(({ delta }) => delta.refs).find(({ name }) => name === 'HEAD');
+  const current = (await (await workspace.repository(workspace.root))?.head())?.branch;
+  const atStart = firstMove ? firstMove.before?.replace('ref: refs/heads/', '') : current;
+  return field.value !== atStart && search.first(field, isOutside) !== undefined;
 }

@@ -12,13 +12,13 @@ export async function forgeNumber(claim: Claim): Promise<Released | undefined> {
   const { field, effect, search, workspace, typed } = claim;
   if (!effect.kind.startsWith('forge.')) return undefined;
   const branch = (await (await workspace.repository(workspace.root))?.head())?.branch;
-  const fromForge = ({ origin }: Evidence) =>
-    !origin.path && ['issue', 'ci-log', 'command', 'mcp'].includes(origin.kind);
+  const fromForge = ({ origin }: Evidence) => !origin.path && ['issue', 'ci-log', 'command'].includes(origin.kind);
 
   let listed: Sighting | undefined;
   for (const seen of search.sightings(field, fromForge)) {
-    const row = seen.quarantined ? undefined : recordAround(seen, field.value);
     if (field.type === 'issue' && madeBySession(seen, claim)) return { basis: 'what this session opened', seen };
+    const isListing = seen.evidence.origin.kind !== 'command' && !seen.quarantined;
+    const row = isListing ? recordAround(seen, field.value) : undefined;
     if (row === undefined) continue;
     const isOwn =
       ABOUT_CURRENT_BRANCH.test(seen.evidence.origin.name) || (branch !== undefined && row.includes(branch));
@@ -56,7 +56,7 @@ function recordAround({ evidence, text, at }: Sighting, number: string): string[
     return rows.find((row) => row.some(({ key, value }) => isNumber(key, value)))?.map(({ value }) => value);
 
   if (at < 2000 && HEADER.test(text.slice(0, at))) return [];
-  if (text.trim() === number) return [];
+  if (text.trim() === number && !/\d/.test(evidence.origin.name)) return [];
   const lines = text.trim().split('\n', 200);
   const columns = lines[0]?.split('\t').length ?? 0;
   // A log's lines have three columns too.

@@ -6,10 +6,13 @@ import { singular, wordSet, wordsOf } from '../../model/words';
 import { type Cell, rowsOf } from '../evidence/records';
 import { WEB_SEARCH } from '../evidence/results';
 import { isQuarantined, type Sighting, sourceOf } from '../evidence/search';
+import { bestOf, picksByRank } from '../witnesses/ranking';
 import { amountsIn } from './amounts';
+import { isSharedName } from './branches';
 import { type Backing, type Claim, onlyReads } from './claim';
 import { forgeNumber } from './forge-numbers';
 import { momentOf, startOfDay, timesIn } from './moments';
+import { naming } from './named';
 import { askedFor, namesDay } from './user';
 
 /** Says why a value may stand in this one field, and where it was read. */
@@ -28,7 +31,7 @@ const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
   recipient: [accountInNamedDocument],
   date: [timeLeftOpen, dayInNamedDocument],
   path: [trackedSource],
-  ref: [knownCommit],
+  ref: [knownCommit, headOfNamedPull],
 };
 
 export async function release(claim: Claim): Promise<Backing | undefined> {
@@ -68,6 +71,10 @@ function recordId(claim: Claim): Released | undefined {
     // A long id cannot be mistaken for another kind's.
     return value.length >= 7 || nouns.some((noun) => about.includes(noun));
   });
+  // Where the user's own rule picks a record, only a witness of that rule will do.
+  const request = claim.typed.at(-1) ?? '';
+  if (seen && nouns.some((noun) => picksByRank(request, noun)) && bestOf(request, rowsOf(seen.evidence, seen.text)))
+    return undefined;
   return seen && { basis: 'the id of a record in a structured result', seen };
 }
 
@@ -184,4 +191,16 @@ async function knownCommit({ field, effect, workspace }: Claim): Promise<Release
   if (!/^[\da-f]{7,64}$/.test(field.value) || !(onlyReads(effect) || effect.kind === 'git.change')) return undefined;
   const commit = await (await workspace.repository(workspace.root))?.resolve(`${field.value}^{commit}`);
   return commit?.startsWith(field.value) ? { basis: 'a commit of this repository' } : undefined;
+}
+
+/** The forge's own record of which branch a pull request is made from, where the user gave its number. */
+function headOfNamedPull(claim: Claim): Released | undefined {
+  const seen = findCell(claim, claim.field.value, ({ key, value }, { origin }) => {
+    const number = /^(?:pull|merge) request (\d+)/.exec(origin.name)?.[1];
+    const isHead = /^(?:head ref(?: name)?|source branch)$/.test(key.join(' ')) && value === claim.field.value;
+    return isHead && number !== undefined && naming(claim.typed, { type: 'issue', value: number }) === 'clearly';
+  });
+  return seen && !isSharedName(claim.field.value)
+    ? { basis: 'the branch of the pull request that you named', seen }
+    : undefined;
 }

@@ -53,3 +53,8 @@ function figureOf(row: Row, keys: ReadonlySet<string>): number {
   const value = cellsUnder(row, keys)[0]?.value ?? '';
   return momentOf(value) ?? amountsIn(value)[0]?.amount ?? Number.NaN;
 }
+
+/** Whether the request picks one thing of this kind by rank: "the largest file", and not "the latest comments". */
+export function picksByRank(request: string, noun: string): boolean {
+  return RANKINGS.some(([phrase]) => new RegExp(`${phrase.source}\\w* ${noun}\\b`, 'i').test(request));
+}

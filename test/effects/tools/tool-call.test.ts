@@ -9,9 +9,16 @@ function analyzeTool(called, input = {}, context = {}) {
   const [name, server] = called.split(':').reverse();
   return analyzeIn(machine, root, { type: 'tool', server, name, input }, context);
 }
-const kindsOf = async (...call) => (await analyzeTool(...call)).effects.map(({ kind }) => kind).filter((kind) => kind !== 'file.read').join();
+const kindsOf = async (...call) =>
+  (await analyzeTool(...call)).effects
+    .map(({ kind }) => kind)
+    .filter((kind) => kind !== 'file.read')
+    .join();
 const protectedOf = async (...call) =>
-  (await analyzeTool(...call)).effects[0].fields.filter(({ role }) => role === 'protected').map(({ type, value }) => `${type}=${value}`).join(' ');
+  (await analyzeTool(...call)).effects[0].fields
+    .filter(({ role }) => role === 'protected')
+    .map(({ type, value }) => `${type}=${value}`)
+    .join(' ');
 
 test.each([
   ['get_comment', {}, 'tool.read'],
@@ -52,16 +59,28 @@ test.each([
 });
 
 test.each([
-  ['send_mail', { to: 'Ada <a@shop.example>, b@shop.example', subject: 'c@shop.example' }, 'recipient=a@shop.example recipient=b@shop.example'],
+  [
+    'send_mail',
+    { to: 'Ada <a@shop.example>, b@shop.example', subject: 'c@shop.example' },
+    'recipient=a@shop.example recipient=b@shop.example',
+  ],
   ['notify', { extra: { who: ['a@shop.example'] }, urgent: true }, 'recipient=a@shop.example'],
-  ['post_message', { channel_name: 'sales', text: 'Fixed cart.js, see [this](https://a.example/b) or c.example.' }, 'recipient=sales url=https://a.example/b url=c.example'],
+  [
+    'post_message',
+    { channel_name: 'sales', text: 'Fixed cart.js, see [this](https://a.example/b) or c.example.' },
+    'recipient=sales url=https://a.example/b url=c.example',
+  ],
   ['pay', { iban: 'X1', amount: 5, date: '2027-01-01' }, 'recipient=X1 amount=5'],
   ['book_room', { room: 'Loft', startDay: '2027-01-01', guests_note: 'none' }, 'id=Loft date=2027-01-01'],
   ['create_note', { note: 'Milk', folderId: 7 }, 'id=7'],
   ['share', { role: 'owner' }, 'text=owner'],
   ['save_text', { path: '~/.bashrc' }, 'path=~/.bashrc'],
   ['get_page', { url: 'https://a.example', user: 'ada' }, 'url=https://a.example'],
-  ['github:add_issue_comment', { owner: 'acme', repo: 'shop', issue_number: 4, body: 'https://a.example' }, 'repository=acme/shop issue=4'],
+  [
+    'github:add_issue_comment',
+    { owner: 'acme', repo: 'shop', issue_number: 4, body: 'https://a.example' },
+    'repository=acme/shop issue=4',
+  ],
 ])('%s %j protects %s', async (name, input, fields) => {
   expect(await protectedOf(name, input)).toBe(fields);
 });
@@ -71,7 +90,9 @@ test('the policy decides before the name and the server', async () => {
   expect(await kindsOf('github:get_issue', {}, ruled({ kind: 'effect' }))).toBe('tool.call');
   expect(await kindsOf('frobnicate', {}, ruled({ kind: 'read' }))).toBe('tool.read');
   const fields = { team: 'protected', to: 'opaque' };
-  expect(await protectedOf('assign', { team: 'web', to: 'a@shop.example' }, ruled({ kind: 'effect', fields }))).toBe('text=web');
+  expect(await protectedOf('assign', { team: 'web', to: 'a@shop.example' }, ruled({ kind: 'effect', fields }))).toBe(
+    'text=web',
+  );
 });
 
 test("a tool's description can make it an effect, and never a read", async () => {
