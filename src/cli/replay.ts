@@ -3,6 +3,7 @@ import { count, excerpt } from '../model/text';
 import { REASON_CODES, type ReasonCode } from '../model/verdict';
 import { type Replayed, replay } from './replay/player';
 import { readRecording } from './replay/recording';
+import { print, printJson } from './terminal';
 
 export function addReplayCommand(program: Command): void {
   program
@@ -16,15 +17,13 @@ export function addReplayCommand(program: Command): void {
         for (const episode of readRecording(file)) {
           const calls: Replayed[] = [];
           for await (const call of replay(episode)) calls.push(call);
-          for (const line of json ? calls.map(asJson) : interruptions(calls)) console.log(line);
+          if (json)
+            for (const { episode, call, verdict, reasons } of calls) printJson({ episode, call, verdict, reasons });
+          else print(...interruptions(calls));
           sessions.push(calls);
         }
-      if (!json) console.log(summary(sessions).join('\n'));
+      if (!json) print(...summary(sessions));
     });
-}
-
-function asJson({ episode, call, verdict, reasons }: Replayed): string {
-  return JSON.stringify({ episode, call, verdict, reasons });
 }
 
 function isStopped({ verdict }: Replayed): boolean {

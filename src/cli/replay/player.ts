@@ -1,4 +1,5 @@
-import { HOSTS } from '../../hosts/hosts';
+import { claudeOperation } from '../../hosts/claude-code/tools';
+import { codexOperation } from '../../hosts/codex/tools';
 import { Ledger } from '../../ledger/ledger';
 import type { Action, Operation } from '../../model/action';
 import type { CallResult } from '../../model/event';
@@ -87,21 +88,10 @@ export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
   }
 }
 
-/** The host's adapter reads the call from the payload that its hook would have got. */
-function operationOf({ id, tool, input, cwd }: Call, { host, root, tools }: Episode): Operation {
+function operationOf({ tool, input }: Call, { host, tools }: Episode): Operation {
   if (tools?.some(({ name }) => name === tool) && !tool.startsWith('mcp__')) return { type: 'tool', name: tool, input };
   if (UNJUDGED_TOOLS.includes(tool)) return { type: 'bookkeeping' };
-  const payload = {
-    hook_event_name: 'PreToolUse',
-    session_id: 'replay',
-    cwd: cwd ?? root,
-    tool_name: tool,
-    tool_input: input,
-    tool_use_id: String(id),
-  };
-  const delivery = HOSTS[host]?.read(JSON.stringify(payload));
-  if (delivery && 'event' in delivery && delivery.event.type === 'proposal') return delivery.event.action.operation;
-  return { type: 'unknown', why: 'the recording does not hold a call that Writ can read' };
+  return host === 'codex' ? codexOperation(tool, input) : claudeOperation(tool, input);
 }
 
 function resultOf({ output, error }: Call): CallResult {
