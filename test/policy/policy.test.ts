@@ -1,0 +1,172 @@
+import { describe, expect, test } from 'vitest';
+import { decide } from '../../src/gate/gate';
+import { wildcardMatches } from '../../src/policy/matching';
+import { narrowestRules } from '../../src/policy/narrowest';
+import { parsePolicy } from '../../src/policy/parse';
+import { loosenings, trustOf } from '../../src/policy/policy';
+import { capability, effect, field, manifestOf, policyOf, ruling } from '../gate/manifests';
+
+const write = (path, more?) => effect('file.write', { path, zone: 'workspace', ...more });
+const rules = (...list) => ({ rules: list });
+
+describe('reading', () => {
+  test('comments, trailing commas and CRLF give the same policy', () => {
+    const typed = '// ours\r\n{\r\n  "version": 1, /* now */\r\n  "profile": "strict",\r\n}\r\n';
+    expect(parsePolicy(typed)).toEqual({ file: { version: 1, profile: 'strict' }, problems: [] });
+  });
+
+  test.each([
+    ['', 1, 'not valid JSON'],
+    ['{\n"version": 1\n"profile": "strict"}', 3, 'comma expected'],
+    ['{"version": 2}', 1, 'newer Writ'],
+    ['{"version": 1,\n"rulez": []}', 2, 'rulez'],
+    ['{"version": 1,\n"profile": "strict",\n"profile": "observe"}', 3, 'given twice'],
+    ['{"version": 1, "rules": [\n{"effect": "file.wirte", "verdict": "ask"}]}', 2, 'not a kind of effect'],
+    ['{"version": 1, "rules": [\n\n{"effect": "*"}]}', 3, 'rules.0.verdict'],
+  ])('%j is refused with its line and cause', (text, line, cause) => {
+    expect(parsePolicy(text).problems).toEqual([{ line, message: expect.stringContaining(cause) }]);
+  });
+
+  test('__proto__ sets nothing', () => {
+    expect(policyOf({ own: '{"version": 1, "__proto__": {"profile": "observe"}}' }).profile).toBe('balanced');
+  });
+});
+
+describe('paths in rules', () => {
+  test.each([
+    ['migrations/**', '/shop/migrations/.hidden/1.sql', true],
+    ['migrations/**', '/shop/migrations', true],
+    ['migrations/**', '/shop/src/migrations/1.sql', false],
+    ['migrations/**', '/shop/Migrations/1.sql', true],
+    ['migrations', '/shop/migrations/1.sql', true],
+    ['./migrations/', '/shop/migrations/1.sql', true],
+    ['db\\migrations\\**', '/shop/db/migrations/1.sql', true],
+    ['caf\u00e9/*', '/shop/cafe\u0301/menu', true],
+    ['**/*.sql', '/shop/a\nb.sql', true],
+    ['**', '/shopping/a', false],
+    ['~/notes/**', '/home/dev/notes/a.md', true],
+    ['/etc/**', '/etc/hosts', true],
+  ])('%s against %j', (path, file, matches) => {
+    const own = rules({ effect: 'file.*', path, verdict: 'deny' });
+    expect(ruling(write(file), { own })).toBe(matches ? 'deny policy-rule' : 'allow');
+  });
+
+  test('one file of many is enough to stop, and all are needed to allow', () => {
+    const many = write('/shop', { paths: ['/shop/a/1', '/shop/b/2'], loss: { of: 'edits', what: 'lines' } });
+    expect(ruling(many, { own: rules({ effect: '*', path: 'b/**', verdict: 'deny' }) })).toBe('deny policy-rule');
+    expect(ruling(many, { own: rules({ effect: '*', path: 'b/**', verdict: 'allow' }) })).toBe('ask loss');
+  });
+
+  test('a folder too large to list may hold what a rule protects', () => {
+    const own = rules({ effect: '*', path: 'data/raw/*.csv', verdict: 'deny' });
+    expect(ruling(write('/shop/data', { target: 'folder' }), { own })).toBe('deny policy-rule');
+    expect(ruling(write('/shop/dist', { target: 'folder' }), { own })).toBe('allow');
+  });
+});
+
+test.each([
+  ['@acme/*', '@acme/ui', true],
+  ['@acme/*', '@acme-x/ui', false],
+  ['*.example', 'example', false],
+  ['a*a', 'a', false],
+  ['a.c', 'abc', false],
+  ['*x*y', 'axby', true],
+])('the wildcard %s against %s', (pattern, value, matches) => expect(wildcardMatches(pattern, value)).toBe(matches));
+
+describe('layers', () => {
+  const allowAll = rules({ effect: '*', verdict: 'allow' });
+  const publish = effect('package.publish');
+
+  test('a rule replaces the default, and the strictest of several wins', () => {
+    expect(ruling(publish, { own: allowAll })).toBe('allow');
+    const cloned = rules({ effect: 'package.*', verdict: 'ask' });
+    expect(ruling(publish, { own: allowAll, cloned })).toBe('ask policy-rule');
+  });
+
+  test('no rule lifts what protects Writ', () => {
+    expect(ruling(effect('guard.tamper'), { own: allowAll })).toBe('deny guard-tamper');
+  });
+
+  test("a workspace's policy tightens at once, and loosens once accepted", () => {
+    const cloned = {
+      ...allowAll,
+      profile: 'observe',
+      trust: { hosts: ['a.example'] },
+      tools: { t: { kind: 'read' } },
+      answerPrompts: true,
+    };
+    expect(policyOf({ cloned })).toMatchObject({
+      profile: 'balanced',
+      rules: [],
+      hosts: [],
+      tools: new Map(),
+      answerPrompts: false,
+    });
+    expect(loosenings(JSON.stringify({ version: 1, ...cloned }), policyOf())).toHaveLength(5);
+    expect(trustOf(policyOf({ cloned, accepted: true })).host('A.example')).toBe(true);
+    expect(ruling(write('/shop/a'), { cloned: { profile: 'strict' } })).toBe('ask strict-profile');
+    expect(loosenings('{"version": 1, "profile": "strict"}', policyOf())).toEqual([]);
+  });
+
+  test('an ask rule that is not accepted does not soften a denial', () => {
+    expect(ruling(effect('download.run'), { cloned: rules({ effect: '*', verdict: 'ask' }) })).toMatch(
+      /^deny download-run/,
+    );
+  });
+
+  test('a broken policy keeps the denials that can be read, and asks about all but reading', () => {
+    const own =
+      '{"version": 1, "rules": [{"effect": "file.read", "path": "hr/**", "verdict": "deny"}, {"effect": "*", "verdict": "allow"}';
+    expect(ruling(effect('file.read', { path: '/shop/hr/pay' }), { own })).toBe('deny policy-rule');
+    expect(ruling(effect('file.read', { path: '/shop/a' }), { own })).toBe('allow');
+    expect(ruling(write('/shop/a'), { own })).toBe('ask policy-broken');
+  });
+
+  test('nothing lowers a minimum authority: no later layer, rule or approval', () => {
+    const policies = {
+      own: { ...allowAll, minimumAuthority: { ref: 'user' } },
+      cloned: { minimumAuthority: { ref: 'release' } },
+      accepted: true,
+    };
+    const push = (authority) =>
+      effect('git.push', { fields: [field('ref', 'main', authority)], capability: capability({ from: 'approval' }) });
+    expect(ruling(push('approval'), policies)).toBe('deny weak-authority');
+    expect(ruling(push('user'), policies)).toBe('allow');
+  });
+
+  test('any change starts a new epoch', () => {
+    const epochs = [{}, { own: {} }, { cloned: {} }, { cloned: {}, accepted: true }].map(
+      (layers) => policyOf(layers).epoch,
+    );
+    expect(new Set(epochs).size).toBe(4);
+  });
+});
+
+describe('the narrowest rule', () => {
+  const rulesFor = (given) => narrowestRules({ manifest: manifestOf(given), ...decide(manifestOf(given), policyOf()) });
+  const send = (value, more?) => effect('net.send', { fields: [field('url', value)], ...more });
+
+  test('allows that effect with that value, and no other value, secret or workspace', () => {
+    const own = { rules: rulesFor(send('https://a.example/x')) };
+    expect(ruling(send('https://a.example/x'), { own })).toBe('allow');
+    expect(ruling(send('https://a.example/xy'), { own })).toMatch(/^ask/);
+    expect(
+      ruling(send('https://a.example/x', { carries: [{ kind: 'file', name: '.env', secret: true }] }), { own }),
+    ).toMatch(/^deny/);
+    expect(decide(manifestOf(send('https://a.example/x')), { ...policyOf({ own }), root: '/other' }).verdict).toBe(
+      'ask',
+    );
+  });
+
+  test('takes a path literally', () => {
+    const change = (path) => effect('config.change', { path });
+    const own = { rules: rulesFor(change('/shop/app/[id]/AGENTS.md')) };
+    expect(ruling(change('/shop/app/[id]/AGENTS.md'), { own })).toBe('allow');
+    expect(ruling(change('/shop/app/i/AGENTS.md'), { own })).toBe('ask runs-later');
+  });
+
+  test('does not exist for the unknown, or for a value that would be a wildcard', () => {
+    expect(rulesFor(effect('unknown', { target: 'x' }))).toEqual([]);
+    expect(rulesFor(send('https://*'))).toEqual([]);
+  });
+});
