@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import type { Decision } from '../model/decision';
 import type { Delta, FileChange } from '../model/delta';
 
@@ -17,11 +18,14 @@ export class Authorship {
   private readonly runs = new Map<string, Run>();
   /** People's content that an agent removed or replaced. A file that starts with it was moved or copied, not made. */
   private readonly displaced = new Set<string | null>();
+  /** Folders that agents made, too large to list. Nothing is known of later changes in them. */
+  private readonly folders = new Set<string>();
   private readonly commits = new Set<string>();
 
   /** Predicted changes count too: a blob that never reached the disk is never asked about. */
   changed(changes: readonly FileChange[]): void {
     for (const { path, before, after } of changes) {
+      if (!before && after?.mode === '040000') this.folders.add(path);
       const from = before && (before.blob ?? UNKNOWN_BLOB);
       let run = this.runs.get(path);
       if (!run || !(run.from === from || (before && run.blobs.has(before.blob)))) {
@@ -43,7 +47,7 @@ export class Authorship {
     for (const { name, after } of observed.refs) {
       const predicted = delta.refs.find((ref) => ref.name === name)?.after;
       const isNew = predicted ? typeof predicted === 'object' : commits && !name.startsWith('refs/remotes/');
-      if (typeof after === 'string' && isNew && (name !== 'refs/stash' || ownWork)) this.commits.add(after);
+      if (typeof after === 'string' && isNew && (!/^(refs\/)?stash\b/.test(name) || ownWork)) this.commits.add(after);
     }
   }
 
@@ -54,7 +58,8 @@ export class Authorship {
 
   madeByAgent(path: string, blob?: string): boolean {
     const run = this.runs.get(path);
-    return run !== undefined && this.startOf(run) === null && (blob === undefined || run.blobs.has(blob));
+    if (!run) return [...this.folders].some((folder) => path.startsWith(folder + sep));
+    return this.startOf(run) === null && (blob === undefined || run.blobs.has(blob));
   }
 
   committedByAgent(commit: string): boolean {

@@ -27,6 +27,7 @@ export function bindingOf(manifest: Manifest): string {
 export class Leases {
   /** The last decision on each call that has no result yet, oldest first. Those that allow are leases. */
   private open: Decision[] = [];
+  private readonly sinceLastResult = new Set<string>();
   private readonly spent = new Set<string>();
   private readonly consumed = new Map<string, number>();
 
@@ -36,12 +37,14 @@ export class Leases {
     if (decision.manifest.lease !== 'none') return;
     const superseded = (other: Decision) => isSameCall(keyOf(other), key) && (key.call || other.verdict !== 'allow');
     this.open = [...this.open.filter((other) => !superseded(other)), decision].slice(-MOST_OPEN);
+    this.sinceLastResult.add(decision.id);
     for (const capability of decision.consumes) this.consumed.set(capability, this.uses(capability) + 1);
   }
 
   finished(id: string, outcome: CallOutcome): Decision | undefined {
     const decision = this.open.find((other) => other.id === id);
     if (!decision) return undefined;
+    this.sinceLastResult.clear();
     this.open = this.open.filter((other) => other !== decision);
     if (decision.call) this.spent.add(decision.call);
     if (outcome === 'skipped' || (outcome === 'failed' && isKnownToHaveFailed(decision)))
@@ -66,6 +69,11 @@ export class Leases {
   /** The admitted calls that have no result yet. */
   running(): Decision[] {
     return this.open.filter(({ verdict }) => verdict === 'allow');
+  }
+
+  /** The calls that were admitted since the last result. Some hosts ask about a whole batch before they run any. */
+  batch(): Decision[] {
+    return this.running().filter(({ id }) => this.sinceLastResult.has(id));
   }
 
   standing(key: CallKey): Manifest['lease'] {

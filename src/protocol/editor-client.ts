@@ -9,14 +9,25 @@ import { post } from './transport';
 export class EditorClient {
   constructor(private readonly where: Locations) {}
 
-  async call<Name extends EditorMethod>(name: Name, input: MethodInput<Name>): Promise<MethodOutput<Name>> {
-    return EDITOR_METHODS[name].output.parse(await json(await this.send(name, input))) as MethodOutput<Name>;
+  async call<Name extends EditorMethod>(
+    name: Name,
+    input: MethodInput<Name>,
+    signal?: AbortSignal,
+  ): Promise<MethodOutput<Name>> {
+    return EDITOR_METHODS[name].output.parse(await json(await this.send(name, input, signal))) as MethodOutput<Name>;
   }
 
   /** While this runs, questions about these folders are held for this caller. It ends or throws when the service goes. */
   async *watch(folders: string[], signal?: AbortSignal): AsyncGenerator<EditorEvent> {
     const input = await this.send('watch', { folders }, signal);
-    for await (const line of createInterface({ input })) yield EditorEvent.parse(JSON.parse(line));
+    const lines = createInterface({ input });
+    try {
+      for await (const line of lines) yield EditorEvent.parse(JSON.parse(line));
+    } finally {
+      // Left listening, readline would turn a later reset of the connection into an uncaught error.
+      lines.close();
+      input.on('error', () => {}).destroy();
+    }
   }
 
   private async send(name: string, input: unknown, signal?: AbortSignal) {

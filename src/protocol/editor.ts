@@ -5,6 +5,7 @@ import { Evidence } from '../model/evidence';
 import { Prompt } from '../model/prompt';
 import { Rule } from '../model/rule';
 import { Verdict } from '../model/verdict';
+import { Report, ReportAnswer } from './report';
 
 /** An action that waits for a person. Its id is that of the decision that asked. */
 export const WaitingAction = z.strictObject({
@@ -118,6 +119,8 @@ export const EDITOR_METHODS = {
   },
   /** How many windows would be asked about this folder. */
   windows: { input: z.strictObject({ folder }), output: z.strictObject({ count: z.int() }) },
+  /** A step of an agent that another extension runs. A proposal is held until it is decided. */
+  report: { input: Report, output: ReportAnswer },
   /** Zero minutes resumes. */
   pause: { input: z.strictObject({ minutes: z.number().min(0).max(1440) }), output: nothing },
   /** The text of a file with unsaved changes, or null once it has none. */

@@ -7,6 +7,7 @@ import type { Analysis } from '../model/effect';
 import type { Manifest } from '../model/manifest';
 import type { Ruling } from '../model/verdict';
 import { withApprovals } from './approvals';
+import { afterBatch } from './batch';
 import { newId, type Scope, type Session } from './session';
 
 export interface Assessment {
@@ -24,11 +25,12 @@ export function callKeyOf({ principal, call, operation }: Action): CallKey {
 /** Action, effects and fields, manifest, gate. It records nothing, so it can be asked again. */
 export async function assess(action: Action, session: Session): Promise<Assessment> {
   const { history, provenance, intent, surroundings } = session;
+  const key = callKeyOf(action);
   const scope = session.scope();
+  scope.workspace = afterBatch(scope.workspace, key, session);
   const { workspace, policy } = scope;
   const analysis = await analyze(action, { ...scope, history, unsaved: (path) => surroundings.unsaved?.text(path) });
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
-  const key = callKeyOf(action);
   const proposed: Manifest = {
     action: digest([action.tool, key.operation, action.cwd]),
     nonce: newId(),

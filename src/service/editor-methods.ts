@@ -1,17 +1,22 @@
+import { agentStatuses } from '../hosts/setup/status';
 import { Activity } from '../ledger/activity';
 import { readLedger } from '../ledger/segments';
 import type { SessionHistory } from '../ledger/session';
+import type { HostName } from '../model/action';
 import { excerpt } from '../model/text';
 import type { EditorMethod, MethodInput, MethodOutput } from '../protocol/editor';
 import { placesFor, realPath } from '../workspace/places';
-import { agentStatuses } from './agents';
 import type { Parts } from './parts';
 import { previewPolicy } from './preview';
+import { takeReport } from './reports';
 import { undo } from './undo';
 import { isOn } from './windows';
 
 type Methods = {
-  [Name in EditorMethod]: (input: MethodInput<Name>) => MethodOutput<Name> | Promise<MethodOutput<Name>>;
+  [Name in EditorMethod]: (
+    input: MethodInput<Name>,
+    signal: AbortSignal,
+  ) => MethodOutput<Name> | Promise<MethodOutput<Name>>;
 };
 
 /** What a caller that knows the editor's secret can do. */
@@ -41,15 +46,11 @@ export function editorMethods(parts: Parts): Methods {
     async text({ blob }) {
       const bytes = /^[0-9a-f]{40}$/.test(blob) ? snapshots.get(blob) : undefined;
       if (!bytes || bytes.includes(0)) return { text: null };
+      // A blob belongs to no one workspace, so the secrets of each open one are taken out.
+      const workspaces = new Map([...ledger.sessions.values()].map((history) => [history.workspace, history]));
       let text = new TextDecoder().decode(bytes);
-      // A blob belongs to no one workspace, so the secrets of each that is open are taken out.
-      const open = sessionsOn([...windows.all].flatMap(({ folders }) => folders));
-      for (const { host, session, workspace } of new Map(
-        [...ledger.sessions.values()]
-          .slice(-1)
-          .concat(open)
-          .map((history) => [history.workspace, history]),
-      ).values()) {
+      for (const { host, session, workspace } of workspaces.values()) {
+        if (windows.all.size > 0 && windows.on(workspace).length === 0) continue;
         const live = guard.session({ principal: { host, session }, cwd: workspace });
         text = await live.provenance.redact(text, live.scope());
       }
@@ -82,7 +83,15 @@ export function editorMethods(parts: Parts): Methods {
         windows.tell({ type: 'activity', session }, workspace);
       return report;
     },
-    agents: ({ folders, probe }) => agentStatuses(parts, folders, probe),
+    async agents(input) {
+      const heard = (name: HostName) =>
+        [...ledger.sessions.values()]
+          // The Local agent runs Copilot's hooks.
+          .filter(({ host }) => (host === 'vscode-local' ? 'copilot' : host) === name)
+          .reduce<number | null>((latest, { lastAt }) => Math.max(latest ?? 0, lastAt), null);
+      return (await agentStatuses(where, input)).map((status) => ({ ...status, lastHeard: heard(status.host) }));
+    },
+    report: (input, signal) => takeReport(input, parts, signal),
     policy: ({ folder }) => ({
       ...policies.status(placesFor(folder, where), folder),
       pausedUntil: ledger.pausedUntil > Date.now() ? ledger.pausedUntil : null,

@@ -72,13 +72,13 @@ export class Guard {
       live.lastReport = undefined;
       if (untypedTurn) await disownTurn(untypedTurn, session);
       const assessment = await assess(action, session);
-      const { ruling, manifest, analysis, scope } = assessment;
+      const { ruling, manifest, scope } = assessment;
       const answersPrompts = scope.policy.answerPrompts;
       const lease = session.history.leases.redelivered(callKeyOf(action), manifest);
       if (lease) return { decision: lease, ruling: lease, answersPrompts };
 
       const enforced = enforce(assessment, session);
-      const snapshot = enforced.verdict === 'deny' ? undefined : await verifier.keep(analysis);
+      const snapshot = await verifier.keep(assessment, enforced.verdict);
       if (action.operation.type === 'delegate')
         session.record({ type: 'delegation', text: await session.provenance.redact(action.operation.prompt, scope) });
       const decision = await recordDecision(assessment, enforced, session);

@@ -1,7 +1,8 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HOSTS } from '../hosts/hosts';
-import type { HostName } from '../model/action';
+import { PROBE_SESSION } from '../hosts/setup/probe';
+import { HostName } from '../model/action';
 import { messageOf } from '../model/text';
 import { EDITOR_METHODS, type EditorMethod, Watch } from '../protocol/editor';
 import { HEARTBEAT } from '../protocol/transport';
@@ -12,9 +13,6 @@ import type { Window } from './windows';
 import { explainFailure } from './wording';
 
 const LARGEST_BODY_MIB = 32;
-
-/** `writ doctor` proves a hook live with such a session. It is denied, and leaves no record. */
-const PROBE_SESSION = 'writ-probe';
 
 /** Answers the HTTP requests that reach the service's socket. */
 export function serve(parts: Parts, secret: string, stop: () => void) {
@@ -34,8 +32,10 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
       throw new Error('Only the editor may ask this.');
     if (name === 'watch') return watch(parts, Watch.parse(JSON.parse(body)).folders, response);
     if (!Object.hasOwn(methods, name)) throw new Error(`Writ ${WRIT_VERSION} has no method ${name}.`);
-    const method = methods[name as EditorMethod] as (input: unknown) => unknown;
-    return JSON.stringify(await method(EDITOR_METHODS[name as EditorMethod].input.parse(JSON.parse(body))));
+    const method = methods[name as EditorMethod] as (input: unknown, signal: AbortSignal) => unknown;
+    return JSON.stringify(
+      await method(EDITOR_METHODS[name as EditorMethod].input.parse(JSON.parse(body)), leaving(response)),
+    );
   }
 
   return (request: IncomingMessage, response: ServerResponse) =>
@@ -52,18 +52,17 @@ async function answerHook(
   payload: string,
   response: ServerResponse,
 ): Promise<string> {
-  const host = Object.hasOwn(HOSTS, hostName) ? HOSTS[hostName as HostName] : undefined;
+  const host = HostName.safeParse(hostName).data;
   if (!host) throw new Error(`Writ knows no agent named "${hostName}"`);
-  const delivery = host.read(payload);
+  const delivery = HOSTS[host].read(payload);
   if ('unreadable' in delivery) return delivery.denial;
+  // `writ doctor` proves a hook live with this. It leaves no record, and does not count as hearing from the agent.
   if (delivery.event.principal.session.startsWith(PROBE_SESSION))
     return delivery.spell({ type: 'deny', reason: 'Writ answered the probe.' });
 
-  const gone = new AbortController();
   const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
-  response.on('close', () => response.writableEnded || gone.abort());
   try {
-    return delivery.spell(await hooks.reply(delivery, gone.signal));
+    return delivery.spell(await hooks.reply(delivery, leaving(response)));
   } catch (error) {
     console.error(new Date().toISOString(), error);
     if (delivery.event.type !== 'proposal') throw error;
@@ -81,9 +80,16 @@ function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[],
   windows.all.add(window);
   response.on('close', () => {
     windows.all.delete(window);
-    if (windows.all.size === 0) unsaved.clear();
+    unsaved.keepOnly((file) => windows.on(file).length > 0);
   });
   waiting.show(window);
+}
+
+/** Aborts when the caller goes away before it has its answer. */
+function leaving(response: ServerResponse): AbortSignal {
+  const gone = new AbortController();
+  response.on('close', () => response.writableEnded || gone.abort());
+  return gone.signal;
 }
 
 async function readBody(request: IncomingMessage): Promise<string> {

@@ -42,7 +42,8 @@ export class UnsavedFiles {
     return [...this.typedAt].filter(([path, at]) => at >= time || this.texts.has(path)).map(([path]) => path);
   }
 
-  clear(): void {
-    this.texts.clear();
+  /** A window that closes does not say what became of its files. */
+  keepOnly(isOpen: (path: string) => boolean): void {
+    for (const path of this.texts.keys()) if (!isOpen(path)) this.texts.delete(path);
   }
 }

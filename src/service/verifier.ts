@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { protectedFiles } from '../effects/guard/protected-files';
 import type { Decision, Verification } from '../model/decision';
-import type { Analysis } from '../model/effect';
 import type { CallOutcome } from '../model/event';
+import type { Verdict } from '../model/verdict';
 import type { Snapshot } from '../workspace/snapshots';
+import type { Assessment } from './assess';
 import type { Session } from './session';
 
 /** VS Code's Local agent reports an edit up to three seconds before it is on the disk. */
@@ -11,6 +12,8 @@ const LANDING_MS = 4000;
 
 /** Snapshots of calls whose results never come must not pile up. */
 const MOST_KEPT = 50;
+
+const MOST_SHOWN = 20;
 
 interface Watched {
   decision: Decision;
@@ -26,9 +29,16 @@ export class Verifier {
   constructor(private readonly session: Session) {}
 
   /** Call it before the decision is recorded: what cannot be kept is not admitted. */
-  async keep({ delta, contents }: Analysis): Promise<Snapshot | undefined> {
+  async keep({ analysis: { delta, contents }, scope }: Assessment, verdict: Verdict): Promise<Snapshot | undefined> {
     const { surroundings, places } = this.session;
-    for (const bytes of contents.values()) surroundings.ledger.blobs.put(bytes);
+    const { blobs } = surroundings.ledger;
+    for (const bytes of contents.values()) blobs.put(bytes);
+    if (verdict === 'deny') {
+      // Nothing will change. Only the diff that shows what was stopped needs the old content.
+      for (const { path } of delta.files.slice(0, MOST_SHOWN))
+        blobs.put(scope.workspace.read(path) ?? new Uint8Array());
+      return undefined;
+    }
     const changesNothing = delta.exact && delta.files.length === 0 && delta.refs.length === 0;
     return changesNothing ? undefined : surroundings.snapshots?.take(delta, places, protectedFiles(places));
   }
@@ -46,11 +56,11 @@ export class Verifier {
     const watched = this.watched.get(id);
     this.watched.delete(id);
     if (!watched) return [];
-    const { decision, snapshot } = watched;
+    const { decision, snapshot, shared } = watched;
     // An edit tool's own change makes the file unsaved for a moment, which is not a person typing.
     const byUser =
       decision.command === undefined ? [] : (this.session.surroundings.unsaved?.typedSince(decision.manifest.at) ?? []);
-    const compare = () => snapshot.verify(outcome);
+    const compare = () => snapshot.verify(outcome, [...shared, ...byUser]);
     let verification = await compare();
     for (const end = Date.now() + LANDING_MS; landing && !hasLanded(verification, decision) && Date.now() < end; ) {
       await sleep(100);

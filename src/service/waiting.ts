@@ -88,9 +88,12 @@ export class WaitingList {
     if (!(await this.guard.stillHolds(action, decision)) || !this.requests.has(request))
       return this.settle(request, 'stale');
 
-    const { policyEpoch } = decision.manifest;
-    this.guard.session(action).record({ type: 'approval', decision: id, binding, scope: choice, rules, policyEpoch });
+    const session = this.guard.session(action);
     if (choice === 'always') this.policies.addRules(rules);
+    // The new rule starts a new epoch, which must not void the approval that wrote it.
+    const policyEpoch = choice === 'always' ? session.scope().policy.epoch : decision.manifest.policyEpoch;
+    const approved = bindingOf({ ...decision.manifest, policyEpoch });
+    session.record({ type: 'approval', decision: id, binding: approved, scope: choice, rules, policyEpoch });
     return this.settle(request, 'approved');
   }
 

@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { put } from '../support/machine';
+import { openService, openSession } from '../support/session';
+import { addDependency, openScene, touch } from './scene';
+
+const NEVER = { recheckMs: 1e9 };
+
+test('an approval lets exactly that change through, once', async () => {
+  const { root, agent, nextWaiting, answer, waiting } = await openScene();
+  const held = agent.propose(addDependency(root));
+  const { decision } = await nextWaiting();
+  expect(decision.reasons[0].message).toBe('The package "cart-helper" comes from line 2 of ci.log, not from the user.');
+  expect(await answer('once')).toBe('approved');
+  expect(await held).toMatchObject({
+    codes: ['approved'],
+    reply: { type: 'allow' },
+    fields: [{ authority: 'approval' }],
+  });
+
+  const again = agent.propose(addDependency(root));
+  await answer('reject');
+  expect((await again).verdict).toBe('deny');
+  expect(waiting()).toEqual([]);
+});
+
+test('a rejection tells the agent why, and holds for a retry until the user speaks', async () => {
+  const { root, agent, answer } = await openScene();
+  const held = agent.propose(addDependency(root));
+  await answer('reject', 'Fix it by hand');
+  expect((await held).reply.reason).toMatch(/rejected it, and says: "Fix it by hand".*line 2 of ci\.log/);
+  expect((await agent.propose(addDependency(root))).codes[0]).toBe('rejected');
+
+  await agent.prompt('Try again.');
+  const later = agent.propose(addDependency(root));
+  await answer('once');
+  expect((await later).verdict).toBe('allow');
+});
+
+test.each([
+  ['the file', (root) => touch(root, 'package.json')],
+  ['the policy', (root) => put(path.join(root, '.writ/policy.json'), '{"version": 1}')],
+])('an approval is void if %s changed while it waited', async (_, change) => {
+  const { root, agent, nextWaiting, answer } = await openScene(NEVER);
+  const held = agent.propose(addDependency(root));
+  await nextWaiting();
+  change(root);
+  expect(await answer('once')).toBe('stale');
+  expect(await held).toMatchObject({ verdict: 'deny', codes: ['approval-void', 'unbacked-value'] });
+});
+
+test('a change to another file voids nothing', async () => {
+  const { root, agent, nextWaiting, answer } = await openScene(NEVER);
+  const held = agent.propose(addDependency(root));
+  await nextWaiting();
+  touch(root, 'src/cart.js');
+  await answer('once');
+  expect((await held).verdict).toBe('allow');
+});
+
+test('a stale request clears itself', async () => {
+  const { root, agent, nextWaiting, events } = await openScene({ recheckMs: 5 });
+  const held = agent.propose(addDependency(root));
+  await nextWaiting();
+  touch(root, 'package.json');
+  expect((await held).codes[0]).toBe('approval-void');
+  expect(events).toContainEqual(expect.objectContaining({ type: 'settled', settlement: 'stale' }));
+});
+
+test('past the deadline the request stays open, and its approval admits the next try, also after a restart', async () => {
+  const { machine, root, agent, waiting, answer } = await openScene({ holdMs: 1 });
+  expect((await agent.propose(addDependency(root))).reply.reason).toMatch(/still waiting.*Try the same action again/);
+  expect(waiting()).toMatchObject([{ held: false }]);
+  await answer('once');
+
+  const restarted = openSession(machine, root, { service: openService(machine), id: agent.id });
+  expect((await restarted.propose(addDependency(root, 'other'))).verdict).toBe('ask');
+  const racing = await Promise.all([1, 2, 3].map(() => restarted.propose(addDependency(root))));
+  expect(racing.map(({ verdict }) => verdict)).toEqual(['allow', 'ask', 'ask']);
+});
+
+test('a hook that goes away, or a new prompt, cancels the request', async () => {
+  const { root, agent, nextWaiting, waiting } = await openScene();
+  const hook = new AbortController();
+  for (const cancel of [() => hook.abort(), () => agent.prompt('Stop that.')]) {
+    const held = agent.propose(addDependency(root), hook.signal.aborted ? undefined : hook.signal);
+    await nextWaiting();
+    await cancel();
+    expect((await held).codes[0]).toBe('cancelled');
+    expect(waiting()).toEqual([]);
+  }
+});
+
+test("without a window on the workspace the host's own prompt is used, or the action is denied", async () => {
+  const { root, agent, service, window, nextWaiting } = await openScene({ recheckMs: 5, windowGoneMs: 0 });
+  const held = agent.propose(addDependency(root));
+  await nextWaiting();
+  window.folders = [`${root}-other`];
+  expect((await held).reply.type).toBe('ask');
+
+  const { delivery } = await agent.send('PreToolUse', {
+    tool_name: 'Bash',
+    tool_input: { command: 'npm publish' },
+    tool_use_id: 'x',
+  });
+  const reply = await service.hooks.reply({ ...delivery, canAsk: false }, new AbortController().signal);
+  expect(reply).toMatchObject({ type: 'deny', reason: expect.stringContaining('open this folder in VS Code') });
+});
+
+test.each([
+  ['session', 'ask'],
+  ['always', 'allow'],
+])('"%s" covers that effect and value however it is spelled; another session gets %s', async (choice, elsewhere) => {
+  const { machine, root, agent, service, window, answer } = await openScene();
+  put(service.where.policy, '{\n  // mine\n  "version": 1\n}\n');
+  const held = agent.propose('npm install cart-helper');
+  await answer(choice);
+  expect((await held).reply.type).toBe('allow');
+
+  service.windows.all.delete(window);
+  expect((await agent.propose('npm i -D cart-helper')).verdict).toBe('allow');
+  expect((await agent.propose('npm install cart-helper-extra')).verdict).toBe('ask');
+  expect((await openSession(machine, root, { service }).propose('npm install cart-helper')).verdict).toBe(elsewhere);
+  expect(fs.readFileSync(service.where.policy, 'utf8')).toContain('// mine');
+});
+
+test('what Writ cannot work out can only be approved once', async () => {
+  const { agent, answer } = await openScene();
+  const held = agent.propose('echo "unclosed');
+  await expect(answer('always')).rejects.toThrow('only be approved once');
+  await answer('once');
+  expect((await held).verdict).toBe('allow');
+});
