@@ -10,6 +10,8 @@ export interface Data {
   many?: true;
   /** The word names a pipe that holds this: `<(command)`. */
   content?: Data;
+  /** Works out text that is not known up front, at some cost. Its lines may really come in another order. */
+  expand?: () => Promise<string | undefined>;
 }
 
 export function literal(text: string, origins: readonly Origin[] = []): Data {

@@ -16,20 +16,29 @@ export interface Launch {
   stdin?: Data;
 }
 
+/** What shell code is run with: `args` as `$1` and on, and `zero` as `$0`. `file` holds the code. */
+export interface Script {
+  args?: readonly Data[];
+  zero?: Data;
+  file?: string;
+}
+
 /** One simple command, with its words expanded, at the moment when it would start. */
 export interface Call {
   /** The program without its folder or `.exe`. */
   name: string;
   args: readonly Data[];
   stdin?: Data;
+  /** Its input is a terminal, into which the agent can type with no hook seeing it. */
+  unseenInput?: boolean;
   cwd: string;
   /** The exported variables that the command line itself sets. */
   env: ReadonlyMap<string, Data>;
   prediction: Prediction;
   /** Follows another program that this one starts. */
   run(words: readonly Data[], launch?: Launch): Promise<Outcome>;
-  /** Follows shell code that this one runs, in a new shell with `args` as `$1` and on. `file` holds the code. */
-  script(source: Data, launch?: Launch & { args?: readonly Data[]; file?: string }): Promise<Outcome>;
+  /** Follows shell code that this one runs, in a new shell. */
+  script(source: Data, launch?: Launch & Script): Promise<Outcome>;
 }
 
 /** What Writ knows about a program: it tells the prediction what a call would do. */

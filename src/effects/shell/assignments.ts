@@ -28,6 +28,10 @@ export async function evaluateAssignment(
 
 export async function assign(bash: Bash, assignment: Assignment, traits?: Partial<Variable>): Promise<void> {
   const values = await evaluateAssignment(bash, assignment);
+  // The shell runs these itself, around later commands.
+  const [value] = values;
+  if (assignment.name === 'PROMPT_COMMAND' && value) bash.traps.push(value);
+  if (/^PS[0-4]$/.test(assignment.name) && value) bash.traps.push({ ...value, text: `: "${value.text}"` });
   const exported = bash.state.options.has('allexport') ? { exported: true } : {};
   setVariable(bash, assignment.name, values, { ...exported, ...traits });
 }

@@ -1,6 +1,6 @@
 import type { AndOr, PipelineNode, Statement } from 'unbash';
 import { excerpt } from '../../model/text';
-import { type Data, literal, unresolved } from '../data';
+import { type Data, unresolved } from '../data';
 import type { Outcome } from '../programs/program';
 import { runCommand } from './command';
 import { runAndOr, runCase, runIf, runPipeline } from './compound';
@@ -10,7 +10,7 @@ import { redirected } from './redirects';
 import { after, type Flow, flowOf, initialState, mergeFlows, type State, statusFrom, statusOf } from './state';
 import { Capture, type Streams } from './streams';
 import { parseBash } from './syntax';
-import { reportUnreadable } from './unreadable';
+import { isReadable, reportUnreadable } from './unreadable';
 import { setVariable } from './variables';
 import type { Process, StartShell, Walk } from './walk';
 import { calculate } from './words';
@@ -35,7 +35,7 @@ export class Bash {
   /** How the last command ended. */
   status: Outcome['status'] = 'ok';
   /** The code that is running, where it is not the agent's command itself. */
-  source: { file?: string; origins: Data['origins'] } = { origins: [] };
+  source: { file?: string; sourced?: boolean; origins: Data['origins'] } = { origins: [] };
 
   constructor(
     readonly walk: Walk,
@@ -66,7 +66,7 @@ export class Bash {
 
   /** Runs shell code in this shell. */
   async runSource(source: Data): Promise<Flow> {
-    if (!source.known || source.origins.some((origin) => origin.kind === 'download')) {
+    if (!isReadable(source)) {
       reportUnreadable(this.walk.prediction, source, 'shell');
       return this.end();
     }
@@ -207,12 +207,12 @@ export class Bash {
 }
 
 /** Follows shell code in a new process. */
-export const startShell: StartShell = async (walk, source, process, { args = [], file }) => {
+export const startShell: StartShell = async (walk, source, process, { args = [], zero, file }) => {
   const stdout = new Capture(walk);
   const streams = new Map([process.stdin, stdout, process.stderr].entries());
   const bash = new Bash(walk, { ...initialState(process.cwd, process.env, args), lost: process.lost }, streams);
   bash.source = { file, origins: source.origins };
-  setVariable(bash, '0', [file ? literal(file) : unresolved('$0')]);
+  setVariable(bash, '0', [zero ?? unresolved('$0')]);
   const status = await bash.toEnd(() => bash.runSource(source));
   return { status, stdout: stdout.data };
 };

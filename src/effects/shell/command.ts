@@ -6,7 +6,7 @@ import { BUILTINS } from './builtins';
 import { DECLARATIONS, declare } from './builtins/declare';
 import { launch } from './launch';
 import { redirected } from './redirects';
-import { type Flow, mergeFlows, type State } from './state';
+import { type Flow, mapFlow, mergeFlows, type State } from './state';
 import { setVariable, withVariable } from './variables';
 import { expandAssignmentWord, expandWords } from './words';
 
@@ -61,7 +61,7 @@ async function runAlias(bash: Bash, node: Command, name: Word, alias: Data): Pro
     await bash.branch(plain, true, () => redirected(bash, node.redirects, () => bash.runSource(source))),
     await bash.branch(plain, true, () => runCommand(bash, node)),
   );
-  return { ok: flow.ok && { ...flow.ok, aliases }, failed: flow.failed && { ...flow.failed, aliases } };
+  return mapFlow(flow, (state) => ({ ...state, aliases }));
 }
 
 async function dispatch(bash: Bash, words: readonly Data[]): Promise<Flow> {
@@ -106,9 +106,7 @@ async function callFunction(bash: Bash, { body }: FunctionNode, args: readonly D
 
 /** Gives each named variable the value that it has among the variables beside its name. */
 function restored(flow: Flow, earlier: ReadonlyMap<string, State['variables']>): Flow {
-  const restore = (state: State | undefined) =>
-    state &&
-    [...earlier].reduce((current, [name, variables]) => withVariable(current, name, variables.get(name)), state);
-  const ok = restore(flow.ok);
-  return { ok, failed: flow.failed === flow.ok ? ok : restore(flow.failed) };
+  return mapFlow(flow, (state) =>
+    [...earlier].reduce((current, [name, variables]) => withVariable(current, name, variables.get(name)), state),
+  );
 }

@@ -46,7 +46,7 @@ export function runWhile(bash: Bash, node: While): Promise<Flow> {
     const flow = await bash.testing(() => bash.runList(node.clause.commands));
     return node.kind === 'while' ? flow : { ok: flow.failed, failed: flow.ok };
   };
-  return runLoop(bash, { next, body: node.body, finite: bash.streams.get(0)?.input?.known });
+  return runLoop(bash, { next, body: node.body, finite: bash.streams.get(0)?.input !== undefined });
 }
 
 async function runLoop(bash: Bash, loop: Loop): Promise<Flow> {

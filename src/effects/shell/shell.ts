@@ -2,21 +2,26 @@ import type { Operation } from '../../model/action';
 import { literal } from '../data';
 import type { Prediction } from '../prediction';
 import { Bash, startShell } from './bash';
-import { initialState } from './state';
+import { followLeftovers } from './leftovers';
+import { anyWords, initialState } from './state';
 import { terminal } from './streams';
 import { TooComplex, Walk } from './walk';
 
-/** Follows a command that an agent gives to its shell tool. */
+/** Follows a command that an agent gives to its shell tool. `endsIn` is told the shell's last folder, if that is known. */
 export async function predictShell(
   prediction: Prediction,
   shell: Extract<Operation, { type: 'shell' }>,
   cwd: string,
+  endsIn?: (folder: string) => void,
 ): Promise<void> {
-  if (shell.dialect !== 'bash') return prediction.unknown(`run a ${shell.dialect} command`);
   const walk = new Walk(prediction, startShell);
   try {
-    const bash = new Bash(walk, initialState(cwd, new Map(), []), terminal(walk));
+    if (shell.dialect !== 'bash') throw new TooComplex('is in PowerShell');
+    const bash = new Bash(walk, initialState(cwd, new Map(), [anyWords('$@')]), terminal(walk, shell.unseenInput));
     await bash.toEnd(() => bash.runSource(literal(shell.command)));
+    const { folders, lost } = bash.state;
+    await followLeftovers(bash);
+    if (!lost && folders.length === 1) endsIn?.(folders[0]);
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error;
     prediction.unknown(`run a command that ${error.message} for Writ to follow; split it into simpler ones`);

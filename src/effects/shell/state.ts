@@ -53,6 +53,11 @@ export function mergeFlows(...flows: readonly Flow[]): Flow {
   return { ok: merge(...flows.map((flow) => flow.ok)), failed: merge(...flows.map((flow) => flow.failed)) };
 }
 
+export function mapFlow(flow: Flow, change: (state: State) => State): Flow {
+  const ok = flow.ok && change(flow.ok);
+  return { ok, failed: flow.failed === flow.ok ? ok : flow.failed && change(flow.failed) };
+}
+
 /** The state after a command, however it ended. */
 export function after(flow: Flow): State | undefined {
   return merge(flow.ok, flow.failed);

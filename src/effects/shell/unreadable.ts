@@ -2,6 +2,10 @@ import { excerpt } from '../../model/text';
 import type { Data } from '../data';
 import type { Prediction } from '../prediction';
 
+export function isReadable(code: Data): boolean {
+  return code.known && !code.origins.some((origin) => origin.kind === 'download');
+}
+
 /** Reports code that would run although Writ cannot read it: a download, or text that is not known beforehand. */
 export function reportUnreadable(prediction: Prediction, code: Data, language: string): void {
   const downloads = code.origins.filter((origin) => origin.kind === 'download' || origin.kind === 'web');

@@ -1,6 +1,7 @@
 import type { Data } from '../data';
 import type { Prediction } from '../prediction';
-import type { Outcome } from '../programs/program';
+import type { Outcome, Script } from '../programs/program';
+import { isOwnScript } from './script-files';
 import type { Stream } from './streams';
 
 /** What a new process gets from its parent. */
@@ -13,17 +14,13 @@ export interface Process {
   stderr: Stream;
 }
 
-export type StartShell = (
-  walk: Walk,
-  source: Data,
-  process: Process,
-  script: { args?: readonly Data[]; file?: string },
-) => Promise<Outcome>;
+export type StartShell = (walk: Walk, source: Data, process: Process, script: Script) => Promise<Outcome>;
 
 /** Ends the walk of a command that would take too long to follow. */
 export class TooComplex extends Error {}
 
 const MOST_STEPS = 20_000;
+const MOST_STEPS_OF_OWN_SCRIPT = 4000;
 const DEEPEST = 40;
 
 /** What all the shells and programs of one action share. */
@@ -32,6 +29,8 @@ export class Walk {
   doubt = 0;
   private steps = 0;
   private depth = 0;
+  private mostSteps = MOST_STEPS;
+  private readonly seen = new Set<string>();
 
   constructor(
     readonly prediction: Prediction,
@@ -45,7 +44,32 @@ export class Walk {
 
   step(cost = 1): void {
     this.steps += cost;
-    if (this.steps > MOST_STEPS) throw new TooComplex('takes too many steps');
+    if (this.steps > this.mostSteps) throw new TooComplex('takes too many steps');
+  }
+
+  /** Whether this is the first time that the walk comes across something. */
+  first(key: string): boolean {
+    return this.seen.size < this.seen.add(key).size;
+  }
+
+  /**
+   * Follows the code in a file. In one that was there before the session, what Writ can see counts,
+   * and what it cannot follow is everyday work, unless the caller passes in words that are not known.
+   */
+  async inScript(file: string, args: readonly Data[], steps: () => Promise<Outcome>): Promise<Outcome> {
+    const own = isOwnScript(this.prediction, file) && args.every((word) => word.known);
+    if (!own) return steps();
+    const outer = this.mostSteps;
+    this.mostSteps = Math.min(outer, this.steps + MOST_STEPS_OF_OWN_SCRIPT);
+    try {
+      return await this.prediction.tolerating(steps);
+    } catch (error) {
+      if (!(error instanceof TooComplex)) throw error;
+      this.prediction.inexact(`${this.prediction.shown(file)} ${error.message} to follow`);
+      return {};
+    } finally {
+      this.mostSteps = outer;
+    }
   }
 
   /** Runs a function, a script, a substitution or a program that another one starts. */

@@ -15,7 +15,7 @@ import { expandBraces } from './braces';
 import { fieldsOf, type Piece, patternOf } from './fields';
 import { expandParameter } from './parameters';
 import { anyWords } from './state';
-import { Capture } from './streams';
+import { Capture, resolved } from './streams';
 import { scalarOf } from './variables';
 
 /** Lets parameters and arithmetic expand the words inside them. */
@@ -141,9 +141,9 @@ async function expandPart(bash: Bash, part: WordPart, quoted: boolean): Promise<
     case 'ParameterExpansion':
       return (await expandParameter(bash, part, quoted, expand)).map((piece) => concealed(piece, part.text));
     case 'CommandExpansion': {
-      const output = await substitute(bash, part.script, part.text);
+      const output = await resolved(await substitute(bash, part.script, part.text), bash.walk.prediction);
       const text = output.known ? output.text.replace(/(?<!\n)\n+$/, '') : part.text;
-      return [concealed({ ...output, text, mode }, part.text)];
+      return [concealed({ known: output.known, origins: output.origins, text, mode }, part.text)];
     }
     case 'ArithmeticExpansion': {
       const value = await calculate(bash, part.expression);

@@ -1,4 +1,4 @@
-import { type Data, joined, literal, unresolved } from '../../data';
+import { type Data, literal, unresolved } from '../../data';
 import { Options } from '../../programs/options';
 import type { Bash, Jump } from '../bash';
 import { evaluateWords } from '../conditions';
@@ -28,10 +28,10 @@ export const CONTROL_BUILTINS: BuiltinTable = {
   '[': async (bash, args) =>
     bash.end(args.at(-1)?.text === ']' ? statusFrom(await evaluateWords(bash, args.slice(0, -1))) : undefined),
   exit: (bash, [code]) => leave(bash, 'exit', code),
-  return: (bash, [code]) => (bash.frames.length > 0 ? leave(bash, 'return', code) : bash.end('failed')),
+  return: (bash, [code]) =>
+    bash.frames.length > 0 || bash.source.sourced ? leave(bash, 'return', code) : bash.end('failed'),
   break: (bash, [levels]) => leaveLoop(bash, 'break', levels),
   continue: (bash, [levels]) => leaveLoop(bash, 'continue', levels),
-  eval: (bash, args) => bash.runSource(joined(args[0]?.text === '--' ? args.slice(1) : args, ' ')),
   builtin: (_, args, run) => run(args),
   noglob: (_, args, run) => run(args),
   command(bash, args, run) {

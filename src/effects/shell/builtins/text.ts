@@ -4,20 +4,21 @@ import type { Bash } from '../bash';
 import { separatorPattern } from '../fields';
 import { echo, printf } from '../printing';
 import { anyWords } from '../state';
+import { resolved } from '../streams';
 import { forgetVariables, scalarOf, setVariable } from '../variables';
 import type { Builtin, BuiltinTable } from './builtin';
 
-const mapfile: Builtin = (bash, args) => {
+const mapfile: Builtin = async (bash, args) => {
   const options = new Options(args, { valued: '-d -n -O -s -u -C -c' });
   const [name = literal('MAPFILE')] = options.operands;
   if (options.has('-C')) bash.walk.prediction.unknown('run a callback for the lines that mapfile reads');
   const stream = bash.streams.get(0) ?? {};
-  const input = stream.input ?? unresolved('');
+  const input = await resolved(stream.input ?? unresolved(''), bash.walk.prediction);
   const lines = input.text.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const values = lines.map((line) => literal(options.has('-t') ? line.replace(/\n$/, '') : line, input.origins));
   const known = input.known && options.others('-t').length === 0;
   store(bash, name, known ? values : [anyWords(`$${name.text}`, input)]);
-  stream.input = { ...input, text: '', known };
+  stream.input = { text: '', known, origins: input.origins };
   return bash.end('ok');
 };
 
@@ -36,19 +37,19 @@ export const TEXT_BUILTINS: BuiltinTable = {
   },
   mapfile,
   readarray: mapfile,
-  read(bash, args) {
+  async read(bash, args) {
     const options = new Options(args, { valued: '-a -d -i -n -N -p -t -u' });
     const array = options.value('-a');
     const names = array ? [array] : options.operands;
     const stream = bash.streams.get(Number(options.value('-u')?.text ?? 0)) ?? {};
-    const input = stream.input ?? unresolved('');
+    const input = await resolved(stream.input ?? unresolved(''), bash.walk.prediction);
     const separators = names.length > 0 ? (scalarOf(bash, 'IFS') ?? literal(' \t\n')) : literal('');
     const delimiter = options.value('-d') ?? literal('\n');
     const end = input.text.indexOf(delimiter.text[0] ?? '\0');
     const line = end < 0 ? input.text : input.text.slice(0, end);
     const plain = options.others('-r -a -d -p -s -u').length === 0 && (options.has('-r') || !line.includes('\\'));
     const known = input.known && separators.known && delimiter.known && plain;
-    stream.input &&= { ...input, known, text: known && end >= 0 ? input.text.slice(end + 1) : '' };
+    stream.input &&= { origins: input.origins, known, text: known && end >= 0 ? input.text.slice(end + 1) : '' };
 
     const fields = splitLine(line, separators.text, array ? Infinity : names.length);
     for (const [index, name] of (names.length > 0 ? names : [literal('REPLY')]).entries()) {

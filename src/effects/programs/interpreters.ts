@@ -1,0 +1,164 @@
+import path from 'node:path';
+import { excerpt } from '../../model/text';
+import { type Language, predictCode } from '../code/code';
+import { type Data, joined, literal } from '../data';
+import { Options } from './options';
+import type { Call, Outcome, ProgramTable } from './program';
+import { codeIn, refuseUnseenInput } from './shells';
+import { TOOLCHAIN_PROGRAMS } from './toolchain';
+
+/** How an interpreter is given its code. Lists of options are separated by spaces. */
+interface Interpreter {
+  language: Language;
+  /** Options whose value is code, and the others that take a value. */
+  inline: string;
+  valued: string;
+  /** Options with which it runs no script that it is given. */
+  informs: string;
+  /** Options that name a file to run first. */
+  preloads?: string;
+}
+
+const PYTHON: Interpreter = {
+  language: 'python',
+  inline: '-c',
+  valued: '-m -W -X --check-hash-based-pycs',
+  informs: '-V --version -h --help',
+};
+const NODE: Interpreter = {
+  language: 'javascript',
+  inline: '-e -p --eval --print',
+  valued: '-C --conditions --env-file --input-type --title --test-name-pattern --test-reporter --tsconfig -P --project',
+  informs: '-v --version -h --help -c --check',
+  preloads: '-r --require --import --loader --experimental-loader --preload',
+};
+const RUBY: Interpreter = { language: 'ruby', inline: '-e', valued: '-I -r -C -E', informs: '--version -h -c' };
+const PERL: Interpreter = { language: 'perl', inline: '-e -E', valued: '-I -M -m -F', informs: '-v -V -h -c' };
+const PHP: Interpreter = {
+  language: 'php',
+  inline: '-r',
+  valued: '-d -c -S -t',
+  informs: '-v --version -h -l -m -i -S',
+};
+
+/** Scripts that the tables know as programs. */
+const KNOWN_SCRIPTS = new Set(['manage.py', 'setup.py', 'artisan', 'writ.cjs']);
+
+export const INTERPRETER_PROGRAMS: ProgramTable = {
+  python,
+  pypy: python,
+  py: (call) => python({ ...call, args: call.args.filter(({ text }, index) => index > 0 || !/^-\d/.test(text)) }),
+  node,
+  nodejs: node,
+  tsx: (call) => node(call.args[0]?.text === 'watch' ? { ...call, args: call.args.slice(1) } : call),
+  'ts-node': node,
+  'vite-node': node,
+  bun: (call) =>
+    /^(-e|-p|--eval|--print|-|[^-].*\.[cm]?[jt]sx?)$/.test(call.args[0]?.text ?? '') ? node(call) : toolchain(call),
+  deno(call) {
+    const [subcommand, ...args] = call.args;
+    const { operands } = new Options(args, { stopAtOperand: true });
+    if (subcommand?.text === 'eval') return node({ ...call, args: [literal('-e'), ...operands] });
+    if (subcommand?.text === 'run' && /^(-|[^:]*\.[cm]?[jt]sx?)$/.test(operands[0]?.text ?? ''))
+      return node({ ...call, args: operands });
+    return !subcommand || subcommand.text === 'repl' ? node({ ...call, args: [] }) : toolchain(call);
+  },
+  ruby: (call) => editsInPlace(call, RUBY),
+  irb: (call) => interpret(call, RUBY),
+  ipython: python,
+  perl: (call) => editsInPlace(call, PERL),
+  php: (call) => interpret(call, PHP),
+};
+
+function toolchain(call: Call): Outcome | Promise<Outcome> {
+  return TOOLCHAIN_PROGRAMS[call.name]?.(call) ?? runsCode(call, call.name);
+}
+
+function runsCode({ prediction, name }: Call, what: string): Outcome {
+  prediction.report({ kind: 'code.run', summary: `run ${excerpt(what)}`, target: name });
+  prediction.inexact(`${excerpt(what)} may change files`);
+  return {};
+}
+
+async function python(call: Call): Promise<Outcome> {
+  // All that follows the value of `-m` or `-c` belongs to the code.
+  const at = call.args.findIndex(({ text }) => /^-[a-zA-Z]*?[mc]/.test(text) && !/^-[WX]/.test(text));
+  const end = at < 0 ? call.args.length : at + (/^-[^mc]*[mc]$/.test(call.args[at]?.text ?? '') ? 2 : 1);
+  const leading = optionsOf(call.args.slice(0, end), PYTHON);
+  const module = leading.value('-m');
+  const args = call.args.slice(end);
+  if (leading.has('-i')) refuseUnseenInput(call);
+  if (!module)
+    return interpret(
+      leading.has('-c') ? { ...call, args: [...call.args.slice(0, end), literal('--'), ...args] } : call,
+      PYTHON,
+    );
+  if (/^(pdb|cProfile|profile|trace)$/.test(module.text))
+    return python({ ...call, args: new Options(args, { valued: '-o -s', stopAtOperand: true }).operands });
+  if (module.text === 'json.tool')
+    return call
+      .run([literal('cat'), ...new Options(args, { valued: '--indent' }).operands.slice(0, 1)])
+      .then(() => ({}));
+  const tool = module.text === 'django' ? 'django-admin' : module.text;
+  if (!module.known || Object.hasOwn(TOOLCHAIN_PROGRAMS, tool)) return call.run([{ ...module, text: tool }, ...args]);
+  return runsCode(call, `the Python module ${module.text}`);
+}
+
+async function node(call: Call): Promise<Outcome> {
+  const args = call.args
+    .map((word) => (/^-(pe|ep)$/.test(word.text) ? literal('-p') : word))
+    .filter(({ text }, index, all) => text !== '-p' || all[index + 1]?.text !== '-e');
+  const options = optionsOf(args, NODE);
+  for (const module of options.values(NODE.preloads ?? '')) {
+    const [, encoded] = /^data:[^,;]*,(.*)/s.exec(module.text) ?? [];
+    if (encoded !== undefined)
+      await predictCode(call, 'javascript', { ...module, text: unescape(encoded) }, { args: [] });
+    else if (/^[./]|^data:/.test(module.text))
+      await node({ ...call, args: [{ ...module, known: module.known && !module.text.startsWith('data:') }] });
+  }
+  if (options.has('-i --interactive')) refuseUnseenInput(call);
+  if (options.has('--run')) return call.run([literal('npm'), literal('run'), ...options.operands]);
+  return options.has('--test') ? runsCode(call, 'the tests') : interpret({ ...call, args }, NODE);
+}
+
+/** `-i` makes a one-liner edit the files after it, and `-n` or `-p` read them. */
+async function editsInPlace(call: Call, interpreter: Interpreter): Promise<Outcome> {
+  const inPlace = /^(-[\dalnpw]*)i(.*)$/;
+  const split = call.args.findIndex(({ text }) => !text.startsWith('-'));
+  const switches = split < 0 ? call.args : call.args.slice(0, split);
+  const [, , backup] = switches.map(({ text }) => inPlace.exec(text)).find(Boolean) ?? [];
+  const args = call.args.map((word) => (switches.includes(word) && inPlace.test(word.text) ? literal('-p') : word));
+  const options = optionsOf(args, interpreter);
+  const outcome = await interpret({ ...call, args }, interpreter);
+  if (!options.has('-n -p')) return outcome;
+  const { prediction, cwd } = call;
+  for (const word of options.operands.slice(options.has(interpreter.inline) ? 0 : 1)) {
+    const file = backup === undefined ? undefined : prediction.locate(cwd, word, 'write');
+    if (backup === undefined) await prediction.readWord(cwd, word);
+    if (!file || !prediction.disk.entry(file)) continue;
+    if (backup) prediction.disk.copy(file, file + backup);
+    prediction.edit(file);
+  }
+  return outcome;
+}
+
+function optionsOf(args: readonly Data[], { inline, valued, preloads = '' }: Interpreter): Options {
+  return new Options(args, { valued: `${inline} ${valued} ${preloads}`, stopAtOperand: true });
+}
+
+async function interpret(call: Call, interpreter: Interpreter): Promise<Outcome> {
+  const options = optionsOf(call.args, interpreter);
+  const inline = options.values(interpreter.inline);
+  if (inline.length > 0)
+    return predictCode(call, interpreter.language, joined(inline, '\n'), { args: options.operands });
+  if (options.has(interpreter.informs)) return {};
+  const [script, ...args] = options.operands;
+  const name = path.basename(script?.text ?? '');
+  if (KNOWN_SCRIPTS.has(name) && (name === 'writ.cjs' || Object.hasOwn(TOOLCHAIN_PROGRAMS, name)))
+    return call.run([literal(name), ...args]);
+  // Which of the project's files runs makes no difference: `for test in $(ls tests); do python "$test"; done`.
+  if (script && !script.known && !script.content && script.origins.every(({ kind }) => kind === 'file'))
+    return runsCode(call, script.text);
+  const { code, file } = await codeIn(call, script);
+  return code ? predictCode(call, interpreter.language, code, { args, file }) : {};
+}

@@ -1,0 +1,22 @@
+import path from 'node:path';
+import type { Call } from '../programs/program';
+
+const CHANGE_FILES = new Set('rm rmdir unlink shred mv cp ln install truncate tee dd rsync patch tar unzip'.split(' '));
+const CHANGING_OPTIONS = /^(-delete|-exec(dir)?|-ok|-[a-zA-Z]*i[\w.]*|--in-place.*|-o|--output.*)$/;
+const GIT_READS = new Set(
+  'status log diff show branch remote rev-parse rev-list ls-files describe blame grep shortlog fetch'.split(' '),
+);
+
+/**
+ * After a `cd` to a folder that is not known, programs are followed in the last known one.
+ * That will do for tests and reads, but not for a program whose effect depends on what the folder holds.
+ */
+export function dependsOnFolder({ name, args }: Call): boolean {
+  const operands = args.filter((word) => !word.text.startsWith('-'));
+  if (name === 'git')
+    return !GIT_READS.has(operands[0]?.text ?? 'status') || args.some((word) => /^-[dDmMf]$/.test(word.text));
+  const changes =
+    CHANGE_FILES.has(name) ||
+    (/^(find|sed|perl|sort)$/.test(name) && args.some((word) => CHANGING_OPTIONS.test(word.text)));
+  return changes && (name === 'find' || operands.length === 0 || operands.some((word) => !path.isAbsolute(word.text)));
+}

@@ -1,0 +1,50 @@
+import path from 'node:path';
+import { blobId } from '../../model/digest';
+import { excerpt } from '../../model/text';
+import { type Data, literal, unresolved } from '../data';
+import { originsAt } from '../disk/reads';
+import type { Prediction } from '../prediction';
+
+/** A file that is about to run. */
+export interface ScriptFile {
+  file: string;
+  /** Nothing where there is no such file, or it is a compiled program that no download brought. */
+  code?: Data;
+}
+
+/** Whether the file was there before the session, and is no throw-away. */
+export function isOwnScript(prediction: Prediction, file: string): boolean {
+  const { history } = prediction.context;
+  const entry = prediction.disk.entry(file);
+  const untouched = entry?.type === 'file' && entry.content.from === 'disk' && entry.content.path === file;
+  return untouched && !history.changedSinceStart(file) && prediction.zone(file) !== 'scratch';
+}
+
+/** Reads the code in a file from the predicted disk. An approval holds only while the file stays as it is. */
+export async function readScript(prediction: Prediction, file: string): Promise<ScriptFile> {
+  const entry = prediction.disk.entry(file);
+  if (entry?.type !== 'file') return { file };
+  const origins = originsAt(file, entry, prediction);
+  const bytes = await prediction.disk.read(file);
+  if (bytes && !bytes.subarray(0, 512).includes(0)) {
+    if (entry.content.from === 'disk') prediction.assume(`script ${entry.content.path}`, blobId(bytes));
+    return { file, code: literal(new TextDecoder().decode(bytes).replaceAll('\r\n', '\n'), origins) };
+  }
+  const downloaded = origins.some(({ kind }) => kind === 'download' || kind === 'web');
+  return downloaded || entry.content.from === 'unknown' ? { file, code: unresolved('', origins) } : { file };
+}
+
+/** The program that a `#!` line names, with its options. */
+export function interpreterOf(code: string): Data[] | undefined {
+  const [program, ...args] = /^#!(.*)/.exec(code)?.[1]?.trim().split(/\s+/) ?? [];
+  return program ? [path.posix.basename(program), ...args].map((word) => literal(word)) : undefined;
+}
+
+export function reportScript(prediction: Prediction, program: string, file: string): void {
+  prediction.report({
+    kind: 'code.run',
+    summary: `run ${excerpt(prediction.shown(file))}`,
+    target: program,
+    path: file,
+  });
+}
