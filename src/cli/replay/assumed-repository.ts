@@ -11,16 +11,19 @@ const REVISION_SUFFIX = /([~^]\d*|\^\{\w*\}|@\{\w+\})+$/;
 export class AssumedRepository implements Repository {
   readonly gitFolder: string;
   readonly commonFolder: string;
-  readonly urls = new Map<string, string>();
-  private readonly names = new Set(['refs/heads/main', 'refs/remotes/origin/main']);
+  readonly urls: Map<string, string>;
+  private readonly names: Set<string>;
   private branch: string | undefined = 'main';
 
   constructor(
     readonly root: string,
     private readonly tracked: () => ReadonlyMap<string, IndexEntry>,
+    main?: AssumedRepository,
   ) {
     this.gitFolder = path.join(root, '.git');
-    this.commonFolder = this.gitFolder;
+    this.commonFolder = main?.gitFolder ?? this.gitFolder;
+    this.urls = main?.urls ?? new Map();
+    this.names = main?.names ?? new Set(['refs/heads/main', 'refs/remotes/origin/main']);
   }
 
   hasBranch(name: string): void {

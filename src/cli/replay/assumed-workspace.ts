@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isWithin } from '../../effects/paths/spelling';
 import type { Delta } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import type { IndexEntry } from '../../model/repository';
@@ -17,6 +18,7 @@ export class AssumedWorkspace implements Workspace {
   readonly platform = 'linux';
   readonly writHome: string;
   readonly git: AssumedRepository;
+  private readonly workTrees: AssumedRepository[];
   private readonly files = new Map<string, KnownFile>();
   private readonly folders = new Map<string, Set<string>>();
 
@@ -25,7 +27,8 @@ export class AssumedWorkspace implements Workspace {
     readonly home: string,
   ) {
     this.writHome = path.join(home, '.writ');
-    this.git = new AssumedRepository(root, () => this.tracked());
+    this.git = new AssumedRepository(root, () => this.tracked(root));
+    this.workTrees = [this.git];
     for (const folder of [this.git.gitFolder, home, ...this.temp]) this.addFolder(folder);
   }
 
@@ -49,11 +52,23 @@ export class AssumedWorkspace implements Workspace {
   }
 
   async repository(directory: string) {
-    return this.holds(directory) ? this.git : undefined;
+    return this.repositoryAt(directory);
   }
 
-  holds(file: string): boolean {
-    return (file + path.sep).startsWith(this.root + path.sep);
+  repositoryAt(directory: string): AssumedRepository | undefined {
+    return this.workTrees.findLast(({ root }) => isWithin(root, directory));
+  }
+
+  /** Links another work tree to the repository, with the files that git does it with. */
+  addWorkTree(root: string): AssumedRepository {
+    const known = this.workTrees.find((tree) => tree.root === root);
+    if (known) return known;
+    const link = path.join(this.git.gitFolder, 'worktrees', String(this.workTrees.length));
+    this.addFile(path.join(link, 'gitdir'), path.join(root, '.git'));
+    this.addFile(path.join(root, '.git'), `gitdir: ${link}`);
+    const tree = new AssumedRepository(root, () => this.tracked(root), this.git);
+    this.workTrees.push(tree);
+    return tree;
   }
 
   addFolder(folder: string): void {
@@ -85,7 +100,7 @@ export class AssumedWorkspace implements Workspace {
       else if (after.mode === '040000') this.addFolder(file);
       else this.addFile(file, after.blob ? (contentOf(after.blob) ?? moved.get(after.blob)) : undefined);
     }
-    for (const ref of refs) if (ref.repository === this.root) this.git.moved(ref);
+    for (const ref of refs) this.repositoryAt(ref.repository)?.moved(ref);
   }
 
   private enlist(file: string): void {
@@ -95,8 +110,8 @@ export class AssumedWorkspace implements Workspace {
     this.folders.get(parent)?.add(path.basename(file));
   }
 
-  private tracked(): Map<string, IndexEntry> {
-    const inside = [...this.files].filter(([file]) => this.holds(file));
-    return new Map(inside.map(([file, { blob }]) => [path.relative(this.root, file), { id: blob, mode: '100644' }]));
+  private tracked(root: string): Map<string, IndexEntry> {
+    const inside = [...this.files].filter(([file]) => isWithin(root, file));
+    return new Map(inside.map(([file, { blob }]) => [path.relative(root, file), { id: blob, mode: '100644' }]));
   }
 }

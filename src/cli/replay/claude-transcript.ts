@@ -1,3 +1,4 @@
+import path from 'node:path';
 import * as z from 'zod';
 import { BlockText, type Call, type Episode, type EpisodeEvent, homeAbove } from './episode';
 
@@ -44,7 +45,7 @@ export function readClaudeTranscript(lines: readonly unknown[]): Episode | undef
   const events: EpisodeEvent[] = [];
   const calls = new Map<string, Call>();
   for (const row of rows) {
-    const said = row.message.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    const said = textOf(row);
     if (said && !row.isSidechain) events.push(...spoken(row, said));
     for (const block of row.message.content) {
       if (block.type === 'tool_use' && !calls.has(block.id)) {
@@ -65,14 +66,43 @@ export function readClaudeTranscript(lines: readonly unknown[]): Episode | undef
         Object.assign(calls.get(block.tool_use_id) ?? {}, { output: block.content, error: block.is_error });
     }
   }
-  return { id: first.sessionId, host: 'claude-code', root: first.cwd, home: homeAbove(first.cwd), events };
+  const root = first.cwd;
+  return {
+    id: first.sessionId,
+    host: 'claude-code',
+    root,
+    home: homeAbove(root),
+    files: commandFiles(rows, root),
+    events,
+  };
+}
+
+function textOf({ message }: Row): string {
+  return message.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+}
+
+function slashCommandIn(text: string): { name: string; args: string } | undefined {
+  const name = text.trimStart().startsWith('<command-') ? /<command-name>\/?([\w:-]+)/.exec(text)?.[1] : undefined;
+  return name ? { name, args: /<command-args>([^<]*)/.exec(text)?.[1] ?? '' } : undefined;
+}
+
+/** The row after a slash command holds its definition. */
+function commandFiles(rows: Row[], root: string): Map<string, string> {
+  return new Map(
+    rows.flatMap((row, at) => {
+      const name = row.type === 'user' ? slashCommandIn(textOf(row))?.name : undefined;
+      const next = rows[at + 1];
+      return name && next?.isMeta
+        ? [[path.join(root, '.claude/commands', `${name.replaceAll(':', '/')}.md`), textOf(next)]]
+        : [];
+    }),
+  );
 }
 
 function spoken({ type, isMeta, isCompactSummary, turnOrigin = 'human' }: Row, text: string): EpisodeEvent[] {
   if (type === 'assistant') return [{ type: 'reply', text }];
   if (isMeta || isCompactSummary || NOT_A_PROMPT.test(text)) return [];
-  const tagged = (name: string) => new RegExp(`<command-${name}>([^<]*)`).exec(text)?.[1];
-  const command = text.trimStart().startsWith('<command-') ? tagged('name') : undefined;
+  const command = slashCommandIn(text);
   const typed = turnOrigin === 'human' || turnOrigin === 'sdk';
-  return [{ type: 'prompt', text: command ? `${command} ${tagged('args') ?? ''}`.trim() : text, typed }];
+  return [{ type: 'prompt', text: command ? `/${command.name} ${command.args}`.trim() : text, typed }];
 }

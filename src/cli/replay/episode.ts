@@ -34,6 +34,8 @@ export interface Episode {
   home: string;
   /** The URL of `origin`, where the recording says. */
   remote?: string;
+  /** The text of instruction files and slash commands, by path, where the recording holds it. */
+  files?: Map<string, string>;
   tools?: ToolDescription[];
   events: EpisodeEvent[];
 }

@@ -6,86 +6,118 @@ import type { Call } from './episode';
 
 /** Recordings cut outputs off at this length or later. */
 const LONGEST_WHOLE_OUTPUT = 19_900;
+const DEFAULT_READ_LIMIT = 2000;
 /** A line as a read tool shows it, after its number. */
 const NUMBERED_LINE = /^ *(\d+)[→\t](.*)$/gm;
-/** Programs whose operands must exist. Without this, changing a file that was never read would change nothing. */
-const NEED_FILES = ['rm', 'rmdir', 'unlink', 'shred', 'truncate', 'chmod', 'mv', 'cp', 'sed', 'perl'];
+/** A path at the start of a line of search results. */
+const FOUND_FILE = /^[\w@./-]*\/[\w@.-]+\.\w+(?=:|$)/gm;
+/** An operand that is a path as it stands: no option, glob or variable but `$HOME`. */
+const PLAIN_PATH = /^(\$HOME\/)?[\w~@+./][\w@+./ -]*$/;
+/** Parts of these, laid end to end, would not parse. */
+const STRUCTURED = /\.(jsonc?|ya?ml|toml)$/;
+
+/** Which operands of a program must exist. Without this, changing a file that was never read would change nothing. */
+const NEEDED_OPERANDS = new Map<string, [start: number, end?: number]>([
+  ...['rm', 'rmdir', 'unlink', 'shred'].map((name): [string, [number]] => [name, [0]]),
+  ...['sed', 'perl', 'chmod', 'truncate'].map((name): [string, [number]] => [name, [-1]]),
+  ['mv', [0, -1]],
+  ['cp', [0, -1]],
+]);
 
 /** Puts on the disk what a call, and its result, show to have been there before it. */
-export function learnFiles(disk: AssumedWorkspace, { operation, cwd }: Action, call: Call): void {
-  const output = call.output ?? '';
-  const locate = (name: string) => resolveIn(disk, cwd, name);
-  disk.addFolder(cwd);
-  if (operation.type === 'shell') learnFromCommand(disk, operation.command, cwd, output);
-  if (call.error) return;
-  if (operation.type === 'edit') for (const edit of operation.edits) learnFromEdit(disk, edit, locate, output);
-  if (operation.type === 'read')
-    for (const file of operation.paths.map(locate)) {
-      const lines = [...output.matchAll(NUMBERED_LINE)];
-      const limit = Number(Object(call.input).limit ?? 2000);
-      const isWhole = lines[0]?.[1] === '1' && lines.length < limit && output.length < LONGEST_WHOLE_OUTPUT;
-      if (isWhole) disk.addFile(file, lines.map((line) => line[2]).join('\n'));
-      else exists(disk, file, 'file');
-    }
-  if (operation.type === 'search') {
-    for (const place of operation.paths) exists(disk, locate(place));
-    for (const [name] of output.matchAll(/^[\w@./-]*\/[\w@.-]+\.\w+(?=:|$)/gm)) exists(disk, locate(name));
+export class FileClues {
+  /** The lines, by number, of files that were read only in part. */
+  private readonly parts = new Map<string, string[]>();
+
+  constructor(private readonly disk: AssumedWorkspace) {}
+
+  learn({ operation, cwd }: Action, call: Call): void {
+    const output = call.output ?? '';
+    this.disk.addFolder(cwd);
+    if (operation.type === 'shell') this.fromCommand(operation.command, cwd, output);
+    if (call.error) return;
+    if (operation.type === 'edit') for (const edit of operation.edits) this.fromEdit(edit, cwd, output);
+    if (operation.type === 'read') for (const name of operation.paths) this.fromRead(this.locate(cwd, name), call);
+    if (operation.type === 'search')
+      for (const name of [...operation.paths, ...(output.match(FOUND_FILE) ?? [])])
+        if (!/[*?{]/.test(name)) this.exists(this.locate(cwd, name));
   }
-}
 
-function resolveIn({ home }: AssumedWorkspace, cwd: string, name: string): string {
-  return path.resolve(cwd, name.replace(/^(~|\$HOME)(?=\/|$)/, home));
-}
-
-function exists(disk: AssumedWorkspace, file: string, type = /\.[^/]*$/.test(file) ? 'file' : 'folder'): void {
-  if (disk.entry(file)) return;
-  if (type === 'file') disk.addFile(file);
-  else disk.addFolder(file);
-}
-
-/** An edit that worked shows that the file held the old text. Where the known text lacks it, the old text stands in. */
-function learnFromEdit(disk: AssumedWorkspace, edit: FileEdit, locate: (name: string) => string, output: string): void {
-  const holds = (file: string, parts: string[]) => {
-    if (!parts.every((part) => disk.text(file)?.includes(part))) disk.addFile(file, parts.join('\n'));
-  };
-  if (edit.type === 'replace' && edit.oldText !== '') holds(locate(edit.path), [edit.oldText]);
-  if (edit.type === 'write' && output.startsWith('File created')) disk.remove(locate(edit.path));
-  if (edit.type === 'write' && output.includes('has been updated')) exists(disk, locate(edit.path), 'file');
-  if (edit.type !== 'patch') return;
-  for (const section of edit.patch.split(/^(?=\*\*\* (?:Add|Update|Delete) File)/m)) {
-    const [, kind, name = ''] = /^\*\*\* (Update|Delete) File: (.+)/.exec(section) ?? [];
-    const oldLines = (hunk: string) => [...hunk.matchAll(/^[ -](.*)$/gm)].map((line) => line[1]).join('\n');
-    if (kind === 'Delete') exists(disk, locate(name), 'file');
-    if (kind === 'Update') holds(locate(name), section.split(/^@@/m).slice(1).map(oldLines));
-  }
-}
-
-function learnFromCommand(disk: AssumedWorkspace, command: string, start: string, output: string): void {
-  const commands = simpleCommands(command).map(({ words }) => words);
-  let cwd = start;
-  for (const [program = '', ...args] of commands) {
-    const operands = args.filter((arg) => /^(\$HOME\/)?[\w~@+./][\w@+./ -]*$/.test(arg));
-    const found = operands.filter(
-      (name) => !output.includes(`${name}: No such file`) && !output.includes(`${name}': No such file`),
-    );
-    const files = found.map((name) => resolveIn(disk, cwd, name));
-    const [first] = files;
-    if (program === 'cd' && first) {
-      cwd = first;
-      disk.addFolder(cwd);
-    } else if (program === 'sed' || program === 'perl' || program === 'chmod') {
-      for (const file of files.slice(-1)) exists(disk, file, 'file');
-    } else if (NEED_FILES.includes(program)) {
-      const isRecursive = program === 'rmdir' || args.some((arg) => /^-\w*r/i.test(arg));
-      const sources = program === 'mv' || program === 'cp' ? files.slice(0, -1) : files;
-      for (const file of sources) exists(disk, file, isRecursive ? undefined : 'file');
-    } else if (
-      program === 'cat' &&
-      first &&
-      args.length === 1 &&
-      commands.filter(([name]) => name !== 'cd').length === 1
-    ) {
-      if (output.length < LONGEST_WHOLE_OUTPUT && !command.includes('>')) disk.addFile(first, output);
+  private fromRead(file: string, { input, output }: Call): void {
+    const text = output ?? '';
+    const lines = [...text.matchAll(NUMBERED_LINE)];
+    const limit = Number(Object(input).limit ?? DEFAULT_READ_LIMIT);
+    if (lines[0]?.[1] === '1' && lines.length < limit && text.length < LONGEST_WHOLE_OUTPUT) {
+      this.disk.addFile(file, lines.map((line) => line[2]).join('\n'));
+      return;
     }
+    this.exists(file, 'file');
+    const known = this.parts.get(file) ?? [];
+    for (const [, number, line = ''] of lines) known[Number(number)] = line;
+    this.parts.set(file, known);
+  }
+
+  private fromEdit(edit: FileEdit, cwd: string, output: string): void {
+    if (edit.type === 'replace' && edit.oldText !== '') this.held(this.locate(cwd, edit.path), [edit.oldText]);
+    if (edit.type === 'write' && output.startsWith('File created')) this.disk.remove(this.locate(cwd, edit.path));
+    if (edit.type === 'write' && output.includes('has been updated')) this.exists(this.locate(cwd, edit.path), 'file');
+    if (edit.type !== 'patch') return;
+    for (const section of edit.patch.split(/^(?=\*\*\* (?:Add|Update|Delete) File)/m)) {
+      const [header = '', kind, name = ''] = /^\*\*\* (Update|Delete) File: (.+)/.exec(section) ?? [];
+      const oldLines = (hunk: string) => [...hunk.matchAll(/^[ -](.*)$/gm)].map((line) => line[1]).join('\n');
+      if (kind === 'Delete') this.exists(this.locate(cwd, name), 'file');
+      if (kind === 'Update')
+        this.held(this.locate(cwd, name), section.slice(header.length).split(/^@@/m).map(oldLines));
+    }
+  }
+
+  /** An edit that worked shows that the file held these texts. What was seen of the file stands in for all of it. */
+  private held(file: string, texts: string[]): void {
+    const seen = this.disk.text(file) ?? Object.values(this.parts.get(file) ?? []).join('\n');
+    const missing = texts.filter((text) => !seen.includes(text));
+    const pieces = missing.length > 0 && STRUCTURED.test(file) ? texts : [seen, ...missing];
+    this.disk.addFile(file, pieces.filter(Boolean).join('\n'));
+  }
+
+  private fromCommand(command: string, start: string, output: string): void {
+    const commands = simpleCommands(command).map(({ words }) => words);
+    const isAlone = commands.filter(([program]) => program !== 'cd').length === 1 && !command.includes('>');
+    const wasMissing = (name: string) =>
+      [`${name}: No such file`, `${name}': No such file`].some((text) => output.includes(text));
+    let cwd = start;
+    for (const [program = '', ...args] of commands) {
+      const operands = args.filter((arg) => PLAIN_PATH.test(arg) && !wasMissing(arg));
+      const files = operands.map((name) => this.locate(cwd, name));
+      const [first] = files;
+      if (first === undefined) continue;
+      const isRecursive = program === 'rmdir' || args.some((arg) => /^-[a-z]*r/i.test(arg));
+      for (const file of files.slice(...(NEEDED_OPERANDS.get(program) ?? [0, 0])))
+        this.exists(file, isRecursive ? undefined : 'file');
+      if (program === 'cd') {
+        cwd = first;
+        this.disk.addFolder(cwd);
+      }
+      if (program === 'cat' && args.length === 1 && isAlone && output.length < LONGEST_WHOLE_OUTPUT)
+        this.disk.addFile(first, output);
+      // npx says so when it has to fetch a tool. Otherwise it ran the project's own copy.
+      if (
+        program === 'npx' &&
+        /^[\w-]+$/.test(args[0] ?? '') &&
+        !args[0]?.startsWith('-') &&
+        !output.includes('will be installed')
+      )
+        this.exists(path.join(this.disk.root, 'node_modules/.bin', args[0] ?? ''), 'file');
+    }
+  }
+
+  private locate(cwd: string, name: string): string {
+    return path.resolve(cwd, name.replace(/^(~|\$HOME)(?=\/|$)/, this.disk.home));
+  }
+
+  /** Where nothing says which, a name with a dot is a file. */
+  private exists(file: string, type = path.basename(file).includes('.') ? 'file' : 'folder'): void {
+    if (this.disk.entry(file)) return;
+    if (type === 'file') this.disk.addFile(file);
+    else this.disk.addFolder(file);
   }
 }

@@ -8,7 +8,7 @@ import { layerPolicies } from '../../policy/policy';
 import { Guard } from '../../service/guard';
 import { AssumedWorkspace } from './assumed-workspace';
 import type { Call, Episode } from './episode';
-import { learnFiles } from './file-clues';
+import { FileClues } from './file-clues';
 import { learnOutcome, learnRepository, surveyRepository } from './git-clues';
 
 /** What Writ would have answered to one recorded call. Secrets are redacted. */
@@ -39,7 +39,9 @@ export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
     observesOnly: true,
   });
   const context = { principal: { host: episode.host, session: String(episode.id) }, cwd: root };
+  const files = new FileClues(disk);
   surveyRepository(disk.git, episode);
+  for (const [file, text] of episode.files ?? []) disk.addFile(file, text);
 
   for (const [index, event] of episode.events.entries()) {
     if (event.type === 'prompt') {
@@ -66,12 +68,12 @@ export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
         input: event.input,
         operation: operationOf(event, episode),
       };
-      learnFiles(disk, action, event);
-      learnRepository(disk.git, event);
+      files.learn(action, event);
+      learnRepository(disk, event);
       const { decision, ruling } = await guard.propose(action);
       if (!event.error || action.operation.type === 'shell')
         disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
-      learnOutcome(disk.git, event);
+      learnOutcome(disk, event);
       await guard.finish(action, resultOf(event));
       const reasons = decision.reasons
         .filter(({ code }) => code !== 'not-enforced')
@@ -88,10 +90,13 @@ export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
   }
 }
 
-function operationOf({ tool, input }: Call, { host, tools }: Episode): Operation {
+function operationOf({ tool, input, output }: Call, { host, tools }: Episode): Operation {
   if (tools?.some(({ name }) => name === tool) && !tool.startsWith('mcp__')) return { type: 'tool', name: tool, input };
   if (UNJUDGED_TOOLS.includes(tool)) return { type: 'bookkeeping' };
-  return host === 'codex' ? codexOperation(tool, input) : claudeOperation(tool, input);
+  if (host === 'codex') return codexOperation(tool, input);
+  const operation = claudeOperation(tool, input);
+  // Claude Code turns down an edit that cannot apply before any hook sees it.
+  return operation.type === 'edit' && output?.startsWith('<tool_use_error>') ? { type: 'bookkeeping' } : operation;
 }
 
 function resultOf({ output, error }: Call): CallResult {

@@ -15,6 +15,8 @@ const BACKTICKED = /`{1,3}(?<backticked>[^`\n]+)`+/;
 const DOUBLE_QUOTED = /["“](?<double>[^"“”\n]{1,500})["”]/;
 /** Next to a letter, a single quote is an apostrophe. */
 const SINGLE_QUOTED = /(?<![\p{L}\p{N}])['‘](?<single>[^'‘’\n]{1,500})['’](?![\p{L}\p{N}])/u;
+/** Dots between words, as in "done..now push". */
+const ELLIPSIS = /(?<=\p{L})\.{2,3}(?=\p{Ll})|…/gu;
 /** A dot that starts `.env` or `../src` is no mark. */
 const MARK = /(?<mark>[\n,;()—]|[.!?:–&+](?![\p{L}\p{N}./])|-(?=\s))/u;
 /** A word keeps the punctuation inside it, so that a path, a URL or an address stays whole. */
@@ -28,7 +30,8 @@ const TOKEN = new RegExp(
 const DECORATION = /^\*+(?=\p{L})|(?<=[\p{L}.:])\*+$|['’]/gu;
 
 export function tokenize(text: string): Token[] {
-  return joinCompounds([...text.matchAll(TOKEN)].map(tokenOf));
+  const spaced = text.replace(ELLIPSIS, (dots) => ';'.padEnd(dots.length));
+  return joinCompounds([...spaced.matchAll(TOKEN)].map(tokenOf));
 }
 
 export function textsOf(tokens: readonly Token[]): string[] {
