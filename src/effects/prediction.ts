@@ -197,6 +197,7 @@ export class Prediction {
         : { from: 'unknown', keeps: old?.content };
     // In `sort a > a` the file is emptied before it is read, so nothing of it comes back.
     const origins = data.origins.filter((origin) => origin.path !== file || origin.secret);
+    if (origins.length < data.origins.length) this.inexact(`${excerpt(this.shown(file))} is read while it is written`);
     this.putFile(file, entry, content, [...(old?.origins ?? []), ...origins]);
   }
 

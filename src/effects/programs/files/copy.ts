@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
 import type { Entry } from '../../disk/entry';
 import { isWithin } from '../../paths/spelling';
@@ -49,10 +50,14 @@ async function eachTransfer(
   if (mustBeFolder && !into) return false;
   if (!into && throughLink(call, destination))
     prediction.inexact(`systems differ on ${call.name} to a link with a slash`);
+  const taken = new Set<string>();
   const transferAll = () =>
     onEach(sources, (source) => {
       const name = options.has('--parents') ? source.text : path.basename(source.text);
       const to = into ? path.join(folder, name === '..' ? '.' : name) : own;
+      // GNU refuses to overwrite what the same command has just put there, and BSD does not.
+      if (taken.size === taken.add(to).size)
+        prediction.inexact(`two files would go to ${excerpt(prediction.shown(to))}`);
       return act({ call, options, source, to, wantsFolder: wantsFolder && !into });
     });
   return unseen ? prediction.maybe(transferAll) : transferAll();
@@ -62,7 +67,7 @@ async function eachTransfer(
 function makeWay({ call, options }: Transfer, to: string): boolean {
   const { disk } = call.prediction;
   if (!disk.entry(to)) return true;
-  if (options.has(NO_CLOBBER)) return false;
+  if (options.has(NO_CLOBBER) && call.name !== 'ln') return false;
   if (options.has(BACKUP)) {
     call.prediction.inexact('the name of a backup depends on the environment');
     disk.move(to, `${to}~`);
