@@ -3,7 +3,7 @@ import { Argument, type Command, Option } from 'commander';
 import { AGENTS } from '../hosts/setup/agents';
 import { offSwitch } from '../hosts/setup/client-scripts';
 import { connect, disconnect } from '../hosts/setup/connect';
-import { isPresent } from '../hosts/setup/status';
+import { inspect, isPresent } from '../hosts/setup/status';
 import { HostName } from '../model/action';
 import { messageOf, visible } from '../model/text';
 import { locations } from '../protocol/locations';
@@ -45,7 +45,8 @@ async function init(chosen?: readonly HostName[]): Promise<void> {
   forEach(hosts, (host) => {
     const { file, changed, nextStep } = connect(host, where);
     const { label } = AGENTS[host];
-    return changed ? `Connected ${label} in ${file}. ${nextStep}` : `${label} is already connected in ${file}.`;
+    const done = changed ? `Connected ${label} in ${file}. ${nextStep}` : `${label} is already connected in ${file}.`;
+    return [done, ...inspect(host, where, []).problems.map((problem) => `  Not guarded yet: ${problem}`)].join('\n');
   });
   // A service of an older version would otherwise go on answering.
   if (await serviceInfo(where)) await ensureService(where);

@@ -17,6 +17,7 @@ export const claudeCodeAgent: Agent = {
   folder,
   program: 'claude',
   file: 'settings.json',
+  tolerates: 'a byte order mark',
   entry: (command, role, windows) => ({
     hooks: [
       {

@@ -47,7 +47,7 @@ export const codexAgent: Agent = {
       `Codex skips Writ's hooks for ${listed(skipped)} until you trust them. Start codex, and review them under /hooks.`,
     ];
   },
-  nextStep: "Start codex and trust Writ's hooks when it asks. Until then it skips them without a warning.",
+  nextStep: "Restart Codex, and trust Writ's hooks when it asks.",
   hiddenRoutes: [
     'What the agent types into a program that it has started, such as a shell or a REPL',
     'All but the last piece of the output of a command that runs for long',

@@ -8,6 +8,7 @@ export const cursorAgent: Agent = {
   folder: ({ home }) => path.join(home, '.cursor'),
   program: 'cursor-agent',
   file: 'hooks.json',
+  tolerates: 'comments',
   preamble: { version: 1 },
   // No `failClosed`: it blocks on empty output, and so would defeat the off switch.
   entry: (command) => ({ command, timeout: HOOK_TIMEOUT_SECONDS }),

@@ -14,6 +14,7 @@ export const geminiAgent: Agent = {
   folder,
   program: 'gemini',
   file: 'settings.json',
+  tolerates: 'comments',
   entry: (command) => ({
     hooks: [{ name: HOOK_NAME, type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS * 1000 }],
   }),

@@ -41,6 +41,8 @@ export interface Agent {
   file: string;
   /** Nothing but Writ's hooks belongs in that file. */
   ownFile?: boolean;
+  /** What the agent accepts in that file beyond plain JSON. With anything else it loads none of the file. */
+  tolerates?: 'comments' | 'a byte order mark';
   /** Top-level settings that the file must have. */
   preamble?: Record<string, unknown>;
   /** One element of an event's list of hooks. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { HostName } from '../../model/action';
 import { quotePowerShell, quoteSh } from '../quoting';
+import { denial } from '../replies';
 import { onWindows, type Places, type Role } from './agent';
 
 /** The clients give up after this long without a heartbeat, and after this long in all. */
@@ -23,6 +24,9 @@ const OTHER_RUNTIMES = [
   '"$HOME"/.nvm/versions/node/*/bin/node',
 ];
 
+/** After exit 2 it shows nobody the message, which would leave its user locked out. So it is given a denial instead. */
+const HIDES_STDERR: HostName = 'copilot';
+
 const escapeBatch = (text: string) => text.replaceAll('%', '%%');
 
 const script = (places: Places, name: string) => path.join(places.bin, onWindows(places) ? `${name}.cmd` : name);
@@ -35,27 +39,34 @@ export const isHookCommand = (command: string) => /[\\/]writ-hook(\.cmd)?' [a-z-
 /** What an agent's settings run. Agents tie their trust in a hook to this text, so no release may change it. */
 export function hookCommand(places: Places, host: HostName, role: Role, settingsFile: string): string {
   const gone = `Writ is missing. The user can connect it again, or delete its hooks from ${settingsFile}`;
+  const refusal = host === HIDES_STDERR && JSON.stringify(denial(gone));
   if (onWindows(places)) {
     const client = quotePowerShell(hookScript(places));
-    const otherwise = role === 'gate' ? `[Console]::Error.WriteLine(${quotePowerShell(gone)}); exit 2` : 'exit 0';
-    return `if (Test-Path -LiteralPath ${client}) { & ${client} ${host} ${role}; exit $LASTEXITCODE }; ${otherwise}`;
+    const block = refusal
+      ? `${quotePowerShell(refusal)}; exit 0`
+      : `[Console]::Error.WriteLine(${quotePowerShell(gone)}); exit 2`;
+    return `if (Test-Path -LiteralPath ${client}) { & ${client} ${host} ${role}; exit $LASTEXITCODE }; ${role === 'gate' ? block : 'exit 0'}`;
   }
   const client = quoteSh(hookScript(places));
-  const otherwise = role === 'gate' ? `echo ${quoteSh(gone)} >&2; exit 2` : 'exit 0';
-  return `test -s ${client} && exec /bin/sh ${client} ${host} ${role}; ${otherwise}`;
+  const block = refusal ? `printf %s ${quoteSh(refusal)}` : `echo ${quoteSh(gone)} >&2; exit 2`;
+  return `test -s ${client} && exec /bin/sh ${client} ${host} ${role}; ${role === 'gate' ? block : 'exit 0'}`;
 }
 
-export function wayOut(places: Places): string {
+function wayOut(places: Places): string {
   const launcher = script(places, 'writ');
   return `Try once more. If it fails again, tell the user: "${launcher}" doctor finds the fault, and creating the file "${offSwitch(places)}" switches Writ off.`;
 }
 
-/** The hook client and a launcher of the `writ` command, by path. */
+/** The hook client, the denial that it can fall back on, and a launcher of the `writ` command, by path. */
 export function clientScripts(places: Places, runtime: string): Map<string, string> {
   const [hook, launcher] = (onWindows(places) ? batchScripts : shellScripts)(places, runtime);
   return new Map([
     [hookScript(places), hook],
     [script(places, 'writ'), launcher],
+    [
+      path.join(places.bin, 'denial.json'),
+      `${JSON.stringify(denial(`Writ could not judge this call. ${wayOut(places)}`))}\n`,
+    ],
   ]);
 }
 
@@ -98,6 +109,7 @@ if [ -z "$fault" ]; then
 fi
 printf '%s %s\\n' "$fault" ${quoteSh(wayOut(places))} >&2
 [ "$2" = notice ] && exit 0
+[ "$1" = ${HIDES_STDERR} ] && read -r reply <${quoteSh(path.join(places.bin, 'denial.json'))} && printf '%s\\n' "$reply" && exit 0
 exit 2
 `;
   return [hook, `${header}\nnode_run ${dist('writ.cjs')} "$@"\n`];
@@ -121,6 +133,7 @@ if not exist "%runtime%" for %%n in (node.exe) do set "runtime=%%~$PATH:n"
 if "%errorlevel%"=="0" exit /b 0
 >&2 echo Writ could not judge this call. ${escapeBatch(wayOut(places))}
 if "%2"=="notice" exit /b 0
+if "%1"=="${HIDES_STDERR}" type "%~dp0denial.json" && exit /b 0
 exit /b 2
 `;
   const launcher = `${header}"%runtime%" "%~dp0dist\\writ.cjs" %*\n`;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
 import { messageOf } from '../../model/text';
 
 const BOM = '\ufeff';
@@ -33,6 +33,18 @@ export function parseSettings(file: string, text: string): Node {
   }
   if (root?.type !== 'object') throw new Error(`${file} does not hold a JSON object`);
   return root;
+}
+
+/** What valid settings have that plain JSON does not allow. */
+export function beyondJson(text: string): string[] {
+  const bare = stripComments(text, ' ');
+  const errors: ParseError[] = [];
+  parseTree(bare.trimStart(), errors);
+  return [
+    text.startsWith(BOM) && 'a byte order mark',
+    bare !== text && 'comments',
+    errors.length > 0 && 'a trailing comma',
+  ].filter((extra) => extra !== false);
 }
 
 /** Replaces a file in one step, unless it has this content already. A symbolic link stays, and its target changes. */

@@ -8,7 +8,7 @@ import { hookScript, offSwitch } from './client-scripts';
 import { entriesFor, settingsFile } from './connect';
 import { isWanted, writHooks } from './hook-entries';
 import { probe } from './probe';
-import { readSettings } from './settings-file';
+import { beyondJson, readSettings } from './settings-file';
 
 export interface HookStatus {
   host: HostName;
@@ -49,16 +49,17 @@ export async function agentStatuses(
   return statuses;
 }
 
-function inspect(
+export function inspect(
   host: HostName,
   places: Places,
   workspaces: readonly string[],
 ): { hooks: WritHook[]; problems: string[] } {
   const file = settingsFile(host, places);
+  let text: string;
   let hooks: WritHook[];
   try {
-    const text = readSettings(file);
-    hooks = text?.trim() ? writHooks(file, text) : [];
+    text = readSettings(file) ?? '';
+    hooks = text.trim() ? writHooks(file, text) : [];
   } catch (error) {
     return { hooks: [], problems: [`${messageOf(error)}. Repair it: the agent may not load its hooks.`] };
   }
@@ -69,7 +70,11 @@ function inspect(
     (event) => !hooks.some((hook) => hook.event === event && isWanted(hook, entries)),
   );
   const repair = `Connect the agent again, or run \`writ init --host ${host}\`.`;
+  const { label, tolerates } = AGENTS[host];
+  const refused = beyondJson(text).filter((extra) => extra !== tolerates);
   const problems = [
+    refused.length > 0 &&
+      `${label} loads nothing from ${file}, Writ's hooks included, while it has ${listed(refused)}. Make it plain JSON.`,
     fs.existsSync(offSwitch(places)) && `Writ is switched off. Delete ${offSwitch(places)} to switch it on.`,
     !fs.existsSync(hookScript(places)) && `${hookScript(places)} is missing, so every call is blocked. ${repair}`,
     wrong.length > 0 && `Writ's hooks for ${listed(wrong)} in ${file} are missing or were changed. ${repair}`,

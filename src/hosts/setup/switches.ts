@@ -1,11 +1,10 @@
-import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
+import { getNodeValue } from 'jsonc-parser';
 import { parseSettings, readSettings } from './settings-file';
 
 /** One value of a settings file. A file that is missing or broken switches nothing. */
 export function setting(file: string, ...keys: string[]): unknown {
   try {
-    const node = findNodeAtLocation(parseSettings(file, readSettings(file) ?? '{}'), keys);
-    return node && getNodeValue(node);
+    return keys.reduce((value, key) => value?.[key], getNodeValue(parseSettings(file, readSettings(file) ?? '{}')));
   } catch {
     return undefined;
   }

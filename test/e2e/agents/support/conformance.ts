@@ -10,7 +10,7 @@ import { openMachine, put } from '../../../support/machine';
  * What every host must do, in one session of it. `start(machine, root)` gives the agent, with `call`, `shell` and
  * `finish`. The commands only make or remove files of the test's own.
  */
-export function conformance(start) {
+export function conformance(start, { inEditor = false } = {}) {
   const machine = openMachine(afterAll);
   const where = locations(machine.env);
   const root = machine.repository({ files: { 'app.js': 'const port = 3000;\n' } });
@@ -86,9 +86,24 @@ export function conformance(start) {
     expect(told).toContain('switches Writ off');
   });
 
-  test('a Writ that is missing blocks the call, until the user switches it off', async () => {
+  test.skipIf(inEditor)(
+    'with no window open, a question stops the call and the model is told what is at stake',
+    async () => {
+      expect(await run('rm unasked.md')).toContain('unasked.md');
+      expect(exists('unasked.md')).toBe(true);
+    },
+  );
+
+  test('a hook client that is missing blocks the call', async () => {
+    fs.renameSync(where.bin, `${where.bin}.away`);
+    const told = await run('touch without-client.txt').finally(() => fs.renameSync(`${where.bin}.away`, where.bin));
+    expect(exists('without-client.txt')).toBe(false);
+    expect(told).toContain('Writ is missing');
+  });
+
+  // An open window would start the service again.
+  test.skipIf(inEditor)('a service that cannot start blocks the call, until the user switches Writ off', async () => {
     fs.rmSync(path.join(where.bin, 'dist'), { recursive: true });
-    await agent.loseWindow?.();
     machine.writ(root, 'service', 'stop');
     expect(await run('touch while-missing.txt')).toContain(path.join(where.writHome, 'off'));
     expect(exists('while-missing.txt')).toBe(false);

@@ -1,0 +1,13 @@
+import { describe } from 'vitest';
+import { startAgent } from './support/agent';
+import { editTable } from './support/edit-table';
+
+describe.runIf(process.platform === 'linux').each([
+  ['claude-code', 'replace'],
+  ['copilot', 'replace'],
+  ['copilot', 'patch', 'gpt-5.5'],
+  ['codex', 'patch'],
+  ['gemini', 'replace'],
+])('%s, %s', (host, tool, model?) => {
+  editTable(tool, (machine, root) => startAgent(machine, root, host, { model }));
+});

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe } from 'vitest';
+import { launchEditor } from '../editor/support/editor';
+import { conformance } from './support/conformance';
+import { editTable } from './support/edit-table';
+
+/** VS Code's Local agent in the real workbench. The model's family decides which edit tools it gets. */
+async function startLocalAgent(machine, root, family) {
+  machine.writ(root, 'init', '--host', 'copilot');
+  const editor = await launchEditor(machine, root, { agent: family });
+  const allow = editor.page
+    .locator('.chat-confirmation-widget2, .chat-confirmation-widget')
+    .getByRole('button', { name: /^Allow/ })
+    .first();
+
+  return {
+    /** VS Code's own prompts are all answered with yes, so that only Writ can stop a call. */
+    async call(call) {
+      const clicking = setInterval(() => allow.click({ timeout: 900 }).catch(() => {}), 1000);
+      return (await editor.play([call]).finally(() => clearInterval(clicking)))[0];
+    },
+    // An edit reaches the disk after the tool has returned, and nothing says when.
+    settle: () => sleep(3000),
+    finish: editor.close,
+    shell: (command) => ({
+      name: 'run_in_terminal',
+      input: { command, explanation: 'Run it', goal: 'Test', mode: 'sync' },
+    }),
+    write: (filePath, content) => ({ name: 'create_file', input: { filePath, content } }),
+    replace: (filePath, oldString, newString) => ({
+      name: 'replace_string_in_file',
+      input: { filePath, oldString, newString },
+    }),
+    patch: (input) => ({ name: 'apply_patch', input: { input, explanation: 'Change it' } }),
+  };
+}
+
+describe('conformance', () =>
+  conformance((machine, root) => startLocalAgent(machine, root, 'gpt-5'), { inEditor: true }));
+
+describe.each([
+  ['replace', 'claude-sonnet-4.5'],
+  ['patch', 'gpt-5'],
+])('edits by %s', (tool, family) => editTable(tool, (machine, root) => startLocalAgent(machine, root, family)));
