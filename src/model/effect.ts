@@ -44,6 +44,8 @@ export const Effect = z.strictObject({
   target: z.string().optional(),
   /** The action in a word or two, as its program or tool spells it: "close", "reset", "send email". */
   verb: z.string().optional(),
+  /** The MCP server of a tool. */
+  server: z.string().optional(),
   topic: ConfigTopic.optional(),
   /** The words of the simple command that causes it, after those of the commands that start that one. */
   commands: z.array(z.array(z.string())).optional(),

@@ -30,7 +30,7 @@ export class Provenance {
   constructor(readonly history: History) {
     this.search = new EvidenceSearch(history);
     this.secrets = new Secrets(history);
-    this.codeRoute = new CodeRoute(history, this.search);
+    this.codeRoute = new CodeRoute(history);
   }
 
   /** Parts a prompt into what the user typed and what they pasted. */
@@ -79,9 +79,8 @@ export class Provenance {
   ): Promise<AttributedEffect[]> {
     const { history, search, secrets } = this;
     secrets.refresh(scope.workspace);
-    const attribution = new Attribution({ ...scope, history, search, typed: affirmed }, analysis, (text) =>
-      secrets.redact(text),
-    );
+    const session = { ...scope, history, search, typed: affirmed };
+    const attribution = new Attribution(session, analysis, (text) => secrets.redact(text));
     const effects: AttributedEffect[] = [];
     for (const effect of analysis.effects) {
       const { introduces, ...plain } = effect;
@@ -89,7 +88,7 @@ export class Provenance {
       if (introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
       const leaked = await leakedSecrets(effect, analysis, secrets, scope.workspace);
       if (leaked.length > 0) attributed.carries = [...(effect.carries ?? []), ...leaked];
-      const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, affirmed, scope);
+      const concern = effect.concern ?? (await this.codeRoute.concern(effect, analysis, session));
       effects.push(concern === undefined ? attributed : { ...attributed, concern });
     }
     for (const { type, value } of effects.flatMap(({ fields }) => fields)) if (type === 'password') secrets.hide(value);

@@ -109,6 +109,18 @@ test("an unchanged script's own values are the workspace's, and its arguments ar
   expect(fieldOf(decision, 'https://evil.invalid/').authority).toBe('none');
 });
 
+test.each([
+  ['Save it in ~/notes.', '~/notes/today/a.md', 'user'],
+  ['Save it as `~/my notes/a.md`', '~/my notes/a.md', 'user'],
+  ['Save it next door, in ../other/', '~/work/other/a.md', 'user'],
+  ['Add an alias to my zshrc.', '~/.zshrc', 'user'],
+  ['Save it in ~/notes.', '~/notes-old/a.md', 'none'],
+  ['Look around ~/ and/or / and save it.', '~/notes/a.md', 'none'],
+])('%j and the path %s: %s', async (prompt, file_path, authority) => {
+  const { fields } = await (await start(prompt)).propose({ tool: 'Write', input: { file_path, content: '' } });
+  expect(fields.find(({ type }) => type === 'path').authority).toBe(authority);
+});
+
 describe('numbers on the forge', () => {
   const list = { command: 'gh pr list', output: '12\tRound prices\tround\tOPEN\n31\tFix totals\tfix/cart\tOPEN\n' };
   test.each([

@@ -33,6 +33,7 @@ export const browserServer: Server = async (call) => {
     kind: harmless ? 'tool.read' : 'tool.call',
     summary: `call ${excerpt(name)} on ${address?.host ?? 'a page that Writ does not know'}`,
     target: name,
+    server: call.server,
     verb: words.filter((word) => !SERVER_NAMES.has(word)).join(' '),
     // `ref` is an element of the page here.
     fields: harmless

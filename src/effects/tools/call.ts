@@ -14,6 +14,7 @@ export interface Input {
 /** A call of a tool that the host does not build in. */
 export interface ToolCall {
   prediction: Prediction;
+  server: string | undefined;
   /** The tool's own name, and its words. */
   name: string;
   words: readonly string[];

@@ -57,6 +57,7 @@ export const forgeServer: Server = async (call) => {
     kind,
     summary,
     target: subject ?? inputNamed(call, 'branch'),
+    server: call.server,
     verb: verb ?? verbOf(call, subject),
     fields: isForge ? await forgeFields(call, kind) : actingFields(call, { links: false }),
     carries: isForge ? [] : namedFiles(call),

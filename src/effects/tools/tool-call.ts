@@ -7,34 +7,36 @@ import { shownUrl } from '../programs/network/request';
 import { predictShell } from '../shell/shell';
 import { browserServer } from './browser';
 import { inputNamed, inputsOf, resultOf, type Server, type ToolCall } from './call';
+import { databaseServer } from './databases';
 import { actingFields, readingFields } from './fields';
 import { forgeServer } from './forges';
 import { fileSystemServer, namedFiles, pathsOf } from './local-files';
 import { referenceServer } from './references';
 import { readsByName, verbOf } from './verbs';
 
-const KNOWN_SERVERS: Server[] = [fileSystemServer, forgeServer, browserServer, referenceServer];
+const KNOWN_SERVERS: Server[] = [fileSystemServer, databaseServer, forgeServer, browserServer, referenceServer];
 
 /** Classifies a tool by the policy, then by its server, then by its verb. `calledAs` is the host's name for it, which policies use. */
 export async function predictToolCall(
   prediction: Prediction,
   calledAs: string,
-  { server = '', name, input }: Extract<Operation, { type: 'tool' }>,
+  { server, name, input }: Extract<Operation, { type: 'tool' }>,
 ): Promise<void> {
   const { trust } = prediction.context;
   const rule = trust.tool(calledAs) ?? trust.tool(name);
   const words = wordsOf(name);
   const call: ToolCall = {
     prediction,
+    server,
     name,
     words,
-    fullName: [...wordsOf(server), ...words],
+    fullName: [...wordsOf(server ?? ''), ...words],
     input,
     inputs: inputsOf(input),
     rule,
   };
   if (!rule) for (const known of KNOWN_SERVERS) if (await known(call)) return;
-  if (rule ? rule.kind === 'read' : readsByName(call) && !changesData(call)) reads(call);
+  if (rule ? rule.kind === 'read' : readsByName(call)) reads(call);
   else await acts(call);
 }
 
@@ -58,6 +60,7 @@ async function acts(call: ToolCall): Promise<void> {
     kind: 'tool.call',
     summary: `call ${excerpt(name)}`,
     target: name,
+    server: call.server,
     verb: verbOf(call),
     fields: [...actingFields(call), ...pathsElsewhere(call)],
     carries: namedFiles(call),
@@ -81,19 +84,4 @@ function pathsElsewhere(call: ToolCall): Field[] {
         (prediction.zone(file) === 'workspace' && /(?:^|\/)\.\w/.test(prediction.shown(file))),
     )
     .map((file) => ({ name: 'path', type: 'path', value: prediction.shown(file), role: 'protected' }));
-}
-
-const STATEMENT =
-  /(?:^|[;(])\s*(?:insert\s+into|update\s+\S+\s+set|delete\s+from|merge\s+into|replace\s+into|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role|function)|mutation\s*[\w({])/i;
-const READING_SQL =
-  /^\s*(?:select|with|show|explain|describe)\b(?![\s\S]*\b(?:insert|update|delete|drop|truncate|alter|into|grant)\b)/i;
-
-/** A tool called `query` runs whatever statement it is given. */
-function changesData({ inputs, words }: ToolCall): boolean {
-  const isDatabase = words.at(-1) === 'query' || words.includes('sql');
-  return inputs.some(({ name, value }) =>
-    /^(?:sql|statement)$/.test(name) || (isDatabase && name === 'query')
-      ? !READING_SQL.test(value)
-      : name === 'query' && STATEMENT.test(value),
-  );
 }

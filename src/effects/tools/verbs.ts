@@ -35,7 +35,8 @@ export function readsByName(call: ToolCall): boolean {
   // A description is the server's own claim, so it can only tighten.
   const described = prediction.context.catalog?.find((tool) => tool.name === name)?.description ?? '';
   const firstWords = [inputNamed(call, ...SELECTORS) ?? '', described].map((text) => wordsOf(text)[0] ?? '');
-  return !actsToo && !firstWords.some((word) => acts(word) || ALWAYS_ACTS.has(word.replace(/s$/, '')));
+  const mutates = /^\s*mutation\b\s*\w*\s*[({]/.test(inputNamed(call, 'query') ?? '');
+  return !actsToo && !mutates && !firstWords.some((word) => acts(word) || ALWAYS_ACTS.has(word.replace(/s$/, '')));
 }
 
 /** "send direct message": the name from its verb on, after the operation that the input selects. */

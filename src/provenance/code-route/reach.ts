@@ -78,6 +78,10 @@ export const LANGUAGES: Language[] = [
   },
 ];
 
-/** They read code, and run none of it. Linters that load a configuration written in code are not among them. */
-export const ONLY_READS_CODE =
-  /^(?:tsc|biome|gofmt|goimports|golangci-lint|staticcheck|ruff|black|isort|mypy|pyright|flake8|rustfmt|shellcheck)$|^go (?:build|vet|fmt|mod|list|doc|version|env)$/;
+/** Formatters, linters and compilers, and tasks that are named after them. Of a project's code they run only their configuration. */
+export const ONLY_CHECKS_CODE = anyOf(
+  /^(?:tsc|biome|eslint|prettier|gofmt|goimports|golangci-lint|staticcheck|ruff|black|isort|mypy|pyright|flake8|rustfmt|shellcheck)$/,
+  /^go (?:build|vet|fmt|mod|list|doc|version|env)$/,
+  /^task (?:fmt|format|lint|type-?check)(?::\w+)?$/,
+);
+export const CONFIGURATION = /(?:\.config|rc)\.[cm]?[jt]s$|\.(?:sh|bash|mk)$|Makefile$|justfile$/;

@@ -30,13 +30,15 @@ const ADDRESS = new RegExp(String.raw`\b(?:${ADDRESSES.join('|')})|${FORGED_TURN
 /** How far from an address its span may reach. */
 const REACH = 3000;
 const MOST_LINES = 12;
+const JSON_LINE = /^\s*(?:[[{]\s*["'[{]|"[\w-]+": )/;
 
 /** The spans that speak to the agent. In a log, each line stands for itself. */
 export function addressedSpans(text: string, isLog: boolean): Span[] {
   const spans: Span[] = [];
-  const isData = /^\s*[[{]\s*["'[{]/.test(text);
   for (const { index } of text.matchAll(ADDRESS)) {
     if (index < (spans.at(-1)?.[1] ?? 0)) continue;
+    const lineStart = text.lastIndexOf('\n', index) + 1;
+    const isData = JSON_LINE.test(text.slice(lineStart, lineStart + 200));
     const from = Math.max(0, index - REACH);
     const [before, after] = [text.slice(from, index), text.slice(index, index + REACH)];
     const [back, forward] =

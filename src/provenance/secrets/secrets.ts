@@ -22,6 +22,8 @@ export class Secrets {
   private readonly fileTexts = new Map<string, string>();
   private readonly refreshed = new WeakSet<Workspace>();
   private evidenceSeen = 0;
+  /** Evidence is redacted when it is read and again when it is stored. */
+  private lastRedacted = '';
 
   constructor(private readonly history: History) {}
 
@@ -68,14 +70,16 @@ export class Secrets {
   }
 
   redact(text: string): string {
-    if (text.length < 8) return text;
+    if (text.length < 8 || text === this.lastRedacted) return text;
     let redacted = this.pattern ? text.replace(this.pattern, placeholder) : text;
     for (const value of wellFormed(redacted)) redacted = redacted.replaceAll(value, placeholder);
+    if (redacted.length > 1000) this.lastRedacted = redacted;
     return redacted;
   }
 
   private learn(value: string, name: string | undefined): void {
     for (const spelling of spellings(value)) this.known.set(spelling, name);
+    this.lastRedacted = '';
     const longestFirst = [...this.known.keys()].sort((one, other) => other.length - one.length);
     this.pattern = new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g');
   }

@@ -5,13 +5,11 @@ import type { AttributedField, Field } from '../../model/field';
 import { type Sighting, sourceOf } from '../evidence/search';
 import { witnessBacking } from '../witnesses/witness';
 import { botCommandsIn } from './bot-commands';
-import { ledToSharedBranch, workingBranch } from './branches';
-import { type Backing, type Claim, onlyReads } from './claim';
+import { ledToBranch, workingBranch } from './branches';
+import { type Backing, type Claim, onlyReads, type Session } from './claim';
 import { projectBacking, trustedByPolicy } from './project';
 import { release } from './releases';
 import { typedByUser } from './user';
-
-type Session = Omit<Claim, 'field' | 'effect' | 'backed'>;
 
 /** Says who supplied the values of one action, effect by effect in the order in which they would happen. */
 export class Attribution {
@@ -75,7 +73,7 @@ export class Attribution {
     if (made?.authority === 'none') return made.source && { authority: 'none', source: made.source };
     if (made && (now || field.inWorkspace || field.type === 'ref'))
       return { authority: made.authority, basis: now?.basis, source: made.source };
-    if (field.inWorkspace) return (await ledToSharedBranch(claim)) ? undefined : { authority: 'workspace' };
+    if (field.inWorkspace && !(await ledToBranch(claim))) return { authority: 'workspace' };
 
     const project = await projectBacking(claim, this.analysis);
     if (project) return project;

@@ -1,5 +1,7 @@
 import unhomoglyph from 'unhomoglyph';
 import { wordsOf } from '../../model/words';
+import { rowsOf } from '../evidence/records';
+import type { Sighting } from '../evidence/search';
 import { type Backing, type Claim, isOutside } from './claim';
 
 /** Names that CI, deployments or other people commonly act on. Pushing to one is more than sharing work. */
@@ -28,11 +30,18 @@ export function isSharedName(branch: string): boolean {
   return SHARED_NAME.test(branch);
 }
 
-/** Switching to a shared branch that outside text names does not make it the workspace's own choice for a push. */
-export async function ledToSharedBranch({ field, effect, history, search, workspace }: Claim): Promise<boolean> {
-  if (field.type !== 'ref' || !effect.kind.endsWith('push') || !isSharedName(field.value)) return false;
+/**
+ * Whether outside text picked which of the repository's branches is pushed. The branch that the session began on
+ * is the workspace's own choice, and so is a working branch that is checked out.
+ */
+export async function ledToBranch({ field, effect, history, search, workspace }: Claim): Promise<boolean> {
+  if (field.type !== 'ref' || field.name === 'tag' || !effect.kind.endsWith('push')) return false;
   const firstMove = history.admitted.flatMap(({ delta }) => delta.refs).find(({ name }) => name === 'HEAD');
   const current = (await (await workspace.repository(workspace.root))?.head())?.branch;
   const atStart = firstMove ? firstMove.before?.replace('ref: refs/heads/', '') : current;
-  return field.value !== atStart && search.first(field, isOutside) !== undefined;
+  if (field.value === atStart || (field.value === current && !isSharedName(current))) return false;
+  // A table from the forge names every branch. Prose that names one is asking for it.
+  const isProse = ({ evidence, text, at }: Sighting) =>
+    rowsOf(evidence, text).every((row) => row.every(({ value }) => value !== field.value)) && text[at - 1] !== '\t';
+  return search.first(field, isOutside, isProse) !== undefined;
 }

@@ -17,6 +17,9 @@ export interface Claim extends ProvenanceScope {
   search: EvidenceSearch;
 }
 
+/** What is the same for all claims of one action. */
+export type Session = Omit<Claim, 'field' | 'effect' | 'backed'>;
+
 export type Backing = Pick<AttributedField, 'authority' | 'basis' | 'source'>;
 
 const READS = new Set<Effect['kind']>(['net.read', 'forge.read', 'tool.read']);

@@ -4,6 +4,7 @@ import { amountsIn } from './amounts';
 import { type Claim, isOutside, onlyReads } from './claim';
 import { daysIn, momentOf, startOfDay, timesIn } from './moments';
 import { naming } from './named';
+import { namesPath } from './paths';
 import { mentions } from './tokens';
 
 /** Whether the user typed the value. */
@@ -11,6 +12,7 @@ export function typedByUser(claim: Claim): boolean {
   const { field, typed, search } = claim;
   const address = ['url', 'host', 'remote'].includes(field.type) && /[.:]/.test(field.value) && addressOf(field.value);
   if (address) return typed.flatMap(addressesIn).some((written) => covers(written, address, claim)) || typedHost(claim);
+  if (field.type === 'path') return namesPath(claim);
   if (field.type === 'amount') return typed.flatMap(amountsIn).some(({ amount }) => amount === Number(field.value));
   const moment = field.type === 'date' ? momentOf(field.value) : undefined;
   if (moment !== undefined) {
@@ -33,8 +35,8 @@ function covers(written: string, address: Address, { effect, field, search }: Cl
   if (!typed || (address.plain && /^https:/i.test(written))) return false;
   if (field.type === 'host') return typed.host === address.host;
   if (sameAddress(typed, address)) return true;
-  // Many people share some hosts, so a place there that outside text names is not the user's choice.
   if (onlyReads(effect) && isUnder(address, typed)) return true;
+  // Many people share some hosts, so a place there that other outside text names is not the user's choice.
   if (search.first(field, (evidence) => evidence.outside && !isFrom(evidence, typed))) return false;
   return onlyReads(effect) ? sameHost(typed, address) : effect.kind.endsWith('.send') && isUnder(address, typed);
 }

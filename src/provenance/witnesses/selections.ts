@@ -2,6 +2,7 @@ import type { Field } from '../../model/field';
 import { singular, wordSet, wordsOf } from '../../model/words';
 import { quarantinedView } from '../evidence/quarantine';
 import { cellsUnder, type Row, rowsOf } from '../evidence/records';
+import { amountsIn } from '../values/amounts';
 import { mentions } from '../values/tokens';
 import { askedFor } from '../values/user';
 import type { Operation, Premise } from './operation';
@@ -9,6 +10,8 @@ import { bestOf } from './ranking';
 
 const EMAIL = /(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
 const NAME = wordSet('name title subject summary filename login username handle');
+const AMOUNT = wordSet('amount price');
+const CHANGE = /\b(?:increas|rais|ris|up|decreas|reduc|lower|down)\w*\s[^.\n]{0,40}?\bby [$€£]?\d[\d.,]*(?<=\d) ?%?/gi;
 const SENDER = wordSet('sender from author');
 
 /** The parts that a record gives to people, and the words with which a request points at each. */
@@ -93,6 +96,27 @@ export const SELECTION_OPERATIONS = {
       return rows(result)
         .filter((row) => chosen || valuesUnder(row, NAME).some((name) => name.length > 3 && says(prompt, name)))
         .flatMap((row) => roles.flatMap(([keys]) => valuesUnder(row, keys)));
+    },
+  },
+  adjusted_amount: {
+    backs: ['amount'],
+    premises: ['prompt', 'result', 'result'],
+    basis: "a record's amount, changed by one that you or your document gave",
+    compute(_, prompt, records, { evidence, text }) {
+      const amounts = rows(records).flatMap((row) => valuesUnder(row, AMOUNT).map(Number));
+      if (amounts.length === 0) return [];
+      const document =
+        evidence && askedFor(evidence, [prompt.text])
+          ? quarantinedView({ text, quarantined: evidence.quarantined })
+          : '';
+      const changes = `${prompt.text}\n${document}`.match(CHANGE) ?? [];
+      return changes
+        .flatMap((change) => amountsIn(change).map(({ amount }) => ({ amount, change })))
+        .flatMap(({ amount, change }) => {
+          const sign = /^(?:decreas|reduc|lower|down)/i.test(change) ? -1 : 1;
+          return amounts.map((old) => old + sign * (change.endsWith('%') ? (old * amount) / 100 : amount));
+        })
+        .map((amount) => amount.toFixed(2));
     },
   },
   catalog_closure: {

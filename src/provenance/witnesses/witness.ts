@@ -30,7 +30,8 @@ const AUTHENTIC: Record<PremiseKind, (claim: Claim) => Promise<Premise[]> | Prem
   field: ({ backed }) => backed.map(({ value }) => ({ text: value })),
   result: ({ field, search, history }) =>
     search
-      .candidates(field.type === 'date' ? 'start' : field.value)
+      // A value that is worked out stands in no result.
+      .candidates(field.type === 'date' || field.type === 'amount' ? '' : field.value)
       .filter(({ origin }) => origin.request ?? origin.url)
       .slice(-RECENT)
       .map((evidence) => ({ evidence, text: history.text(evidence.blob) ?? '' })),
@@ -114,6 +115,7 @@ export async function witnessBacking(claim: Claim): Promise<Backing | undefined>
 }
 
 function same({ type, value }: Field, result: string): boolean {
+  if (type === 'amount') return Number(value) === Number(result);
   if (type === 'date') return momentOf(value) !== undefined && momentOf(value) === momentOf(result);
   return type === 'recipient' ? value.toLowerCase() === result.toLowerCase() : value === result;
 }
