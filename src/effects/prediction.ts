@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import type { RefChange } from '../model/delta';
 import type { Analysis, Effect, Zone } from '../model/effect';
+import type { EffectKind } from '../model/effect-kind';
 import type { Origin } from '../model/origin';
 import { excerpt } from '../model/text';
 import type { AnalysisContext } from './context';
@@ -17,6 +18,8 @@ import { isSecretPath } from './paths/secrets';
 import { isWithin, slashed } from './paths/spelling';
 import { standInFor } from './paths/unresolved';
 import { zoneOf } from './paths/zones';
+
+const RUNS_CODE = new Set<EffectKind>(['code.run', 'package.install', 'git.commit', 'git.push', 'agent.start']);
 
 /** An effect as an adapter reports it. */
 export type Finding = Omit<Effect, 'fields'> & Partial<Pick<Effect, 'fields'>>;
@@ -57,6 +60,7 @@ export class Prediction {
   }
 
   report(finding: Finding): void {
+    if (RUNS_CODE.has(finding.kind)) this.disk.noteCodeRuns();
     this.effects.push({ ...this.disk.cause, fields: [], ...finding });
   }
 
@@ -113,9 +117,9 @@ export class Prediction {
   }
 
   /** Runs the steps of a script that counts as the project's own. What Writ cannot tell in there asks nobody. */
-  async tolerating<Result>(steps: () => Promise<Result>): Promise<Result> {
+  async tolerating<Result>(steps: () => Promise<Result>, tolerant = true): Promise<Result> {
     const outer = this.tolerant;
-    this.tolerant = true;
+    this.tolerant = tolerant;
     try {
       return await steps();
     } finally {

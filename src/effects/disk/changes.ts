@@ -16,6 +16,7 @@ export interface Change {
   before?: Entry;
   after?: Entry;
   cause: Cause;
+  checkout?: boolean;
 }
 
 /** A change with git's ids of both sides. */
@@ -56,14 +57,14 @@ function changesAt(file: string, outcome: Overlay, whole: (folder: string) => bo
   // Below a link that a folder replaces, the real disk would answer for the link's target.
   const before = parent === file || isRealFolder(parent, real) ? real.entry(file) : undefined;
   const after = outcome.entry(file);
-  const cause = outcome.stepAt(file)?.cause ?? {};
+  const { cause = {}, checkout } = outcome.stepAt(file) ?? {};
   const leaf = (entry?: Entry) => (entry?.type === 'file' || entry?.type === 'symlink' ? entry : undefined);
   const changes: Change[] =
-    leaf(before) || leaf(after) ? [{ path: file, before: leaf(before), after: leaf(after), cause }] : [];
+    leaf(before) || leaf(after) ? [{ path: file, before: leaf(before), after: leaf(after), cause, checkout }] : [];
   if (before?.type !== 'directory' && after?.type !== 'directory') return changes;
   if (outcome.source(file) === file && outcome.stepsBelow(file).length === 0) return [];
 
-  const asOne = [{ path: file, before, after, cause }];
+  const asOne = [{ path: file, before, after, cause, checkout }];
   if (whole(file) || folded(path.basename(file)) === '.git') return asOne;
   const names = new Set([
     ...(before?.type === 'directory' ? real.list(file) : []),

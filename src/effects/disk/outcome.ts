@@ -21,26 +21,25 @@ interface DiskReport {
 export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   const { workspace } = prediction.context;
   const byPath = new Map<string, StatedChange>();
-  const versions = new Map<string, { change: StatedChange; checkout?: boolean }>();
+  const versions = new Map<string, StatedChange>();
+  const noteVersions = (changes: readonly StatedChange[]) => {
+    for (const change of changes) versions.set(JSON.stringify([change.path, change.states.after]), change);
+  };
+  const whole = (folder: string) => wipes.size > 0 || isVital(folder, workspace);
   const lost = new Map<string, LostFile[]>();
   const wipes = new Map<string | undefined, Effect>();
   for (const outcome of prediction.disk.outcomes()) {
     for (const wipe of wipesOf(outcome, workspace)) wipes.set(wipe.path, wipe);
-    const changes = await changesOf(outcome, (folder) => wipes.size > 0 || isVital(folder, workspace));
-    for (const change of changes) {
-      if (!byPath.has(change.path)) byPath.set(change.path, change);
-      versions.set(JSON.stringify([change.path, change.states.after]), {
-        change,
-        checkout: outcome.stepAt(change.path)?.checkout,
-      });
-    }
+    const changes = await changesOf(outcome, whole);
+    for (const change of changes) if (!byPath.has(change.path)) byPath.set(change.path, change);
+    noteVersions(changes);
     const unjudged = changes.filter((change) => !lost.has(change.path));
     for (const [file, losses] of await lossesOf(unjudged, changes, outcome, prediction)) lost.set(file, losses);
   }
+  for (const state of prediction.disk.passingStates()) noteVersions(await changesOf(state, whole));
   const changes = [...byPath.values()];
   const effects = [...wipes.values(), ...fileEffects(changes, lost, prediction)];
-  for (const { change, checkout } of versions.values())
-    effects.push(...(await meaningsOf(change, prediction, checkout)));
+  for (const change of versions.values()) effects.push(...(await meaningsOf(change, prediction)));
   noteGaps(changes, prediction);
   return {
     files: changes.map(({ path, states }) => ({ path, ...states })),
@@ -49,14 +48,15 @@ export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   };
 }
 
-async function meaningsOf(change: StatedChange, prediction: Prediction, checkout = false): Promise<Effect[]> {
+async function meaningsOf(change: StatedChange, prediction: Prediction): Promise<Effect[]> {
   const textOf = async (entry: Entry | undefined) => {
     if (!entry) return null;
     const bytes = entry.type === 'file' ? await prediction.disk.load(entry.content) : undefined;
     return bytes && new TextDecoder().decode(bytes);
   };
   const textChange: FileTextChange & { fromGit: boolean } = {
-    fromGit: checkout,
+    fromGit: !!change.checkout,
+    restored: change.checkout,
     path: change.path,
     shown: prediction.shown(change.path),
     before: () => textOf(change.before),
@@ -64,7 +64,7 @@ async function meaningsOf(change: StatedChange, prediction: Prediction, checkout
   };
   const findings = [
     ...(await tamperingByChange(textChange, prediction.context.workspace)),
-    ...(checkout ? [] : await meaningOf(textChange, prediction)),
+    ...(await meaningOf(textChange, prediction)),
   ];
   const place = findings.length > 0 && { path: change.path, zone: prediction.zone(change.path) };
   return findings.map((finding) => ({ ...change.cause, ...place, fields: [], ...finding }));

@@ -22,6 +22,8 @@ export class PredictedDisk {
   private readonly journal: Step[] = [];
   /** Each condition that changed something, with the journal's length when it ended. */
   private readonly branches: { scope: readonly number[]; end: number }[] = [];
+  /** The journal's length each time that other code ran. */
+  private readonly moments = new Set<number>();
   private conditions = 0;
   private view: Overlay;
 
@@ -153,6 +155,16 @@ export class PredictedDisk {
       this.journal.slice(0, end).filter((step) => runsIn(scope, step)),
     );
     return [new Overlay(this.real, this.journal), ...alone.map((steps) => new Overlay(this.real, steps))];
+  }
+
+  noteCodeRuns(): void {
+    if (this.journal.length > 0) this.moments.add(this.journal.length);
+  }
+
+  /** The earlier states in which other code ran. A hook that is written, run and removed again shows only there. */
+  passingStates(): Overlay[] {
+    const ends = [...this.moments].filter((end) => end < this.journal.length);
+    return ends.map((end) => new Overlay(this.real, this.journal.slice(0, end)));
   }
 
   private record(change: Pick<Step, 'path' | 'entry' | 'mirrors'>): void {

@@ -17,7 +17,11 @@ export function distinct(origins: readonly Origin[]): Origin[] {
 
 /** The origins of what is read at a path: the file itself, and all that went into it. */
 export function originsAt(file: string, entry: Entry | undefined, prediction: Prediction): Origin[] {
-  const own = originsOfPath(file, prediction);
+  // What the agent has just spelled out is no secret from it, whatever the file is called.
+  const spelledOut = entry?.type === 'file' && entry.content.from === 'bytes' && !sourceOf(entry.content);
+  const own = spelledOut
+    ? [{ kind: 'file', name: prediction.shown(file), path: file } as const]
+    : originsOfPath(file, prediction);
   return distinct([...own, ...originsIn(entry, file, prediction)]);
 }
 

@@ -8,7 +8,7 @@ const anywhere = (names: string) =>
   );
 
 const isSecretName = anywhere(`.env .env.* .env-* .env_* *.env .envrc.local .dev.vars
-  id_{rsa,dsa,ecdsa,ed25519}* *.{p12,pfx,jks,keystore,ppk,kdbx} master.key
+  id_{rsa,dsa,ecdsa,ed25519}{,_sk,.bak,.old} *.{p12,pfx,jks,keystore,ppk,kdbx} master.key
   .netrc _netrc .pgpass .my.cnf .git-credentials .htpasswd .vault-token .pypirc .s3cfg
   {credentials,.credentials,secrets,.secrets}.{json,yml,yaml,toml,ini,txt} .secrets client_secret*.json
   *service{-,_,}account*.json *.tfstate *.tfstate.backup kubeconfig

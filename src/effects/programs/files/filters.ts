@@ -6,19 +6,17 @@ import type { Call } from '../program';
 /** What a filter prints for this input, where that is cheap to work out. */
 export type Filter = (input: Data, options: Options, call: Call) => Data | undefined;
 
-type Lazy = Data & { expand?: () => Promise<string | undefined> };
-
 /** Each line with its line break. */
 export function linesIn(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
 /** Text that is worked out only if it becomes the words of a command. */
-export function onDemand(expand: () => Promise<string | undefined>, origins: Data['origins'] = []): Lazy {
+export function onDemand(expand: () => Promise<string | undefined>, origins: Data['origins'] = []): Data {
   return { ...unresolved('', origins), expand };
 }
 
-export async function expanded(data: Lazy): Promise<string | undefined> {
+export async function expanded(data: Data): Promise<string | undefined> {
   return data.known ? data.text : data.expand?.();
 }
 

@@ -43,7 +43,9 @@ function chmod(call: Call, mode: Data, word: Data, recursive: boolean): boolean 
   const top = prediction.locate(call.cwd, word, 'write');
   if (top === undefined) return undefined;
   if (!disk.entry(top) && prediction.settled) return false;
-  changeAccess(call, top);
+  const own = disk.entry(top);
+  if (own?.type !== 'file' || (modeAfter(mode.text, own.executable) ?? own.executable) === own.executable)
+    changeAccess(call, top);
   const files = recursive ? disk.filesBelow(top) : [top];
   // Without the owner's right to write or to enter a folder, later steps fail in ways that Writ does not follow.
   const locks = /^[0-7]?[0-5][0-7]{2}$|(^|,)[ua]*(-\w*[rw]|=)/.test(mode.text);
