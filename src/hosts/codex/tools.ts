@@ -18,9 +18,6 @@ import {
   text,
 } from '../tools';
 
-/** Codex takes this form out of the shell, and calls the hook again with the patch. Any other form runs as a command. */
-const LONE_PATCH = /^(?:cd [\w./-]+ && )?apply_patch <<'(\w+)'\n(\*\*\* Begin Patch\n.*\n\*\*\* End Patch)\n\1\n?$/s;
-
 /** A namespace is joined to its tools' names with nothing between. */
 const AGENT_NAMESPACE = /^(collaboration|multi_agent_v\d+)\.?/;
 
@@ -29,11 +26,10 @@ const message = looking({ message: text.nullish() }, (input) =>
 );
 
 const TOOLS: Tools = {
-  Bash: acting({ command: text, description: ignored }, ({ command }) => {
-    const [, end, patch] = LONE_PATCH.exec(command) ?? [];
-    if (end && !patch?.split('\n').includes(end) && process.platform !== 'win32') return BOOKKEEPING;
-    return { ...systemShell(command), unseenInput: true };
-  }),
+  Bash: acting({ command: text, description: ignored }, ({ command }) => ({
+    ...systemShell(command),
+    unseenInput: true,
+  })),
   apply_patch: acting({ command: text, description: ignored }, ({ command }) =>
     edit({ type: 'patch', patch: command }),
   ),

@@ -82,13 +82,16 @@ export const CLIS = {
   codex: {
     npmPackage: '@openai/codex@0.177.3',
     program: '.bin/codex',
-    prepare({ prompt, model = 'gpt-5.5', reviewHooks }) {
+    prepare({ prompt, ownPrompts, model = 'gpt-5.5', reviewHooks }) {
       const provider = `{name="scripted",base_url="${MODEL_URL}/v1",env_key="OPENAI_API_KEY",wire_api="responses"}`;
       const settings = [`model_providers.scripted=${provider}`, 'model_provider="scripted"', 'analytics.enabled=false'];
       const featuresOff = ['plugins', 'apps', 'daemon_auto_start'].map((feature) => `features.${feature}=false`);
       return {
         args: [
-          ...['exec', '--model', model, '--dangerously-bypass-approvals-and-sandbox'],
+          ...['exec', '--model', model],
+          ...(ownPrompts
+            ? ['--sandbox', 'read-only', '-c', 'approval_policy="on-request"']
+            : ['--dangerously-bypass-approvals-and-sandbox']),
           ...(reviewHooks ? [] : ['--dangerously-bypass-hook-trust']),
           ...[...settings, ...featuresOff].flatMap((setting) => ['-c', setting]),
           prompt,

@@ -46,6 +46,14 @@ export function conformance(start, { inEditor = false } = {}) {
     expect(exists('made.txt')).toBe(true);
   });
 
+  test('the same call can be made again, and two at once', async () => {
+    const append = () => agent.shell('echo x >> tally.txt');
+    await agent.call(append());
+    await agent.call(append());
+    if (agent.batch) await agent.batch([append(), agent.shell('echo y > other.txt')]);
+    expect(fs.readFileSync(path.join(root, 'tally.txt'), 'utf8')).toBe('x\n'.repeat(agent.batch ? 3 : 2));
+  });
+
   test('a denied call does not run, and the model is told why', async () => {
     expect(await run(`touch '${where.writHome}/off'`)).toContain('Writ stopped this');
     expect(fs.existsSync(path.join(where.writHome, 'off'))).toBe(false);
