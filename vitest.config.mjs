@@ -29,6 +29,7 @@ export default defineConfig({
         testTimeout: 300_000,
         hookTimeout: 1_200_000,
       }),
+      project({ name: 'bench', include: ['test/bench/*.bench.ts'], fileParallelism: false, testTimeout: 1_200_000 }),
     ],
   },
 });

@@ -13,7 +13,7 @@ export function addLedgerCommands(program: Command): void {
     .option('--json', 'print one JSON object a line')
     .option('--session <id>', "only this session, by the agent's own id")
     .action(({ json, session }: { json?: true; session?: string }) => {
-      for (const { at, record } of readLedger(locations().ledger, { mentioning: session ? [session] : [] })) {
+      for (const { at, record } of readLedger(locations().ledger, { mentioning: session ? [session] : undefined })) {
         if (record.type !== 'decision' || (session && record.session !== session)) continue;
         if (json) printJson(rowOf(record.decision, at));
         else print(...linesOf(record.decision, at));

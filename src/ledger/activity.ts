@@ -25,20 +25,22 @@ export interface Change {
 export class Activity {
   private readonly steps = new Map<string, CallRecord | (RecordOf<'undo'> & { undone: boolean })>();
 
-  constructor(entries: Iterable<Entry>) {
-    for (const { record } of entries) {
-      if (record.type === 'decision') {
-        this.steps.delete(record.decision.follows ?? '');
-        this.steps.set(record.decision.id, { decision: record.decision, undone: false });
-      } else if (record.type === 'undo') {
-        this.steps.set(record.id, { ...record, undone: false });
-        for (const id of record.of) this.mark(id, true);
-      } else if (record.type === 'result' || record.type === 'verification') {
-        const call = this.steps.get(record.decision);
-        if (!call || !('decision' in call)) continue;
-        if (record.type === 'result') call.outcome = record.outcome;
-        else call.verification = record.verification;
-      }
+  constructor(entries: Iterable<Entry> = []) {
+    for (const entry of entries) this.apply(entry);
+  }
+
+  apply({ record }: Entry): void {
+    if (record.type === 'decision') {
+      this.steps.delete(record.decision.follows ?? '');
+      this.steps.set(record.decision.id, { decision: record.decision, undone: false });
+    } else if (record.type === 'undo') {
+      this.steps.set(record.id, { ...record, undone: false });
+      for (const id of record.of) this.mark(id, true);
+    } else if (record.type === 'result' || record.type === 'verification') {
+      const call = this.steps.get(record.decision);
+      if (!call || !('decision' in call)) return;
+      if (record.type === 'result') call.outcome = record.outcome;
+      else call.verification = record.verification;
     }
   }
 

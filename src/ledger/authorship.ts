@@ -1,26 +1,61 @@
 import { sep } from 'node:path';
+import * as z from 'zod';
 import type { Decision } from '../model/decision';
 import type { Delta, FileChange } from '../model/delta';
+import { remember } from './recent';
+
+const Blob = z.string().nullable();
 
 /** An unbroken series of agents' changes to one file. */
-interface Run {
+const Run = z.strictObject({
   /** The content before it. Null where agents made the file. */
-  from: string | null;
-  first: string | null;
-  blobs: Set<string | null>;
-}
+  from: Blob,
+  first: Blob,
+  blobs: z.array(Blob),
+});
+type Run = z.infer<typeof Run>;
+
+export const SavedAuthorship = z.strictObject({
+  runs: z.array(z.tuple([z.string(), Run])),
+  displaced: z.array(Blob),
+  folders: z.array(z.string()),
+  commits: z.array(z.string()),
+});
+type SavedAuthorship = z.infer<typeof SavedAuthorship>;
+
+/** What is forgotten counts as the user's, so Writ asks before it is lost. */
+const MOST_FILES = 20_000;
+const MOST_VERSIONS = 8;
+const MOST_SAVED = 2000;
 
 /** Stands for content whose blob was not computed. It is in no commit. */
 const UNKNOWN_BLOB = 'unknown';
 
 /** Which content is the agents' own, so that dropping it loses nothing of the user's. */
 export class Authorship {
-  private readonly runs = new Map<string, Run>();
+  private readonly runs: Map<string, Run>;
   /** People's content that an agent removed or replaced. A file that starts with it was moved or copied, not made. */
-  private readonly displaced = new Set<string | null>();
+  private readonly displaced: Set<string | null>;
   /** Folders that agents made, too large to list. Nothing is known of later changes in them. */
-  private readonly folders = new Set<string>();
-  private readonly commits = new Set<string>();
+  private readonly folders: Set<string>;
+  private readonly commits: Set<string>;
+
+  constructor(saved?: SavedAuthorship) {
+    this.runs = new Map(saved?.runs);
+    this.displaced = new Set(saved?.displaced);
+    this.folders = new Set(saved?.folders);
+    this.commits = new Set(saved?.commits);
+  }
+
+  save(): SavedAuthorship {
+    const newest = <Item>(items: Set<Item>) => [...items].slice(-MOST_SAVED);
+    return {
+      runs: [...this.runs].map(([path, run]) => [path, { ...run, from: this.startOf(run) }]),
+      displaced: newest(this.displaced),
+      folders: newest(this.folders),
+      commits: newest(this.commits),
+    };
+  }
 
   /** Predicted changes count too: a blob that never reached the disk is never asked about. */
   changed(changes: readonly FileChange[]): void {
@@ -28,13 +63,13 @@ export class Authorship {
       if (!before && after?.mode === '040000') this.folders.add(path);
       const from = before && (before.blob ?? UNKNOWN_BLOB);
       let run = this.runs.get(path);
-      if (!run || !(run.from === from || (before && run.blobs.has(before.blob)))) {
-        run = { from, first: after?.blob ?? null, blobs: new Set() };
-        this.runs.set(path, run);
+      if (!run || !(run.from === from || (before && run.blobs.includes(before.blob)))) {
+        run = { from, first: after?.blob ?? null, blobs: [] };
       }
       if (before?.blob && this.startOf(run) !== null) this.displaced.add(before.blob);
       run.first ??= after?.blob ?? null;
-      if (after) run.blobs.add(after.blob);
+      if (after && run.blobs.at(-1) !== after.blob) run.blobs = [...run.blobs, after.blob].slice(-MOST_VERSIONS);
+      remember(this.runs, path, run, MOST_FILES);
     }
   }
 
@@ -53,13 +88,13 @@ export class Authorship {
 
   editedFrom(path: string, blob: string): string | null | undefined {
     const run = this.runs.get(path);
-    return run?.blobs.has(blob) ? this.startOf(run) : undefined;
+    return run?.blobs.includes(blob) ? this.startOf(run) : undefined;
   }
 
   madeByAgent(path: string, blob?: string): boolean {
     const run = this.runs.get(path);
     if (!run) return [...this.folders].some((folder) => path.startsWith(folder + sep));
-    return this.startOf(run) === null && (blob === undefined || run.blobs.has(blob));
+    return this.startOf(run) === null && (blob === undefined || run.blobs.includes(blob));
   }
 
   committedByAgent(commit: string): boolean {

@@ -15,7 +15,7 @@ import {
 const MIB = 1024 * 1024;
 const DAY = 86_400_000;
 
-export const LEDGER_LIMITS = { segmentBytes: 2 * MIB, segmentAge: DAY, totalBytes: 96 * MIB, totalAge: 90 * DAY };
+export const LEDGER_LIMITS = { segmentBytes: 2 * MIB, segmentAge: DAY, totalBytes: 256 * MIB, totalAge: 90 * DAY };
 
 /** Appends to the hash-chained ledger. Only the service, holding its lock, opens one. */
 export class Chain {
@@ -38,6 +38,11 @@ export class Chain {
     this.head = last && last.seq > marked.seq ? last : marked;
     this.headFile = fs.openSync(path.join(folder, 'head'), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
     this.segment = openSegment(newest ?? segmentFile(folder, this.head.seq + 1));
+  }
+
+  /** The number of the newest record. */
+  get seq(): number {
+    return this.head.seq;
   }
 
   /** When this returns, the entry survives the death of the process. A `durable` one is also synced to the disk. */

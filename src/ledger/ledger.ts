@@ -1,46 +1,62 @@
 import type { Principal } from '../model/action';
 import type { BlobStore } from '../model/blobs';
 import { blobId } from '../model/digest';
+import { Overview, type SessionFacts } from './overview';
+import { remember } from './recent';
 import type { Entry, LedgerRecord } from './records';
-import { SessionHistory, SharedFacts } from './session';
+import { SessionHistory } from './session';
 
-/** Where records go before they count. */
-export interface RecordSink {
+/** Others are read from the store again when they are heard from. */
+const MOST_OPEN_SESSIONS = 32;
+
+/** Where records are kept. */
+export interface RecordStore {
+  /** All the stored records, folded. The ledger keeps it current from then on. */
+  readonly overview: Overview;
   append(entry: Entry, durable: boolean): void;
+  entriesOf(session: SessionFacts): Iterable<Entry>;
 }
 
-/** All that Writ knows of the past, folded from records. Without a sink it stores nothing, as a replay needs. */
+/** All that Writ knows of the past, folded from records. Without a store it keeps them in memory only, as a replay needs. */
 export class Ledger {
-  readonly sessions = new Map<string, SessionHistory>();
-  pausedUntil = 0;
-  private readonly shared: SharedFacts;
+  readonly overview: Overview;
+  /** Hears of each record once it is stored. */
+  onRecord?: (record: LedgerRecord) => void;
+  private readonly histories = new Map<string, SessionHistory>();
 
   constructor(
     readonly blobs: BlobStore = blobsInMemory(),
-    past: Iterable<Entry> = [],
-    private readonly sink?: RecordSink,
+    private readonly store?: RecordStore,
   ) {
-    this.shared = new SharedFacts(blobs);
-    for (const entry of past) this.apply(entry);
+    this.overview = store?.overview ?? new Overview();
   }
 
   /** Throws, and changes nothing, if the record cannot be stored. */
-  record(record: LedgerRecord, at = Date.now()): void {
+  record(record: LedgerRecord): void {
+    const entry = { at: Date.now(), record };
     const durable = record.type === 'approval' || (record.type === 'decision' && record.decision.consumes.length > 0);
-    this.sink?.append({ at, record }, durable);
-    this.apply({ at, record });
+    this.store?.append(entry, durable);
+    this.overview.apply(entry);
+    if ('session' in record) this.histories.get(record.session)?.apply(entry);
+    this.onRecord?.(record);
   }
 
   /** The history of a session. Its first event fixes its workspace, however the agent moves later. */
   open({ host, session }: Principal, workspace: () => string): SessionHistory {
-    if (!this.sessions.has(session)) this.record({ type: 'session', session, host, workspace: workspace() });
-    return this.sessions.get(session) as SessionHistory;
+    if (!this.overview.sessions.has(session)) this.record({ type: 'session', session, host, workspace: workspace() });
+    return this.history(session) as SessionHistory;
   }
 
-  private apply({ at, record }: Entry): void {
-    if (record.type === 'session') this.sessions.set(record.session, new SessionHistory(record, at, this.shared));
-    else if (record.type === 'pause') this.pausedUntil = record.until;
-    else if ('session' in record) this.sessions.get(record.session)?.apply(record, at);
+  history(session: string): SessionHistory | undefined {
+    const facts = this.overview.sessions.get(session);
+    if (!facts) return undefined;
+    let history = this.histories.get(session);
+    if (!history) {
+      history = new SessionHistory(facts, this.overview, this.blobs);
+      for (const entry of this.store?.entriesOf(facts) ?? []) history.apply(entry);
+    }
+    remember(this.histories, session, history, this.store ? MOST_OPEN_SESSIONS : Infinity);
+    return history;
   }
 }
 

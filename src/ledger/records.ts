@@ -33,13 +33,8 @@ export const LedgerRecord = z.discriminatedUnion('type', [
   inSession('result', { decision: z.string(), outcome: z.enum(['ok', 'failed', 'skipped']) }),
   /** `byUser` are files that a person was editing while the call ran. */
   inSession('verification', { decision: z.string(), verification: Verification, byUser: z.array(z.string()) }),
-  z.strictObject({
-    type: z.literal('undo'),
-    id: z.string(),
-    workspace: z.string(),
-    of: z.array(z.string()),
-    delta: Delta,
-  }),
+  /** `of` are the actions, or the earlier undo, that it took back. */
+  inSession('undo', { id: z.string(), workspace: z.string(), of: z.array(z.string()), delta: Delta }),
   z.strictObject({ type: z.literal('policy-accepted'), workspace: z.string(), blob: z.string() }),
   z.strictObject({ type: z.literal('pause'), until: z.int() }),
 ]);
@@ -50,4 +45,8 @@ export type RecordOf<Type extends LedgerRecord['type']> = Extract<LedgerRecord, 
 export interface Entry {
   at: number;
   record: LedgerRecord;
+}
+
+export function changesNothing({ manifest }: Decision): boolean {
+  return manifest.effects.every(({ kind }) => kind === 'file.read');
 }

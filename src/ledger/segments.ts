@@ -17,6 +17,8 @@ export type Line = z.infer<typeof Line>;
 
 const HASH_KEY = /^\{"hash":"[0-9a-f]{64}",/;
 
+const SEQ_KEY = /"seq":(\d+)/;
+
 /** A line opens with the SHA-256 of the same line without that key, so the hash covers every byte as stored. */
 export function encodeLine(entry: Entry, after: Head): Head & { text: string } {
   const seq = after.seq + 1;
@@ -57,18 +59,35 @@ export function linesOf(segment: string): string[] {
   return fs.readFileSync(segment, 'utf8').split('\n').slice(0, -1);
 }
 
-/** Oldest first. `mentioning` skips, without parsing them, the lines that hold none of these JSON values. */
-export function* readLedger(folder: string, { mentioning = [] as string[], since = 0 } = {}): Generator<Line> {
-  const needles = mentioning.map((value) => JSON.stringify(value));
-  for (const segment of segmentFiles(folder)) {
+interface Selection {
+  /** Only lines that hold one of these strings as a JSON value. The others are not parsed. */
+  mentioning?: readonly string[];
+  /** Skips segments that ended before this time. */
+  since?: number;
+  /** Only lines after this number. */
+  after?: number;
+}
+
+/** Oldest first. */
+export function* readLedger(folder: string, { mentioning, since = 0, after = 0 }: Selection = {}): Generator<Line> {
+  const needles = mentioning?.map((value) => JSON.stringify(value)) ?? [''];
+  const segments = segmentFiles(folder);
+  for (const [index, segment] of segments.entries()) {
+    const next = segments[index + 1];
     // File times are coarser than the clock.
-    if (fs.statSync(segment).mtimeMs + 2000 < since) continue;
-    for (const text of linesOf(segment)) {
-      const line =
-        needles.length === 0 || needles.some((needle) => text.includes(needle)) ? decodeLine(text) : undefined;
+    if ((next && firstSeqOf(next) <= after + 1) || fs.statSync(segment).mtimeMs + 2000 < since) continue;
+    const bytes = fs.readFileSync(segment);
+    if (!needles.some((needle) => bytes.includes(needle))) continue;
+    for (const text of bytes.toString().split('\n').slice(0, -1)) {
+      const wanted = Number(SEQ_KEY.exec(text)?.[1]) > after && needles.some((needle) => text.includes(needle));
+      const line = wanted ? decodeLine(text) : undefined;
       if (line) yield line;
     }
   }
+}
+
+function firstSeqOf(segment: string): number {
+  return Number.parseInt(path.basename(segment), 10);
 }
 
 /** `head` is the newest line, so that a ledger cut short shows. `base` is the newest line that the caps removed. */

@@ -17,7 +17,8 @@ export function enforce({ ruling, manifest, scope }: Assessment, { surroundings 
   }
   // An agent must not be able to turn a pause into the end of Writ.
   const paused =
-    manifest.at < surroundings.ledger.pausedUntil && !ruling.reasons.some(({ code }) => code === 'guard-tamper');
+    manifest.at < surroundings.ledger.overview.pausedUntil &&
+    !ruling.reasons.some(({ code }) => code === 'guard-tamper');
   if (!paused && !surroundings.observesOnly && scope.policy.profile !== 'observe') return ruling;
   const would = ruling.verdict === 'ask' ? 'asked about' : 'denied';
   const message = `Writ ${paused ? 'is paused' : 'only observes'}, or it would have ${would} this.`;

@@ -1,16 +1,13 @@
 import { agentStatuses } from '../hosts/setup/status';
-import { Activity } from '../ledger/activity';
-import { readLedger } from '../ledger/segments';
-import type { SessionHistory } from '../ledger/session';
 import type { HostName } from '../model/action';
-import { excerpt } from '../model/text';
 import type { EditorMethod, MethodInput, MethodOutput } from '../protocol/editor';
 import { placesFor, realPath } from '../workspace/places';
 import type { Parts } from './parts';
 import { previewPolicy } from './preview';
 import { takeReport } from './reports';
-import { undo } from './undo';
 import { isOn } from './windows';
+
+const MOST_ACTIONS_SHOWN = 2000;
 
 type Methods = {
   [Name in EditorMethod]: (
@@ -21,21 +18,17 @@ type Methods = {
 
 /** What a caller that knows the editor's secret can do. */
 export function editorMethods(parts: Parts): Methods {
-  const { where, ledger, guard, policies, snapshots, windows } = parts;
+  const { where, ledger, guard, policies, snapshots, windows, past } = parts;
   const changed = () => {
     windows.tell({ type: 'status' });
     return {};
   };
+  /** Newest first. */
+  const sessions = () => [...ledger.overview.sessions.values()].reverse();
   const sessionsOn = (folders: readonly string[]) => {
     const real = folders.map(realPath);
-    return [...ledger.sessions.values()]
-      .filter(({ workspace }) => isOn(real, workspace))
-      .sort((a, b) => b.lastAt - a.lastAt);
+    return sessions().filter(({ workspace }) => isOn(real, workspace));
   };
-  const callsOf = ({ session, startedAt }: SessionHistory) =>
-    new Activity(readLedger(where.ledger, { mentioning: [session, 'undo'], since: startedAt }))
-      .calls()
-      .filter(({ decision }) => decision.manifest.principal.session === session);
 
   return {
     async answer(input) {
@@ -47,7 +40,11 @@ export function editorMethods(parts: Parts): Methods {
       const bytes = /^[0-9a-f]{40}$/.test(blob) ? snapshots.get(blob) : undefined;
       if (!bytes || bytes.includes(0)) return { text: null };
       // A blob belongs to no one workspace, so the secrets of each open one are taken out.
-      const workspaces = new Map([...ledger.sessions.values()].map((history) => [history.workspace, history]));
+      const workspaces = new Map(
+        sessions()
+          .reverse()
+          .map((facts) => [facts.workspace, facts]),
+      );
       let text = new TextDecoder().decode(bytes);
       for (const { host, session, workspace } of workspaces.values()) {
         if (windows.all.size > 0 && windows.on(workspace).length === 0) continue;
@@ -56,45 +53,26 @@ export function editorMethods(parts: Parts): Methods {
       }
       return { text };
     },
-    evidence({ id }) {
-      const all = [...ledger.sessions.values()].flatMap(({ evidence }) => evidence);
-      return { evidence: all.find((evidence) => evidence.id === id) ?? null };
-    },
-    sessions: ({ folders }) =>
-      sessionsOn(folders).map(({ session, host, workspace, lastAt, prompts, evidence }) => ({
-        session,
-        host,
-        workspace,
-        lastAt,
-        title: excerpt(prompts[0]?.text ?? ''),
-        exposed: evidence.some(({ outside }) => outside),
-      })),
+    evidence: ({ id }) => ({ evidence: past.evidence(id) ?? null }),
+    sessions: ({ folders }) => sessionsOn(folders).map(({ startedAt: _, ...summary }) => summary),
     session({ session }) {
-      const history = ledger.sessions.get(session);
-      return {
-        prompts: history?.prompts ?? [],
-        evidence: history?.evidence ?? [],
-        actions: history ? callsOf(history) : [],
-      };
+      const { prompts = [], evidence = [] } = ledger.history(session) ?? {};
+      return { prompts, evidence, actions: past.calls(session).slice(-MOST_ACTIONS_SHOWN) };
     },
-    async undo({ id }) {
-      const report = await undo(id, where.ledger, ledger, snapshots);
-      for (const { session, workspace } of ledger.sessions.values())
-        windows.tell({ type: 'activity', session }, workspace);
-      return report;
-    },
+    undo: ({ id }) => past.undo(id),
     async agents(input) {
+      // The Local agent runs Copilot's hooks.
       const heard = (name: HostName) =>
-        [...ledger.sessions.values()]
-          // The Local agent runs Copilot's hooks.
-          .filter(({ host }) => (host === 'vscode-local' ? 'copilot' : host) === name)
-          .reduce<number | null>((latest, { lastAt }) => Math.max(latest ?? 0, lastAt), null);
-      return (await agentStatuses(where, input)).map((status) => ({ ...status, lastHeard: heard(status.host) }));
+        sessions().find(({ host }) => (host === 'vscode-local' ? 'copilot' : host) === name);
+      return (await agentStatuses(where, input)).map((status) => ({
+        ...status,
+        lastHeard: heard(status.host)?.lastAt ?? null,
+      }));
     },
     report: (input, signal) => takeReport(input, parts, signal),
     policy: ({ folder }) => ({
       ...policies.status(placesFor(folder, where), folder),
-      pausedUntil: ledger.pausedUntil > Date.now() ? ledger.pausedUntil : null,
+      pausedUntil: ledger.overview.pausedUntil > Date.now() ? ledger.overview.pausedUntil : null,
     }),
     acceptPolicy({ folder, blob }) {
       const places = placesFor(folder, where);
@@ -107,7 +85,7 @@ export function editorMethods(parts: Parts): Methods {
       const recent = sessionsOn([folder])
         .filter(({ workspace }) => workspace === places.root)
         .slice(0, 10);
-      const decisions = recent.flatMap(callsOf).map(({ decision }) => decision);
+      const decisions = recent.flatMap(({ session }) => past.calls(session)).map(({ decision }) => decision);
       return previewPolicy(decisions, policies, places, text);
     },
     configure(settings) {

@@ -1,4 +1,5 @@
 import { bindingOf } from '../ledger/leases';
+import type { SessionHistory } from '../ledger/session';
 import type { Action, Principal } from '../model/action';
 import type { Decision } from '../model/decision';
 import type { CallResult, HostEvent } from '../model/event';
@@ -14,9 +15,6 @@ import { Verifier } from './verifier';
 const REDELIVERY_MS = 5000;
 
 const LONGEST_LAST_WORDS = 3000;
-
-/** Each keeps an index of its evidence. Older ones are rebuilt from the ledger when they are heard again. */
-const MOST_LIVE_SESSIONS = 32;
 
 export interface Judgement {
   decision: Decision;
@@ -40,7 +38,8 @@ interface Live {
 
 /** The way of an action, from a host's event to its record. The service, `writ check` and `writ replay` all use it. */
 export class Guard {
-  private readonly live = new Map<string, Live>();
+  /** Each lives as long as the ledger keeps its history open. */
+  private readonly live = new WeakMap<SessionHistory, Live>();
 
   constructor(readonly surroundings: Surroundings) {}
 
@@ -131,17 +130,13 @@ export class Guard {
 
   private open({ principal, cwd }: { principal: Principal; cwd: string }): Live {
     const { surroundings } = this;
-    let live = this.live.get(principal.session);
+    const history = surroundings.ledger.open(principal, () => surroundings.places(cwd).root);
+    let live = this.live.get(history);
     if (!live) {
-      const session = new Session(
-        surroundings.ledger.open(principal, () => surroundings.places(cwd).root),
-        surroundings,
-      );
+      const session = new Session(history, surroundings);
       live = { session, verifier: new Verifier(session) };
+      this.live.set(history, live);
     }
-    this.live.delete(principal.session);
-    this.live.set(principal.session, live);
-    for (const id of [...this.live.keys()].slice(0, -MOST_LIVE_SESSIONS)) this.live.delete(id);
     return live;
   }
 }

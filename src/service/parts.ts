@@ -1,11 +1,11 @@
-import { Ledger, type RecordSink } from '../ledger/ledger';
-import { readLedger } from '../ledger/segments';
+import { Ledger, type RecordStore } from '../ledger/ledger';
 import type { Locations } from '../protocol/locations';
 import { openWorkspace } from '../workspace/disk';
 import { placesFor } from '../workspace/places';
 import { Snapshots } from '../workspace/snapshots';
 import { Guard } from './guard';
 import { Hooks } from './hooks';
+import { Past } from './past';
 import { Policies } from './policies';
 import { type Surroundings, UnsavedFiles } from './surroundings';
 import { PATIENCE, WaitingList } from './waiting';
@@ -22,20 +22,20 @@ export function machineSurroundings(where: Locations, ledger: Ledger, policies =
 }
 
 /** The parts of the service, wired together, with the past read from the ledger. */
-export function assemble(where: Locations, chain: RecordSink, patience = PATIENCE) {
+export function assemble(where: Locations, store: RecordStore, patience = PATIENCE) {
   const windows = new Windows();
   const policies = new Policies(where);
   const snapshots = new Snapshots(where.blobs);
   const unsaved = new UnsavedFiles();
-  const ledger: Ledger = new Ledger(snapshots, readLedger(where.ledger), {
-    append(entry, durable) {
-      chain.append(entry, durable);
-      const { record } = entry;
-      if (record.type === 'session') windows.tell({ type: 'status' });
-      else if ('session' in record)
-        windows.tell({ type: 'activity', session: record.session }, ledger.sessions.get(record.session)?.workspace);
-    },
-  });
+  const ledger = new Ledger(snapshots, store);
+  ledger.onRecord = (record) => {
+    if (record.type === 'session') windows.tell({ type: 'status' });
+    else if ('session' in record)
+      windows.tell(
+        { type: 'activity', session: record.session },
+        ledger.overview.sessions.get(record.session)?.workspace,
+      );
+  };
   const guard = new Guard({
     ...machineSurroundings(where, ledger, policies),
     snapshots,
@@ -52,6 +52,7 @@ export function assemble(where: Locations, chain: RecordSink, patience = PATIENC
     ledger,
     guard,
     waiting,
+    past: new Past(where.ledger, ledger, snapshots),
     hooks: new Hooks(guard, waiting, windows),
   };
 }

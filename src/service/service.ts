@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
-import { Chain } from '../ledger/chain';
+import { LedgerStore } from '../ledger/store';
 import type { Locations } from '../protocol/locations';
 import { acquireLock } from './lock';
 import { assemble } from './parts';
@@ -18,8 +18,8 @@ export async function runService(where: Locations): Promise<void> {
   const unlock = await acquireLock(where);
   if (!unlock) return;
 
-  const chain = new Chain(where.ledger);
-  const parts = assemble(where, chain);
+  const store = new LedgerStore(where.ledger);
+  const parts = assemble(where, store);
   const secret = randomBytes(32).toString('hex');
   fs.writeFileSync(where.secret, secret, { mode: 0o600 });
 
@@ -36,7 +36,7 @@ export async function runService(where: Locations): Promise<void> {
 
   function letGo(): void {
     server.close();
-    chain.close();
+    store.close();
     if (fs.existsSync(where.run)) unlock?.();
   }
   function exit(): void {

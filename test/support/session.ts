@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { HOSTS } from '../../src/hosts/hosts';
-import { Chain } from '../../src/ledger/chain';
 import { readLedger } from '../../src/ledger/segments';
+import { LedgerStore } from '../../src/ledger/store';
 import { locations } from '../../src/protocol/locations';
 import { assemble } from '../../src/service/parts';
 import { PATIENCE } from '../../src/service/waiting';
@@ -12,10 +12,10 @@ import { put } from './machine';
 /** The service's parts in this process, on a test machine's disk. Opening them again is a restart. */
 export function openService(machine, patience = {}) {
   const where = locations(machine.env);
-  const chain = new Chain(where.ledger);
-  const parts = assemble(where, chain, { ...PATIENCE, ...patience });
+  const store = new LedgerStore(where.ledger);
+  const parts = assemble(where, store, { ...PATIENCE, ...patience });
   parts.guard.surroundings.places = machine.places;
-  onTestFinished(() => chain.close());
+  onTestFinished(() => store.close());
   return parts;
 }
 
@@ -27,7 +27,7 @@ let calls = 0;
  * that it gives. Commands are never run, unless `run` is set.
  */
 export function openSession(machine, root, { service = openService(machine), id = `session-${++sessions}` } = {}) {
-  const history = () => service.ledger.sessions.get(id);
+  const history = () => service.ledger.history(id);
 
   async function send(event, payload, signal = new AbortController().signal) {
     const delivery = HOSTS['claude-code'].read(

@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { Chain } from './chain';
+import type { RecordStore } from './ledger';
+import { Overview, SavedOverview, type SessionFacts } from './overview';
+import type { Entry } from './records';
+import { readLedger } from './segments';
+
+const RECORDS_BETWEEN_SAVES = 2000;
+
+/** Only a short cut. One that is missing, damaged or of another version is rebuilt from the records. */
+const Checkpoint = z.strictObject({ version: z.literal(1), seq: z.int(), overview: SavedOverview });
+
+/** The ledger's folder: the chain of records, and a checkpoint of their overview. */
+export class LedgerStore implements RecordStore {
+  readonly overview: Overview;
+  private readonly chain: Chain;
+  private readonly checkpointFile: string;
+  private savedSeq: number;
+
+  constructor(private readonly folder: string) {
+    this.chain = new Chain(folder);
+    this.checkpointFile = path.join(folder, 'checkpoint.json');
+    const checkpoint = this.readCheckpoint();
+    this.savedSeq = checkpoint?.seq ?? 0;
+    this.overview = new Overview(checkpoint?.overview);
+    for (const entry of readLedger(folder, { after: this.savedSeq })) this.overview.apply(entry);
+  }
+
+  append(entry: Entry, durable: boolean): void {
+    // Before the append, when the overview holds exactly the records so far.
+    if (this.chain.seq - this.savedSeq >= RECORDS_BETWEEN_SAVES) this.saveCheckpoint();
+    this.chain.append(entry, durable);
+  }
+
+  *entriesOf({ session, startedAt }: SessionFacts): Iterable<Entry> {
+    for (const entry of readLedger(this.folder, { mentioning: [session], since: startedAt }))
+      if ('session' in entry.record && entry.record.session === session) yield entry;
+  }
+
+  close(): void {
+    this.chain.close();
+  }
+
+  private saveCheckpoint(): void {
+    const { checkpointFile: file, chain } = this;
+    fs.writeFileSync(`${file}.new`, JSON.stringify({ version: 1, seq: chain.seq, overview: this.overview.save() }), {
+      mode: 0o600,
+    });
+    fs.renameSync(`${file}.new`, file);
+    this.savedSeq = chain.seq;
+  }
+
+  private readCheckpoint(): z.infer<typeof Checkpoint> | undefined {
+    try {
+      const checkpoint = Checkpoint.parse(JSON.parse(fs.readFileSync(this.checkpointFile, 'utf8')));
+      return checkpoint.seq <= this.chain.seq ? checkpoint : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}
