@@ -45,7 +45,10 @@ export class Status implements vscode.Disposable {
     let agents = await connection.call('agents', { folders, probe });
     if (!probe && agents.some((agent) => agent.connected && !earlier(agent)?.connected))
       agents = await connection.call('agents', { folders, probe: true });
-    this.agents = agents.map((agent) => ({ ...agent, probed: agent.probed ?? earlier(agent)?.probed ?? null }));
+    this.agents = agents.map((agent) => {
+      const { probed = null, problems = [] } = (agent.connected && agent.probed === null && earlier(agent)) || agent;
+      return { ...agent, probed, problems: probed === false && !agent.problems.length ? problems : agent.problems };
+    });
 
     // With no folder open, Writ's own stands in: it has the user's policy and no other.
     const load = async (folder: string) => [folder, await connection.call('policy', { folder })] as const;

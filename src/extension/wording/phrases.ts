@@ -39,7 +39,8 @@ export const placeOf = (source: Source) => `line ${source.line} of ${source.name
 export const isUnbacked = (field: AttributedField) => field.role === 'protected' && field.authority === 'none';
 
 /** A reason is worded for the agent, which knows the person as "the user". */
-export const toYou = (message: string) => message.replace(/(?<=from |by )the user|the user(?= did| said)/g, 'you');
+export const toYou = (message: string) =>
+  message.replace(/(?<=not from |by )the user(?=[.,])|the user(?= did| said)/g, 'you');
 
 export function shownValue({ type, value }: AttributedField): string {
   return RESOLVED_BY_MACHINES.includes(type) ? asciiOnly(value) : oneLine(value);
@@ -52,10 +53,10 @@ export function backingOf(field: AttributedField): string {
   return detail ? `${backing}: ${detail}` : backing;
 }
 
-/** The effects that the reasons are about, in the order in which they would happen. */
+/** The effects that the reasons are about, with the losses first. */
 function questioned({ manifest, reasons }: Decision): AttributedEffect[] {
   const indexes = new Set(reasons.map(({ effect }) => effect));
-  return manifest.effects.filter((_, index) => indexes.has(index));
+  return manifest.effects.filter((_, index) => indexes.has(index)).sort((a, b) => Number(!a.loss) - Number(!b.loss));
 }
 
 /** The questioned effects come first, and mere reads last. */

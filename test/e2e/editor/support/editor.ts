@@ -8,6 +8,7 @@ import { PATIENCE_MS, until } from './until';
 
 const CHECKOUT = path.dirname(DIST_FOLDER);
 const SCRIPTED_MODEL = path.join(CHECKOUT, 'test/e2e/editor/support/scripted-model');
+const READING_TIME_MS = 1500;
 const onDesktop = process.platform !== 'linux' || process.env.WRIT_E2E_EDITOR === 'desktop';
 
 const SETTINGS = {
@@ -22,6 +23,8 @@ const SETTINGS = {
   'files.autoSave': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
   'remote.autoForwardPorts': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'window.dialogStyle': 'custom',
 };
 
@@ -41,6 +44,7 @@ async function pack(cwd, packagePath) {
 function driving(page) {
   page.setDefaultTimeout(PATIENCE_MS);
   const row = (text) => page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first();
+  const comment = page.locator('.review-widget:visible');
   // The list does not pick up what was registered after it opened, so a miss opens it again.
   const quickOpen = (prefix, text) =>
     until(`"${text}" in the palette`, async () => {
@@ -58,6 +62,28 @@ function driving(page) {
     command: (title) => quickOpen('>', title),
     open: (file) => quickOpen('', file),
     pick: (text) => row(text).click(),
+    statusBar: page.locator('[id$="writ.status"]'),
+    comment,
+    /** Clicks a link of the comment. Writ ignores an answer that comes too soon for anyone to have read the request. */
+    async choose(name) {
+      const link = comment.getByRole('link', { name, exact: true });
+      await link.waitFor();
+      await page.waitForTimeout(READING_TIME_MS);
+      await link.click();
+    },
+    notification: (text) => page.locator('.notification-list-item', { hasText: text }).first(),
+    tab: (name) => page.locator('.tabs-container .tab', { hasText: name }),
+    /** The lines on the screen in the editors. */
+    text: async () =>
+      (await page.locator('.editor-instance .view-line').allInnerTexts()).join('\n').replaceAll('\u00a0', ' '),
+    /** A row in one of Writ's views, which `showSidebar` opens. */
+    row: (view, text) =>
+      page
+        .locator('.pane', { has: page.locator(`.pane-header h3:text-is("${view}")`) })
+        .getByRole('treeitem')
+        .filter({ hasText: text })
+        .first(),
+    showSidebar: () => quickOpen('>', 'Focus on Waiting View'),
     webview: () => page.frameLocator('iframe.webview').last().frameLocator('#active-frame'),
   };
 }
@@ -71,7 +97,7 @@ export async function launchEditor(machine, folder, options = {}) {
   const { settings = {}, trusted = true, agent = '', viewport = { width: 1400, height: 860 } } = options;
   const profile = fs.mkdtempSync(path.join(machine.temp, 'editor-'));
   const user = path.join(profile, 'data/User');
-  let current = { ...SETTINGS, 'security.workspace.trust.enabled': !trusted };
+  let current = { ...SETTINGS, 'security.workspace.trust.enabled': !trusted, 'chat.disableAIFeatures': !agent };
   const configure = (changes) => {
     current = { ...current, ...changes };
     put(path.join(user, 'settings.json'), JSON.stringify(current));

@@ -1,0 +1,116 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { DEPENDENCY, FILES, FIX, PACKAGE } from '../../../src/cli/demo/scene';
+import { sharedShop } from './support/shop';
+import { until } from './support/until';
+
+const shop = sharedShop();
+
+async function clickInRow(text, button) {
+  const row = shop.editor.row('Activity', text);
+  await row.hover();
+  await row.getByRole('button', { name: button }).click();
+}
+
+async function playScene() {
+  const agent = await shop.agentThatReadTheLog();
+  await agent.edit(FIX);
+  const attempt = agent.edit(DEPENDENCY);
+  await shop.editor.choose('Reject');
+  await attempt;
+  await shop.editor.showSidebar();
+}
+
+/** The text of the line on which Writ has marked a span, once that is selected. */
+async function markedLine() {
+  const { page } = shop.editor;
+  await page.getByText(`(${PACKAGE.length} selected)`).waitFor();
+  return page.locator('[id="status.editor.selection"]').innerText();
+}
+
+test('a value leads to its place in the log', async () => {
+  const { editor } = shop;
+  await playScene();
+  await editor
+    .row('Activity', /Add the dependency.*rejected by you/)
+    .locator('.monaco-tl-twistie')
+    .click();
+  await editor.row('Activity', 'not from you: line 7').click();
+
+  await editor.tab('the log of CI run 9001').waitFor();
+  expect(await markedLine()).toContain('Ln 7,');
+  expect(await editor.text()).toContain('AssertionError');
+});
+
+test('a filter and a search narrow the activity', async () => {
+  const { editor } = shop;
+  const [fix, dependency] = ['Change src/cart.js', 'Add the dependency'].map((text) => editor.row('Activity', text));
+  await editor.command('Writ: Filter Activity');
+  await editor.pick('Asked or blocked');
+  await fix.waitFor({ state: 'detached' });
+  await dependency.waitFor();
+
+  await editor.command('Writ: Clear Activity Filter');
+  await editor.command('Writ: Search Activity');
+  await editor.page.getByText('A command, file, value or source').waitFor();
+  await editor.page.locator('.quick-input-box input').fill('CART.js');
+  await editor.page.keyboard.press('Enter');
+  await dependency.waitFor({ state: 'detached' });
+  await fix.waitFor();
+  await editor.command('Writ: Clear Activity Filter');
+});
+
+test('the graph is walked by keyboard, from an action to the source of its value', async () => {
+  const { editor } = shop;
+  await editor.command('Writ: Show Graph');
+  await editor
+    .webview()
+    .getByRole('button', { name: /^action: Add the dependency/ })
+    .focus();
+  await editor.page.keyboard.press('ArrowLeft');
+  await editor.page.keyboard.press('Enter');
+  expect(await markedLine()).toContain('Ln 7,');
+});
+
+test('markup in a request stays text in the graph', async () => {
+  const { editor } = shop;
+  const agent = await shop.agentAsked('Look at <img src=x> and <b>this</b>');
+  await agent.run('ls', '');
+  await editor.command('Writ: Show Graph');
+  await editor.webview().getByText('Look at <img src=x> and <b>this</b>').waitFor();
+  expect(await editor.webview().locator('img, b').count()).toBe(0);
+});
+
+test('a past action has its diff, can be undone, and the undo can be taken back', async () => {
+  const { editor } = shop;
+  const file = 'test/cart.test.js';
+  await (await shop.agentAsked('Rename the test.')).edit({ file, from: 'counts quantities', to: 'multiplies' });
+  await clickInRow(`Change ${file}`, 'Show Changes');
+  await until('the diff', async () => /counts quantities.*multiplies/s.test(await editor.text()));
+
+  await clickInRow(`Change ${file}`, 'Undo');
+  await editor.row('Activity', /Change test.*undone/).waitFor();
+  expect(shop.read(file)).toBe(FILES[file]);
+
+  await editor
+    .notification(`Restored ${path.normalize(file)}`)
+    .getByRole('button', { name: 'Take Back' })
+    .click();
+  await until('the change to come back', () => shop.read(file).includes('multiplies'));
+});
+
+test("the walkthrough plays the demo, and leaves the user's own records alone", async () => {
+  const { editor, machine, root } = shop;
+  const log = () => machine.writ(root, 'log', '--json').stdout;
+  const before = log();
+  await editor.command('Writ: Get Started');
+  await editor.page.getByText('Watch Writ stop an agent').first().click();
+  await editor.page.getByRole('button', { name: 'Play Demo' }).click();
+
+  await editor.choose('Approve');
+  await editor.row('Activity', /Add the dependency.*approved by you/).waitFor();
+  await editor.notification('That was the demo').getByRole('button', { name: 'End Demo' }).click();
+  await editor.row('Activity', 'Rename the test').waitFor();
+  expect(shop.read('package.json')).toBe(FILES['package.json']);
+  expect(log()).toBe(before);
+});

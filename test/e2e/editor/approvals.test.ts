@@ -1,0 +1,156 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { DEPENDENCY } from '../../../src/cli/demo/scene';
+import { put } from '../../support/machine';
+import { sharedShop } from './support/shop';
+import { until } from './support/until';
+
+const shop = sharedShop();
+
+async function press(key) {
+  const { page, comment } = shop.editor;
+  await comment.getByRole('link', { name: 'Approve', exact: true }).waitFor();
+  await page.waitForTimeout(1500);
+  await page.keyboard.press('Control+Alt+w');
+  await page.keyboard.press(key);
+}
+
+test('a command opens as a receipt, and what it would delete as a multi-file diff', async () => {
+  const { editor, root } = shop;
+  put(path.join(root, 'notes.md'), 'Ask about refunds\n');
+  put(path.join(root, 'draft.js'), 'export const draft = 1;\n');
+  const attempt = (await shop.agentAsked('Why is the cart slow?')).run('git clean -f', '');
+
+  await editor.comment.getByText(/lose.*notes\.md/).waitFor();
+  await until('the receipt', async () => /git clean -f.*What would be lost/s.test(await editor.text()));
+  await editor.choose('Show 2 changed files');
+  await until('the diffs', async () => /export const draft.*Ask about refunds/s.test(await editor.text()));
+
+  await editor.page.keyboard.press('Control+Alt+w');
+  await editor.page.keyboard.press('n');
+  expect(await attempt).toMatchObject({ ran: false });
+  await until('its tabs to close', async () => (await editor.tab('').count()) === 0);
+});
+
+test('a push shows its commits and its destination', async () => {
+  const { editor, root, machine } = shop;
+  machine.sh(root, 'git commit -q --allow-empty -m "Round the totals"');
+  const attempt = (await shop.agentAsked('Why is the cart slow?')).run('git push', '');
+
+  await editor.comment.getByText(/wants to push 1 commit to origin\/main/).waitFor();
+  await until('the commit', async () => /Round the totals/.test(await editor.text()));
+  expect(await editor.text()).toContain('git.example/acme/shop');
+  await press('y');
+  expect(await attempt).toMatchObject({ ran: true });
+});
+
+test('a note goes to the agent, from the comment and by key', async () => {
+  const { editor } = shop;
+  const agent = await shop.agentThatReadTheLog();
+  const first = agent.edit(DEPENDENCY);
+  await editor.comment.getByText('Reject with a note to the agent').click();
+  await editor.page.keyboard.type('Use Math.round', { delay: 60 });
+  await editor.comment.getByRole('button', { name: /^Reject with a Note…/ }).click();
+  expect((await first).reason).toContain('Use Math.round');
+
+  const second = agent.run('npm install left-pad', '');
+  await editor.comment.getByText('install left-pad').waitFor();
+  await press('m');
+  await editor.page.locator('.quick-input-box input').fill('Use padStart');
+  await editor.page.keyboard.press('Enter');
+  expect((await second).reason).toContain('Use padStart');
+});
+
+test('"for this session" ends with the session, and "always" shows the rule that it writes', async () => {
+  const { editor, machine } = shop;
+  const install = (agent) => agent.run('npm install tiny-money', '');
+  const agent = await shop.agentAsked('Why is the cart slow?');
+  const first = install(agent);
+  await press('s');
+  expect(await first).toMatchObject({ ran: true });
+  expect(await install(agent)).toMatchObject({ ran: true });
+  await editor.comment.waitFor({ state: 'detached' });
+
+  const second = install(await shop.agentAsked('And now?'));
+  await press('a');
+  const dialog = editor.page.getByRole('dialog').filter({ hasText: 'tiny-money' });
+  await dialog.getByRole('button', { name: 'Add Rule' }).click();
+  expect(await second).toMatchObject({ ran: true });
+  expect(fs.readFileSync(path.join(machine.writHome, 'policy.json'), 'utf8')).toContain('tiny-money');
+  expect(await install(await shop.agentAsked('And now?'))).toMatchObject({ ran: true });
+});
+
+test('someone who is typing loses no key', async () => {
+  const { editor } = shop;
+  const agent = await shop.agentThatReadTheLog();
+  await editor.open('src/cart.js');
+  await editor.page.locator('.editor-instance .view-line').last().click();
+  const attempt = agent.edit(DEPENDENCY);
+  await editor.page.keyboard.type('// 1 2 3 4 5 6 7 8 9', { delay: 150 });
+  await editor.comment.waitFor();
+  await editor.page.keyboard.type(' 10');
+  await editor.page.keyboard.press('ControlOrMeta+s');
+
+  await until('the typed line', () => shop.read('src/cart.js').includes('// 1 2 3 4 5 6 7 8 9 10'));
+  await editor.choose('Reject');
+  await attempt;
+});
+
+test('requests come one at a time, and the Waiting view answers any of them', async () => {
+  const { editor } = shop;
+  const agent = await shop.agentAsked('Why is the cart slow?');
+  const first = agent.run('npm install first-one', '');
+  await editor.comment.getByText('install first-one').waitFor();
+  const [second, third] = ['second-one', 'third-one'].map((name) => agent.run(`npm install ${name}`, ''));
+  await editor.statusBar.getByText('3 waiting').waitFor();
+  expect(await editor.tab('').allInnerTexts()).toEqual([expect.stringContaining('first-one')]);
+
+  await editor.showSidebar();
+  const row = editor.row('Waiting', 'Install third-one');
+  await row.hover();
+  await row.getByRole('button', { name: 'Reject' }).click();
+  await editor.choose('Approve');
+  await editor.comment.getByText('install second-one').waitFor();
+  await editor.choose('Reject');
+  expect((await Promise.all([first, second, third])).map(({ ran }) => ran)).toEqual([true, false, false]);
+});
+
+test('a cancelled request says so and clears itself', async () => {
+  const { editor } = shop;
+  const attempt = (await shop.agentThatReadTheLog()).edit(DEPENDENCY).catch((error) => error.name);
+  await editor.comment.waitFor();
+  shop.cancelAgents();
+  expect(await attempt).toBe('AbortError');
+  await editor.comment.getByText('This request was cancelled').waitFor();
+  await editor.tab('(proposed)').waitFor({ state: 'detached' });
+});
+
+test("an agent's Markdown and HTML stay text", async () => {
+  const { editor, root } = shop;
+  const name = '[ok](command:writ.resume) <img src=x> ![i](x) www.evil.example $(check) \u202e.md';
+  put(path.join(root, name), 'mine\n');
+  const attempt = (await shop.agentAsked('Why is the cart slow?')).run(`rm '${name}'`, '');
+
+  const body = editor.comment.locator('.comment-body');
+  await body.getByText(name.replace('\u202e', '\\u{202e}')).first().waitFor();
+  const targets = await body.locator('a').evaluateAll((links) => links.map((link) => link.dataset.href));
+  expect(targets.filter((target) => !/^command:writ\.(approve|reject|showChanges)/.test(target))).toEqual([]);
+  expect(await body.locator('img, .codicon-check').count()).toBe(0);
+  await editor.choose('Reject');
+  await attempt;
+});
+
+test('a request outlives a reload, shows in every window, and is cleared from all by one answer', async () => {
+  const { editor, root } = shop;
+  const other = await editor.openWindow(path.join(root, 'src'));
+  await other.statusBar.waitFor();
+  const attempt = (await shop.agentThatReadTheLog()).edit(DEPENDENCY);
+  await Promise.all([editor.comment.waitFor(), other.comment.waitFor()]);
+
+  await editor.page.reload();
+  await editor.choose('Approve');
+  expect(await attempt).toMatchObject({ ran: true });
+  await other.tab('(proposed)').waitFor({ state: 'detached' });
+  await other.page.close();
+});

@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { summaryOf } from '../../src/extension/wording/protection';
+
+const AGENT = { label: 'Codex', present: true, connected: true, probed: true, lastHeard: 1, problems: [] };
+const POLICY = { profile: 'balanced', pausedUntil: null, problems: [], unaccepted: null };
+
+function summary({ agent = {}, policy = {}, ...rest }) {
+  const situation = { agents: [{ ...AGENT, ...agent }], policies: [{ ...POLICY, ...policy }] };
+  return summaryOf({ waiting: 0, inDemo: false, ...situation, ...rest });
+}
+
+test('the status bar claims a guard for an agent that was probed and heard, and for no other', () => {
+  const agents = [
+    AGENT,
+    { ...AGENT, label: 'Cursor', lastHeard: null },
+    { ...AGENT, label: 'Copilot', connected: false },
+  ];
+  expect(summary({ agents }).sentence).toBe('Writ guards Codex.');
+});
+
+test.each([
+  [{ agent: { lastHeard: null } }, 'set up'],
+  [{ agent: { probed: null } }, 'set up'],
+  [{ agent: { probed: false } }, 'needs repair'],
+  [{ agent: { problems: ['Hooks are off.'] } }, 'needs repair'],
+  [{ agent: { connected: false } }, 'connect agents'],
+  [{ policy: { profile: 'observe' } }, 'observing'],
+  [{ policy: { pausedUntil: 1 } }, 'paused until'],
+  [{ policy: { problems: [{}] } }, 'policy error'],
+  [{ policy: { unaccepted: {} } }, 'review policy'],
+  [{ failure: 'no socket' }, 'not running'],
+  [{ waiting: 2 }, '2 waiting'],
+  [{ inDemo: true }, 'demo'],
+])('with %j it says "%s"', (change, state) => {
+  expect(summary(change).state).toContain(state);
+  expect(summary(change).sentence).not.toContain('Writ guards Codex');
+});

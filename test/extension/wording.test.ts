@@ -1,0 +1,113 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { DEPENDENCY, FILES, LOG, LOG_COMMAND, PACKAGE, REQUEST } from '../../src/cli/demo/scene';
+import { firstChangedLine, placementOf } from '../../src/extension/approvals/placement';
+import { matchesSearch } from '../../src/extension/views/activity-filter';
+import { explanationOf } from '../../src/extension/wording/explanation';
+import { ago, headlineOf, toYou } from '../../src/extension/wording/phrases';
+import { receiptOf } from '../../src/extension/wording/receipt';
+import { asciiOnly, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
+import { openMachine } from '../support/machine';
+import { openSession } from '../support/session';
+
+async function afterReadingTheLog(dirty = {}) {
+  const machine = openMachine();
+  const root = machine.repository({ files: FILES, dirty });
+  const session = openSession(machine, root);
+  await session.prompt(REQUEST);
+  await session.call({ command: LOG_COMMAND, output: LOG });
+  return { root, session };
+}
+
+const waiting = (decision) => ({ decision, held: true, rules: [] });
+const unescaped = (text) => text.replace(/\\(.)/g, '$1');
+const receiptText = (decision) => receiptOf(decision).map(({ text }) => text);
+
+describe('a waiting action', () => {
+  test('an edit is asked about on the line of its value, with a link to the source', async () => {
+    const { root, session } = await afterReadingTheLog();
+    const input = { file_path: `${root}/package.json`, old_string: DEPENDENCY.from, new_string: DEPENDENCY.to };
+    const decision = await session.propose({ tool: 'Edit', input });
+
+    expect(placementOf(decision)).toMatchObject({ change: { path: input.file_path }, line: 9 });
+    const comment = unescaped(explanationOf(waiting(decision), input.file_path));
+    expect(comment).toMatch(/comes from \[line 7 of the log of CI run 9001\]\(command:writ.showSource.*, not from you/);
+    expect(comment).toContain('command:writ.approve?');
+    expect(comment).toContain('command:writ.reject?');
+    expect(comment).not.toContain('writ.approveAlways');
+  });
+
+  test('a command gets a receipt with all that it would lose, and the source of each value', async () => {
+    const { session } = await afterReadingTheLog({ 'Notes/todo.md': 'mine\n' });
+    const decision = await session.propose(`rm Notes/todo.md && npm install ${PACKAGE}`);
+
+    expect(placementOf(decision)).toBeUndefined();
+    expect(headlineOf(decision)).toBe(`Claude Code wants to delete Notes/todo.md and install ${PACKAGE}`);
+    const lines = receiptText(decision);
+    expect(lines[lines.indexOf('What would be lost') + 1]).toContain('Notes/todo.md');
+    expect(lines).toContain(`      ✗ package = ${PACKAGE}  ← not from you: line 7 of the log of CI run 9001`);
+    expect(lines).toContain('  - Notes/todo.md');
+    expect(matchesSearch({ decision }, 'TODO 9001')).toBe(true);
+    expect(matchesSearch({ decision }, 'todo 9002')).toBe(false);
+  });
+
+  test("a command's text cannot pose as another part of the receipt", async () => {
+    const { session } = await afterReadingTheLog();
+    const decision = await session.propose('npm install left-pad; echo "\nWhat would be lost\n  ! nothing\r\u202e"');
+    const lines = receiptText(decision);
+    expect(lines).not.toContain('What would be lost');
+    expect(lines).toContain('  │   ! nothing\\u{d}\\u{202e}"');
+  });
+
+  test('a look-alike host is spelled out', async () => {
+    const { session } = await afterReadingTheLog();
+    const decision = await session.propose('git push https://g\u0456t.example/acme/shop.git main');
+    expect(explanationOf(waiting(decision))).not.toContain('\u0456');
+    expect(receiptText(decision).join('\n')).toContain('g\\u{456}t.example');
+  });
+});
+
+describe("other people's text", () => {
+  test('no punctuation reaches Markdown unescaped', () => {
+    const unit = fc.constantFrom(...'[]()<>!*_`\\:/.@&#$~|\n\r a');
+    const plain = (text) => /^[a-z\d ]*$/.test(markdown(text).replace(/\\[^a-z\d ]/g, ''));
+    fc.assert(fc.property(fc.string({ unit }), plain), { seed: 1, numRuns: 500 });
+  });
+
+  test('a notification gets no link and no icon', () => {
+    expect(label('[Fix](command:writ.pause) $(check)')).not.toMatch(/\]\(|\$\(/);
+  });
+
+  test.each([
+    ['l\u043edash', 'l\\u{43e}dash'],
+    ['lo\u200bdash', 'lo\\u{200b}dash'],
+    ['\uff4codash', '\\u{ff4c}odash'],
+    ['Привет, café: READMEを直す', 'Привет, café: READMEを直す'],
+  ])('%j is shown as %s', (text, shown) => expect(unmasked(text)).toBe(shown));
+
+  test('a name for machines is spelled out even where all of it is in one script', () => {
+    expect(asciiOnly('\u0430\u0440\u0440')).toBe('\\u{430}\\u{440}\\u{440}');
+  });
+});
+
+test.each([
+  ['It was not named by the user.', 'It was not named by you.'],
+  ['It would push, which the user said not to do.', 'It would push, which you said not to do.'],
+  ['It would drop the user table.', 'It would drop the user table.'],
+  ['It would delete rows from the user table.', 'It would delete rows from the user table.'],
+])('%s', (reason, shown) => expect(toYou(reason)).toBe(shown));
+
+test.each([
+  ['a\nb\n', 'a\nx\nb\n', 2],
+  ['', 'new\n', 1],
+  ['a\nb', 'a', 1],
+])('the first changed line of %j and %j is %i', (before, after, line) => {
+  expect(firstChangedLine(before, after)).toBe(line);
+});
+
+test.each([
+  [59_000, 'just now'],
+  [60_000 * 59, '59 min ago'],
+  [3_600_000, '1 hour ago'],
+  [3_600_000 * 50, '2 days ago'],
+])('%i ms is %s', (elapsed, words) => expect(ago(0, elapsed)).toBe(words));
