@@ -16,10 +16,10 @@ export async function startCodeServer({ profile, flags, env, extensions, viewpor
   const { node, entry } = installCodeServer();
   const options = { env: { ...env, PATH: `${path.dirname(node)}:${env.PATH}`, EXTENSIONS_GALLERY: '{}' } };
   const cli = (...args) => promisify(execFile)(node, [entry, ...flags, ...args], options);
-  await cli(...extensions.flatMap((file) => ['--install-extension', file]));
+  if (extensions.length) await cli(...extensions.flatMap((file) => ['--install-extension', file]));
 
   const logFile = path.join(profile, 'server.log');
-  const log = fs.openSync(logFile, 'a');
+  const log = fs.openSync(logFile, 'w');
   const isolate = [...(isRoot ? [] : ['--map-root-user']), '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
   const serve = [node, entry, ...flags, ...SERVER_FLAGS, '--auth', 'none', '--bind-addr', ADDRESS];
   const server = spawn('unshare', [...isolate, ...serve], { ...options, detached: true, stdio: ['ignore', log, log] });

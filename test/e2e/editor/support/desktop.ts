@@ -17,7 +17,7 @@ export async function startDesktop({ flags, env: ownEnv, extensions, viewport })
       env,
       shell: process.platform === 'win32',
     });
-  await cli(...extensions.flatMap((file) => ['--install-extension', file]));
+  if (extensions.length) await cli(...extensions.flatMap((file) => ['--install-extension', file]));
 
   let app;
   async function nextWindow(target) {

@@ -104,21 +104,23 @@ export async function launchEditor(machine, folder, options = {}) {
   };
   configure(settings);
 
-  const extensions = [await pack(CHECKOUT, path.join(profile, 'writ.vsix'))];
+  const packages = [await pack(CHECKOUT, path.join(profile, 'writ.vsix'))];
   if (agent) {
-    extensions.push(await pack(SCRIPTED_MODEL, path.join(profile, 'scripted-model.vsix')));
+    packages.push(await pack(SCRIPTED_MODEL, path.join(profile, 'scripted-model.vsix')));
     put(path.join(user, 'chatLanguageModels.json'), JSON.stringify([{ name: 'scripted', vendor: 'scripted' }]));
   }
-  const host = await (onDesktop ? startDesktop : startCodeServer)({
-    profile,
-    extensions,
-    viewport,
-    flags: [
-      ...['--user-data-dir', path.join(profile, 'data'), '--extensions-dir', path.join(profile, 'extensions')],
-      ...(trusted ? ['--disable-workspace-trust'] : []),
-    ],
-    env: { ...machine.env, MODEL_SCRIPTS: profile, MODEL_FAMILY: agent },
-  });
+  const start = (extensions) =>
+    (onDesktop ? startDesktop : startCodeServer)({
+      profile,
+      extensions,
+      viewport,
+      flags: [
+        ...['--user-data-dir', path.join(profile, 'data'), '--extensions-dir', path.join(profile, 'extensions')],
+        ...(trusted ? ['--disable-workspace-trust'] : []),
+      ],
+      env: { ...machine.env, MODEL_SCRIPTS: profile, MODEL_FAMILY: agent },
+    });
+  let host = await start(packages);
 
   async function openWindow(target) {
     const window = driving(await host.openWindow(target));
@@ -144,7 +146,21 @@ export async function launchEditor(machine, folder, options = {}) {
       await window.page.getByText('Add Models').first().waitFor();
       await window.page.keyboard.press('Escape');
     }
-    return { ...window, profile, openWindow, configure, play, cli: host.cli, close: host.close };
+    const editor = {
+      ...window,
+      profile,
+      openWindow,
+      configure,
+      play,
+      cli: (...args) => host.cli(...args),
+      close: () => host.close(),
+      async restart() {
+        await host.close();
+        host = await start([]);
+        Object.assign(editor, await openWindow(folder));
+      },
+    };
+    return editor;
   } catch (error) {
     await host.close();
     throw error;

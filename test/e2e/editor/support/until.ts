@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** An editor on a busy machine can take this long over anything. */
-export const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = Number(process.env.WRIT_E2E_PATIENCE_MS ?? 120_000);
 
 /** The first truthy value of `check`. */
 export async function until(what, check) {
