@@ -32,7 +32,7 @@ async function predict(action: Action, prediction: Prediction): Promise<void> {
   const cwd = prediction.disk.resolve('/', action.cwd);
   switch (operation.type) {
     case 'shell':
-      return predictShell(prediction, operation, cwd);
+      return predictShell(prediction, operation, cwd, prediction.context.onFinalFolder);
     case 'read':
     case 'search':
       for (const file of operation.paths) prediction.shows(prediction.open(prediction.toolPath(cwd, file)));

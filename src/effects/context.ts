@@ -10,4 +10,6 @@ export interface AnalysisContext {
   catalog?: readonly ToolDescription[];
   /** The text of a file that is open in an editor with changes not yet saved. */
   unsaved?: (path: string) => string | undefined;
+  /** Hears in which folder a shell command ends, where that is known. */
+  onFinalFolder?: (folder: string) => void;
 }

@@ -5,7 +5,7 @@ import type { Action } from '../model/action';
 import { digest } from '../model/digest';
 import type { Analysis } from '../model/effect';
 import type { Manifest } from '../model/manifest';
-import type { Ruling } from '../model/verdict';
+import { type Ruling, strictest } from '../model/verdict';
 import { withApprovals } from './approvals';
 import { afterBatch } from './batch';
 import { newId, type Scope, type Session } from './session';
@@ -24,12 +24,25 @@ export function callKeyOf({ principal, call, operation }: Action): CallKey {
 
 /** Action, effects and fields, manifest, gate. It records nothing, so it can be asked again. */
 export async function assess(action: Action, session: Session): Promise<Assessment> {
+  const stated = await assessAsStated(action, session);
+  const cwd = session.terminal.otherFolderFor(action);
+  if (cwd === undefined) return stated;
+  const likely = await assessAsStated({ ...action, cwd }, session);
+  return strictest([likely.ruling.verdict, stated.ruling.verdict]) === likely.ruling.verdict ? likely : stated;
+}
+
+async function assessAsStated(action: Action, session: Session): Promise<Assessment> {
   const { history, provenance, intent, surroundings } = session;
   const key = callKeyOf(action);
   const scope = session.scope();
   scope.workspace = afterBatch(scope.workspace, key, session);
   const { workspace, policy } = scope;
-  const analysis = await analyze(action, { ...scope, history, unsaved: (path) => surroundings.unsaved?.text(path) });
+  const analysis = await analyze(action, {
+    ...scope,
+    history,
+    unsaved: (path) => surroundings.unsaved?.text(path),
+    onFinalFolder: (folder) => session.terminal.wouldEndIn(action, folder),
+  });
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
   const proposed: Manifest = {
     action: digest([action.tool, key.operation, action.cwd]),

@@ -110,6 +110,7 @@ export class Guard {
       if (awaited) session.record({ type: 'result', decision: awaited.id, outcome: result.outcome });
       if (result.outcome === 'skipped') return { escapes: [] };
 
+      session.terminal.ran(action);
       const admitted = awaited?.operation === key.operation && awaited.verdict !== 'deny';
       const { outputs, escapes } = admitted
         ? { outputs: awaited.outputs, escapes: [] }

@@ -6,6 +6,7 @@ import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
 import { type NewEvidence, Provenance, type ProvenanceScope } from '../provenance/provenance';
 import type { Surroundings } from './surroundings';
+import { Terminal } from './terminal';
 
 type SessionRecord = Extract<LedgerRecord, { session: string }>;
 type WithoutSession<Record> = Record extends unknown ? Omit<Record, 'session'> : never;
@@ -24,6 +25,7 @@ export class Session {
   readonly provenance: Provenance;
   readonly intent: Intent;
   readonly places: Places;
+  readonly terminal = new Terminal();
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(

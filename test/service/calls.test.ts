@@ -130,6 +130,28 @@ test("an edit that is reported before it lands is verified once it has, and is t
   expect(verification).toMatchObject({ escapes: [], observed: { files: [{ path: file }] } });
 });
 
+test("the Local agent's terminal keeps its folder, and a new one does not", async () => {
+  const { root, service } = open();
+  put(path.join(root, 'src/draft.md'), 'Only copy too.\n');
+  async function verdict(command) {
+    const principal = { host: 'vscode-local', session: 'local' };
+    const action = {
+      principal,
+      call: command,
+      cwd: root,
+      tool: 'run_in_terminal',
+      operation: { type: 'shell', dialect: 'bash', command },
+    };
+    const { decision } = await service.guard.propose(action);
+    if (decision.verdict === 'allow') await service.guard.finish(action, { outcome: 'ok' });
+    return decision.verdict;
+  }
+  const verdicts = [];
+  for (const command of ['rm -f draft.md', 'cd src', 'rm draft.md', 'rm notes.md', 'ls'])
+    verdicts.push(await verdict(command));
+  expect(verdicts).toEqual(['allow', 'allow', 'ask', 'ask', 'allow']);
+});
+
 test('undo takes back a whole request, and can itself be undone', async () => {
   const { root, agent, editor, editCart } = open();
   const state = () => [fs.readFileSync(editCart.input.file_path, 'utf8'), fs.existsSync(path.join(root, 'made'))];
