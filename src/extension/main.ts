@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { agentCommands } from './agents';
+import { createApi, type WritApi } from './api';
 import { choiceCommands } from './approvals/choices';
 import { Requests } from './approvals/requests';
 import { registerCommands } from './commands';
@@ -22,7 +23,7 @@ import { createStatusBar } from './views/status-bar';
 import { createWaitingView } from './views/waiting';
 
 /** Only registers things: the service is started and asked afterwards, in the background. */
-export function activate(context: vscode.ExtensionContext) {
+export function activate(context: vscode.ExtensionContext): WritApi {
   const { subscriptions, extensionUri } = context;
   const log = vscode.window.createOutputChannel('Writ', { log: true });
   const connection = new Connection(log);
@@ -62,4 +63,5 @@ export function activate(context: vscode.ExtensionContext) {
     }),
   );
   setImmediate(() => connection.open());
+  return createApi();
 }

@@ -93,6 +93,7 @@ describe("other people's text", () => {
 test.each([
   ['It was not named by the user.', 'It was not named by you.'],
   ['It would push, which the user said not to do.', 'It would push, which you said not to do.'],
+  ['The user did not ask to push.', 'You did not ask to push.'],
   ['It would drop the user table.', 'It would drop the user table.'],
   ['It would delete rows from the user table.', 'It would delete rows from the user table.'],
 ])('%s', (reason, shown) => expect(toYou(reason)).toBe(shown));

@@ -39,8 +39,11 @@ export const placeOf = (source: Source) => `line ${source.line} of ${source.name
 export const isUnbacked = (field: AttributedField) => field.role === 'protected' && field.authority === 'none';
 
 /** A reason is worded for the agent, which knows the person as "the user". */
-export const toYou = (message: string) =>
-  message.replace(/(?<=not from |by )the user(?=[.,])|the user(?= did| said)/g, 'you');
+export function toYou(message: string): string {
+  return message
+    .replace(/^The user(?= did| said| approved| rejected)/, 'You')
+    .replace(/(?<=not from |by )the user(?=[.,])|the user(?= did| said)/g, 'you');
+}
 
 export function shownValue({ type, value }: AttributedField): string {
   return RESOLVED_BY_MACHINES.includes(type) ? asciiOnly(value) : oneLine(value);

@@ -38,7 +38,7 @@ test('a push shows its commits and its destination', async () => {
   machine.sh(root, 'git commit -q --allow-empty -m "Round the totals"');
   const attempt = (await shop.agentAsked('Why is the cart slow?')).run('git push', '');
 
-  await editor.comment.getByText(/wants to push 1 commit to origin\/main/).waitFor();
+  await editor.comment.getByText(/wants to push 1 commit to main on origin/).waitFor();
   await until('the commit', async () => /Round the totals/.test(await editor.text()));
   expect(await editor.text()).toContain('git.example/acme/shop');
   await press('y');
