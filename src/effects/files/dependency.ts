@@ -61,6 +61,6 @@ export function pythonRequirement(requirement: string, line?: number): Dependenc
   const location = /^[\w.-]+\s*(?:\[[^\]]*\])?\s*@\s*(\S*[:/]\S*)/.exec(text)?.[1] ?? text.split(/[\s;]/)[0] ?? '';
   if (isUrl(text) || isUrl(location)) return [fromUrl(location, line)];
   if (/^(\.|file:)|[/\\]|\.(whl|zip|tar\.gz)$/.test(location)) return [];
-  const name = /^[^\s[(<>=!~;@,]+/.exec(text)?.[0];
+  const name = /^[^\s[(<>=!~;@,]+(?=\s*($|[[(<>=!~;@,]|\s[-#\d]))/.exec(text)?.[0];
   return name ? [{ type: 'package', value: name, line }] : [];
 }

@@ -7,7 +7,9 @@ import type { Reading, Setting } from './format';
 const MOST_DETAILS = 10;
 
 function byContent(readings: readonly Reading[]): Map<string, Setting> {
-  return new Map(readings.flatMap(({ settings = [] }) => settings).map((one) => [`${one.label}\0${one.value}`, one]));
+  return new Map(
+    readings.flatMap(({ settings = [] }) => settings).map((one) => [`${one.slot ?? one.label}\0${one.value}`, one]),
+  );
 }
 
 /** The settings that are added or changed, and those that held something back and are gone. */
@@ -32,7 +34,9 @@ export function changedSettings(
   const findings: Finding[] = [];
   for (const [content, setting] of after) {
     if (before.has(content)) continue;
-    const index = gone.findIndex(({ label }) => label === setting.label);
+    const index = gone.findIndex(({ target, label, slot }) =>
+      slot ? target === setting.target : label === setting.label,
+    );
     const [was] = index < 0 ? [] : gone.splice(index, 1);
     const fields = (setting.sources ?? []).filter(({ value }) => !known.has(value)).map((source) => fieldOf(source));
     findings.push({

@@ -35,7 +35,7 @@ function startables(root: Node, patterns: string, noun: string): Setting[] {
     const target = textAt(node, 'label|name|id') ?? noun;
     const value = canonical(node, (part) => part.path.length === node.path.length + 1 && TASK_LOOKS.test(keyOf(part)));
     const byItself = textAt(node, 'runOptions.runOn') === 'folderOpen' ? ', which runs when the folder opens,' : '';
-    return { label: `the ${noun} "${excerpt(target, 60)}"${byItself}`, target, value, line: node.line };
+    return { label: `the ${noun} "${excerpt(target, 60)}"${byItself}`, slot: noun, target, value, line: node.line };
   });
 }
 

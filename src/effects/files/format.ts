@@ -7,6 +7,8 @@ import { canonical, keyOf, leavesOf, type Node, readDocument, type Syntax, selec
 export interface Setting {
   /** Tells it from the file's other settings, and fits after "add": `the script "build"`. */
   label: string;
+  /** Stands in for the label as its identity, where a new name alone changes nothing. */
+  slot?: string;
   /** The script's or the key's name. */
   target: string;
   /** Its content, without what does not matter. */

@@ -8,6 +8,7 @@ export interface Piece {
 
 interface Syntax {
   comment: RegExp;
+  nests?: true;
   quoted: RegExp;
   /** A client command that may stand in the middle of a statement, and one that may only start in its place. */
   anywhere?: RegExp;
@@ -21,8 +22,8 @@ const WORD_OR_SIGN = /\w[\w$]*|[\s\S]/y;
 
 /** Each dialect hides a `;` in its own ways, and a wrong guess would hide a statement. */
 const SYNTAX: Record<Dialect, Syntax> = {
-  postgresql: { comment: COMMENT, quoted: POSTGRES_QUOTED, anywhere: /\\[^\n]*/y },
-  duckdb: { comment: COMMENT, quoted: POSTGRES_QUOTED, leading: DOT_COMMAND },
+  postgresql: { comment: COMMENT, nests: true, quoted: POSTGRES_QUOTED, anywhere: /\\[^\n]*/y },
+  duckdb: { comment: COMMENT, nests: true, quoted: POSTGRES_QUOTED, leading: DOT_COMMAND },
   sqlite: { comment: COMMENT, quoted: /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]/y, leading: DOT_COMMAND },
   mysql: {
     // MySQL runs what is inside `/*! … */`, so there only the marks are dropped.
@@ -36,7 +37,7 @@ const SYNTAX: Record<Dialect, Syntax> = {
 
 /** Splits a script as its client does, so that one statement that cannot be parsed hides no other. */
 export function piecesOf(script: string, dialect: Dialect): Piece[] {
-  const { comment, quoted, anywhere, leading } = SYNTAX[dialect];
+  const { comment, nests, quoted, anywhere, leading } = SYNTAX[dialect];
   const pieces: Piece[] = [];
   let statement = '';
   let at = 0;
@@ -47,13 +48,20 @@ export function piecesOf(script: string, dialect: Dialect): Piece[] {
     at += text?.length ?? 0;
     return text;
   };
+  const takeComment = () => {
+    // A comment that holds another ends with the outer one.
+    let open = nests ? Number(take(/\/\*/y) !== undefined) : 0;
+    if (open === 0) return take(comment);
+    while (open > 0 && at < script.length) open += take(/\/\*/y) ? 1 : take(/\*\/|[\s\S]/y) === '*/' ? -1 : 0;
+    return ' ';
+  };
   const end = () => {
     if (statement) pieces.push({ type: 'sql', text: statement.trim() });
     statement = '';
   };
   while (at < script.length) {
     const meta = take(anywhere) ?? (statement ? undefined : take(leading));
-    const token = meta ?? (take(comment) ? ' ' : (take(quoted) ?? take(WORD_OR_SIGN) ?? ''));
+    const token = meta ?? (takeComment() ? ' ' : (take(quoted) ?? take(WORD_OR_SIGN) ?? ''));
     if (meta || token === ';') end();
     else if (statement || token.trim()) statement += token;
     if (meta) pieces.push({ type: 'meta', text: meta.trim() });

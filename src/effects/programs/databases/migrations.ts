@@ -1,5 +1,15 @@
 import { literal } from '../../data';
-import { apply, given, type Handler, harmless, programs, type Table, unlessDryRun, withOptions } from '../subcommands';
+import {
+  apply,
+  given,
+  type Handler,
+  harmless,
+  programs,
+  type Rule,
+  type Table,
+  unlessDryRun,
+  withOptions,
+} from '../subcommands';
 import { reportTask } from '../tasks/task';
 import { SqlSession, serverAt } from './session';
 
@@ -51,29 +61,24 @@ const USUAL: Table = {
     'code.run',
 };
 
-/** Rails, Laravel, Knex, Sequelize and TypeORM join their words with `:`. */
-const byColons: Handler = (use) => {
+/** Rails, Laravel, Knex, Sequelize and TypeORM join their words with `:`. The first match counts. */
+const JOINED: readonly (readonly [RegExp, Rule])[] = [
+  [/:(status|list|show|version|currentVersion|make|generate|dump|log|test)\b|^migration:create/, 'code.run'],
+  [/:(reset|drop|wipe|fresh|refresh|purge|truncate_all|load|replant|sync|undo:all)\b/, resets],
+  [/:(rollback|down|undo|revert|redo)\b/, rollsBack],
+  [/seed/, seeds],
+];
+
+const byColons: Handler = async (use) => {
   const tasks = use.operands.map(({ text }) => text).filter((text) => /^(db|migrat\w+|schema|seed)(:|$)/.test(text));
-  const isTest = [...use.call.env.values(), ...use.args].some(({ text }) =>
-    /^(\w+_ENV=|--env=)?test(ing)?$/.test(text),
-  );
   if (tasks.length === 0) return reportTask(use, use.operands[0]?.text ?? use.call.name);
-  for (const task of tasks) {
-    const says = (words: string) => task.split(':').some((part) => words.split(' ').includes(part));
-    if (
-      isTest ||
-      says('status list show version currentVersion make generate dump log test') ||
-      /^migration:create/.test(task) ||
-      use.has('--pretend')
-    )
-      use.runsCode();
-    else if (
-      says('reset drop wipe fresh refresh purge truncate_all load replant sync all') &&
-      !/^db:seed:all/.test(task)
-    )
-      apply(resets, use);
-    else apply(says('rollback down undo revert redo') ? rollsBack : says('seed') ? seeds : migrates, use);
-  }
+  const settings = [
+    ...[...use.call.env].map(([name, { text }]) => `${name}=${text}`),
+    ...use.args.map(({ text }) => text),
+  ];
+  const isTest = settings.some((setting) => /^((RAILS|APP|NODE)_ENV|--env)=test(ing)?$/.test(setting));
+  if (isTest || use.has('--pretend')) return use.runsCode();
+  for (const task of tasks) await apply(JOINED.find(([pattern]) => pattern.test(task))?.[1] ?? migrates, use);
   return {};
 };
 

@@ -4,7 +4,6 @@ import {
   apply,
   destroys,
   given,
-  type Handler,
   harmless,
   printsSecret,
   programs,
@@ -20,7 +19,7 @@ function addressesOf(use: Invocation) {
   return words.filter(({ text }) => /^(https?|oci):\/\//.test(text)).map(({ text }) => protectedField('url', text));
 }
 
-const looks: Handler = (use) => use.report('infra.read', { fields: addressesOf(use) });
+const looks = (use: Invocation) => use.report('infra.read', { fields: addressesOf(use) });
 const changes = unlessDryRun((use) =>
   use.report('infra.change', { fields: addressesOf(use), target: use.operands.at(-1)?.text }),
 );
@@ -40,7 +39,7 @@ const KUBECTL: Table = {
   'describe logs top explain events diff wait version cluster-info api-resources api-versions kustomize port-forward completion':
     looks,
   auth: { 'can-i whoami': looks, '*': changes },
-  rollout: { 'status history': looks, '*': changes, 'restart undo pause resume': changes },
+  rollout: { 'status history': looks, 'restart undo pause resume': changes },
   config: {
     view: given('--raw --flatten', printsSecret, harmless),
     'current-context get-contexts get-clusters get-users': harmless,
