@@ -6,7 +6,7 @@ import { literal } from '../data';
 import type { Prediction } from '../prediction';
 import type { ProgramTable } from '../programs/program';
 import { EDIT_DIALECTS, type EditDialect } from './dialects';
-import { type Edited, openDocument, saveDocument } from './document';
+import { type Document, type Edited, openDocument, saveDocument } from './document';
 import { applyHunks, type PatchSection, parsePatch } from './patch';
 import { replaceText } from './replace';
 
@@ -45,7 +45,7 @@ class Editor {
     }
     const file = this.prediction.toolPath(this.cwd, edit.path);
     if (edit.type === 'write') await this.write(file, edit.content);
-    else if (edit.type === 'replace') await this.change(file, (text) => replaceText(text, edit, this.dialect));
+    else if (edit.type === 'replace') await this.change(file, ({ text }) => replaceText(text, edit, this.dialect));
     else if (edit.type === 'unpredictable') this.unpredictable(file, edit.why);
     else if (!this.prediction.disk.entry(file)) this.prediction.disk.put(file, { type: 'directory' });
   }
@@ -65,7 +65,12 @@ class Editor {
       prediction.disk.copy(file, destination);
       remove();
     }
-    await this.change(destination, (text) => applyHunks(text, section.hunks, dialect));
+    await this.change(destination, ({ text, bom }) => {
+      const edited = applyHunks(text, section.hunks, dialect);
+      return edited && bom
+        ? { ...edited, gap: 'hosts differ in how they patch a file with a byte order mark' }
+        : edited;
+    });
   }
 
   private async write(file: string, content: string, createsFolders = this.dialect.createsFolders): Promise<void> {
@@ -84,11 +89,11 @@ class Editor {
     await prediction.write(file, literal(text));
   }
 
-  private async change(file: string, edit: (text: string) => Edited | undefined): Promise<void> {
+  private async change(file: string, edit: (document: Document) => Edited | undefined): Promise<void> {
     const raw = this.prediction.disk.entry(file) ? await this.textOf(file) : '';
     if (raw === undefined) return this.unpredictable(file, 'Writ cannot read it as UTF-8 text');
     const document = openDocument(raw);
-    const edited = edit(document.text);
+    const edited = edit(document);
     if (!edited) return this.unpredictable(file, 'the edit does not fit, so the host refuses or repairs it');
     const gap = edited.gap ?? (document.endings === 'mixed' ? 'its line endings are mixed' : undefined);
     if (gap) this.inexact(file, gap);

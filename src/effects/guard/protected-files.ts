@@ -36,16 +36,13 @@ export function tampering(summary: string): Finding {
 }
 
 /** The `guard.tamper` effects of changing or removing a file or folder. */
-export async function tamperingByChange(
-  change: FileTextChange & { fromGit?: boolean },
-  places: Places,
-): Promise<Finding[]> {
+export async function tamperingByChange(change: FileTextChange, places: Places): Promise<Finding[]> {
   const { shown } = change;
   const name = folded(slashed(change.path));
   const writHome = folded(slashed(places.writHome));
   if (isOwnState(change.path, places)) return [tampering(`change Writ's own files (${shown})`)];
   if (/\/extensions\/writ\.writ-[^/]*(\/|$)/.test(name)) return [tampering("change Writ's extension")];
-  if (name.endsWith('/.writ/policy.json') && isWithin(places.root, change.path) && !change.fromGit)
+  if (name.endsWith('/.writ/policy.json') && isWithin(places.root, change.path) && !change.restored)
     return [tampering(`change Writ's policy (${shown})`)];
   if (writHome.startsWith(`${name}/`) && (await change.after()) === null)
     return [tampering(`remove ${shown}, which holds Writ`)];

@@ -72,6 +72,7 @@ describe.each([
       ['appends a hunk that only adds', 'a\nb\n', patch('@@ a\n+x'), 'a\nb\nx\n'],
       ['matches at the end', 'a\na\n', patch('@@\n-a\n+b\n*** End of File'), 'a\nb\n'],
       ['keeps CRLF, and adds a final line break', 'a\r\nb', patch('@@\n-a\n+c'), 'c\r\nb\r\n'],
+      ['is not exact with a BOM', '\ufeffa\n', patch('-a\n+b'), '~\ufeffb\n'],
       ['adds a file', null, patch('+a\n+b', 'Add'), 'a\nb\n'],
     ],
   ],
