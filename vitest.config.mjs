@@ -30,6 +30,12 @@ export default defineConfig({
         hookTimeout: 1_200_000,
       }),
       project({ name: 'bench', include: ['test/bench/*.bench.ts'], fileParallelism: false, testTimeout: 1_200_000 }),
+      project({
+        name: 'screenshots',
+        include: ['test/e2e/editor/screenshots.ts'],
+        testTimeout: 600_000,
+        hookTimeout: 1_200_000,
+      }),
     ],
   },
 });

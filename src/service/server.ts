@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HOSTS } from '../hosts/hosts';
-import { PROBE_SESSION } from '../hosts/setup/probe';
+import { PROBE_ANSWER, PROBE_SESSION } from '../hosts/setup/probe';
 import { HostName } from '../model/action';
 import { messageOf } from '../model/text';
 import { EDITOR_METHODS, type EditorMethod, Watch } from '../protocol/editor';
@@ -58,7 +58,7 @@ async function answerHook(
   if ('unreadable' in delivery) return delivery.denial;
   // `writ doctor` proves a hook live with this. It leaves no record, and does not count as hearing from the agent.
   if (delivery.event.principal.session.startsWith(PROBE_SESSION))
-    return delivery.spell({ type: 'deny', reason: 'Writ answered the probe.' });
+    return delivery.spell({ type: 'deny', reason: PROBE_ANSWER });
 
   const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
   try {
