@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { Argument, type Command, Option } from 'commander';
 import { AGENTS } from '../hosts/setup/agents';
-import { offSwitch } from '../hosts/setup/client-scripts';
+import { offSwitch, wayOut } from '../hosts/setup/client-scripts';
 import { connect, disconnect } from '../hosts/setup/connect';
 import { inspect, isPresent } from '../hosts/setup/status';
 import { HostName } from '../model/action';
@@ -35,7 +35,15 @@ export function addConnectCommands(program: Command): void {
     .command('hook')
     .description("answer one hook's payload, given on stdin")
     .addArgument(new Argument('<host>').choices(HostName.options))
-    .action((host: HostName) => (fs.existsSync(offSwitch(locations())) ? undefined : relayHook(host, locations())));
+    .action(hook);
+}
+
+async function hook(host: HostName): Promise<void> {
+  const where = locations();
+  if (fs.existsSync(offSwitch(where))) return;
+  await relayHook(host, where).catch((error: unknown) => {
+    throw new Error(`${messageOf(error)}. ${wayOut(where)}`);
+  });
 }
 
 async function init(chosen?: readonly HostName[]): Promise<void> {

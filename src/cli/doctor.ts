@@ -11,7 +11,9 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
   const folders = [...new Set([placesFor(process.cwd(), where).root, process.cwd()])];
   const statuses = await agentStatuses(where, { folders, probe: true });
   const heard = await lastHeard(where).catch((error: unknown) => {
-    console.error(`Writ's service fails (${visible(messageOf(error))}). Its log is ${where.serviceLog}.`);
+    console.error(
+      `Writ's service fails (${visible(messageOf(error))}). \`writ service stop\` ends it, and its log is ${where.serviceLog}.`,
+    );
     return undefined;
   });
   const agents = statuses.map((status) => ({ ...status, lastHeard: heard?.get(status.host) ?? null }));

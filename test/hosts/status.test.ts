@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { connect, settingsFile } from '../../src/hosts/setup/connect';
-import { agentStatuses } from '../../src/hosts/setup/status';
+import { agentStatuses, inspect } from '../../src/hosts/setup/status';
 import { HostName } from '../../src/model/action';
 import { AgentStatus } from '../../src/protocol/editor';
 import { locations } from '../../src/protocol/locations';
@@ -66,6 +66,16 @@ test.each([
 ])('hooks with %s are a problem', async (_name, revise, problem) => {
   change(settingsFile('claude-code', places), revise);
   expect((await statusOf('claude-code')).problems).toEqual([expect.stringContaining(problem)]);
+});
+
+test("hooks under COPILOT_HOME do not reach VS Code's Local agent", () => {
+  const other = openMachine();
+  const moved = { ...locations(other.env), env: { COPILOT_HOME: path.join(other.home, 'moved') } };
+  fs.mkdirSync(path.join(other.home, '.config/Code/User'), { recursive: true });
+  connect('copilot', moved);
+  expect(inspect('copilot', moved, []).problems).toEqual([expect.stringContaining('without COPILOT_HOME')]);
+  connect('copilot', { ...moved, env: {} });
+  expect(inspect('copilot', moved, []).problems).toEqual([]);
 });
 
 test('Codex hooks that the user has not trusted are a problem', async () => {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { type Agent, HOOK_TIMEOUT_SECONDS, onWindows, type Places, variable } from '../setup/agent';
 import { flipped, setting } from '../setup/switches';
@@ -10,6 +11,7 @@ const PROJECT_SETTINGS = [
   '.claude/settings.json',
   '.claude/settings.local.json',
 ];
+const FILE = path.join('hooks', 'writ.json');
 const HOOK_FOLDER = '~/.copilot/hooks';
 
 const folder = (places: Places) => variable(places, 'COPILOT_HOME') ?? path.join(places.home, '.copilot');
@@ -20,21 +22,25 @@ export const copilotAgent: Agent = {
   folder,
   program: 'copilot',
   // VS Code has Copilot built in.
-  otherSigns: (places) => editorSettings(places).map(path.dirname),
-  file: path.join('hooks', 'writ.json'),
+  otherSigns: editorFolders,
+  file: FILE,
   ownFile: true,
   entry: (command) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS }),
   shellTool: 'Bash',
   problems(places, workspaces) {
-    const own = ['settings.json', 'config.json', path.join('hooks', 'writ.json')].map((name) =>
-      path.join(folder(places), name),
-    );
+    const own = ['settings.json', 'config.json', FILE].map((name) => path.join(folder(places), name));
     const projects = workspaces.flatMap((root) => PROJECT_SETTINGS.map((name) => path.join(root, name)));
-    const editor = [
-      ...editorSettings(places),
-      ...workspaces.map((root) => path.join(root, '.vscode', 'settings.json')),
-    ];
+    const editor = [...editorFolders(places), ...workspaces.map((root) => path.join(root, '.vscode'))].map((place) =>
+      path.join(place, 'settings.json'),
+    );
+    const localIsUnhooked =
+      !fs.existsSync(path.join(places.home, '.copilot', FILE)) && editorFolders(places).some(fs.existsSync);
     return [
+      ...(localIsUnhooked
+        ? [
+            `VS Code's Local agent reads only ${HOOK_FOLDER}. Run \`writ init --host copilot\` once without COPILOT_HOME.`,
+          ]
+        : []),
       ...flipped([...own, ...projects], ['disableAllHooks'], true),
       ...flipped(editor, ['chat.useHooks'], false),
       ...editor
@@ -54,8 +60,8 @@ export const copilotAgent: Agent = {
   ],
 };
 
-/** VS Code's user settings, on the desktop and on a remote machine. */
-function editorSettings(places: Places): string[] {
+/** The folders of VS Code's user settings, on the desktop and on a remote machine. */
+function editorFolders(places: Places): string[] {
   const { home } = places;
   const data = onWindows(places)
     ? [variable(places, 'APPDATA') ?? path.join(home, 'AppData', 'Roaming')]
@@ -67,5 +73,5 @@ function editorSettings(places: Places): string[] {
     ...data.flatMap((place) => ['Code', 'Code - Insiders'].map((name) => path.join(place, name, 'User'))),
     path.join(home, '.vscode-server', 'data', 'Machine'),
     path.join(home, '.local', 'share', 'code-server', 'User'),
-  ].map((place) => path.join(place, 'settings.json'));
+  ];
 }

@@ -27,6 +27,12 @@ const OTHER_RUNTIMES = [
 /** After exit 2 it shows nobody the message, which would leave its user locked out. So it is given a denial instead. */
 const HIDES_STDERR: HostName = 'copilot';
 
+/** What the scripts start. `runtime` is Node, or an editor that can run as Node. */
+interface Programs {
+  runtime: string;
+  curl: string;
+}
+
 const escapeBatch = (text: string) => text.replaceAll('%', '%%');
 
 const script = (places: Places, name: string) => path.join(places.bin, onWindows(places) ? `${name}.cmd` : name);
@@ -52,14 +58,18 @@ export function hookCommand(places: Places, host: HostName, role: Role, settings
   return `test -s ${client} && exec /bin/sh ${client} ${host} ${role}; ${role === 'gate' ? block : 'exit 0'}`;
 }
 
-function wayOut(places: Places): string {
-  const launcher = script(places, 'writ');
-  return `Try once more. If it fails again, tell the user: "${launcher}" doctor finds the fault, and creating the file "${offSwitch(places)}" switches Writ off.`;
+/** What every failure says, so that nobody is locked out. */
+export function wayOut(places: Places): string {
+  return [
+    'Try once more. If it fails again, tell the user:',
+    `"${script(places, 'writ')}" doctor finds the fault, connecting the agent again reinstalls Writ,`,
+    `and creating the file "${offSwitch(places)}" switches Writ off.`,
+  ].join(' ');
 }
 
 /** The hook client, the denial that it can fall back on, and a launcher of the `writ` command, by path. */
-export function clientScripts(places: Places, runtime: string): Map<string, string> {
-  const [hook, launcher] = (onWindows(places) ? batchScripts : shellScripts)(places, runtime);
+export function clientScripts(places: Places, programs: Programs): Map<string, string> {
+  const [hook, launcher] = (onWindows(places) ? batchScripts : shellScripts)(places, programs);
   return new Map([
     [hookScript(places), hook],
     [script(places, 'writ'), launcher],
@@ -70,7 +80,7 @@ export function clientScripts(places: Places, runtime: string): Map<string, stri
   ]);
 }
 
-function shellScripts(places: Places, runtime: string): [string, string] {
+function shellScripts(places: Places, { runtime, curl }: Programs): [string, string] {
   const dist = (name: string) => quoteSh(path.join(places.bin, 'dist', name));
   const header = `#!/bin/sh
 # Written by Writ, and replaced when it is upgraded.
@@ -78,7 +88,9 @@ function shellScripts(places: Places, runtime: string): [string, string] {
 node_run() {
   export HOME=${quoteSh(places.home)} WRIT_HOME=${quoteSh(places.writHome)} ELECTRON_RUN_AS_NODE=1
   unset NODE_OPTIONS
-  for runtime in ${quoteSh(runtime)} ${OTHER_RUNTIMES.join(' \\\n    ')}; do
+  runtime=${quoteSh(runtime)}
+  [ -x "$runtime" ] && exec "$runtime" "$@"
+  for runtime in ${OTHER_RUNTIMES.join(' \\\n    ')}; do
     [ -x "$runtime" ] && "$runtime" -e 'process.exit(+(parseInt(process.versions.node) < 20))' </dev/null >/dev/null 2>&1 &&
       exec "$runtime" "$@"
   done
@@ -92,7 +104,7 @@ node_run() {
 
 # With -T, curl reads its input only once it has connected, which leaves the input to the Node client otherwise.
 # With -N, the next heartbeat ends curl if this shell has been killed.
-reply=$(exec curl -q -sN --noproxy '*' --unix-socket ${quoteSh(places.socket)} -X POST -T - -H Expect: \\
+reply=$(exec ${quoteSh(curl)} -q -sN --noproxy '*' --unix-socket ${quoteSh(places.socket)} -X POST -T - -H Expect: \\
   --speed-limit 1 --speed-time ${SILENCE_SECONDS} --max-time ${DEADLINE_SECONDS} -w '%{http_code}' "http://localhost/hook/$1" 2>/dev/null) 2>/dev/null
 case $?:$reply in
   0:*200) reply=\${reply%200} fault= ;;
@@ -115,7 +127,7 @@ exit 2
   return [hook, `${header}\nnode_run ${dist('writ.cjs')} "$@"\n`];
 }
 
-function batchScripts(places: Places, runtime: string): [string, string] {
+function batchScripts(places: Places, { runtime }: Programs): [string, string] {
   const header = `@echo off
 rem Written by Writ, and replaced when it is upgraded.
 setlocal DisableDelayedExpansion

@@ -63,7 +63,9 @@ function installClient(places: Places): void {
   fs.mkdirSync(places.bin, { recursive: true, mode: 0o700 });
   const copy = path.join(places.bin, 'dist');
   const stamp = path.join(places.bin, 'version');
-  const scripts = clientScripts(places, process.execPath);
+  // The system's own curl, because a project can put another first on an agent's PATH.
+  const curl = ['/usr/bin/curl', '/bin/curl'].find(fs.existsSync) ?? 'curl';
+  const scripts = clientScripts(places, { runtime: process.execPath, curl });
   const newer = (readSettings(stamp) ?? '').localeCompare(WRIT_VERSION, 'en', { numeric: true }) > 0;
   // Two editors can have different versions of Writ, and the older one must not undo the upgrade.
   if (newer && [...scripts.keys(), path.join(copy, 'writ.cjs')].every(fs.existsSync)) return;
