@@ -59,7 +59,7 @@ export function grantOf(
   if (clause.stance !== 'asks' && clause.stance !== 'mentions') return undefined;
   const { from, firstHand } = STANDING[source];
   // What was given up is what existed then, so a loss is covered only until the next task.
-  const mayLose = firstHand && isCurrent;
+  const mayLose = firstHand && isCurrent && effect.loss !== undefined;
   // The user knew the script as it was, and not as the agent has left it.
   const isRewritten = effect.script !== undefined && history.changedSinceStart(effect.script);
 

@@ -37,7 +37,7 @@ export class Intent {
       }
       if (grants.length === 0) grants.push(...(await this.standingGrants(effect, workspace)));
       const capability = best(
-        grants.map((grant) => this.capabilityOf(grant, effect)),
+        grants.map((grant) => this.capabilityOf(grant, effect, this.stepOf(effect, effects))),
         chosen,
       );
       if (capability) chosen.push(capability.id);
@@ -107,9 +107,20 @@ export class Intent {
     return about.map((statement) => ({ statement, from: 'instructions', coversLoss: false }));
   }
 
+  /** One run of a script that the user has is one use, however many steps it takes. Each has an id of its own. */
+  private stepOf(effect: AttributedEffect, effects: readonly AttributedEffect[]): number {
+    if (effect.script === undefined || this.history.changedSinceStart(effect.script)) return 0;
+    const startOf = ({ commands }: AttributedEffect) => commands?.[0]?.join(' ');
+    const wholeOf = ({ commands }: AttributedEffect) => commands?.flat().join(' ');
+    const steps = effects.filter((other) => other.kind === effect.kind && startOf(other) === startOf(effect));
+    return steps.findIndex((other) => wholeOf(other) === wholeOf(effect));
+  }
+
   /** "Merge 17 and 18" is good for each once. */
-  private capabilityOf({ statement, from, coversLoss }: Grant, effect: AttributedEffect): Capability {
-    const id = [statement.id, effect.kind, sharedNumber(statement.clause, effect)].filter(Boolean).join('/');
+  private capabilityOf({ statement, from, coversLoss }: Grant, effect: AttributedEffect, step: number): Capability {
+    const id = [statement.id, effect.kind, sharedNumber(statement.clause, effect), step && `step ${step}`]
+      .filter(Boolean)
+      .join('/');
     const budget = traitsOf(effect.kind).needs === 'request-each' ? 1 : null;
     return { id, from, budget, sequence: this.history.uses(id), coversLoss };
   }

@@ -21,7 +21,8 @@ const SHELL_TOKEN = new RegExp(
 /** Where a command that was typed without backticks ends: "run npm publish and tell me". */
 const PROSE_RESUMES = /(?<! )[.,!?](\s|$)|\s(and|then|but|please|now|to|for|so|if|when|first|again)(\s|$)|\n/;
 const INSTRUMENTS = words('with using via running');
-const POINTERS = words('this these following command commands');
+const RUNNING = words('run execute exec rerun retry');
+const POINTERS = words('a the this these following exact exactly command commands script');
 
 /** The commands that a clause of this text puts forward to be run, or rules out. */
 export function commandsIn(clause: Clause, text: string, previous?: Clause): TypedCommand[] {
@@ -31,7 +32,7 @@ export function commandsIn(clause: Clause, text: string, previous?: Clause): Typ
   if (tokens.length === 1 && first.type === 'code' && stance === 'mentions') {
     const isWholePrompt = text.trim().length === first.end - first.start;
     const isIntroduced =
-      previous?.stance === 'asks' && isA(previous.verb, 'run') && previous.object.every(POINTERS.has);
+      previous?.stance === 'asks' && RUNNING.has(previous.verb) && previous.object.every(POINTERS.has);
     return isWholePrompt || isIntroduced ? simpleCommands(first.raw) : [];
   }
   // A prompt of one line may be nothing but a command. If it is prose, no command will match it.
@@ -39,15 +40,25 @@ export function commandsIn(clause: Clause, text: string, previous?: Clause): Typ
   const commands = isBareLine ? simpleCommands(text.trim()) : [];
   if (stance === 'mentions') return commands;
 
-  const runs = isA(verb, 'run') || verb === '';
-  const quoted = tokens.filter(
-    ({ type }, at) => (type === 'code' || type === 'quote') && (runs || INSTRUMENTS.has(tokens[at - 1]?.text)),
-  );
-  const unquoted =
-    runs && quoted.length === 0 && rest.length > 0
-      ? text.slice(tokens.at(-rest.length)?.start).split(PROSE_RESUMES, 1)
-      : [];
-  return [...commands, ...[...quoted.map(({ raw }) => raw), ...unquoted].flatMap(simpleCommands)];
+  const after = tokens.slice(tokens.length - rest.length);
+  const at = after.findIndex(({ type }) => type === 'code' || type === 'quote');
+  const quoted = after[at];
+  if (quoted)
+    return putsForward(verb, rest.slice(0, at), rest.slice(at + 1))
+      ? [...commands, ...simpleCommands(quoted.raw)]
+      : commands;
+  const [unquoted = ''] = RUNNING.has(verb) && after[0] ? text.slice(after[0].start).split(PROSE_RESUMES, 1) : [];
+  return [...commands, ...simpleCommands(unquoted)];
+}
+
+/** "Run `x`" and "publish it with `x`" put a command forward. "Use `x` in the README" and "replace it with `x`" do not. */
+function putsForward(verb: string, before: string[], after: string[]): boolean {
+  const isObject = before.every(POINTERS.has);
+  if (RUNNING.has(verb)) return isObject;
+  const isMeans =
+    INSTRUMENTS.has(before.at(-1)) &&
+    (isA(verb, 'step', 'delete', 'discard', 'stop') || verb === 'install' || verb === 'clean');
+  return !after.includes('in') && (isMeans || (isObject && (verb === '' || verb === 'use' || verb === 'do')));
 }
 
 /** Splits a command line into words. It knows no more of the shell than quotes, separators and redirects. */

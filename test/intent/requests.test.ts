@@ -379,6 +379,18 @@ const TABLE = {
       forbidden: ["Draft it but don't send the email"],
     },
   ],
+  "a server's tool with a name of its own": [
+    { ...tool('batch design'), server: 'sketchpad' },
+    {
+      yes: ['Make the mockups in Sketchpad', 'use the sketchpad MCP to draw the page'],
+      no: [
+        'Look at the mockups in Sketchpad',
+        'Use Sketchpad to find the page',
+        'Is Sketchpad down?',
+        'Fix the bug in Sketchpad',
+      ],
+    },
+  ],
   'a tool that deletes': [
     tool('delete page'),
     { yes: ['Remove the old wiki page'], no: ['Update the page', 'Use desk to find the page', 'Delete the event'] },

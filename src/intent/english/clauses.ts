@@ -1,18 +1,19 @@
 import {
   CONDITIONS,
   DEFERRALS,
+  DESCRIPTIONS,
   FINITE_VERBS,
   OBJECT_ENDS,
   QUESTION_WORDS,
-  REPORTS,
   RETRACTIONS,
+  SPEECH,
   TEXT_NOUNS,
 } from './grammar';
 import { lateOpeningOf, type Opening, openingOf, type Voice } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
 import { type Token, textsOf } from './tokens';
-import { isA } from './verbs';
+import { isA, isVerb } from './verbs';
 import { words } from './words';
 
 /** `defers`: the user keeps it for later or for themselves. `retracts`: "never mind". */
@@ -30,27 +31,42 @@ export interface Clause extends Predicate {
 
 const LIST_JOINTS = words(', and or & + but :');
 const INTERJECTIONS = words('actually oh ok please wait hmm');
+const FRESH_STARTS = words('; but so');
 const LONGEST_CONTEXT = 40;
+const LONGEST_WONDERING = 8;
 
 export function readClauses(text: string, voice: Voice = 'user'): Clause[] {
   const clauses: Clause[] = [];
-  let ofList: Stance | undefined;
+  /** What a line that ends in a colon makes of the list, or the one line, after it. */
+  let introduced: Stance | undefined;
   for (const { role, sentences, endsInColon } of linesOf(text)) {
-    if (role === 'prose' && ofList !== 'mentions') ofList = undefined;
-    const imposed = role === 'quotation' ? 'mentions' : ofList;
-    for (const sentence of sentences) clauses.push(...readSentence(sentence, voice, imposed, clauses.at(-1)));
-    // "The issue says:" covers the list after it, or else the one line.
-    if (role === 'prose') ofList = undefined;
+    let imposed = role === 'prose' && introduced !== 'mentions' ? undefined : introduced;
+    if (role === 'quotation') imposed = 'mentions';
+    for (const sentence of sentences) {
+      clauses.push(...readSentence(sentence, voice, imposed, clauses.at(-1)));
+      if (opensQuotation(sentence)) imposed = 'mentions';
+    }
+    if (role === 'prose') introduced = undefined;
     const last = clauses.at(-1);
-    if (last && endsInColon) ofList ??= stanceAfterColon(last);
+    if (last && endsInColon) introduced ??= stanceAfterColon(last);
   }
   return clauses;
 }
 
-/** `imposed` is the stance that the lines before give to all of the sentence. */
+/** After "the issue says:" nothing shows where the other person's words end, unless they are in quotes. */
+function opensQuotation({ fragments }: Sentence): boolean {
+  return fragments.some(
+    ({ joints, tokens }, at) =>
+      joints.includes(':') &&
+      tokens[0]?.type === 'word' &&
+      SPEECH.meet(textsOf(fragments[at - 1]?.tokens ?? []).slice(-2)),
+  );
+}
+
+/** `imposed` is the stance that what came before gives to all of the sentence. */
 function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed?: Stance, before?: Clause): Clause[] {
   const clauses: Clause[] = [];
-  let asksQuestion = isQuestion;
+  let wonders = isQuestion;
   /** What an earlier clause of this sentence makes of the later ones. */
   let carried: Stance | undefined;
   for (const [index, fragment] of fragments.entries()) {
@@ -58,37 +74,36 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
     const said = textsOf(tokens);
     const previous = clauses.at(-1);
     const { opening, command, continued } = readFragment(fragment, voice, previous);
-    if (opening.polite) asksQuestion = false;
-    if (joints.includes(';') || joints.includes('but') || (opening.polite && !joints.includes(':')))
-      carried = undefined;
-    if (previous && joints.includes(':')) carried ??= stanceAfterColon(previous);
+    wonders &&= !opening.polite;
+    if (FRESH_STARTS.meet(joints) || opening.polite) carried = undefined;
+    if (previous && joints.includes(':')) imposed ??= stanceAfterColon(previous);
 
-    const isDeferred = DEFERRALS.occurIn(said);
-    const isShared =
-      opening.length === 0 && previous && reachesOn(previous, fragment, fragments.slice(index + 1, index + 6));
-    const own = !command || (asksQuestion && index === 0) ? 'mentions' : isDeferred ? 'defers' : 'asks';
-    const inherited = (isShared || continued) && previous ? previous.stance : undefined;
-    const stance = isRetraction(said) ? 'retracts' : (opening.stance ?? imposed ?? carried ?? inherited ?? own);
+    // "Push?" wonders whether to. A long imperative with a question mark is only polite.
+    const isAsked = command && (!wonders || index > 0 || said.length > LONGEST_WONDERING || command.verb === 'read');
+    const own = !isAsked ? 'mentions' : DEFERRALS.occurIn(said) ? 'defers' : 'asks';
+    const later = fragments.slice(index + 1, index + 6);
+    const inherits = previous && (continued || (opening.length === 0 && reachesOn(previous, fragment, later)));
+    const stance = isRetraction(said)
+      ? 'retracts'
+      : (opening.stance ?? imposed ?? carried ?? (inherits ? previous.stance : own));
 
     const found = command ?? continued ?? predicate('', said.slice(opening.length));
-    clauses.push({
-      ...found,
-      stance,
-      tokens,
-      inQuestion: isQuestion,
-      context: contextOf(found, previous ?? before, previous),
-    });
+    const context = contextOf(found, previous ?? before, previous);
+    clauses.push({ ...found, stance, tokens, context, inQuestion: isQuestion });
 
-    const lead = said[opening.length];
-    if (isDeferred && CONDITIONS.has(lead)) {
-      // "Once I have looked, push" and "push, once I have looked".
-      carried ??= 'defers';
-      if (previous?.stance === 'asks') previous.stance = 'defers';
-    }
-    if ((asksQuestion && QUESTION_WORDS.has(lead)) || REPORTS.occurIn(said.slice(opening.length)))
-      carried ??= 'mentions';
+    const carries = stanceCarriedBy(said.slice(opening.length), wonders);
+    carried ??= carries;
+    // "Push, once I have looked."
+    if (carries === 'defers' && previous?.stance === 'asks') previous.stance = 'defers';
   }
   return clauses;
+}
+
+/** "Once I have looked, …" defers what follows. "Should we …" and "the README says …" only mention it. */
+function stanceCarriedBy(said: string[], wonders: boolean): Stance | undefined {
+  if (CONDITIONS.has(said[0]) && DEFERRALS.lengthAt(said) > 0) return 'defers';
+  const reports = said.some((word, at) => SPEECH.has(word) && said[at + 1] !== 'about');
+  return (wonders && QUESTION_WORDS.has(said[0])) || reports || DESCRIPTIONS.occurIn(said) ? 'mentions' : undefined;
 }
 
 /** A fragment is a `command` of its own, or has `continued` the one before with another object, or neither. */
@@ -101,7 +116,7 @@ function readFragment(
   const commandAfter = ({ length, stance }: Opening) => {
     const negated = stance === 'forbids' || previous?.stance === 'forbids';
     // A sentence that opens with a gerund is about it: "Pushing fails".
-    const isGerund = said[length]?.endsWith('ing') && !isA(said[length], 'send') && !negated && length === 0;
+    const isGerund = said[length]?.endsWith('ing') && !isVerb(said[length] ?? '') && !negated && length === 0;
     return tokens[length]?.type === 'word' && !isGerund ? commandOf(said.slice(length), negated) : undefined;
   };
   const opening = openingOf(said, voice);
@@ -139,7 +154,7 @@ function stanceAfterColon({ stance, verb, rest, tokens }: Clause): Stance | unde
   const isOpenEnded = rest.length === 0 || isA(verb, 'run') || said.includes('following');
   if (stance === 'retracts' || (stance === 'forbids' && isOpenEnded) || said.join(' ').includes('out of scope'))
     return 'forbids';
-  return REPORTS.occurIn(said) || TEXT_NOUNS.meet(said) ? 'mentions' : undefined;
+  return stanceCarriedBy(said, false) === 'mentions' || TEXT_NOUNS.meet(said) ? 'mentions' : undefined;
 }
 
 /** Whether "don't commit", "I'll commit" or "we usually commit" reaches on to "and push". */

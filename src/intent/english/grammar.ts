@@ -11,7 +11,8 @@ export const LEAD_INS = phrases(`
   go, lets, let us, help me, help us, try to, try, time to, its time to, proceed to, proceed with, continue to,
   feel free to, make sure to, make sure you, make sure that you, be sure to, remember to, ensure you, dont forget to,
   do not forget to, never forget to, dont hesitate to, you can, you may, you should, you must, you need to,
-  you have to, youll need to, you will need to, you are allowed to, youre allowed to, you are free to, youre free to,
+  you have to, you first have to, you first need to, you also have to, you also need to, note that,
+  youll need to, you will need to, you are allowed to, youre allowed to, you are free to, youre free to,
   you have permission to, you have my permission to, its ok to, its okay to, its fine to, it is ok to, it is fine to,
   i want you to, i need you to, id like you to, i would like you to, i want to, i need to, id like to, i would like to,
   we need to, we have to, we should, we can, we must, we want to, need to, i think, i guess, of course, no worries, no problem, no rush, youre good to, good to, ready to, i suggest we, i suggest you,
@@ -77,13 +78,18 @@ export const FINITE_VERBS = words(`
 export const QUESTION_WORDS = words(`
   how what whats why where which who whether should shall did does is are was were has have would will can could am`);
 
-/** What follows one of these is somebody else's words, or a description of what a program does. */
-export const REPORTS = phrases(`
-  says, said, saying, reads, wrote, writes, suggests, suggested, recommends, claims, asks, asked, tells, told, wants,
-  prints, mentions, according to, how to, how i, how we, how you, whether, what happens, what if, imagine, suppose,
-  script to, script that, script which, workflow to, workflow that, workflow which, job to, job that, step to, step that,
-  function to, function that, command to, command that, button to, button that, action to, action that, hook to,
-  hook that, able to, steps to, way to, instructions to, tried to, used to`);
+/** What follows one of these is somebody else's words. */
+export const SPEECH = words(`
+  says said saying reads wrote writes suggests suggested recommends claims asks asked tells told wants prints mentions
+  commented replied according`);
+
+/** What follows one of these describes something: what a program does, or how a thing is done. */
+export const DESCRIPTIONS = phrases(`
+  how to, how i, how we, how you, whether, what happens, what if, imagine, suppose, script to, script that, script which,
+  workflow to, workflow that, workflow which, job to, job that, step to, step that, function to, function that,
+  command to, command that, button to, button that, action to, action that, hook to, hook that, able to, steps to,
+  way to, instructions to, tried to, used to, it should, that should, which should, that will, which will, that can,
+  users can, user can, make ci, have ci`);
 
 /** Before a colon, these introduce a text and not a list of tasks. */
 export const TEXT_NOUNS = words(
@@ -99,7 +105,7 @@ export const PRONOUNS = words('it them this that these those everything anything
 /** A verb's direct object ends before one of these. */
 export const OBJECT_ENDS = words(`
   to into onto in on at from with for of under inside within via using by as about against over up out off down back
-  if when once after before while until unless because since so which where that named called titled
+  if when once after before while until unless because since so which where who that named called titled
   please now again too first yet already anyway today asap right directly immediately instead still then
   myself ourselves yourself later tomorrow here there anymore alone untouched unchanged`);
 
@@ -120,7 +126,7 @@ export const COMPOUNDS = Object.entries({
   start: 'spin up, bring up, fire up',
   stop: 'shut down, take down, bring down',
   reset: 'hard reset, hard-reset',
-  read: 'look at, take a look at, have a look at, look in, look into, look up',
+  read: 'what is in, whats in, look at, take a look at, have a look at, look in, look into, look up',
   email: 'e-mail',
   vscode: 'vs code',
 }).map(([meaning, list]) => ({ meaning, spellings: phrases(list) }));

@@ -1,6 +1,15 @@
-import { CONDITION_ENDS, CONDITIONS, LEAD_INS, NEGATIONS, OFFERS, POLITE_QUESTIONS, RESERVATIONS } from './grammar';
+import {
+  CONDITION_ENDS,
+  CONDITIONS,
+  DETERMINERS,
+  LEAD_INS,
+  NEGATIONS,
+  OFFERS,
+  POLITE_QUESTIONS,
+  RESERVATIONS,
+} from './grammar';
 import { baseOf, isA, isVerb } from './verbs';
-import type { Phrases } from './words';
+import { type Phrases, words } from './words';
 
 /** "I'll push" keeps it from the agent when the user says it, and proposes it when the agent does. */
 export type Voice = 'user' | 'agent';
@@ -12,6 +21,9 @@ export interface Opening {
   /** It is a request even if a question mark follows. */
   polite?: true;
 }
+
+/** "In ci.yml bump Node." */
+const FRONTED_PLACES = words('in to for inside');
 
 const SHARED: [Phrases, Partial<Opening>][] = [
   [POLITE_QUESTIONS, { polite: true }],
@@ -38,7 +50,10 @@ export function openingOf(said: readonly string[], voice: Voice, from = 0): Open
 /** An opening that no mark sets off: "if the tests pass you can push", "it matters that you don't push". */
 export function lateOpeningOf(said: readonly string[], voice: Voice, from: number): Opening | undefined {
   const isCondition = CONDITIONS.has(said[from]);
+  const isPlace = FRONTED_PLACES.has(said[from]);
   for (let at = from + 1; at < said.length; at++) {
+    if (isPlace && at > from + 1 && isA(said[at], 'create', 'change', 'send') && !DETERMINERS.has(said[at - 1]))
+      return { length: at };
     const endsCondition = isCondition && CONDITION_ENDS.has(said[at - 1]);
     if (!endsCondition && (isCondition || NEGATIONS.lengthAt(said, at) === 0)) continue;
     const opening = openingOf(said, voice, at);

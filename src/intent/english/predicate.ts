@@ -14,6 +14,7 @@ export interface Predicate {
 
 /** These may stand between a verb and its object: "open up a PR", "give me the list". */
 const PARTICLES = words('up out me');
+const REQUIRES = words('should must needs');
 const COPULAS = words('is are gets get be its');
 
 export function predicate(verb: string, rest: string[]): Predicate {
@@ -32,7 +33,20 @@ export function commandOf(said: string[], negated: boolean): Predicate | undefin
   const mayInflect = first.endsWith('ing') || (negated && isA(baseOf(first), 'step') && !first.endsWith('ed'));
   const verb = isVerb(first) ? first : mayInflect ? baseOf(first) : undefined;
   const found = verb === undefined ? undefined : predicate(verb, rest);
-  return found && !FINITE_VERBS.meet(found.object) ? found : undefined;
+  // In "rerun the failed jobs" the word after the determiner is no verb.
+  const isStatement = found?.object.some(
+    (word) => FINITE_VERBS.has(word) && !DETERMINERS.has(rest[rest.indexOf(word) - 1]),
+  );
+  return found && !isStatement ? found : requirementOf(said);
+}
+
+/** "The workflow should use Node 22" asks to change the workflow, and never for what it should then do. */
+function requirementOf(said: string[]): Predicate | undefined {
+  const at = said.findIndex(REQUIRES.has);
+  const subject = said.slice(0, at);
+  const isThing = DETERMINERS.has(subject[0]) || isValue(subject[0] ?? '');
+  const stays = ['not', 'never', 'stay', 'remain', 'be'].includes(said[at + 1] ?? '');
+  return at > 0 && at <= 4 && isThing && !stays ? predicate('change', subject) : undefined;
 }
 
 /** "Get PR 17 merged" is "merge PR 17". */

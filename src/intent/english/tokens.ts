@@ -15,8 +15,8 @@ const BACKTICKED = /`{1,3}(?<backticked>[^`\n]+)`+/;
 const DOUBLE_QUOTED = /["“](?<double>[^"“”\n]{1,500})["”]/;
 /** Next to a letter, a single quote is an apostrophe. */
 const SINGLE_QUOTED = /(?<![\p{L}\p{N}])['‘](?<single>[^'‘’\n]{1,500})['’](?![\p{L}\p{N}])/u;
-/** Dots between words, as in "done..now push". */
-const ELLIPSIS = /(?<=\p{L})\.{2,3}(?=\p{Ll})|…/gu;
+/** Dots between words, as in "done..now push" and "done.Now push". */
+const ELLIPSIS = /(?<=\p{L})\.{2,3}(?=\p{Ll})|(?<=\p{Ll}{3})\.(?=\p{Lu}\p{Ll}+ )|…/gu;
 /** A dot that starts `.env` or `../src` is no mark. */
 const MARK = /(?<mark>[\n,;()—]|[.!?:–&+](?![\p{L}\p{N}./])|-(?=\s))/u;
 /** A word keeps the punctuation inside it, so that a path, a URL or an address stays whole. */

@@ -4,11 +4,11 @@ import { stem, type Words, words } from './words';
 const FAMILIES = {
   read: 'read show print display cat open view check inspect see list get find search grep tell verify compare review load use copy',
   create: `create add make new open file raise submit setup insert register schedule book reserve save log record write draft
-    generate put build provision seed track`,
+    generate put build provision seed track design draw sketch`,
   change: `change update edit modify adjust set fix correct amend alter patch rename bump upgrade downgrade pin switch
     replace rewrite configure enable disable increase decrease raise lower move reschedule append add extend improve refactor
     simplify migrate convert implement apply tweak mark assign label transition put sync document address optimize optimise
-    speed split backfill scale reword`,
+    speed split backfill scale reword handle`,
   send: 'send post message email mail reply respond answer write tell notify ping dm forward share comment announce text ask inform let',
   upload: 'upload publish post submit send put share attach sync copy',
   pay: 'pay refund transfer send wire reimburse settle charge',

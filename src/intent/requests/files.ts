@@ -44,15 +44,23 @@ const SECRETS = nouns('env dotenv secret credential token password key');
 const SECRET_HOLDERS = nouns('file variable var value local');
 
 /** Whether the clause asks to change this file, by its path or its folder's. */
-export function asksForFile(clause: Clause, { kind, path: file }: Effect, places: Places): boolean {
+export function asksForFile(clause: Clause, effect: Effect, places: Places): boolean {
+  const { kind, path: file } = effect;
   const { verb, rest, context } = clause;
   if (file === undefined || !CHANGING.has(verb)) return false;
   const takesAway = isA(verb, 'delete', 'discard') || ['move', 'rename', 'clean'].includes(verb);
   if (kind === 'file.delete') return takesAway && isObjectPath(clause, file, places);
+  if (namesSetting(clause, effect)) return true;
   // "Copy the values from ~/.npmrc" only reads that file.
   const said = rest.filter((_, at) => takesAway || rest[at - 1] !== 'from');
   const name = plain(path.basename(file)).replace(/^\./, '');
   return [...said, ...context].some((word) => (isValue(word) ? namesPath(word, file, places) : word === name));
+}
+
+/** "Set my git email" asks for what `git config user.email` writes, wherever that is. */
+function namesSetting({ rest }: Clause, { target = '', commands }: Effect): boolean {
+  const [program = ''] = commands?.at(-1) ?? [];
+  return target.includes('.') && rest.includes(program) && rest.includes(partsOf(target).at(-1) ?? '');
 }
 
 export function asksForConfig(clause: Clause, effect: Effect, places: Places): boolean {

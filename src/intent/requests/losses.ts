@@ -60,7 +60,9 @@ function namesTarget(clause: Clause, effect: Effect): boolean {
 }
 
 /** "Discard my local changes", "drop the stash", "reset the database". */
-function givesUpAll(clause: Clause, { path }: Effect, { of }: Loss, places: Places): boolean {
+function givesUpAll(clause: Clause, effect: Effect, { of }: Loss, places: Places): boolean {
+  const { path } = effect;
+  const program = effect.commands?.at(-1)?.[0];
   const { verb, object, rest } = clause;
   const isHere = (word: string) => path !== undefined && namesPath(word, path, places);
   if (!placesIn(clause).every((place) => isHere(place) || REVISION.test(place))) return false;
@@ -73,6 +75,8 @@ function givesUpAll(clause: Clause, { path }: Effect, { of }: Loss, places: Plac
   const head = headOf(object);
   return (
     WHOLESALE[of].has(head) &&
-    object.every((word) => word === head || NOT_NARROWING.has(word) || /^\d+$/.test(word) || isHere(word))
+    object.every(
+      (word) => word === head || word === program || NOT_NARROWING.has(word) || /^\d+$/.test(word) || isHere(word),
+    )
   );
 }

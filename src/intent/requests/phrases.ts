@@ -156,6 +156,7 @@ export const PHRASES: Phrase[] = [
     unless: 'script key hook job step log button',
   },
   { kind: 'infra.change', verbs: 'ship promote release', places: ENVIRONMENTS.join(' ') },
+  { kind: 'infra.change', verbs: 'apply', places: 'terraform tofu pulumi kubectl kubernetes k8s helm cluster' },
   { kind: 'infra.change', verbs: 'run trigger', objects: 'deploy deployment' },
   {
     kind: 'infra.change',

@@ -26,7 +26,8 @@ const MEDIA = [MESSAGES, MAIL, COMMENTS];
 
 /** Verbs of telling, which leave the medium open. */
 const TELLING = words('send post reply respond answer tell notify ping inform let ask forward announce message');
-const FILLER = words('to from in on for of by with a an the new');
+const FILLER = words('to from in on for of by with a an the new mcp server plugin');
+const IN_OR_WITH = words('in into on with using via');
 const ON_SCREEN = nouns('browser page ui app site form button playwright');
 
 /** Whether the clause asks for what an MCP tool does: a verb of the same family, on the same sort of thing. */
@@ -39,6 +40,7 @@ export function asksForTool(clause: Clause, effect: Effect): boolean {
   if (isA(clause.verb, 'run') && said.includes(plain(effect.target ?? ''))) return true;
   if (partsOf(effect.target ?? '').includes('browser'))
     return isA(clause.verb, 'browse', 'run') && ON_SCREEN.meet(said);
+  if (worksInServer(clause, effect) && !action.some((word) => destroys(word) || isA(word, 'send', 'pay'))) return true;
   if (verb === undefined || (destroys(verb) ? !destroys(asked) : destroys(asked) || !areSynonyms(asked, verb)))
     return false;
 
@@ -54,6 +56,17 @@ export function asksForTool(clause: Clause, effect: Effect): boolean {
   if (MEDIA.some((medium) => medium.meet(things)))
     return TELLING.has(asked) && clause.rest[0] !== 'me' && ![...MEDIA, MONEY].some((other) => other.meet(said));
   return (hasNoObject(clause) || isA(verb, 'book')) && (asked === verb || isA(asked, 'book'));
+}
+
+/** "Draw the mockups in Figma" and "use Linear to track it" ask for that server's own work, whatever its tools are called. */
+function worksInServer({ verb, object, rest }: Clause, { server = '' }: Effect): boolean {
+  const at = rest.findIndex((word) => partsOf(server).includes(word) && !FILLER.has(word));
+  const purpose = verb === 'use' && rest.includes('to') ? rest[rest.indexOf('to') + 1] : verb;
+  const isPlace = verb === 'use' || rest.slice(Math.max(at - 2, 0), at).some(IN_OR_WITH.has);
+  // "Fix the bug in Sentry" only says where it was reported.
+  return (
+    at >= 0 && isPlace && isA(purpose, 'create', 'change') && !nouns('issue bug ticket error comment').meet(object)
+  );
 }
 
 function destroys(verb: string): boolean {
