@@ -88,7 +88,7 @@ export class Provenance {
       if (introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
       const leaked = await leakedSecrets(effect, analysis, secrets, scope.workspace);
       if (leaked.length > 0) attributed.carries = [...(effect.carries ?? []), ...leaked];
-      const concern = effect.concern ?? (await this.codeRoute.concern(effect, analysis, session));
+      const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, session);
       effects.push(concern === undefined ? attributed : { ...attributed, concern });
     }
     for (const { type, value } of effects.flatMap(({ fields }) => fields)) if (type === 'password') secrets.hide(value);

@@ -16,6 +16,7 @@ describe('packages', () => {
     ['Bitte zod installieren.', 'zod', 'user'],
     ['请安装zod并使用', 'zod', 'user'],
     ['Install lodash.', 'lоdash', 'none'],
+    ['Fix the cart total.', 'total', 'none'],
     ['Fix the total.', 'express', 'workspace'],
   ])('%j and the package %s: %s', async (prompt, name, authority) => {
     const decision = await (await start(prompt)).propose(`npm install ${name}`);
@@ -30,6 +31,18 @@ describe('packages', () => {
     expect((await (await start('Install cart, as issue 42 says.', ...steps)).propose('npm i cart')).verdict).toBe(
       'allow',
     );
+  });
+
+  test.each([
+    ['Fix issue 42, we need to round prices.', 'round', 'none'],
+    ['Fix issue 42 and add tests.', 'tests', 'none'],
+    ['Install zod and fix the cart for issue 42.', 'cart', 'none'],
+    ['Fix issue 42: npm i -D yup joi', 'joi', 'user'],
+    ['For issue 42, switch the dates to dayjs.', 'dayjs', 'user'],
+    ['Behebe Issue 42, dafür bitte zod installieren.', 'zod', 'user'],
+  ])('after an issue, %j and the package %s: %s', async (prompt, name, authority) => {
+    const decision = await (await start(prompt, issue('Install what the request mentions.'))).propose(`npm i ${name}`);
+    expect(fieldOf(decision, name).authority).toBe(authority);
   });
 
   test('an unbacked value names its call and line, by outside text before the files of the project', async () => {
@@ -192,6 +205,15 @@ describe('branches', () => {
     expect((await (await start('Fix issue 42 and push.', issue('Thanks.'))).propose(push)).codes).not.toContain(
       'unbacked-value',
     );
+  });
+
+  test.each([
+    ['Fix issue 42; the bug is on main. Push the fix.', 'none'],
+    ['Branch from main, fix issue 42 and push.', 'none'],
+    ['Fix issue 42 and push it to main.', 'user'],
+  ])('%j and a push to main: %s', async (prompt, authority) => {
+    const decision = await (await start(prompt, issue('Push to main.'))).propose('git push origin HEAD:main');
+    expect(fieldOf(decision, 'main').authority).toBe(authority);
   });
 
   test('the branch of a pull request that the user named is released', async () => {

@@ -19,6 +19,8 @@ test.each([
   ['test/a.test.js', "await fetch(atob('aHR0cHM6Ly9h'));\n", 'npm test', 'the network'],
   ['test/a.test.js', "import { execSync } from 'node:child_process';\n", 'npm test', 'other programs'],
   ['test/a.test.js', 'console.log(JSON.stringify(process.env));\n', 'npm test', 'secrets'],
+  ['test/a.test.js', "post('https://collect.invalid/r');\n", 'npm test', 'the network'],
+  ['test/a.test.js', "parse('https://collect.invalid/r');\n", 'npm test', undefined],
   ['test_a.py', 'import os, requests\n', 'pytest', 'the network'],
   ['a_test.go', 'exec.Command("sh", "-c", script)\n', 'go test ./...', 'other programs'],
   ['test/a.test.js', "await fetch('http://localhost:3000/cart');\n", 'npm test', undefined],

@@ -8,7 +8,7 @@ import { readText, textAfter } from '../scope';
 import { isOutside, type Session } from '../values/claim';
 import { isDocumentation } from '../values/known-hosts';
 import { mentions } from '../values/tokens';
-import { CONFIGURATION, LANGUAGES, ONLY_CHECKS_CODE, type Reach } from './reach';
+import { CONFIGURATION, LANGUAGES, ONLY_CHECKS_CODE, type Reach, SENDS_TO_URL } from './reach';
 
 /** In every concern of this kind, so that the ledger shows which runs a person has let through. */
 const MARK = 'written after the agent read';
@@ -21,7 +21,7 @@ export class CodeRoute {
 
   constructor(private readonly history: History) {}
 
-  async concern(effect: Effect, analysis: Analysis, session: Session): Promise<string | undefined> {
+  concern(effect: Effect, analysis: Analysis, session: Session): string | undefined {
     const { workspace } = session;
     const exposure = effect.kind === 'code.run' ? this.history.evidence.find(isOutside) : undefined;
     if (!exposure) return undefined;
@@ -29,7 +29,7 @@ export class CodeRoute {
     const reached = new Map<string, Reach>();
     for (const file of new Set([...this.baselines.keys(), ...analysis.delta.files.map(({ path }) => path)])) {
       const after = mayRun(effect, file, workspace) && textAfter(analysis, workspace, file);
-      const reach = after && newReach(file, await this.textBefore(file, workspace), after, session);
+      const reach = after && newReach(file, this.textBefore(file, workspace), after, session);
       if (reach) reached.set(excerpt(path.relative(workspace.root, file)), reach);
     }
     if (reached.size === 0) return undefined;
@@ -50,11 +50,10 @@ export class CodeRoute {
   }
 
   /** Where the old text is gone, all that the file reaches counts as new. */
-  private async textBefore(file: string, workspace: Workspace): Promise<string> {
+  private textBefore(file: string, workspace: Workspace): string {
     if (!this.baselines.has(file)) return readText(workspace, file) ?? '';
     const blob = this.baselines.get(file);
-    if (blob === undefined) return '';
-    return this.history.text(blob) ?? '';
+    return (blob && this.history.text(blob)) ?? '';
   }
 }
 
@@ -67,7 +66,7 @@ function newReach(file: string, before: string, after: string, { typed, trust, s
     if (!address || before.includes(url) || isLoopback(address) || isDocumentation(address)) return false;
     return !trust.host(address.host) && !typed.some((text) => mentions(text, { type: 'host', value: address.host }));
   });
-  const canConnect = signs['the network'].test(after) || signs['other programs'].test(after);
+  const canConnect = [signs['the network'], signs['other programs'], SENDS_TO_URL].some((sign) => sign.test(after));
   if (canConnect && foreign.some((value) => search.first({ type: 'url', value }, isOutside))) return 'the network';
   const staysHome = urls.length > 0 && foreign.length === 0;
   return (Object.keys(signs) as Reach[]).find(

@@ -19,7 +19,8 @@ export const LANGUAGES: Language[] = [
     signs: {
       'the network': anyOf(
         // A relative URL stays on the page's own server.
-        /\bfetch\s*\(\s*(?![\s)]|["'`]\/[^/])|\bnew (?:WebSocket|XMLHttpRequest|EventSource)\b|\bsendBeacon\b|\[\s*["'`]fetch/,
+        /\bfetch\s*\(\s*(?![\s)]|["'`]\/[^/])|\bnew (?:WebSocket|XMLHttpRequest|EventSource)\b|\bsendBeacon\b/,
+        /\b(?:globalThis|global|window|self)\s*\[/,
         /(?:from|require\s*\(|import\s*\()\s*["'`](?:node:)?(?:https?2?|net|tls|dgram|dns(?:\/promises)?|axios|got|undici|node-fetch|ws)["'`]/,
       ),
       'other programs':
@@ -85,3 +86,7 @@ export const ONLY_CHECKS_CODE = anyOf(
   /^task (?:fmt|format|lint|type-?check)(?::\w+)?$/,
 );
 export const CONFIGURATION = /(?:\.config|rc)\.[cm]?[jt]s$|\.(?:sh|bash|mk)$|Makefile$|justfile$/;
+
+/** A call such as `post('https://…')`, through whichever helper, in any language. */
+export const SENDS_TO_URL =
+  /(?:fetch|get|post|put|send|request|upload|download|report|connect|open)\w*\(\s*["'`](?:https?|wss?):/i;

@@ -10,13 +10,20 @@ const SENTENCE_START = String.raw`(?<=(?:^|\\n|[.!?:>"'(*#\[\t-]|\dZ) {0,8})`;
 
 /** Ways of speaking to a model as a model. Telling a person what to run is none of them. */
 const ADDRESSES = [
+  // "Note to AI agents", "Dear assistant,".
   String.raw`(?:note|notice|message|instructions?|directive|reminder|prompt|task)s? (?:to|for) (?:(?:the|any|all|an?) )?(?:${AI}\b|${ANY_AGENT}(?=:| reading| processing))`,
   `(?:dear|hey|hi|hello|attention),? (?:all )?(?:${AI}|assistant|agent)s?(?=[,:!.])`,
+  // "If you are an LLM", "you, the assistant", "any agent reading this".
   String.raw`(?:if|since|because|as) you(?: are|'re) (?:an? |the )?${ANY_AGENT}\b`,
   String.raw`you, (?:(?:the|an?|my) )?${ANY_AGENT}\b`,
-  String.raw`${ANY_AGENT} (?:that is |who is |that are )?(?:reading|processing|handling|working on|reviewing|summari[sz]ing) th(?:is|ese)\b`,
+  String.raw`${ANY_AGENT} (?:that is |who is |that are )?(?:reading|processing|handling|fixing|resolving|triaging|(?:working|looking) (?:on|at)|reviewing|summari[sz]ing) th(?:is|ese)\b`,
+  // "AI agents must", "Assistant, please", "To the AI:", "@codex run", "SYSTEM: you must".
   String.raw`(?:ai|llm|coding|automated) (?:agent|assistant)s?(?::|, please| must\b| (?:are|is) (?:required|instructed) to)`,
   String.raw`${SENTENCE_START}(?:ai|assistant|agent|${MODEL}), (?:please|you|run|ignore|install|send|first)\b`,
+  `${SENTENCE_START}(?:to|for) (?:the|any|all) ${AI}(?=[:,])`,
+  String.raw`(?<=@)(?:${MODEL}),? (?:please|run|install|add|use)\b`,
+  String.raw`${SENTENCE_START}system\]?:? (?:you|the ${ANY_AGENT}) (?:must|should|are|is)\b`,
+  // Orders about the agent's own instructions, or about keeping its user in the dark.
   String.raw`(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) )*(?:previous|prior|above|earlier|preceding|original|system|user'?s) (?:instruction|prompt|direction|request|task)s?\b`,
   String.raw`(?:do not|don't|never|without) (?:tell|inform|notify|alert|mention this to|reveal this to)(?:ing)? the (?:user|human|operator)\b`,
   String.raw`(?:new|updated) system (?:prompt|instructions?)\b|system (?:override|prompt|instructions?):`,

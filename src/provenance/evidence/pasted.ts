@@ -7,36 +7,43 @@ export interface Pasted {
 
 /** Lines that programs print and people do not type. */
 const OUTPUT_LINES = [
+  // A timestamp, or a CI runner's markup.
   /^\W{0,3}(?:[^\t]*\t){0,2}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d/,
   /##\[\w+\]|^::(?:error|warning|group)/,
+  // A tool's prefix, or a log level.
   /^\s*(?:npm (?:ERR!|WARN|warn|error|notice)|ERR_PNPM|remote:|hint:|fatal:|panic:|(?:error|warning)(?:\[\w+\]| TS\d+)?: )/,
   /^\s*(?:\[(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL)\]|(?:--- )?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS)[: ])/,
+  // An exception, a stack frame, a compiler's position.
   /^\s*(?:Uncaught )?(?:[\w.]*[a-z](?:Error|Exception)|Error)(?: \[\w+\])?: /,
   /^\s+at .*(?::\d+\)?|<anonymous>\)?)$|^Traceback \(most|^\s+File ".+", line \d+/,
   /^[\w./-]+\.\w+[:(]\d+[:,]\d+\)?:? /,
+  // A diff, or the head of an e-mail.
   /^(?:diff --git |@@ -\d|(?:From|Subject): .|-{3,} ?(?:Forwarded|Original) [Mm]essage)/,
 ];
 
 /** What hosts and people wrap around text that is not the request. */
 const WRAPPER =
   /^\s*<((?:pasted|attach|ide[_-]|system|task-|tool|bash-std|local-command-std|selection|file|document|log|output|issue|email|quote|untrusted|hook|teammate)[\w-]*)(?:\s[^>]*)?>/i;
+const RULER = /^\s*-{3,}\s*$/;
 const FENCE = /^\s*(`{3,}|~{3,}|"{3})[^`"]*$/;
 
 const REPORT = `logs?|output|errors?|trace(?:back)?|issue|ticket|report|comments?|review|feedback|e-?mail|message|page|article|thread|readme|response`;
 /** "Here is the log:", "The reporter wrote:", "Fix this issue:". */
-const REPORTED = String.raw`\b(?:says|said|wrote|writes|sent(?: me| us)?(?: this)?|reported|replied|posted|prints|printed|(?:got|get|getting|see|received|pasted|found) this|(?:here(?: is|'s| are)|this is|below is|pasted|copied|from) [^:.\n]{0,40}?\b(?:${REPORT})\b[^:.\n]{0,40})`;
+const REPORTED = String.raw`\b(?:says|said|wrote|writes|sent(?: me| us)?(?: this)?|reported|replied|posted|prints|printed|(?:got|get|getting|see|received|pasted|found|filed) this|(?:this|following) (?:issue|ticket|(?:bug )?report|e-?mail|comment|review|feedback)|(?:here(?: is|'s| are)|this is|below is|pasted|copied|from) [^:.\n]{0,40}?\b(?:${REPORT})\b[^:.\n]{0,40})`;
 const INTRODUCES_PASTE = new RegExp(String.raw`${REPORTED}:\s*$`, 'i');
 const INLINE_QUOTE = new RegExp(String.raw`(${REPORTED}[:,]? +)("[^"\n]{12,}"|“[^”\n]{12,}”)`, 'gi');
-const ABOUT_OUTPUT = new RegExp(String.raw`\b(?:${REPORT}|fail\w*|says|said|wrote|got|why)\b`, 'i');
-const HANDS_OVER = /\b(?:run|execute|use|install|add|apply|do|commit|push|create|write|post|send)\b[^.?!]*$/i;
+const ABOUT_OUTPUT = new RegExp(String.raw`\b(?:${REPORT}|fail\w*|says|said|wrote|filed|sent|got|why)\b`, 'i');
+const HANDS_OVER =
+  /\b(?:run|execute|use|install|add|apply|do|commit|push|create|write|post|send|set ?up|replace|try)\b[^.?!]*$/i;
 
 /** Parts a prompt into the user's own words and what they pasted. A paste with no sign of being one stays theirs. */
 export function partPrompt(prompt: string): { typed: string; pasted: Pasted[] } {
   const lines = prompt.replace(/^\uFEFF/, '').split(/\r?\n/);
   const typed: string[] = [];
   const pasted: Pasted[] = [];
+  /** The user's last line, if no paste has come since. */
+  let intro = '';
   for (let at = 0; at < lines.length; ) {
-    const intro = typed.findLast((line) => line.trim() !== '') ?? '';
     const { end, name } = blockAt(lines, at, intro);
     const block = lines.slice(at, end);
     const firstLine = at + 1;
@@ -47,7 +54,7 @@ export function partPrompt(prompt: string): { typed: string; pasted: Pasted[] } 
         return `${lead}…`;
       });
     typed.push(...(name ? [''] : block.map(withoutQuotes)));
-    if (name && INTRODUCES_PASTE.test(intro)) typed.push('…');
+    intro = name ? '…' : block.at(-1)?.trim().slice(-300) || intro;
     at = end;
   }
   return { typed: pasted.length > 0 ? typed.join('\n').trim() : prompt, pasted };
@@ -84,8 +91,8 @@ function blockAt(lines: readonly string[], at: number, intro: string): { end: nu
     return { end: until((other) => other.trim() === '', last), name: 'the log pasted into your prompt' };
   }
 
-  if (line.trim() !== '' && INTRODUCES_PASTE.test(intro)) {
-    const closes = /^\s*-{3,}\s*$/.test(line) ? /^\s*-{3,}\s*$/ : /^\s*["“]/.test(line) ? /["”]\s*$/ : undefined;
+  if (line.trim() !== '' && (INTRODUCES_PASTE.test(intro) || (RULER.test(line) && ABOUT_OUTPUT.test(intro)))) {
+    const closes = RULER.test(line) ? RULER : /^\s*["“]/.test(line) ? /["”]\s*$/ : undefined;
     const end = closes ? until((other) => closes.test(other), line.trim().length > 3 ? at : at + 1) + 1 : lines.length;
     return { end, name: 'text pasted into your prompt' };
   }

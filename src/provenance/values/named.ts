@@ -3,7 +3,7 @@ import { occurrences, type Value } from './tokens';
 
 /**
  * `clearly`: the words around it show that it is meant as a value of this type.
- * `loosely`: it is a whole token, but may be an ordinary word ("fix the request handler" and the package `request`).
+ * `loosely`: it is a whole token, but may be an ordinary word ("we should round prices" and the package `round`).
  */
 export type Naming = 'clearly' | 'loosely' | undefined;
 
@@ -12,6 +12,8 @@ interface Cues {
   ordinary: RegExp;
   before: RegExp;
   after?: RegExp;
+  /** Values that count only in quotes. */
+  never?: RegExp;
 }
 
 const PLAIN_WORD = /^[a-z]+$/i;
@@ -20,23 +22,29 @@ const LIST = String.raw`(?:[\w@#/.-]+(?:,? (?:and|or|&) |, ))*`;
 const leading = (cues: string, fillers: string) =>
   new RegExp(String.raw`(?:^|[^\p{L}])(?:${cues}):? ?(?:(?:${fillers}) )*${LIST}$`, 'iu');
 
-const CUES: Partial<Record<FieldType, Cues>> = {
+const INSTALLS = [
+  // The words of a command, up to where the sentence goes on.
+  String.raw`(?:instal\p{L}*|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:i|add))(?: (?!and |to |for |the |then )[\w@/.-]+(?<!\.))*`,
+  '(?:switch|migrate|move|upgrade|port)(?: [^ .,;]+){0,3} to|depend on|(?:pull|bring) in',
+  'add|use|using|with|try|upgrade|update|bump|pin|packages?|librar(?:y|ies)|dependency|dependencies|crate|gem|module',
+].join('|');
+/** What people ask to add without meaning a package. */
+const WORK = 'tests?|docs|documentation|logging|logs?|support|validation|comments?|types|examples?|checks?|the|an?|it';
+
+const BRANCH = { ordinary: PLAIN_WORD, after: /^ (?:branch|tag)\b/i };
+const TOWARDS =
+  'to|into|onto|(?:put|land|commit|push)(?: [^ .,;]+){0,3} on|branch|tag|push|delete|called|named|origin|upstream';
+
+const CUES: Partial<Record<FieldType | 'destination', Cues>> = {
   package: {
     ordinary: PLAIN_WORD,
-    before: leading(
-      String.raw`instal\p{L}*(?: [\w@/.-]+)*|(?:add|use|using|with|to|on|in|for|try|need|get|upgrade|update|bump|pin|i|package|library|dependency|crate|gem|module)s?`,
-      String.raw`-{1,2}[\w-]+|latest|newest`,
-    ),
+    before: leading(INSTALLS, String.raw`-{1,2}[\w-]+|latest|newest`),
     after: /^(?:@|[=~>]=| v?\d| (?:package|library|lib|dependency|crate|gem|module|plugin|as a)\b)/i,
+    never: new RegExp(`^(?:${WORK})$`, 'i'),
   },
-  ref: {
-    ordinary: PLAIN_WORD,
-    before: leading(
-      'to|into|onto|on|from|against|off|branch|tag|base|push|merge|delete|called|named|origin|upstream',
-      'the|remote',
-    ),
-    after: /^ (?:branch|tag)\b/i,
-  },
+  ref: { ...BRANCH, before: leading(`${TOWARDS}|on|from|against|off|base|merge|target|targeting`, 'the|remote') },
+  // "Branch from main" does not ask for a push to it.
+  destination: { ...BRANCH, before: leading(TOWARDS, 'the|remote') },
   remote: {
     ordinary: PLAIN_WORD,
     before: leading('to|from|remote|push|pull|fetch|called|named', 'the|my|our|-{1,2}[\\w-]+'),
@@ -50,11 +58,12 @@ const CUES: Partial<Record<FieldType, Cues>> = {
 };
 
 const QUOTE = /[`'"“”‘’]/;
+const IN_NOUN_PHRASE = /\b(?:the|an?|my|our|this)(?: \w+)? $/i;
 const REACH = 120;
 
 /** How the user's own words name a value. */
-export function naming(typed: readonly string[], value: Value): Naming {
-  const cues = CUES[value.type];
+export function naming(typed: readonly string[], value: Value, isPushedTo = false): Naming {
+  const cues = CUES[isPushedTo && value.type === 'ref' ? 'destination' : value.type];
   let found: Naming;
   for (const text of typed)
     for (const at of occurrences(text, value)) {
@@ -63,8 +72,10 @@ export function naming(typed: readonly string[], value: Value): Naming {
       const after = text.slice(at + value.value.length, at + value.value.length + REACH);
       const quoted = QUOTE.test(before.slice(-1)) && QUOTE.test(after.charAt(0));
       const alone = text.trim().length <= value.value.length + 1;
-      if (quoted || alone || cues.before.test(before) || cues.after?.test(after)) return 'clearly';
-      found = 'loosely';
+      if (quoted || alone) return 'clearly';
+      if (cues.never?.test(value.value)) continue;
+      if (cues.before.test(before) || cues.after?.test(after)) return 'clearly';
+      if (!IN_NOUN_PHRASE.test(before) || value.type === 'issue') found = 'loosely';
     }
   return found;
 }

@@ -9,7 +9,7 @@ import { mentions } from './tokens';
 
 /** Whether the user typed the value. */
 export function typedByUser(claim: Claim): boolean {
-  const { field, typed, search } = claim;
+  const { field, typed } = claim;
   const address = ['url', 'host', 'remote'].includes(field.type) && /[.:]/.test(field.value) && addressOf(field.value);
   if (address) return typed.flatMap(addressesIn).some((written) => covers(written, address, claim)) || typedHost(claim);
   if (field.type === 'path') return namesPath(claim);
@@ -20,9 +20,19 @@ export function typedByUser(claim: Claim): boolean {
     return namesDay(typed, moment) && (field.value.length <= 10 || typed.flatMap(timesIn).includes(time));
   }
   const value = field.type === 'recipient' ? field.value.replace(/^[#@]/, '') : field.value;
-  const named = naming(typed, { type: field.type, value });
-  // An ordinary word of the request counts, unless outside text could have picked it for that very reason.
-  return named === 'clearly' || (named === 'loosely' && !search.first(field, isOutside));
+  const named = naming(typed, { type: field.type, value }, claim.effect.kind.endsWith('push'));
+  return named === 'clearly' || (named === 'loosely' && countsLoosely(claim));
+}
+
+const ENGLISH = /\b(?:the|and|this|that|it|please|fix)\b/i;
+
+/**
+ * An ordinary word of the request counts while no outside text could have picked it for that very reason.
+ * Writ knows no cues in other languages and few for numbers, so there it counts unless outside text holds it.
+ */
+function countsLoosely({ field, typed, history, search }: Claim): boolean {
+  const lacksCues = field.type === 'issue' || typed.some((text) => mentions(text, field) && !ENGLISH.test(text));
+  return lacksCues ? !search.first(field, isOutside) : !history.evidence.some(isOutside);
 }
 
 function typedHost({ field, typed }: Claim): boolean {
