@@ -8,8 +8,8 @@ export interface TreeEntry {
 export type Tree = ReadonlyMap<string, TreeEntry>;
 
 export interface IndexEntry extends TreeEntry {
-  /** `hidden` is assume-unchanged or skip-worktree: git does not look at the file. */
-  flag?: 'conflicted' | 'hidden';
+  /** With the last two, git does not look at the file. */
+  flag?: 'conflicted' | 'assume-unchanged' | 'skip-worktree';
 }
 
 /** A path that is not the same in HEAD, the index and the work tree. */

@@ -125,7 +125,7 @@ function lines(words: readonly string[]): string {
 /** Git calls an assume-unchanged or skip-worktree file clean without looking. Its edits can be lost all the same. */
 function withHiddenEdits(root: string, status: StatusEntry[], index: ReadonlyMap<string, IndexEntry>): StatusEntry[] {
   for (const [file, { flag, ...entry }] of index) {
-    if (flag !== 'hidden') continue;
+    if (!flag || flag === 'conflicted') continue;
     const onDisk = path.join(root, file);
     const stat = fs.existsSync(onDisk) ? fs.lstatSync(onDisk) : undefined;
     if (!stat?.isFile() || (stat.size <= LARGEST_BLOB && blobId(fs.readFileSync(onDisk)) === entry.id)) continue;

@@ -1,5 +1,6 @@
 import { type Commit, defaultBranchOf, type Tree, type TreeEntry } from '../../model/repository';
 import { count, excerpt, listed } from '../../model/text';
+import type { Content } from '../disk/entry';
 import type { Checkout } from './state/checkout';
 import { heldIds } from './state/held';
 import { differing } from './state/trees';
@@ -161,20 +162,26 @@ function newestVersions(changes: readonly { path: string; entry: TreeEntry | nul
 
 /** Those of these file versions that in the end are neither held by git nor in the work tree. */
 async function missingOf({ checkout, prediction, store }: Step, work: Tree, alsoHeld: readonly string[] = []) {
+  const { files } = checkout;
   const held = new Set([...(await heldIds(checkout)), ...alsoHeld]);
   const unheld = [...work].filter(([, { id }]) => !held.has(id));
-  const now = await checkout.files.versions(
+  const now = await files.versions(
     unheld.map(([name]) => name),
     work,
   );
-  return unheld.filter(([name, { id }]) => {
-    const entry = prediction.disk.entry(checkout.files.pathOf(name));
+  const missing: typeof unheld = [];
+  for (const [name, version] of unheld) {
+    const [file, known] = [files.pathOf(name), store.contents.get(version.id)];
+    const isOnRealDisk = known?.from === 'disk' || (await files.idsOfRealFile(name)).includes(version.id);
     // A file that a later step edits in place carries the work on.
-    let content = entry?.type === 'file' ? entry.content : undefined;
-    while ((content?.from === 'bytes' || content?.from === 'unknown') && content !== store.contents.get(id))
-      content = content.keeps;
-    const isEditedOn =
-      content !== undefined && (content === store.contents.get(id) || (content.from === 'git' && content.blob === id));
-    return now.get(name)?.id !== id && !isEditedOn;
-  });
+    const stemsFromIt = (content: Content | undefined): boolean => {
+      if (content?.from === 'git') return content.blob === version.id;
+      if (content?.from === 'disk') return isOnRealDisk && content.path === file;
+      return content !== undefined && (content === known || stemsFromIt(content.keeps));
+    };
+    const entry = prediction.disk.entry(file);
+    if (now.get(name)?.id !== version.id && !(entry?.type === 'file' && stemsFromIt(entry.content)))
+      missing.push([name, version]);
+  }
+  return missing;
 }

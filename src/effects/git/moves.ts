@@ -2,7 +2,7 @@ import type { Origin } from '../../model/origin';
 import type { Tree } from '../../model/repository';
 import { excerpt, listed } from '../../model/text';
 import { outsideOrigins } from './outside-refs';
-import { differing, foldersOf, mergeTrees, overlaid, same } from './state/trees';
+import { differing, foldersOf, isHidden, mergeTrees, overlaid, same } from './state/trees';
 import { isWithin } from './state/work-tree';
 import type { Step } from './step';
 
@@ -31,11 +31,15 @@ export async function overwrite(step: Step, source: Tree, names: readonly string
   const now = await files.versions(names, index);
   const stale = names.filter((name) => !same(now.get(name), source.get(name)));
   for (const name of stale) {
-    if (index.get(name)?.flag === 'hidden') step.doubt(`git is told not to look at ${excerpt(name)}`);
+    if (isHidden(index.get(name))) step.doubt(`git is told not to look at ${excerpt(name)}`);
     if (isObstructed(step, name)) step.doubt(`a file and a folder both claim ${excerpt(name)}`);
     if (name.includes('\uFFFD')) step.doubt('the name of a file is not UTF-8');
   }
-  await files.write(source, stale, origins);
+  await files.write(
+    source,
+    stale.filter((name) => index.get(name)?.flag !== 'skip-worktree'),
+    origins,
+  );
 }
 
 /** Discards all changes to tracked files, as `reset --hard` does. Untracked files in the way go too. */

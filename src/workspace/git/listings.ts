@@ -47,7 +47,8 @@ export function parseIndex(listing: string): Map<string, IndexEntry> {
     const entry: IndexEntry | undefined = entryOf(mode, id);
     if (!entry) continue;
     if (stage !== '0') entry.flag = 'conflicted';
-    else if (/[a-zS]/.test(tag)) entry.flag = 'hidden';
+    else if (tag.toUpperCase() === 'S') entry.flag = 'skip-worktree';
+    else if (tag === tag.toLowerCase()) entry.flag = 'assume-unchanged';
     index.set(path, entry);
   }
   return index;

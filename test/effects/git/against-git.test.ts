@@ -105,7 +105,8 @@ const command = fc.oneof(
   line`git -C src ${any('clean -fd', 'checkout .', 'stash', 'rm -rf .', 'restore ..', 'add .; git commit -m inner')}`,
   line`echo later >> ${any('a.txt', 'r.txt')}`,
   line`rm -f ${file}`,
-  any('git switch -', 'git rebase side', 'git cherry-pick side', 'git revert --no-edit HEAD'),
+  line`git ${any('rebase', 'cherry-pick', 'revert --no-edit')} ${revision}`,
+  any('git switch -', 'git stash', 'git stash -u; git stash pop', 'git reset --hard'),
 );
 
 function observe(root) {
@@ -177,6 +178,7 @@ test('a delta that is called exact is what git does, and no work goes without a 
         )
         .toEqual([]);
     }
+    if (!delta.exact && process.env.GAPS) console.log('GAP', delta.gaps[0]);
     if (!delta.exact) continue;
     exact++;
     const after = observe(root);

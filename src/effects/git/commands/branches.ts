@@ -41,8 +41,9 @@ export const BRANCHES: SubcommandTable = {
   },
 };
 
-export function branchField(name: string): Field {
-  return protectedField('branch', 'ref', name);
+/** What making this branch introduces: nothing, where one of that name is there already. */
+export async function newBranch({ store }: Step, name: string): Promise<Field[]> {
+  return (await store.ref(`refs/heads/${name}`)) ? [] : [protectedField('branch', 'ref', name)];
 }
 
 /** A branch that starts from a remote branch follows it. */
@@ -72,7 +73,10 @@ async function branch(step: Step): Promise<void> {
     if (options.has('--unset-upstream')) setUpstream(step, follower, '', '');
     return upstream && follow(step, follower, upstream.text);
   }
-  step.report(`make the branch ${excerpt(name.text)}`, { target: name.text, introduces: [branchField(name.text)] });
+  step.report(`make the branch ${excerpt(name.text)}`, {
+    target: name.text,
+    introduces: await newBranch(step, name.text),
+  });
   if (options.operands.length > 2 || options.has('--track')) step.doubt('git may refuse these words');
   const isInUse = name.text === (await checkout.branch()) || (await checkout.isCheckedOutElsewhere(name.text));
   if (step.isStoppedBy(isInUse)) return;
@@ -135,7 +139,7 @@ async function renameBranch(step: Step): Promise<void> {
   step.report(`${moves ? 'rename' : 'copy'} the branch ${excerpt(from ?? 'HEAD')} to ${excerpt(to)}`, {
     verb: 'rename branch',
     target: to,
-    introduces: [branchField(to)],
+    introduces: await newBranch(step, to),
   });
   const tip = await store.ref(`refs/heads/${from}`);
   const isElsewhere = (await checkout.isCheckedOutElsewhere(to)) || (await checkout.isCheckedOutElsewhere(from ?? ''));
@@ -192,7 +196,7 @@ async function updateRef(step: Step): Promise<void> {
   if (!name?.known || options.has('--stdin')) return prediction.unknown('update refs that are known only when it runs');
   step.report(`${options.has('-d') ? 'delete' : 'move'} ${excerpt(name.text)}`, {
     target: shortName(name.text),
-    introduces: options.has('-d') ? undefined : [branchField(shortName(name.text))],
+    introduces: options.has('-d') ? undefined : await newBranch(step, shortName(name.text)),
   });
   step.doubt('Writ does not model all of git update-ref');
   const ref = name.text === 'HEAD' ? `refs/heads/${await checkout.branch()}` : name.text;

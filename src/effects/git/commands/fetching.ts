@@ -11,9 +11,10 @@ import { isHarmless, normalKey } from '../settings';
 import { startCheckout } from '../state/checkouts';
 import { shortName, upstreamOf } from '../state/revisions';
 import { protectedField, type Step, type SubcommandTable } from '../step';
-import { branchField } from './branches';
+
 import { reportSetting } from './configuring';
-import { merge, rebase, STRATEGY } from './merging';
+import { merge, STRATEGY } from './merging';
+import { rebase } from './replaying';
 
 const DEPTH =
   '--depth= --deepen= --shallow-since= --shallow-exclude= --filter= -j|--jobs= --server-option= --upload-pack=';
@@ -81,7 +82,9 @@ async function fetch(
       target: proposal ?? specs[0]?.source,
       fields: remote.fields,
       carries: secretsIn(step),
-      introduces: branches.filter((name) => origin || !refs.has(`refs/heads/${name}`)).map(branchField),
+      introduces: branches
+        .filter((name) => origin || !refs.has(`refs/heads/${name}`))
+        .map((name) => protectedField('branch', 'ref', name)),
     },
   );
   if (options.has('--dry-run')) return { remote };

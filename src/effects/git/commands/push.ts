@@ -163,10 +163,12 @@ async function updatesOf(step: Step, remote: Remote, words: readonly Data[]): Pr
   );
   const given = [...named, ...bulk.map((text) => literal(text))];
   const refspecs = given.length > 0 ? given : (await defaultRefspecs(step, remote)).map((text) => literal(text));
+  const changedSettings = [...step.invocation.settings.keys(), ...step.store.settings.keys()];
+  const isConfigured = given.length === 0 && !changedSettings.some((key) => /^push\.|\.(push|merge)$/.test(key));
   const updates: Update[] = [];
   for (const refspec of refspecs)
     for (const update of await expand(step, remote, refspec))
-      updates.push({ ...update, isOwn: update.isOwn || given.length === 0 });
+      updates.push({ ...update, isOwn: update.isOwn || isConfigured });
   return [...updates, ...(await followingTags(step, remote, updates))];
 }
 

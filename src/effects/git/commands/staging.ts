@@ -2,7 +2,7 @@ import path from 'node:path';
 import { listed } from '../../../model/text';
 import { plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
-import { overlaid, same } from '../state/trees';
+import { isHidden, overlaid, same } from '../state/trees';
 import { isWithin } from '../state/work-tree';
 import { type Step, type Subcommand, type SubcommandTable, spelled } from '../step';
 
@@ -42,7 +42,7 @@ const add: Subcommand = {
 /** Puts these files into the index as they are in the work tree. */
 export async function stage(step: Step, names: readonly string[]): Promise<void> {
   const index = await step.checkout.index();
-  const seen = names.filter((name) => index.get(name)?.flag !== 'hidden');
+  const seen = names.filter((name) => !isHidden(index.get(name)));
   const staged = overlaid(index, await step.checkout.files.versions(seen, index), seen);
   if (seen.some((name) => staged.has(path.posix.dirname(name)))) step.doubt('a folder takes the place of a file');
   step.checkout.setIndex(staged);

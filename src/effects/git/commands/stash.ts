@@ -4,7 +4,7 @@ import type { Data } from '../../data';
 import { dropStash, stashedWork } from '../losses';
 import { mergeIn, overwrite, plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
-import { differing, EMPTY_TREE, overlaid, same } from '../state/trees';
+import { differing, EMPTY_TREE, isHidden, overlaid, same } from '../state/trees';
 import type { Step, SubcommandTable } from '../step';
 
 export const STASH: SubcommandTable = {
@@ -84,7 +84,15 @@ async function save(step: Step, paths: readonly Data[]): Promise<void> {
   const part = (tree: Tree) => store.plan({ tree, parents: [], subject: '' });
   const parents = [head, part(index), ...(untracked.length > 0 ? [part(await files.versions(untracked, index))] : [])];
   const subject = options.value('--message')?.text ?? 'WIP';
-  const id = store.plan({ tree: overlaid(index, now, changed), parents, subject });
+  const id = store.plan({
+    tree: overlaid(
+      index,
+      now,
+      changed.filter((name) => !isHidden(index.get(name))),
+    ),
+    parents,
+    subject,
+  });
   await store.setStashes([{ id, parents, subject }, ...(await store.stashes())]);
 
   const kept = options.has('--keep-index') ? index : headTree;
@@ -116,8 +124,12 @@ async function apply(step: Step, stash: Commit, dropAt: number | undefined): Pro
   );
   if (dropAt === undefined) return;
   const names = [...(await stashedWork(checkout, stash)).keys()];
-  // Git keeps a stash that it could not apply cleanly. In doubt, so does the prediction.
-  if (step.isSure) await drop(step, [dropAt], await checkout.files.versions(names, merged));
+  const planned = store.planned.get(stash.id);
+  // Git keeps a stash that it cannot apply cleanly, and in `git stash && git pull && git stash pop` the pop may not run.
+  if (planned && (!step.isSure || planned.scope.join() !== step.prediction.scope.join())) {
+    planned.mayBeGone = true;
+    step.doubt('the stash may stay');
+  } else if (step.isSure) await drop(step, [dropAt], await checkout.files.versions(names, merged));
 }
 
 async function drop(step: Step, positions: readonly number[], leftInFiles?: Tree): Promise<void> {

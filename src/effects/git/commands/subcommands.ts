@@ -7,6 +7,7 @@ import { FETCHING_COMMANDS } from './fetching';
 import { MERGING } from './merging';
 import { PATCHES } from './patches';
 import { PUSH } from './push';
+import { REPLAYING } from './replaying';
 import { RESET } from './reset';
 import { STAGING } from './staging';
 import { STASH } from './stash';
@@ -23,6 +24,7 @@ export const SUBCOMMANDS: SubcommandTable = {
   ...STASH,
   ...BRANCHES,
   ...MERGING,
+  ...REPLAYING,
   ...PATCHES,
   ...FETCHING_COMMANDS,
   ...PUSH,

@@ -4,10 +4,10 @@ import { type Data, literal } from '../../data';
 import { abandon } from '../losses';
 import { carryOver, originsOfRevision, overwrite, plainIndex, resetSubmodules, resetTo } from '../moves';
 import { Pathspec } from '../pathspec';
-import { commitNamed, hasRoomFor, previousHead, refNamed } from '../state/revisions';
+import { commitNamed, hasRoomFor, isValidName, previousHead, refNamed } from '../state/revisions';
 import { EMPTY_TREE, overlaid } from '../state/trees';
 import { type Step, type SubcommandTable, spelled } from '../step';
-import { branchField, follow } from './branches';
+import { follow, newBranch } from './branches';
 
 const SHARED = '-f|--force -d|--detach -t|--track --guess --orphan= --recurse-submodules --overwrite-ignore';
 const INEXACT = '-m|--merge --conflict= --ignore-other-worktrees --no-overwrite-ignore';
@@ -62,7 +62,7 @@ async function checkOut(step: Step): Promise<void> {
     const matches = new Pathspec(step, [first]).among((await checkout.index()).keys()).length > 0;
     // It may name a commit that an earlier step brings, or that Writ cannot work out.
     if (rest.length > 0 && (!matches || !first.known)) step.doubt(`Writ cannot tell what ${excerpt(first.text)} is`);
-    else if (!matches && !checkout.files.typeOf(first.text)) return switchTo(step, first);
+    else if (!matches) return switchTo(step, first);
   }
   const source = hasSource ? first : undefined;
   await restore(step, paths, {
@@ -114,7 +114,10 @@ export async function treeOf(step: Step, revision: Data | undefined): Promise<Tr
 
 async function switchTo(step: Step, word: Data | undefined): Promise<void> {
   const { options, checkout, store } = step;
-  const { branch, isNew, start, replaces } = await destinationOf(step, word);
+  const destination = await destinationOf(step, word);
+  const { branch, isNew, start, replaces } = destination ?? {};
+  const ref = `refs/heads/${branch}`;
+  const old = await store.ref(ref);
   const summary =
     branch === undefined
       ? `check out ${excerpt(word?.text ?? 'HEAD')}`
@@ -122,16 +125,19 @@ async function switchTo(step: Step, word: Data | undefined): Promise<void> {
   step.report(summary, {
     verb: 'switch',
     target: branch,
-    introduces: isNew && branch ? [branchField(branch)] : undefined,
+    introduces: isNew && branch ? await newBranch(step, branch) : undefined,
   });
+  if (!destination) return step.refuse();
 
-  const ref = `refs/heads/${branch}`;
   const discards = options.has('--force --discard-changes');
   if (discards) await checkout.forgetDoubtfulSaves();
-  const [from, wasDetached, old] = [await checkout.commit(), !(await checkout.branch()), await store.ref(ref)];
+  const [from, wasDetached] = [await checkout.commit(), !(await checkout.branch())];
   const to = start ? ((await step.commitOf(start)) ?? from) : from;
   if (options.operands.length > 1 || (options.has('--track') && !word)) step.doubt('git may refuse these words');
-  const isTaken = isNew && ((old && !replaces) || !(await hasRoomFor(checkout, ref)));
+  const hasNoRoom = isNew && !(await hasRoomFor(checkout, ref));
+  // Git finds that out only after it has changed the files.
+  if (hasNoRoom) step.doubt('git may refuse this name');
+  const isTaken = isNew && old && !replaces;
   const needsBranch = step.name === 'switch' && !options.has('--detach') && !isNew && (!branch || !word);
   const isBusy = branch !== undefined && (await checkout.isCheckedOutElsewhere(branch));
   if (isBusy && isNew) step.doubt('another work tree has this branch');
@@ -147,6 +153,7 @@ async function switchTo(step: Step, word: Data | undefined): Promise<void> {
   )
     return;
 
+  if (hasNoRoom) return;
   if (isNew && to && !isOrphan) await store.move(ref, to);
   if (isNew && branch && start) await follow(step, branch, start.text);
   if (branch !== undefined || to) await checkout.setHead(branch === undefined ? { commit: to ?? '' } : { branch });
@@ -154,11 +161,18 @@ async function switchTo(step: Step, word: Data | undefined): Promise<void> {
   if (wasDetached && from !== to) abandon(step, from, 'the detached HEAD');
 }
 
-/** The branch that HEAD will name, if any, and the revision that it will be at, unless that is HEAD. */
-async function destinationOf(
-  step: Step,
-  word: Data | undefined,
-): Promise<{ branch?: string; isNew?: boolean; replaces?: boolean; start?: Data }> {
+interface Destination {
+  /** HEAD is detached without one. */
+  branch?: string;
+  isNew?: boolean;
+  /** The new branch may take the place of one of that name. */
+  replaces?: boolean;
+  /** The revision that HEAD will be at, unless it stays. */
+  start?: Data;
+}
+
+/** Nothing where the word names nothing that git can switch to. */
+async function destinationOf(step: Step, word: Data | undefined): Promise<Destination | undefined> {
   const { options, checkout, store } = step;
   const created = options.value('-b -B --create --force-create --orphan');
   if (created && !created.known) step.doubt('the name of the branch is known only when it runs');
@@ -174,8 +188,9 @@ async function destinationOf(
   if (word.known && (await commitNamed(checkout, word.text))) return { start: word };
   const remote = await remoteBranchNamed(step, word.text);
   if (remote) return { branch: word.text, isNew: true, start: literal(remote) };
+  if (!isValidName(word.text) || /HEAD$|^[0-9a-f]{7,}$/.test(word.text)) return { start: word };
   // No such branch is known, but an earlier step may fetch or make it.
-  return step.prediction.settled ? { start: word } : { branch: word.text, start: word };
+  return word.known && step.prediction.settled ? undefined : { branch: word.text, isNew: true, start: word };
 }
 
 /** The one remote branch of this name, from which git makes a local one. */

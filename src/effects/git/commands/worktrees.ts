@@ -8,7 +8,7 @@ import { addressFields } from '../remotes';
 import { checkoutAt, startCheckout } from '../state/checkouts';
 import { commitNamed } from '../state/revisions';
 import { protectedField, type Step, type SubcommandTable } from '../step';
-import { branchField } from './branches';
+import { newBranch } from './branches';
 import { reportSetting } from './configuring';
 import { makeRepositoryFolder } from './fetching';
 
@@ -69,7 +69,7 @@ async function addWorktree(step: Step, place: Data, start: Data | undefined): Pr
     verb: 'add worktree',
     target: branch,
     fields: isUsual ? [] : [protectedField('path', 'path', root)],
-    introduces: branch && !exists ? [branchField(branch)] : undefined,
+    introduces: branch ? await newBranch(step, branch) : undefined,
   });
   await originsOfRevision(step, start?.text);
   if (prediction.disk.list(root).length > 0) return;

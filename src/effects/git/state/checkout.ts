@@ -107,8 +107,10 @@ export class Checkout {
 
   /** Forgets the commits and stashes made under a condition that this step does not share: they may not exist. */
   async forgetDoubtfulSaves(): Promise<void> {
-    const isDoubtful = (id = '') =>
-      this.store.planned.get(id)?.scope.some((condition, depth) => this.prediction.scope[depth] !== condition);
+    const isDoubtful = (id: string) => {
+      const commit = this.store.planned.get(id);
+      return commit?.mayBeGone ?? commit?.scope.some((condition, depth) => this.prediction.scope[depth] !== condition);
+    };
     const stashes = this.store.planned.size > 0 ? await this.store.stashes() : [];
     if (stashes.some(({ id }) => isDoubtful(id)))
       await this.store.setStashes(stashes.filter(({ id }) => !isDoubtful(id)));

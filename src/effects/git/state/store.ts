@@ -12,6 +12,8 @@ export interface PlannedCommit extends Commit {
   isTag?: true;
   /** The conditions that it is made under. */
   scope: readonly number[];
+  /** A stash that a step may or may not have popped. */
+  mayBeGone?: true;
 }
 
 /** What all work trees of a repository share, as it would be after the steps so far: refs, commits, stashes, settings. */

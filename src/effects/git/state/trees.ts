@@ -1,10 +1,15 @@
 import { createHash } from 'node:crypto';
-import type { Tree, TreeEntry } from '../../../model/repository';
+import type { IndexEntry, Tree, TreeEntry } from '../../../model/repository';
 
 export const EMPTY_TREE: Tree = new Map();
 
 export function same(one: TreeEntry | undefined, other: TreeEntry | undefined): boolean {
   return one?.id === other?.id && one?.mode === other?.mode;
+}
+
+/** Git is told not to look at the file, so it neither stages nor stashes its edits. */
+export function isHidden(entry: IndexEntry | undefined): boolean {
+  return entry?.flag === 'assume-unchanged' || entry?.flag === 'skip-worktree';
 }
 
 /** The paths at which two trees differ. */
