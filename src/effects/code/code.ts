@@ -1,17 +1,101 @@
-import type { Data } from '../data';
+import { isOutsideText } from '../../model/origin';
+import { excerpt } from '../../model/text';
+import { type Data, literal, originsOf, unresolved } from '../data';
+import type { Prediction } from '../prediction';
 import type { Call, Outcome } from '../programs/program';
+import { WHOLE_ENVIRONMENT } from '../shell/environment';
 import { isReadable, reportUnreadable } from '../shell/unreadable';
+import { TooComplex } from '../shell/walk';
+import { JAVASCRIPT } from './javascript';
+import { PYTHON } from './python';
+import { Script } from './script';
 
 export type Language = 'python' | 'javascript' | 'ruby' | 'perl' | 'php';
 
+/** Writ has no grammar for Ruby, Perl and PHP. These words are how their one-liners touch files, processes and hosts. */
+const ACTING_WORDS = [
+  'system exec shell_exec passthru popen proc_open spawn fork qx eval instance_eval send syscall kill',
+  'unlink rmdir rmtree remove_tree rename truncate delete open sysopen fopen write binwrite file_put_contents copy move',
+  'FileUtils Open3 Net LWP HTTP URI Socket TCPSocket socket fsockopen curl_init file_get_contents',
+].join(' ');
+const ACTS = new RegExp(`\\b(${ACTING_WORDS.replaceAll(' ', '|')})\\b|\`|%x`);
+/** `s/old/new/g` holds only text, unless the flag `e` or `@{[…]}` makes code of it. */
+const SUBSTITUTION = /\bs([/|#!])(?:(?:\\.|(?!\1|@\{|\$\{\\|\(\?+\{)[^\\])*\1){2}[gimsx]*(?![a-z])/g;
+
+/** Follows the code that an interpreter is given, inline or in `file`. */
 export async function predictCode(
   call: Call,
   language: Language,
   code: Data,
-  { file }: { args: readonly Data[]; file?: string },
+  { args, file }: { args: readonly Data[]; file?: string },
 ): Promise<Outcome> {
-  if (!isReadable(code)) reportUnreadable(call.prediction, code, language);
-  else if (!file) call.prediction.unknown(`run ${language} code`);
-  call.prediction.inexact(`${language} code may change files`);
-  return {};
+  const { prediction } = call;
+  const loose = hasOnlyVariables(code);
+  if (!isReadable(code) && !loose) {
+    const edited = file && !isAgentsOwn(prediction, file) && !code.origins.some(({ url }) => url);
+    if (!edited) reportUnreadable(prediction, code, language);
+    prediction.inexact(`${call.name} code may change files`);
+    return {};
+  }
+  if (!file) prediction.report({ kind: 'code.run', summary: `run ${language} code`, target: call.name });
+  const outcome = file && !isAgentsOwn(prediction, file) ? {} : await follow(call, language, code, args, file);
+  prediction.inexact(`${excerpt(call.name)} code may change files`);
+  return outcome;
+}
+
+async function follow(
+  call: Call,
+  language: Language,
+  code: Data,
+  args: readonly Data[],
+  file?: string,
+): Promise<Outcome> {
+  const { prediction } = call;
+  if (language !== 'python' && language !== 'javascript') return scan(call, language, code, file);
+  const script = new Script(call, language === 'python' ? PYTHON : JAVASCRIPT, args, file);
+  script.loose = !code.known;
+  const steps = () => prediction.maybe(() => script.runToEnd(literal(code.text)));
+  // A script in a file is a program like the project's others: what Writ can see in it counts, and the rest is let be.
+  const { read } = await prediction.watch(() =>
+    file ? prediction.tolerating(steps).catch(unlessTooComplex) : steps(),
+  );
+  const result = call.args.some(({ text }) => /^(-p|--print)$/.test(text)) ? script.result : [];
+  return {
+    stdout: unresolved('', [
+      ...originsOf(call.stdin, code.known ? undefined : code),
+      ...read,
+      ...script.printed,
+      ...result,
+    ]),
+  };
+}
+
+function scan({ prediction, stdin }: Call, language: Language, code: Data, file?: string): Outcome {
+  const [word] = ACTS.exec(code.text.slice(0, 100_000).replace(SUBSTITUTION, '')) ?? [];
+  if (word && !file)
+    prediction.unknown(`run ${language} code that uses "${word}", which Writ does not follow`, code.origins);
+  const secret = /\bENV\b|getenv|\bFile\.read/.test(code.text) && !file;
+  return secret ? { stdout: unresolved('', [...originsOf(stdin), WHOLE_ENVIRONMENT]) } : {};
+}
+
+/** A script that an agent made, rather than a part of the project that it may have edited. */
+function isAgentsOwn(prediction: Prediction, file: string): boolean {
+  const entry = prediction.disk.entry(file);
+  const content = entry?.type === 'file' ? entry.content : undefined;
+  const rewritten = content?.from === 'bytes' || (content?.from === 'disk' && content.path !== file);
+  return (
+    rewritten ||
+    !prediction.disk.real.entry(file) ||
+    prediction.zone(file) === 'scratch' ||
+    prediction.context.history.madeByAgent(file)
+  );
+}
+
+/** `python -c "open('$file')"`: all that is not known is the value of shell variables. */
+function hasOnlyVariables({ text, known, origins }: Data): boolean {
+  return !known && /\$[\w{]/.test(text) && !/\$\(|`/.test(text) && !origins.some(({ kind }) => isOutsideText(kind));
+}
+
+function unlessTooComplex(error: unknown): void {
+  if (!(error instanceof TooComplex)) throw error;
 }

@@ -1,0 +1,39 @@
+import path from 'node:path';
+import type { Language, Node, Tree } from 'web-tree-sitter';
+import { TooComplex } from '../shell/walk';
+
+export type Grammar = 'python' | 'javascript' | 'powershell';
+
+const LONGEST_SOURCE = 200_000;
+/** The parser reports progress about every hundred steps. Recovering from errors can take it very many. */
+const MOST_PROGRESS_REPORTS = 10_000;
+
+let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
+const languages = new Map<Grammar, Promise<Language>>();
+
+async function loadRuntime() {
+  const treeSitter = await import('web-tree-sitter');
+  await treeSitter.Parser.init({ locateFile: () => path.join(DIST_FOLDER, 'wasm', 'web-tree-sitter.wasm') });
+  return treeSitter;
+}
+
+/** Parses source, and loads the grammar on first use. The caller deletes the tree, which lives in wasm memory. */
+export async function parseWith(grammar: Grammar, source: string): Promise<Tree> {
+  if (source.length > LONGEST_SOURCE) throw new TooComplex('is too long');
+  runtime ??= loadRuntime();
+  const { Parser, Language } = await runtime;
+  const loading =
+    languages.get(grammar) ?? Language.load(path.join(DIST_FOLDER, 'wasm', `tree-sitter-${grammar}.wasm`));
+  languages.set(grammar, loading);
+  const language = await loading;
+  const parser = new Parser().setLanguage(language);
+  let reports = 0;
+  const tree = parser.parse(source, null, { progressCallback: () => ++reports > MOST_PROGRESS_REPORTS });
+  parser.delete();
+  if (!tree) throw new TooComplex('takes too many steps');
+  return tree;
+}
+
+export function childrenOf(node: Node | null | undefined): Node[] {
+  return node?.namedChildren.filter((child) => child.type !== 'comment') ?? [];
+}

@@ -1,0 +1,149 @@
+import path from 'node:path';
+import { unresolved } from '../data';
+import { WHOLE_ENVIRONMENT } from '../shell/environment';
+import { joinedPath } from './forms';
+import * as rules from './rules';
+import { cannotFollow, type Rule, type Script, table } from './script';
+import { concatenated, derived, list, named, text, type Value } from './value';
+
+const { like, onPath, editsText } = rules;
+
+/** Modules that reach the machine or the network in ways that have no rules. */
+const OPAQUE =
+  /^(ctypes|cffi|pty|pexpect|sh|plumbum|smtplib|ftplib|telnetlib|paramiko|fabric|boto3|aiohttp|urllib3|pymongo|redis|pymysql|MySQLdb|http\.client|git)\.\w+$|^os\.(exec|spawn|posix_spawn)\w*$|\.\*$/;
+/** The modules in which a member that is picked at run time could be anything. */
+const POWERFUL = /^(os|shutil|subprocess|builtins|__builtins__|sys\.modules|globals\(\)|\w+\.__dict__)\.\*$/;
+
+const home = ({ call }: Script) => call.prediction.context.workspace.home;
+const asPath = (value: Value): Value => ({ data: value.data, name: 'Path' });
+const spawns: Rule = (use) => rules.spawn(use, use.args[0] ?? use.options.get('args'));
+
+const requests: Rule = ({ script, name, args, options }) => {
+  const verb = name.replace(/.*\./, '');
+  const [method = derived(), url = options.get('url'), data] = verb === 'request' ? args : [text(verb), ...args];
+  const body = data ?? options.get('data') ?? options.get('json') ?? options.get('files') ?? options.get('content');
+  return rules.fetches(script, url, method, body, ...options.values());
+};
+
+const urlopen: Rule = ({ script, args: [target = derived(), data], options }) => {
+  const body = data ?? options.get('data') ?? target.fields?.get('data');
+  const method = target.fields?.get('method') ?? text(body ? 'POST' : 'GET');
+  return rules.fetches(script, target, method, body, ...(target.fields?.values() ?? []));
+};
+
+const RULES = table<Rule>({
+  'open io.open codecs.open gzip.open Path.open': rules.opens,
+  'Path.read_text Path.read_bytes .read_text .read_bytes': rules.reads,
+  'Path.write_text Path.write_bytes .write_text .write_bytes': rules.writes('w'),
+  'File.read File.__enter__ Path.as_posix Path.__str__ str os.fspath .encode .decode': rules.same,
+  'File.write File.writelines': rules.writesToSelf,
+  'File.close File.flush': () => derived(),
+  'os.remove os.unlink Path.unlink .unlink': like('rm -f --'),
+  'shutil.rmtree .rmtree send2trash.send2trash': like('rm -rf --'),
+  'os.rmdir os.removedirs Path.rmdir': like('rmdir --'),
+  'os.mkdir os.makedirs Path.mkdir': (use) =>
+    (use.self?.name === 'Path' ? use.self : use.args[0])?.data.known ? like('mkdir -p --')(use) : undefined,
+  'os.rename os.renames os.replace shutil.move Path.rename Path.replace': like('mv --', 2),
+  'shutil.copy shutil.copy2 shutil.copyfile': like('cp --', 2),
+  'shutil.copytree': like('cp -RT --', 2),
+  'os.symlink': like('ln -s --', 2),
+  'os.truncate': like('truncate -s 0 --'),
+  'Path.touch': like('touch --'),
+  'os.open fileinput.input fileinput.FileInput': (use) =>
+    use.name === 'os.open' || use.options.has('inplace') ? cannotFollow(use) : rules.inputOf(use.script),
+  'os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output': spawns,
+  'subprocess.Popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell': spawns,
+  'asyncio.create_subprocess_exec': (use) => rules.spawn(use, list(use.args)),
+  'os.chdir': rules.changesFolder,
+  'print pprint.pprint sys.stdout.write sys.stderr.write sys.exit': rules.prints,
+  'eval exec': ({ script, args: [code = derived()] }) => script.run(code.data),
+  compile: rules.same,
+  'runpy.run_path': (use) => rules.spawn(use, list([text('python'), ...use.args.slice(0, 1)])),
+  '__import__ importlib.import_module': (use) =>
+    use.args[0]?.data.known ? named(use.args[0].data.text) : cannotFollow(use),
+  getattr: ({ script, args: [object = derived(), key = derived()] }) => script.member(object, key.data),
+  vars: ({ args: [object] }) => (object?.name ? named(`${object.name}.__dict__`) : undefined),
+  'os.getenv os.environ.get': ({ script, args: [name] }) =>
+    name?.data.known ? rules.variableOf(script, name.data.text) : script.global('os.environ'),
+  'os.environ.setdefault os.environ.update os.environ.pop': () => derived(),
+
+  'urllib.request.urlopen': urlopen,
+  'urllib.request.Request': ({ args: [url = derived(), data, headers], options }) => ({
+    data: url.data,
+    fields: new Map([...options, ...(data ? [['data', data] as const] : []), ['more', derived(headers)]]),
+  }),
+  'urllib.request.urlretrieve': async ({ script, args: [url, file] }) => {
+    const { data } = await rules.fetches(script, url, text('GET'), undefined);
+    if (file) await (await rules.openToWrite(script, file)).write?.(data);
+    return derived();
+  },
+  'requests.Session requests.session httpx.Client httpx.AsyncClient': () => named('requests'),
+  'requests.get requests.head requests.post requests.put requests.patch requests.delete requests.request': requests,
+  'httpx.get httpx.head httpx.post httpx.put httpx.patch httpx.delete httpx.request': requests,
+  'socket.create_connection socket.socket().connect socket.socket().sendto': (use) =>
+    /^(localhost|127\.0\.0\.1)$/.test(use.args.at(-1)?.items?.[0]?.data.text ?? '') ? derived() : cannotFollow(use),
+  'sqlite3.connect': rules.connects('Sqlite'),
+  'psycopg.connect psycopg2.connect': rules.connects('Postgres'),
+  'Sqlite.cursor Postgres.cursor': ({ self }) => self,
+  'Sqlite.execute Sqlite.executemany Sqlite.executescript': rules.queries('sqlite3'),
+  'Postgres.execute Postgres.executemany': rules.queries('psql', '-c'),
+
+  'pathlib.Path pathlib.PurePath pathlib.PosixPath': ({ args }) =>
+    asPath(args.length > 0 ? joinedPath(args, true) : text('.')),
+  'Path.joinpath': ({ self = derived(), args }) => asPath(joinedPath([self, ...args], true)),
+  'Path.with_suffix': ({ self = derived(), args }) =>
+    asPath(concatenated([{ data: { ...self.data, text: self.data.text.replace(/\.\w+$/, '') } }, ...args])),
+  'pathlib.Path.home': ({ script }) => asPath(text(home(script))),
+  'os.getcwd pathlib.Path.cwd': ({ script }) => asPath(text(script.cwd)),
+  'os.path.join': ({ args }) => joinedPath(args, true),
+  'os.path.expanduser Path.expanduser': onPath((file, script) => file.replace(/^~(?=\/|$)/, () => home(script))),
+  'os.path.abspath os.path.realpath os.path.normpath Path.resolve Path.absolute': onPath((file, { cwd }) =>
+    path.resolve(cwd, file),
+  ),
+  'os.path.dirname': onPath((file) => path.dirname(file)),
+  'os.path.basename': onPath((file) => path.basename(file)),
+  'tempfile.mkdtemp tempfile.TemporaryDirectory tempfile.mktemp tempfile.gettempdir': rules.temporary,
+  'tempfile.mkstemp': (use) => list([derived(), rules.temporary(use)]),
+  'tempfile.NamedTemporaryFile': (use) => ({ ...derived(), fields: new Map([['name', rules.temporary(use)]]) }),
+  'glob.glob glob.iglob': rules.globs,
+  'os.listdir': rules.listsFolder,
+  'Path.glob Path.iterdir': ({ script, self = derived(), args: [pattern = text('*')] }) =>
+    rules.listFiles(script, self, pattern, self),
+  'Path.rglob': ({ script, self = derived(), args }) =>
+    rules.listFiles(script, self, concatenated([text('**/'), ...args]), self),
+  'sorted list tuple': ({ args: [items], options }) => (options.size === 0 && items?.items ? items : undefined),
+  '.replace': editsText((subject, from, to, count) => {
+    if (count === undefined) return subject.replaceAll(from ?? '', () => to ?? '');
+    return count === '1' ? subject.replace(from ?? '', () => to ?? '') : undefined;
+  }),
+  '.strip': editsText((subject, characters) => (characters ? undefined : subject.trim())),
+  '.split': rules.splits,
+  'shlex.split': ({ args: [command] }) => command,
+  '.join': ({ self, args: [parts] }) =>
+    self?.data.known && parts?.items ? concatenated(parts.items, self.data.text) : undefined,
+});
+
+/** Methods whose name says enough, whatever they are called on. */
+const TELLING = /\.(unlink|rmtree|write_text|write_bytes|read_text|read_bytes)$/;
+
+export function pythonRule(spelled: string): Rule | undefined {
+  const name = spelled
+    .replace(
+      /^(builtins|__builtins__)\.|\.__dict__(?=\.\w)|^(sys\.modules|globals\(\))\.(?=\w)|^os\.path\.(?=os\.)/,
+      '',
+    )
+    .replace(/^(posix|nt)\./, 'os.');
+  return RULES.get(name) ?? (OPAQUE.test(name) ? cannotFollow : RULES.get(TELLING.exec(name)?.[0] ?? ''));
+}
+
+export function pythonConstant(script: Script, name: string, self?: Value): Value | undefined {
+  if (name === 'sys.argv') return list([text(script.file ?? '-c'), ...script.argv.map((data) => ({ data }))]);
+  if (name === 'sys.executable') return text('python');
+  if (name === 'sys.stdin') return { ...rules.inputOf(script), name: 'File' };
+  if (name === '__file__' && script.file) return text(script.file);
+  if (name === 'Path.parent' && self)
+    return asPath(self.data.known ? text(path.dirname(self.data.text)) : derived(self));
+  if (name === 'os.environ') return { data: unresolved('${…}', [WHOLE_ENVIRONMENT]), name };
+  if (/^os\.environ\.[A-Z_\d]+$/.test(name)) return rules.variableOf(script, name.slice('os.environ.'.length));
+  return POWERFUL.test(name) ? named(name, self) : undefined;
+}

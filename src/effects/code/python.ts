@@ -1,0 +1,114 @@
+import type { Node } from 'web-tree-sitter';
+import { literal } from '../data';
+import * as forms from './forms';
+import { childrenOf } from './grammars';
+import { pythonConstant, pythonRule } from './python-library';
+import { type Dialect, type Form, type Script, table } from './script';
+import { concatenated, derived, type Value } from './value';
+
+/** `from os import *` brings in the names that have rules. */
+const STARRED =
+  'remove unlink rmdir rename replace system popen chdir rmtree move copy run call Popen check_output Path';
+
+const string: Form = async (script, node) => {
+  const prefix = /^\w*/.exec(node.text)?.[0].toLowerCase() ?? '';
+  const parts: Value[] = [];
+  for (const part of childrenOf(node)) {
+    const content = prefix.includes('f') ? part.text.replace(/([{}])\1/g, '$1') : part.text;
+    if (part.type === 'string_content')
+      parts.push(script.string(prefix.includes('r') ? content : forms.unescaped(content, true)));
+    if (part.type !== 'interpolation') continue;
+    const values = await script.evaluateAll(childrenOf(part));
+    parts.push(values.length === 1 && values[0] ? values[0] : derived(...values));
+  }
+  return concatenated(parts);
+};
+
+const call: Form = async (script, node) => {
+  const target = node.childForFieldName('function');
+  const callee = await script.evaluate(target);
+  const list = node.childForFieldName('arguments');
+  const args: Value[] = [];
+  const options = new Map<string, Value>();
+  for (const part of list?.type === 'argument_list' ? childrenOf(list) : list ? [list] : [])
+    if (part.type === 'keyword_argument')
+      options.set(part.childForFieldName('name')?.text ?? '', await script.field(part, 'value'));
+    else args.push(await script.evaluate(part));
+  if (forms.MUTATORS.test(target?.childForFieldName('attribute')?.text ?? ''))
+    script.change(target?.childForFieldName('object'), ...args);
+  return script.apply(callee, args, options);
+};
+
+const imports: Form = (script, node) => {
+  const from = node.childForFieldName('module_name')?.text;
+  for (const part of node.childrenForFieldName('name')) {
+    const name = (part.childForFieldName('name') ?? part).text;
+    const alias = part.childForFieldName('alias')?.text;
+    const bound = alias || from ? name : name.replace(/\..*/, '');
+    script.variables.set(alias ?? bound, script.global(from ? `${from}.${bound}` : bound));
+  }
+  if (childrenOf(node).some((part) => part.type === 'wildcard_import'))
+    for (const name of STARRED.split(' '))
+      if (pythonRule(`${from}.${name}`)) script.variables.set(name, script.global(`${from}.${name}`));
+  return undefined;
+};
+
+async function comprehend(
+  script: Script,
+  [clause, ...rest]: readonly Node[],
+  body: () => Promise<unknown>,
+): Promise<unknown> {
+  if (!clause) return body();
+  if (clause.type !== 'for_in_clause') {
+    await script.evaluate(clause);
+    return comprehend(script, rest, body);
+  }
+  return script.loop(await script.field(clause, 'right'), async (item) => {
+    await script.bind(clause.childForFieldName('left'), item);
+    await comprehend(script, rest, body);
+  });
+}
+
+export const PYTHON: Dialect = {
+  grammar: 'python',
+  constant: pythonConstant,
+  rule: pythonRule,
+  forms: table<Form>({
+    identifier: forms.variable,
+    'integer true false': forms.spelled,
+    string,
+    concatenated_string: async (script, node) => concatenated(await script.evaluateAll(childrenOf(node))),
+    'parenthesized_expression await': forms.inner,
+    'list tuple set expression_list': forms.sequence,
+    dictionary: forms.record,
+    call,
+    attribute: async (script, node) =>
+      script.member(await script.field(node, 'object'), literal(node.childForFieldName('attribute')?.text ?? '')),
+    async subscript(script, node) {
+      const object = await script.field(node, 'value');
+      const { data } = await script.field(node, 'subscript');
+      const from = /^(\d+):$/.exec(node.childForFieldName('subscript')?.text ?? '')?.[1];
+      return from && object.items
+        ? { ...object, items: object.items.slice(Number(from)) }
+        : script.member(object, data);
+    },
+    'assignment named_expression': forms.assigns,
+    'binary_operator augmented_assignment': forms.operates,
+    async as_pattern(script, node) {
+      await script.bind(node.childForFieldName('alias'), await script.evaluate(childrenOf(node)[0]));
+      return undefined;
+    },
+    'import_statement import_from_statement': imports,
+    'if_statement try_statement match_statement conditional_expression boolean_operator': forms.branches,
+    comparison_operator: async (script, node) => void (await script.evaluateAll(childrenOf(node))),
+    for_statement: forms.iterates,
+    while_statement: forms.repeats,
+    'list_comprehension set_comprehension dictionary_comprehension generator_expression': async (script, node) => {
+      const values: Value[] = [];
+      await comprehend(script, childrenOf(node).slice(1), async () => values.push(await script.field(node, 'body')));
+      return derived(...values);
+    },
+    'function_definition lambda': forms.defines,
+    return_statement: forms.returns,
+  }),
+};

@@ -1,0 +1,264 @@
+import type { Node, Tree } from 'web-tree-sitter';
+import type { Origin } from '../../model/origin';
+import { excerpt } from '../../model/text';
+import { type Data, literal, unresolved } from '../data';
+import type { Call } from '../programs/program';
+import { isReadable, reportUnreadable } from '../shell/unreadable';
+import { TooComplex } from '../shell/walk';
+import { childrenOf, parseWith } from './grammars';
+import { derived, named, type Value } from './value';
+
+const MOST_STEPS = 30_000;
+const DEEPEST = 200;
+const MOST_ROUNDS = 200;
+
+/** A call of a library function. `options` are its keyword arguments, or the fields of an object among its arguments. */
+export interface Use {
+  script: Script;
+  name: string;
+  self?: Value;
+  args: readonly Value[];
+  options: ReadonlyMap<string, Value>;
+}
+
+/** What a library function does. Where it gives nothing, its result is derived from its arguments. */
+export type Rule = (use: Use) => Value | undefined | Promise<Value | undefined>;
+export type Form = (script: Script, node: Node) => Value | undefined | Promise<Value | undefined>;
+
+export interface Dialect {
+  grammar: 'python' | 'javascript';
+  /** By node type. Any other node is its children, one after the other. */
+  forms: ReadonlyMap<string, Form>;
+  /** What a name in the libraries holds, where that matters: `sys.argv`, `process.env.HOME`. */
+  constant(script: Script, name: string, self?: Value): Value | undefined;
+  rule(name: string): Rule | undefined;
+}
+
+/** Reads a script from top to bottom, keeping track of strings, paths and imports, and applies the rules to its calls. */
+export class Script {
+  variables = new Map<string, Value>();
+  /** The origins of what it prints. */
+  readonly printed: Origin[] = [];
+  /** The origins of its value, which `node -p` prints. */
+  result: readonly Origin[] = [];
+  readonly filesRead = new Set<string>();
+  /** Shell variables that are not known stand in its strings. */
+  loose = false;
+  cwd: string;
+  returned: Value[] = [];
+  private readonly uncalled = new Map<number, Node>();
+  private readonly running = new Set<number>();
+  private readonly trees: Tree[] = [];
+  private steps = 0;
+  private depth = 0;
+
+  constructor(
+    readonly call: Call,
+    readonly dialect: Dialect,
+    readonly argv: readonly Data[],
+    readonly file?: string,
+  ) {
+    this.cwd = call.cwd;
+  }
+
+  async runToEnd(code: Data): Promise<void> {
+    try {
+      this.result = (await this.run(code)).data.origins;
+      // Methods and handlers are called in ways that this reading does not see.
+      for (const definition of this.uncalled.values())
+        await this.maybe(() => this.callDefinition(definition, [], derived()));
+    } finally {
+      for (const tree of this.trees) tree.delete();
+    }
+  }
+
+  async run(code: Data): Promise<Value> {
+    if (!isReadable(code)) {
+      reportUnreadable(this.call.prediction, code, this.dialect.grammar);
+      return derived();
+    }
+    const tree = await parseWith(this.dialect.grammar, code.text);
+    this.trees.push(tree);
+    if (tree.rootNode.hasError) this.unknown(`run ${this.dialect.grammar} code that Writ cannot parse`);
+    return this.evaluate(tree.rootNode);
+  }
+
+  unknown(summary: string): undefined {
+    this.call.prediction.unknown(summary);
+  }
+
+  async evaluate(node: Node | null | undefined): Promise<Value> {
+    if (!node) return derived();
+    if (++this.steps > MOST_STEPS || this.depth > DEEPEST) throw new TooComplex('holds code that takes too many steps');
+    this.depth++;
+    const form = this.dialect.forms.get(node.type);
+    const value = form ? await form(this, node) : derived(...(await this.evaluateAll(childrenOf(node))));
+    this.depth--;
+    return value ?? derived();
+  }
+
+  field(node: Node, name: string): Promise<Value> {
+    return this.evaluate(node.childForFieldName(name));
+  }
+
+  async evaluateAll(nodes: readonly Node[]): Promise<Value[]> {
+    const values: Value[] = [];
+    for (const node of nodes) values.push(await this.evaluate(node));
+    return values;
+  }
+
+  string(value: string): Value {
+    return { data: this.loose && value.includes('$') ? unresolved(value) : literal(value) };
+  }
+
+  lookUp(name: string): Value {
+    if (this.loose && name.startsWith('$')) this.unknown('run code that is not known until the command runs');
+    return this.variables.get(name) ?? this.global(name);
+  }
+
+  global(name: string, self?: Value): Value {
+    return this.dialect.constant(this, name, self) ?? named(name, self);
+  }
+
+  member(object: Value, key: Data): Value {
+    if (!key.known) {
+      const dynamic = object.name && this.dialect.constant(this, `${object.name}.*`, object);
+      return dynamic || derived(object);
+    }
+    const item = /^-?\d+$/.test(key.text) ? object.items?.at(Number(key.text)) : undefined;
+    return item ?? object.fields?.get(key.text) ?? this.global(`${object.name ?? ''}.${key.text}`, object);
+  }
+
+  define(definition: Node): Value {
+    this.uncalled.set(definition.id, definition);
+    return { ...derived(), definition };
+  }
+
+  async apply(callee: Value, args: readonly Value[], options: Use['options'] = new Map()): Promise<Value> {
+    if (callee.definition)
+      return this.callDefinition(
+        callee.definition,
+        args,
+        options.size > 0 ? derived(...options.values()) : undefined,
+        options,
+      );
+    const { name = '', self } = callee;
+    const rule = this.dialect.rule(name);
+    const result = await rule?.({ script: this, name, self, args, options });
+    if (result) return result;
+    const made = derived(callee, ...args, ...options.values());
+    // A function that is handed over gets called, and an open file gets written to.
+    for (const argument of [...args, ...options.values()]) {
+      if (!rule) await argument.write?.(made.data);
+      const callable =
+        argument.definition || (argument.name && !argument.self?.write && this.dialect.rule(argument.name));
+      if (callable && (argument.definition || argument.self))
+        await this.maybe(() => this.apply(argument, [made, made]));
+    }
+    return { ...made, name: name && name.length < 100 ? `${name}()` : undefined };
+  }
+
+  /** Runs steps that may not run. What they assign is not known afterwards. Says whether they assigned anything new. */
+  async maybe(steps: () => Promise<unknown>): Promise<boolean> {
+    const before = new Map(this.variables);
+    await this.call.prediction.maybe(steps);
+    let changed = false;
+    for (const [name, earlier] of before) {
+      const value = this.variables.get(name);
+      if (!value || value === earlier || (value.data.known && value.data.text === earlier.data.text)) continue;
+      const known = earlier.data.known || earlier.items !== undefined;
+      // `x = None` before a branch says nothing about what kind of thing `x` is.
+      this.variables.set(name, {
+        ...derived(earlier, value),
+        name: value.name ?? earlier.name,
+        write: value.write,
+        definition: value.definition,
+      });
+      changed ||= known;
+    }
+    return changed;
+  }
+
+  async loop(over: Value, round: (item: Value) => Promise<unknown>): Promise<undefined> {
+    if (over.items && over.items.length <= MOST_ROUNDS) {
+      const { items } = over;
+      await this.maybe(async () => {
+        for (const item of items) await round(item);
+      });
+    } else if (await this.maybe(() => round(derived(over)))) await this.maybe(() => round(derived(over)));
+  }
+
+  /** Assigns to a name, or to the names in a pattern. */
+  async bind(target: Node | null | undefined, value: Value): Promise<void> {
+    if (!target) return;
+    const parts = childrenOf(target);
+    if (target.type === 'identifier' || target.type === 'shorthand_property_identifier_pattern')
+      this.variables.set(target.text, value);
+    else if (target.type === 'object_pattern')
+      for (const part of parts) {
+        const key = (part.childForFieldName('key') ?? part.childForFieldName('left') ?? part).text;
+        await this.bind(part.childForFieldName('value') ?? part, this.member(value, literal(key)));
+      }
+    else if (/^(pattern_list|(tuple|list|array)(_pattern)?)$/.test(target.type))
+      for (const [index, part] of parts.entries())
+        await this.bind(part, /rest|splat/.test(part.type) ? derived(value) : (value.items?.[index] ?? derived(value)));
+    else if (/^(attribute|subscript|member_expression|subscript_expression)$/.test(target.type)) {
+      await this.evaluate(target);
+      if (value.name && this.dialect.rule(value.name) && value.self)
+        await this.maybe(() => this.apply(value, [derived()]));
+      this.change(parts[0], value);
+    } else await this.bind(parts[0], value);
+  }
+
+  /** A list or an object is changed in place. */
+  change(holder: Node | null | undefined, ...added: readonly Value[]): void {
+    const earlier = holder && this.variables.get(holder.text);
+    if (holder && earlier && !earlier.write)
+      this.variables.set(holder.text, { ...derived(earlier, ...added), name: earlier.name });
+  }
+
+  private async callDefinition(
+    definition: Node,
+    args: readonly Value[],
+    otherwise?: Value,
+    options?: Use['options'],
+  ): Promise<Value> {
+    this.uncalled.delete(definition.id);
+    if (this.running.has(definition.id)) return derived(...args);
+    const [outer, outerReturned] = [new Map(this.variables), this.returned];
+    const single = definition.childForFieldName('parameter');
+    const parameters = single ? [single] : childrenOf(definition.childForFieldName('parameters'));
+    for (const [index, parameter] of parameters.entries()) {
+      const given = /rest|splat/.test(parameter.type)
+        ? derived(...args)
+        : (args[index] ?? options?.get(parameter.text.replace(/\W.*/s, '')));
+      const fallback = parameter.childForFieldName('value') ?? parameter.childForFieldName('right');
+      await this.bind(parameter, given ?? otherwise ?? (await this.evaluate(fallback)));
+    }
+    this.returned = [];
+    this.running.add(definition.id);
+    const body = definition.childForFieldName('body');
+    const value = await this.evaluate(body);
+    this.running.delete(definition.id);
+    const results = body?.type.endsWith('block') ? this.returned : [value];
+    // A JavaScript function, or one that says `global`, may have assigned to a variable outside it.
+    const shared = this.dialect.grammar === 'javascript' || /\b(global|nonlocal)\b/.test(definition.text);
+    const own = parameters.map((parameter) => parameter.text);
+    for (const [name, earlier] of outer)
+      if (shared && !own.includes(name) && this.variables.get(name) !== earlier)
+        outer.set(name, { ...derived(earlier, this.variables.get(name)), name: earlier.name });
+    [this.variables, this.returned] = [outer, outerReturned];
+    return results.length === 1 && results[0] ? results[0] : derived(...results);
+  }
+}
+
+export function cannotFollow({ script, name }: Use): undefined {
+  return script.unknown(`run ${script.dialect.grammar} code that calls ${excerpt(name)}, which Writ does not follow`);
+}
+
+/** Spreads keys that list several names, separated by spaces. */
+export function table<Entry>(entries: Readonly<Record<string, Entry>>): Map<string, Entry> {
+  return new Map(
+    Object.entries(entries).flatMap(([names, entry]) => names.split(' ').map((name) => [name, entry] as const)),
+  );
+}

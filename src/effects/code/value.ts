@@ -1,0 +1,48 @@
+import type { Node } from 'web-tree-sitter';
+import { type Data, joined, literal, originsOf, unresolved } from '../data';
+
+/** What an expression of Python or JavaScript stands for, as far as effects depend on it. */
+export interface Value {
+  /** Its text, where it is a string or a path. */
+  data: Data;
+  /** What it is in the libraries: `os.remove`, `fs.rmSync`, or `Path` for a path object. */
+  name?: string;
+  /** The object that it is a member of. */
+  self?: Value;
+  items?: readonly Value[];
+  fields?: ReadonlyMap<string, Value>;
+  /** A function that the code defines. */
+  definition?: Node;
+  /** A file that is open for writing. */
+  write?(data: Data): Promise<void>;
+}
+
+export function text(value: string, ...sources: readonly Value[]): Value {
+  return { data: literal(value, originsIn(sources)) };
+}
+
+/** A value that is not known, made from these. */
+export function derived(...sources: readonly (Value | undefined)[]): Value {
+  return { data: unresolved('${…}', originsIn(sources)) };
+}
+
+export function named(name: string, self?: Value): Value {
+  return { ...derived(self), name, self };
+}
+
+export function list(items: readonly Value[]): Value {
+  return { ...derived(...items), items };
+}
+
+export function concatenated(parts: readonly Value[], separator = ''): Value {
+  return {
+    data: joined(
+      parts.map((part) => part.data),
+      separator,
+    ),
+  };
+}
+
+function originsIn(values: readonly (Value | undefined)[]) {
+  return originsOf(...values.map((value) => value?.data));
+}
