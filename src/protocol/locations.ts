@@ -23,6 +23,7 @@ export function locations(env: NodeJS.ProcessEnv = process.env) {
     run: within('run'),
     /** Proves that a caller is the editor. */
     secret: within('run', 'secret'),
+    pid: within('run', 'pid'),
     serviceLog: within('run', 'service.log'),
     socket: socketPath(within('run', 'writ.sock')),
   };

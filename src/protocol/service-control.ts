@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import type { Locations } from './locations';
-import { post } from './transport';
+import { post, SilenceError } from './transport';
 
 const START_LIMIT_MS = 15_000;
 
@@ -45,10 +45,21 @@ export async function ensureService(where: Locations): Promise<void> {
   throw new Error(`the service did not start; see ${where.serviceLog}`);
 }
 
-/** Returns whether a service was running. */
+/** Returns whether a service was running. One that hangs is killed, which loses nothing that it had answered. */
 export async function stopService(where: Locations): Promise<boolean> {
-  if (!(await serviceInfo(where))) return false;
-  // The service answers only once it has let go of the ledger and the socket.
-  (await post({ socket: where.socket, route: '/stop', silenceMs: 10_000 })).resume();
+  try {
+    if (!(await serviceInfo(where))) return false;
+    // The service answers only once it has let go of the ledger and the socket.
+    (await post({ socket: where.socket, route: '/stop', silenceMs: 10_000 })).resume();
+  } catch (error) {
+    if (!(error instanceof SilenceError)) throw error;
+    process.kill(
+      z
+        .int()
+        .check(z.minimum(2))
+        .parse(Number(fs.readFileSync(where.pid, 'utf8'))),
+      'SIGKILL',
+    );
+  }
   return true;
 }

@@ -7,6 +7,11 @@ export const HEARTBEAT = '        ';
 /** How long the service holds a hook for a person's answer. Clients and hosts must wait longer. */
 export const LONGEST_HOLD_SECONDS = 540;
 
+/** The service accepted the connection, and then said nothing. */
+export class SilenceError extends Error {
+  override message = 'the service does not answer';
+}
+
 interface Post {
   socket: string;
   route: string;
@@ -32,7 +37,7 @@ export async function post({
       { socketPath: socket, path: route, method: 'POST', headers, agent: false, signal },
       resolve,
     );
-    if (silenceMs) request.setTimeout(silenceMs, () => request.destroy(new Error('the service does not answer')));
+    if (silenceMs) request.setTimeout(silenceMs, () => request.destroy(new SilenceError()));
     request.on('error', reject).end(body);
   });
   if (response.statusCode !== 200) throw new Error(await text(response));

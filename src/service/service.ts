@@ -23,6 +23,8 @@ export async function runService(where: Locations): Promise<void> {
   const secret = randomBytes(32).toString('hex');
   fs.writeFileSync(where.secret, secret, { mode: 0o600 });
 
+  fs.writeFileSync(where.pid, String(process.pid));
+
   let lastRequestAt = Date.now();
   const server = http.createServer({ requestTimeout: 0 }, serve(parts, secret, letGo));
   server.on('request', () => {

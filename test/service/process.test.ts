@@ -45,6 +45,15 @@ test('of services that start at once after a crash, one serves, with what the de
   await vi.waitUntil(() => exited === 3, 20_000);
 });
 
+test('a service that hangs can be stopped', async () => {
+  const { where, propose } = open();
+  await ensureService(where);
+  process.kill((await serviceInfo(where)).pid, 'SIGSTOP');
+  expect(await stopService(where)).toBe(true);
+  await ensureService(where);
+  expect(await propose('ls', 'one')).toBe('');
+});
+
 test('bad input is denied or asked about, and the service lives on', async () => {
   const { where, payload, hook, propose } = open();
   await ensureService(where);
