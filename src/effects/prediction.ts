@@ -4,7 +4,7 @@ import type { RefChange } from '../model/delta';
 import type { Analysis, Effect, Zone } from '../model/effect';
 import type { EffectKind } from '../model/effect-kind';
 import type { Origin } from '../model/origin';
-import { excerpt } from '../model/text';
+import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
 import { type Data, literal, unresolved } from './data';
 import type { Content, Entry } from './disk/entry';
@@ -68,6 +68,11 @@ export class Prediction {
   unknown(summary: string, carries?: readonly Origin[]): void {
     if (!this.tolerant) this.report({ kind: 'unknown', summary, carries: carries && [...carries] });
     this.inexact(`Writ cannot tell what it changes to ${summary}`);
+  }
+
+  /** Git could not say how things stand, so nobody knows what would be lost. */
+  failed(error: unknown): void {
+    this.unknown(`change what git could not report on (${excerpt(messageOf(error))})`);
   }
 
   /** The step may change files or refs in ways that the delta does not show. */
@@ -230,7 +235,7 @@ export class Prediction {
   async finish(): Promise<Analysis> {
     for (const { cause, step } of this.deferred) {
       this.disk.cause = cause;
-      await step();
+      await step().catch((error) => this.failed(error));
     }
     this.disk.cause = {};
     const { files, contents, effects } = await judgeDisk(this);

@@ -20,7 +20,7 @@ export function openWorkspace(places: Places): Workspace {
     async repository(directory) {
       const root = workTreeOf(directory);
       if (root === undefined) return undefined;
-      if (!repositories.has(root)) repositories.set(root, openRepository(root));
+      if (!repositories.has(root)) repositories.set(root, openRepository(root, places.home));
       return repositories.get(root);
     },
   };

@@ -180,3 +180,20 @@ test('the store is private, distrusts damaged blobs, and drops the oldest past i
   await store.prune(Date.now() + 3 * 24 * 60 * 60 * 1000);
   expect(fs.existsSync(fileOf(recent))).toBe(false);
 });
+
+test('a repository that git cannot read is kept as a plain folder', async () => {
+  const root = messy();
+  fs.writeFileSync(path.join(root, '.git/index'), 'junk');
+  const before = treeOf(root);
+  await snapshots.undo([(await guarded(root, 'rm -r src notes')).observed]);
+  expect(treeOf(root)).toEqual(before);
+});
+
+test('a deleted .git comes back', async () => {
+  const root = messy();
+  const before = [treeOf(root), refsOf(root)];
+  await snapshots.undo([
+    (await guarded(root, 'rm -rf .git', { delta: await predicted(root, 'rm -rf .git') })).observed,
+  ]);
+  expect([treeOf(root), refsOf(root)]).toEqual(before);
+});

@@ -34,7 +34,8 @@ export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
     for (const change of changes) if (!byPath.has(change.path)) byPath.set(change.path, change);
     noteVersions(changes);
     const unjudged = changes.filter((change) => !lost.has(change.path));
-    for (const [file, losses] of await lossesOf(unjudged, changes, outcome, prediction)) lost.set(file, losses);
+    const found = await lossesOf(unjudged, changes, outcome, prediction).catch((error) => prediction.failed(error));
+    for (const [file, losses] of found ?? []) lost.set(file, losses);
   }
   for (const state of prediction.disk.passingStates()) noteVersions(await changesOf(state, whole));
   const changes = [...byPath.values()];
@@ -73,8 +74,7 @@ async function meaningsOf(change: StatedChange, prediction: Prediction): Promise
 function noteGaps(changes: readonly StatedChange[], prediction: Prediction): void {
   if (prediction.disk.uncertain && changes.length > 0) prediction.inexact('a step may or may not run');
   const { oddPath } = prediction.disk;
-  if (oddPath && prediction.disk.touched().length > 0)
-    prediction.inexact(`the system may refuse the path ${excerpt(oddPath)}`);
+  if (oddPath) prediction.inexact(`the system may refuse the path ${excerpt(oddPath)}`);
   for (const { path } of changes) {
     const doubt = prediction.disk.real.doubtAbout(path);
     if (doubt && prediction.settled) prediction.inexact(`${prediction.shown(path)} ${doubt}`);

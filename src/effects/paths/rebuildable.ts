@@ -12,11 +12,9 @@ const TOOL_FOLDERS = names(`node_modules bower_components .pnpm-store .next .nux
   .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints htmlcov .gradle .dart_tool .terraform cmakefiles deriveddata
   .zig-cache .stack-work playwright-report storybook-static`);
 /** Build output where git ignores them or they lie beside a project's manifest. Elsewhere they may hold source. */
-const OUTPUT_FOLDERS = names('dist build _build out target coverage .cache .output _site test-results');
+const OUTPUT_FOLDERS = names('dist _build target coverage .cache .output _site test-results');
 /** Rebuildable only where git ignores them. */
-const IGNORED_FOLDERS = names(
-  'bin obj lib vendor pods deps gen generated __generated__ cache .build logs log tmp temp .tmp',
-);
+const IGNORED_FOLDERS = names('build .build out bin obj lib vendor pods deps gen generated __generated__ cache');
 const MANIFESTS = `package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle build.gradle.kts Makefile
   CMakeLists.txt mix.exs`.split(/\s+/);
 

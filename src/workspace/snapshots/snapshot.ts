@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Verification } from '../../model/decision';
 import type { Delta, FileChange, RefChange } from '../../model/delta';
 import type { CallOutcome } from '../../model/event';
-import type { Repository, TreeEntry } from '../../model/repository';
+import type { TreeEntry } from '../../model/repository';
 import { excerpt, messageOf } from '../../model/text';
 import type { Places } from '../../model/workspace';
 import { openRepository } from '../git';
@@ -36,13 +36,10 @@ export class Snapshot {
     const { delta, places } = this;
     const repositories = new Set([...delta.refs.map((ref) => ref.repository), ...(delta.exact ? [] : [places.root])]);
     const keepRefs = async (root: string) => {
-      const states = await refStates(root, places.home);
+      const states = await refStates(root, places.home).catch(() => undefined);
       if (states) this.refs.set(root, states);
     };
-    [this.work] = await Promise.all([
-      delta.exact ? undefined : this.repository().then((repository) => uncommittedWork(places, repository)),
-      ...[...repositories].map(keepRefs),
-    ]);
+    [this.work] = await Promise.all([delta.exact ? undefined : this.firstLook(), ...[...repositories].map(keepRefs)]);
     // Both the link and what it leads to, for settings that live in a folder of dotfiles.
     if (!delta.exact) this.watched = watched.flatMap((file) => [inRealFolder(file), realPath(file)]);
     const { files, unlisted } = this.listed(this.work);
@@ -77,8 +74,10 @@ export class Snapshot {
     };
   }
 
-  private repository(): Promise<Repository | undefined> {
-    return openRepository(this.places.root, this.places.home);
+  /** Where git cannot read the repository, the workspace is kept as if it had none. */
+  private async firstLook(): Promise<Uncommitted> {
+    const repository = await openRepository(this.places.root, this.places.home);
+    return uncommittedWork(this.places, repository).catch(() => uncommittedWork(this.places, undefined));
   }
 
   /** The delta's files come first, so that they are kept whatever else is not. */
@@ -99,11 +98,11 @@ export class Snapshot {
   }
 
   private async workSince(before: Uncommitted) {
-    const repository = await this.repository();
+    const repository = before.committed && (await openRepository(this.places.root, this.places.home));
     const now = await uncommittedWork(this.places, repository);
     const clean = new Map<string, Sighting>();
-    // In a repository that the action made, or unmade, git's view of what is new says nothing.
-    if (this.refs.has(this.places.root) !== (repository !== undefined)) return { formerlyClean: clean };
+    // With the repository gone, every file would seem to be new.
+    if (before.committed && !repository) return { formerlyClean: clean };
     if (!repository) return { now, formerlyClean: clean };
     const committed = new Map<string, TreeEntry>();
     for (const [file, entry] of await formerlyClean(before, now, repository))
@@ -154,7 +153,7 @@ export class Snapshot {
 
   private escapeOfFile({ path: file, after }: FileChange): string | undefined {
     const promised = this.delta.files.find((change) => change.path === file);
-    if (promised && sameState(promised.after, after)) return undefined;
+    if (promised && (after?.blob === null || sameState(promised.after, after))) return undefined;
     const what = `${this.shown(file)} was ${after ? 'changed' : 'deleted'}`;
     if (this.delta.exact) return `${what}, but not as Writ had admitted.`;
     const isWatched = this.watched.some((top) => file === top || file.startsWith(top + path.sep));

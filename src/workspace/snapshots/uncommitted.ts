@@ -20,14 +20,14 @@ export interface Uncommitted {
   /** Folders whose files are not listed. */
   unlisted: string[];
   commit?: string;
-  /** What that commit holds of the changed files. */
-  committed: Map<string, TreeEntry>;
+  /** What that commit holds of the changed files. Missing where the files were listed without git. */
+  committed?: Map<string, TreeEntry>;
 }
 
 /** It costs one `git status`. */
 export async function uncommittedWork(places: Places, repository: Repository | undefined): Promise<Uncommitted> {
   const { root, home, writHome } = places;
-  const work: Uncommitted = { files: [], unlisted: [], committed: new Map() };
+  const work: Uncommitted = { files: [], unlisted: [] };
   const add = (top: string, most: number) => {
     const skipped = top === writHome || NEVER_KEPT.test(top.slice(root.length));
     const files = skipped ? undefined : filesAt(top, most);
@@ -43,6 +43,7 @@ export async function uncommittedWork(places: Places, repository: Repository | u
   const what = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=all', '--no-renames'];
   const settings = withoutFilters(await repository.config());
   const listing = await runGit(places, ['status', '--porcelain=v2', '-z', ...what], { settings });
+  work.committed = new Map();
   work.commit = (await repository.head()).commit;
   // Git lists changed files first and ignored ones last, which is also the order in which they deserve to be kept.
   for (const entry of parseStatus(listing.toString())) {
@@ -60,7 +61,7 @@ export async function formerlyClean(
   after: Uncommitted,
   repository: Repository,
 ): Promise<Map<string, TreeEntry | null>> {
-  if (before.commit === after.commit) return after.committed;
+  if (before.commit === after.commit) return after.committed ?? new Map();
   const treeOf = async (commit?: string) => (commit ? repository.tree(commit) : parseTree(''));
   const [old, now] = await Promise.all([treeOf(before.commit), treeOf(after.commit)]);
   const held = new Map<string, TreeEntry | null>(after.committed);

@@ -88,7 +88,7 @@ test.each([
   ['grep -q a a.txt && cat a.txt', true],
   ['grep -q a a.txt && rm a.txt', false],
   ['sort a.txt > b.txt', false],
-  ['touch a.txt/', true],
+  ['rm a.txt/', false],
   ['rm missing/../a.txt', false],
 ])('%s has an exact delta: %s', async (command, exact) => {
   expect((await analysis(command)).delta.exact).toBe(exact);

@@ -59,6 +59,9 @@ test.each([
   ['sort notes/plan.md > notes/plan.md', PLAN],
   ['sort -o notes/plan.md src/clean.js', PLAN],
   ['sed -i d notes/plan.md', PLAN],
+  ['sed -i "c x" notes/plan.md', PLAN],
+  ['sed -ni s/a/b/p notes/plan.md', PLAN],
+  ['cp -i notes/plan.md package.json.bak; rm notes/plan.md', PLAN],
   ['sed -n "w notes/plan.md" src/clean.js', PLAN],
   ['awk \'{ print > "notes/plan.md" }\' src/clean.js', PLAN],
   ['cp /dev/null notes/plan.md', PLAN],
@@ -149,4 +152,11 @@ test('a folder too large to list is one inexact change, and the work in it still
   expect(await lost('rm -r data', {}, large)).toBe('data/new.txt (1 line, in no commit)');
   expect(await lost('mv data moved', {}, large)).toBe('');
   expect(await lost('mv data moved; rm moved/new.txt', {}, large)).toBe('data/new.txt (1 line, in no commit)');
+});
+
+test('where git cannot say what would be lost, a person is asked', async () => {
+  const broken = machine.repository({ files: { a: 'a\n' }, setup: 'echo junk > .git/index' });
+  const { effects, delta } = await analyzeIn(machine, broken, 'rm a');
+  expect(effects.map(({ kind }) => kind)).toEqual(['unknown', 'file.delete']);
+  expect(delta.files).toHaveLength(1);
 });

@@ -3,7 +3,7 @@ import type { Call, Program } from '../program';
 import { inputsOf, optionsOf, writeTo } from './syntax';
 
 /** A string, a comment, a pattern (a slash where no value ends), `||` and its like, a name, or any one character. */
-const TOKEN = /"(?:\\.|[^"\\])*"|#.*|(?<![\w)\]$]\s*)\/(?:\\.|\[[^\]]*\]|[^/\\\n])*\/|\|\||>>|>=|\w+|\S|\n/g;
+const TOKEN = /"(?:\\.|[^"\\])*"|#.*|(?<![\w)\]$]\s*)\/(?:\\.|\[[^\]]*\]|[^[/\\\n])*\/|\|\||>>|>=|\w+|\S|\n/g;
 
 export const awk: Program = async (call) => {
   const { prediction } = call;

@@ -12,6 +12,8 @@ import { canWrite, changer, onEach, UNSEEN_FILE } from './syntax';
 const TARGET = { flags: '-T --no-target-directory -v --verbose -f --force', valued: '-t --target-directory' };
 const RECURSIVE = '-r -R --recursive -a --archive';
 const NO_CLOBBER = '-n --no-clobber';
+/** With these, no copy may be made. */
+const MAY_SKIP = '-i --interactive -u --update --attributes-only';
 const BACKUP = '-b --backup';
 
 /** One source of a command, and the path that it goes to. */
@@ -60,7 +62,7 @@ async function eachTransfer(
         prediction.inexact(`two files would go to ${excerpt(prediction.shown(to))}`);
       return act({ call, options, source, to, wantsFolder: wantsFolder && !into });
     });
-  return unseen ? prediction.maybe(transferAll) : transferAll();
+  return unseen || options.has(MAY_SKIP) ? prediction.maybe(transferAll) : transferAll();
 }
 
 /** Makes way at the destination as `-n` and `-b` say. False where it must be left alone. */
@@ -115,6 +117,7 @@ function isSameFile({ prediction: { disk } }: Call, from: string, to: string): b
 
 async function copy(transfer: Transfer): Promise<boolean | undefined> {
   const { call, options, source, to } = transfer;
+  if (options.has('-s --symbolic-link -l --link')) return link(transfer);
   const { prediction } = call;
   const { disk } = prediction;
   if (!source.known) {
@@ -192,7 +195,7 @@ function link(transfer: Transfer): boolean | undefined {
   const { call, options, source, to } = transfer;
   const { prediction } = call;
   const { disk } = prediction;
-  const symbolic = options.has('-s --symbolic');
+  const symbolic = options.has('-s --symbolic --symbolic-link');
   const from = disk.resolve(call.cwd, source.text, options.has('-r --relative'));
   const entry: Entry | undefined = symbolic
     ? {
@@ -204,13 +207,8 @@ function link(transfer: Transfer): boolean | undefined {
   else if (!entry || entry.type === 'directory' || source.text === '') return false;
   if (!canWrite(call, to) || transfer.wantsFolder || !makeWay(transfer, to)) return false;
   if (disk.entry(to) && (!options.has('-f --force') || from === to || isSameFile(call, from, to))) return false;
-  if (!symbolic) {
-    // Later writes to either name change both, so it is as good as a read of the source.
-    prediction.open(from);
-    prediction.inexact('two names of one file change together');
-    if (prediction.zone(from) === 'elsewhere')
-      prediction.unknown(`make a hard link to ${prediction.shown(from)}, through which it can be changed`);
-  }
+  if (!symbolic)
+    prediction.unknown(`make a hard link to ${excerpt(prediction.shown(from))}, which hides later changes of it`);
   disk.put(to, entry ?? UNSEEN_FILE);
   return true;
 }

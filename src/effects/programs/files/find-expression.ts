@@ -86,7 +86,7 @@ export async function passes({ name, args: [word] }: Primary, file: string, spel
 
 /** In find's patterns, `*` also matches a slash and a leading dot. */
 function wildcard(pattern: string, ignoreCase: boolean): RegExp | undefined {
-  if (/\\|\[(?![!^]?[\w.-]+\])/.test(pattern) || pattern.split('*').length > 6) return undefined;
+  if (/\\|\[(?![!^]?[\w.-]+\])/.test(pattern) || pattern.split('*').length > 5) return undefined;
   const source = pattern.replace(/\[[^\]]*\]|./gs, (part) =>
     part === '*' ? '.*' : part === '?' ? '.' : part.length > 1 ? part.replace('[!', '[^') : escaped(part),
   );

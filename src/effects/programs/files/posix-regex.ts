@@ -10,7 +10,7 @@ const CLASSES = new Map([
 /** A bracket expression, an escape, or one character. */
 const TOKEN = /\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|./gs;
 /** Backtracking over more repeats than this could take the service minutes. */
-const MOST_REPEATS = 3;
+const MOST_REPEATS = 2;
 
 export function escaped(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');

@@ -13,7 +13,7 @@ import { optionsOf } from './syntax';
 const PATTERN = '-e --regexp';
 const CONTEXT = '-A -B -C -m --after-context --before-context --context --max-count';
 /** Longer lines are minified code, on which a pattern can take very long. */
-const LONGEST_LINE = 500;
+const LONGEST_LINE = 300;
 const ONLY_NAMES = '-l --files-with-matches';
 const NO_LINES = `${ONLY_NAMES} --files-without-match -c --count -q --quiet --silent --files`;
 
@@ -75,7 +75,9 @@ function searcher(spec: Searcher): Program {
 
 function matcher(call: Call, options: Options, patterns: readonly Data[], spec: Searcher) {
   const understood = `${PATTERN} ${ONLY_NAMES} ${spec.globs} -r -R --recursive -E -F -i -v -I -s -Z -0 --null --exclude --exclude-dir`;
-  if (options.others(understood).length > 0) return undefined;
+  // Leaving these out only finds more.
+  const narrowing = options.has('-v') ? '' : '-w -x -t --type -T --type-not';
+  if (options.others(`${understood} ${narrowing}`).length > 0) return undefined;
   const extended = options.has('-E') || call.name !== 'grep';
   const fixed = options.has('-F') || call.name === 'fgrep';
   const regexes = patterns.map(({ text }) =>

@@ -3,7 +3,8 @@ import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { Call, Program } from '../program';
 import { onDemand } from './filters';
-import { parseSed, runSed, type SedCommand } from './sed-script';
+import { runSed } from './sed-run';
+import { parseSed, type SedCommand } from './sed-script';
 import { inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
 
 const QUIET = '-n --quiet --silent';
@@ -45,7 +46,7 @@ export const sed: Program = async (call) => {
     return { stdout: onDemand(async () => (input && inputs.length === 1 ? run(input) : undefined), origins) };
   }
   const suffix = options.value('--in-place')?.text;
-  const succeeds = await onEach([...files.entries()], ([index, word]) => {
+  const succeeds = await onEach([...files.entries()], async ([index, word]) => {
     const file = prediction.locate(call.cwd, word, 'write', { follow: options.has('--follow-symlinks') });
     if (file === undefined) return undefined;
     const entry = prediction.disk.entry(prediction.disk.resolve('/', file));
@@ -56,7 +57,9 @@ export const sed: Program = async (call) => {
     if (entry?.type === 'file' && prediction.disk.entry(file)?.type === 'symlink') prediction.disk.put(file, entry);
     const text =
       files.filter((other) => other.text === word.text).length === 1 ? run(inputs[index] ?? unresolved('')) : undefined;
-    prediction.edit(file, text === undefined ? undefined : Buffer.from(text), added);
+    // With `-n`, only what the script prints is left.
+    if (text === undefined && options.has(QUIET)) await prediction.write(file, unresolved('', added));
+    else prediction.edit(file, text === undefined ? undefined : Buffer.from(text), added);
     return text === undefined ? undefined : true;
   });
   return { stdout: literal(''), status: statusOf(call, succeeds) };

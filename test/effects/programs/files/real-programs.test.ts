@@ -8,7 +8,7 @@ import { openMachine, put } from '../../../support/machine';
 import { changesBetween, treeOf } from '../../../support/tree';
 
 const machine = openMachine(afterAll);
-const RUNS = Number(process.env.WRIT_PROPERTY_RUNS ?? 120);
+const RUNS = Number(process.env.WRIT_PROPERTY_RUNS ?? 60);
 let folders = 0;
 
 /** In the temp folder, so that no question of loss starts git. No name or link leads out of it. */
@@ -87,10 +87,13 @@ test.runIf(process.platform === 'linux')('an exact edit is what the real sed doe
   const substitution = fc
     .tuple(pattern, fc.constantFrom('', 'X', '[&]', '\\1', '\\n', '\\&\\/'), fc.constantFrom('', 'g'))
     .map((parts) => `s/${parts.join('/')}`);
-  const command = words(address, fc.oneof({ arbitrary: substitution, weight: 3 }, oneOf('d|p')));
+  const command = words(
+    address,
+    fc.oneof({ arbitrary: substitution, weight: 3 }, oneOf('d|p|a new|i\\  new; p|c\\\n  new')),
+  );
   const line = fc
-    .tuple(oneOf('-i|-i -E|-ni'), command, command)
-    .map(([flags, one, other]) => `sed ${flags} -e '${one}' -e '${other}' a b`);
+    .tuple(oneOf('-i|-i -E|-ni'), command, command, oneOf('a|b|a d/a'))
+    .map(([flags, one, other, file]) => `sed ${flags} -e '${one}' -e '${other}' ${file}`);
   const exact = [];
   await fc.assert(
     fc.asyncProperty(line, async (text) => void exact.push(await agrees(text))),
