@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { protectedFiles } from '../effects/guard/protected-files';
+import { zoneOf } from '../effects/paths/zones';
 import type { Decision, Verification } from '../model/decision';
 import type { CallOutcome } from '../model/event';
 import type { Verdict } from '../model/verdict';
@@ -29,7 +31,10 @@ export class Verifier {
   constructor(private readonly session: Session) {}
 
   /** Call it before the decision is recorded: what cannot be kept is not admitted. */
-  async keep({ analysis: { delta, contents }, scope }: Assessment, verdict: Verdict): Promise<Snapshot | undefined> {
+  async keep(
+    { action, analysis: { delta, contents }, scope }: Assessment,
+    verdict: Verdict,
+  ): Promise<Snapshot | undefined> {
     const { surroundings, places } = this.session;
     const { blobs } = surroundings.ledger;
     for (const bytes of contents.values()) blobs.put(bytes);
@@ -40,7 +45,14 @@ export class Verifier {
       return undefined;
     }
     const changesNothing = delta.exact && delta.files.length === 0 && delta.refs.length === 0;
-    return changesNothing ? undefined : surroundings.snapshots?.take(delta, places, protectedFiles(places));
+    if (changesNothing) return undefined;
+    // In a linked worktree or a nested repository, the uncommitted work at risk is that one's.
+    const { root } = surroundings.places(action.cwd);
+    const working =
+      zoneOf(root, scope.workspace) === 'workspace' && scope.workspace.entry(join(root, '.git'))
+        ? { ...places, root }
+        : places;
+    return surroundings.snapshots?.take(delta, working, protectedFiles(places));
   }
 
   watch(decision: Decision, snapshot: Snapshot): void {
