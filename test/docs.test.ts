@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { expect, test } from 'vitest';
 import { EFFECT_KINDS } from '../src/model/effect-kind';
 import { REASON_CODES } from '../src/model/verdict';
