@@ -15,7 +15,7 @@ import {
   REF_FORMAT,
   records,
 } from './git/listings';
-import { type GitOptions, runGit, withoutFilters } from './git/run';
+import { type GitOptions, listWithGit, runGit, withoutFilters } from './git/run';
 
 /** Beyond this, asking about the whole work tree is as quick, and fits any command line. */
 const MOST_PATHS = 100;
@@ -36,7 +36,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
   const place = { root, home };
   const git = async (args: string[], options?: GitOptions) => (await runGit(place, args, options)).toString();
   const config = remembering(() => readConfig(place, folders));
-  const refs = remembering(async () => parseRefs(await git(['for-each-ref', REF_FORMAT])));
+  const refs = remembering(async () => parseRefs(await listWithGit(place, ['for-each-ref', REF_FORMAT])));
   const index = remembering(async (...scope: string[]) =>
     parseIndex(await git(['ls-files', '--stage', '-v', '-z', '--', ...scope])),
   );
@@ -82,10 +82,12 @@ export async function openRepository(root: string, home?: string): Promise<Repos
     },
     stashes: remembering(async () =>
       (await refs()).has('refs/stash')
-        ? parseCommits(await git(['rev-list', '--walk-reflogs', COMMIT_FORMAT, 'refs/stash', '--']))
+        ? parseCommits(await listWithGit(place, ['rev-list', '--walk-reflogs', COMMIT_FORMAT, 'refs/stash', '--']))
         : [],
     ),
-    tree: remembering(async (commit) => parseTree(await git(['ls-tree', '-r', '-z', '--end-of-options', commit]))),
+    tree: remembering(async (commit) =>
+      parseTree(await listWithGit(place, ['ls-tree', '-r', '-z', '--end-of-options', commit])),
+    ),
     blob: (id) => runGit(place, ['cat-file', 'blob', id], { largest: LARGEST_BLOB }).catch(() => undefined),
     async commits(from, without, most) {
       if (from.length === 0) return [];

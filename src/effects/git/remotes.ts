@@ -10,6 +10,8 @@ export interface Remote {
   /** The name of a configured remote. */
   name?: string;
   shown: string;
+  /** Where a named remote is, without credentials. */
+  urls?: string[];
   fields: Field[];
 }
 
@@ -27,7 +29,12 @@ export async function remoteFor(step: Step, word: Data | undefined, use: 'fetch'
       (key) => key === `remote.${text}.url` || key === `remote.${text}.pushurl`,
     );
     const changed = isChanged ? urls.flatMap((url) => addressFields(step, literal(url))) : [];
-    return { name: text, shown: excerpt(text), fields: [protectedField('remote', 'remote', text, true), ...changed] };
+    return {
+      name: text,
+      shown: excerpt(text),
+      urls: urls.map(shownUrl),
+      fields: [protectedField('remote', 'remote', text, true), ...changed],
+    };
   }
   if (!known || /^[\w-]+$/.test(text)) {
     // With no remotes at all, git's own default fails, and goes nowhere.

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { GitFolders } from './folders';
-import { type GitPlace, runGit } from './run';
+import { type GitPlace, listWithGit } from './run';
 
 type Config = ReadonlyMap<string, readonly string[]>;
 
@@ -24,8 +24,8 @@ export async function readConfig(place: GitPlace, folders: GitFolders): Promise<
   watch(path.join(folders.gitFolder, 'config.worktree'));
 
   const config = new Map<string, string[]>();
-  const listing = await runGit(place, ['config', '--list', '--show-origin', '-z']);
-  for (const [, origin = '', name = '', value = 'true'] of listing.toString().matchAll(ENTRY)) {
+  const listing = await listWithGit(place, ['config', '--list', '--show-origin', '-z']);
+  for (const [, origin = '', name = '', value = 'true'] of listing.matchAll(ENTRY)) {
     if (!origin.startsWith('file:')) continue;
     const file = path.resolve(place.root, origin.slice('file:'.length));
     watch(file);

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import os from 'node:os';
-import { excerpt } from '../../model/text';
+import { simpleGit } from 'simple-git';
+import { excerpt, messageOf } from '../../model/text';
 
 const TIME_LIMIT_MS = 20_000;
 const LARGEST_OUTPUT = 256 * 1024 * 1024;
@@ -31,11 +32,28 @@ export interface GitOptions {
   largest?: number;
 }
 
+/** Like `runGit`, for a command that always prints text. */
+export function listWithGit(place: GitPlace, args: readonly string[]): Promise<string> {
+  const env = gitEnvironment(place);
+  const git = simpleGit({
+    baseDir: place.root,
+    allowEnvironment: Object.keys(env),
+    allowConfig: INERT_SETTINGS.map(([key]) => key),
+    timeout: { block: TIME_LIMIT_MS },
+    errors: (error, { exitCode }) =>
+      (error ?? exitCode !== 0) ? Buffer.from(messageOf(error ?? exitCode)) : undefined,
+  });
+  return git
+    .env(env)
+    .raw([...args])
+    .catch((error) => Promise.reject(failure(args, messageOf(error))));
+}
+
 /**
  * Runs git without hooks, fsmonitor, network or index refresh, and throws unless it succeeds.
  * A command that reads the work tree's files must also pass `withoutFilters` as its settings.
  *
- * simple-git would wait 50 ms after empty output, take exit code 1 for success and corrupt binary output.
+ * It is for commands whose output may be empty or binary: simple-git waits 50 ms after the first, and corrupts the second.
  */
 export function runGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -52,8 +70,7 @@ export function runGit(place: GitPlace, args: readonly string[], options: GitOpt
       },
       (error, stdout, stderr) => {
         if (!error || options.answers?.some((code) => code === error.code)) return resolve(stdout);
-        const cause = error.code === 'ENOENT' ? 'git is not on the PATH' : error.killed ? 'it took too long' : stderr;
-        reject(new Error(`git ${args[0]} failed: ${excerpt(cause.toString() || error.message)}`));
+        reject(failure(args, error.killed ? 'it took too long' : stderr.toString() || error.message));
       },
     );
     // Git may exit without reading its input. Its exit code tells the rest.
@@ -66,7 +83,13 @@ export function withoutFilters(config: ReadonlyMap<string, unknown>): Settings {
   return [...config.keys()].filter((key) => key.startsWith('filter.')).map((key) => [key, '']);
 }
 
-export function gitEnvironment({ home }: GitPlace, settings: Settings = []): NodeJS.ProcessEnv {
+function failure(args: readonly string[], cause: string): Error {
+  return new Error(
+    `git ${args[0]} failed: ${cause.includes('spawn git ENOENT') ? 'git is not on the PATH' : excerpt(cause)}`,
+  );
+}
+
+function gitEnvironment({ home }: GitPlace, settings: Settings = []): NodeJS.ProcessEnv {
   // The service may have been started from a git hook, with variables that point at another repository.
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^GIT_(?!CONFIG_(GLOBAL|(NO)?SYSTEM)$)/i.test(name),

@@ -42,6 +42,11 @@ describe('uncommitted work', () =>
     git checkout -p => loses:edits
     git checkout -- . ':!src/cart.js'
     git diff --name-only | xargs git checkout -- => loses:edits
+    git diff --name-only -- README.md | xargs -r git checkout --
+    git ls-files '*.js' | xargs sed -i s/one/1/
+    git grep -l tax | xargs rm
+    git grep -l mine | xargs rm => loses:edits
+    git ls-files -o --exclude-standard | xargs rm => loses:untracked
     git switch --discard-changes other => loses:edits
     git switch -c spike
     git restore . => loses:edits

@@ -105,7 +105,13 @@ test('a push names its commits and files, and rests on what it sends', async () 
   expect(effects.find(({ kind }) => kind === 'git.push')).toMatchObject({
     summary: 'push 2 commits to main on origin',
     target: 'main',
-    details: ['(new) Add b', expect.stringMatching(/^\w{7} tidy$/), 'a.js (deleted)', 'b.js'],
+    details: [
+      'to https://git.example/acme/shop.git',
+      '(new) Add b',
+      expect.stringMatching(/^\w{7} tidy$/),
+      'a.js (deleted)',
+      'b.js',
+    ],
   });
   expect(delta.refs.map(({ name }) => name)).toContain('refs/remotes/origin/main');
   machine.sh(root, 'echo 3 > b.js');

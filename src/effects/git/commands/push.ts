@@ -113,6 +113,7 @@ async function reportPush(step: Step, remote: Remote, updates: readonly Update[]
       ? 'its push options make the forge merge it or change its CI'
       : undefined,
     details: [
+      ...(remote.urls ?? []).map((url) => `to ${url}`),
       ...commits.map(commitLine),
       ...fileLines(changes),
       ...gone.map((commit) => `drops ${commitLine(commit)}`),

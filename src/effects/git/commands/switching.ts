@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Tree } from '../../../model/repository';
 import { excerpt, listed } from '../../../model/text';
 import { type Data, literal } from '../../data';
@@ -62,7 +63,8 @@ async function checkOut(step: Step): Promise<void> {
     const matches = new Pathspec(step, [first]).among((await checkout.index()).keys()).length > 0;
     // It may name a commit that an earlier step brings, or that Writ cannot work out.
     if (rest.length > 0 && (!matches || !first.known)) step.doubt(`Writ cannot tell what ${excerpt(first.text)} is`);
-    else if (!matches) return switchTo(step, first);
+    else if (!matches && !checkout.files.typeOf(checkout.files.nameOf(path.join(step.cwd, first.text))))
+      return switchTo(step, first);
   }
   const source = hasSource ? first : undefined;
   await restore(step, paths, {
