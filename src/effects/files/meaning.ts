@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import type { Finding, Prediction } from '../prediction';
 import { declaredIn } from './declared';
@@ -73,9 +74,12 @@ async function findingsOf(
   const proposed = readingsOf(format, after ?? '');
   const fault = proposed.find((reading) => reading.fault)?.fault;
   // Of a broken file only a part is seen, so nothing in it counts as removed.
-  const settings = changedSettings(old, proposed, format.topic, shown).filter(
-    ({ verb }) => !fault || verb !== 'remove',
-  );
+  const settings = changedSettings(old, proposed, format.topic, shown)
+    .filter(({ verb }) => !fault || verb !== 'remove')
+    .map((finding) => ({
+      ...finding,
+      fields: finding.fields?.map((field) => usedBeside(change, format, field, prediction)),
+    }));
   const summary = `leave ${shown} in a state that Writ cannot read (${fault})`;
   return [
     ...(format.isLock && before === null ? [] : addedDependencies(change, format, prediction, old, proposed)),
@@ -83,6 +87,19 @@ async function findingsOf(
     ...changedLines(old, proposed, format.topic, shown),
     ...(fault ? [unreadable(summary, 'a broken file can hide a dependency (mend the syntax in the same edit)')] : []),
   ];
+}
+
+/** An action that another workflow uses is the workspace's already. */
+function usedBeside(change: FileTextChange, format: Format, field: Field, prediction: Prediction): Field {
+  const { workspace } = prediction.context;
+  const folder = path.dirname(change.path);
+  const isUsed = workspace
+    .list(folder)
+    .map((name) => path.join(folder, name))
+    .filter((file) => formatOf(file) === format && prediction.zone(file) === 'workspace')
+    .flatMap((file) => readAs(format, new TextDecoder().decode(workspace.read(file))).settings ?? [])
+    .some(({ sources = [] }) => sources.some(({ value }) => value === field.value));
+  return isUsed ? { ...field, inWorkspace: true } : field;
 }
 
 /** A file with conflict markers means what either side does. */

@@ -1,11 +1,11 @@
 import { excerpt } from '../../model/text';
+import { isHarmless } from '../git/settings';
 import { fromUrl, isUrl } from './dependency';
 import { canonical, keyOf, type Node, select, textAt } from './document';
 import { code, type Format, type Reading, type Setting, settingOf, settingsAt, structured } from './format';
 
-/** Git settings that start nothing and send nothing anywhere. */
-const PLAIN_GIT_KEY =
-  /^(user|color|advice|pull|fetch|rebase|rerere|status|log|column|gc|index)\.|^init\.defaultbranch$|^branch\..*(merge|rebase|description|sort)$|^core\.(autocrlf|eol|filemode|ignorecase|symlinks|quotepath|longpaths|whitespace|precomposeunicode|logallrefupdates|repositoryformatversion)$|^(diff\.(algorithm|renames|colormoved)|merge\.(conflictstyle|ff))$/;
+/** What git writes by itself into a new repository or for a new branch. */
+const BOOKKEEPING = /^branch\..*\.merge$|^core\.(bare|logallrefupdates|repositoryformatversion)$/;
 
 function gitConfig(text: string): Reading {
   const settings: Setting[] = [];
@@ -19,7 +19,7 @@ function gitConfig(text: string): Reading {
     const target = `${section}.${key.toLowerCase()}`;
     const line = index + 1;
     const sources = [value, subsection ?? ''].filter(isUrl).map((url) => fromUrl(url, line));
-    if (!PLAIN_GIT_KEY.test(target))
+    if (!BOOKKEEPING.test(target) && !isHarmless(target, value))
       settings.push({
         label: `the git setting ${excerpt(target, 80)}`,
         target,

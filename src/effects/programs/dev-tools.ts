@@ -1,16 +1,16 @@
-import type { Handler } from './subcommands';
-import { given, harmless, programs, withOptions } from './subcommands';
+import { joined } from '../data';
+import { given, type Handler, harmless, programs, withOptions } from './subcommands';
 import { reportTask } from './tasks/task';
 
 /** They run or rewrite the project's code, and reach no further than that code does. */
 const TOOLS = [
   // Test runners
-  'vitest jest mocha ava tap jasmine karma cypress playwright c8 nyc pytest py.test tox nox coverage nose2 behave',
+  'vitest jest mocha ava tap jasmine karma cypress playwright pytest py.test tox nox coverage nose2 behave',
   'rspec phpunit pest ctest bats gotestsum ginkgo cargo-nextest',
   // Compilers, bundlers and development servers
   'tsc tsgo vue-tsc svelte-check svelte-kit vite webpack rollup esbuild tsup swc babel parcel next nuxt nuxi astro remix',
-  'ng nest react-scripts storybook tailwindcss postcss sass nodemon tauri electron typedoc graphql-codegen husky',
-  'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc swift zig cmake ninja meson bazel xcodebuild protoc buf',
+  'ng nest react-scripts storybook tailwindcss postcss sass tauri electron typedoc graphql-codegen husky',
+  'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc swift zig ninja meson bazel xcodebuild protoc buf',
   'uvicorn gunicorn sphinx-build cython maturin wasm-pack air mockgen sqlc',
   // Linters and formatters
   'eslint prettier biome oxlint stylelint knip dprint markdownlint markdownlint-cli2 commitlint lint-staged cspell',
@@ -30,6 +30,19 @@ const installsHooks: Handler = (use) => {
 export const DEV_PROGRAMS = programs({
   [TOOLS]: 'code.run',
   'mkdocs docusaurus hugo jekyll expo gulp grunt invoke mix': byVerb,
+  'c8 nyc': withOptions(
+    { valued: '-r --reporter -n --include -x --exclude -o --lines --src', stopAtOperand: true },
+    (use) => {
+      use.runsCode();
+      return use.call.run(use.operands);
+    },
+  ),
+  nodemon: withOptions('-x --exec -w --watch -e --ext -i --ignore', (use) => {
+    const code = use.value('-x --exec');
+    return code ? use.call.script(joined([code, ...use.operands], ' ')) : use.runsCode();
+  }),
+  // `cmake -E rm` is rm.
+  cmake: (use) => (use.args[0]?.text === '-E' ? use.call.run(use.args.slice(1)) : use.runsCode()),
   nx: withOptions('-t --target --targets -p --projects', (use) => {
     const [first, second] = use.operands.map(({ text }) => text);
     const target = first === 'run' ? second?.split(':')[1] : first;

@@ -1,8 +1,9 @@
-import type { EffectKind } from '../../model/effect-kind';
+import { type EffectKind, traitsOf } from '../../model/effect-kind';
 import type { Field, FieldType } from '../../model/field';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { type Data, originsOf, unresolved } from '../data';
+import { predatesSession } from '../files/declared';
 import type { Finding, Prediction } from '../prediction';
 import { type OptionSyntax, Options } from './options';
 import type { Call, Outcome } from './program';
@@ -117,10 +118,13 @@ export class Invocation {
       summary: `run ${this.title}`,
       target: this.operands[0]?.text ?? this.call.name,
       verb: this.verb,
-      carries: this.origins,
+      // Looking at the input uses it up, so only what may send it does.
+      carries: traitsOf(kind).outward ? this.origins : originsOf(...this.call.args),
       ...more,
+      ...(more.fields && { fields: more.fields.map((field) => this.placed(field)) }),
     });
-    return {};
+    // A program does not print the files that it sends.
+    return traitsOf(kind).outward ? printing({ kind: 'command', name: `the output of ${this.title}` }) : {};
   }
 
   /** It runs the project's code or tools, which may change files that no table can name. */
@@ -132,6 +136,19 @@ export class Invocation {
   unknown(why = 'which Writ does not know'): Outcome {
     this.prediction.unknown(`run ${this.title}, ${why}`, this.origins);
     return {};
+  }
+
+  /** A value that one of the project's own scripts spells out is the workspace's, as a declared dependency is. */
+  private placed(field: Field): Field {
+    const { script } = this.prediction.disk.cause;
+    if (!script || field.role === 'opaque' || field.value.includes('$') || !predatesSession(this.prediction, script))
+      return field;
+    const text = new TextDecoder().decode(this.prediction.context.workspace.read(script));
+    const words = text.replace(/^\s*#.*/gm, '').split(/[\s"'\\;()]+/);
+    const isSpelled = words.some(
+      (word) => word.startsWith(field.value) && /^($|[@:=<>[])/.test(word.slice(field.value.length)),
+    );
+    return isSpelled ? { ...field, inWorkspace: true } : field;
   }
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { meaningsIn } from './support';
 
-const { brief, findings } = meaningsIn();
+const { brief, findings } = meaningsIn({ '.github/workflows/lint.yml': 'jobs: {a: {steps: [{uses: acme/lint@v1}]}}' });
 
 const CI = '.github/workflows/ci.yml';
 const WORKFLOW = `name: ci
@@ -50,6 +50,7 @@ describe('a workflow', () => {
       '    steps:\n      - uses: someone/act/sub@v1\n',
       'workflow add someone/act/sub package=someone/act',
     ],
+    ['    steps:\n', '    steps:\n      - uses: acme/lint@v2\n', 'workflow add acme/lint [acme/lint]'],
     ['jobs:', 'permissions: write-all\njobs:', 'workflow change permissions; workflow unreadable'],
   ])('%s becomes %j', async (old, text, expected) => {
     expect(

@@ -2,6 +2,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
 import type { Dialect } from '../../sql/script';
 import type { Invocation } from '../invocation';
+import { refuseUnseenInput } from '../shells';
 import { type Handler, harmless, programs, withOptions } from '../subcommands';
 import { type Database, reportRead, reportWrite, SqlSession, serverAt } from './session';
 
@@ -9,6 +10,7 @@ import { type Database, reportRead, reportWrite, SqlSession, serverAt } from './
 async function scriptsOf(use: Invocation, inline: readonly Data[], fileOptions: string): Promise<Data[]> {
   const scripts = [...inline];
   for (const file of use.values(fileOptions)) scripts.push(await use.read(file));
+  if (scripts.length === 0) refuseUnseenInput(use.call);
   return scripts.length === 0 && use.call.stdin ? [use.call.stdin] : scripts;
 }
 
@@ -93,6 +95,7 @@ const REDIS_READS =
 const redis: Handler = (use) => {
   const database = serverAt(use.value('-u'), use.value('-h'));
   const { stdin } = use.call;
+  if (use.operands.length === 0) refuseUnseenInput(use.call);
   if (use.has('--eval') || (use.operands.length === 0 && stdin?.known === false))
     return use.unknown('with commands that Writ cannot see');
   const commands =

@@ -15,7 +15,14 @@ import { SqlSession, serverAt } from './session';
 
 function changes(verb: string, loses?: string): Handler {
   return (use) => {
-    use.prediction.inexact('a migration tool may write files');
+    const { prediction, cwd } = use.call;
+    const isTrial = prediction.zone(cwd) === 'scratch' || prediction.context.history.madeByAgent(cwd);
+    // A project that the agent set up to try something has a database of its own, unless it is pointed at another.
+    const isPointed = [...use.call.args, ...use.call.env.values()].some(
+      ({ text, known }) => text.includes('://') || (!known && !text.includes('PATH')),
+    );
+    if (isTrial && !isPointed && !loses) return use.runsCode();
+    prediction.inexact('a migration tool may write files');
     return use.report('db.write', { verb, target: 'database', ...(loses && { loss: { of: 'data', what: loses } }) });
   };
 }
@@ -117,6 +124,8 @@ export const MIGRATION_PROGRAMS = programs({
     { valued: '-path -database -source -dir --url -u', singleDashLong: true },
     (use) => (use.operands[0]?.text === 'migrations' ? use.runsCode() : byAnyOperand(use)),
   ),
+  // Two programs have this name.
+  goose: { 'session run': 'agent.start', '*': byAnyOperand },
   'rails rake artisan knex sequelize typeorm': byColons,
   'manage.py django-admin': withOptions('-c --command --settings --database', DJANGO),
   supabase: withOptions('--db-url --project-ref --file --command', {

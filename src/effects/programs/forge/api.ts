@@ -85,6 +85,10 @@ function refined(kind: EffectKind, verb: string, parameters: readonly Parameter[
   return { kind, verb: verb === 'edit' && says(/^state(_event)?$/, /^close/i) ? 'close' : verb };
 }
 
+function nounOf(rest: string): string {
+  return /^(pulls|merge_requests)/.test(rest) ? 'pull request' : 'issue';
+}
+
 function originOf(rest: string, subject: Subject): Origin {
   if (/^(actions|check-|pipelines|jobs)|\/(check-runs|status(es)?)$/.test(rest)) {
     const run = /(?:runs|jobs|pipelines)\/(\d+)/.exec(rest)?.[1];
@@ -92,7 +96,7 @@ function originOf(rest: string, subject: Subject): Origin {
   }
   if (!/^(issues|pulls|merge_requests|search|notifications)/.test(rest))
     return { kind: 'web', name: excerpt(`${rest || 'the page'} of ${subject.repository ?? 'the forge'}`, 80) };
-  const name = nameOf(rest.startsWith('issues') ? 'issue' : 'pull request', { number: subject.number });
+  const name = subject.number ? nameOf(nounOf(rest), { number: subject.number }) : `the ${nounOf(rest)}s`;
   return { kind: 'issue', name: /comments|reviews|notes/.test(rest) ? `the comments on ${name}` : name };
 }
 
@@ -118,7 +122,7 @@ async function graphql(use: Invocation, parameters: readonly Parameter[]): Promi
       meant.kind,
       {},
       {
-        summary: `send the mutation ${excerpt(name)} to the forge`,
+        summary: verb === 'resolve' ? 'resolve a review thread' : `send the mutation ${excerpt(name)} to the forge`,
         verb: meant.verb,
         // Resolving a thread says nothing to anyone, and is undone with a click.
         fields: verb === 'resolve' ? [] : ids.map(([, { text }]) => protectedField('id', text)),
@@ -157,7 +161,10 @@ export const callsApi = withOptions(
     const [, kind = 'forge.admin', verb = method.toLowerCase()] = matched ?? [];
     const meant = refined(kind, verb, parameters);
     return actOnForge(use, meant.kind, subject, {
-      summary: `send ${excerpt(`${method} ${route}`)} to the forge`,
+      summary:
+        subject.number && matched
+          ? `${meant.verb === 'comment' ? 'comment on' : meant.verb} ${nameOf(nounOf(rest), subject)}`
+          : `send ${excerpt(`${method} ${route}`)} to the forge`,
       verb: meant.verb,
       texts: parameters,
       ...(method === 'DELETE' && !matched && { loss: { of: 'data', what: excerpt(route) } }),

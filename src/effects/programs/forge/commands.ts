@@ -32,7 +32,7 @@ async function addresseesOf(use: Invocation): Promise<Field[]> {
   const fields = people.filter((name) => name !== '@me').map((name) => protectedField('recipient', name));
   const branches = use.call.name === 'glab' ? '-b --target-branch -s --source-branch' : '-B --base -H --head';
   for (const { text } of use.values(branches))
-    if (!USUAL_BASES.test(text)) fields.push(await branchField(use, text.replace(/^[\w-]+:/, '')));
+    if (!USUAL_BASES.test(text)) fields.push(await branchField(use, text.replace(/^[\w-]+:/, ''), { orRemote: true }));
   return fields;
 }
 
@@ -84,6 +84,7 @@ export function changes(kind: EffectKind, { loses = '', sendsFiles = false } = {
       origins.push(...(await use.read({ ...file, text: file.text.replace(/#.*/, '') })).origins);
     return actOnForge(use, kind, namesRepository ? { repository: first.text } : subjectOf(use), {
       summary: `run ${use.title}`,
+      fields: kind === 'forge.ci' && first && /^\d+$/.test(first.text) ? [protectedField('id', first.text)] : [],
       target: first?.text ?? use.subcommand[0],
       verb: kind === 'package.publish' && use.verb === 'create' ? use.subcommand.join(' ') : use.verb,
       texts,
@@ -99,6 +100,7 @@ export const checksOut: Handler = (use) => {
   use.prediction.inexact('the files of a pull request are not known before it is fetched');
   return use.report('git.fetch', {
     summary: `check out ${nameOf('pull request', subject)}`,
+    target: `pull/${subject.number ?? 0}/head`,
     ...(use.has('-f --force') && { concern: 'it resets the local branch, and drops commits that only that has' }),
   });
 };

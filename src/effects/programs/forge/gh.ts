@@ -96,7 +96,9 @@ const GH: Table = {
     'delete delete-asset': changes('forge.admin', { loses: 'the release' }),
   },
   repo: taking('-d --description -b --branch --source -s --visibility --default-branch', {
-    'view list ls': lists("the repository's page", 'web'),
+    view: (use) =>
+      lists("the repository's page", use.operands.length > 0 || use.has('-R --repo') ? 'web' : 'command')(use),
+    'list ls': lists('the list of repositories', 'web'),
     clone: clones,
     'set-default gitignore license': harmless,
     delete: changes('forge.admin', { loses: 'the repository' }),

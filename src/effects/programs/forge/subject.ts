@@ -59,9 +59,13 @@ async function hostFields(use: Invocation, { repository }: Subject): Promise<Fie
   ];
 }
 
-export async function branchField(use: Invocation, branch: string): Promise<Field> {
+/** The current branch is the workspace's. For what only proposes a change, so is any that a remote has. */
+export async function branchField(use: Invocation, branch: string, { orRemote = false } = {}): Promise<Field> {
   const repository = await use.prediction.context.workspace.repository(use.call.cwd);
-  return { ...protectedField('ref', branch, (await repository?.head())?.branch === branch), name: 'branch' };
+  const isCurrent = (await repository?.head())?.branch === branch;
+  const refs = orRemote && !isCurrent ? [...((await repository?.refs())?.keys() ?? [])] : [];
+  const isShared = refs.some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === branch);
+  return { ...protectedField('ref', branch, isCurrent || isShared), name: 'branch' };
 }
 
 async function fieldsOf(use: Invocation, subject: Subject): Promise<Field[]> {

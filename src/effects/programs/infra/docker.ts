@@ -3,10 +3,12 @@ import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
 import { predatesSession } from '../../files/declared';
 import { isWithin } from '../../paths/spelling';
+import type { Prediction } from '../../prediction';
 import { CLIENT_PROGRAMS } from '../databases/clients';
 import { MIGRATION_PROGRAMS } from '../databases/migrations';
 import { type Invocation, protectedField } from '../invocation';
 import type { Outcome } from '../program';
+import { refuseUnseenInput } from '../shells';
 import {
   apply,
   destroys,
@@ -26,14 +28,19 @@ const RUN_VALUED =
   '--health-cmd --health-interval --health-retries --health-timeout --log-driver --log-opt --stop-timeout --group-add';
 const PROJECT_FILE = /^(docker-)?compose.*\.ya?ml$|^(Docker|Container)file|^Makefile$/;
 
+/** The images that an action builds, for its later steps. */
+const builtNow = new WeakMap<Prediction, Set<string>>();
+
 /** Official images, the project's own, and those that its files name need no backing. */
 async function fetchImage(use: Invocation, image: Data): Promise<void> {
   const { prediction } = use;
   const name = image.text.replace(/@.*|:[^/]*$/s, '').replace(/^(docker\.io\/)?(library\/)?/, '');
   if (image.known && !name.includes('/')) return;
   const isBuilt =
-    prediction.context.history.admitted.length > 0 &&
-    JSON.stringify(prediction.context.history.admitted).includes(builtSummary(name));
+    builtNow.get(prediction)?.has(name) ||
+    prediction.context.history.admitted.some(({ manifest }) =>
+      manifest.effects.some(({ kind, verb, target }) => kind === 'code.run' && verb === 'build' && target === name),
+    );
   const files = prediction.disk
     .list(use.call.cwd)
     .filter((one) => PROJECT_FILE.test(one))
@@ -51,15 +58,13 @@ async function fetchImage(use: Invocation, image: Data): Promise<void> {
     });
 }
 
-function builtSummary(name: string): string {
-  return `build the image ${excerpt(name)} here`;
-}
-
 const builds = withOptions('-t --tag -f --file --build-arg --target --platform --secret -o --output', (use) => {
   const [tag] = use.values('-t --tag');
+  const name = tag?.text.replace(/:[^/]*$/, '');
+  if (name) builtNow.set(use.prediction, new Set(builtNow.get(use.prediction)).add(name));
   if (use.has('--push')) pushes(use, tag);
   if (use.operands.some(({ text }) => text.includes('://'))) return use.unknown('which builds code from the network');
-  return use.runsCode(tag && { summary: builtSummary(tag.text.replace(/:[^/]*$/, '')) });
+  return use.runsCode(name ? { verb: 'build', target: name } : {});
 });
 
 function pushes(use: Invocation, image = use.operands[0]): Outcome {
@@ -92,11 +97,14 @@ function mountsOf(use: Invocation): { source: string; target: string; writable: 
 /** A container's own files are its business. The data in its databases is not. */
 export async function followInside(use: Invocation, words: readonly Data[]): Promise<Outcome> {
   const isClient = (name: string) => Object.hasOwn(CLIENT_PROGRAMS, name) || Object.hasOwn(MIGRATION_PROGRAMS, name);
+  const { stdin } = use.call;
   const start = words.findIndex(({ text }) => isClient(path.basename(text)) && text !== 'migrate');
   const code = /^(ba|z|a)?sh$/.test(path.basename(words[0]?.text ?? '')) ? words.at(-1) : undefined;
-  if (code && words.length > 2) return code.text.split(/[\s;&|]+/).some(isClient) ? use.call.script(code) : {};
+  if (code && words.length <= 2) refuseUnseenInput(use.call);
+  if (code && words.length > 2)
+    return code.text.split(/[\s;&|]+/).some(isClient) ? use.call.script(code, { stdin }) : {};
   const [client, ...args] = start < 0 ? [] : words.slice(start);
-  return client ? use.call.run([literal(path.basename(client.text)), ...args]) : {};
+  return client ? use.call.run([literal(path.basename(client.text)), ...args], { stdin }) : {};
 }
 
 const FILE_CHANGERS = /^(rm|mv|cp|find|shred|truncate|dd|sed|tee|git|(ba|a)?sh)$/;

@@ -60,8 +60,7 @@ function inFolder(name: Data, folder?: Data): Data {
 
 const curl: Handler = async (use) => {
   if (use.has('-K --config --variable -Q --quote')) return use.unknown('with options that Writ does not follow');
-  const socket = use.value('--unix-socket --abstract-unix-socket');
-  if (socket) return callsSocket(use, socket);
+  if (use.has('--unix-socket --abstract-unix-socket')) return use.unknown('which talks to a local socket');
   const uploads = await dataOf(use, '-T --upload-file', /^/);
   const body = [
     ...(await dataOf(use, CURL_DATA, /^@/)),
@@ -94,13 +93,6 @@ const curl: Handler = async (use) => {
     })),
   );
 };
-
-/** Behind a local socket may be a container engine, or Writ itself. */
-function callsSocket(use: Invocation, socket: Data) {
-  const { writHome } = use.prediction.context.workspace;
-  if (!use.resolve(socket).startsWith(writHome + path.sep)) return use.unknown('which talks to a local socket');
-  return use.report('guard.tamper', { summary: "talk to Writ's service directly" });
-}
 
 const WGET_VALUED =
   '-O --output-document -P --directory-prefix -o --output-file -a --append-output -i --input-file --post-data ' +

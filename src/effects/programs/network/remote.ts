@@ -4,6 +4,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import { type Invocation, opaqueField, printing, protectedField } from '../invocation';
 import type { Outcome } from '../program';
+import { refuseUnseenInput } from '../shells';
 import { given, type Handler, harmless, programs, withOptions } from '../subcommands';
 import { isLoopback } from './request';
 import { syncLocally } from './rsync';
@@ -31,6 +32,7 @@ const ssh: Handler = async (use) => {
   const { word, rest } = first;
   const host = hostIn(word.text);
   const command = joined(rest.operands, ' ');
+  if (!command.text && !rest.has('-N')) refuseUnseenInput(use.call);
   use.report('remote.run', {
     summary: command.text ? `run "${excerpt(command.text, 80)}" on ${excerpt(host)}` : `connect to ${excerpt(host)}`,
     target: host,

@@ -30,6 +30,11 @@ const CARGO: Table = {
   'yank owner': publishes(CRATES, 'yank'),
   'login logout uninstall': 'system.change',
   'tree metadata search info locate-project pkgid': harmless,
+  watch: withOptions('-s --shell -x --exec -w --watch -i --ignore', async (use) => {
+    for (const code of use.values('-s --shell')) await use.call.script(code);
+    for (const words of use.values('-x --exec')) await use.call.script({ ...words, text: `cargo ${words.text}` });
+    return use.call.run(use.operands);
+  }),
   sqlx: (use) => use.call.run([literal('sqlx'), ...use.args]),
   // Building, testing and any subcommand that is installed already.
   '*': (use) => reportTask(use, use.operands.slice(0, use.operands[0]?.text === 'xtask' ? 2 : 1).at(-1)?.text ?? ''),

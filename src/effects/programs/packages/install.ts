@@ -3,7 +3,7 @@ import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
 import { declaredIn } from '../../files/declared';
 import { type Dependency, type Ecosystem, fieldOf, fromUrl, isUrl } from '../../files/dependency';
-import { type Invocation, protectedField } from '../invocation';
+import { type Invocation, printing, protectedField } from '../invocation';
 import type { Outcome } from '../program';
 import { type Handler, unlessDryRun } from '../subcommands';
 
@@ -82,6 +82,14 @@ export function installsGlobally(registry: Registry, also: (use: Invocation) => 
       target: dependencies[0]?.value ?? use.call.name,
       verb: 'install',
     });
+  };
+}
+
+/** Asks the registry about a package. */
+export function queries(registry: Registry): Handler {
+  return (use) => {
+    use.report('net.read', { fields: sourcesOf(use, registry).map((source) => fieldOf(source)) });
+    return printing({ kind: 'dependency', name: `the output of ${use.title}` });
   };
 }
 

@@ -13,7 +13,7 @@ import {
   type Table,
   withOptions,
 } from '../subcommands';
-import { adds, configures, install, installsGlobally, publishes, syncs } from './install';
+import { adds, configures, install, installsGlobally, publishes, queries, syncs } from './install';
 import {
   followScripts,
   type NodePackage,
@@ -120,7 +120,7 @@ const RELEASES: Table = {
   unpublish: publishes(NPM, 'unpublish'),
   'deprecate undeprecate': publishes(NPM, 'deprecate'),
   'dist-tag dist-tags owner access tag': { 'ls list get': harmless, '*': publishes(NPM, 'tag') },
-  'whoami info view show v': harmless,
+  'whoami info view show v search': queries(NPM),
   'login logout adduser': 'system.change',
 };
 
@@ -140,8 +140,7 @@ const SHARED: Table = {
   'dedupe prune rebuild rb fetch import': syncs(NPM),
   'uninstall remove rm un r': unlessGlobal('code.run'),
   'link ln unlink': 'system.change',
-  'list ls ll la outdated why explain search find fund docs doctor root bin prefix ping query diff licenses sbom':
-    harmless,
+  'list ls ll la outdated why explain fund docs doctor root bin prefix ping query diff licenses sbom': harmless,
   'cache store': harmless,
   audit: { fix: syncs(NPM), '*': harmless },
   pack: withScripts('prepack prepare postpack', 'code.run'),

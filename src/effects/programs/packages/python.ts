@@ -12,6 +12,7 @@ import {
   installsGlobally,
   plainName,
   publishes,
+  queries,
   type Registry,
   syncs,
 } from './install';
@@ -107,7 +108,8 @@ const PIP: Table = {
   'install download wheel sync': installs(),
   'uninstall compile': 'code.run',
   freeze: listsInstalled,
-  'list show check index search inspect debug hash cache tree': harmless,
+  'index search': queries(PYPI),
+  'list show check inspect debug hash cache tree': harmless,
   config: { 'list get debug': harmless, '*': configures() },
 };
 

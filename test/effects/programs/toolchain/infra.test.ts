@@ -6,7 +6,8 @@ const { check } = project({ 'compose.yaml': 'services:\n  mail:\n    image: acme
 describe('containers', () =>
   check(`
     docker ps -a => infra.read
-    docker build -t shop . =>
+    docker build -t acme/shop:1 . && docker run acme/shop:1 =>
+    echo 'DROP TABLE a' | docker exec -i db psql => db.write +loss; db.read
     docker run --rm -p 5432:5432 -e A=b postgres:17 =>
     docker run acme/mailbox => package.install [acme/mailbox]
     docker run --rm someone/miner:1 --help => package.install someone/miner

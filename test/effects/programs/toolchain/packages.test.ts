@@ -14,6 +14,8 @@ const { check, analyze } = project(
         lint: 'eslint .',
         again: 'npm run lint',
         deploy: 'tsc',
+        format: 'npx prettier@3 --write .',
+        run: 'npx',
         'db:reset': 'tsc',
       },
       dependencies: { express: '^5', typescript: '7' },
@@ -52,6 +54,11 @@ describe('JavaScript', () =>
     npm test -- --run =>
     npm run build =>
     npm run missing =>
+    npm run format => package.install [prettier]
+    npm run run -- left-pad => package.install left-pad
+    npm view express --registry https://r.example => net.read https://r.example
+    nodemon --exec 'rm -rf notes' => file.delete +loss
+    c8 -r text vitest run =>
     npm run tidy -- notes => file.delete +loss
     npm run lint => file.delete +loss
     npm run lint --ignore-scripts =>
