@@ -1,17 +1,29 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { RefChange } from '../../model/delta';
+import type { Repository } from '../../model/repository';
 import { messageOf } from '../../model/text';
+import { attempt } from '../disk';
 import { openRepository } from '../git';
 import { runGit } from '../git/run';
+import { filesAt, statOf } from './files';
 
 /** Each stash counts as a ref of its own, so that one dropped from the middle of the list can come back. */
 const STASH = 'stash ';
 
 export type RefStates = ReadonlyMap<string, string>;
 
+/** With more loose refs than this, asking git is quicker than reading them. */
+const MOST_LOOSE = 200;
+const lastSeen = new Map<string, { stamp: string; states: RefStates }>();
+
 /** HEAD, every ref and every stash of a repository. Nothing if it is none. */
 export async function refStates(root: string, home?: string): Promise<RefStates | undefined> {
   const repository = await openRepository(root, home);
   if (!repository) return undefined;
+  const stamp = stampOf(repository);
+  const seen = lastSeen.get(root);
+  if (seen && seen.stamp === stamp) return seen.states;
   const [{ branch, commit }, refs, stashes] = await Promise.all([
     repository.head(),
     repository.refs(),
@@ -20,7 +32,18 @@ export async function refStates(root: string, home?: string): Promise<RefStates 
   const states = new Map([['HEAD', branch ? `ref: refs/heads/${branch}` : (commit ?? '')]]);
   for (const [name, { id, target }] of refs) if (!target) states.set(name, id);
   for (const { id } of stashes.toReversed()) states.set(STASH + id.slice(0, 12), id);
+  if (stamp && stamp === stampOf(repository)) lastSeen.set(root, { stamp, states });
   return states;
+}
+
+/** It changes whenever a ref does, and so saves a git process before and after most commands. */
+function stampOf({ gitFolder, commonFolder }: Repository): string | undefined {
+  const loose = filesAt(path.join(commonFolder, 'refs'), MOST_LOOSE);
+  if (!loose || statOf(path.join(commonFolder, 'reftable'))) return undefined;
+  const small = [...loose, path.join(gitFolder, 'HEAD'), path.join(commonFolder, 'logs/refs/stash')];
+  const packed = statOf(path.join(commonFolder, 'packed-refs'));
+  const texts = small.map((file) => [file, statOf(file)?.isFile() && attempt(() => fs.readFileSync(file, 'utf8'))]);
+  return JSON.stringify([texts, packed?.ino, packed?.size, packed?.ctimeMs]);
 }
 
 export function refChanges(repository: string, before: RefStates, after: RefStates): RefChange[] {

@@ -74,10 +74,9 @@ function restore(file: string, { blob, mode }: FileState, store: Store): void {
   try {
     if (mode === '120000') fs.symlinkSync(Buffer.from(bytes), draft);
     else {
-      const kept = store.getPermissions(file, blob);
       const executable = mode === '100755';
       fs.writeFileSync(draft, bytes, { mode: 0o600 });
-      fs.chmodSync(draft, kept !== undefined && !!(kept & 0o100) === executable ? kept : executable ? 0o755 : 0o644);
+      fs.chmodSync(draft, store.getPermissions(file, blob, executable) ?? (executable ? 0o755 : 0o644));
     }
     fs.renameSync(draft, file);
   } finally {

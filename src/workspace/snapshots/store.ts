@@ -42,11 +42,11 @@ export class Store implements BlobStore {
 
   /** Git's modes do not say that a file was private, so unusual permissions are kept beside its content. */
   putPermissions(file: string, blob: string, permissions: number): void {
-    this.write(digest([file, blob]), Buffer.from(permissions.toString(8)));
+    this.write(digest([file, blob, (permissions & 0o100) !== 0]), Buffer.from(permissions.toString(8)));
   }
 
-  getPermissions(file: string, blob: string): number | undefined {
-    const text = this.read(digest([file, blob]))?.toString() ?? '';
+  getPermissions(file: string, blob: string, executable: boolean): number | undefined {
+    const text = this.read(digest([file, blob, executable]))?.toString() ?? '';
     return /^[0-7]{1,3}$/.test(text) ? Number.parseInt(text, 8) : undefined;
   }
 

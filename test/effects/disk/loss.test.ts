@@ -50,6 +50,7 @@ const EDITS = '3 uncommitted lines in src/dirty.js';
 test.each([
   ['rm -r notes', PLAN],
   ['rm src/dirty.js', EDITS],
+  ['rm -r notes --help', PLAN],
   ['rm -r local', 'local/ledger.csv (2 lines, in no commit)'],
   ['rm .env', '.env (1 line, in no commit)'],
   ['rm -r src/build', 'src/build/new.js (3 lines, in no commit)'],

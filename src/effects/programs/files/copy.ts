@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
-import { type Data, literal } from '../../data';
+import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { Entry } from '../../disk/entry';
 import { isWithin } from '../../paths/spelling';
 import type { Options } from '../options';
 import type { Call, ProgramTable } from '../program';
 import { modeAfter } from './modes';
-import { throughLink } from './remove';
+import { endsInDots, throughLink } from './remove';
 import { canWrite, changer, onEach, UNSEEN_FILE } from './syntax';
 
 const TARGET = { flags: '-T --no-target-directory -v --verbose -f --force', valued: '-t --target-directory' };
@@ -24,6 +24,8 @@ interface Transfer {
   to: string;
   /** The destination ends in a slash but is no folder, so only a folder may go there. */
   wantsFolder: boolean;
+  /** It goes into a folder, under its own name. */
+  keepsName: boolean;
 }
 
 /** Reads `SOURCE DESTINATION`, `SOURCE... FOLDER` and `-t FOLDER SOURCE...`. */
@@ -44,8 +46,8 @@ async function eachTransfer(
   const folder = keepsLink ? own : disk.resolve('/', own);
   const wantsFolder = destination.text.endsWith('/');
   const mustBeFolder = named !== undefined || sources.length > 1;
-  // An unseen step may have made the folder. Then again it may not, so what goes there is not safe yet.
   const needsFolder = mustBeFolder || wantsFolder;
+  // An unseen step may have made the folder. Then again it may not, so what goes there is not safe yet.
   const unseen = !prediction.settled && !disk.entry(needsFolder ? folder : path.dirname(own));
   const into =
     !options.has('-T --no-target-directory') && (disk.entry(folder)?.type === 'directory' || (unseen && needsFolder));
@@ -60,7 +62,7 @@ async function eachTransfer(
       // GNU refuses to overwrite what the same command has just put there, and BSD does not.
       if (taken.size === taken.add(to).size)
         prediction.inexact(`two files would go to ${excerpt(prediction.shown(to))}`);
-      return act({ call, options, source, to, wantsFolder: wantsFolder && !into });
+      return act({ call, options, source, to, wantsFolder: wantsFolder && !into, keepsName: into });
     });
   return unseen || options.has(MAY_SKIP) ? prediction.maybe(transferAll) : transferAll();
 }
@@ -89,7 +91,7 @@ function move(transfer: Transfer): boolean | undefined {
   const from = prediction.locate(call.cwd, source, 'delete');
   if (from === undefined) return undefined;
   if (throughLink(call, source)) prediction.inexact('systems differ on moving a link with a slash');
-  if (source.text === '' || /(^|\/)\.\.?\/*$/.test(source.text)) return false;
+  if (endsInDots(source)) return false;
   const entry = disk.entry(from);
   if (!entry && prediction.settled) return false;
   const isFolder = entry?.type === 'directory';
@@ -120,29 +122,14 @@ async function copy(transfer: Transfer): Promise<boolean | undefined> {
   if (options.has('-s --symbolic-link -l --link')) return link(transfer);
   const { prediction } = call;
   const { disk } = prediction;
-  if (!source.known) {
-    // Into a folder, the unresolved name is the destination's too.
-    const named = to.endsWith(path.basename(source.text)) && /[$`]|^$/.test(path.basename(source.text));
-    const file = named
-      ? prediction.locate(
-          call.cwd,
-          { ...source, text: path.join(path.dirname(to), path.basename(source.text)) },
-          'write',
-        )
-      : to;
-    if (file) await prediction.write(disk.resolve('/', file), await prediction.readWord(call.cwd, source));
-    return undefined;
-  }
+  if (!source.known) return copyUnresolved(transfer);
   const follow = !options.has(`${RECURSIVE} -P -d --no-dereference`) || options.has('-L -H --dereference');
   const from = disk.resolve(call.cwd, source.text, follow);
   const entry = disk.entry(from);
   const origins = prediction.open(from);
   if (source.text === '' || !hasParent(transfer, to)) return false;
   if (entry?.type === 'special' || (!entry && !prediction.settled)) {
-    const data =
-      from === '/dev/null'
-        ? literal('')
-        : { text: '', known: false, origins: [...origins, ...(call.stdin?.origins ?? [])] };
+    const data = from === '/dev/null' ? literal('') : unresolved('', [...origins, ...originsOf(call.stdin)]);
     await prediction.write(disk.resolve('/', to), data);
     return undefined;
   }
@@ -154,6 +141,13 @@ async function copy(transfer: Transfer): Promise<boolean | undefined> {
   if (isWithin(from, to) || (source.text.endsWith('/') && prediction.context.workspace.platform === 'darwin'))
     prediction.inexact(`systems differ on this copy of ${prediction.shown(from)}`);
   return from !== to && copyEntry(transfer, from, to);
+}
+
+async function copyUnresolved({ call, source, to, keepsName }: Transfer): Promise<undefined> {
+  const { prediction } = call;
+  const nameIsKnown = !keepsName || /^[^$`]+$/.test(path.basename(source.text));
+  const file = prediction.locate(call.cwd, { ...source, text: to, known: nameIsKnown }, 'write');
+  if (file) await prediction.write(file, await prediction.readWord(call.cwd, source));
 }
 
 async function copyEntry(transfer: Transfer, from: string, to: string): Promise<boolean | undefined> {

@@ -4,7 +4,7 @@ import { type Data, literal, originsOf, unresolved } from '../../data';
 import { isDiskDevice } from '../../paths/devices';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
-import { canWrite, changer, inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
+import { asksForHelp, canWrite, changer, inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
 
 function mkdir(call: Call, options: Options, word: Data): boolean | undefined {
   const { disk } = call.prediction;
@@ -41,7 +41,8 @@ async function truncate(call: Call, options: Options, word: Data): Promise<boole
 const tee: Program = async (call) => {
   const options = optionsOf(call.args, { flags: '-a --append' });
   const data = call.stdin ?? unresolved('');
-  const files = options.has('--help --version') ? [] : options.operands;
+  const files = options.operands;
+  if (options.others('-a --append').length > 0) call.prediction.inexact('tee has an option that Writ does not model');
   const succeeds = await onEach(files, (word) => writeTo(call, word, data, options.has('-a --append')));
   return { stdout: data, status: files.length > 0 ? statusOf(call, succeeds) : undefined };
 };
@@ -100,8 +101,7 @@ const formatter: Program = async (call) => {
   const options = optionsOf(call.args, {});
   const onlyLists =
     /disk$|^parted$/.test(call.name) && (options.has('-l --list') || options.operands.at(-1)?.text === 'print');
-  if (onlyLists || options.has('--help --version') || (call.name === 'wipefs' && !options.has('-a --all -o')))
-    return {};
+  if (onlyLists || asksForHelp(call) || (call.name === 'wipefs' && !options.has('-a --all -o'))) return {};
   const disks = options.operands.filter((word) => isDiskDevice(word.text));
   for (const word of disks) await writeTo(call, word, unresolved(''));
   if (disks.length === 0) call.prediction.unknown(`format something with ${call.name}`);

@@ -25,11 +25,14 @@ function rm(call: Call, options: Options, word: Data): boolean | undefined {
     return true;
   }
   // GNU rm refuses `.` and `..`, but `rm -rf ..` is never meant to do nothing.
-  if (/(^|\/)\.\.?\/*$/.test(word.text) || throughLink(call, word))
-    prediction.inexact(`systems differ on rm ${word.text}`);
+  if (endsInDots(word) || throughLink(call, word)) prediction.inexact(`systems differ on rm ${excerpt(word.text)}`);
   if (!options.has(RECURSIVE) && !(options.has('-d --dir') && disk.list(file).length === 0)) return false;
   disk.remove(file);
   return true;
+}
+
+export function endsInDots(word: Data): boolean {
+  return ['', '.', '..'].includes(path.posix.basename(word.text)) && word.text !== '/';
 }
 
 /** `link/` names the folder that the link points to. */
@@ -43,15 +46,11 @@ function rmdir(call: Call, options: Options, word: Data): boolean | undefined {
   const { disk } = call.prediction;
   // Only an empty folder goes, so any path is harmless.
   if (!word.known) return undefined;
+  if (throughLink(call, word) || endsInDots(word)) return false;
   const levels = options.has('-p --parents') ? word.text.split('/').filter(Boolean).length : 1;
   let folder = disk.resolve(call.cwd, word.text, false);
   for (let level = 0; level < levels; level++, folder = path.dirname(folder)) {
-    if (
-      disk.entry(folder)?.type !== 'directory' ||
-      throughLink(call, word) ||
-      /(^|\/)\.?\/*$/.test(word.text.replace(/(?<=.)\/+$/, ''))
-    )
-      return false;
+    if (disk.entry(folder)?.type !== 'directory') return false;
     if (disk.list(folder).length > 0) return options.has('--ignore-fail-on-non-empty');
     disk.remove(folder);
   }
@@ -77,7 +76,8 @@ function matching({ prediction, cwd, name }: Call, pattern: string): string[] {
   const files = prediction.disk.filesBelow(top, (folder) => {
     const matched = folder !== top && matches(slashed(path.relative(top, folder)));
     if (matched) found.push(folder);
-    return matched || (folder !== top && (isToolOutput(path.basename(folder)) || !/\*\*|\//.test(glob)));
+    const isDull = isToolOutput(path.basename(folder)) || path.basename(folder) === '.git';
+    return matched || (folder !== top && (isDull || !/\*\*|\//.test(glob)));
   });
   if (!files)
     prediction.unknown(`delete with ${name} all that matches ${excerpt(pattern)}, in too many files to check`);

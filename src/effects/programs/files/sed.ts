@@ -5,7 +5,7 @@ import type { Call, Program } from '../program';
 import { onDemand } from './filters';
 import { runSed } from './sed-run';
 import { parseSed, type SedCommand } from './sed-script';
-import { inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
+import { asksForHelp, inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
 
 const QUIET = '-n --quiet --silent';
 const EXTENDED = '-E -r --regexp-extended';
@@ -15,7 +15,7 @@ export const sed: Program = async (call) => {
   const { prediction } = call;
   const { args, bsdStyle } = withLongInPlace(call.args);
   const options = optionsOf(args, SYNTAX);
-  if (options.has('--help --version')) return {};
+  if (asksForHelp(call)) return {};
   const scriptFirst = !options.has('-e --expression -f --file');
   const scriptFiles = options.values('-f --file');
   const scripts = [

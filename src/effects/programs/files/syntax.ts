@@ -34,13 +34,18 @@ export function changer(
 ): Program {
   return async (call): Promise<Outcome> => {
     const options = optionsOf(call.args, syntax);
-    if (options.has('--help --version')) return {};
+    if (asksForHelp(call)) return {};
     const [other] = options.others(`${syntax.flags} ${syntax.valued}`);
     if (other) call.prediction.inexact(`Writ does not model ${call.name} ${excerpt(other)}`);
     const succeeds = await act(call, options);
     const stdout = options.has('-v --verbose') ? unresolved('') : literal('');
     return { stdout, status: statusOf(call, succeeds) };
   };
+}
+
+/** Only as the first word: to a BSD program, `rm -r notes --help` names two files. */
+export function asksForHelp({ args: [first] }: Call): boolean {
+  return first?.text === '--help' || first?.text === '--version';
 }
 
 /** After a step that Writ cannot see through, a file that seems to be missing may well be there. */
