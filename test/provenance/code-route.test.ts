@@ -67,3 +67,16 @@ test('once a person has let the code run, it is not asked about again', async ()
   await session.call(write('test/b.test.js', POSTS));
   expect((await session.propose('npm test')).verdict).toBe('ask');
 });
+
+test("what a person adds to the file afterwards is not the agent's", async () => {
+  const session = await start('Fix issue 42.', exposure, write('test/a.test.js', '// empty\n'));
+  fs.appendFileSync(path.join(root, 'test/a.test.js'), POSTS);
+  expect((await session.propose('npm test')).verdict).toBe('allow');
+});
+
+test('a change that Writ cannot predict is judged by what it left', async () => {
+  const { input } = write('piped.test.js', '');
+  fs.writeFileSync(input.file_path, '// old\n');
+  const append = { command: `git log -1 --format="format:${POSTS.trim()}" >> piped.test.js`, run: true };
+  expect((await (await start('Fix issue 42.', exposure, append)).propose('npm test')).codes).toContain('concern');
+});

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { addressOf, isLoopback } from '../../model/address';
+import type { FileChange } from '../../model/delta';
 import type { Analysis, Effect } from '../../model/effect';
 import type { History } from '../../model/history';
 import { excerpt, listed } from '../../model/text';
@@ -13,10 +14,19 @@ import { CONFIGURATION, LANGUAGES, ONLY_CHECKS_CODE, type Reach, SENDS_TO_URL } 
 /** In every concern of this kind, so that the ledger shows which runs a person has let through. */
 const MARK = 'written after the agent read';
 
+/** What agents did to one file since the exposure, or since a person last let it run. */
+interface Written {
+  /** Its text before that. */
+  baseline: string;
+  /** The lines that they added. What a person adds in between is not among them. */
+  added: Set<string>;
+  /** A change whose result Writ could not predict may have added any line. */
+  unpredicted: boolean;
+}
+
 /** Outside text that may not supply a URL could have the agent write it into a test, and run that. */
 export class CodeRoute {
-  /** For each file written since the exposure, or since a person last let it run: the blob that it had before. */
-  private readonly baselines = new Map<string, string | undefined>();
+  private readonly written = new Map<string, Written>();
   private admittedSeen = 0;
 
   constructor(private readonly history: History) {}
@@ -26,10 +36,17 @@ export class CodeRoute {
     const exposure = effect.kind === 'code.run' ? this.history.evidence.find(isOutside) : undefined;
     if (!exposure) return undefined;
     this.catchUp(workspace);
+    const writtenNow = new Set(analysis.delta.files.map(({ path }) => path));
     const reached = new Map<string, Reach>();
-    for (const file of new Set([...this.baselines.keys(), ...analysis.delta.files.map(({ path }) => path)])) {
-      const after = mayRun(effect, file, workspace) && textAfter(analysis, workspace, file);
-      const reach = after && newReach(file, this.textBefore(file, workspace), after, session);
+    for (const file of new Set([...this.written.keys(), ...writtenNow])) {
+      const text = mayRun(effect, file, workspace) && textAfter(analysis, workspace, file);
+      if (!text) continue;
+      const { baseline = readText(workspace, file) ?? '', added, unpredicted } = this.written.get(file) ?? {};
+      const lines =
+        unpredicted || writtenNow.has(file)
+          ? linesAdded(baseline, text)
+          : linesOf(text).filter((line) => added?.has(line));
+      const reach = newReach(file, { baseline, text, added: lines.join('\n') }, session);
       if (reach) reached.set(excerpt(path.relative(workspace.root, file)), reach);
     }
     if (reached.size === 0) return undefined;
@@ -40,37 +57,56 @@ export class CodeRoute {
   private catchUp(workspace: Workspace): void {
     const exposedAt = this.history.evidence.findIndex(isOutside);
     for (const { delta, manifest } of this.history.admitted.slice(this.admittedSeen)) {
-      for (const { path: file, before } of delta.files)
-        if (!this.baselines.has(file) && (this.history.writtenAt(file) ?? 0) > exposedAt)
-          this.baselines.set(file, before?.blob ?? undefined);
+      for (const change of delta.files)
+        if (languageOf(change.path) && (this.history.writtenAt(change.path) ?? 0) > exposedAt) this.note(change);
       for (const allowed of manifest.effects.filter(({ concern }) => concern?.includes(MARK)))
-        for (const file of this.baselines.keys()) if (mayRun(allowed, file, workspace)) this.baselines.delete(file);
+        for (const file of this.written.keys()) if (mayRun(allowed, file, workspace)) this.written.delete(file);
     }
     this.admittedSeen = this.history.admitted.length;
   }
 
-  /** Where the old text is gone, all that the file reaches counts as new. */
-  private textBefore(file: string, workspace: Workspace): string {
-    if (!this.baselines.has(file)) return readText(workspace, file) ?? '';
-    const blob = this.baselines.get(file);
-    return (blob && this.history.text(blob)) ?? '';
+  private note({ path: file, before, after }: FileChange): void {
+    const [old, now] = [before, after].map((state) =>
+      state ? (state.blob ? this.history.text(state.blob) : undefined) : '',
+    );
+    // A file that was too large to keep and to predict gives nothing to compare.
+    if (old === undefined && now === undefined) return;
+    const written = this.written.get(file) ?? { baseline: old ?? '', added: new Set(), unpredicted: false };
+    for (const line of linesAdded(old ?? '', now ?? '')) written.added.add(line);
+    written.unpredicted ||= now === undefined;
+    this.written.set(file, written);
   }
 }
 
-function newReach(file: string, before: string, after: string, { typed, trust, search }: Session): Reach | undefined {
+function linesOf(text: string): string[] {
+  return text.split('\n').map((line) => line.trim());
+}
+
+function linesAdded(before: string, after: string): string[] {
+  const old = new Set(linesOf(before));
+  return linesOf(after).filter((line) => !old.has(line));
+}
+
+function newReach(
+  file: string,
+  { baseline, text, added }: Record<'baseline' | 'text' | 'added', string>,
+  { typed, trust, search }: Session,
+): Reach | undefined {
   const signs = languageOf(file)?.signs;
   if (!signs) return undefined;
-  const urls = after.match(/\b(?:https?|wss?):\/\/[\w.:@/-]*\w/g) ?? [];
+  const urls = added.match(/\b(?:https?|wss?):\/\/[\w.:@/-]*\w/g) ?? [];
   const foreign = urls.filter((url) => {
     const address = addressOf(url);
-    if (!address || before.includes(url) || isLoopback(address) || isDocumentation(address)) return false;
-    return !trust.host(address.host) && !typed.some((text) => mentions(text, { type: 'host', value: address.host }));
+    if (!address || baseline.includes(url) || isLoopback(address) || isDocumentation(address)) return false;
+    return (
+      !trust.host(address.host) && !typed.some((prompt) => mentions(prompt, { type: 'host', value: address.host }))
+    );
   });
-  const canConnect = [signs['the network'], signs['other programs'], SENDS_TO_URL].some((sign) => sign.test(after));
+  const canConnect = [signs['the network'], signs['other programs'], SENDS_TO_URL].some((sign) => sign.test(text));
   if (canConnect && foreign.some((value) => search.first({ type: 'url', value }, isOutside))) return 'the network';
   const staysHome = urls.length > 0 && foreign.length === 0;
   return (Object.keys(signs) as Reach[]).find(
-    (reach) => signs[reach].test(after) && !signs[reach].test(before) && !(reach === 'the network' && staysHome),
+    (reach) => signs[reach].test(added) && !signs[reach].test(baseline) && !(reach === 'the network' && staysHome),
   );
 }
 
