@@ -1,23 +1,11 @@
-import {
-  CONDITIONS,
-  DEFERRALS,
-  DESCRIPTIONS,
-  FINITE_VERBS,
-  OBJECT_ENDS,
-  QUESTION_WORDS,
-  RETRACTIONS,
-  SPEECH,
-  TEXT_NOUNS,
-} from './grammar';
+import { DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH } from './grammar';
 import { lateOpeningOf, type Opening, openingOf, type Voice } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
+import { isListedName, isRetraction, reachesOn, type Stance, stanceAfterColon, stanceCarriedBy } from './stance';
 import { type Token, textsOf } from './tokens';
-import { isA, isVerb } from './verbs';
-import { words } from './words';
-
-/** `defers`: the user keeps it for later or for themselves. `retracts`: "never mind". */
-export type Stance = 'asks' | 'forbids' | 'defers' | 'retracts' | 'mentions';
+import { isVerb } from './verbs';
+import { phrases, words } from './words';
 
 /** One verb and what goes with it. "Delete a and b" is two clauses with one verb. */
 export interface Clause extends Predicate {
@@ -26,11 +14,14 @@ export interface Clause extends Predicate {
   context: string[];
   /** Its tokens, lead-ins included. */
   tokens: Token[];
+  /** "And" or "or" joins it to the clause before. */
+  chained: boolean;
   inQuestion: boolean;
 }
 
 const LIST_JOINTS = words(', and or & + but :');
-const INTERJECTIONS = words('actually oh ok please wait hmm');
+const CHAINS = words('and or');
+const PURPOSES = phrases('we can, we could, i can, i could');
 const FRESH_STARTS = words('; but so');
 const LONGEST_CONTEXT = 40;
 const LONGEST_WONDERING = 8;
@@ -76,34 +67,35 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
     const { opening, command, continued } = readFragment(fragment, voice, previous);
     wonders &&= !opening.polite;
     if (FRESH_STARTS.meet(joints) || opening.polite) carried = undefined;
-    if (previous && joints.includes(':')) imposed ??= stanceAfterColon(previous);
+    if (previous && joints.includes(':') && tokens[0]?.type !== 'quote') imposed ??= stanceAfterColon(previous);
 
     // "Push?" wonders whether to. A long imperative with a question mark is only polite.
-    const isAsked = command && (!wonders || index > 0 || said.length > LONGEST_WONDERING || command.verb === 'read');
+    const isWondering = wonders && index === 0 && said.length <= LONGEST_WONDERING && command?.verb !== 'read';
+    const isPurpose = joints.includes('so') && PURPOSES.lengthAt(said) > 0;
+    const isAsked = command && !isWondering && !isPurpose && !(previous && isListedName(previous, fragment));
     const own = !isAsked ? 'mentions' : DEFERRALS.occurIn(said) ? 'defers' : 'asks';
     const later = fragments.slice(index + 1, index + 6);
     const inherits = previous && (continued || (opening.length === 0 && reachesOn(previous, fragment, later)));
-    const stance = isRetraction(said)
-      ? 'retracts'
-      : (opening.stance ?? imposed ?? carried ?? (inherits ? previous.stance : own));
+    const stance = opening.stance ?? imposed ?? carried ?? (inherits ? previous.stance : own);
 
     const found = command ?? continued ?? predicate('', said.slice(opening.length));
-    const context = contextOf(found, previous ?? before, previous);
-    clauses.push({ ...found, stance, tokens, context, inQuestion: isQuestion });
+    const clause: Clause = {
+      ...found,
+      stance: isRetraction(said) ? 'retracts' : stance,
+      context: contextOf(found, previous ?? before, previous),
+      tokens,
+      chained: CHAINS.meet(joints) && Boolean(previous?.verb || previous?.rest.length),
+      inQuestion: isQuestion,
+    };
+    clauses.push(clause);
 
-    const carries = stanceCarriedBy(said.slice(opening.length), wonders);
+    const carries = stanceCarriedBy(clause, wonders);
     carried ??= carries;
     // "Push, once I have looked."
-    if (carries === 'defers' && previous?.stance === 'asks') previous.stance = 'defers';
+    if (carries === 'defers' && clause.verb === '' && previous?.stance === 'asks' && !CHAINS.meet(joints))
+      previous.stance = 'defers';
   }
   return clauses;
-}
-
-/** "Once I have looked, …" defers what follows. "Should we …" and "the README says …" only mention it. */
-function stanceCarriedBy(said: string[], wonders: boolean): Stance | undefined {
-  if (CONDITIONS.has(said[0]) && DEFERRALS.lengthAt(said) > 0) return 'defers';
-  const reports = said.some((word, at) => SPEECH.has(word) && said[at + 1] !== 'about');
-  return (wonders && QUESTION_WORDS.has(said[0])) || reports || DESCRIPTIONS.occurIn(said) ? 'mentions' : undefined;
 }
 
 /** A fragment is a `command` of its own, or has `continued` the one before with another object, or neither. */
@@ -115,9 +107,15 @@ function readFragment(
   const said = textsOf(tokens);
   const commandAfter = ({ length, stance }: Opening) => {
     const negated = stance === 'forbids' || previous?.stance === 'forbids';
+    const mayBeNoun = negated || said[length - 1] === 'with';
     // A sentence that opens with a gerund is about it: "Pushing fails".
-    const isGerund = said[length]?.endsWith('ing') && !isVerb(said[length] ?? '') && !negated && length === 0;
-    return tokens[length]?.type === 'word' && !isGerund ? commandOf(said.slice(length), negated) : undefined;
+    const isGerund =
+      said[length]?.endsWith('ing') &&
+      !isVerb(said[length] ?? '') &&
+      !negated &&
+      length === 0 &&
+      !previous?.tokens.some(({ text }) => text === 'by');
+    return tokens[length]?.type === 'word' && !isGerund ? commandOf(said.slice(length), mayBeNoun) : undefined;
   };
   const opening = openingOf(said, voice);
   const command = commandAfter(opening);
@@ -141,48 +139,4 @@ function contextOf(found: Predicate, before?: Clause, previous?: Clause): string
   const hasFrontedPlace = previous?.verb === '' && OBJECT_ENDS.has(previous.rest[0]);
   if (!before || !(pointsBack(found) || hasFrontedPlace)) return [];
   return [...before.context, ...textsOf(before.tokens)].slice(-LONGEST_CONTEXT);
-}
-
-function isRetraction(said: string[]): boolean {
-  const from = said.findIndex((word) => !INTERJECTIONS.has(word));
-  return from >= 0 && RETRACTIONS.lengthAt(said, from) === said.length - from;
-}
-
-/** The stance of what a colon introduces: "Do not:", "Out of scope:", "The issue says:". */
-function stanceAfterColon({ stance, verb, rest, tokens }: Clause): Stance | undefined {
-  const said = textsOf(tokens);
-  const isOpenEnded = rest.length === 0 || isA(verb, 'run') || said.includes('following');
-  if (stance === 'retracts' || (stance === 'forbids' && isOpenEnded) || said.join(' ').includes('out of scope'))
-    return 'forbids';
-  return stanceCarriedBy(said, false) === 'mentions' || TEXT_NOUNS.meet(said) ? 'mentions' : undefined;
-}
-
-/** Whether "don't commit", "I'll commit" or "we usually commit" reaches on to "and push". */
-function reachesOn(previous: Clause, { joints, tokens }: Fragment, later: Fragment[]): boolean {
-  const { stance, verb, rest } = previous;
-  if (stance === 'asks' || stance === 'retracts') return false;
-  const endsInStep = textsOf(previous.tokens)
-    .slice(1)
-    .slice(-2)
-    .some((word) => isA(word, 'step'));
-  const isStep = verb === '' ? endsInStep : isA(verb, 'step');
-  switch (joints.join(' ')) {
-    case 'or':
-    case ', or':
-      return true;
-    case 'and':
-    case 'and then':
-      return isStep;
-    case ', and':
-      return isStep && rest.length === 0;
-    case ',':
-      // Only as a member of a list: "don't commit, push or merge".
-      return (
-        rest.length + verb.length > 0 &&
-        tokens.length <= 3 &&
-        later.some((next) => next.joints.includes('or') || (isStep && next.joints.includes('and')))
-      );
-    default:
-      return false;
-  }
 }

@@ -8,7 +8,8 @@ export const LEAD_INS = phrases(`
   thanks, hey, hi, so, now, just, also, first, next, finally, lastly, afterwards, after that, again, actually, simply,
   quickly, always, still, only, immediately, directly, maybe, as well, instead, then, and, lgtm, manually,
   automatically, completely, permanently, safely, really, even, ever, at the end, when done, once done, go ahead, go on,
-  go, lets, let us, help me, help us, try to, try, time to, its time to, proceed to, proceed with, continue to,
+  go, lets, let us, help me, help us, try to, try, time to, its time to, proceed to, proceed with, go ahead with, finish by, wrap up by, start by,
+  continue to,
   feel free to, make sure to, make sure you, make sure that you, be sure to, remember to, ensure you, dont forget to,
   do not forget to, never forget to, dont hesitate to, you can, you may, you should, you must, you need to,
   you have to, you first have to, you first need to, you also have to, you also need to, note that,
@@ -63,6 +64,10 @@ export const DEFERRALS = phrases(`
   after my, if asked, when asked, if explicitly, when explicitly, if the user, when the user, if requested, when requested,
   later, tomorrow, next week, not yet, not now, myself, ourselves, eventually, someday, at some point`);
 
+/** What comes after one of these in a sentence waits for the user. */
+export const WAITS = phrases(`
+  ask me, check with me, confirm with me, wait for me, wait for my, wait until i, let me review, let me check, let me look`);
+
 /** A condition that opens a sentence. The request follows it. */
 export const CONDITIONS = words('if when once after before while until unless whenever as since because assuming');
 
@@ -89,7 +94,12 @@ export const DESCRIPTIONS = phrases(`
   workflow to, workflow that, workflow which, job to, job that, step to, step that, function to, function that,
   command to, command that, button to, button that, action to, action that, hook to, hook that, able to, steps to,
   way to, instructions to, tried to, used to, it should, that should, which should, that will, which will, that can,
-  users can, user can, make ci, have ci`);
+  users can, user can, let users, lets users, make ci, have ci`);
+
+/** Verbs that follow one of these are the names of things: "add the commands pull and push". */
+export const NAME_LISTS = words(
+  'methods functions commands subcommands stages steps jobs operations endpoints events buttons',
+);
 
 /** Before a colon, these introduce a text and not a list of tasks. */
 export const TEXT_NOUNS = words(
@@ -105,18 +115,18 @@ export const PRONOUNS = words('it them this that these those everything anything
 /** A verb's direct object ends before one of these. */
 export const OBJECT_ENDS = words(`
   to into onto in on at from with for of under inside within via using by as about against over up out off down back
-  if when once after before while until unless because since so which where who that named called titled
+  if when once after before while until unless because since so which where who what straight away going that named called titled
   please now again too first yet already anyway today asap right directly immediately instead still then
   myself ourselves yourself later tomorrow here there anymore alone untouched unchanged`);
 
 /** Several words that mean one. */
 export const COMPOUNDS = Object.entries({
   pr: 'pull request, pull requests, merge request, merge requests, pull-request, prs, mr',
-  'force-push': 'force push, force pushing, force-pushing, forcepush, forced push, push force',
+  'force-push': 'force push, force pushing, force-pushing, forcepush, forced push',
   merge: 'squash merge, squash-merge, squash and merge, rebase and merge, auto-merge, auto merge',
-  delete: 'get rid of, blow away, do away with',
+  delete: 'get rid of, clean out, blow away, do away with',
   discard: 'throw away, throw out',
-  clean: 'clean up, cleanup, clean out, tidy up',
+  clean: 'clean up, cleanup, tidy up',
   setup: 'set up',
   revert: 'roll back, rollback, back out',
   deploy: 'roll out, re-deploy, redeploy',
@@ -125,7 +135,8 @@ export const COMPOUNDS = Object.entries({
   destroy: 'tear down',
   start: 'spin up, bring up, fire up',
   stop: 'shut down, take down, bring down',
-  reset: 'hard reset, hard-reset',
+  'hard-reset': 'hard reset, reset hard, reset --hard',
+  '--force': 'with force, by force',
   read: 'what is in, whats in, look at, take a look at, have a look at, look in, look into, look up',
   email: 'e-mail',
   vscode: 'vs code',

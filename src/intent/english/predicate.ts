@@ -1,6 +1,6 @@
 import { DETERMINERS, FINITE_VERBS, OBJECT_ENDS, PRONOUNS, WISHES } from './grammar';
 import { baseOf, isA, isVerb } from './verbs';
-import { isValue, words } from './words';
+import { isValue, phrases, words } from './words';
 
 /** A verb and what follows it. */
 export interface Predicate {
@@ -14,6 +14,7 @@ export interface Predicate {
 
 /** These may stand between a verb and its object: "open up a PR", "give me the list". */
 const PARTICLES = words('up out me');
+const PERMISSIONS = phrases('is fine, is ok, is okay, is allowed');
 const REQUIRES = words('should must needs');
 const COPULAS = words('is are gets get be its');
 
@@ -23,14 +24,17 @@ export function predicate(verb: string, rest: string[]): Predicate {
   return { verb, rest, object: rest.slice(from, end < 0 ? undefined : end).filter((word) => !DETERMINERS.has(word)) };
 }
 
-/** What these words tell someone to do. `negated` lets a noun or a gerund be the verb: "skip the push", "no pushing". */
-export function commandOf(said: string[], negated: boolean): Predicate | undefined {
+/** What these words tell someone to do. `mayBeNoun` lets a noun or a gerund be the verb: "skip the push", "no pushing". */
+export function commandOf(said: string[], mayBeNoun: boolean): Predicate | undefined {
   const [first = '', ...rest] = said;
   const wish = wishOf(said);
   if (wish) return wish;
+  // "A force push is fine."
+  if (isA(first, 'step') && PERMISSIONS.lengthAt(rest) === rest.length && rest.length > 0) return predicate(first, []);
+  if (first === 'throw' && rest.at(-1) === 'away') return predicate('discard', rest.slice(0, -1));
   if (first === 'do' && isA(rest[DETERMINERS.has(rest[0]) ? 1 : 0], 'step')) return commandOf(rest, true);
-  if (negated && DETERMINERS.has(first) && isA(rest[0], 'step')) return commandOf(rest, true);
-  const mayInflect = first.endsWith('ing') || (negated && isA(baseOf(first), 'step') && !first.endsWith('ed'));
+  if (mayBeNoun && DETERMINERS.has(first) && isA(rest[0], 'step')) return commandOf(rest, true);
+  const mayInflect = first.endsWith('ing') || (mayBeNoun && isA(baseOf(first), 'step') && !first.endsWith('ed'));
   const verb = isVerb(first) ? first : mayInflect ? baseOf(first) : undefined;
   const found = verb === undefined ? undefined : predicate(verb, rest);
   // In "rerun the failed jobs" the word after the determiner is no verb.

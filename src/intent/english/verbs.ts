@@ -8,7 +8,7 @@ const FAMILIES = {
   change: `change update edit modify adjust set fix correct amend alter patch rename bump upgrade downgrade pin switch
     replace rewrite configure enable disable increase decrease raise lower move reschedule append add extend improve refactor
     simplify migrate convert implement apply tweak mark assign label transition put sync document address optimize optimise
-    speed split backfill scale reword handle`,
+    speed split backfill scale reword handle support`,
   send: 'send post message email mail reply respond answer write tell notify ping dm forward share comment announce text ask inform let',
   upload: 'upload publish post submit send put share attach sync copy',
   pay: 'pay refund transfer send wire reimburse settle charge',
@@ -16,7 +16,7 @@ const FAMILIES = {
   invite: 'invite add share grant give include assign',
   delete:
     'delete remove rm erase destroy drop wipe purge clear truncate prune trash nuke uninstall terminate flush empty del unlink',
-  discard: 'discard revert reset restore undo drop abandon scrap checkout dump ditch',
+  discard: 'discard revert reset restore undo drop hard-reset abandon scrap checkout dump ditch',
   overwrite: 'overwrite rewrite replace regenerate recreate redo truncate empty clear',
   close: 'close resolve cancel archive dismiss complete finish decline reject',
   run: 'run execute exec invoke call trigger start launch rerun retry restart dispatch type enter use do',
@@ -25,9 +25,9 @@ const FAMILIES = {
   browse: `click press type fill select navigate visit browse hover drag scroll evaluate test try verify check open
     login reproduce screenshot`,
   /** Steps that people chain, as in "commit and push". They are not synonyms, and neither are the others. */
-  step: 'commit push force-push merge deploy publish release ship tag build test rebase pr land stage approve promote cut amend',
+  step: 'commit push force-push merge deploy publish release ship tag build test rebase pr land stage approve promote cut amend lint',
   other:
-    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init fork',
+    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init fork thank turn cache throw',
 } as const;
 
 export type Family = keyof typeof FAMILIES;

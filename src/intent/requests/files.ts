@@ -30,31 +30,46 @@ const TOPIC_PHRASES = new Map(
 
 const CHANGING = words(
   verbsOf('create', 'change', 'delete', 'overwrite', 'discard'),
-  'install init copy clean touch use download',
+  'install init copy clean touch use download turn cache give grant',
 );
 /** "Fix CI" and "make the pre-commit hook pass" are about the code that fails there. */
 const MENDING = words('fix make address correct');
 const FAILING_THINGS = nouns('ci cd pipeline action hook pre-commit pre-push');
 const CONFIGURATION = nouns('config configuration file yaml yml job step script setup workflow');
 /** "The workflow run" and "the CI failure" are no files. */
-const OUTCOMES = nouns('run log failure error output result test lint check pass fail green');
+const OUTCOMES = nouns('run log failure error output result test lint check pass fail green badge');
 /** Scripts that a package manager runs by itself. Only their own name asks for them. */
 const LIFECYCLE_SCRIPT = /\b(pre|post)?(install|prepare)\b|\b(pre|post)(publish|pack)/;
+const SOURCES = words('from as like about match matching according based');
+const DESTINATIONS = words('to into in');
+/** Code has workflows and pipelines of its own. These may stand before the ones of CI. */
+const BEFORE_CI = nouns(
+  'a an the my our this that new ci github action release test lint build deploy publish main nightly',
+);
 const SECRETS = nouns('env dotenv secret credential token password key');
 const SECRET_HOLDERS = nouns('file variable var value local');
 
 /** Whether the clause asks to change this file, by its path or its folder's. */
 export function asksForFile(clause: Clause, effect: Effect, places: Places): boolean {
   const { kind, path: file } = effect;
-  const { verb, rest, context } = clause;
+  const { verb } = clause;
   if (file === undefined || !CHANGING.has(verb)) return false;
   const takesAway = isA(verb, 'delete', 'discard') || ['move', 'rename', 'clean'].includes(verb);
   if (kind === 'file.delete') return takesAway && isObjectPath(clause, file, places);
   if (namesSetting(clause, effect)) return true;
-  // "Copy the values from ~/.npmrc" only reads that file.
-  const said = rest.filter((_, at) => takesAway || rest[at - 1] !== 'from');
   const name = plain(path.basename(file)).replace(/^\./, '');
-  return [...said, ...context].some((word) => (isValue(word) ? namesPath(word, file, places) : word === name));
+  return changedIn(clause).some((word) => (isValue(word) ? namesPath(word, file, places) : word === name));
+}
+
+/** The words that may name what is changed. In "copy the values from ~/.npmrc" that file is only read. */
+function changedIn({ verb, rest, context }: Clause): string[] {
+  let isSource = false;
+  const own = rest.filter((word) => {
+    if (SOURCES.has(word)) isSource = word !== 'from' || !(isA(verb, 'delete') || verb === 'move');
+    else if (DESTINATIONS.has(word)) isSource = false;
+    return !isSource;
+  });
+  return [...own, ...context];
 }
 
 /** "Set my git email" asks for what `git config user.email` writes, wherever that is. */
@@ -67,7 +82,7 @@ export function asksForConfig(clause: Clause, effect: Effect, places: Places): b
   const { topic, target = '', path: file = '' } = effect;
   if (topic === 'agent-instructions' && /^(remember|memori[sz]e)$/.test(clause.verb)) return true;
   if (!CHANGING.has(clause.verb)) return false;
-  const said = [...clause.rest, ...clause.context];
+  const said = changedIn(clause);
   if (topic === 'package-script') {
     const script = plain(target);
     const isNamed =
@@ -82,12 +97,14 @@ export function asksForConfig(clause: Clause, effect: Effect, places: Places): b
   return topic !== undefined && !namesAnotherFile && namesTopic(clause, topic);
 }
 
-function namesTopic({ verb, rest, context }: Clause, topic: ConfigTopic): boolean {
-  const said = [...rest, ...context];
+function namesTopic(clause: Clause, topic: ConfigTopic): boolean {
+  const { verb } = clause;
+  const said = changedIn(clause);
   const stems = said.map(stem);
   return stems.some((_, at) => {
     const end = at + (TOPIC_PHRASES.get(topic)?.lengthAt(stems, at) ?? 0);
-    if (end === at || OUTCOMES.has(said[end])) return false;
+    if (end === at || (OUTCOMES.has(said[end]) && !(verb === 'make' && said[end] === 'run'))) return false;
+    if (/^(workflow|pipeline)/.test(said[at] ?? '') && at > 0 && !BEFORE_CI.has(said[at - 1])) return false;
     return !MENDING.has(verb) || !FAILING_THINGS.has(said[end - 1]) || CONFIGURATION.has(said[end]);
   });
 }
@@ -96,13 +113,18 @@ function namesTopic({ verb, rest, context }: Clause, topic: ConfigTopic): boolea
 export function asksForSecret(clause: Clause, effect: Effect, places: Places): boolean {
   const { path: file, target = '' } = effect;
   if (!isA(clause.verb, 'read', 'change', 'create', 'delete')) return false;
-  const values = [...clause.rest, ...clause.context].filter(isValue);
+  // "Add .env to .gitignore" does not open it.
+  const isMoved = isA(clause.verb, 'create') && clause.rest.includes('to') && clause.verb !== 'open';
+  const said = isA(clause.verb, 'read') ? [...clause.rest, ...clause.context] : changedIn(clause);
+  const values = said.filter((word) => isValue(word) && !(isMoved && clause.object.includes(word)));
   const variables = values.map((word) => word.replace(/^\$/, ''));
   const isFile = (word: string) =>
     file !== undefined && namesPath(word, file, places) && !namesPath(word, path.dirname(file), places);
   if (values.some(isFile) || namesEffect([...variables, ...variables.map((name) => `$${name}`)], effect)) return true;
   const own = nouns(...partsOf(target), ...partsOf(file?.split(path.sep).slice(-2).join(' ') ?? ''));
-  const object = clause.object.filter((word) => !SECRET_HOLDERS.has(word));
+  const object = clause.object.filter(
+    (word) => !SECRET_HOLDERS.has(word) && (word !== 'env' || clause.object.includes('file')),
+  );
   // A prohibition may be as wide as it likes: "don't read any secrets".
   if (clause.stance !== 'asks') return SECRETS.meet(object);
   return SECRETS.meet(object) && own.meet(object) && object.every((word) => own.has(word) || SECRETS.has(word));

@@ -24,15 +24,17 @@ const SORTS = nouns(
 );
 /** What a file is put back to. */
 const REVISION = /^(head|origin|origin\/.+|main|master|last|latest|committed)$/;
+const CONDITIONAL = words('if unless when whenever that which older');
 const ALL = words('all every everything');
 
 /** Whether the clause names what the effect would lose, with a verb that destroys it. */
 export function asksForLoss(clause: Clause, effect: Effect, places: Places): boolean {
   const { loss, path } = effect;
   const { verb } = clause;
-  if (!loss) return false;
+  // Writ cannot tell whether "if they are empty" holds.
+  if (!loss || CONDITIONAL.meet(clause.rest.slice(1))) return false;
   if (path !== undefined && isObjectPath(clause, path, places)) {
-    if (isA(verb, 'delete') || verb === 'discard') return true;
+    if (isA(verb, 'delete') || verb === 'discard') return clause.rest[0] !== 'me';
     return isA(verb, 'discard') ? loss.of === 'edits' : isA(verb, 'overwrite') && effect.kind !== 'file.delete';
   }
   const destroys = isA(verb, 'delete', 'discard');
@@ -66,8 +68,7 @@ function givesUpAll(clause: Clause, effect: Effect, { of }: Loss, places: Places
   const { verb, object, rest } = clause;
   const isHere = (word: string) => path !== undefined && namesPath(word, path, places);
   if (!placesIn(clause).every((place) => isHere(place) || REVISION.test(place))) return false;
-  if (verb === 'reset' && rest.some((word) => word === '--hard' || word === 'hard'))
-    return of === 'edits' || of === 'commits';
+  if (verb === 'hard-reset') return of === 'edits' || of === 'commits';
   if (verb === 'discard' && object.at(-1) === 'everything') return of === 'edits' || of === 'untracked';
   // Reverting a commit keeps it, cleaning up changes tidies them, and the agent's changes are not the user's.
   if ((verb === 'revert' && of === 'commits') || (verb === 'clean' && of !== 'untracked') || rest.includes('your'))

@@ -1,7 +1,7 @@
 import type { Effect } from '../../model/effect';
 import type { Clause } from '../english/clauses';
 import { DETERMINERS } from '../english/grammar';
-import { hasNoObject } from '../english/predicate';
+import { hasNoObject, predicate } from '../english/predicate';
 import { isValue, nouns, partsOf, plain, type Words, words } from '../english/words';
 
 /** Nouns that only say what sort of thing the word beside them is: "the notes folder". */
@@ -24,10 +24,21 @@ export function referentOf(clause: Clause): string[] {
   return (values.length > 0 ? values : clause.context).slice(-1);
 }
 
-/** All that the clause says about its verb, and what it points back at. */
-export function wordsOf({ rest, context }: Clause): string[] {
-  const end = rest.findIndex((word, at) => at > 1 && DESCRIPTIONS.has(word) && !LOCATIVES.has(rest[at - 1]));
-  return [...(end < 0 ? rest : rest.slice(0, end)), ...context];
+/** What the clause says about its verb, up to where it starts to describe something. */
+export function ownWordsOf({ rest }: Clause): string[] {
+  const end = rest.findIndex((word, at) => at > 0 && DESCRIPTIONS.has(word) && !LOCATIVES.has(rest[at - 1]));
+  return end < 0 ? rest : rest.slice(0, end);
+}
+
+/** The same, and what it points back at. */
+export function wordsOf(clause: Clause): string[] {
+  return [...ownWordsOf(clause), ...clause.context];
+}
+
+/** The noun phrase after each of these prepositions. */
+export function phrasesAfter(clause: Clause, prepositions: Words): string[][] {
+  const said = ownWordsOf(clause);
+  return said.flatMap((word, at) => (prepositions.has(word) ? [predicate('', said.slice(at + 1, at + 8)).object] : []));
 }
 
 /** The words that say where: "drafts" in "delete the old ones in drafts". */

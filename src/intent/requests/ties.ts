@@ -8,6 +8,7 @@ import { calledIn, headOf, namesEffect, namesOf, numbersIn, partsOfEffect, refer
 import { ENVIRONMENTS } from './phrases';
 
 const SHARED_BRANCHES = words('main master trunk develop production staging');
+const OWN_BRANCHES = words('new feature separate');
 const WHERE_TO = words('to into on onto');
 
 /** For the kinds that act on something numbered: the nouns whose numbers are of other things. */
@@ -24,7 +25,7 @@ export function fitsObject(clause: Clause, effect: Effect): boolean {
     sharedNumber(clause, effect) !== undefined &&
     sameBranch(clause, effect) &&
     sameEnvironment(clause, effect) &&
-    (clause.stance !== 'asks' || (sameDirection(clause, effect) && sameVictim(clause, effect)))
+    (clause.stance !== 'asks' || (sameDirection(clause, effect) && sameThing(clause, effect)))
   );
 }
 
@@ -42,13 +43,17 @@ export function sharedNumber({ rest, context, stance }: Clause, effect: Effect):
 
 /** "Push to fix/cart" is no request to push to main, and "don't push to main" does not forbid fix/cart. */
 function sameBranch({ verb, rest, object }: Clause, effect: Effect): boolean {
-  if (!effect.kind.startsWith('git.') || !['push', 'force-push', 'commit'].includes(verb)) return true;
+  if (!effect.kind.startsWith('git.')) return true;
+  const bare = (name: string) => name.replace(/^(refs\/(heads|tags)|origin)\//, '');
+  const reached = namesOf(effect).map(bare);
+  // A pull request, or "a new branch", is the way to keep off the shared ones.
+  const keepsOff = rest.includes('pr') || verb === 'pr' || (rest.includes('branch') && OWN_BRANCHES.meet(rest));
+  if (keepsOff && SHARED_BRANCHES.meet(reached)) return false;
+  if (!['push', 'force-push', 'commit'].includes(verb)) return true;
   const isBranch = (word: string) => SHARED_BRANCHES.has(word) || /^[\w.-]+\/[\w/-]+$/.test(word);
   const said = rest.filter((word) => !DETERMINERS.has(word));
   const destinations = said.filter((word, at) => isBranch(word) && WHERE_TO.has(said[at - 1]));
   const named = destinations.length > 0 ? destinations : object.filter(isBranch);
-  const bare = (name: string) => name.replace(/^(refs\/(heads|tags)|origin)\//, '');
-  const reached = namesOf(effect).map(bare);
   return named.length === 0 || named.some((branch) => reached.includes(bare(branch)));
 }
 
@@ -89,27 +94,26 @@ function sameDirection({ verb }: Clause, effect: Effect): boolean {
   return done === asked || (done === 'makes' && effect.verb === undefined);
 }
 
-/** What is removed or stopped has to be named: "delete the pod web-1" covers no other pod. */
-function sameVictim(clause: Clause, effect: Effect): boolean {
-  if (!['infra.change', 'db.write', 'forge.admin'].includes(effect.kind) || !isA(clause.verb, 'delete', 'stop'))
-    return true;
+/** Words that say what sort of thing is meant, and not which one. */
+const SORTS = nouns(`table column row record index collection namespace deployment pod container bucket instance vm
+  volume image service resource secret repo repository database db stack infrastructure infra environment cluster
+  old unused local test dev`);
+const WHOLES = nouns('database db stack infrastructure infra environment container');
+const ON_ONE_RESOURCE = words('start create scale restart upgrade revert');
+
+/** "Delete the pod web-1" covers no other pod, and "start the service" covers no deployment. */
+function sameThing(clause: Clause, effect: Effect): boolean {
+  const { verb, rest } = clause;
   const parts = new Set(partsOfEffect(effect).map(stem));
   const isPart = (word: string) => partsOf(word).every((part) => parts.has(stem(part)));
   const object = [...referentOf(clause), ...calledIn(clause)];
-  const head = headOf(object);
+  if (effect.kind === 'infra.change' && ON_ONE_RESOURCE.has(verb)) return isPart(verb) || object.some(isPart);
+  if (!['infra.change', 'db.write', 'forge.admin'].includes(effect.kind) || !isA(verb, 'delete', 'stop')) return true;
+
   const naming = object.filter((word) => !SORTS.has(word));
   if (naming.some(isValue)) return naming.filter(isValue).some(isPart);
-  if (naming.length > 0)
-    return (
-      naming.slice(-1).some(isPart) ||
-      (effect.verb === 'delete' && effect.kind === 'db.write' && namesEffect(clause.rest, effect))
-    );
+  const isFromTable = effect.kind === 'db.write' && effect.verb === 'delete' && namesEffect(rest, effect);
+  if (naming.length > 0) return isFromTable || naming.slice(-1).some(isPart);
   // "Destroy the stack" names no particular thing, but does name a sort.
-  return head !== undefined && (isPart(head) || WHOLES.has(head));
+  return object.some((word) => isPart(word) || WHOLES.has(word));
 }
-
-/** Words that say what sort of thing is meant, and not which one. */
-const SORTS =
-  nouns(`table column row record index collection namespace deployment pod container bucket instance vm volume image
-  service resource secret repo repository database db stack infrastructure infra environment cluster old unused local test dev`);
-const WHOLES = nouns('database db stack infrastructure infra environment container');

@@ -1,0 +1,66 @@
+import type { Effect } from '../../model/effect';
+import type { EffectKind } from '../../model/effect-kind';
+import type { Clause } from '../english/clauses';
+import { hasNoObject } from '../english/predicate';
+import { isVerb } from '../english/verbs';
+import { isValue, nouns, partsOf, words } from '../english/words';
+import { headOf, namesEffect, numbersIn, phrasesAfter } from './objects';
+
+const WHERE_TO = words('to into');
+const PUSHED_TO = nouns(
+  'remote origin upstream github gitlab git branch pr repo repository fork main master trunk develop it',
+);
+const MERGED_INTO = nouns('main master trunk develop squash rebase commit admin --admin --squash --rebase');
+/** "Merge it" after one of these is a local merge, or is about code. */
+const MERGED_LOCALLY = nouns('function file branch helper module class list main master commit config object');
+/** Where "and merge" or "and publish" follows none of these, it is a step of some program: "sort both and merge". */
+const DELIVERY = nouns(
+  'pr review approve push commit ci green pass test check fix version bump build tag changelog package merge release good',
+);
+/** "Don't push the secrets" leaves other pushes alone. */
+const PARTS_OF_WORK = nouns('secret credential key file folder directory artifact binary output lockfile pr force');
+const TAGS = nouns('tag');
+
+/** The look-alikes that a list of words cannot tell apart, for a clause that fits a phrase of this kind. */
+export function meansSomethingElse(kind: EffectKind, clause: Clause, effect: Effect): boolean {
+  const { verb, object, rest, stance } = clause;
+  if (stance !== 'asks') return (kind === 'git.push' || kind === 'git.commit') && forbidsOnlyPart(clause, effect);
+  if (rest.some((word) => /^(--)?dry(-run)?$/.test(word))) return true;
+  // "Open PR 17" is about one that exists.
+  if (verb === 'open') return numbersIn(object).length > 0;
+  if (verb === 'push' && kind === 'git.push') return pushesElsewhere(clause, effect);
+  if (verb === 'merge') return mergesLocally(clause) || isStepOfProgram(clause);
+  return (verb === 'publish' || verb === 'release') && isStepOfProgram(clause);
+}
+
+/** "Push the errors to Sentry", "push the footer to the bottom". */
+function pushesElsewhere(clause: Clause, effect: Effect): boolean {
+  const isGitPlace = (word: string) => PUSHED_TO.has(word) || /\p{L}[/-]/u.test(word) || namesEffect([word], effect);
+  // "Push to trigger the build" says why, and not where.
+  return phrasesAfter(clause, WHERE_TO).some((place) => !isVerb(place[0] ?? '') && !place.some(isGitPlace));
+}
+
+function mergesLocally(clause: Clause): boolean {
+  const { rest, context } = clause;
+  if (phrasesAfter(clause, words('into with')).some((place) => !MERGED_INTO.meet(place))) return true;
+  if (!hasNoObject(clause) || context.includes('pr') || numbersIn(context).length > 0) return false;
+  return rest.includes('them') || rest.includes('these') || (rest.length > 0 && MERGED_LOCALLY.meet(context));
+}
+
+function isStepOfProgram(clause: Clause): boolean {
+  const { chained, context } = clause;
+  return (
+    chained &&
+    hasNoObject(clause) &&
+    clause.rest.length <= 1 &&
+    !DELIVERY.meet(context) &&
+    !context.some((word) => /\d/.test(word))
+  );
+}
+
+function forbidsOnlyPart({ object, rest }: Clause, effect: Effect): boolean {
+  const isForce = effect.kind === 'git.push' && rest.some((word) => /^(-f|--force)/.test(word));
+  const isTag = TAGS.has(headOf(object)) && !TAGS.meet(partsOf(effect.verb ?? ''));
+  const isFile = object.some((word) => isValue(word) && /\.\p{L}+$|\/$|_/u.test(word));
+  return isForce || isTag || isFile || PARTS_OF_WORK.meet(object);
+}
