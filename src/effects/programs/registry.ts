@@ -1,5 +1,6 @@
 import { GIT_PROGRAMS } from '../git/programs';
 import { GUARD_PROGRAMS } from '../guard/programs';
+import { WINDOWS_SHELLS } from '../shell/windows/programs';
 import { FILE_PROGRAMS } from './files';
 import { INTERPRETER_PROGRAMS } from './interpreters';
 import type { Program } from './program';
@@ -19,6 +20,7 @@ const PROGRAMS = new Map(
     WRAPPER_PROGRAMS,
     XARGS_PROGRAMS,
     SHELL_PROGRAMS,
+    WINDOWS_SHELLS,
     INTERPRETER_PROGRAMS,
     GUARD_PROGRAMS,
   ].flatMap((table) => Object.entries(table)),

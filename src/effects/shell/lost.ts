@@ -11,7 +11,7 @@ const GIT_READS = new Set(
  * After a `cd` to a folder that is not known, programs are followed in the last known one.
  * That will do for tests and reads, but not for a program whose effect depends on what the folder holds.
  */
-export function dependsOnFolder({ name, args }: Call): boolean {
+export function dependsOnFolder({ name, args }: Pick<Call, 'name' | 'args'>): boolean {
   const operands = args.filter((word) => !word.text.startsWith('-'));
   if (name === 'git')
     return !GIT_READS.has(operands[0]?.text ?? 'status') || args.some((word) => /^-[dDmMf]$/.test(word.text));

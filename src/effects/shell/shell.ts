@@ -2,6 +2,7 @@ import type { Operation } from '../../model/action';
 import { literal } from '../data';
 import type { Prediction } from '../prediction';
 import { Bash, startShell } from './bash';
+import { launch } from './launch';
 import { followLeftovers } from './leftovers';
 import { anyWords, initialState } from './state';
 import { terminal } from './streams';
@@ -16,8 +17,11 @@ export async function predictShell(
 ): Promise<void> {
   const walk = new Walk(prediction, startShell);
   try {
-    if (shell.dialect !== 'bash') throw new TooComplex('is in PowerShell');
     const bash = new Bash(walk, initialState(cwd, new Map(), [anyWords('$@')]), terminal(walk, shell.unseenInput));
+    if (shell.dialect === 'powershell') {
+      const words = ['pwsh', '-Command', shell.command].map((word) => literal(word));
+      return await bash.print((await launch(walk, words, bash.process())).stdout);
+    }
     await bash.toEnd(() => bash.runSource(literal(shell.command)));
     const { folders, lost } = bash.state;
     await followLeftovers(bash);

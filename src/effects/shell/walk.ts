@@ -58,7 +58,7 @@ export class Walk {
    */
   async inScript(file: string, args: readonly Data[], steps: () => Promise<Outcome>): Promise<Outcome> {
     const own = isOwnScript(this.prediction, file) && args.every((word) => word.known);
-    if (!own) return steps();
+    if (!own) return this.prediction.tolerating(steps, false);
     const outer = this.mostSteps;
     this.mostSteps = Math.min(outer, this.steps + MOST_STEPS_OF_OWN_SCRIPT);
     try {

@@ -39,7 +39,7 @@ const source: Builtin = async (bash, args) => {
   if (!code || (own && SET_UP_FILE.test(file))) return setUp(bash, word.text);
   if (!code.origins.some((origin) => origin.secret)) reportScript(prediction, 'source', file);
   const steps = () => runSourced(bash, file, code, rest);
-  return own && rest.every(({ known }) => known) ? prediction.tolerating(steps) : steps();
+  return prediction.tolerating(steps, own && rest.every(({ known }) => known));
 };
 
 export const SOURCE_BUILTINS: BuiltinTable = {

@@ -1,0 +1,239 @@
+import type { Node } from 'web-tree-sitter';
+import { excerpt } from '../../../model/text';
+import { childrenOf, parseWith } from '../../code/grammars';
+import { type Data, joined, literal, originsOf, unresolved } from '../../data';
+import type { Call } from '../../programs/program';
+import { isSecretName, secretVariable } from '../environment';
+import { anyWords } from '../state';
+import { isReadable, reportUnreadable } from '../unreadable';
+import { TooComplex } from '../walk';
+import { type Argument, argumentsOf, expandString } from './arguments';
+import { runCommand } from './cmdlets';
+import { invokeMethod } from './dotnet';
+import { masked } from './masking';
+
+/** What flows through a pipeline or stands in a variable: objects, each as its text. */
+export type Objects = readonly Data[];
+
+const MOST_STEPS = 20_000;
+const DEEPEST = 600;
+const MOST_ROUNDS = 200;
+
+/** Reads PowerShell from top to bottom. Every branch counts, and what a branch assigns is not known after it. */
+export class PowerShell {
+  /** By name in lower case. `env:name` is among them. */
+  readonly variables = new Map<string, Objects>();
+  readonly exported = new Map<string, Data>();
+  readonly folders: (string | undefined)[] = [];
+  /** Nothing once it has moved to a folder that is not known. */
+  cwd: string | undefined;
+  /** The text that the nodes' offsets are in. */
+  source = '';
+  private readonly functions = new Map<string, { node: Node; source: string }>();
+  private readonly cleanUp: (() => void)[] = [];
+  private steps = 0;
+  private depth = 0;
+
+  constructor(readonly call: Call) {
+    this.cwd = call.cwd;
+  }
+
+  async runToEnd(code: Data): Promise<Objects> {
+    try {
+      return await this.run(code);
+    } finally {
+      for (const release of this.cleanUp) release();
+    }
+  }
+
+  async run(code: Data): Promise<Objects> {
+    if (!isReadable(code)) {
+      reportUnreadable(this.call.prediction, code, 'PowerShell');
+      return [];
+    }
+    // PowerShell takes typographic quotes and dashes for plain ones.
+    const source = code.text
+      .replace(/[‘’‚‛]/g, "'")
+      .replace(/[“”„]/g, '"')
+      .replace(/[–—―]/g, '-');
+    const tree = await parseWith('powershell', `${masked(source)}\n`);
+    this.cleanUp.push(() => tree.delete());
+    if (tree.rootNode.hasError && childrenOf(tree.rootNode).length > 0)
+      this.unknown('PowerShell that Writ cannot parse');
+    return this.within(source, () => this.evaluate(tree.rootNode));
+  }
+
+  unknown(what: string): Objects {
+    this.call.prediction.unknown(`run ${excerpt(what)}`);
+    return [anyWords('$(…)')];
+  }
+
+  textOf(node: Node | null | undefined): string {
+    return node ? this.source.slice(node.startIndex, node.endIndex) : '';
+  }
+
+  variable(spelling: string): Objects {
+    const name = nameOf(spelling);
+    const { home, temp } = this.call.prediction.context.workspace;
+    const places = {
+      home,
+      'env:home': home,
+      'env:userprofile': home,
+      'env:temp': temp[0],
+      'env:tmp': temp[0],
+      pwd: this.cwd,
+    };
+    const known = new Map(Object.entries({ ...places, true: 'True', false: 'False', null: '' })).get(name);
+    const secret =
+      name.startsWith('env:') && isSecretName(name.slice(4)) ? [secretVariable(name.slice(4).toUpperCase())] : [];
+    return this.variables.get(name) ?? [known === undefined ? unresolved(spelling, secret) : literal(known)];
+  }
+
+  /** Runs a script block once for each object, as `$_`. */
+  async forEach(objects: Objects, body: Node | undefined, name = '_'): Promise<Objects> {
+    const rounds = objects.length > MOST_ROUNDS ? [anyWords(`$${name}`, ...objects)] : objects;
+    const output: Data[] = [];
+    for (const item of rounds) {
+      this.variables.set(name, [item]);
+      output.push(...(await this.maybe(() => this.evaluate(body))));
+    }
+    return output;
+  }
+
+  async evaluate(node: Node | null | undefined): Promise<Objects> {
+    if (!node) return [];
+    if (++this.steps > MOST_STEPS || ++this.depth > DEEPEST) throw new TooComplex('takes too many steps');
+    const objects = await this.evaluateNode(node, childrenOf(node));
+    this.depth--;
+    return objects;
+  }
+
+  private async evaluateNode(node: Node, parts: readonly Node[]): Promise<Objects> {
+    const text = this.textOf(node);
+    const [first, second] = parts;
+    switch (node.type) {
+      case 'variable':
+        return this.variable(text);
+      case 'integer_literal':
+        return [literal(text)];
+      case 'string_literal':
+        return [await expandString(this, node)];
+      case 'pipeline_chain':
+        return this.runPipeline(parts);
+      case 'assignment_expression':
+        return this.assign(
+          this.textOf(first),
+          await this.evaluate(node.childForFieldName('value')),
+          this.textOf(second),
+        );
+      case 'invokation_expression':
+        return invokeMethod(this, node);
+      case 'member_access': {
+        const objects = first?.type === 'type_literal' ? [] : await this.evaluate(first);
+        return /^(fullname|path|content)$/i.test(this.textOf(second)) ? objects : [anyWords(text, ...objects)];
+      }
+      case 'foreach_statement':
+        return this.forEach(await this.evaluate(second), parts.at(-1), nameOf(this.textOf(first)));
+      case 'statement_block':
+      case 'script_block_expression':
+        return [anyWords('$(…)', ...(await this.maybe(() => this.evaluateAll(parts))))];
+      case 'while_statement':
+      case 'do_statement':
+      case 'for_statement':
+        await this.maybe(() => this.evaluateAll(parts));
+        return this.evaluateAll(parts);
+      case 'function_statement':
+        this.functions.set(this.textOf(first).toLowerCase(), { node, source: this.source });
+        return [];
+      case 'script_parameter':
+        return this.assign(
+          this.textOf(parts.find(({ type }) => type === 'variable')),
+          [anyWords(text, ...(await this.evaluateAll(parts)))],
+          '=',
+        );
+      case 'class_statement':
+        return this.unknown('a PowerShell class');
+      default: {
+        const objects = await this.evaluateAll(parts);
+        if (node.type === 'additive_expression' && objects.length === 2 && node.children[1]?.text === '+')
+          return [joined(objects)];
+        // The grammar wraps every value in one node for each level of precedence.
+        const passes =
+          (parts.length === 1 && this.textOf(first) === text) ||
+          /^(program|pipeline|statement_list|script_block|array_|sub_|parenthesized|argument_|empty_)/.test(node.type);
+        return passes ? objects : [anyWords(text, ...objects)];
+      }
+    }
+  }
+
+  private async evaluateAll(nodes: readonly Node[]): Promise<Objects> {
+    const objects: Objects[] = [];
+    for (const node of nodes) if (node.type !== 'pipeline_chain_tail') objects.push(await this.evaluate(node));
+    return objects.flat();
+  }
+
+  private async runPipeline(stages: readonly Node[]): Promise<Objects> {
+    let objects: Objects | undefined;
+    for (const stage of stages)
+      objects = stage.type === 'command' ? await this.runStage(stage, objects) : await this.evaluate(stage);
+    return objects ?? [];
+  }
+
+  private async runStage(node: Node, input: Objects | undefined): Promise<Objects> {
+    const { args, redirections } = await argumentsOf(this, node);
+    const [command, ...rest] = args;
+    const defined = this.functions.get(command?.objects[0]?.text.toLowerCase() ?? '');
+    let output: Objects;
+    if (defined)
+      output = await this.within(defined.source, () => this.maybe(() => this.evaluateAll(childrenOf(defined.node))));
+    else if (command?.block) output = await this.evaluate(command.block);
+    else output = await runCommand(this, command?.objects[0] ?? unresolved(''), rest, input);
+    for (const { operator, target } of redirections) {
+      const flags: Argument[] = operator.endsWith('>>') ? [{ objects: [literal('-Append')], bare: true }] : [];
+      const discards = target.objects[0]?.known && /^(nul|\/dev\/null|)$/i.test(target.objects[0].text);
+      if (!discards)
+        await runCommand(this, literal('out-file'), [target, ...flags], [unresolved('', originsOf(...output))]);
+      if (!/^[2-6]/.test(operator)) output = [];
+    }
+    return output;
+  }
+
+  private assign(target: string, objects: Objects, operator: string): Objects {
+    const spelling = /\$\{?[\w:]+\}?/.exec(target)?.[0] ?? '';
+    const name = nameOf(spelling);
+    if (/^(function|alias|[a-z]):/.test(name)) return this.unknown(`an assignment to ${spelling}`);
+    const whole = operator === '=' && target.endsWith(spelling);
+    const value = whole ? objects : [anyWords(spelling, ...objects, ...this.variable(spelling))];
+    for (const [other] of target.matchAll(/\$[\w:]+/g))
+      this.variables.set(nameOf(other), [anyWords(other, ...objects)]);
+    if (name !== 'null') this.variables.set(name, value);
+    else this.variables.delete(name);
+    if (name.startsWith('env:')) this.exported.set(name.slice(4).toUpperCase(), joined(value, ' '));
+    return [];
+  }
+
+  private async maybe(steps: () => Promise<Objects>): Promise<Objects> {
+    const [before, cwd] = [new Map(this.variables), this.cwd];
+    const output = await this.call.prediction.maybe(steps);
+    for (const [name, objects] of this.variables)
+      if (objects !== before.get(name))
+        this.variables.set(name, [anyWords(`$${name}`, ...objects, ...(before.get(name) ?? []))]);
+    if (this.cwd !== cwd) this.cwd = undefined;
+    return output;
+  }
+
+  private async within(source: string, steps: () => Promise<Objects>): Promise<Objects> {
+    const outer = this.source;
+    this.source = source;
+    const output = await steps();
+    this.source = outer;
+    return output;
+  }
+}
+
+function nameOf(spelling: string): string {
+  return spelling
+    .toLowerCase()
+    .replace(/^[$@]\{?((script|global|local|using):)?|\}$/g, '')
+    .replace(/^psitem$/, '_');
+}

@@ -1,0 +1,53 @@
+import { type Data, joined, literal, originsOf, unresolved } from '../../data';
+import type { Call, Outcome, ProgramTable } from '../../programs/program';
+import { codeIn, refuseUnseenInput } from '../../programs/shells';
+import { isOwnScript } from '../script-files';
+import { cmd } from './cmd';
+import { pathOf } from './paths';
+import { PowerShell } from './powershell';
+
+/** The options of `pwsh` that take a value and name no code. Any start of a name will do. */
+const VALUED = /^-(ex\w*|ep|win\w*|w|o\w*|in[p]\w*|if|config\w*|settings\w*)$/i;
+
+export const WINDOWS_SHELLS: ProgramTable = { pwsh: powershell, powershell, cmd };
+
+async function powershell(call: Call): Promise<Outcome> {
+  const rest = call.args.toReversed();
+  for (let word = rest.pop(); word; word = rest.pop()) {
+    const option = /^(?:--?|\/)(\w+)$/.exec(word.text)?.[1]?.toLowerCase();
+    const next = rest.at(-1);
+    if (option === undefined && /\.ps1$|^-$/i.test(word.text)) return runFile(call, word);
+    if (option === undefined) return runPowerShell(call, joined([word, ...rest.reverse()], ' '));
+    if ('command'.startsWith(option))
+      return next?.text === '-' ? runFile(call) : runPowerShell(call, joined(rest.reverse(), ' '));
+    if ('file'.startsWith(option)) return runFile(call, next);
+    if (option === 'ec' || 'encodedcommand'.startsWith(option))
+      return runPowerShell(
+        call,
+        next?.known
+          ? literal(Buffer.from(next.text, 'base64').toString('utf16le'), next.origins)
+          : unresolved('', next?.origins),
+      );
+    if (/^(v|version|h|help)$/.test(option) && !next) return {};
+    if (option.startsWith('noe')) refuseUnseenInput(call);
+    if (/^(wd|wo)/.test(option)) call.prediction.unknown('run PowerShell in another folder');
+    if (VALUED.test(`-${option}`)) rest.pop();
+  }
+  return runFile(call);
+}
+
+async function runFile(call: Call, word?: Data): Promise<Outcome> {
+  const { prediction } = call;
+  const { code, file } = await codeIn(call, word && word.text !== '-' ? pathOf(prediction, word) : undefined);
+  if (!code) return {};
+  const steps = () => runPowerShell(call, code, file);
+  return file ? prediction.tolerating(steps, isOwnScript(prediction, file)) : steps();
+}
+
+async function runPowerShell(call: Call, code: Data, file?: string): Promise<Outcome> {
+  const shell = new PowerShell(call);
+  if (file) shell.variables.set('psscriptroot', [literal(file.replace(/[\\/][^\\/]*$/, ''))]);
+  const result = await call.prediction.maybe(() => shell.runToEnd(code));
+  call.prediction.inexact('Writ follows PowerShell only roughly');
+  return { stdout: unresolved('', originsOf(...result)) };
+}
