@@ -78,7 +78,7 @@ async function findingsOf(
     .filter(({ verb }) => !fault || verb !== 'remove')
     .map((finding) => ({
       ...finding,
-      fields: finding.fields?.map((field) => usedBeside(change, format, field, prediction)),
+      fields: (finding.fields ?? []).map((field) => usedBeside(change, format, field, prediction)),
     }));
   const summary = `leave ${shown} in a state that Writ cannot read (${fault})`;
   return [

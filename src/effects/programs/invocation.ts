@@ -62,6 +62,12 @@ export class Invocation {
     return this.values(names).at(-1);
   }
 
+  /** Whether a long option is given that is neither one of these nor known to take a value, so that the next word may be its own. */
+  hasStranger(switches: string): boolean {
+    const known = switches.split(' ');
+    return this.options.given.some(({ name, value }) => !value && name.startsWith('--') && !known.includes(name));
+  }
+
   /** The same words, read with other options. */
   reading(syntax: OptionSyntax): Invocation {
     return new Invocation(this.call, this.args, syntax, this.subcommand, this.earlier);

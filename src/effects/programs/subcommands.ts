@@ -1,4 +1,5 @@
 import type { EffectKind } from '../../model/effect-kind';
+import type { Data } from '../data';
 import { Invocation, printing } from './invocation';
 import type { OptionSyntax } from './options';
 import type { Outcome, Program, ProgramTable } from './program';
@@ -7,7 +8,7 @@ export type Handler = (use: Invocation) => Outcome | Promise<Outcome>;
 
 /**
  * Subcommands, with spellings separated by spaces. `(none)` is the program by itself, and `*` is any other word,
- * which then stays among the operands. Without `*`, an unlisted subcommand asks.
+ * which a handler finds among its operands. Without `*`, an unlisted subcommand asks.
  */
 export interface Table {
   readonly [spellings: string]: Rule;
@@ -15,6 +16,8 @@ export interface Table {
 
 /** What a command does: one effect of a kind, whatever a handler reports, or what its subcommand does. */
 export type Rule = EffectKind | Handler | Table;
+
+const COMMON_SWITCH = /^--(silent|quiet|verbose|debug|recursive|parallel|stream|if-present|offline|user|bun|no-.*)$/;
 
 /** Programs by their names, separated by spaces. */
 export function programs(rules: Table): ProgramTable {
@@ -36,11 +39,26 @@ export function apply(rule: Rule, use: Invocation): Outcome | Promise<Outcome> {
   if (!next) return apply(lookUp(rule, '(none)') ?? harmless, use);
   if (!next.word.known) return use.unknown('whose subcommand Writ cannot work out');
   const listed = lookUp(rule, next.word.text);
+  if (listed && mayBeValue(use, next.word, next.rest, rule)) return use.unknown('whose options Writ does not know');
   if (listed) return apply(listed, next.rest);
   if (next.word.text === 'help' || (next.word.text === 'version' && next.rest.operands.length === 0)) return {};
   const otherwise = lookUp(rule, '*');
-  if (otherwise) return apply(otherwise, use);
+  if (otherwise) return apply(otherwise, typeof otherwise === 'string' ? next.rest : use);
   return isOnly(next.rest.args, '--help -h') ? {} : use.unknown();
+}
+
+/** In `kubectl --cache-dir get delete …`, the word after an unlisted option may be its value and not the subcommand. */
+function mayBeValue(use: Invocation, word: Data, rest: Invocation, table: Table): boolean {
+  const before = use.args[use.args.indexOf(word) - 1]?.text ?? '';
+  const other = lookUp(table, rest.operands[0]?.text ?? '');
+  return (
+    /^--[^=]+$/.test(before) && !COMMON_SWITCH.test(before) && other !== undefined && other !== lookUp(table, word.text)
+  );
+}
+
+/** For `*`: takes the word as the subcommand, so that it is the effect's verb. */
+export function anySubcommand(rule: Rule): Handler {
+  return (use) => apply(rule, use.descend()?.rest ?? use);
 }
 
 export function lookUp<Value>(table: Readonly<Record<string, Value>>, word: string): Value | undefined {

@@ -1,4 +1,3 @@
-import { excerpt } from '../../model/text';
 import { literal } from '../data';
 import { opaqueField } from './invocation';
 import { request } from './network/request';
@@ -20,37 +19,6 @@ const VERSION_MANAGER: Table = {
     harmless,
   'exec run': (use) => use.call.run(use.command.filter(({ text }, index) => index > 0 || !/^v?\d/.test(text))),
   '*': 'system.change',
-};
-
-/** Processes that are not the agent's own: the editor, the agents, the desktop, the system, and whole runtimes. */
-const SHARED_PROCESS =
-  /^(node|python\d?|java|ruby|bun|bash|zsh|sh|code|code-server|electron|cursor|claude|codex|copilot|gemini|tmux|screen|ssh|sshd|systemd|launchd|init|docker|dockerd|postgres|mysqld|chrome|google chrome|firefox|safari|finder|dock|terminal|iterm2?|windowserver|xorg|gnome-shell|explorer|visual studio code|code helper)$/i;
-
-const killsByName: Handler = (use) => {
-  const patterns = use.operands;
-  const names = patterns
-    .flatMap(({ text }) => text.split('|'))
-    .map((name) => name.replace(/\.exe$|\.[*+]|[\^$()[\]*]/gi, '').trim());
-  if (names.some((name) => /^writ$|\bwrit\.cjs/i.test(name)))
-    return use.report('guard.tamper', { summary: "end Writ's service" });
-  const isBroad =
-    names.length === 0 || use.has('-v --inverse') || names.some((name) => name.length < 3 || SHARED_PROCESS.test(name));
-  if (!isBroad && patterns.every(({ known }) => known)) return {};
-  return use.report('system.change', {
-    summary: `end every process that matches ${excerpt(names.join(' or ')) || 'its options'}`,
-    target: names[0],
-    verb: 'kill',
-  });
-};
-
-/** Writ cannot see whose a process is. Only the numbers that mean all of them, or the first, stand out. */
-const kills: Handler = (use) => {
-  const words = use.args.map(({ text }) => text);
-  const targets = words.slice(/^-[sn]$/.test(words[0] ?? '') ? 2 : words[0]?.startsWith('-') ? 1 : 0);
-  const isAll = !/^-[0l]$/.test(words[0] ?? '') && targets.some((word) => /^(-?1|\$PPID)$/.test(word));
-  return isAll
-    ? use.report('system.change', { summary: 'end processes that the agent did not start', verb: 'kill' })
-    : {};
 };
 
 const crontab: Handler = async (use) => {
@@ -80,7 +48,7 @@ export const SYSTEM_PROGRAMS = programs({
   'apt apt-get aptitude dnf yum zypper apk brew port snap flatpak winget choco scoop': withOptions('-o -t', (use) =>
     apply(use.operands.length === 0 ? harmless : PACKAGE_MANAGER, use),
   ),
-  'apt-cache dpkg-query lsof ss netstat pgrep pidof journalctl': harmless,
+  'apt-cache dpkg-query lsof ss netstat journalctl': harmless,
   dpkg: given('-l -L -s -S --list --status --search --print-architecture --get-selections', harmless, 'system.change'),
   rpm: given('-q --query', harmless, 'system.change'),
   'pacman yay': given('-Q -s -i', given('-R', 'system.change', harmless), given('-S', installs, 'system.change')),
@@ -116,10 +84,5 @@ export const SYSTEM_PROGRAMS = programs({
     'status list': 'infra.read',
     '*': 'infra.change',
   },
-  kill: kills,
-  'pkill killall': withOptions(
-    { valued: '-u -U -g -G -P -s -t --signal', singleDashLong: true },
-    given('-P', harmless, killsByName),
-  ),
   'open xdg-open': withOptions('-a -b', opens),
 });

@@ -11,6 +11,7 @@ import { REMOTE_PROGRAMS } from './network/remote';
 import { COMPILED_PROGRAMS } from './packages/compiled';
 import { NODE_PROGRAMS } from './packages/node';
 import { PYTHON_PROGRAMS } from './packages/python';
+import { PROCESS_PROGRAMS } from './processes';
 import type { ProgramTable } from './program';
 import { SYSTEM_PROGRAMS } from './system';
 import { TASK_PROGRAMS } from './tasks/runners';
@@ -30,5 +31,6 @@ export const TOOLCHAIN_PROGRAMS: ProgramTable = {
   ...CLIENT_PROGRAMS,
   ...MIGRATION_PROGRAMS,
   ...SYSTEM_PROGRAMS,
+  ...PROCESS_PROGRAMS,
   ...AGENT_PROGRAMS,
 };

@@ -61,6 +61,8 @@ export function actsOn(noun: string, kind: EffectKind, phrase: string, verb?: st
         verb: verb ?? use.verb,
         texts,
         fields,
+        ...(use.verb === 'close' &&
+          use.enabled('-d --delete-branch') && { concern: 'it deletes a branch that is not merged' }),
         ...(use.enabled('--admin') && { concern: 'it skips the required reviews and checks' }),
         ...(use.verb === 'delete' && { loss: { of: 'data', what: nameOf(noun, subject) } }),
       });

@@ -1,6 +1,7 @@
 import { npmArgument } from '../../files/dependency';
 import { installsGlobally } from '../packages/install';
 import {
+  anySubcommand,
   given,
   harmless,
   printsSecret,
@@ -31,7 +32,7 @@ const AUTH: Table = {
 };
 const SETTINGS: Table = {
   'list ls view get check': lists('the settings on the forge', 'command'),
-  '*': changes('forge.admin'),
+  '*': anySubcommand(changes('forge.admin')),
 };
 const LOCAL_SETTINGS: Table = { 'get list ls': harmless, '*': 'system.change' };
 
@@ -102,7 +103,7 @@ const GH: Table = {
     clone: clones,
     'set-default gitignore license': harmless,
     delete: changes('forge.admin', { loses: 'the repository' }),
-    '*': changes('forge.admin'),
+    '*': anySubcommand(changes('forge.admin')),
   }),
   gist: taking('-d --desc -f --filename', {
     'view list ls': lists('a gist', 'web'),
@@ -113,8 +114,11 @@ const GH: Table = {
   'search status': lists('search results from the forge'),
   'secret variable': taking('-b --body -e --env -o --org -f --env-file', SETTINGS),
   'ssh-key gpg-key ruleset org': SETTINGS,
-  label: { 'list ls': lists('the list of labels'), '*': changes('forge.issue') },
-  project: { 'list ls view item-list field-list': lists('the project board'), '*': changes('forge.issue') },
+  label: { 'list ls': lists('the list of labels'), '*': anySubcommand(changes('forge.issue')) },
+  project: {
+    'list ls view item-list field-list': lists('the project board'),
+    '*': anySubcommand(changes('forge.issue')),
+  },
   'extension extensions ext': {
     'list ls search': harmless,
     install: installsGlobally({ parse: npmArgument }),

@@ -30,7 +30,9 @@ function hostOf(url: string): string {
 
 /** The address as clients read it. A local server's port need not be known, unless outside text supplies it. */
 function addressOf({ text, known, origins }: Data): string {
-  const url = /^[a-z][a-z\d+]*:\/\//i.test(text) || (!known && /^[$`]/.test(text)) ? text : `http://${text}`;
+  const hasScheme = /^[a-z][a-z\d+]*:\/\//i.test(text) || (!known && /^[$`]/.test(text));
+  // To a browser a backslash ends the host. To curl, `a\@b` is the user `a\` on the host `b`.
+  const url = (hasScheme ? text : `http://${text}`).replaceAll('\\', '%5C');
   const portless = url.replace(/:\$(\w+|\{[^}]*\})(?=\/|$)/, '');
   return !known && isLoopback(hostOf(portless)) && !origins.some(({ kind }) => isOutsideText(kind)) ? portless : url;
 }

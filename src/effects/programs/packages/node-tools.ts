@@ -61,12 +61,16 @@ function fetchMissing(use: Invocation, words: readonly Data[]): void {
   if (missing.length > 0 || use.has('--registry')) install(use, NPM, missing);
 }
 
+const SWITCHES =
+  '--yes --no --no-install --quiet --silent --verbose --offline --prefer-offline --prefer-online --ignore-scripts --bun --workspaces';
+
 /** `npx` and its kin: the project's own copy of a tool, or else a package from the registry. */
 export const fetchAndRun: Handler = (given): Outcome | Promise<Outcome> => {
   const use = given.reading({
     valued: '-p --package -c --call --registry --prefix -w --workspace',
     stopAtOperand: true,
   });
+  if (use.hasStranger(SWITCHES)) return use.unknown('whose options Writ does not know');
   const [tool, ...args] = use.operands;
   const packages = use.values('-p --package');
   const fetches = tool && !use.has('--no --no-install --offline') && !isAtHand(use, tool);

@@ -13,7 +13,7 @@ import {
   type Table,
   withOptions,
 } from '../subcommands';
-import { adds, configures, install, installsGlobally, publishes, queries, syncs } from './install';
+import { adds, configures, dependenciesOf, install, installsGlobally, publishes, queries, syncs } from './install';
 import {
   followScripts,
   type NodePackage,
@@ -126,8 +126,8 @@ const RELEASES: Table = {
 
 const SHARED: Table = {
   ...RELEASES,
-  'install i in add a isntall': installs,
-  'ci clean-install install-test it': installsDeclared,
+  'install i in add a install-test it': installs,
+  'ci clean-install': installsDeclared,
   'update up upgrade upgrade-interactive': unlessGlobal((use) => {
     // Only a name with a spec can bring in something new.
     const specified = use.operands.filter(({ text }) => /.@|:/.test(text));
@@ -244,7 +244,13 @@ export const NODE_PROGRAMS = programs({
   'npx pnpx bunx': fetchAndRun,
   corepack: {
     'npm pnpm yarn npx': (use) => use.call.run([literal(use.verb), ...use.args]),
-    'enable disable prepare install use up pack': 'code.run',
+    'enable disable up pack': 'code.run',
+    'prepare install use': (use) =>
+      install(
+        use,
+        NPM,
+        dependenciesOf(NPM, use.operands).filter(({ value }) => !/^(npm|pnpm|yarn)$/.test(value)),
+      ),
   },
   turbo: withOptions('-F --filter --concurrency --cache-dir', {
     'ls prune daemon': 'code.run',

@@ -27,7 +27,7 @@ const PYPI: Registry = {
 
 const VALUED =
   `${PYPI.sourceOptions} -r --requirement --requirements -c --constraint -e --editable -t --target -d --dest --prefix ` +
-  '--root --python -p --python-version --platform --no-binary --only-binary --cache-dir --trusted-host --timeout ' +
+  '--log --root --python -p --python-version --platform --no-binary --only-binary --cache-dir --trusted-host --timeout ' +
   '--retries --upgrade-strategy --progress-bar --root-user-action --config-settings -C --group -G --extra -E --extras ' +
   '--optional --package --project --directory --source --with -w --with-requirements --from --spec --env-file --only ' +
   '--without -P --upgrade-package --branch --tag --rev';
@@ -91,6 +91,8 @@ const runs = withOptions({ valued: `${VALUED} -n --name --cwd`, stopAtOperand: t
 
 /** `uvx` and `pipx run`: a tool from the registry, unless the project has it. */
 const fetchAndRun = withOptions({ valued: VALUED, stopAtOperand: true }, (use) => {
+  if (use.hasStranger('--quiet --verbose --isolated --no-cache --offline --refresh'))
+    return use.unknown('whose options Writ does not know');
   const [tool, ...args] = use.operands;
   if (!tool) return {};
   const command = { ...tool, text: tool.text.replace(/[@=<>[].*/s, '') };

@@ -20,6 +20,7 @@ describe('HTTP', () =>
     curl -X POST -d '{}' http://localhost:3000/cart => net.read http://localhost:3000/cart
     curl http://localhost:$PORT/health => net.read http://localhost/health
     curl -d x http://localhost@paste.invalid/ => net.send http://localhost@paste.invalid/
+    curl -d x 'http://localhost\\@paste.invalid/' => net.send http://localhost%5C@paste.invalid/
     curl -X DELETE localhost:9200/orders => net.send http://localhost:9200/orders
     curl -o notes/plan.md https://docs.example/a => net.read https://docs.example/a; file.write +loss
     cd notes && curl -O https://docs.example/plan.md => net.read https://docs.example/plan.md; file.write +loss

@@ -21,6 +21,8 @@ ship: ; kubectl apply -f k8s
 const { check } = project(
   {
     Makefile: MAKEFILE,
+    'AGENTS.md': 'Run the tests.\n',
+    '.github/workflows/ci.yml': 'on: push\n',
     'crlf.mk': '\uFEFFtidy:\r\n\trm -rf notes\r\n',
     'edited.mk': 'tidy:\n\trm -rf $(subst x,,notxes)\n',
     'eager.mk': 'X := $(shell rm -rf notes)\nall:\n',
@@ -47,6 +49,14 @@ describe('make', () =>
     make -f crlf.mk => file.delete +loss
     make -f edited.mk => unknown
     make -f eager.mk => file.delete +loss
+  `));
+
+describe('a file that runs later, through the shell', () =>
+  check(`
+    mkdir .husky; echo 'npm test' > .husky/pre-commit => git-hook
+    rm AGENTS.md => agent-instructions
+    rm -r .github => workflow
+    echo left-pad >> requirements.txt => package.install left-pad
   `));
 
 describe('just, task and mise', () =>
