@@ -2,6 +2,7 @@ import path from 'node:path';
 import { isOn } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
+import { isWithin } from '../paths/spelling';
 import type { Call, Outcome, ProgramTable } from '../programs/program';
 import { SUBCOMMANDS } from './commands/subcommands';
 import { followHelpers, type Invocation, readInvocation } from './invocation';
@@ -40,8 +41,7 @@ async function git(call: Call): Promise<Outcome> {
 
   const { options: understood, inexactOptions = '' } = subcommand;
   const { options, unlisted } = readOptions(args, `${QUIET_OPTIONS} ${understood} ${inexactOptions}`);
-  if (subcommand.reads?.(options) && options.operands.every((word) => word.known || options.has('--list')))
-    return predictReading(invocation);
+  if (subcommand.reads?.(options)) return predictReading(invocation);
   const checkout = await checkoutFor(invocation);
   if (!checkout) return {};
 
@@ -85,6 +85,8 @@ async function noteSurroundings(step: Step, { hooks }: Subcommand): Promise<void
   const skewed = step.invocation.skewed ?? tuned;
   if (skewed) step.doubt(`Writ does not model ${excerpt(skewed)}`);
   if (step.checkout.isBusy) step.doubt('git is in the middle of something');
+  if (disk.touched().some((file) => isWithin(commonFolder, file)))
+    step.doubt("an earlier step changes git's own files");
   if (isOn(setting('core.sparsecheckout'))) step.doubt('the checkout is sparse');
   if (setting('core.symlinks') === 'false') step.doubt('git checks links out as files');
   if ((setting('extensions.objectformat') ?? 'sha1') !== 'sha1') step.doubt('the repository does not use SHA-1');

@@ -35,7 +35,7 @@ export async function predictReading(invocation: Invocation): Promise<Outcome> {
   const { prediction } = call;
   prediction.report({ kind: 'file.read', verb: name, summary: `look at the repository with git ${name}` });
   const checkout = invocation.lost ? undefined : await checkoutAt(prediction, cwd);
-  const answer = checkout && prediction.settled ? await knownAnswer(invocation, checkout) : undefined;
+  const answer = checkout && (await knownAnswer(invocation, checkout));
   if (answer !== undefined) return { status: 'ok', stdout: literal(`${answer}\n`) };
 
   // Only grep's -O and difftool's -x name a program, and the first has it attached.
@@ -86,7 +86,7 @@ function fileOrigins({ call, cwd, name }: Invocation, options: Options): Origin[
 }
 
 /** Scripts pass these answers on to other commands, as in `git push origin "$(git branch --show-current)"`. */
-async function knownAnswer({ name, args }: Invocation, checkout: Checkout): Promise<string | undefined> {
+async function knownAnswer({ name, args, call }: Invocation, checkout: Checkout): Promise<string | undefined> {
   switch ([name, ...args.map(({ text }) => text)].join(' ')) {
     case 'rev-parse --show-toplevel':
       return checkout.repository.root;
@@ -96,7 +96,7 @@ async function knownAnswer({ name, args }: Invocation, checkout: Checkout): Prom
     case 'rev-parse --abbrev-ref HEAD':
       return (await checkout.commit()) && ((await checkout.branch()) ?? 'HEAD');
     case 'rev-parse HEAD':
-      return checkout.hasMoved ? undefined : checkout.commit();
+      return checkout.hasMoved || !call.prediction.settled ? undefined : checkout.commit();
     default:
       return undefined;
   }

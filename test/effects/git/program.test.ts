@@ -57,10 +57,17 @@ describe('committed files that run later', () =>
     machine,
     {
       files,
-      setup: `git switch -qc theirs; echo 'on: pull_request_target' > .github/workflows/ci.yml; echo '{"dependencies":{"left-pad":"1"}}' > package.json; git commit -qam theirs; git switch -q main`,
+      setup: `git switch -qc theirs; echo 'on: pull_request_target' > .github/workflows/ci.yml; echo '{"dependencies":{"left-pad":"1"}}' > package.json; git commit -qam theirs; git update-ref refs/remotes/origin/pr/7 HEAD; git switch -q main`,
     },
     `git switch theirs
     git merge theirs
+    git checkout theirs -- .github
+    git checkout origin/pr/7 -- .github => config.change
+    echo 'on: issues' > .github/workflows/ci.yml && git commit -am ci && git switch theirs => config.change
+    echo 'on: issues' > .github/workflows/ci.yml && git stash && git stash pop => config.change
+    echo two > src/cart.js && git stash && git stash pop
+    printf '%s\\n' '--- /dev/null' '+++ b/.github/workflows/x.yml' '@@ -0,0 +1 @@' '+on: push' | git apply --cached => config.change
+    printf '%s\\n' '--- /dev/null' '+++ b/src/x.js' '@@ -0,0 +1 @@' '+x' | git apply --cached
     git rm .github/workflows/ci.yml => config.change`,
   ));
 

@@ -35,6 +35,7 @@ async function clean(step: Step): Promise<void> {
 
   const stays = (folder: string) => folder === here || tracked.has(folder);
   const entersFolders = options.has('-d') || hasPaths;
+  const removed: string[][] = [];
   for (const name of await candidatesOf(step, pathspec)) {
     const isInTrackedFolder = stays(foldersOf(name).at(-1) ?? '');
     if (!entersFolders && !isInTrackedFolder) {
@@ -46,10 +47,9 @@ async function clean(step: Step): Promise<void> {
     // Git spares another repository unless it is forced twice.
     const hasRepository = inner.some((file) => file.endsWith('/'));
     if (hasRepository && force > 1) step.doubt('it removes another repository');
-    if (hasRepository && force < 2)
-      for (const file of inner.filter((each) => !each.endsWith('/'))) files.remove(file, stays);
-    else files.remove(bare, stays);
+    removed.push(hasRepository && force < 2 ? inner.filter((file) => !file.endsWith('/')) : [bare]);
   }
+  files.remove(removed.flat(), stays);
 }
 
 async function candidatesOf(step: Step, pathspec: Pathspec): Promise<string[]> {

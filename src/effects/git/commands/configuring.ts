@@ -17,7 +17,7 @@ function configAction(options: Options): { action: string; words: Data[] } {
   const [first, ...rest] = options.operands;
   if (first && ACTIONS.includes(first.text)) return { action: first.text, words: rest };
   const flag = options.given.find(({ name }) => `${GETTERS} ${REMOVERS} ${OTHER_WRITERS}`.split(' ').includes(name));
-  return { action: flag?.name.slice(2) ?? (rest.length > 0 ? 'set' : 'get'), words: options.operands };
+  return { action: flag?.name.slice(2) ?? (rest.length > 0 || first?.many ? 'set' : 'get'), words: options.operands };
 }
 
 export const CONFIGURING: SubcommandTable = {

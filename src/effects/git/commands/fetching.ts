@@ -6,7 +6,7 @@ import { type Data, originsOf } from '../../data';
 import { shownUrl } from '../../programs/network/request';
 import { abandon } from '../losses';
 import { noteFetched, proposalOrigin, urlOrigin } from '../outside-refs';
-import { addressFields, mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
+import { addressFields, isUrl, mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
 import { isHarmless, normalKey } from '../settings';
 import { startCheckout } from '../state/checkouts';
 import { shortName, upstreamOf } from '../state/revisions';
@@ -157,7 +157,9 @@ async function clone(step: Step): Promise<void> {
   if (!root || prediction.disk.list(root).length > 0) return;
   makeRepositoryFolder(step, root);
   const { store } = startCheckout(prediction, root);
-  store.settings.set(`remote.${options.value('--origin')?.text ?? 'origin'}.url`, [address.text]);
+  store.settings.set(`remote.${options.value('--origin')?.text ?? 'origin'}.url`, [
+    isUrl(address.text) ? address.text : prediction.disk.resolve(step.cwd, address.text),
+  ]);
 }
 
 /** Git fills the folder with files that Writ does not list. */

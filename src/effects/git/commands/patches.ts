@@ -2,6 +2,7 @@ import { isOutsideText } from '../../../model/origin';
 import { listed } from '../../../model/text';
 import { type Data, literal, unresolved } from '../../data';
 import { overwrite } from '../moves';
+import { judgeStagedPatch } from '../staged-meaning';
 import { type Step, type SubcommandTable, spelled } from '../step';
 import { endsSequence } from './merging';
 
@@ -36,10 +37,11 @@ export const PATCHES: SubcommandTable = {
 async function applyPatches(step: Step): Promise<void> {
   const { options, prediction, checkout, call } = step;
   step.doubt(`Writ does not model all of git ${step.name}`);
-  if (options.has('--cached')) return;
+
   for (const word of options.operands.length > 0 ? options.operands : [literal('-')]) {
     const patch: Data = word.text === '-' ? (call.stdin ?? unresolved('')) : await prediction.readWord(step.cwd, word);
-    if (patch.known) {
+    if (patch.known && options.has('--cached')) await judgeStagedPatch(step, patch.text);
+    else if (patch.known) {
       const cwd = prediction.disk.resolve(checkout.repository.root, options.value('--directory')?.text ?? '.');
       const flags = [`-p${options.value('-p')?.text ?? 1}`, ...(options.has('--reverse') ? ['-R'] : [])];
       await call.run(
@@ -48,7 +50,7 @@ async function applyPatches(step: Step): Promise<void> {
       );
     } else if (options.has('--unsafe-paths') || patch.origins.some(({ kind }) => isOutsideText(kind))) {
       prediction.unknown('apply a patch from outside that Writ cannot read first', patch.origins);
-    } else if (options.has('--reverse')) {
+    } else if (options.has('--reverse') && !options.has('--cached')) {
       // As in `git diff | git apply -R`.
       const index = await checkout.index();
       await overwrite(step, index, await checkout.files.edited(index));

@@ -57,7 +57,7 @@ async function push(step: Step): Promise<void> {
   for (const group of isBulk || updates.length === 0 ? [updates] : updates.map((update) => [update]))
     await reportPush(step, remote, group);
 
-  if (!remote.name || remote.name === '.') step.doubt('the other side may be a repository on this machine');
+  step.doubt('the remote may refuse it');
   for (const { source, commit, destination } of updates) {
     const tracking = await trackingRef(step, remote, destination);
     const old = tracking && (await step.store.ref(tracking));
@@ -70,8 +70,6 @@ async function push(step: Step): Promise<void> {
     `${step.checkout.repository.root} push ${remote.shown}`,
     JSON.stringify(updates.map(({ destination, commit }) => [destination, commit && step.store.inDelta(commit)])),
   );
-  // Whether the remote accepts it is not known.
-  step.refuse();
 }
 
 async function reportPush(step: Step, remote: Remote, updates: readonly Update[]): Promise<void> {
@@ -212,9 +210,7 @@ async function expand(step: Step, remote: Remote, word: Data): Promise<Update[]>
   const commit = refspec.source ? await step.commitOf({ ...word, text: refspec.source }) : null;
   if (!source && commit && !name.startsWith('refs/'))
     step.doubt('git may refuse a destination that is not a full name');
-  return [
-    { source, commit, destination, forced, isOwn: word.known && (destination === source || destination === current) },
-  ];
+  return [{ source, commit, destination, forced, isOwn: word.known && destination === (source ?? current) }];
 }
 
 /** `--follow-tags` takes along the annotated tags on the commits that it sends. */

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { listed } from '../../../model/text';
 import { plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
+import { judgeStaged } from '../staged-meaning';
 import { isHidden, overlaid, same } from '../state/trees';
 import { isWithin } from '../state/work-tree';
 import { type Step, type Subcommand, type SubcommandTable, spelled } from '../step';
@@ -46,6 +47,7 @@ export async function stage(step: Step, names: readonly string[]): Promise<void>
   const staged = overlaid(index, await step.checkout.files.versions(seen, index), seen);
   if (seen.some((name) => staged.has(path.posix.dirname(name)))) step.doubt('a folder takes the place of a file');
   step.checkout.setIndex(staged);
+  judgeStaged(step, seen);
 }
 
 const rm: Subcommand = {
@@ -74,12 +76,10 @@ const rm: Subcommand = {
     const removed = names.filter((name) => !unsafe.has(name));
     checkout.setIndex(overlaid(index, new Map(), removed));
     if (options.has('--cached')) return;
-    for (const name of removed) {
-      const isFolder = files.typeOf(name) === 'directory';
-      if (isFolder) step.doubt('it removes a submodule or a folder');
-      if (!isFolder || (index.get(name)?.mode === '160000' && options.has('--force')))
-        files.remove(name, (folder) => files.pathOf(folder) === step.cwd);
-    }
+    const folders = new Set(removed.filter((name) => files.typeOf(name) === 'directory'));
+    if (folders.size > 0) step.doubt('it removes a submodule or a folder');
+    const goes = (name: string) => !folders.has(name) || (index.get(name)?.mode === '160000' && options.has('--force'));
+    files.remove(removed.filter(goes), (folder) => files.pathOf(folder) === step.cwd);
   },
 };
 
@@ -134,6 +134,10 @@ const mv: Subcommand = {
         index.set(move.to + name.slice(move.from.length), entry);
       }
       prediction.disk.move(files.pathOf(move.from), files.pathOf(move.to));
+      judgeStaged(
+        step,
+        tracked(move.to).map(([name]) => name),
+      );
     }
     checkout.setIndex(index);
   },

@@ -4,6 +4,7 @@ import type { Data } from '../../data';
 import { dropStash, stashedWork } from '../losses';
 import { mergeIn, overwrite, plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
+import { judgeStaged } from '../staged-meaning';
 import { differing, EMPTY_TREE, isHidden, overlaid, same } from '../state/trees';
 import type { Step, SubcommandTable } from '../step';
 
@@ -81,6 +82,7 @@ async function save(step: Step, paths: readonly Data[]): Promise<void> {
       ? !index.has(name) || same(now.get(name), headTree.get(name))
       : !headTree.has(name) || (paths.length > 0 && !index.has(name));
   if (changed.some(isOdd)) step.doubt('the index and the work tree pull a file in opposite directions');
+  judgeStaged(step, [...changed, ...untracked]);
   const part = (tree: Tree) => store.plan({ tree, parents: [], subject: '' });
   const parents = [head, part(index), ...(untracked.length > 0 ? [part(await files.versions(untracked, index))] : [])];
   const subject = options.value('--message')?.text ?? 'WIP';

@@ -104,7 +104,13 @@ async function restore(
   // Taking one side of a conflict is how conflicts are resolved, and both sides stay in their commits.
   const conflicts = await checkout.index();
   const settled = names.filter((name) => source || conflicts.get(name)?.flag !== 'conflicted');
-  if (files) await overwrite(step, tree, settled, await originsOfRevision(step, source?.text));
+  const origins = await originsOfRevision(step, source?.text);
+  if (files) await overwrite(step, tree, settled, origins);
+  // Picking files out of somebody else's work is an edit like any other, and is judged by what it means.
+  for (const file of files && origins.length > 0 ? settled.map((name) => checkout.files.pathOf(name)) : []) {
+    const entry = step.prediction.disk.entry(file);
+    if (entry?.type === 'file' && entry.content.from === 'git') step.prediction.disk.put(file, entry);
+  }
   if (staged) checkout.setIndex(overlaid(index, tree, settled));
   if (files) await resetSubmodules(step, names);
 }

@@ -67,7 +67,13 @@ export const UPKEEP: SubcommandTable = {
   rerere: bookkeeping('change the recorded conflict resolutions', 'status diff remaining'),
   replace: bookkeeping('make one object stand for another', 'list'),
   'sparse-checkout': bookkeeping('change which files are checked out', 'list check-rules'),
-  'update-index': bookkeeping('change the index'),
+  'update-index': {
+    options: '--cacheinfo --index-info',
+    async predict(step) {
+      if (step.options.has('--cacheinfo --index-info')) step.prediction.unknown('stage content that is in no file');
+      else await bookkeeping('change the index').predict(step);
+    },
+  },
   'pack-refs': bookkeeping('pack the refs'),
   'commit-graph': bookkeeping('write the commit graph', 'verify'),
   'multi-pack-index': bookkeeping('index the packs', 'verify'),

@@ -7,7 +7,7 @@ import type { Content } from '../../disk/entry';
 import type { Prediction } from '../../prediction';
 import { matchesIgnoreRule } from '../patterns';
 import type { Store } from './store';
-import { foldersOf, same } from './trees';
+import { EMPTY_TREE, foldersOf, overlaid, same } from './trees';
 
 /** Past this many files in one step, contents are not read and folders are not walked. */
 export const MOST_FILES = 3000;
@@ -50,7 +50,7 @@ export class WorkTree {
     for (const name of names) {
       const known = isWithin(touched, name) ? undefined : unchanged(name);
       const file = this.pathOf(name);
-      const entry = known || disk.resolve(this.repository.root, name, false) !== file ? undefined : disk.entry(file);
+      const entry = known || this.isBehindLink(name) ? undefined : disk.entry(file);
       if (known) versions.set(name, { id: known.id, mode: known.mode });
       else if (entry?.type === 'symlink') {
         const bytes = Buffer.from(entry.target);
@@ -136,15 +136,16 @@ export class WorkTree {
   /** Makes these paths as `source` has them, whatever is in the way. */
   async write(source: Tree, names: readonly string[], origins: readonly Origin[] = []): Promise<void> {
     const { disk } = this.prediction;
-    const written = names.filter((name) => source.has(name));
-    const converted = [...(await this.repository.conversions(written))].filter(([, how]) => how === 'always');
+    const written = overlaid(EMPTY_TREE, source, names);
+    const converted = [...(await this.repository.conversions([...written.keys()]))].filter(
+      ([, how]) => how === 'always',
+    );
     if (converted.length > 0) this.prediction.inexact(`git converts ${listed(converted.map(([name]) => name))}`);
     if (names.some((name) => path.basename(name) === '.gitattributes')) this.prediction.inexact('attributes change');
 
     await this.prediction.checkingOut(async () => {
-      for (const name of names) if (!source.has(name) && this.typeOf(name) !== 'directory') this.remove(name);
-      for (const name of written) {
-        const { id, mode } = source.get(name) as TreeEntry;
+      this.remove(names.filter((name) => !source.has(name) && this.typeOf(name) !== 'directory'));
+      for (const [name, { id, mode }] of written) {
         const file = this.pathOf(name);
         const content = this.store.contents.get(id) ?? {
           from: 'git',
@@ -158,15 +159,13 @@ export class WorkTree {
     });
   }
 
-  /** Removes a path, and the folders that this leaves empty, up to one that is `kept`. */
-  remove(name: string, kept: (folder: string) => boolean = () => false): void {
+  /** Removes these paths, and the folders that this leaves empty unless they are `kept`. */
+  remove(names: readonly string[], kept: (folder: string) => boolean = () => false): void {
     const { disk } = this.prediction;
-    if (!this.typeOf(name) || disk.resolve(this.repository.root, name, false) !== this.pathOf(name)) return;
-    disk.remove(this.pathOf(name));
-    for (const folder of foldersOf(name).slice(1).reverse()) {
-      if (kept(folder) || disk.list(this.pathOf(folder)).length > 0) return;
-      disk.remove(this.pathOf(folder));
-    }
+    const present = names.filter((name) => this.typeOf(name) && !this.isBehindLink(name));
+    for (const name of present) disk.remove(this.pathOf(name));
+    for (const folder of [...new Set(present.flatMap(foldersOf))].sort().reverse())
+      if (folder && !kept(folder) && disk.list(this.pathOf(folder)).length === 0) disk.remove(this.pathOf(folder));
   }
 
   /** The ids that stand for a file as it is on the real disk, other than that of its bytes. */
@@ -176,6 +175,11 @@ export class WorkTree {
 
   isRepository(name: string): boolean {
     return this.typeOf(`${name}/.git`) !== undefined;
+  }
+
+  /** Git does not follow a link that has taken the place of a folder. */
+  private isBehindLink(name: string): boolean {
+    return foldersOf(name).some((folder) => this.typeOf(folder) === 'symlink');
   }
 
   /** The real index's entry of a file that the real status found unedited. */
