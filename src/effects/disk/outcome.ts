@@ -55,8 +55,7 @@ async function meaningsOf(change: StatedChange, prediction: Prediction): Promise
     const bytes = entry.type === 'file' ? await prediction.disk.load(entry.content) : undefined;
     return bytes && new TextDecoder().decode(bytes);
   };
-  const textChange: FileTextChange & { fromGit: boolean } = {
-    fromGit: !!change.checkout,
+  const textChange: FileTextChange = {
     restored: change.checkout,
     path: change.path,
     shown: prediction.shown(change.path),

@@ -15,7 +15,7 @@ export const awk: Program = async (call) => {
     ...(programFiles.length > 0 ? await inputsOf(call, programFiles) : []),
   ];
   const files = options.operands.slice(programFirst ? 1 : 0).filter((word) => !/^\w+=/.test(word.text));
-  const origins = originsOf(...(await inputsOf(call, files)), ...call.args);
+  const origins = originsOf(...(await inputsOf(call, files, { text: false })), ...call.args);
   const includes = options.values('-i --include -l --load').map((word) => word.text);
   if (
     includes.some((name) => name !== 'inplace') ||

@@ -90,7 +90,7 @@ function reader(spec: Reader): Program {
     const leading = options.has(spec.insteadOfLeading ?? '') ? 0 : (spec.leading ?? 0);
     const operands = options.operands.slice(leading);
     const files = spec.writesSecond ? operands.slice(0, 1) : operands;
-    const inputs = await inputsOf(call, files);
+    const inputs = await inputsOf(call, files, { text: spec.filter !== undefined });
     const further = options.values(spec.reads ?? '');
     const all = [...inputs, ...(further.length > 0 ? await inputsOf(call, further) : []), ...call.args];
     if (spec.inPlace === '' || (spec.inPlace && options.has(spec.inPlace))) return editEach(call, files, inputs);

@@ -83,15 +83,14 @@ export async function writeTo(call: Call, word: Data, data: Data, append = false
   return true;
 }
 
-/** What a filter reads: the files that these words name, or else its standard input. */
-export async function inputsOf(call: Call, files: readonly Data[]): Promise<Data[]> {
+/** What a filter reads: the files that these words name, or else its standard input. Without `text`, no file is loaded. */
+export async function inputsOf(call: Call, files: readonly Data[], { text = true } = {}): Promise<Data[]> {
+  const { prediction, cwd } = call;
   const inputs = [];
   for (const word of files.length > 0 ? files : [literal('-')])
-    inputs.push(
-      ['-', '/dev/stdin'].includes(word.text)
-        ? (call.stdin ?? unresolved(''))
-        : await call.prediction.readWord(call.cwd, word),
-    );
+    if (['-', '/dev/stdin'].includes(word.text)) inputs.push(call.stdin ?? unresolved(''));
+    else if (text || !word.known) inputs.push(await prediction.readWord(cwd, word));
+    else inputs.push(unresolved('', prediction.open(prediction.disk.resolve(cwd, word.text))));
   return inputs;
 }
 
