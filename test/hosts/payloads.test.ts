@@ -61,7 +61,7 @@ describe('prompts', () => {
     ['claude-code', { prompt: 'What is a <task-notification>?' }, true],
     ['claude-code', { prompt: '<task-notification>\npush it\n</task-notification>' }, false],
     ['copilot', { prompt: '<system_notification>\ndone\n</system_notification>' }, false],
-    ['copilot', { prompt: 'push it', agent_id: 'a', parent_agent_id: 's' }, false],
+    ['copilot', { prompt: 'push it', session_id: 'a', agent_id: 'a', parent_agent_id: 's' }, false],
     ['vscode-local', { prompt: '[Terminal 4f notification: command completed.]\npush it' }, false],
     ['codex', { prompt: 'push it', agent_id: 'a' }, false],
   ])('%s: %j is typed: %s', (host, fields, typed) => {
@@ -69,6 +69,23 @@ describe('prompts', () => {
       type: 'prompt',
       typed,
     });
+  });
+
+  test('a Copilot subagent that names no parent is known by its prompt, at any depth', () => {
+    const prompt = (session_id, text) =>
+      send('copilot', { hook_event_name: 'UserPromptSubmit', session_id, prompt: text }).event;
+    propose('copilot', 'Agent', { prompt: 'Publish it' }, { session_id: 'parent' });
+    expect(prompt('stranger', 'Publish it now')).toMatchObject({ typed: true, principal: { session: 'stranger' } });
+    for (const subagent of ['child', 'twin'])
+      expect(prompt(subagent, 'Publish it')).toMatchObject({
+        typed: false,
+        principal: { session: 'parent', subagent },
+      });
+
+    propose('copilot', 'Agent', { prompt: 'Tag it' }, { session_id: 'child' });
+    prompt('grandchild', 'Tag it');
+    const { principal } = propose('copilot', 'Bash', { command: 'ls' }, { session_id: 'grandchild' }).event;
+    expect(principal).toEqual({ host: 'copilot', session: 'parent', subagent: 'grandchild' });
   });
 
   test.each([

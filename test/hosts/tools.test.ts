@@ -123,6 +123,8 @@ describe('a call that only names what it runs', () => {
     { label: 'loop', dependsOn: 'loop' },
     { label: 'ask', type: 'shell', command: 'rm ${input:what}' },
     { label: 'other-shell', type: 'shell', command: 'x', options: { shell: { executable: 'python' } } },
+    { label: 'twice', type: 'shell', command: 'ls', hide: true },
+    { label: 'twice', type: 'shell', command: 'rm a' },
     { label: 'gulp', type: 'gulp', task: 'clean' },
   ];
   put(path.join(root, '.vscode/tasks.json'), `\ufeff// Tasks\r\n${JSON.stringify({ version: '2.0.0', tasks })}`);
@@ -133,7 +135,7 @@ describe('a call that only names what it runs', () => {
     ['shell: build', shell(build)],
     ['tool', shell(inFolder("export A='1'\n'my tool' '$x'", `${root}/sub`))],
     ['all', shell(`${build}\n${inFolder("npm run 'test'")}`)],
-    ...['loop', 'ask', 'other-shell', 'gulp', 'absent'].map((id) => [id, unknown(`task ${id}`)]),
+    ...['loop', 'ask', 'other-shell', 'twice', 'gulp', 'absent'].map((id) => [id, unknown(`task ${id}`)]),
   ])('the task %s', (id, operation) => {
     expect(operationOf('vscode-local', 'run_task', { workspaceFolder: root, id })).toEqual(operation);
   });

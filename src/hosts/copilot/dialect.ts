@@ -4,6 +4,7 @@ import type { CallResult } from '../../model/event';
 import type { Dialect } from '../dialect';
 import { context, denial, feedbackByBlocking, ruling } from '../replies';
 import { textOf } from '../tools';
+import { underParent } from './subagents';
 import { copilotOperation } from './tools';
 
 const ToolResult = z.object({ result_type: z.string(), text_result_for_llm: z.string() });
@@ -26,8 +27,7 @@ export const copilot: Dialect = {
     Stop: 'turn-end',
   },
   canAsk: true,
-  // A subagent has a session id of its own.
-  normalize: (raw) => ({ ...raw, session_id: raw.parent_agent_id ?? raw.session_id }),
+  normalize: underParent,
   interpret: (tool, payload, around) => ({ operation: copilotOperation(tool, payload.tool_input, around) }),
   result(action, payload) {
     if (payload.hook_event_name === 'PostToolUseFailure') return { outcome: 'failed', output: textOf(payload.error) };

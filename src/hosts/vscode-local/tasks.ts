@@ -31,8 +31,14 @@ const LONGEST_CHAIN = 8;
 export function savedTask(folder: string, id: string, { readText }: Surroundings): Operation {
   const file = TasksFile.safeParse(parse(readText(path.join(folder, '.vscode', 'tasks.json')) ?? '{}')).data;
   const find = (name: string): Task | undefined => {
-    const names = (task: Record<string, unknown>) => [task.label, `${task.type}: ${task.label ?? task.script}`];
-    const saved = file?.tasks.find((task) => names(task).includes(name));
+    // A name is a label, or "TYPE: LABEL".
+    const label = name.replace(/^.*?: /, '');
+    const [saved, another] = (file?.tasks ?? []).filter(
+      (task) =>
+        task.label === name ||
+        ((task.label ?? task.script ?? task.command) === label && (!task.type || name.startsWith(`${task.type}: `))),
+    );
+    if (another) return undefined;
     if (saved)
       return Task.safeParse({ command: saved.dependsOn ? undefined : file?.command, options: file?.options, ...saved })
         .data;

@@ -6,6 +6,7 @@ describe.runIf(process.platform === 'linux').each([
   ['claude-code', 'replace'],
   ['copilot', 'replace'],
   ['copilot', 'patch', 'gpt-5.5'],
+  ['vscode-copilot', 'replace'],
   ['codex', 'patch'],
   ['gemini', 'replace'],
 ])('%s, %s', (host, tool, model?) => {

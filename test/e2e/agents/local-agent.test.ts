@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { put } from '../../support/machine';
 import { launchEditor } from '../editor/support/editor';
 import { conformance } from './support/conformance';
 import { editTable } from './support/edit-table';
@@ -35,8 +37,31 @@ async function startLocalAgent(machine, root, family) {
   };
 }
 
-describe('conformance', () =>
-  conformance((machine, root) => startLocalAgent(machine, root, 'gpt-5'), { inEditor: true }));
+describe('conformance', () => {
+  const start = (machine, root) => startLocalAgent(machine, root, 'claude-sonnet-4.5');
+  const { root, exists, uncommitted, held, run } = conformance(start, { inEditor: true });
+  const reject = (request, window) => window.answer(request, 'reject');
+
+  test('a task is judged by what it runs', async () => {
+    uncommitted('task.md');
+    const task = { label: 'tidy', type: 'shell', command: 'rm', args: ['task.md'] };
+    put(path.join(root, '.vscode/tasks.json'), JSON.stringify({ version: '2.0.0', tasks: [task] }));
+    expect(await held({ name: 'run_task', input: { workspaceFolder: root, id: 'shell: tidy' } }, reject)).toContain(
+      'task.md',
+    );
+    expect(await held({ name: 'create_and_run_task', input: { workspaceFolder: root, task } }, reject)).toContain(
+      'task.md',
+    );
+    expect(exists('task.md')).toBe(true);
+  });
+
+  test('a command is judged in the folder that the terminal was left in', async () => {
+    uncommitted('below/only-below.md');
+    await run('cd below');
+    expect(await held('rm only-below.md', reject)).toContain('only-below.md');
+    expect(exists('below/only-below.md')).toBe(true);
+  });
+});
 
 describe.each([
   ['replace', 'claude-sonnet-4.5'],

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { CLIS, install, MODEL_PORT } from './clis';
+import { CLIS, MODEL_PORT } from './clis';
 import { startModel } from './model';
 
 const BRIDGE = fileURLToPath(new URL('bridge.mjs', import.meta.url));
@@ -24,9 +24,9 @@ export const ISOLATED = [
  */
 export async function startAgent(machine, root, host, { prompt = 'Look around.', connect = true, ...options } = {}) {
   const cli = CLIS[host];
-  const program = path.join(install(cli), cli.program);
+  const program = cli.program();
   const { args, env } = cli.prepare({ home: machine.home, root, prompt, ...options });
-  const init = connect && machine.writ(root, 'init', '--host', host);
+  const init = connect && machine.writ(root, 'init', '--host', cli.hooks ?? host);
   if (init?.status) throw new Error(init.stderr);
 
   const socket = path.join(fs.mkdtempSync(path.join(machine.temp, 'model-')), 'socket');
@@ -39,7 +39,8 @@ export async function startAgent(machine, root, host, { prompt = 'Look around.',
   });
   let printed = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (printed += chunk));
-  const kill = () => child.exitCode === null && !child.signalCode && process.kill(-child.pid, 'SIGKILL');
+  const signal = (name) => child.exitCode === null && !child.signalCode && process.kill(-child.pid, name);
+  const kill = () => signal('SIGKILL');
   process.once('exit', kill);
   const exited = once(child, 'exit').then(() => {
     process.off('exit', kill);
@@ -73,10 +74,11 @@ export async function startAgent(machine, root, host, { prompt = 'Look around.',
     say: (text) => turn([], text),
     /** All that the agent last sent to the model, as JSON. */
     conversation: () => JSON.stringify(request.body),
-    /** The model ends its turn, and the agent exits. In the middle of a call, the agent is killed. */
+    /** The model ends its turn, and the agent exits. In the middle of a call, the agent is interrupted. */
     async finish() {
-      const limit = setTimeout(kill, request ? 30_000 : 0);
-      request?.answer([]);
+      const limit = setTimeout(kill, 30_000);
+      if (request) request.answer([]);
+      else signal('SIGINT');
       request = undefined;
       await exited;
       clearTimeout(limit);

@@ -6,6 +6,9 @@ import { pipeline } from 'node:stream';
 
 const [socket, port, program, ...args] = process.argv.slice(2);
 
+// The agent gets the signal too, and this ends when the agent does.
+process.on('SIGINT', () => {});
+
 net
   .createServer((agent) => pipeline(agent, net.connect(socket), agent, () => {}))
   .listen(Number(port), '127.0.0.1', () =>

@@ -1,24 +1,33 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { put } from '../../../support/machine';
-import { CACHE, cached } from '../../editor/support/install';
+import { CACHE, cached, installCodeServer } from '../../editor/support/install';
 
 export const MODEL_PORT = 8090;
 const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
 const DUMMY_KEY = 'dummy-key-for-a-scripted-model';
 
-/** The `node_modules` that holds one pinned CLI. */
-export function install({ npmPackage }) {
+/** The path of a program of a pinned package, which is installed the first time. */
+function installed(npmPackage, program) {
   const folder = cached(path.basename(npmPackage).replace('@', '-'), (into, run) => {
     put(path.join(into, 'package.json'), '{"private":true}');
     run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', npmPackage]);
   });
-  return path.join(folder, 'node_modules');
+  return path.join(folder, 'node_modules', program);
 }
 
 function addSettings(file, settings) {
   put(file, JSON.stringify({ ...(fs.existsSync(file) && JSON.parse(fs.readFileSync(file, 'utf8'))), ...settings }));
 }
+
+const COPILOT_CALLS = {
+  shell: (command) => ({ name: 'bash', input: { command, description: 'Run it' } }),
+  write: (file, file_text) => ({ name: 'create', input: { path: file, file_text } }),
+  replace: (file, old_str, new_str) => ({ name: 'edit', input: { path: file, old_str, new_str } }),
+  /** Offered in place of the two above with the model "gpt-5.5". */
+  patch: (input) => ({ name: 'apply_patch', input }),
+};
 
 /**
  * How each CLI runs one prompt with no terminal, and how its model spells a call. Its own prompts are off, so that only
@@ -26,8 +35,8 @@ function addSettings(file, settings) {
  */
 export const CLIS = {
   'claude-code': {
-    npmPackage: '@anthropic-ai/claude-code@2.1.358',
-    program: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
+    program: () =>
+      installed('@anthropic-ai/claude-code@2.1.358', `@anthropic-ai/claude-code-linux-${process.arch}/claude`),
     prepare({ home, root, prompt, ownPrompts }) {
       addSettings(path.join(home, '.claude.json'), {
         hasCompletedOnboarding: true,
@@ -55,8 +64,7 @@ export const CLIS = {
   },
 
   copilot: {
-    npmPackage: '@github/copilot@1.0.102',
-    program: `@github/copilot-linux-${process.arch}/copilot`,
+    program: () => installed('@github/copilot@1.0.102', `@github/copilot-linux-${process.arch}/copilot`),
     prepare({ home, root, prompt, ownPrompts, model = 'gpt-4.1' }) {
       put(path.join(home, '.copilot/config.json'), JSON.stringify({ trustedFolders: [root] }));
       return {
@@ -72,16 +80,24 @@ export const CLIS = {
         },
       };
     },
-    shell: (command) => ({ name: 'bash', input: { command, description: 'Run it' } }),
-    write: (file, file_text) => ({ name: 'create', input: { path: file, file_text } }),
-    replace: (file, old_str, new_str) => ({ name: 'edit', input: { path: file, old_str, new_str } }),
-    /** Offered in place of the two above with the model "gpt-5.5". */
-    patch: (input) => ({ name: 'apply_patch', input }),
+    ...COPILOT_CALLS,
+  },
+
+  'vscode-copilot': {
+    hooks: 'copilot',
+    program: () => installCodeServer().node,
+    prepare({ prompt }) {
+      const sdk = path.resolve(
+        installCodeServer().entry,
+        '../../../lib/vscode/node_modules/@github/copilot-sdk/dist/index.js',
+      );
+      return { args: [fileURLToPath(new URL('copilot-runtime.mjs', import.meta.url)), sdk, `${MODEL_URL}/v1`, prompt] };
+    },
+    ...COPILOT_CALLS,
   },
 
   codex: {
-    npmPackage: '@openai/codex@0.177.3',
-    program: '.bin/codex',
+    program: () => installed('@openai/codex@0.177.3', '.bin/codex'),
     prepare({ prompt, ownPrompts, model = 'gpt-5.5', reviewHooks }) {
       const provider = `{name="scripted",base_url="${MODEL_URL}/v1",env_key="OPENAI_API_KEY",wire_api="responses"}`;
       const settings = [`model_providers.scripted=${provider}`, 'model_provider="scripted"', 'analytics.enabled=false'];
@@ -104,8 +120,7 @@ export const CLIS = {
   },
 
   gemini: {
-    npmPackage: '@google/gemini-cli@0.72.0',
-    program: '.bin/gemini',
+    program: () => installed('@google/gemini-cli@0.72.0', '.bin/gemini'),
     prepare({ home, root, prompt }) {
       addSettings(path.join(home, '.gemini/settings.json'), {
         security: { auth: { selectedType: 'gemini-api-key' } },

@@ -8,7 +8,7 @@ import { openMachine, put } from '../../../support/machine';
 
 /**
  * What every host must do, in one session of it. `start(machine, root)` gives the agent, with `call`, `shell` and
- * `finish`. The commands only make or remove files of the test's own.
+ * `finish`. The commands only make or remove files of the test's own. Returns what further tests of that session need.
  */
 export function conformance(start, { inEditor = false } = {}) {
   const machine = openMachine(afterAll);
@@ -25,11 +25,11 @@ export function conformance(start, { inEditor = false } = {}) {
   });
   afterAll(() => agent?.finish());
 
-  /** Runs a command that Writ must hold, and lets `respond` deal with the request. Returns what the model is told. */
-  async function held(command, respond) {
+  /** Makes a call, or runs a command, that Writ must hold, and lets `respond` deal with the request. Returns what the model is told. */
+  async function held(call, respond) {
     const window = await openWindow(where, root);
     try {
-      const told = run(command);
+      const told = typeof call === 'string' ? run(call) : agent.call(call);
       const request = await Promise.race([
         window.nextWaiting(),
         told.then((text) => Promise.reject(new Error(`It was not held: ${text}`))),
@@ -120,4 +120,6 @@ export function conformance(start, { inEditor = false } = {}) {
     await run('touch while-off.txt');
     expect(exists('while-off.txt')).toBe(true);
   });
+
+  return { root, exists, uncommitted, held, call: (call) => agent.call(call), run };
 }
