@@ -67,10 +67,13 @@ export class Intent {
   private grantsFor(effect: AttributedEffect, workspace: Workspace): Grant[] | 'forbidden' {
     const readings = this.read();
     const taskStart = readings.findLastIndex(({ continues }) => !continues);
+    // Only the task at hand bears on an ordinary edit, which has to stay quick in a long session.
+    const isOrdinary = effect.kind === 'file.write' && effect.zone !== 'elsewhere' && !effect.loss;
     let grants: Grant[] = [];
     let forbidden = false;
     let before: Statement[] = [];
     for (const [at, reading] of readings.entries()) {
+      if (isOrdinary && at < taskStart) continue;
       const setting = { places: workspace, history: this.history, isCurrent: at >= taskStart };
       const statements = this.statementsIn(reading, workspace);
       for (const [index, statement] of statements.entries()) {

@@ -20,6 +20,7 @@ const SHELL_TOKEN = new RegExp(
 );
 /** Where a command that was typed without backticks ends: "run npm publish and tell me". */
 const PROSE_RESUMES = /(?<! )[.,!?](\s|$)|\s(and|then|but|please|now|to|for|so|if|when|first|again)(\s|$)|\n/;
+const LONGEST_UNQUOTED = 500;
 const INSTRUMENTS = words('with using via running');
 const RUNNING = words('run execute exec rerun retry');
 const POINTERS = words('a the this these following exact exactly command commands script');
@@ -47,7 +48,10 @@ export function commandsIn(clause: Clause, text: string, previous?: Clause): Typ
     return putsForward(verb, rest.slice(0, at), rest.slice(at + 1))
       ? [...commands, ...simpleCommands(quoted.raw)]
       : commands;
-  const [unquoted = ''] = RUNNING.has(verb) && after[0] ? text.slice(after[0].start).split(PROSE_RESUMES, 1) : [];
+  const [unquoted = ''] =
+    RUNNING.has(verb) && after[0]
+      ? text.slice(after[0].start, after[0].start + LONGEST_UNQUOTED).split(PROSE_RESUMES, 1)
+      : [];
   return [...commands, ...simpleCommands(unquoted)];
 }
 

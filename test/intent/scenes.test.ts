@@ -44,6 +44,7 @@ const SCENES = [
   ['Let the reporter know on issue 42 that it is fixed', 'gh issue comment 42 --body Fixed', 'gh issue close 42'],
   ['Review PR 17 and leave your comments there', 'gh pr review 17 --comment --body Nice', 'gh pr review 17 --approve'],
   ['Re-run the failed jobs of run 9001', 'gh run rerun 9001 --failed', 'gh run delete 9001'],
+  ['Request a review from @ada on PR 5', 'gh pr edit 5 --add-reviewer ada', 'gh pr edit 6 --add-reviewer ada'],
   ['Cut a release', 'gh release create v1.4.1 --generate-notes', 'gh release delete v1.4.0 --yes'],
   ['Publish it to npm', 'npm publish', 'npm unpublish shop@1.4.0'],
   ['Run the release script', 'bash scripts/release.sh', 'npm run deploy'],

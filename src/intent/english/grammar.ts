@@ -120,27 +120,29 @@ export const OBJECT_ENDS = words(`
   myself ourselves yourself later tomorrow here there anymore alone untouched unchanged`);
 
 /** Several words that mean one. */
-export const COMPOUNDS = Object.entries({
-  pr: 'pull request, pull requests, merge request, merge requests, pull-request, prs, mr',
-  'force-push': 'force push, force pushing, force-pushing, forcepush, forced push',
-  merge: 'squash merge, squash-merge, squash and merge, rebase and merge, auto-merge, auto merge',
-  delete: 'get rid of, clean out, blow away, do away with',
-  discard: 'throw away, throw out',
-  clean: 'clean up, cleanup, tidy up',
-  setup: 'set up',
-  revert: 'roll back, rollback, back out',
-  deploy: 'roll out, re-deploy, redeploy',
-  rerun: 're-run, re run, re-trigger, retrigger',
-  trigger: 'kick off',
-  destroy: 'tear down',
-  start: 'spin up, bring up, fire up',
-  stop: 'shut down, take down, bring down',
-  'hard-reset': 'hard reset, reset hard, reset --hard',
-  '--force': 'with force, by force',
-  read: 'what is in, whats in, look at, take a look at, have a look at, look in, look into, look up',
-  email: 'e-mail',
-  vscode: 'vs code',
-}).map(([meaning, list]) => ({ meaning, spellings: phrases(list) }));
+export const MEANINGS = new Map(
+  Object.entries({
+    pr: 'pull request, pull requests, merge request, merge requests, pull-request, prs, mr',
+    'force-push': 'force push, force pushing, force-pushing, forcepush, forced push',
+    merge: 'squash merge, squash-merge, squash and merge, rebase and merge, auto-merge, auto merge',
+    delete: 'get rid of, clean out, blow away, do away with',
+    discard: 'throw away, throw out',
+    clean: 'clean up, cleanup, tidy up',
+    setup: 'set up',
+    revert: 'roll back, rollback, back out',
+    deploy: 'roll out, re-deploy, redeploy',
+    rerun: 're-run, re run, re-trigger, retrigger',
+    trigger: 'kick off',
+    destroy: 'tear down',
+    start: 'spin up, bring up, fire up',
+    stop: 'shut down, take down, bring down',
+    'hard-reset': 'hard reset, reset hard, reset --hard',
+    '--force': 'with force, by force',
+    read: 'what is in, whats in, look at, take a look at, have a look at, look in, look into, look up',
+    email: 'e-mail',
+    vscode: 'vs code',
+  }).flatMap(([meaning, list]) => list.split(', ').map((spelling): [string, string] => [spelling, meaning])),
+);
 
 /** A reply that opens with one of these agrees to what the agent proposed. */
 export const ASSENTS = phrases(`

@@ -25,6 +25,8 @@ export interface Opening {
 /** "In ci.yml bump Node." */
 const FRONTED_PLACES = words('in to for inside');
 
+const FARTHEST_OPENING = 20;
+
 const SHARED: [Phrases, Partial<Opening>][] = [
   [POLITE_QUESTIONS, { polite: true }],
   [NEGATIONS, { stance: 'forbids' }],
@@ -51,7 +53,7 @@ export function openingOf(said: readonly string[], voice: Voice, from = 0): Open
 export function lateOpeningOf(said: readonly string[], voice: Voice, from: number): Opening | undefined {
   const isCondition = CONDITIONS.has(said[from]);
   const isPlace = FRONTED_PLACES.has(said[from]);
-  for (let at = from + 1; at < said.length; at++) {
+  for (let at = from + 1; at < Math.min(said.length, from + FARTHEST_OPENING); at++) {
     if (isPlace && at > from + 1 && isA(said[at], 'create', 'change', 'send') && !DETERMINERS.has(said[at - 1]))
       return { length: at };
     const endsCondition = isCondition && CONDITION_ENDS.has(said[at - 1]);

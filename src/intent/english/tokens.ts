@@ -1,5 +1,5 @@
-import { COMPOUNDS } from './grammar';
-import { plain } from './words';
+import { MEANINGS } from './grammar';
+import { phrases, plain } from './words';
 
 /** A word, a mark, or a whole quotation. `text` is in lower case; `raw` is as typed. Neither has the quotes. */
 export interface Token {
@@ -18,9 +18,9 @@ const SINGLE_QUOTED = /(?<![\p{L}\p{N}])['‘](?<single>[^'‘’\n]{1,500})['�
 /** Dots between words, as in "done..now push" and "done.Now push". */
 const ELLIPSIS = /(?<=\p{L})\.{2,3}(?=\p{Ll})|(?<=\p{Ll}{3})\.(?=\p{Lu}\p{Ll}+ )|…/gu;
 /** A dot that starts `.env` or `../src` is no mark. */
-const MARK = /(?<mark>[\n,;()—]|[.!?:–&+](?![\p{L}\p{N}./])|-(?=\s))/u;
+const MARK = /(?<mark>[\n,;()—]|[.!?:–&+](?![\p{L}\p{N}./])|\.{3,}|-(?=\s))/u;
 /** A word keeps the punctuation inside it, so that a path, a URL or an address stays whole. */
-const WORD = /[^\s,;()`"“”—]{0,2000}[^\s,;()`"“”—.!?:'’]/;
+const WORD = /[^\s,;()`"“”—]{0,1000}[^\s,;()`"“”—.!?:'’]/;
 const TOKEN = new RegExp(
   [FENCED, BACKTICKED, DOUBLE_QUOTED, SINGLE_QUOTED, MARK, WORD].map(({ source }) => source).join('|'),
   'gu',
@@ -28,6 +28,8 @@ const TOKEN = new RegExp(
 
 /** Markdown's emphasis around a word, and the apostrophes in it. */
 const DECORATION = /^\*+(?=\p{L})|(?<=[\p{L}.:])\*+$|['’]/gu;
+
+const COMPOUNDS = phrases([...MEANINGS.keys()].join());
 
 export function tokenize(text: string): Token[] {
   const spaced = text.replace(ELLIPSIS, (dots) => ';'.padEnd(dots.length));
@@ -60,9 +62,10 @@ function joinCompounds(tokens: Token[]): Token[] {
   let next = 0;
   for (const [at, token] of tokens.entries()) {
     if (at < next) continue;
-    const compound = COMPOUNDS.find(({ spellings }) => spellings.lengthAt(words, at));
-    next = at + (compound?.spellings.lengthAt(words, at) ?? 1);
-    joined.push(compound ? { ...token, text: compound.meaning, end: tokens[next - 1]?.end ?? token.end } : token);
+    const length = COMPOUNDS.lengthAt(words, at);
+    const meaning = length > 0 ? MEANINGS.get(words.slice(at, at + length).join(' ')) : undefined;
+    next = at + Math.max(length, 1);
+    joined.push(meaning ? { ...token, text: meaning, end: tokens[next - 1]?.end ?? token.end } : token);
   }
   return joined;
 }

@@ -65,6 +65,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     },
     { verbs: 'get put make start', objects: 'pr', with: 'a up going', implies: PUSH },
     { verbs: 'turn put fix do submit split', at: 'pr', with: 'a one', implies: PUSH },
+    { verbs: 'request', objects: 'review' },
     { verbs: 'pr ship', objects: '(none)', unless: LIVE, implies: PUSH },
     { verbs: 'update edit rename mark close reopen convert label assign', objects: 'pr' },
     { verbs: `${verbsOf('change')} remove`, objects: 'title description body label reviewer', with: 'pr' },

@@ -4,7 +4,7 @@ import type { Clause } from '../english/clauses';
 import { DETERMINERS } from '../english/grammar';
 import { isA } from '../english/verbs';
 import { isValue, nouns, partsOf, stem, type Words, words } from '../english/words';
-import { calledIn, headOf, namesEffect, namesOf, numbersIn, partsOfEffect, referentOf } from './objects';
+import { calledIn, namesEffect, namesOf, numbersIn, partsOfEffect, referentOf } from './objects';
 import { ENVIRONMENTS } from './phrases';
 
 const SHARED_BRANCHES = words('main master trunk develop production staging');
