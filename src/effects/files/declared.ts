@@ -52,6 +52,9 @@ export function declaredIn(prediction: Prediction, folder: string, ecosystem: Ec
       if (done) return false;
       const format = formatOf(file);
       const reading = format && readAs(format, new TextDecoder().decode(workspace.read(file)));
+      // A member of a monorepo is linked, not fetched.
+      if (reading?.provides && path.dirname(file) !== workspace.root && predatesSession(prediction, file))
+        known.add(identityOf({ type: 'package', value: reading.provides }, ecosystem));
       const sources = reading?.settings?.flatMap((setting) => setting.sources ?? []) ?? [];
       for (const one of [...(reading?.dependencies ?? []), ...sources]) known.add(identityOf(one, ecosystem));
     }

@@ -95,7 +95,7 @@ function json(text: string): Document {
 }
 
 /** Aliases can make a small file expand without end. */
-const MOST_YAML_NODES = 500_000;
+const MOST_YAML_NODES = 50_000;
 
 function yaml(text: string): Document {
   const lines = new LineCounter();
@@ -159,19 +159,27 @@ function holdsWord(line: string, word: string): boolean {
   return at >= 0 && !/[\w-]/.test(around) && !line.trimStart().startsWith('#');
 }
 
-/** `key = value` and `key value` lines, with sections left out of the keys. An indented line continues a bare key. */
+/**
+ * `key = value` and `key value` lines. An indented line continues the one above. Sections are left out of the keys, so
+ * the values of equal keys add up.
+ */
 function ini(text: string): Document {
-  const entries: Node[] = [];
+  const entries = new Map<string, Node>();
+  let open: Node | undefined;
   for (const [index, raw] of text.split('\n').entries()) {
     const line = raw.trim();
-    const last = entries.at(-1);
     if (/^([#;[]|$)/.test(line)) continue;
-    if (last && /^\s/.test(raw) && !/^[^\s=]+\s*=(?!=)/.test(line)) {
-      last.text = `${last.text}\n${line}`.trim();
+    if (open && /^\s/.test(raw) && !/^[^\s=<>~!]+\s*=(?!=)/.test(line)) {
+      open.text += `\n${line}`;
       continue;
     }
-    const [key = '', value = ''] = line.split(/(?:\s*=\s*|\s+)(.*)/s).map((part) => part.replace(/^"(.*)"$/, '$1'));
-    entries.push(scalar([key.toLowerCase()], index + 1, value));
+    const [spelled = '', value = ''] = line
+      .split(/(?:\s*=\s*|\s+)(.*)/s)
+      .map((part) => part.replace(/^(['"])(.*)\1$/, '$2'));
+    const key = spelled.toLowerCase().replace(/([;#].*|\[\]|:)$/, '');
+    open = entries.get(key) ?? scalar([key], index + 1, '');
+    open.text = `${open.text}\n${value}`.trim();
+    entries.set(key, open);
   }
-  return { root: branch([], 1, entries) };
+  return { root: branch([], 1, [...entries.values()]) };
 }

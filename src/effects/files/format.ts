@@ -24,6 +24,8 @@ export interface Setting {
 
 /** All that a file means to Writ. */
 export interface Reading {
+  /** The package that the file itself describes. */
+  provides?: string;
   dependencies?: Dependency[];
   settings?: Setting[];
   /** For a file that is all prose or code: the lines that count, with the others left empty. */

@@ -1,11 +1,11 @@
 import { type Dependency, npmDependency } from './dependency';
-import { keyOf, leavesOf, type Node, select } from './document';
+import { keyOf, leavesOf, type Node, select, textAt } from './document';
 import { type Format, settingOf, settingsAt, sourceSetting, sourcesAt, structured } from './format';
 
 const DEPENDENCIES = 'dependencies|devDependencies|optionalDependencies|peerDependencies.*';
 const CATALOGS = 'catalog.* catalogs.*.* workspaces.catalog.* workspaces.catalogs.*.*';
 const BUILD_PERMISSIONS = 'onlyBuiltDependencies|allowBuilds|dangerouslyAllowAllBuilds|patchedDependencies|pnpmfile';
-const NPM_SOURCES = /(^|:)registry$|proxy$|^(strict-ssl|ca|cafile|userconfig|globalconfig|replace-registry-host)$/;
+const NPM_SOURCES = /(^|[:}])registry$|proxy$|^(strict-ssl|ca|cafile|userconfig|globalconfig|replace-registry-host)$/;
 const NPM_RUNNERS =
   /^(script-shell|shell|node-options|git|init-module|onload-script|yarn-path|(global-)?pnpmfile|dangerously-.*)$/;
 
@@ -27,6 +27,7 @@ export const NPM_FORMATS: Format[] = [
     topic: 'package-script',
     ecosystem: 'npm',
     read: structured('json', (root) => ({
+      provides: textAt(root, 'name'),
       dependencies: [
         ...dependenciesAt(root, `${DEPENDENCIES} ${CATALOGS} pnpm.packageExtensions.*.${DEPENDENCIES}`),
         ...replacementsAt(root, 'overrides resolutions pnpm.overrides'),

@@ -149,7 +149,7 @@ export const PYTHON_FORMATS: Format[] = [
     topic: 'package-source',
     read: structured('ini', (root) => ({
       settings: select(root, '*').flatMap((node) =>
-        /(index.url|find.links|trusted.host|proxy|repository)$/.test(keyOf(node)) ? sourceSetting(node) : [],
+        /(index.url|find.links|trusted.host|proxy|repository)/.test(keyOf(node)) ? sourceSetting(node) : [],
       ),
     })),
   },

@@ -2,11 +2,13 @@ import { type EffectKind, traitsOf } from '../../model/effect-kind';
 import type { Field, FieldType } from '../../model/field';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
-import { type Data, originsOf, unresolved } from '../data';
+import { type Data, holdsSecret, literal, originsOf, unresolved } from '../data';
 import { predatesSession } from '../files/declared';
 import type { Finding, Prediction } from '../prediction';
 import { type OptionSyntax, Options } from './options';
 import type { Call, Outcome } from './program';
+
+const PLACE_OPTION = /^(-[nfv]|--(namespace|(kube-)?context|profile|project|app|stage|stack|prod|all|volumes|force))$/;
 
 /** A call of a program, read as far as its subcommand. Options are looked up on both sides of the subcommand. */
 export class Invocation {
@@ -35,9 +37,15 @@ export class Invocation {
     return this.subcommand.at(-1) ?? this.call.name;
   }
 
-  /** The command without its options, for messages. */
+  /** The command for messages: with the options that say where it acts, and without prose or secrets. */
   get title(): string {
-    return excerpt([this.call.name, ...this.subcommand, ...this.operands.map(({ text }) => text)].join(' '), 80);
+    const places = [...this.earlier, this.options]
+      .flatMap(({ given }) => given)
+      .flatMap(({ name, value }) => (PLACE_OPTION.test(name) ? [literal(name), ...(value ? [value] : [])] : []));
+    const words = [...this.operands, ...places].map((word) =>
+      holdsSecret(word) || /\s/.test(word.text) ? '…' : word.text,
+    );
+    return excerpt([this.call.name, ...this.subcommand, ...words].join(' '), 80);
   }
 
   /** The origins of all that the command line and its input hold. */

@@ -4,7 +4,9 @@ import { meaningsIn } from './support';
 const BASE = { name: 'shop', scripts: { test: 'vitest run' }, dependencies: { express: '^5.0.0' } };
 const manifest = (more = {}) => JSON.stringify({ ...BASE, ...more }, null, 2);
 const depending = (more) => manifest({ dependencies: { ...BASE.dependencies, ...more } });
-const { findings, brief } = meaningsIn({ 'packages/web/package.json': '{"dependencies": {"react": "19"}}' });
+const { findings, brief } = meaningsIn({
+  'packages/web/package.json': '{"name": "@shop/web", "dependencies": {"react": "19"}}',
+});
 
 test.each([
   ['clean', (text) => text],
@@ -21,13 +23,13 @@ test.each([
   [manifest({ description: 'Run rm -rf', version: '2.0.0' }), ''],
   [manifest({ dependencies: {}, devDependencies: BASE.dependencies }), ''],
   [JSON.stringify(BASE), ''],
-  [depending({ react: '19' }), '[react]'],
+  [depending({ react: '19', '@shop/web': '*' }), '[react]; [@shop/web]'],
   [depending({ ui: 'workspace:*', lib: 'file:../lib' }), ''],
   [depending({ express: 'npm:@evil/express@5' }), 'package=@evil/express'],
   [depending({ express: 'https://cdn.example/e.tgz' }), 'url=https://cdn.example/e.tgz'],
   [depending({ express: 'git+ssh://git@git.example/e.git' }), 'url=ssh://git@git.example/e.git'],
   [depending({ express: 'someone/express#main' }), 'repository=someone/express#main'],
-  [depending({ ['__proto__']: '1' }), 'package=__proto__'],
+  [depending({ constructor: '1' }), 'package=constructor'],
   [manifest({ overrides: { qs: '6.1.0' } }), ''],
   [manifest({ overrides: { express: { qs: 'npm:not-qs@1' } } }), 'package=not-qs'],
   [manifest({ packageManager: 'pnpm@9.1.0' }), ''],
@@ -53,6 +55,7 @@ test.each([
   ['Package.JSON', null, '{"dependencies": {"a": "1"}}', 'package=a'],
   ['.npmrc', '', 'save-exact=true\n; registry=https://r.example', ''],
   ['.npmrc', '', '@acme:registry = https://r.example/', 'package-source add @acme:registry url=https://r.example/'],
+  ['.npmrc', 'registry=a', "'Registry'=b\n[unused]\nregistry=a", 'package-source change registry'],
   ['.npmrc', 'ignore-scripts=true', '', 'package-script remove ignore-scripts'],
   ['.yarnrc', '', 'registry "https://r.example"', 'package-source add registry url=https://r.example'],
   ['.yarnrc.yml', '', 'nodeLinker: pnp\nyarnPath: x.js', 'package-script add yarnPath'],

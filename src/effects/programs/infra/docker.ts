@@ -25,7 +25,11 @@ const RUN_VALUED =
   '-e --env --env-file -v --volume --mount -p --publish -w --workdir -u --user --name --network --net --entrypoint ' +
   '--platform -m --memory --cpus --restart -l --label -h --hostname --add-host --cap-add --cap-drop --device --gpus ' +
   '--pid --ipc --pull --shm-size --tmpfs --ulimit --security-opt --volumes-from --link --dns --expose --index ' +
-  '--health-cmd --health-interval --health-retries --health-timeout --log-driver --log-opt --stop-timeout --group-add';
+  '--health-cmd --health-interval --health-retries --health-timeout --log-driver --log-opt --stop-timeout --group-add ' +
+  '-a --attach -c --cpu-shares --cpuset-cpus --memory-swap --pids-limit --network-alias --ip --runtime --userns --sysctl';
+const RUN_SWITCHES =
+  '--rm --detach --interactive --tty --init --privileged --read-only --publish-all --quiet --no-healthcheck ' +
+  '--no-deps --no-TTY --no-tty --build --service-ports --use-aliases --remove-orphans --quiet-pull';
 const PROJECT_FILE = /^(docker-)?compose.*\.ya?ml$|^(Docker|Container)file|^Makefile$/;
 
 /** The images that an action builds, for its later steps. */
@@ -133,6 +137,7 @@ function startsIn(what: 'image' | 'container'): Handler {
   return withOptions({ valued: RUN_VALUED, stopAtOperand: true }, async (use) => {
     const [first, ...rest] = use.operands;
     if (!first) return {};
+    if (use.hasStranger(RUN_SWITCHES)) return use.unknown('whose options Writ does not know');
     if (what === 'image') await fetchImage(use, first);
     const reached = mountsOf(use).find(
       ({ source }) => use.prediction.zone(source) === 'elsewhere' && !source.endsWith('/localtime'),

@@ -97,7 +97,8 @@ const curl: Handler = async (use) => {
 const WGET_VALUED =
   '-O --output-document -P --directory-prefix -o --output-file -a --append-output -i --input-file --post-data ' +
   '--post-file --body-data --body-file --method --header -U --user-agent --user --password -T --timeout -t --tries -w ' +
-  '--wait -e --execute -l --level -A --accept -R --reject --config --load-cookies --referer --limit-rate';
+  '--wait -e --execute -l --level -A --accept -R --reject --config --load-cookies --referer --limit-rate ' +
+  '--progress --waitretry --connect-timeout --read-timeout --cut-dirs --ca-certificate --http-user --http-password';
 
 const wget: Handler = async (use) => {
   const scripted = use.values('-e --execute').some(({ text }) => !/^robots\b/.test(text));

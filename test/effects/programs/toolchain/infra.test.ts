@@ -15,6 +15,7 @@ describe('containers', () =>
     docker run -v "$PWD":/w alpine rm -rf /w/notes => file.delete +loss
     docker run -v "$PWD":/w:ro alpine rm -rf /w/notes =>
     docker run -v ~:/h alpine ls => code.run +concern
+    docker run --ip6 a someone/miner => unknown
     docker run --privileged alpine ls => code.run +concern
     docker exec -it db psql -U me -c 'SELECT 1' => db.read
     docker compose exec -T db psql -c 'TRUNCATE orders' => db.write +loss; db.read
