@@ -66,10 +66,9 @@ export function editTable(tool, start) {
   });
   afterAll(() => agent?.finish());
 
-  const decisions = () =>
-    [...readLedger(locations(machine.env).ledger)].flatMap(({ record }) =>
-      record.decision?.delta ? record.decision : [],
-    );
+  const records = (type) =>
+    [...readLedger(locations(machine.env).ledger)].map(({ record }) => record).filter((record) => record.type === type);
+  const decisions = () => records('decision').map(({ decision }) => decision);
 
   test.each(EDITS)('$name', async (row) => {
     const file = path.join(root, `${row.name}.txt`);
@@ -77,14 +76,19 @@ export function editTable(tool, start) {
     const before = blob();
     const earlier = decisions().length;
     for (const call of callsFor(agent, tool, file, row)) await agent.call(call);
-    await agent.settle?.();
-
     const { verdict, delta } = decisions().slice(earlier).at(-1) ?? {};
+
+    if (delta?.exact) {
+      const predicted = delta.files.find((change) => change.path === file)?.after?.blob ?? before;
+      // VS Code saves an edit some time after its tool has returned.
+      await expect.poll(blob, { timeout: 30_000 }).toBe(predicted);
+    } else await agent.settle?.();
     if (blob() !== before)
       expect({ verdict, known: delta.exact || row.loose }).toEqual({ verdict: 'allow', known: true });
-    const predicted = delta?.files.find((change) => file.endsWith(change.path))?.after?.blob ?? before;
-    if (delta?.exact)
-      expect(blob(), fs.existsSync(file) ? JSON.stringify(fs.readFileSync(file, 'utf8')) : 'no file').toBe(predicted);
     if (row.name === 'plain') expect(blob()).not.toBe(before);
+  });
+
+  test('none of them is reported as an escape', () => {
+    expect(records('verification').flatMap(({ verification }) => verification.escapes)).toEqual([]);
   });
 }
