@@ -112,6 +112,8 @@ const TOOLS: Tools = {
   ...always(BOOKKEEPING, 'EnterPlanMode', 'EnterWorktree', 'ListAgents', 'TeamCreate', 'TeamDelete', 'ProposeGoal'),
   ...always(
     BOOKKEEPING,
+    'SendUserMessage',
+    'Sleep',
     'ReportFindings',
     'StructuredOutput',
     'PushNotification',
