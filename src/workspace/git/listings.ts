@@ -1,4 +1,7 @@
+import { blobId } from '../../model/digest';
 import type { Commit, IndexEntry, Ref, StatusEntry, Tree, TreeEntry } from '../../model/repository';
+
+const EMPTY_BLOB = blobId(new Uint8Array());
 
 export const REF_FORMAT = '--format=%(refname) %(objectname) %(*objectname) %(symref)';
 export const COMMIT_FORMAT = '--format=%x00%H %P%n%s';
@@ -69,7 +72,8 @@ export function parseStatus(listing: string): StatusEntry[] {
       case '1': {
         const inWorkTree = words[1]?.[1];
         const entry = { path: from(8), committed: entryOf(words[3], words[6]), unstaged: inWorkTree !== '.' };
-        const intended = inWorkTree === 'A' || (words[1] === '.D' && !entry.committed);
+        // Once its file is gone, an announced path looks like a deleted empty file.
+        const intended = inWorkTree === 'A' || (words[1] === '.D' && words[7] === EMPTY_BLOB);
         return [{ ...entry, state: 'changed', ...(intended && { intended }) }];
       }
       default:

@@ -178,7 +178,7 @@ test('a delta that is called exact is what git does, and no work goes without a 
         )
         .toEqual([]);
     }
-    if (!delta.exact && process.env.GAPS) console.log('GAP', delta.gaps[0]);
+
     if (!delta.exact) continue;
     exact++;
     const after = observe(root);
