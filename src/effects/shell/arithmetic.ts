@@ -1,4 +1,4 @@
-import type { ArithmeticExpression, ArithmeticWord } from 'unbash';
+import type { ArithmeticExpression, ArithmeticWord, WordPart } from 'unbash';
 import { type Data, joined, literal, unresolved } from '../data';
 import type { Bash } from './bash';
 import { merge } from './state';
@@ -39,9 +39,8 @@ export async function evaluateArithmetic(
       case 'ArithmeticWord':
         return evaluateWord(node);
       case 'ArithmeticCommandExpansion':
-        return evaluateValue(
-          joined(await expand({ ...node, value: '', parts: [{ ...node, type: 'CommandExpansion' }] }, true)),
-        );
+        // The parser's `script` is a getter, which spreading leaves behind.
+        return evaluateParts([{ ...node, type: 'CommandExpansion', script: node.script }]);
       case 'ArithmeticTernary':
         return choose(await evaluate(node.test), node.consequent, node.alternate);
       case 'ArithmeticUnary': {
@@ -88,11 +87,12 @@ export async function evaluateArithmetic(
     if (/^(0x[\da-f]+|[1-9]\d*|0)$/i.test(word.value)) return combine('+', Number(word.value), 0);
     const [, name] = /^\$?([a-z_]\w*)(?:\[.*\])?$/is.exec(word.value) ?? [];
     if (name) return evaluateValue(elementOf(valuesOf(bash, name), await subscriptOf(word), name) ?? literal('0'));
-    if (word.parts) return evaluateValue(joined(await expand({ ...word, text: word.value }, true)));
-    const parts = [{ ...word, type: 'SimpleExpansion', text: word.value } as const];
-    return /^\$[\d#?]$/.test(word.value)
-      ? evaluateValue(joined(await expand({ text: '', value: '', parts })))
-      : undefined;
+    if (/^\$[\d#?]$/.test(word.value)) return evaluateParts([{ ...word, type: 'SimpleExpansion', text: word.value }]);
+    return word.parts && evaluateParts(word.parts);
+  }
+
+  async function evaluateParts(parts: readonly WordPart[]): Promise<Value> {
+    return evaluateValue(joined(await expand({ text: '', value: '', parts }, true)));
   }
 
   /** Bash evaluates a variable's text as an expression in its turn, and runs substitutions in its subscripts. */

@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { childrenOf } from '../../code/grammars';
 import { type Data, joined, literal, unresolved } from '../../data';
 import { anyWords } from '../state';
+import { invokeMethod } from './dotnet';
 import type { Objects, PowerShell } from './powershell';
 
 export interface Argument {
@@ -64,7 +65,7 @@ export async function expandString(shell: PowerShell, node: Node): Promise<Data>
 function groupsIn(shell: PowerShell, node: Node, groups = new Map<number, Node>()): Map<number, Node> {
   for (const child of childrenOf(node)) {
     const grouped =
-      /^(string_literal|(sub|parenthesized|array|hash_literal|script_block|invokation)_expression|member_access|element_access)$/;
+      /^(string_literal|(sub|parenthesized|array|hash_literal|script_block|invokation)_expression|member_access|element_access|argument_list)$/;
     if (grouped.test(child.type)) groups.set(child.startIndex + shell.textOf(child).search(/\S/), child);
     else groupsIn(shell, child, groups);
   }
@@ -79,6 +80,13 @@ async function readWord(shell: PowerShell, groups: ReadonlyMap<number, Node>, st
     const group = groups.get(at);
     if (group?.type === 'script_block_expression' && at === start)
       return { argument: { objects: [unresolved('{…}')], block: childrenOf(group).at(-1) }, end: group.endIndex };
+    // Among arguments, the grammar sets a method's brackets beside it.
+    const brackets = group?.type === 'member_access' ? groups.get(group.endIndex) : undefined;
+    if (group && brackets?.type === 'argument_list') {
+      elements.at(-1)?.push(await invokeMethod(shell, [...childrenOf(group), brackets]));
+      at = brackets.endIndex;
+      continue;
+    }
     const [token] = group
       ? [shell.source.slice(at, group.endIndex)]
       : (VARIABLE.exec(rest) ?? /^(?:\s*,\s*|@\{[\w-]+\}|`[^\r\n]|[^\s`$'"(){},>]+|[$'"(){}])/.exec(rest) ?? []);

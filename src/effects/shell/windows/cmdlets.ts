@@ -17,10 +17,12 @@ interface Cmdlet {
 
 /** Cmdlets with these verbs only look at things or reshape what they are given. */
 const HARMLESS_VERBS =
-  /^(get|select|where|sort|measure|format|out|write|test|convert(to|from)?|compare|group|resolve|split|wait|find|show)-/;
+  /^(get|select|where|sort|measure|out|write|test|convert(to|from)?|compare|group|resolve|split|wait|find|show)-/;
 const HARMLESS = new Set(
   `select where ? sort measure group compare ft fl fw oh gm gcm gps ps gi gp gl gv rvpa man help cls clear sleep start-sleep
-  clear-host import-module set-strictmode new-guid new-timespan add-member`.split(/\s+/),
+  format-table format-list format-wide format-hex clear-host import-module set-strictmode new-guid new-timespan add-member`.split(
+    /\s+/,
+  ),
 );
 
 const transfers = (command: string): Cmdlet => ({
@@ -36,6 +38,7 @@ const writes = (append: boolean): Cmdlet => ({
     const content = joined(use.has('value') ? use.all('value') : (use.input ?? use.all('inputobject')), '\n');
     const data = joined([content, literal(use.has('nonewline') ? '' : '\n')]);
     const target = use.path('filepath') ?? use.path('path') ?? unresolved('');
+    if (target.known && /^(nul|\/dev\/null|)$/i.test(target.text)) return [];
     const file = prediction.locate(
       shell.cwd ?? '',
       /[*?]/.test(target.text) ? unresolved(target.text) : target,

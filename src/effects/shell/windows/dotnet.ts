@@ -24,8 +24,7 @@ const HARMLESS_METHODS =
   /^\.(to\w+|get\w+|trim\w*|pad\w+|add\w*|(last)?indexof|(starts|ends)with|contains\w*|split|replace|substring|equals|compareto|(is)?match(es)?|insert|append\w*|where|foreach)$/;
 
 /** `[Type]::Method(…)` or `$object.Method(…)`. */
-export async function invokeMethod(shell: PowerShell, node: Node): Promise<Objects> {
-  const [target, member, list] = childrenOf(node);
+export async function invokeMethod(shell: PowerShell, [target, member, list]: readonly Node[]): Promise<Objects> {
   const isStatic = target?.type === 'type_literal';
   const type = shell
     .textOf(target)

