@@ -73,6 +73,20 @@ export class Authorship {
     }
   }
 
+  /** An archive of files that the same action removed holds their only copy, so it is the agent's only if they were. */
+  packed({ manifest, delta }: Decision): void {
+    const removed = delta.files
+      .filter(({ path, after }) => !after && !this.madeByAgent(path))
+      .map(({ path }) => path + sep);
+    for (const { kind, path, carries = [] } of manifest.effects)
+      if (
+        kind === 'file.write' &&
+        path &&
+        carries.some((origin) => removed.some((file) => file.startsWith(`${origin.path}${sep}`)))
+      )
+        this.runs.delete(path);
+  }
+
   /** Notes the commits that an action made. A stash is the agent's only if all that it put away was. */
   committed({ manifest, delta }: Decision, observed: Delta): void {
     const commits = manifest.effects.some(({ kind }) => kind === 'git.commit');

@@ -122,7 +122,9 @@ export class Overview {
       observed.files.filter(({ path }) => !byUser.includes(path)),
       at,
     );
-    if (call) this.authorship.committed(call.decision, observed);
+    if (!call) return;
+    this.authorship.packed(call.decision);
+    this.authorship.committed(call.decision, observed);
   }
 
   private admit({ delta, manifest, reasons, verdict }: Decision, labels: readonly FileLabel[], at: number): void {

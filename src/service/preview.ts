@@ -1,13 +1,13 @@
 import { decide } from '../gate/gate';
 import type { Decision } from '../model/decision';
 import type { AttributedField } from '../model/field';
-import type { Verdict } from '../model/verdict';
+import type { ReasonCode, Verdict } from '../model/verdict';
 import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
 import type { MethodOutput } from '../protocol/editor';
 import type { Policies } from './policies';
 
-/** The decisions that the gate would make differently under this workspace policy than under the one now in force. */
+/** The decisions that the gate would make differently under this workspace policy. */
 export function previewPolicy(
   decisions: readonly Decision[],
   policies: Policies,
@@ -17,8 +17,23 @@ export function previewPolicy(
   const current = policies.of(places);
   const proposed = policies.withText(places, text);
   return decisions
-    .map((decision) => ({ decision, from: verdictUnder(current, decision), to: verdictUnder(proposed, decision) }))
+    .map((decision) => ({ decision, from: verdictThen(current, decision), to: verdictUnder(proposed, decision) }))
     .filter(({ from, to }) => from !== to);
+}
+
+const ANSWERS: readonly ReasonCode[] = [
+  'approved',
+  'rejected',
+  'approval-void',
+  'still-waiting',
+  'cancelled',
+  'nobody-to-ask',
+];
+
+/** A policy that is being edited may be saved already, so an older decision speaks for itself. */
+function verdictThen(current: Policy, decision: Decision): Verdict {
+  if (decision.manifest.policyEpoch === current.epoch) return verdictUnder(current, decision);
+  return decision.reasons.some(({ code }) => ANSWERS.includes(code)) ? 'ask' : decision.verdict;
 }
 
 /** Judges the recorded manifest again, as if nobody had approved it. Tools keep the kind that they had then. */
