@@ -63,7 +63,9 @@ export class Leases {
 
   /** The decision on a call that has no result yet. */
   awaiting(key: CallKey): Decision | undefined {
-    return this.open.findLast((decision) => isSameCall(keyOf(decision), key));
+    return this.open.findLast(
+      (decision) => isSameCall(keyOf(decision), key) || (!key.call && decision.rewrite?.operation === key.operation),
+    );
   }
 
   /** The admitted calls that have no result yet. */
@@ -89,6 +91,11 @@ export class Leases {
     if (lease?.verdict !== 'allow' || bindingOf(lease.manifest) !== bindingOf(manifest)) return undefined;
     return key.call || manifest.at - lease.manifest.at < REDELIVERY_MS ? lease : undefined;
   }
+}
+
+/** Whether this is the operation that was judged, as proposed or as Writ rewrote it. */
+export function covers({ operation, rewrite }: Decision, ran: string): boolean {
+  return ran === operation || ran === rewrite?.operation;
 }
 
 function keyOf({ call, operation, manifest }: Decision): CallKey {

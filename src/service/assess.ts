@@ -32,17 +32,27 @@ export async function assess(action: Action, session: Session): Promise<Assessme
 }
 
 async function assessAsStated(action: Action, session: Session): Promise<Assessment> {
-  const { history, provenance, intent, surroundings } = session;
-  const key = callKeyOf(action);
+  const { history, surroundings } = session;
   const scope = session.scope();
-  scope.workspace = afterBatch(scope.workspace, key, session);
-  const { workspace, policy } = scope;
+  scope.workspace = afterBatch(scope.workspace, callKeyOf(action), session);
   const analysis = await analyze(action, {
     ...scope,
     history,
     unsaved: (path) => surroundings.unsaved?.text(path),
     onFinalFolder: (folder) => session.terminal.wouldEndIn(action, folder),
   });
+  const computed = await judge({ action, scope, analysis }, session);
+  const rehearsed = await session.rehearsals.refine(computed);
+  return rehearsed ? judge({ action, scope, analysis: rehearsed }, session) : computed;
+}
+
+async function judge(
+  { action, scope, analysis }: Omit<Assessment, 'manifest' | 'ruling'>,
+  session: Session,
+): Promise<Assessment> {
+  const { history, provenance, intent } = session;
+  const { workspace, policy } = scope;
+  const key = callKeyOf(action);
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
   const proposed: Manifest = {
     action: digest([action.tool, key.operation, action.cwd]),

@@ -26,7 +26,12 @@ export function enforce({ ruling, manifest, scope }: Assessment, { surroundings 
 }
 
 /** Stores the decision. Only then may the host hear of it. */
-export async function recordDecision(assessment: Assessment, ruling: Ruling, session: Session): Promise<Decision> {
+export async function recordDecision(
+  assessment: Assessment,
+  ruling: Ruling,
+  session: Session,
+  rewrite?: Decision['rewrite'],
+): Promise<Decision> {
   const { action, analysis, manifest, scope } = assessment;
   const key = callKeyOf(action);
   const earlier = session.history.leases.awaiting(key);
@@ -47,6 +52,7 @@ export async function recordDecision(assessment: Assessment, ruling: Ruling, ses
     tool: action.tool,
     cwd: action.cwd,
     operation: key.operation,
+    rewrite,
     manifest: { ...manifest, effects: effects.map(abridged) },
     delta: analysis.delta,
     verdict: ruling.verdict,

@@ -1,4 +1,4 @@
-import { bindingOf } from '../ledger/leases';
+import { bindingOf, covers } from '../ledger/leases';
 import type { SessionHistory } from '../ledger/session';
 import type { Action, Principal } from '../model/action';
 import type { Decision } from '../model/decision';
@@ -7,6 +7,7 @@ import type { Reason, Ruling } from '../model/verdict';
 import { assess, callKeyOf } from './assess';
 import { enforce, recordDecision, recordRefusal } from './decisions';
 import { disownTurn, recordPrompt, recordReplies } from './prompts';
+import { asProposed, rewriteOf } from './rewrites';
 import { Session } from './session';
 import type { Surroundings } from './surroundings';
 import { Verifier } from './verifier';
@@ -80,7 +81,8 @@ export class Guard {
       const snapshot = await verifier.keep(assessment, enforced.verdict);
       if (action.operation.type === 'delegate')
         session.record({ type: 'delegation', text: await session.provenance.redact(action.operation.prompt, scope) });
-      const decision = await recordDecision(assessment, enforced, session);
+      const rewrite = enforced.verdict === 'deny' ? undefined : await rewriteOf(assessment, session);
+      const decision = await recordDecision(assessment, enforced, session, rewrite);
       if (snapshot) verifier.watch(decision, snapshot);
       return { decision, ruling, answersPrompts };
     });
@@ -111,10 +113,10 @@ export class Guard {
       if (result.outcome === 'skipped') return { escapes: [] };
 
       session.terminal.ran(action);
-      const admitted = awaited?.operation === key.operation && awaited.verdict !== 'deny';
+      const admitted = awaited && covers(awaited, key.operation) && awaited.verdict !== 'deny';
       const { outputs, escapes } = admitted
         ? { outputs: awaited.outputs, escapes: [] }
-        : await judgeAfterwards(action, live);
+        : await judgeAfterwards(action, awaited, live);
       const landing = result.early === true && action.operation.type === 'edit';
       const verify = async () => (awaited ? verifier.verify(awaited.id, result.outcome, landing) : []);
       // The host is not kept waiting for its own edit. The session's next step is, so that it sees the edit.
@@ -123,7 +125,8 @@ export class Guard {
 
       const scope = session.scope();
       await recordReplies(action, result, session, scope);
-      const { evidence, quarantinedView } = await session.provenance.readResult({ action, result, outputs }, scope);
+      const call = { action: awaited ? asProposed(action, awaited) : action, result, outputs };
+      const { evidence, quarantinedView } = await session.provenance.readResult(call, scope);
       await session.recordEvidence(evidence, action.call, scope);
       return { escapes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
     });
@@ -149,12 +152,24 @@ function isRepeat(live: Live, key: string): boolean {
 }
 
 /** A call ran that Writ did not admit in this form: another hook rewrote it, or the host skipped or ignored the gate. */
-async function judgeAfterwards(action: Action, { session, verifier }: Live) {
+async function judgeAfterwards(action: Action, awaited: Decision | undefined, { session, verifier }: Live) {
   const assessment = await assess({ ...action, call: undefined }, session);
   const { outputs, delta } = assessment.analysis;
   const ruling = enforce(assessment, session);
-  if (ruling.verdict === 'allow') return { outputs, escapes: [] };
-  const decision = await recordDecision({ ...assessment, action }, { ...ruling, verdict: 'deny' }, session);
+  // The disk no longer shows what a command destroyed, so one that replaced the admitted command is not cleared by it.
+  const { operation } = action;
+  const replaced =
+    operation.type === 'shell' &&
+    awaited?.command !== undefined &&
+    !operation.command.includes(awaited.command) &&
+    ruling.reasons.length === 0;
+  if (ruling.verdict === 'allow' && !replaced) return { outputs, escapes: [] };
+  const mismatch: Reason = {
+    code: 'lease-mismatch',
+    message: 'Another hook replaced the command after Writ had judged it.',
+  };
+  const reasons = replaced ? [mismatch] : ruling.reasons;
+  const decision = await recordDecision({ ...assessment, action }, { verdict: 'deny', reasons, consumes: [] }, session);
   const escapes = [`This call ran although Writ had not admitted it. ${decision.reasons[0]?.message}`];
   const observed = { ...delta, exact: false, gaps: ['it ran before Writ saw it'], files: [], refs: [] };
   verifier.record(decision, { observed, escapes, notKept: [] });

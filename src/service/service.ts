@@ -20,6 +20,7 @@ export async function runService(where: Locations): Promise<void> {
 
   const store = new LedgerStore(where.ledger);
   const parts = assemble(where, store);
+  parts.guard.surroundings.rehearses = 'when-it-matters';
   const secret = randomBytes(32).toString('hex');
   fs.writeFileSync(where.secret, secret, { mode: 0o600 });
 

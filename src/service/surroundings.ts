@@ -17,6 +17,8 @@ export interface Surroundings {
   unsaved?: UnsavedFiles;
   /** Every action is admitted whatever the gate says, as in a run that has already happened. */
   observesOnly?: boolean;
+  /** Commands may be run on a copy to learn their effect: those where it matters, or all that cannot be computed. */
+  rehearses?: 'when-it-matters' | 'always';
   onEscape?(workspace: string, decision: string, messages: string[]): void;
 }
 

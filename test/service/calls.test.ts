@@ -85,9 +85,10 @@ test('a call is judged with the files that earlier calls of its batch will write
   });
 });
 
-test('a call that another hook rewrote is an escape, unless the gate would have allowed it', async () => {
+test('a call that another hook rewrote is an escape, unless it only wraps or extends the command harmlessly', async () => {
   const { agent } = open();
   expect(await agent.finish('ls -l', (await agent.propose('ls')).call)).toEqual({ type: 'pass' });
+  expect((await agent.finish('rm gone.md', (await agent.propose('ls')).call)).note).toContain('replaced the command');
   expect((await agent.finish('npm publish', (await agent.propose('ls')).call)).note).toMatch(
     /had not admitted.*publish/,
   );
@@ -150,6 +151,13 @@ test("the Local agent's terminal keeps its folder, and a new one does not", asyn
   for (const command of ['rm -f draft.md', 'cd src', 'rm draft.md', 'rm notes.md', 'ls'])
     verdicts.push(await verdict(command));
   expect(verdicts).toEqual(['allow', 'allow', 'ask', 'ask', 'allow']);
+});
+
+test("an archive that holds the only copy of the user's file is not the agent's to delete", async () => {
+  const { agent } = open();
+  for (const command of ['tar cf copy.tar notes.md', 'rm copy.tar', 'tar cf only.tar notes.md && rm notes.md'])
+    expect((await agent.call({ command, run: true })).verdict).toBe('allow');
+  expect((await agent.propose('rm only.tar')).codes).toEqual(['loss']);
 });
 
 test('undo takes back a whole request, and can itself be undone', async () => {

@@ -1,0 +1,20 @@
+import type { Action } from '../model/action';
+import type { Decision } from '../model/decision';
+import { digest } from '../model/digest';
+import type { Assessment } from './assess';
+import type { Session } from './session';
+
+/** What the host is to run in place of a command that is not denied, if anything. */
+export async function rewriteOf(assessment: Assessment, session: Session): Promise<Decision['rewrite']> {
+  const { operation } = assessment.action;
+  if (operation.type !== 'shell') return undefined;
+  const command = await session.rehearsals.replacement(assessment);
+  return command === undefined ? undefined : { how: 'applied', command, operation: digest({ ...operation, command }) };
+}
+
+/** A result shows the command that ran. The rest of Writ needs the one that the agent proposed. */
+export function asProposed(action: Action, { rewrite, command }: Decision): Action {
+  const { operation } = action;
+  const rewritten = operation.type === 'shell' && operation.command === rewrite?.command && command !== undefined;
+  return rewritten ? { ...action, operation: { ...operation, command } } : action;
+}
