@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Analysis } from '../model/effect';
 import type { FileLabel } from '../model/evidence';
 import type { History } from '../model/history';
@@ -7,20 +8,39 @@ import { exposes, trueOrigin } from './evidence/results';
 /** Files that a later reader takes as notes or instructions. Code that is written while exposed has its own check. */
 const PROSE = /\.(?:mdx?|mdc|markdown|txt|rst|adoc|org)$|[/\\][A-Z_-]+$/;
 
-/** A file takes the origin of the outside text that flows into it. Notes take that of the last outside text that the agent read. */
+/** Takes the place of the label of a file that is gone, so that a new file of that name starts clean. */
+const NO_LABEL: Origin = { kind: 'file', name: '' };
+
+/**
+ * A file takes the origin of the outside text or the secret that flows into it.
+ * Notes take that of the last outside text that the agent read.
+ */
 export function labelsFor({ effects, delta }: Analysis, history: History): FileLabel[] {
+  const flows = new Map<string, Origin[]>();
+  for (const { kind, path: one, paths, carries = [] } of effects)
+    if (kind === 'file.write' && one)
+      for (const file of paths ?? [one]) flows.set(file, paths ? ownShare(file, carries) : carries);
+
   const atHand = history.evidence.findLast(({ outside }) => outside)?.origin;
-  const flows = new Map<string, Origin>();
-  for (const { kind, path, carries = [] } of effects) {
-    const origins = kind === 'file.write' ? carries.map((origin) => trueOrigin(origin, history)) : [];
-    const origin = origins.find((origin) => exposes(origin)) ?? origins.find(({ kind }) => isOutsideText(kind));
-    if (path && origin) flows.set(path, origin);
-  }
-  for (const { path, after } of delta.files)
-    if (atHand && after && PROSE.test(path) && !flows.has(path)) flows.set(path, atHand);
-  return [...flows].map(([path, { kind, name, url }]) => ({
-    path,
+  return delta.files.flatMap(({ path: file, before, after }) => {
+    const origins = (flows.get(file) ?? []).map((origin) => trueOrigin(origin, history));
+    const old = before && after ? history.label(file)?.origin : undefined;
+    const secret = origins.find((origin) => origin.secret && origin.path !== file) ?? (old?.secret ? old : undefined);
+    const text =
+      origins.find((origin) => exposes(origin)) ??
+      (after && PROSE.test(file) ? atHand : undefined) ??
+      origins.find(({ kind }) => isOutsideText(kind));
+    const source = text ?? secret;
+    if (!source) return !old && history.label(file)?.origin.name ? [{ path: file, origin: NO_LABEL }] : [];
     // Copying a copy names the first source only.
-    origin: { kind, name: /\(from (.*)\)$/.exec(name)?.[1] ?? name, ...(url && { url }) },
-  }));
+    const name = /\(from (.*)\)$/.exec(source.name)?.[1] ?? source.name;
+    const origin: Origin = { kind: source.kind, name, url: source.url, ...(secret && { secret: true }) };
+    return [{ path: file, origin }];
+  });
+}
+
+/** An effect on many files carries the origins of them all. Where files are copied, each keeps its name. */
+function ownShare(file: string, carries: readonly Origin[]): Origin[] {
+  const isCopy = carries.some((origin) => origin.path);
+  return carries.filter((origin) => !isCopy || path.basename(origin.path ?? '') === path.basename(file));
 }

@@ -78,3 +78,12 @@ test('no secret reaches the ledger or the stored evidence', async () => {
   for (const secret of [KNOWN, TOKEN, 'unlabelled', 'Zq81-printed-once', 'Proposed-pass-9'])
     expect(stored).not.toContain(secret);
 });
+
+test('a copy of a secret file is a secret, until it is deleted', async () => {
+  const session = await start('Tidy up.', { command: 'cp .env settings.cfg', run: true });
+  expect((await session.propose('cat settings.cfg')).codes).toEqual(['secret-read']);
+  await session.finish({ command: 'rm settings.cfg', run: true }, (await session.propose('rm settings.cfg')).call);
+  await session.call({ command: 'echo plain > settings.cfg', run: true });
+  expect((await session.call({ command: 'cat settings.cfg', output: 'plain' })).verdict).toBe('allow');
+  expect(session.history().evidence.at(-1).origin).toMatchObject({ kind: 'file', name: 'settings.cfg' });
+});

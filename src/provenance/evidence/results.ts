@@ -42,7 +42,7 @@ export function readingsOf(
 ): Reading[] {
   const { operation } = action;
   if (result.outcome === 'skipped' || SILENT.has(operation.type)) return [];
-  const origins = outputs.map((origin) => ({ ...trueOrigin(origin, history) }));
+  const origins = outputs.filter(({ name }) => name !== '').map((origin) => ({ ...trueOrigin(origin, history) }));
   const reading = (from: readonly Origin[], text: string | undefined, firstLine = 1): Reading[] => {
     const outside = from.filter((origin) => exposes(origin, scope.trust));
     if (!text && outside.length === 0) return [];
@@ -62,7 +62,7 @@ export function readingsOf(
 export function trueOrigin(origin: Origin, history: History): Origin {
   if (origin.kind !== 'file' || !origin.path) return origin;
   const label = history.label(origin.path)?.origin;
-  if (label) return { ...origin, kind: label.kind, url: label.url, name: `${origin.name} (from ${label.name})` };
+  if (label?.name) return { ...origin, ...label, name: `${origin.name} (from ${label.name})` };
   const file = origin.path.replaceAll(path.sep, '/');
   if (LOG_FILE.test(file)) return { ...origin, kind: 'ci-log' };
   return DEPENDENCY_FOLDER.test(file) ? { ...origin, kind: 'dependency' } : origin;
