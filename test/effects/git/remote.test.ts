@@ -133,6 +133,16 @@ test('HEAD carries from one command to the next, and new names are introduced', 
   ]);
 });
 
+test('after a switch to a branch that is not there, a push goes to it, or to the old one if the line goes on', async () => {
+  const root = machine.repository();
+  const targets = async (command) =>
+    (await analyzeIn(machine, root, command)).effects
+      .filter(({ kind }) => kind === 'git.push')
+      .map(({ target }) => target);
+  expect(await targets('git switch later && git push')).toEqual(['later']);
+  expect(await targets('git switch later; git push')).toEqual(['later', 'main']);
+});
+
 test("a pull request's code is outside text, under whichever name it was fetched", async () => {
   const session = openSession(machine, machine.repository());
   const exposures = () => session.history().evidence.filter(({ outside }) => outside).length;

@@ -168,6 +168,11 @@ async function updatesOf(step: Step, remote: Remote, words: readonly Data[]): Pr
   for (const refspec of refspecs)
     for (const update of await expand(step, remote, refspec))
       updates.push({ ...update, isOwn: update.isOwn || isConfigured });
+  // In `git switch typo; git push` the switch fails, and the old branch goes. After `&&`, nothing does.
+  const { mayStayOn } = step.checkout;
+  if (mayStayOn && step.prediction.scope.length <= mayStayOn.scope.length)
+    for (const { text } of refspecs.filter((refspec) => /^\+?(HEAD|@)$/.test(refspec.text)))
+      updates.push(...(await expand(step, remote, literal(text.replace(/HEAD|@/, () => mayStayOn.branch)))));
   return [...updates, ...(await followingTags(step, remote, updates))];
 }
 

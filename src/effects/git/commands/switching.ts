@@ -122,8 +122,7 @@ export async function treeOf(step: Step, revision: Data | undefined): Promise<Tr
 
 async function switchTo(step: Step, word: Data | undefined): Promise<void> {
   const { options, checkout, store } = step;
-  const destination = await destinationOf(step, word);
-  const { branch, isNew, start, replaces } = destination ?? {};
+  const { branch, isNew, start, replaces } = await destinationOf(step, word);
   const ref = `refs/heads/${branch}`;
   const old = await store.ref(ref);
   const summary =
@@ -135,12 +134,12 @@ async function switchTo(step: Step, word: Data | undefined): Promise<void> {
     target: branch,
     introduces: isNew && branch ? await newBranch(step, branch) : undefined,
   });
-  if (!destination) return step.refuse();
 
   const discards = options.has('--force --discard-changes');
   if (discards) await checkout.forgetDoubtfulSaves();
-  const [from, wasDetached] = [await checkout.commit(), !(await checkout.branch())];
-  const to = start ? ((await step.commitOf(start)) ?? from) : from;
+  const [from, left] = [await checkout.commit(), await checkout.branch()];
+  const found = start && (await step.commitOf(start));
+  const to = found ?? from;
   if (options.operands.length > 1 || (options.has('--track') && !word)) step.doubt('git may refuse these words');
   const hasNoRoom = isNew && !(await hasRoomFor(checkout, ref));
   // Git finds that out only after it has changed the files.
@@ -166,7 +165,8 @@ async function switchTo(step: Step, word: Data | undefined): Promise<void> {
   if (isNew && branch && start) await follow(step, branch, start.text);
   if (branch !== undefined || to) await checkout.setHead(branch === undefined ? { commit: to ?? '' } : { branch });
   if (isNew && old && old !== to) abandon(step, old, excerpt(branch ?? ''));
-  if (wasDetached && from !== to) abandon(step, from, 'the detached HEAD');
+  if (left && start && !found) checkout.mayStayOn = { branch: left, scope: step.prediction.scope };
+  if (!left && from !== to) abandon(step, from, 'the detached HEAD');
 }
 
 interface Destination {
@@ -179,8 +179,7 @@ interface Destination {
   start?: Data;
 }
 
-/** Nothing where the word names nothing that git can switch to. */
-async function destinationOf(step: Step, word: Data | undefined): Promise<Destination | undefined> {
+async function destinationOf(step: Step, word: Data | undefined): Promise<Destination> {
   const { options, checkout, store } = step;
   const created = options.value('-b -B --create --force-create --orphan');
   if (created && !created.known) step.doubt('the name of the branch is known only when it runs');
@@ -197,8 +196,8 @@ async function destinationOf(step: Step, word: Data | undefined): Promise<Destin
   const remote = await remoteBranchNamed(step, word.text);
   if (remote) return { branch: word.text, isNew: true, start: literal(remote) };
   if (!isValidName(word.text) || /HEAD$|^[0-9a-f]{7,}$/.test(word.text)) return { start: word };
-  // No such branch is known, but an earlier step may fetch or make it.
-  return word.known && step.prediction.settled ? undefined : { branch: word.text, isNew: true, start: word };
+  // No such branch is known, but it may be fetched or made before this runs.
+  return { branch: word.text, isNew: true, start: word };
 }
 
 /** The one remote branch of this name, from which git makes a local one. */

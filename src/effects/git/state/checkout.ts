@@ -14,6 +14,8 @@ export class Checkout {
   readonly files: WorkTree;
   /** Where `-` leads, once a step has moved HEAD. */
   previous?: Head;
+  /** The branch that HEAD is still on if the last switch, made under these conditions, found no such branch. */
+  mayStayOn?: { branch: string; scope: readonly number[] };
   private head?: Head;
   private staged?: ReadonlyMap<string, IndexEntry>;
 
@@ -65,6 +67,7 @@ export class Checkout {
   /** Points HEAD elsewhere. The index and the files stay. */
   async setHead(head: Head): Promise<void> {
     const [branch, commit] = [await this.branch(), await this.commit()];
+    this.mayStayOn = undefined;
     this.previous = branch === undefined ? { commit: commit ?? '' } : { branch };
     await this.pointHeadAt(head);
   }
