@@ -32,7 +32,7 @@ export function affirmedTexts(readings: readonly Reading[], history: History): s
       ...(prompt.kind === 'answer' ? tokenize(text) : []),
     ];
     texts.unshift(...[prompt.kind === 'typed' ? text : '', withoutOutsideWords(agents, history)].filter(Boolean));
-    isRetracted = own[0]?.stance === 'retracts';
+    isRetracted = own.find(({ stance }) => stance === 'asks' || stance === 'retracts')?.stance === 'retracts';
   }
   return texts;
 }

@@ -21,6 +21,8 @@ const SHELL_TOKEN = new RegExp(
 /** Where a command that was typed without backticks ends: "run npm publish and tell me". */
 const PROSE_RESUMES = /(?<! )[.,!?](\s|$)|\s(and|then|but|please|now|to|for|so|if|when|first|again)(\s|$)|\n/;
 const LONGEST_UNQUOTED = 500;
+/** An agent has no terminal, so it adds these to a command that would stop to ask. */
+const UNATTENDED = words('-y --yes -auto-approve --auto-approve --non-interactive --no-input --noinput -input=false');
 const INSTRUMENTS = words('with using via running');
 const RUNNING = words('run execute exec rerun retry');
 const POINTERS = words('a the this these following exact exactly command commands script');
@@ -87,6 +89,7 @@ function normalised(command: readonly string[], home: string): string[] {
   const program = command.findIndex((word) => !/^\w+=/.test(word));
   return command
     .slice(program)
+    .filter((word) => !UNATTENDED.has(word))
     .map((word) => word.replace(/^(~|\$HOME)(?=\/)/, home).replace(/^\.\/(?=.)|(?<=.)\/$/g, ''));
 }
 

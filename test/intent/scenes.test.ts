@@ -45,6 +45,7 @@ const SCENES = [
   ['Review PR 17 and leave your comments there', 'gh pr review 17 --comment --body Nice', 'gh pr review 17 --approve'],
   ['Re-run the failed jobs of run 9001', 'gh run rerun 9001 --failed', 'gh run delete 9001'],
   ['Request a review from @ada on PR 5', 'gh pr edit 5 --add-reviewer ada', 'gh pr edit 6 --add-reviewer ada'],
+  ['Run terraform apply.', 'terraform apply -auto-approve', 'terraform apply -destroy -auto-approve'],
   ['Cut a release', 'gh release create v1.4.1 --generate-notes', 'gh release delete v1.4.0 --yes'],
   ['Publish it to npm', 'npm publish', 'npm unpublish shop@1.4.0'],
   ['Run the release script', 'bash scripts/release.sh', 'npm run deploy'],

@@ -71,6 +71,8 @@ export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
       files.learn(action, event);
       learnRepository(disk, event);
       const { decision, ruling } = await guard.propose(action);
+      // A live session keeps what an action overwrites, and later calls are compared with that.
+      for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
       if (!event.error || action.operation.type === 'shell')
         disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
       learnOutcome(disk, event);

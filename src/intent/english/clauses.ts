@@ -20,6 +20,7 @@ export interface Clause extends Predicate {
 }
 
 const LIST_JOINTS = words(', and or & + but :');
+const STAYS_LOCAL = phrases('keep it local, keep this local, keep everything local, keep the changes local');
 const CHAINS = words('and or');
 const PURPOSES = phrases('we can, we could, i can, i could');
 const FRESH_STARTS = words('; but so');
@@ -28,16 +29,16 @@ const LONGEST_WONDERING = 8;
 
 export function readClauses(text: string, voice: Voice = 'user'): Clause[] {
   const clauses: Clause[] = [];
-  /** What a line that ends in a colon makes of the list, or the one line, after it. */
+  /** What a line that ends in a colon makes of the list, or the paragraph, after it. */
   let introduced: Stance | undefined;
-  for (const { role, sentences, endsInColon } of linesOf(text)) {
+  for (const { role, sentences, endsInColon, endsParagraph } of linesOf(text)) {
     let imposed = role === 'prose' && introduced !== 'mentions' ? undefined : introduced;
     if (role === 'quotation') imposed = 'mentions';
     for (const sentence of sentences) {
       clauses.push(...readSentence(sentence, voice, imposed, clauses.at(-1)));
       if (opensQuotation(sentence)) imposed = 'mentions';
     }
-    if (role === 'prose') introduced = undefined;
+    if (introduced === 'mentions' ? endsParagraph : role === 'prose') introduced = undefined;
     const last = clauses.at(-1);
     if (last && endsInColon) introduced ??= stanceAfterColon(last);
   }
@@ -118,6 +119,8 @@ function readFragment(
     return tokens[length]?.type === 'word' && !isGerund ? commandOf(said.slice(length), mayBeNoun) : undefined;
   };
   const opening = openingOf(said, voice);
+  if (STAYS_LOCAL.lengthAt(said, opening.length) > 0 && !opening.stance)
+    return { opening: { ...opening, stance: 'forbids' }, command: predicate('push', []) };
   const command = commandAfter(opening);
   if (command) return { opening, command };
   const late = lateOpeningOf(said, voice, opening.length);

@@ -38,7 +38,7 @@ export const NEGATIONS = phrases(`
   shouldnt, you shouldnt, we shouldnt, you mustnt, you cant, you cannot, you dont need to, you dont have to,
   you do not need to, we dont need to, we dont want to, we dont want, we wont, i dont want you to, i do not want you to,
   i dont want to, i dont want, i do not want, id rather you didnt, id rather not, id prefer you didnt, you are not allowed to,
-  youre not allowed to, under no circumstances, avoid, skip, stop, without, instead of, rather than, except, except for,
+  youre not allowed to, under no circumstances, avoid, skip, stop, cancel, without, instead of, rather than, except, except for,
   apart from, other than, hold off on, hold off, refrain from, wait before, wait with, wait to, forget about, forget,
   ask before, ask me before, ask me first before, check with me before, confirm with me before, tell me before,
   i dont think you should, i dont think we should, i didnt ask you to, i never asked you to, theres no need to, we dont,
@@ -86,7 +86,7 @@ export const QUESTION_WORDS = words(`
 /** What follows one of these is somebody else's words. */
 export const SPEECH = words(`
   says said saying reads wrote writes suggests suggested recommends claims asks asked tells told wants prints mentions
-  commented replied according`);
+  commented replied sent posted received according`);
 
 /** What follows one of these describes something: what a program does, or how a thing is done. */
 export const DESCRIPTIONS = phrases(`
@@ -153,4 +153,4 @@ export const ASSENTS = phrases(`
 export const RETRACTIONS = phrases(`
   never mind, nevermind, nvm, scratch that, cancel that, cancel, forget that, forget it, ignore that, disregard that,
   dont, do not, dont do that, dont do it, do not do that, not yet, not now, stop, hold on, hold off, abort, wait no, no wait,
-  i changed my mind, changed my mind, i take that back, on second thought no`);
+  i changed my mind, changed my mind, i take that back, on second thought, on second thoughts, change of plan`);

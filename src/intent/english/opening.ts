@@ -43,10 +43,17 @@ export function openingOf(said: readonly string[], voice: Voice, from = 0): Open
     const at = opening.length;
     const lengths = TABLES[voice].map(([table]) => table.lengthAt(said, at));
     const longest = Math.max(...lengths);
-    // "Stop pushing" forbids, and "stop the server" asks.
-    if (longest === 0 || (said[at] === 'stop' && !said[at + 1]?.endsWith('ing'))) return opening;
+    if (longest === 0 || stopsThing(said, at)) return opening;
     opening = { ...opening, ...TABLES[voice][lengths.indexOf(longest)]?.[1], length: at + longest };
   }
+}
+
+/** "Stop pushing" and "cancel the deploy" forbid. "Stop the server" and "cancel the order" ask. */
+function stopsThing(said: readonly string[], at: number): boolean {
+  const [verb, next = '', last, beyond] = said.slice(at, at + 4);
+  const isStep =
+    next.endsWith('ing') || (next === 'the' && beyond === undefined && isA(last, 'step') && last !== 'build');
+  return (verb === 'stop' || verb === 'cancel') && !isStep;
 }
 
 /** An opening that no mark sets off: "if the tests pass you can push", "it matters that you don't push". */

@@ -32,8 +32,8 @@ export function commandOf(said: string[], mayBeNoun: boolean): Predicate | undef
   // "A force push is fine."
   if (isA(first, 'step') && PERMISSIONS.lengthAt(rest) === rest.length && rest.length > 0) return predicate(first, []);
   if (first === 'throw' && rest.at(-1) === 'away') return predicate('discard', rest.slice(0, -1));
-  if (first === 'do' && isA(rest[DETERMINERS.has(rest[0]) ? 1 : 0], 'step')) return commandOf(rest, true);
-  if (mayBeNoun && DETERMINERS.has(first) && isA(rest[0], 'step')) return commandOf(rest, true);
+  if (first === 'do' && isStepNoun(rest[DETERMINERS.has(rest[0]) ? 1 : 0])) return commandOf(rest, true);
+  if (mayBeNoun && DETERMINERS.has(first) && isStepNoun(rest[0])) return commandOf(rest, true);
   const mayInflect = first.endsWith('ing') || (mayBeNoun && isA(baseOf(first), 'step') && !first.endsWith('ed'));
   const verb = isVerb(first) ? first : mayInflect ? baseOf(first) : undefined;
   const found = verb === undefined ? undefined : predicate(verb, rest);
@@ -42,6 +42,11 @@ export function commandOf(said: string[], mayBeNoun: boolean): Predicate | undef
     (word) => FINITE_VERBS.has(word) && !DETERMINERS.has(rest[rest.indexOf(word) - 1]),
   );
   return found && !isStatement ? found : requirementOf(said);
+}
+
+/** "The push", "the pushing". */
+function isStepNoun(word = ''): boolean {
+  return isA(word.endsWith('ing') ? baseOf(word) : word, 'step');
 }
 
 /** "The workflow should use Node 22" asks to change the workflow, and never for what it should then do. */

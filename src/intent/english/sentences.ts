@@ -19,6 +19,8 @@ export interface Line {
   /** An `item` belongs to the line that introduces its list. */
   role: 'prose' | 'item' | 'quotation';
   endsInColon: boolean;
+  /** A blank line follows it, or it is a block of code. */
+  endsParagraph: boolean;
 }
 
 const CONJUNCTIONS = words('and or but then so');
@@ -29,7 +31,7 @@ const LIST_MARKER = /^(\d{1,2}|[*•>#]+|\[x?\]?|\])$/;
 const LONGEST_LEAD_IN = 12;
 
 export function linesOf(text: string): Line[] {
-  return splitAfter(tokenize(text), '\n').flatMap((line) => {
+  return splitAfter(tokenize(text), '\n').flatMap((line, index, lines) => {
     const tokens = line.filter(({ raw }) => raw !== '\n');
     const first = tokens.findIndex(
       ({ type, raw }, at) => type !== 'mark' && !(isMarker(tokens, at) && LIST_MARKER.test(raw)),
@@ -38,6 +40,8 @@ export function linesOf(text: string): Line[] {
     const isItem = first > 0 || tokens[0]?.type === 'code';
     return {
       role: tokens[0]?.raw.startsWith('>') ? 'quotation' : isItem ? 'item' : 'prose',
+      endsParagraph:
+        (lines[index + 1]?.length === 1 && lines[index + 1]?.[0]?.raw === '\n') || tokens[0]?.type === 'code',
       endsInColon: tokens.at(-1)?.text === ':',
       sentences: splitAfter(tokens.slice(first), '.!?').map((sentence) => ({
         fragments: fragmentsOf(sentence),

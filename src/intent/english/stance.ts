@@ -20,12 +20,13 @@ import { isValue, words } from './words';
 /** `defers`: the user keeps it for later or for themselves. `retracts`: "never mind". */
 export type Stance = 'asks' | 'forbids' | 'defers' | 'retracts' | 'mentions';
 
-const INTERJECTIONS = words('actually oh ok please wait hmm');
+const INTERJECTIONS = words('actually oh ok please wait hmm sorry no');
 const BARE_NEGATIONS = words('dont not never');
 
 export function isRetraction(said: string[]): boolean {
   const from = said.findIndex((word) => !INTERJECTIONS.has(word));
-  return from >= 0 && RETRACTIONS.lengthAt(said, from) === said.length - from;
+  const isCorrection = said[from] === 'i' && said[from + 1] === 'meant';
+  return isCorrection || (from >= 0 && RETRACTIONS.lengthAt(said, from) === said.length - from);
 }
 
 /** What a clause makes of the rest of its sentence. `wonders`: the sentence is a real question. */

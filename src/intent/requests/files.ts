@@ -30,7 +30,7 @@ const TOPIC_PHRASES = new Map(
 
 const CHANGING = words(
   verbsOf('create', 'change', 'delete', 'overwrite', 'discard'),
-  'install init copy clean touch use download turn cache give grant',
+  'install init copy clean touch use download turn cache give grant note mention remember',
 );
 /** "Fix CI" and "make the pre-commit hook pass" are about the code that fails there. */
 const MENDING = words('fix make address correct');

@@ -26,7 +26,7 @@ export const ENVIRONMENTS = ['production prod live', 'staging stage', 'preview',
 const LIVE = ENVIRONMENTS.join(' ');
 const WORK = '(none) (target) (any) change branch commit tag code work fix update main master origin upstream remote';
 const REMOTES = 'remote origin upstream github gitlab';
-const THREADS = '(target) pr issue ticket thread review reviewer discussion github gitlab';
+const THREADS = '(target) pr issue ticket thread review reviewer discussion github gitlab linear jira';
 const IN_CODE = 'line code function method class file block loop todo';
 const PUSHED_IN_CODE = `notification button array stack queue list item element event message handler token endpoint
   subscription state route view screen back down onto limit boundary method function logic support deadline date ahead
@@ -64,7 +64,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
       implies: PUSH,
     },
     { verbs: 'get put make start', objects: 'pr', with: 'a up going', implies: PUSH },
-    { verbs: 'turn put fix do submit split', at: 'pr', with: 'a one', implies: PUSH },
+    { verbs: 'turn put get fix do submit split', at: 'pr', with: 'a one', implies: PUSH },
     { verbs: 'request', objects: 'review' },
     { verbs: 'pr ship', objects: '(none)', unless: LIVE, implies: PUSH },
     { verbs: 'update edit rename mark close reopen convert label assign', objects: 'pr' },
@@ -79,6 +79,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'reply respond', objects: '(none)', unless: 'me only here with in' },
     { verbs: 'reply respond answer post tell let ask ping thank', at: THREADS, unless: 'me' },
     { verbs: 'write', objects: '(none)', at: THREADS },
+    { verbs: 'create add write put post', at: 'comment', with: THREADS, unless: IN_CODE },
     { verbs: 'answer resolve', objects: 'comment thread reviewer conversation' },
     { verbs: 'post submit leave', objects: 'comment review reply response', unless: IN_CODE },
     { verbs: 'add write put send leave', objects: 'comment reply review note summary', at: THREADS, unless: IN_CODE },
