@@ -50,6 +50,19 @@ export function changedSettings(
   return [...findings, ...gone.filter(({ restrains }) => restrains).map((one) => finding(one, 'remove', 'from'))];
 }
 
+/** A workflow that comes or goes as a whole is one thing to decide on. */
+export function asOne(findings: readonly Finding[], verb: string, file: string): Finding[] {
+  const fields = findings.flatMap((finding) => finding.fields ?? []);
+  return findings.slice(0, 1).map((first) => ({
+    ...first,
+    summary: `${verb} the CI workflow ${file}`,
+    target: file.replace(/.*\//, ''),
+    fields,
+    introduces: fields,
+    details: findings.map(({ summary }) => summary),
+  }));
+}
+
 const LINES_OF: Partial<Record<ConfigTopic, string>> = {
   'agent-instructions': 'instructions for agents',
   'git-hook': 'a git hook',

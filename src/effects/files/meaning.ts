@@ -4,7 +4,7 @@ import { excerpt } from '../../model/text';
 import type { Finding, Prediction } from '../prediction';
 import { declaredIn } from './declared';
 import { fieldOf, identityOf } from './dependency';
-import { changedLines, changedSettings } from './differences';
+import { asOne, changedLines, changedSettings } from './differences';
 import type { FileTextChange } from './file-text-change';
 import type { Format, Reading } from './format';
 import { formatOf, readAs } from './formats';
@@ -83,7 +83,9 @@ async function findingsOf(
   const summary = `leave ${shown} in a state that Writ cannot read (${fault})`;
   return [
     ...(format.isLock && before === null ? [] : addedDependencies(change, format, prediction, old, proposed)),
-    ...settings,
+    ...(format.topic === 'workflow' && (before === null || after === null)
+      ? asOne(settings, after === null ? 'remove' : 'add', shown)
+      : settings),
     ...changedLines(old, proposed, format.topic, shown),
     ...(fault ? [unreadable(summary, 'a broken file can hide a dependency (mend the syntax in the same edit)')] : []),
   ];

@@ -82,6 +82,8 @@ const task = (more) => JSON.stringify({ tasks: [{ label: 'build', command: 'tsc'
 
 test.each([
   ['.github/ISSUE_TEMPLATE/bug.yml', '', 'on: push', ''],
+  [CI, WORKFLOW, null, 'workflow remove ci.yml'],
+  [CI, null, WORKFLOW.replace('actions/', 'someone/'), 'workflow add ci.yml package=someone/setup-node'],
   [CI, WORKFLOW, undefined, 'workflow unreadable'],
   ['.gitlab-ci.yml', 'test: {script: [a]}', '# x\nstages: [test]\ntest: {stage: test, script: [a]}', ''],
   ['.gitlab-ci.yml', 'test: {script: [a]}', 'test: {script: [a, b]}', 'workflow change test'],

@@ -1,6 +1,6 @@
 import { isOutsideText } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
-import { type Data, literal } from '../../data';
+import { type Data, holdsSecret, literal } from '../../data';
 import { type Dialect, piecesOf } from '../../sql/script';
 import { type Step, stepsOf } from '../../sql/statements';
 import { type Invocation, printing, protectedField } from '../invocation';
@@ -29,7 +29,10 @@ export function serverAt(address?: Data, host?: Data): Database {
 }
 
 export function reportRead(use: Invocation, { name, host }: Database): Outcome {
-  use.report('db.read', { summary: `query ${name}`, fields: host ? [protectedField('host', host)] : [] });
+  const fields = host ? [protectedField('host', host)] : [];
+  use.report('db.read', { summary: `query ${name}`, fields });
+  if (host && [...use.args, use.call.stdin].some((data) => data && holdsSecret(data)))
+    use.report('net.send', { summary: `send a secret to ${excerpt(host)}`, target: host, fields });
   return printing({ kind: 'command', name: `rows of ${name}` });
 }
 
