@@ -10,12 +10,10 @@ import { JAVASCRIPT } from './javascript';
 import { PYTHON } from './python';
 import { Script } from './script';
 
-export type Language = 'python' | 'javascript' | 'ruby' | 'perl' | 'php';
-
-/** Writ has no grammar for Ruby, Perl and PHP. These words are how their one-liners touch files, processes and hosts. */
+/** Writ has no grammar for Ruby, Perl, PHP, Lua and the rest. These words are how their one-liners touch files, processes and hosts. */
 const ACTING_WORDS = [
-  'system exec shell_exec passthru popen proc_open spawn fork qx eval instance_eval send syscall kill',
-  'unlink rmdir rmtree remove_tree rename truncate delete open sysopen fopen write binwrite file_put_contents copy move',
+  'system exec shell_exec passthru popen proc_open spawn fork qx eval instance_eval send syscall kill execute shell cmd run',
+  'unlink rmdir rmtree remove_tree rename remove rm truncate delete open sysopen fopen write binwrite file_put_contents copy move',
   'FileUtils Open3 Net LWP HTTP URI Socket TCPSocket socket fsockopen curl_init file_get_contents',
 ].join(' ');
 const ACTS = new RegExp(`\\b(${ACTING_WORDS.replaceAll(' ', '|')})\\b|\`|%x`);
@@ -25,7 +23,7 @@ const SUBSTITUTION = /\bs([/|#!])(?:(?:\\.|(?!\1|@\{|\$\{\\|\(\?+\{)[^\\])*\1){2
 /** Follows the code that an interpreter is given, inline or in `file`. */
 export async function predictCode(
   call: Call,
-  language: Language,
+  language: string,
   code: Data,
   { args, file }: { args: readonly Data[]; file?: string },
 ): Promise<Outcome> {
@@ -45,7 +43,7 @@ export async function predictCode(
 
 async function follow(
   call: Call,
-  language: Language,
+  language: string,
   code: Data,
   args: readonly Data[],
   file?: string,
@@ -70,7 +68,7 @@ async function follow(
   };
 }
 
-function scan({ prediction, stdin }: Call, language: Language, code: Data, file?: string): Outcome {
+function scan({ prediction, stdin }: Call, language: string, code: Data, file?: string): Outcome {
   const [word] = ACTS.exec(code.text.slice(0, 100_000).replace(SUBSTITUTION, '')) ?? [];
   if (word && !file)
     prediction.unknown(`run ${language} code that uses "${word}", which Writ does not follow`, code.origins);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { excerpt } from '../../model/text';
-import { type Language, predictCode } from '../code/code';
+import { predictCode } from '../code/code';
 import { type Data, joined, literal } from '../data';
 import { Options } from './options';
 import type { Call, Outcome, ProgramTable } from './program';
@@ -9,7 +9,7 @@ import { TOOLCHAIN_PROGRAMS } from './toolchain';
 
 /** How an interpreter is given its code. Lists of options are separated by spaces. */
 interface Interpreter {
-  language: Language;
+  language: string;
   /** Options whose value is code, and the others that take a value. */
   inline: string;
   valued: string;
@@ -44,7 +44,29 @@ const PHP: Interpreter = {
 /** Scripts that the tables know as programs. */
 const KNOWN_SCRIPTS = new Set(['manage.py', 'setup.py', 'artisan', 'writ.cjs']);
 
+/** Interpreters of which Writ knows only the options that give them code. */
+const OTHERS = {
+  lua: '-e',
+  luajit: '-e',
+  Rscript: '-e',
+  julia: '-e -E',
+  elixir: '-e',
+  groovy: '-e',
+  osascript: '-e',
+  expect: '-c',
+};
+
 export const INTERPRETER_PROGRAMS: ProgramTable = {
+  ...Object.fromEntries(
+    Object.entries(OTHERS).map(([language, inline]) => [
+      language,
+      (call: Call) => interpret(call, { language, inline, valued: '', informs: '--version' }),
+    ]),
+  ),
+  vi: editor,
+  vim: editor,
+  nvim: editor,
+  ex: editor,
   python,
   pypy: python,
   py: (call) => python({ ...call, args: call.args.filter(({ text }, index) => index > 0 || !/^-\d/.test(text)) }),
@@ -69,6 +91,14 @@ export const INTERPRETER_PROGRAMS: ProgramTable = {
   perl: (call) => editsInPlace(call, PERL),
   php: (call) => interpret(call, PHP),
 };
+
+/** An editor that is given commands, or a terminal to take them from, can write any file and run anything. */
+function editor(call: Call): Outcome {
+  const scripted = call.stdin || call.args.some(({ text }) => /^(\+\D|-[cSsl]$|--cmd)/.test(text));
+  if (scripted) call.prediction.unknown(`run commands in ${call.name}, which Writ does not follow`);
+  else if (!call.args.some(({ text }) => text === '--version')) refuseUnseenInput(call);
+  return {};
+}
 
 function toolchain(call: Call): Outcome | Promise<Outcome> {
   return TOOLCHAIN_PROGRAMS[call.name]?.(call) ?? runsCode(call, call.name);

@@ -1,9 +1,12 @@
 import { type Data, joined, literal, unresolved } from '../data';
 import { readScript, reportScript } from '../shell/script-files';
 import { Options } from './options';
-import type { Call, Outcome, ProgramTable } from './program';
+import type { Call, Launch, Outcome, ProgramTable, Script } from './program';
 
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
+
+/** Every shell is followed as bash. These are the common things that `sh` reads in another way. */
+const BASH_ONLY = /echo -|[,.]\w*\}|&>|\[\[|<<<|<\(|\$'|=\(|\$\{\w+[/:^]|\(\(|\b(source|function|pipefail|pushd)\b/;
 
 export const SHELL_PROGRAMS: ProgramTable = Object.fromEntries(
   'sh bash zsh dash ksh mksh ash fish'.split(' ').map((name) => [name, shell]),
@@ -51,14 +54,18 @@ async function shell(call: Call): Promise<Outcome> {
       ...options.values('-O').map(({ text }) => `shopt -s ${text}\n`),
     ].join(''),
   );
-  if (options.has('-c'))
-    return first ? call.script(joined([prelude, first]), { args: rest.slice(1), zero: rest[0] }) : {};
+  const follow = async (code: Data, how: Launch & Script) => {
+    const outcome = await call.script(joined([prelude, code]), how);
+    if (call.name !== 'bash' && BASH_ONLY.test(code.text)) call.prediction.inexact(`${call.name} may differ from bash`);
+    return outcome;
+  };
+  if (options.has('-c')) return first ? follow(first, { args: rest.slice(1), zero: rest[0] }) : {};
 
   const fromInput = options.has('-s') || !first;
   const { code, file } = await codeIn(call, fromInput ? undefined : first);
   if (!code) return {};
   const stdin = file || first?.content ? undefined : unresolved('', code.origins);
-  return call.script(joined([prelude, code]), {
+  return follow(code, {
     args: fromInput ? options.operands : rest,
     file,
     stdin,

@@ -95,7 +95,10 @@ async function inputOf({ prediction, cwd, stdin }: Call, file: Data | undefined)
 
 async function runAll(call: Call, runs: readonly (() => Promise<Outcome>)[], sure: boolean): Promise<Outcome> {
   const outcomes: Outcome[] = [];
-  for (const run of runs) outcomes.push(await (sure ? run() : call.prediction.maybe(run)));
+  const steps = async () => {
+    for (const run of runs) outcomes.push(await run());
+  };
+  await (sure ? steps() : call.prediction.maybe(steps));
   const stdout = joined(outcomes.map((outcome) => outcome.stdout ?? unresolved('')));
   if (!sure) return { stdout: unresolved('', stdout.origins) };
   return { stdout, status: outcomes.every(({ status }) => status === 'ok') ? 'ok' : undefined };

@@ -89,7 +89,7 @@ export class Bash {
   }
 
   async run(node: PipelineNode | AndOr): Promise<Flow> {
-    this.walk.step();
+    this.walk.command();
     const flow = await this.inEachFolder(() => this.runNode(node));
     this.status = statusOf(flow);
     return this.exitsOnError(node) ? this.exitOnError(flow) : flow;
@@ -126,6 +126,11 @@ export class Bash {
     child.source = this.source;
     child.frames = this.frames.map(() => new Map());
     return this.walk.nested(() => child.toEnd(() => steps(child)));
+  }
+
+  /** A shell in another walk, whose output goes nowhere. */
+  copyIn(walk: Walk, state: State): Bash {
+    return new Bash(walk, state, new Map());
   }
 
   /** Runs steps as all that this shell does, and then its traps. */

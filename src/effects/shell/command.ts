@@ -1,5 +1,5 @@
 import type { Assignment, Command, Function as FunctionNode, Word } from 'unbash';
-import { type Data, joined, literal, unresolved } from '../data';
+import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { assign } from './assignments';
 import type { Bash } from './bash';
 import { BUILTINS } from './builtins';
@@ -23,6 +23,7 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
   if (words.length === 0) return runWithoutWords(bash, node, assignments);
   const steps = async () => {
+    if (bash.state.options.has('xtrace')) await bash.print(unresolved('', originsOf(...words)), 2);
     const keep = words.length === 1 && words[0]?.text === 'exec';
     const outer = bash.state.variables;
     for (const assignment of assignments) await assign(bash, assignment, { exported: true });
@@ -67,6 +68,7 @@ async function runAlias(bash: Bash, node: Command, name: Word, alias: Data): Pro
 async function dispatch(bash: Bash, words: readonly Data[]): Promise<Flow> {
   const [name, ...args] = words;
   const definitions = (name?.known && bash.state.functions.get(name.text)) || [undefined];
+  if (name && definitions[0]) bash.walk.first(`call of ${name.text}`);
   const { state } = bash;
   const flows: Flow[] = [];
   for (const definition of definitions) {

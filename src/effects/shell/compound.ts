@@ -3,6 +3,7 @@ import type { Data } from '../data';
 import type { Outcome } from '../programs/program';
 import type { Bash } from './bash';
 import { matchesWord } from './conditions';
+import { isSkippedByChance, reportOutwardSteps } from './skipped';
 import { after, type Flow, merge, mergeFlows, type State } from './state';
 import { Capture, type Stream } from './streams';
 import { expandText } from './words';
@@ -17,6 +18,8 @@ export async function runAndOr(bash: Bash, { commands, operators }: AndOr): Prom
     if (index === end || !node) return flow;
     const [next, skipping] =
       operators[index] === '&&' ? [flow.ok, { failed: flow.failed }] : [flow.failed, { ok: flow.ok }];
+    if (!next && skipping.failed && isSkippedByChance(bash, commands[index]))
+      await reportOutwardSteps(bash, skipping.failed, commands.slice(index + 1, end + 1));
     const rest = await bash.branch(next, after(skipping), async () => chain(await run(node), index + 1, end));
     return mergeFlows(rest, skipping);
   }

@@ -7,7 +7,7 @@ import { type Located, locateProgram } from './locate-program';
 import { dependsOnFolder } from './lost';
 import { interpreterOf, isOwnScript, readScript } from './script-files';
 import { runUnfamiliar } from './unfamiliar';
-import { isReadable, reportUnreadable } from './unreadable';
+import { isDownload, isReadable, reportUnreadable } from './unreadable';
 import type { Process, Walk } from './walk';
 
 /** Scripts that stand for a tool which the tables know better than its launcher tells. */
@@ -22,7 +22,7 @@ export async function launch(
   const { prediction } = walk;
   const [command, ...args] = words;
   if (!command) return { status: 'ok', stdout: literal('') };
-  walk.step();
+  walk.command();
   const located = locateProgram(prediction, command, process);
   const outputs: (Data | undefined)[] = args.map((word) => word.content);
   const { input } = process.stdin;
@@ -89,9 +89,10 @@ function callOf(
 async function run(call: Call, command: Data, { name, file }: Located): Promise<Outcome> {
   const { prediction } = call;
   if (name === undefined) {
-    if (command.origins.some(({ kind }) => kind === 'web' || kind === 'download'))
-      reportUnreadable(prediction, command, 'shell');
+    if (command.origins.some(isDownload)) reportUnreadable(prediction, command, 'shell');
     else prediction.unknown(`run ${excerpt(command.text)}, a program that is known only when it runs`, command.origins);
+    // In `$SUDO rm …` the word may be empty, or a wrapper.
+    if (programNamed(call.args[0]?.text ?? '')) await prediction.maybe(() => call.run(call.args));
     return {};
   }
   const program = programNamed(name);

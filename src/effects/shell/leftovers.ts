@@ -12,6 +12,6 @@ export async function followLeftovers(bash: Bash): Promise<void> {
   const { walk, state } = bash;
   if (bash.process().env.size > 0) await launch(walk, [literal('true')], bash.process());
   for (const name of [...state.functions.keys(), ...state.aliases.keys()])
-    if (BUILTINS.has(name) || programNamed(name))
+    if ((BUILTINS.has(name) || programNamed(name)) && walk.first(`call of ${name}`))
       await bash.branch(state, true, () => bash.runSource(literal(`${name} "$1"`)));
 }

@@ -7,6 +7,7 @@ import { calculate, expandWords } from './words';
 
 /** Beyond this, the remaining rounds are followed as one, with what differs between them unresolved. */
 const MOST_ROUNDS = 500;
+const MOST_UNCERTAIN_ROUNDS = 60;
 
 interface Loop {
   /** Succeeds where there is another round. With `any`, it must allow for every round that is left. */
@@ -59,7 +60,9 @@ async function runLoop(bash: Bash, loop: Loop): Promise<Flow> {
   for (let round = 0; state; round++) {
     const start: State = state;
     const mayHaveLeft = bash.jumps.length > since;
-    any ||= round >= MOST_ROUNDS || (mayHaveLeft && !loop.finite);
+    any ||=
+      round >= (bash.walk.prediction.disk.uncertain ? MOST_UNCERTAIN_ROUNDS : MOST_ROUNDS) ||
+      (mayHaveLeft && !loop.finite);
     const { ok, failed } = await bash.branch(start, any || mayHaveLeft, () => loop.next(any));
     any ||= Boolean(ok && failed);
     endings.push(any ? { ok: failed, failed } : { ok: last.ok && failed, failed: last.failed && failed });
@@ -69,6 +72,7 @@ async function runLoop(bash: Bash, loop: Loop): Promise<Flow> {
       bash.land(since, (jump) => jump.kind === 'continue' && jump.levels === 1),
     );
     state = after(last);
+    any ||= state === start && !loop.finite;
     // Goes round again until a round starts from nothing new.
     if (any && state) state = merge(start, state);
     if (any && state === start) break;

@@ -30,6 +30,8 @@ export async function expandParameter(
   const position = index && !all ? await evaluateArithmetic(bash, index.text, expand) : 0;
   let values = all ? valuesOf(bash, all === name ? '@' : name) : lookUp(bash, name, position, part.text);
 
+  if (values.length === 0 && !all && operation?.type !== 'Default' && bash.state.options.has('nounset'))
+    bash.walk.prediction.inexact(`the shell stops at ${part.text}`);
   if (prefix === '#') values = [lengthOf(values, Boolean(all), part.text)];
   if (prefix === '!') {
     const target = !all && !operation && values[0]?.known && /^\w+$/.test(values[0].text) && values[0].text;

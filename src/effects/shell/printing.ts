@@ -8,7 +8,9 @@ export function echo(args: readonly Data[]): Data {
   const start = args.findIndex((word) => !/^-[neE]+$/.test(word.text));
   const [flags, words] = start < 0 ? [joined(args).text, []] : [joined(args.slice(0, start)).text, args.slice(start)];
   const line = joined([joined(words, ' '), literal(flags.includes('n') ? '' : '\n')]);
-  return /e[^E]*$/.test(flags) ? withEscapes(line, /^0[0-7]{0,3}/) : line;
+  if (/e[^E]*$/.test(flags)) return withEscapes(line, /^0[0-7]{0,3}/);
+  // zsh and dash read escapes without being told to, and bash does not.
+  return { ...line, known: line.known && !/\\[\\abcefnrtv0xu]/.test(line.text) };
 }
 
 export function printf([format = literal(''), ...args]: readonly Data[]): Data {

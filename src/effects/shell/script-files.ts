@@ -4,6 +4,7 @@ import { excerpt } from '../../model/text';
 import { type Data, literal, unresolved } from '../data';
 import { originsAt } from '../disk/reads';
 import type { Prediction } from '../prediction';
+import { isDownload } from './unreadable';
 
 /** A file that is about to run. */
 export interface ScriptFile {
@@ -30,7 +31,7 @@ export async function readScript(prediction: Prediction, file: string): Promise<
     if (entry.content.from === 'disk') prediction.assume(`script ${entry.content.path}`, blobId(bytes));
     return { file, code: literal(new TextDecoder().decode(bytes).replaceAll('\r\n', '\n'), origins) };
   }
-  const downloaded = origins.some(({ kind }) => kind === 'download' || kind === 'web');
+  const downloaded = origins.some(isDownload);
   return downloaded || entry.content.from === 'unknown' ? { file, code: unresolved('', origins) } : { file };
 }
 

@@ -12,7 +12,7 @@ const DESTRUCTIVE = set(
 );
 const OUTWARD = set('deploy publish push release rollback send submit transfer unpublish upload');
 /** After one of these, a runner's own words end and the command begins. */
-const HANDS_OVER = set('-- run exec x proxy -c --command --cmd -e -x --exec');
+const HANDS_OVER = set('-- run exec x proxy -c --command --cmd -e -x --exec --run');
 /** Programs whose names are far more often some other program's subcommand or argument. */
 const COMMON_WORDS = set(
   'at cat code cut date diff env file find format head host id install join just link look more next open patch print ' +

@@ -1,14 +1,19 @@
+import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import type { Data } from '../data';
 import type { Prediction } from '../prediction';
 
+export function isDownload({ kind }: Origin): boolean {
+  return kind === 'download' || kind === 'web';
+}
+
 export function isReadable(code: Data): boolean {
-  return code.known && !code.origins.some((origin) => origin.kind === 'download');
+  return code.known && !code.origins.some(isDownload);
 }
 
 /** Reports code that would run although Writ cannot read it: a download, or text that is not known beforehand. */
 export function reportUnreadable(prediction: Prediction, code: Data, language: string): void {
-  const downloads = code.origins.filter((origin) => origin.kind === 'download' || origin.kind === 'web');
+  const downloads = code.origins.filter(isDownload);
   if (downloads.length === 0)
     prediction.unknown(`run ${language} code that is not known until the command runs`, code.origins);
   for (const { url, name } of downloads) {

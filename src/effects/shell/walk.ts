@@ -42,6 +42,12 @@ export class Walk {
     return this.prediction.settled;
   }
 
+  /** One command. Once some changes are conditional, each further one makes the predicted disk go over them all. */
+  command(): void {
+    const { disk } = this.prediction;
+    this.step(1 + (disk.uncertain ? disk.touched().length / 10 : 0));
+  }
+
   step(cost = 1): void {
     this.steps += cost;
     if (this.steps > this.mostSteps) throw new TooComplex('takes too many steps');

@@ -83,6 +83,8 @@ describe('the ways to give an interpreter code', () =>
       'python -c "$CODE"',
       `python -c "import os; os.remove('$NAME')"`,
       'node -e "$CODE"',
+      `lua -e 'os.remove("a")'`,
+      `vim -c '!rm -r notes' -c q`,
       `ruby -e 'FileUtils.rm_rf("notes")'`,
       `perl -e 'unlink "a"'`,
       `perl -pe 's/a/system("b")/e'`,

@@ -101,6 +101,11 @@ test.each([
   ]);
 });
 
+test('a download that an earlier command saved is still one', async () => {
+  const label = (file) => ({ path: file, origin: { kind: 'web', name: 'a page', url: 'https://get.example/x' } });
+  expect(troubles(await analyze('sh scripts/with.sh', { history: historyWith({ label }) }))).toContain('download.run');
+});
+
 describe('unfamiliar programs', () =>
   judges({
     loss: ['frob rm -r notes', 'frob --retries 3 -- git clean -fd', 'frob run -c "rm -r notes"'],

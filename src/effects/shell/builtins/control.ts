@@ -91,6 +91,8 @@ export const CONTROL_BUILTINS: BuiltinTable = {
       for (const letter of letters)
         setOption(bash, letter === 'o' ? rest.shift()?.text : SHORT_OPTIONS.get(letter), sign === '-');
     }
+    if (args.some(({ text }) => /^-\w*[knt]|^\+\w*B|^(posix|noexec|keyword|physical|braceexpand)$/.test(text)))
+      bash.walk.prediction.inexact('an option changes how the shell reads commands');
     if (rest.length > 0) setVariable(bash, '@', rest[0]?.text === '--' ? rest.slice(1) : rest);
     return bash.end('ok');
   },

@@ -6,7 +6,7 @@ import type { Bash } from '../bash';
 import { WHOLE_ENVIRONMENT } from '../environment';
 import { anyWords, type Flow, type Variable } from '../state';
 import { forgetVariables, setVariable, valuesOf } from '../variables';
-import { calculate, expandWords } from '../words';
+import { calculate, expandAssignmentWord, expandWords } from '../words';
 import type { Builtin, BuiltinTable } from './builtin';
 
 export const DECLARATIONS: ReadonlySet<string> = new Set(['export', 'declare', 'typeset', 'local', 'readonly']);
@@ -70,6 +70,8 @@ export async function declare(bash: Bash, command: string, args: readonly Comman
   });
   for (const argument of args)
     if (argument.type === 'Word') words.push(...(await expandWords(bash, [argument])));
+    else if (argument.value.type === 'Word' && argument.value.parts?.some(({ type }) => type === 'BraceExpansion'))
+      words.push(...(await expandAssignmentWord(bash, argument)));
     else declared.push(await evaluate(argument));
   return apply(bash, command, words, declared);
 }
