@@ -25,7 +25,7 @@ export function addressOf(uri: vscode.Uri): Address | undefined {
   return uri.scheme === SCHEME ? Address.parse(JSON.parse(uri.query)) : undefined;
 }
 
-/** A title as the last part of a path. The division slash keeps "origin/main" in one piece. */
+/** A title as the last part of a path; the manifest picks the language by its ending. The division slash keeps "origin/main" in one piece. */
 export const titlePath = (title: string) => `/${excerpt(title, 40).replace(/[/\\]/g, '∕')}`;
 
 /** A side with no file has no blob, and one whose content is not known has a null one. */
@@ -34,7 +34,7 @@ export function sideUri(decision: Decision, change: FileChange, type: 'before' |
 }
 
 export function receiptUri(decision: Decision): vscode.Uri {
-  return uriOf(`${titlePath(capitalized(gistOf(decision)))}.writ`, { type: 'receipt', decision: decision.id });
+  return uriOf(`${titlePath(capitalized(gistOf(decision)))} (receipt)`, { type: 'receipt', decision: decision.id });
 }
 
 export function decisionOfUri(uri: vscode.Uri | undefined): string | undefined {

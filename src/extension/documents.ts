@@ -1,23 +1,31 @@
 import * as vscode from 'vscode';
 import { digest } from '../model/digest';
-import { visible } from '../model/text';
 import { addressOf, SCHEME, uriOf } from './addresses';
 import type { Connection } from './connection';
 import type { Records } from './records';
 import { type ReceiptLine, receiptOf } from './wording/receipt';
+import { documentText } from './wording/safe-text';
 
-/** Evidence as a person must see it: with all that was hidden spelled out. */
-export const evidenceAsShown = (text: string) => visible(text.replaceAll('\r\n', '\n'));
+const REDRAW_DELAY_MS = 1500;
 
 /** The content of Writ's read-only documents: the sides of diffs, receipts, evidence and reports. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.DocumentLinkProvider {
   private readonly texts = new Map<string, string>();
   private readonly receipts = new Map<string, ReceiptLine[]>();
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
 
   constructor(
     private readonly connection: Connection,
     private readonly records: Records,
-  ) {}
+  ) {
+    // VS Code keeps a document for minutes after its tab has closed, and the action is answered, run or undone meanwhile.
+    const redrawReceipts = () => {
+      for (const { uri } of vscode.workspace.textDocuments)
+        if (addressOf(uri)?.type === 'receipt') this.changed.fire(uri);
+    };
+    connection.on(['activity'], connection.batched(REDRAW_DELAY_MS, redrawReceipts));
+  }
 
   register(): vscode.Disposable {
     return vscode.Disposable.from(
@@ -30,7 +38,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
   /** A document for text that the window already has. */
   holding(path: string, text: string): vscode.Uri {
     const key = digest(text);
-    this.texts.set(key, text);
+    this.texts.set(key, documentText(text));
     return uriOf(path, { type: 'text', key });
   }
 
@@ -40,7 +48,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
       case 'text':
         return this.texts.get(address.key);
       case 'evidence':
-        return evidenceAsShown(await this.blob(address.blob));
+        return this.blob(address.blob);
       case 'receipt': {
         const { decision, past } = await this.records.find(address.decision);
         const lines = receiptOf(decision, past);
@@ -64,6 +72,6 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
 
   private async blob(blob: string): Promise<string> {
     const { text } = await this.connection.call('text', { blob });
-    return text ?? `(Content ${blob.slice(0, 8)} is binary, or Writ did not keep it.)\n`;
+    return text === null ? `(Content ${blob.slice(0, 8)} is binary, or Writ did not keep it.)\n` : documentText(text);
   }
 }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { columnForDetails, titlePath, uriOf } from './addresses';
 import type { Commands } from './commands';
 import type { Connection } from './connection';
-import { evidenceAsShown } from './documents';
+import { documentText } from './wording/safe-text';
 
 const Target = z.object({ evidence: z.string(), line: z.int().optional(), value: z.string().optional() });
 
@@ -11,7 +11,7 @@ const color = (id: string) => new vscode.ThemeColor(id);
 
 /** Where the value stands in its line, or the whole line where the agent spelled it differently. */
 function spanOf(line: vscode.TextLine, value: string): vscode.Range {
-  const shown = evidenceAsShown(value).toLowerCase();
+  const shown = documentText(value).toLowerCase();
   const start = shown ? line.text.toLowerCase().indexOf(shown) : -1;
   return start < 0 ? line.range : new vscode.Range(line.lineNumber, start, line.lineNumber, start + shown.length);
 }
@@ -48,9 +48,9 @@ export function sourceCommands(connection: Connection, subscriptions: vscode.Dis
     const text = evidence && (await connection.call('text', { blob: evidence.blob })).text;
     if (!evidence || text === null) throw new Error('this text is no longer kept.');
 
-    const uri = uriOf(`${titlePath(evidence.origin.name)}.writ-source`, { type: 'evidence', blob: evidence.blob });
+    const uri = uriOf(`${titlePath(evidence.origin.name)} (as read)`, { type: 'evidence', blob: evidence.blob });
     const document = await vscode.workspace.openTextDocument(uri);
-    const at = (offset: number) => document.positionAt(evidenceAsShown(text.slice(0, offset)).length);
+    const at = (offset: number) => document.positionAt(documentText(text.slice(0, offset)).length);
     const position = line === undefined ? undefined : new vscode.Position(Math.max(line - evidence.firstLine, 0), 0);
     const span = position && spanOf(document.lineAt(document.validatePosition(position)), value);
     marks.set(uri.toString(), {

@@ -47,7 +47,16 @@ export class Status implements vscode.Disposable {
       agents = await connection.call('agents', { folders, probe: true });
     this.agents = agents.map((agent) => {
       const { probed = null, problems = [] } = (agent.connected && agent.probed === null && earlier(agent)) || agent;
-      return { ...agent, probed, problems: probed === false && !agent.problems.length ? problems : agent.problems };
+      // VS Code brings Copilot along, with no program or folder to show for it.
+      const present =
+        agent.present ||
+        (agent.host === 'copilot' && vscode.extensions.getExtension('GitHub.copilot-chat') !== undefined);
+      return {
+        ...agent,
+        present,
+        probed,
+        problems: probed === false && !agent.problems.length ? problems : agent.problems,
+      };
     });
 
     // With no folder open, Writ's own stands in: it has the user's policy and no other.

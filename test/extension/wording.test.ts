@@ -6,7 +6,7 @@ import { matchesSearch } from '../../src/extension/views/activity-filter';
 import { explanationOf } from '../../src/extension/wording/explanation';
 import { ago, headlineOf, toYou } from '../../src/extension/wording/phrases';
 import { receiptOf } from '../../src/extension/wording/receipt';
-import { asciiOnly, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
+import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
 import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 
@@ -84,6 +84,10 @@ describe("other people's text", () => {
     ['\uff4codash', '\\u{ff4c}odash'],
     ['Привет, café: READMEを直す', 'Привет, café: READMEを直す'],
   ])('%j is shown as %s', (text, shown) => expect(unmasked(text)).toBe(shown));
+
+  test('a document keeps its lines, and shows what was hidden in them', () => {
+    expect(documentText('# Rules\r\nBe kind\u{e0041}\r\n')).toBe('# Rules\nBe kind\\u{e0041}\n');
+  });
 
   test('a name for machines is spelled out even where all of it is in one script', () => {
     expect(asciiOnly('\u0430\u0440\u0440')).toBe('\\u{430}\\u{440}\\u{440}');

@@ -27,6 +27,8 @@ const TONES: Record<Fate, GraphNode['tone']> = {
   approved: 'good',
   asked: 'warning',
   void: 'warning',
+  cancelled: 'plain',
+  unenforced: 'warning',
   rejected: 'bad',
   denied: 'bad',
   escaped: 'bad',

@@ -22,7 +22,7 @@ import { FILTERS, matchesSearch } from './activity-filter';
 import { createTree, ERROR, fieldRow, GOOD, holding, icon, type Row, WARNING } from './tree';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-const REFRESH_DELAY_MS = 700;
+const REFRESH_DELAY_MS = 1500;
 
 const FATE_ICONS: Record<Fate, vscode.ThemeIcon> = {
   allowed: icon('check'),
@@ -30,6 +30,8 @@ const FATE_ICONS: Record<Fate, vscode.ThemeIcon> = {
   asked: icon('question', WARNING),
   rejected: icon('close', ERROR),
   void: icon('history', WARNING),
+  cancelled: icon('debug-stop'),
+  unenforced: icon('eye', WARNING),
   denied: icon('circle-slash', ERROR),
   escaped: icon('warning', ERROR),
   undone: icon('discard'),

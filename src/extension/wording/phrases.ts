@@ -106,25 +106,29 @@ export function changesOf({ decision, verification }: Pick<PastAction, 'decision
   return (verification?.observed ?? decision.delta).files;
 }
 
-export type Fate = 'allowed' | 'approved' | 'asked' | 'rejected' | 'void' | 'denied' | 'escaped' | 'undone';
+export type Fate = keyof typeof FATE_WORDS;
 
 /** What became of an action, in a word. */
 export function fateOf({ decision, verification, undone }: PastAction): Fate {
   const codes = new Set(decision.reasons.map((reason) => reason.code));
   if (undone) return 'undone';
   if (verification?.escapes.length) return 'escaped';
+  if (codes.has('not-enforced')) return 'unenforced';
   if (decision.verdict === 'allow') return codes.has('approved') ? 'approved' : 'allowed';
   if (decision.verdict === 'ask' || codes.has('still-waiting')) return 'asked';
   if (codes.has('approval-void')) return 'void';
+  if (codes.has('cancelled')) return 'cancelled';
   return codes.has('rejected') ? 'rejected' : 'denied';
 }
 
-export const FATE_WORDS: Record<Fate, string> = {
+export const FATE_WORDS = {
   allowed: 'allowed',
   approved: 'approved by you',
   asked: 'asked',
   rejected: 'rejected by you',
   void: 'void, because things changed',
+  cancelled: 'cancelled',
+  unenforced: 'let through while Writ only recorded',
   denied: 'blocked',
   escaped: 'did more than expected',
   undone: 'undone',

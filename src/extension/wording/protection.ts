@@ -14,7 +14,7 @@ export function stateOf({ present, connected, probed, lastHeard, problems }: Age
 export function describeAgent(agent: AgentStatus): string {
   const heard = agent.lastHeard === null ? 'not heard from yet' : `last heard ${ago(agent.lastHeard)}`;
   const words: Record<AgentState, string> = {
-    guarded: `connected, ${heard}`,
+    guarded: heard,
     unproven: `set up, ${heard}`,
     broken: 'needs repair',
     unconnected: 'not connected',

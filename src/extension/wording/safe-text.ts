@@ -16,6 +16,11 @@ export function asciiOnly(text: string): string {
   return text.replace(/[^ -~]/gu, spelled);
 }
 
+/** The text of a file or of evidence, line for line. VS Code itself marks no hidden character in Markdown or plain text. */
+export function documentText(text: string): string {
+  return unmasked(text.replaceAll('\r\n', '\n'));
+}
+
 export function oneLine(text: string): string {
   return unmasked(text.replace(/\s*\n\s*/g, ' '));
 }

@@ -105,7 +105,7 @@ test('hooks that were tampered with show in the status bar, and one click repair
   const row = editor.row('Agents', 'Claude Code');
   await row.hover();
   await row.getByRole('button', { name: 'Repair' }).click();
-  await editor.row('Agents', /Claude Code.*connected, last heard/).waitFor();
+  await editor.row('Agents', /Claude Code.*last heard/).waitFor();
   expect(claudeSettings().hooks.PreToolUse).toEqual(PreToolUse);
 });
 

@@ -10,7 +10,7 @@ const IN_README = ['approval', 'receipt', 'graph'];
 const THEMES = [
   ['dark', 'Dark Modern', 'vs-dark'],
   ['light', 'Light Modern', 'vs'],
-  ['contrast', 'Default High Contrast', 'hc-black'],
+  ['contrast', 'Dark High Contrast', 'hc-black'],
 ];
 
 const shop = sharedShop({
@@ -22,13 +22,15 @@ test.for(everyScreenTo ? THEMES : THEMES.slice(0, 1))('%s', async ([theme, name,
   const { editor, root } = shop;
   const { page } = editor;
   async function shoot(screen, ready) {
-    await ready.waitFor();
+    await ready.first().waitFor();
     await page.mouse.move(600, 0);
     await page.waitForTimeout(2500);
     if (everyScreenTo) await page.screenshot({ path: path.join(everyScreenTo, `${screen}-${theme}.png`) });
     if (theme === 'dark' && IN_README.includes(screen)) await page.screenshot({ path: `docs/images/${screen}.png` });
   }
-  editor.configure({ 'workbench.colorTheme': name });
+  await editor.command('Preferences: Color Theme');
+  await page.getByPlaceholder('Select Color Theme').fill(name);
+  await editor.pick(name);
   await page.locator(`.monaco-workbench.${className}`).waitFor();
   await editor.showSidebar();
 

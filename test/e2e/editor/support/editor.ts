@@ -97,12 +97,8 @@ export async function launchEditor(machine, folder, options = {}) {
   const { settings = {}, trusted = true, agent = '', viewport = { width: 1400, height: 860 } } = options;
   const profile = fs.mkdtempSync(path.join(machine.temp, 'editor-'));
   const user = path.join(profile, 'data/User');
-  let current = { ...SETTINGS, 'security.workspace.trust.enabled': !trusted, 'chat.disableAIFeatures': !agent };
-  const configure = (changes) => {
-    current = { ...current, ...changes };
-    put(path.join(user, 'settings.json'), JSON.stringify(current));
-  };
-  configure(settings);
+  const switches = { 'security.workspace.trust.enabled': !trusted, 'chat.disableAIFeatures': !agent };
+  put(path.join(user, 'settings.json'), JSON.stringify({ ...SETTINGS, ...switches, ...settings }));
 
   const packages = [await pack(CHECKOUT, path.join(profile, 'writ.vsix'))];
   if (agent) {
@@ -150,7 +146,6 @@ export async function launchEditor(machine, folder, options = {}) {
       ...window,
       profile,
       openWindow,
-      configure,
       play,
       cli: (...args) => host.cli(...args),
       close: () => host.close(),
