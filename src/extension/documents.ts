@@ -19,7 +19,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
     private readonly connection: Connection,
     private readonly records: Records,
   ) {
-    // VS Code keeps a document for minutes after its tab has closed, and the action is answered, run or undone meanwhile.
+    // VS Code keeps a document for minutes after its tab has closed, and the action is run or undone meanwhile.
     const redrawReceipts = () => {
       for (const { uri } of vscode.workspace.textDocuments)
         if (addressOf(uri)?.type === 'receipt') this.changed.fire(uri);
@@ -49,12 +49,8 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
         return this.texts.get(address.key);
       case 'evidence':
         return this.blob(address.blob);
-      case 'receipt': {
-        const { decision, past } = await this.records.find(address.decision);
-        const lines = receiptOf(decision, past);
-        this.receipts.set(uri.toString(), lines);
-        return `${lines.map((line) => line.text).join('\n')}\n`;
-      }
+      case 'receipt':
+        return this.receipt(uri.toString(), address.decision);
       default:
         if (address?.blob === null) return '(Writ does not know this content.)\n';
         return address?.blob ? this.blob(address.blob) : '';
@@ -68,6 +64,17 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
       const range = new vscode.Range(line, start, line, start + link.text.length);
       return { range, target: vscode.Uri.parse(link.target), tooltip: 'Open' };
     });
+  }
+
+  private async receipt(key: string, id: string): Promise<string> {
+    try {
+      const { decision, past } = await this.records.find(id);
+      this.receipts.set(key, receiptOf(decision, past));
+    } catch (error) {
+      // An answer is a new decision, and the receipt of the question stays as it was.
+      if (!this.receipts.has(key)) throw error;
+    }
+    return (this.receipts.get(key) ?? []).map(({ text }) => `${text}\n`).join('');
   }
 
   private async blob(blob: string): Promise<string> {

@@ -90,7 +90,8 @@ export class Requests implements vscode.Disposable {
     const wasOnScreen = request === this.onScreen;
     this.open.delete(id);
     const ending = ENDINGS[settlement];
-    if (ending) vscode.window.setStatusBarMessage(`Writ: ${ending.title.toLowerCase()}`, TIME_TO_READ_AN_ENDING_MS);
+    if (ending && !wasOnScreen)
+      vscode.window.setStatusBarMessage(`Writ: ${ending.title.toLowerCase()}`, TIME_TO_READ_AN_ENDING_MS);
     if (ending && wasOnScreen) {
       request.showEnding(ending);
       this.ending.add(request);

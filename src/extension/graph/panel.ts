@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { Decision } from '../../model/decision';
 import { count } from '../../model/text';
 import type { GraphMessage } from '../../protocol/graph';
 import { decisionIdOf } from '../addresses';
@@ -20,8 +21,11 @@ const SessionRow = z.object({ session: z.string() });
 /** A session, or one action of it. */
 interface Subject {
   session: string;
-  decision?: string;
+  decision?: Decision;
 }
+
+/** The answer to a question is a new decision on the same call. */
+const onSameCall = (a: Decision, b: Decision) => a.id === b.id || (a.call !== null && a.call === b.call);
 
 /** No text of an agent is in the page: it arrives as a message, and the script sets it as text. */
 function pageFor(webview: vscode.Webview, extensionUri: vscode.Uri): string {
@@ -47,7 +51,7 @@ export function graphCommands(connection: Connection, records: Records, extensio
     if (!current) return;
     const { session, decision } = current.subject;
     const record = await records.session(session);
-    const actions = record.actions.filter((action) => !decision || action.decision.id === decision);
+    const actions = record.actions.filter((action) => !decision || onSameCall(decision, action.decision));
     const agent = agentName(record.actions[0]?.decision.manifest.principal.host ?? 'Session');
     const { graph, targets } = graphPage(
       `${agent}: ${count(actions.length, 'action')}`,
@@ -84,8 +88,9 @@ export function graphCommands(connection: Connection, records: Records, extensio
 
   async function subjectOf(argument: unknown): Promise<Subject | undefined> {
     const id = decisionIdOf(argument);
-    if (id) return { session: (await records.find(id)).decision.manifest.principal.session, decision: id };
-    return SessionRow.safeParse(argument).data ?? (await records.sessions())[0];
+    if (!id) return SessionRow.safeParse(argument).data ?? (await records.sessions())[0];
+    const { decision } = await records.find(id);
+    return { session: decision.manifest.principal.session, decision };
   }
 
   async function showGraph(argument: unknown) {

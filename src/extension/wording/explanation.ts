@@ -34,9 +34,9 @@ function link(text: string, command: LinkedCommand, argument: unknown, title: st
 
 /** A comment's own buttons show only after a click on Reply, so these are links that look like buttons. */
 export function button(text: string, command: LinkedCommand, argument: unknown, look: 'primary' | 'secondary'): string {
-  const [color, background] =
-    look === 'primary' ? ['button-foreground', 'button-background'] : ['editor-background', 'descriptionForeground'];
-  const style = `color:var(--vscode-${color});background-color:var(--vscode-${background});border-radius:3px;`;
+  // High-contrast themes give buttons a border and no fill, and a border cannot be had here.
+  const fill = look === 'primary' ? 'textLink-foreground' : 'descriptionForeground';
+  const style = `color:var(--vscode-editor-background);background-color:var(--vscode-${fill});border-radius:3px;`;
   return link(`<span style="${style}">&emsp;**${text}**&emsp;</span>`, command, argument, text);
 }
 

@@ -23,6 +23,7 @@ test.for(everyScreenTo ? THEMES : THEMES.slice(0, 1))('%s', async ([theme, name,
   const { page } = editor;
   async function shoot(screen, ready) {
     await ready.first().waitFor();
+    await page.getByText('Activating Extensions').waitFor({ state: 'hidden' });
     await page.mouse.move(600, 0);
     await page.waitForTimeout(2500);
     if (everyScreenTo) await page.screenshot({ path: path.join(everyScreenTo, `${screen}-${theme}.png`) });
@@ -60,6 +61,7 @@ test.for(everyScreenTo ? THEMES : THEMES.slice(0, 1))('%s', async ([theme, name,
 
   await editor.command('Writ: Show Graph');
   await shoot('graph', editor.webview().getByText('Your request'));
+  await editor.command('View: Toggle Primary Side Bar');
   await editor.command('Writ: Get Started');
   await page.getByText('Watch Writ stop an agent').first().click();
   await shoot('walkthrough', page.getByRole('button', { name: 'Play Demo' }));
