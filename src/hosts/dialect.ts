@@ -32,6 +32,8 @@ export interface Dialect {
   host: Principal['host'];
   events: Readonly<Record<string, HostEvent['type']>>;
   canAsk: boolean;
+  /** The tools whose `command` a reply can replace. */
+  rewrites?: readonly string[];
   /** Brings the host's own names for the common fields into the common form. */
   normalize?(raw: Record<string, unknown>): Record<string, unknown>;
   /** What a call means, and where it runs if not in the payload's `cwd`. */
@@ -88,7 +90,10 @@ function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
 
   if (!tool) return 'has no "tool_name"';
   const meaning = dialect.interpret(tool, payload, { cwd, readText });
-  const action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
+  const action: Action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
+  const { operation } = action;
+  if (operation.type === 'shell' && operation.dialect === 'bash' && dialect.rewrites?.includes(tool))
+    action.rewritable = true;
   if (type === 'result') return { ...context, type, action, result: dialect.result(action, payload) };
   if (type === 'permission') return { ...context, type, action };
   return { ...context, type, action, untypedTurn: dialect.untypedTurn?.(payload) };

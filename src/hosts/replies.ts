@@ -10,8 +10,19 @@ export function decision(verdict: 'allow' | 'ask' | 'deny', reason: string) {
 
 export const denial = (reason: string) => decision('deny', reason);
 
+/** The call's whole input with the reply's command in it. Hosts replace the input, and do not merge it. */
+export function rewrittenInput(reply: Reply, event: HostEvent): object | undefined {
+  if (event.type !== 'proposal' || !('command' in reply) || reply.command === undefined) return undefined;
+  return Object.assign({}, event.action.input, { command: reply.command });
+}
+
 /** The answer to a proposal or to the host's own permission prompt. */
 export function ruling(reply: Reply, event: HostEvent): object | undefined {
+  const updatedInput = rewrittenInput(reply, event);
+  if (updatedInput) {
+    const verdict = reply.type === 'allow' || reply.type === 'ask' ? decision(reply.type, reply.reason) : undefined;
+    return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...verdict?.hookSpecificOutput, updatedInput } };
+  }
   if (reply.type === 'pass' || reply.type === 'feedback') return undefined;
   if (event.type === 'proposal') return decision(reply.type, reply.reason);
   if (event.type !== 'permission' || reply.type === 'ask') return undefined;

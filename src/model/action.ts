@@ -52,4 +52,6 @@ export interface Action {
   tool: string;
   input: unknown;
   operation: Operation;
+  /** The host can be told to run another bash command in this one's place. */
+  rewritable?: boolean;
 }

@@ -48,13 +48,18 @@ export type HostEvent = Context &
     | { type: 'other' }
   );
 
+interface Rewrite {
+  /** What the host is to run in place of a `rewritable` action's command. */
+  command?: string;
+}
+
 /** Writ's answer, which the host's adapter spells in the host's own shape. */
 export type Reply =
   /** No opinion: the host's own permission flow goes on. */
-  | { type: 'pass' }
+  | ({ type: 'pass' } & Rewrite)
   /** Answers the host's own prompt as well. Only after a person approved, or turned that on. */
-  | { type: 'allow'; reason: string }
-  | { type: 'ask'; reason: string }
+  | ({ type: 'allow'; reason: string } & Rewrite)
+  | ({ type: 'ask'; reason: string } & Rewrite)
   | { type: 'deny'; reason: string }
   /** After a call: a note for the model, and output to give it in place of the real one. */
   | { type: 'feedback'; note?: string; output?: string };

@@ -1,5 +1,6 @@
 import { switchedOffBy } from '../effects/guard/protected-files';
 import type { Delivery } from '../hosts/host';
+import { covers } from '../ledger/leases';
 import type { Action } from '../model/action';
 import type { Decision } from '../model/decision';
 import type { Reply } from '../model/event';
@@ -9,7 +10,7 @@ import type { WaitingList } from './waiting';
 import type { Windows } from './windows';
 import { explain, explainEscapes, refusalFor } from './wording';
 
-const PASS: Reply = { type: 'pass' };
+const PASS = { type: 'pass' } as const;
 
 /** Answers the hosts' events. */
 export class Hooks {
@@ -62,13 +63,14 @@ export class Hooks {
     signal: AbortSignal,
   ): Promise<Reply> {
     const { decision, answersPrompts } = await this.guard.propose(action, untypedTurn);
-    if (decision.verdict === 'allow') return replyToAdmitted(decision, answersPrompts);
+    const rewrite = decision.rewrite && { command: decision.rewrite.command };
+    if (decision.verdict === 'allow') return { ...replyToAdmitted(decision, answersPrompts), ...rewrite };
     if (decision.verdict === 'deny') return { type: 'deny', reason: explain(decision) };
 
     const answer = await this.waiting.ask(action, decision, signal);
     // The approval is now a capability. Judging again checks the state once more, and consumes it.
     if (answer.type === 'approved') return this.judge(action, undefined, canAsk, signal);
-    if (answer.type === 'no-window' && canAsk) return { type: 'ask', reason: explain(decision) };
+    if (answer.type === 'no-window' && canAsk) return { type: 'ask', reason: explain(decision), ...rewrite };
     return { type: 'deny', reason: explain(await this.guard.refuse(action, decision, refusalFor(answer))) };
   }
 
@@ -76,13 +78,13 @@ export class Hooks {
   private answerPermission(action: Action): Reply {
     const session = this.guard.session(action);
     const { operation } = callKeyOf(action);
-    const lease = session.history.leases.running().findLast((decision) => decision.operation === operation);
+    const lease = session.history.leases.running().findLast((decision) => covers(decision, operation));
     return lease ? replyToAdmitted(lease, session.scope().policy.answerPrompts) : PASS;
   }
 }
 
 /** Writ never loosens a host unasked: it answers the host's prompt only for a person, or where they turned that on. */
-function replyToAdmitted(decision: Decision, answersPrompts: boolean): Reply {
+function replyToAdmitted(decision: Decision, answersPrompts: boolean): Extract<Reply, { type: 'pass' | 'allow' }> {
   const { reasons, delta, manifest } = decision;
   if (reasons[0]?.code === 'approved') return { type: 'allow', reason: explain(decision) };
   const understood =

@@ -6,8 +6,8 @@ import type { Session } from './session';
 
 /** What the host is to run in place of a command that is not denied, if anything. */
 export async function rewriteOf(assessment: Assessment, session: Session): Promise<Decision['rewrite']> {
-  const { operation } = assessment.action;
-  if (operation.type !== 'shell') return undefined;
+  const { operation, rewritable } = assessment.action;
+  if (operation.type !== 'shell' || !rewritable) return undefined;
   const command = await session.rehearsals.replacement(assessment);
   return command === undefined ? undefined : { how: 'applied', command, operation: digest({ ...operation, command }) };
 }

@@ -20,6 +20,7 @@ export const claudeCode: Dialect = {
     ConfigChange: 'settings-change',
   },
   canAsk: true,
+  rewrites: ['Bash', 'Monitor'],
   interpret: (tool, payload, around) => ({ operation: claudeOperation(tool, payload.tool_input, around) }),
   result: ({ tool }, payload) =>
     payload.hook_event_name === 'PostToolUseFailure'

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { CallResult } from '../../model/event';
 import type { Dialect } from '../dialect';
-import { denial, feedbackByBlocking, ruling } from '../replies';
+import { denial, feedbackByBlocking, rewrittenInput, ruling } from '../replies';
 import { jsonIn, textOf, unknown } from '../tools';
 import { codexOperation } from './tools';
 
@@ -19,6 +19,7 @@ export const codex: Dialect = {
     Stop: 'turn-end',
   },
   canAsk: false,
+  rewrites: ['Bash'],
   normalize: (raw) => ({ ...raw, cwd: raw.workspace_cwd ?? raw.cwd, call_cwd: raw.cwd }),
   interpret: (tool, payload) => ({
     operation: payload.tool_target_is_remote
@@ -38,8 +39,13 @@ export const codex: Dialect = {
   spell(reply, event) {
     if (reply.type === 'feedback') return feedbackByBlocking('PostToolUse', reply);
     if (event.type !== 'proposal') return ruling(reply, event);
-    // Before a call, Codex takes `allow` and `ask` for a broken hook.
-    return reply.type === 'ask' || reply.type === 'deny' ? denial(reply.reason) : undefined;
+    // Before a call, Codex takes `ask` and a bare `allow` for a broken hook.
+    if (reply.type === 'ask' || reply.type === 'deny') return denial(reply.reason);
+    // It takes a rewrite only with `allow`, which leaves its own approvals and sandbox in force.
+    const updatedInput = rewrittenInput(reply, event);
+    return (
+      updatedInput && { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } }
+    );
   },
 };
 

@@ -27,6 +27,7 @@ export const copilot: Dialect = {
     Stop: 'turn-end',
   },
   canAsk: true,
+  rewrites: ['Bash'],
   normalize: underParent,
   interpret: (tool, payload, around) => ({ operation: copilotOperation(tool, payload.tool_input, around) }),
   result(action, payload) {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Action } from '../../model/action';
 import type { CallResult } from '../../model/event';
 import type { Dialect } from '../dialect';
-import { feedbackByBlocking } from '../replies';
+import { feedbackByBlocking, rewrittenInput } from '../replies';
 import { jsonIn, lookUp, textOf } from '../tools';
 import { GEMINI_TOOLS } from './tools';
 
@@ -32,6 +32,7 @@ export const gemini: Dialect = {
   },
   // Its prompt leaves out the reason, and without a terminal it ends the turn.
   canAsk: false,
+  rewrites: ['run_shell_command'],
   normalize: (raw) => ({ ...raw, last_assistant_message: raw.prompt_response }),
   interpret(name, { tool_input: input, mcp_context }, around) {
     const mcp = McpContext.safeParse(mcp_context).data;
@@ -54,10 +55,10 @@ export const gemini: Dialect = {
   denial,
   spell(reply, event) {
     if (reply.type === 'feedback') return feedbackByBlocking('AfterTool', reply);
+    if (event.type === 'proposal' && (reply.type === 'ask' || reply.type === 'deny')) return denial(reply.reason);
     // No reply skips Gemini's own prompt.
-    return event.type === 'proposal' && (reply.type === 'ask' || reply.type === 'deny')
-      ? denial(reply.reason)
-      : undefined;
+    const tool_input = rewrittenInput(reply, event);
+    return tool_input && { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input } };
   },
 };
 
