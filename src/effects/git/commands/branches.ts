@@ -198,7 +198,8 @@ async function updateRef(step: Step): Promise<void> {
     target: shortName(name.text),
     introduces: options.has('-d') ? undefined : await newBranch(step, shortName(name.text)),
   });
-  step.doubt('Writ does not model all of git update-ref');
+  if (options.operands.length !== (options.has('-d') ? 1 : 2) || !/^refs\/heads\//.test(name.text))
+    step.doubt('Writ does not model this form of git update-ref');
   const ref = name.text === 'HEAD' ? `refs/heads/${await checkout.branch()}` : name.text;
   if (ref === 'refs/stash') await step.git(['stash', 'clear']);
   else if (options.has('-d')) await deleteRef(step, ref);

@@ -7,8 +7,8 @@ import type { Step, SubcommandTable } from '../step';
 
 export const CLEAN: SubcommandTable = {
   clean: {
-    options: '-f|--force -d -x -X -n|--dry-run',
-    inexactOptions: '-e|--exclude= -i|--interactive',
+    options: '-f|--force -d -x -X -n|--dry-run -e|--exclude=',
+    inexactOptions: '-i|--interactive',
     reads: (options) => options.has('--dry-run'),
     predict: clean,
   },
@@ -57,6 +57,10 @@ async function candidatesOf(step: Step, pathspec: Pathspec): Promise<string[]> {
   const { untracked, ignored } = await checkout.files.others(await checkout.index());
   const rules = options.values('--exclude').map(({ text }) => text);
   const isExcluded = (name: string) => matchesIgnoreRule(rules, name);
+  const isPartlyExcluded = (name: string) => !isExcluded(name) && checkout.files.filesAt(name).some(isExcluded);
+  const arePlain = rules.every((rule) => /^[\w.*-]+$/.test(rule)) && !options.has('-X');
+  if (rules.length > 0 && (!arePlain || (options.has('-x') && ignored.some(isPartlyExcluded))))
+    step.doubt('Writ only estimates what it leaves out');
   const around = ignored.filter((name) => name.endsWith('/') && pathspec.names.some((inner) => inner.startsWith(name)));
   if (around.length > 0) step.doubt('it names a path in an ignored folder');
   // With -X, git removes the whole ignored folder around a path that it is given.

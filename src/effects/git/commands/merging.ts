@@ -12,8 +12,8 @@ export const STRATEGY = '-s|--strategy= -X|--strategy-option=';
 
 export const MERGING: SubcommandTable = {
   merge: {
-    options: `${MESSAGE_OPTIONS} --ff --no-ff --ff-only --no-edit -n|--no-stat --stat --log --no-verify --signoff --commit`,
-    inexactOptions: `${SEQUENCE} ${STRATEGY} --squash --no-commit --autostash --into-name= --cleanup=`,
+    options: `${MESSAGE_OPTIONS} --ff --no-ff --ff-only --no-edit -n|--no-stat --stat --log --no-verify --signoff --squash`,
+    inexactOptions: `${SEQUENCE} ${STRATEGY} --no-commit --autostash --into-name= --cleanup=`,
     hooks: 'pre-merge-commit prepare-commit-msg commit-msg post-merge',
     async predict(step) {
       const { operands } = step.options;
@@ -62,7 +62,12 @@ export async function merge(step: Step, theirs: string | undefined, origins: rea
     (setting === 'only' ? '--ff-only' : setting === 'false' ? '--no-ff' : '--ff');
   const hasOwnOptions =
     (await step.setting(`branch.${await checkout.branch()}.mergeoptions`)) ?? (await step.setting('merge.autostash'));
-  if (hasOwnOptions || bases.length > 1 || (await step.setting('merge.verifysignatures')))
+  if (
+    hasOwnOptions ||
+    (options.has('--squash') && (policy === '--no-ff' || !ours)) ||
+    bases.length > 1 ||
+    (await step.setting('merge.verifysignatures'))
+  )
     step.doubt('Writ does not model this kind of merge');
   const [headTree, theirTree] = [await checkout.headTree(), await store.tree(theirs)];
 

@@ -71,7 +71,9 @@ async function save(step: Step, paths: readonly Data[]): Promise<void> {
   const others = options.has('--include-untracked --all') ? await files.others(index) : undefined;
   const ignoredFiles = options.has('--all') ? others?.ignored : undefined;
   const untracked = pathspec.among(others?.untracked ?? [], ignoredFiles ?? []).filter((name) => !name.endsWith('/'));
-  if (others && paths.length > 0) step.doubt('it stashes untracked files by path');
+  const isPlain =
+    pathspec.unmatched([...index.keys(), ...untracked]).length === 0 && !paths.some(({ text }) => /[*?[:]/.test(text));
+  if (others && !isPlain) step.doubt('git may stash only part of these paths');
   if (others && step.cwd !== checkout.repository.root) step.doubt('it may remove the folder that it runs in');
   if (step.isStoppedBy(!others && pathspec.unmatched([...index.keys()]).length > 0)) return;
   if (changed.length + untracked.length === 0) return;
