@@ -91,6 +91,8 @@ export async function carryOver(step: Step, from: Tree, to: Tree, origins?: read
   if (changed.some((name) => /(^|\/)\.gitignore$/.test(name)) && inTheWay.length > 0)
     step.doubt('the ignore rules change');
   if (changed.some((name) => (to.get(name) ?? from.get(name))?.mode === '160000')) step.doubt('a submodule changes');
+  if (changed.some((name) => isHidden(index.get(name))))
+    step.doubt('it changes a file that git is told not to look at');
   if (step.isStoppedBy(blocked.size > 0)) return false;
 
   await files.write(
