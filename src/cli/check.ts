@@ -15,11 +15,12 @@ export function addCheckCommand(program: Command): void {
     .argument('<command...>', 'the command: one quoted string, or its words')
     .option('--json', 'print {verdict, reasons, effects, delta}')
     .option('--powershell', 'read the command as PowerShell')
-    .option('--no-rehearse', 'never run the command on a copy (this version never does)')
-    .action(async (words: string[], options: { json?: true; powershell?: true }) => {
+    .option('--no-rehearse', 'never run the command on a copy to learn what Writ cannot compute')
+    .action(async (words: string[], options: { json?: true; powershell?: true; rehearse: boolean }) => {
       const { verdict, reasons, manifest, delta } = await judge(
         commandOf(words),
         options.powershell ? 'powershell' : 'bash',
+        options.rehearse,
       );
       const files = delta.files.map((file) => ({ ...file, path: relativeTo(manifest.workspace, file.path) }));
       const effects = manifest.effects.map(({ kind, summary }) => ({ kind, summary }));
@@ -33,8 +34,11 @@ export function addCheckCommand(program: Command): void {
     });
 }
 
-async function judge(command: string, dialect: 'bash' | 'powershell'): Promise<Decision> {
-  const guard = new Guard(machineSurroundings(locations(), new Ledger()));
+async function judge(command: string, dialect: 'bash' | 'powershell', rehearse: boolean): Promise<Decision> {
+  const guard = new Guard({
+    ...machineSurroundings(locations(), new Ledger()),
+    rehearses: rehearse ? 'always' : undefined,
+  });
   const { decision } = await guard.propose({
     principal: { host: 'writ', session: 'check' },
     cwd: process.cwd(),

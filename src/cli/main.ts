@@ -2,6 +2,7 @@
 import v8 from 'node:v8';
 import { Command } from 'commander';
 import { messageOf, visible } from '../model/text';
+import { addApplyCommand } from './apply';
 import { addCheckCommand } from './check';
 import { addConnectCommands } from './connect';
 import { addDemoCommand } from './demo';
@@ -26,6 +27,7 @@ addPolicyCommands(program);
 addReplayCommand(program);
 addServiceCommands(program);
 addDemoCommand(program);
+addApplyCommand(program);
 
 program.parseAsync().catch((error: unknown) => {
   console.error(`writ: ${visible(messageOf(error))}`);

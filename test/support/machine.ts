@@ -27,6 +27,8 @@ export function openMachine(cleanUp = onTestFinished) {
     HOME: home,
     TMPDIR: temp,
     WRIT_HOME: writHome,
+    // A rehearsal runs the command, and most tests' commands are only data.
+    WRIT_NO_REHEARSAL: '1',
   };
   fs.mkdirSync(temp);
   put(path.join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@shop.example\n');

@@ -7,5 +7,10 @@ import { afterAll } from 'vitest';
 const home = fs.mkdtempSync(path.join(os.tmpdir(), 'writ-home-'));
 for (const name of Object.keys(process.env))
   if (/^(GIT_|XDG_|CLAUDE|COPILOT|CODEX|GEMINI)/.test(name)) delete process.env[name];
-Object.assign(process.env, { HOME: home, USERPROFILE: home, WRIT_HOME: path.join(home, '.writ') });
+Object.assign(process.env, {
+  HOME: home,
+  USERPROFILE: home,
+  WRIT_HOME: path.join(home, '.writ'),
+  WRIT_NO_REHEARSAL: '1',
+});
 afterAll(() => fs.rmSync(home, { recursive: true, force: true }));

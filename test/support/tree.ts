@@ -9,7 +9,7 @@ export function treeOf(folder, tree = {}) {
     if (entry.isSymbolicLink()) tree[file] = { blob: blobId(fs.readlinkSync(file, 'buffer')), mode: '120000' };
     else if (entry.isFile())
       tree[file] = { blob: blobId(fs.readFileSync(file)), mode: fs.statSync(file).mode & 0o100 ? '100755' : '100644' };
-    else if (entry.name !== '.git') treeOf(file, tree);
+    else if (entry.isDirectory() && entry.name !== '.git') treeOf(file, tree);
   }
   return tree;
 }

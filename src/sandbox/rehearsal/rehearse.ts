@@ -1,0 +1,73 @@
+import { excerpt, messageOf } from '../../model/text';
+import { statOf } from '../../workspace/snapshots/files';
+import { Changes } from './changes';
+import { type Premise, type Step, stampAt } from './nodes';
+import { type Cue, type Performance, perform } from './stage';
+import { Trace } from './trace';
+import { type Sight, View } from './view';
+
+/** What a command did on a copy of the disk. */
+export interface Rehearsal {
+  steps: Step[];
+  /** The bytes of every file in the steps, old and new, by id. */
+  contents: Map<string, Uint8Array>;
+  /** The state that the result rests on. */
+  premises: Premise[];
+  /** The files and folders that it read. */
+  read: string[];
+  stdout: Uint8Array;
+  stderr: Uint8Array;
+  status: number;
+  /** The folder that its shell ended in. */
+  folder: string;
+  /** Why the command might go otherwise for real. Each fits after "it". With none, the rehearsal is exact. */
+  obstacles: string[];
+}
+
+/** Runs a command on a copy-on-write view. It never changes the real disk, and throws if this machine has no such view. */
+export function rehearse(cue: Cue, sight: Sight): Promise<Rehearsal> {
+  const view = new View(sight);
+  const started = Date.now();
+  return perform(view, cue, (ended) => {
+    if (ended.cutShort) return abandoned(ended.cutShort, cue);
+    try {
+      return resultOf(ended, view, cue, started);
+    } catch (error) {
+      const failed = error instanceof Error && 'code' in error;
+      return abandoned(failed ? `left files that cannot be read (${error.code})` : messageOf(error), cue);
+    }
+  });
+}
+
+/** A rehearsal of which nothing can be used. */
+export function abandoned(why: string, { cwd }: Pick<Cue, 'cwd'>): Rehearsal {
+  const nothing = new Uint8Array();
+  const result = { steps: [], contents: new Map(), premises: [], read: [], stdout: nothing, stderr: nothing };
+  return { ...result, status: 1, folder: cwd, obstacles: [why] };
+}
+
+function resultOf(ended: Performance, view: View, cue: Cue, started: number): Rehearsal {
+  const { stdout, stderr, status } = ended;
+  const trace = new Trace(ended.trace, view, cue.cwd);
+  const { steps, contents, obstacles } = new Changes(view.layers, ended.root, 2 * cue.limits.bytes);
+  const looked = new Map([...steps.map((step) => [step.path, false] as const), ...trace.named]);
+  const premises = [...looked]
+    .filter(([file]) => view.copies(file))
+    .map(([file, listed]) => ({ path: file, listed, stamp: stampAt(file, listed) }));
+  const moved = premises.find(({ path, stamp }) => stamp !== 'folder' && (statOf(path)?.ctimeMs ?? 0) > started + 1);
+  if (moved) obstacles.add(`used ${excerpt(moved.path)}, which changed meanwhile`);
+  // The agent's shell may have programs and packages that Writ's environment lacks.
+  if (/: (command )?not found$/m.test(stderr.toString())) obstacles.add('did not find a program');
+  else if (status !== 0 && steps.length === 0) obstacles.add(`failed with status ${status}`);
+  return {
+    steps,
+    contents,
+    premises,
+    read: [...trace.named].flatMap(([file, read]) => (read ? file : [])),
+    stdout,
+    stderr,
+    status,
+    folder: trace.folder,
+    obstacles: [...trace.obstacles, ...obstacles],
+  };
+}
