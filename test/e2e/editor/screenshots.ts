@@ -61,7 +61,7 @@ test.for(everyScreenTo ? THEMES : THEMES.slice(0, 1))('%s', async ([theme, name,
 
   await editor.command('Writ: Show Graph');
   await shoot('graph', editor.webview().getByText('Your request'));
-  await editor.command('View: Toggle Primary Side Bar');
+  await editor.command('View: Close Primary Side Bar');
   await editor.command('Writ: Get Started');
   await page.getByText('Watch Writ stop an agent').first().click();
   await shoot('walkthrough', page.getByRole('button', { name: 'Play Demo' }));
