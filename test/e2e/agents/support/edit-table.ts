@@ -10,7 +10,8 @@ const BOM = '\ufeff';
 
 /**
  * A row changes `from` into `to` in a committed file, or writes `content`. Writ must never call wrong bytes exact, and
- * unless the row is `loose` it must know the bytes of every edit that the host makes.
+ * unless the row is `loose` it must know the bytes of every edit that the host makes. Some hosts refuse a row that is
+ * `loose` or `refusable`.
  */
 const EDITS = [
   { name: 'plain', file: 'a\nb\nc\n', from: 'b', to: 'B\nB2' },
@@ -19,8 +20,8 @@ const EDITS = [
   { name: 'bom-first-line', file: `${BOM}a\r\nb\r\n`, from: 'a', to: 'x\ny', loose: true },
   { name: 'no-final-newline', file: 'a\nb\nc', from: 'c', to: 'C' },
   { name: 'no-final-newline-elsewhere', file: 'a\nb\nc', from: 'a', to: 'A' },
-  { name: 'several-matches', file: 'x\na\nx\nb\nx\n', from: 'x', to: 'y' },
-  { name: 'all-matches', file: 'x\r\na\r\nx\r\n', from: 'x', to: 'y\nz', all: true },
+  { name: 'several-matches', file: 'x\na\nx\nb\nx\n', from: 'x', to: 'y', refusable: true },
+  { name: 'all-matches', file: 'x\r\na\r\nx\r\n', from: 'x', to: 'y\nz', all: true, refusable: true },
   { name: 'dollars', file: 'a\nb\nc\n', from: 'b', to: "$& $$ $1 $'" },
   { name: 'delete-a-line', file: 'a\nb\nc\n', from: 'b', to: '' },
   { name: 'delete-the-end-of-a-line', file: 'a b\nc\n', from: ' b', to: '', loose: true },
@@ -31,7 +32,7 @@ const EDITS = [
   { name: 'new', content: 'a\nb\n' },
   { name: 'new-without-final-newline', content: 'größe' },
   { name: 'new-crlf', content: 'a\r\nb\r\n', loose: true },
-  { name: 'folder/new', content: 'a\n' },
+  { name: 'folder/new', content: 'a\n', refusable: true },
   { name: 'over-crlf', file: 'a\r\nb\r\n', content: 'a\nc\n', loose: true },
   { name: 'over-bom', file: `${BOM}a\nb\n`, content: 'a\nc\n', loose: true },
 ];
@@ -75,17 +76,18 @@ export function editTable(tool, start) {
     const blob = () => (fs.existsSync(file) ? blobId(fs.readFileSync(file)) : undefined);
     const before = blob();
     const earlier = decisions().length;
-    for (const call of callsFor(agent, tool, file, row)) await agent.call(call);
+    let told;
+    for (const call of callsFor(agent, tool, file, row)) told = await agent.call(call);
     const { verdict, delta } = decisions().slice(earlier).at(-1) ?? {};
 
     if (delta?.exact) {
       const predicted = delta.files.find((change) => change.path === file)?.after?.blob ?? before;
       // VS Code saves an edit some time after its tool has returned.
-      await expect.poll(blob, { timeout: 30_000 }).toBe(predicted);
+      await expect.poll(blob, { timeout: 30_000, message: told }).toBe(predicted);
     } else await agent.settle?.();
     if (blob() !== before)
       expect({ verdict, known: delta.exact || row.loose }).toEqual({ verdict: 'allow', known: true });
-    if (row.name === 'plain') expect(blob()).not.toBe(before);
+    if (!row.loose && !row.refusable) expect(blob(), told).not.toBe(before);
   });
 
   test('none of them is reported as an escape', () => {
