@@ -4,7 +4,7 @@ import { DEPENDENCY, FILES, LOG, LOG_COMMAND, PACKAGE, REQUEST } from '../../src
 import { firstChangedLine, placementOf } from '../../src/extension/approvals/placement';
 import { matchesSearch } from '../../src/extension/views/activity-filter';
 import { explanationOf } from '../../src/extension/wording/explanation';
-import { ago, headlineOf, toYou } from '../../src/extension/wording/phrases';
+import { ago, headlineOf, storyOf, toYou } from '../../src/extension/wording/phrases';
 import { receiptOf } from '../../src/extension/wording/receipt';
 import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
 import { openMachine } from '../support/machine';
@@ -108,6 +108,17 @@ test.each([
   ['a\nb', 'a', 1],
 ])('the first changed line of %j and %j is %i', (before, after, line) => {
   expect(firstChangedLine(before, after)).toBe(line);
+});
+
+test.each([
+  [{ verdict: 'allow' }, 'ok', 'allowed'],
+  [{ verdict: 'allow', rewrite: { how: 'confined' } }, 'failed', 'allowed, in a sandbox, failed'],
+  [{ verdict: 'allow', reasons: [{ code: 'not-enforced' }] }, 'ok', 'let through while Writ only recorded'],
+  [{ verdict: 'deny', reasons: [{ code: 'rejected' }] }, undefined, 'rejected by you'],
+  [{ verdict: 'deny', reasons: [{ code: 'cancelled' }] }, undefined, 'cancelled'],
+  [{ verdict: 'deny', reasons: [{ code: 'wipe' }] }, undefined, 'blocked'],
+])('%j with the outcome %s reads "%s"', (decision, outcome, story) => {
+  expect(storyOf({ decision: { reasons: [], ...decision }, outcome })).toBe(story);
 });
 
 test.each([

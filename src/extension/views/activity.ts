@@ -15,6 +15,7 @@ import {
   fateOf,
   gistOf,
   protectedFields,
+  storyOf,
   toYou,
 } from '../wording/phrases';
 import { oneLine, unmasked } from '../wording/safe-text';
@@ -54,14 +55,15 @@ function evidenceRow({ id, origin, quarantined }: Evidence): Row {
 function actionRow(action: PastAction, outsideText: Evidence[]): Row {
   const { decision } = action;
   const fate = fateOf(action);
+  const story = storyOf(action);
   const changes = changesOf(action).length > 0;
   const read = outsideText.filter(({ call }) => call !== null && call === decision.call);
-  const title = `${capitalized(FATE_WORDS[fate])}, ${new Date(decision.manifest.at).toLocaleString()}`;
+  const title = `${capitalized(story)}, ${new Date(decision.manifest.at).toLocaleString()}`;
   return {
     id: decision.id,
     decisionId: decision.id,
     label: oneLine(capitalized(gistOf(decision))),
-    description: fate !== 'allowed' ? FATE_WORDS[fate] : action.outcome === 'ok' ? undefined : action.outcome,
+    description: story === FATE_WORDS.allowed ? undefined : story,
     tooltip: [
       excerpt(decision.command ?? gistOf(decision), 400),
       title,

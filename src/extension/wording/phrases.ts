@@ -134,6 +134,19 @@ export const FATE_WORDS = {
   undone: 'undone',
 };
 
+const REWRITE_WORDS = { confined: 'in a sandbox', applied: 'applied from a rehearsal' };
+
+/** Its fate, how it ran and how that went: "allowed, in a sandbox, failed". */
+export function storyOf(action: PastAction): string {
+  const {
+    decision: { rewrite },
+    outcome,
+  } = action;
+  return [FATE_WORDS[fateOf(action)], rewrite && REWRITE_WORDS[rewrite.how], outcome !== 'ok' && outcome]
+    .filter(Boolean)
+    .join(', ');
+}
+
 export function ago(time: number, now = Date.now()): string {
   const minutes = Math.floor((now - time) / 60_000);
   if (minutes < 1) return 'just now';

@@ -10,11 +10,10 @@ import {
   capitalized,
   changesOf,
   effectsByWeight,
-  FATE_WORDS,
-  fateOf,
   placeOf,
   relativePath,
   shownValue,
+  storyOf,
   toYou,
 } from './phrases';
 import { oneLine, unmasked } from './safe-text';
@@ -69,9 +68,7 @@ function opening(decision: Decision, past?: PastAction): ReceiptLine[] {
   const agent = agentName(principal.host) + (principal.subagent ? ' (a subagent)' : '');
   const verb = decision.command ? 'run' : `use ${decision.tool}`;
   const place = decision.cwd === workspace ? '' : ` in ${relativePath(decision, decision.cwd)}`;
-  const title = past
-    ? `${agent} asked to ${verb}${place}: ${FATE_WORDS[fateOf(past)]}`
-    : `${agent} wants to ${verb}${place}`;
+  const title = past ? `${agent} asked to ${verb}${place}: ${storyOf(past)}` : `${agent} wants to ${verb}${place}`;
   const command = decision.command?.trimEnd().split('\n') ?? [];
   return [{ text: oneLine(title) }, ...command.map((text) => ({ text: `  │ ${unmasked(text)}` }))];
 }
