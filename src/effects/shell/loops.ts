@@ -13,6 +13,7 @@ interface Loop {
   /** Succeeds where there is another round. With `any`, it must allow for every round that is left. */
   next(any: boolean): Promise<Flow>;
   body: CompoundList;
+  update?(): Promise<Flow>;
   /** It ends of itself, so it is followed round by round even after one that may have left it. */
   finite?: boolean;
 }
@@ -32,14 +33,15 @@ export async function runFor(bash: Bash, node: For | Select): Promise<Flow> {
 
 export async function runArithmeticFor(bash: Bash, node: ArithmeticFor): Promise<Flow> {
   await calculate(bash, node.initialize);
-  let started = false;
   const next = async () => {
-    if (started) await calculate(bash, node.update);
-    started = true;
     const value = node.test ? await calculate(bash, node.test) : 1;
     return bash.end(statusFrom(value === undefined ? undefined : value !== 0));
   };
-  return runLoop(bash, { next, body: node.body });
+  const update = async () => {
+    await calculate(bash, node.update);
+    return bash.end('ok');
+  };
+  return runLoop(bash, { next, body: node.body, update });
 }
 
 export function runWhile(bash: Bash, node: While): Promise<Flow> {
@@ -71,7 +73,7 @@ async function runLoop(bash: Bash, loop: Loop): Promise<Flow> {
       body,
       bash.land(since, (jump) => jump.kind === 'continue' && jump.levels === 1),
     );
-    state = after(last);
+    state = after(loop.update ? await bash.branch(after(last), any || mayHaveLeft, loop.update) : last);
     any ||= state === start && !loop.finite;
     // Goes round again until a round starts from nothing new.
     if (any && state) state = merge(start, state);

@@ -85,6 +85,7 @@ describe('words that are not known', () =>
       'rm -r "$TARGET"',
       'folder=src; npm test && folder=notes; rm -r $folder',
       'f=a; while npm test; do rm -rf $f; f=notes; done',
+      'for ((i = 0; i < COUNT; i++)); do rm -rf part$i; done',
       '$PROGRAM notes',
       'eval "$(some-tool)"',
       'cd "$FOLDER" && rm -r notes',

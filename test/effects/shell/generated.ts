@@ -4,7 +4,12 @@ import fc from 'fast-check';
 function shapes(...entries) {
   return fc.oneof(
     ...entries.map(([template, ...parts]) =>
-      fc.tuple(...parts).map((values) => template.replace(/%S/g, () => values.shift())),
+      fc.tuple(...parts).map((values) =>
+        template
+          .split('%S')
+          .map((text, index) => text + (values[index] ?? ''))
+          .join(''),
+      ),
     ),
   );
 }
