@@ -75,6 +75,8 @@ export function editTable(tool, start) {
     const file = path.join(root, `${row.name}.txt`);
     const blob = () => (fs.existsSync(file) ? blobId(fs.readFileSync(file)) : undefined);
     const before = blob();
+    // Hosts differ in how they patch a file with a byte order mark, so Writ calls that inexact.
+    const loose = row.loose || (tool === 'patch' && row.file?.startsWith(BOM));
     const earlier = decisions().length;
     let told;
     for (const call of callsFor(agent, tool, file, row)) told = await agent.call(call);
@@ -85,8 +87,7 @@ export function editTable(tool, start) {
       // VS Code saves an edit some time after its tool has returned.
       await expect.poll(blob, { timeout: 30_000, message: told }).toBe(predicted);
     } else await agent.settle?.();
-    if (blob() !== before)
-      expect({ verdict, known: delta.exact || row.loose }).toEqual({ verdict: 'allow', known: true });
+    if (blob() !== before) expect({ verdict, known: delta.exact || loose }).toEqual({ verdict: 'allow', known: true });
     if (!row.loose && !row.refusable) expect(blob(), told).not.toBe(before);
   });
 
