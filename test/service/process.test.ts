@@ -133,6 +133,17 @@ test('log, undo and verify work from the terminal', async () => {
   expect(machine.writ(root, 'log').stdout).not.toContain('\u001b');
   expect(machine.writ(root, 'log', '--session', 'other').stdout).toBe('');
 
+  await propose('writ uninstall', 'refused');
+  await hook(
+    payload('PostToolUse', {
+      tool_name: 'Bash',
+      tool_input: { command: 'npm publish' },
+      tool_use_id: 'unseen',
+      tool_response: { stdout: '' },
+    }),
+  );
+  expect(machine.writ(root, 'log', '--summary').stdout).toBe('s  1 admitted, 1 asked, 1 refused, 1 escaped\n');
+
   expect(machine.writ(root, 'undo', '--list').stdout).toBe(`${rows[0].id}  src/cart.js\n`);
   expect(machine.writ(root, 'undo').status).toBe(0);
   expect(fs.readFileSync(path.join(root, 'src/cart.js'), 'utf8')).toBe(SHOP.files['src/cart.js']);
