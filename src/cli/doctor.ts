@@ -4,6 +4,7 @@ import type { AgentStatus } from '../protocol/editor';
 import { EditorClient } from '../protocol/editor-client';
 import type { Locations } from '../protocol/locations';
 import { serviceInfo } from '../protocol/service-control';
+import { whyNoRehearsal } from '../sandbox/rehearsal/rehearse';
 import { placesFor } from '../workspace/places';
 
 /** Probes each agent's hooks and prints the findings. Returns whether an agent is guarded and nothing is wrong. */
@@ -18,7 +19,13 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
   });
   const agents = statuses.map((status) => ({ ...status, lastHeard: heard?.get(status.host) ?? null }));
   console.log(json ? JSON.stringify(agents) : visible(agents.map(describe).join('\n')));
+  if (!json) console.log(await describeRehearsal());
   return agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0);
+}
+
+async function describeRehearsal(): Promise<string> {
+  const why = process.env.WRIT_NO_REHEARSAL ? 'WRIT_NO_REHEARSAL is set' : await whyNoRehearsal();
+  return why ? `Rehearsal: off, since ${visible(why)}. Writ asks about what it cannot compute.` : 'Rehearsal: works';
 }
 
 async function lastHeard(where: Locations) {

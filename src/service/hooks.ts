@@ -70,7 +70,10 @@ export class Hooks {
     const answer = await this.waiting.ask(action, decision, signal);
     // The approval is now a capability. Judging again checks the state once more, and consumes it.
     if (answer.type === 'approved') return this.judge(action, undefined, canAsk, signal);
-    if (answer.type === 'no-window' && canAsk) return { type: 'ask', reason: explain(decision), ...rewrite };
+    if (answer.type === 'no-window' && canAsk) {
+      this.guard.session(action).rehearsals.leaveToHost(action);
+      return { type: 'ask', reason: explain(decision), ...rewrite };
+    }
     return { type: 'deny', reason: explain(await this.guard.refuse(action, decision, refusalFor(answer))) };
   }
 

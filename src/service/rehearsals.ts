@@ -1,20 +1,20 @@
-import path from 'node:path';
+import { randomBytes } from 'node:crypto';
 import { analyze } from '../effects/analyze';
 import type { AnalysisContext } from '../effects/context';
-import { quoteSh } from '../hosts/quoting';
 import type { CallKey } from '../ledger/leases';
 import { remember } from '../ledger/recent';
 import type { Action } from '../model/action';
 import { digest } from '../model/digest';
 import type { Analysis } from '../model/effect';
 import { excerpt } from '../model/text';
-import { firstBroken } from '../sandbox/rehearsal/nodes';
+import { essenceOf, firstBroken } from '../sandbox/rehearsal/nodes';
 import { Plans } from '../sandbox/rehearsal/plans';
 import { abandoned, type Rehearsal, rehearse } from '../sandbox/rehearsal/rehearse';
 import { realPath } from '../workspace/places';
 import type { Assessment } from './assess';
 import { beside, findingsOf, inPlaceOf, isAlarming, secretRead } from './rehearsal/findings';
 import { mayDestroyWork, mayRehearse, runsProjectTask, wouldAsk } from './rehearsal/occasion';
+import { applyingCommand } from './rehearsal/replacement';
 import { environmentFor, foreignVariable, sightOf } from './rehearsal/setting';
 import type { Session } from './session';
 
@@ -29,10 +29,11 @@ interface Remembered {
   rehearsal?: Rehearsal;
   /** What was computed of the command at the time. */
   basis: string;
-  /** The call that was last decided on it. */
+  /** The call that was last decided on it, and the ticket in that call's replacement. */
   call?: CallKey;
-  /** The ticket that this call was given, and whether the gate had yet to hear a person. */
-  offer?: { ticket: string; asks: boolean };
+  ticket?: string;
+  /** The host is to ask its user first. */
+  awaitsHost?: boolean;
 }
 
 /** Runs a session's commands on a copy, where their effect cannot be computed and matters. */
@@ -46,49 +47,56 @@ export class Rehearsals {
   /** A better analysis than the adapters gave, if a rehearsal finds one. */
   async refine(assessment: Assessment): Promise<Analysis | undefined> {
     const { surroundings, history } = this.session;
-    const { action, analysis, ruling, scope } = assessment;
+    const { action, ruling, scope } = assessment;
     const { rehearses } = surroundings;
     if (!rehearses) return undefined;
     const context = { ...scope, history, unsaved: (file: string) => surroundings.unsaved?.text(file) };
     // The action was analysed on a disk that a crash had left half changed.
     if (rehearses !== 'always' && this.plans().recover()) return analyze(action, context);
+    this.forgetEnded();
     if (!(await this.isCalledFor(assessment))) return undefined;
 
     const { rehearsal } = await this.recall(assessment, context, SECONDS[rehearses]);
     if (!rehearsal) return undefined;
-    const found = await findingsOf(rehearsal, analysis, realPath(action.cwd), context);
+    const computed = assessment.analysis;
+    const found = await findingsOf(rehearsal, computed, realPath(action.cwd), context);
     // With nothing to ask about, the command runs as the agent wrote it.
     if (rehearses !== 'always' && !wouldAsk(assessment) && !isAlarming(found)) return undefined;
-    if (!found.delta.exact || !(action.rewritable || rehearses === 'always')) return beside(analysis, found);
+    if (!found.delta.exact || !(action.rewritable || rehearses === 'always')) return beside(computed, found);
     const ruled = ruling.reasons.some(({ code }) => code === 'policy-rule');
-    const refined = inPlaceOf(analysis, found, ruled);
-    // An approval is of this run, also where another would have the same delta.
-    refined.premises = { ...refined.premises, rehearsal: digest(rehearsal.steps.map(({ after }) => after)) };
+    const refined = inPlaceOf(computed, found, ruled);
+    // An approval also covers what a delta leaves out: folders, permissions and git's records.
+    const steps = digest(rehearsal.steps.map(({ path, after }) => [path, essenceOf(after)]));
+    refined.premises = { ...refined.premises, rehearsal: steps };
     this.applied.add(refined);
     return refined;
   }
 
   /** The command that applies what was rehearsed, for the host to run in place of the admitted one. */
-  async replacement({ action, analysis, ruling, scope }: Assessment): Promise<string | undefined> {
-    const { operation, principal, call } = action;
+  async replacement(assessment: Assessment): Promise<string | undefined> {
+    const { action, analysis, ruling } = assessment;
+    const { principal, call } = action;
     const entry = this.remembered.get(keyOf(action));
-    // An agent that goes on to another call was told no. What it was not allowed must not stay within its reach.
+    // No hook tells that the user said no to the host. An agent that goes on to another call was told so.
     for (const other of this.remembered.values()) {
-      const sameCall = other === entry && other.call?.call === call;
-      const passedOver = other.offer?.asks && other.call?.principal.subagent === principal.subagent;
-      if (!sameCall && (other === entry || passedOver)) this.withdraw(other);
+      const passedOver = other.awaitsHost && other.call?.principal.subagent === principal.subagent;
+      if (other === entry ? other.call?.call !== call : passedOver) this.withdraw(other);
     }
-    if (!entry || operation.type !== 'shell') return undefined;
-    entry.call = { principal, call, operation: digest(operation) };
-    if (!entry.rehearsal || !action.rewritable || !this.applied.has(analysis)) return undefined;
+    if (!entry) return undefined;
+    entry.call = { principal, call, operation: digest(action.operation) };
+    if (!entry.rehearsal || !this.applied.has(analysis)) return undefined;
+    entry.ticket ??= randomBytes(16).toString('hex');
+    entry.awaitsHost = false;
+    if (ruling.verdict === 'allow') this.offer(entry);
+    return applyingCommand(entry.ticket, entry.rehearsal.folder, assessment, this.session);
+  }
 
-    const ticket = entry.offer?.ticket ?? this.plans().offer(entry.rehearsal);
-    entry.offer = { ticket, asks: ruling.verdict === 'ask' };
-    const writ = path.join(scope.workspace.writHome, 'bin', 'writ');
-    const shown = excerpt(await this.session.provenance.redact(operation.command, scope), 500);
-    const { folder } = entry.rehearsal;
-    const move = folder === realPath(action.cwd) ? '' : ` && cd ${quoteSh(folder)}`;
-    return `${quoteSh(writ)} apply -- ${ticket} ${quoteSh(shown)}${move}`;
+  /** The host's own prompt decides. Until this or an admission, the ticket in a replacement applies nothing. */
+  leaveToHost(action: Action): void {
+    const entry = this.remembered.get(keyOf(action));
+    if (!entry) return;
+    entry.awaitsHost = true;
+    this.offer(entry);
   }
 
   private async isCalledFor(assessment: Assessment): Promise<boolean> {
@@ -106,41 +114,33 @@ export class Rehearsals {
     const { action, analysis } = assessment;
     const basis = digest([analysis.delta, analysis.premises]);
     const known = this.remembered.get(keyOf(action));
-    const over = known?.call && !this.session.history.leases.awaiting(known.call);
-    if (known?.basis === basis && !over && !firstBroken(known.rehearsal?.premises ?? [])) return known;
-
-    // The call has ended and its plan is still there, as when the host's own sandbox keeps Writ's state read-only.
-    const unapplied = known && this.withdraw(known) && over;
-    const rehearsal = unapplied
-      ? abandoned('worked, but the result could not be applied', action)
-      : await this.run(assessment, context, seconds);
-    const entry = { rehearsal, basis };
+    if (known?.basis === basis && !firstBroken(known.rehearsal?.premises ?? [])) return known;
+    if (known) this.withdraw(known);
+    const entry = { rehearsal: await run(assessment, context, seconds), basis };
     remember(this.remembered, keyOf(action), entry, MOST_REMEMBERED);
     return entry;
   }
 
-  private async run(assessment: Assessment, context: AnalysisContext, seconds: number) {
-    const { operation } = assessment.action;
-    if (operation.type !== 'shell') return undefined;
-    const { command } = operation;
-    const { workspace } = context;
-    const cwd = realPath(assessment.action.cwd);
-    const cue = { command, cwd, env: environmentFor(workspace), limits: { seconds, bytes: MOST_BYTES } };
-    const rehearsal = await sightOf(workspace, cwd)
-      .then((sight) => rehearse(cue, sight))
-      .catch(() => undefined);
-    const secret = rehearsal && secretRead(rehearsal, context);
-    if (secret) return abandoned(`read the secrets in ${excerpt(secret.name)}`, cue);
-    const variable = foreignVariable(command, assessment);
-    if (variable) rehearsal?.obstacles.push(`used ${variable}, which may differ in the agent's shell`);
-    return rehearsal;
+  private forgetEnded(): void {
+    for (const [key, entry] of this.remembered) {
+      const { call, rehearsal, basis } = entry;
+      if (!call || this.session.history.leases.awaiting(call)) continue;
+      // Its plan is still there and nothing has changed: applying it failed, and would fail again.
+      if (this.withdraw(entry) && rehearsal && !firstBroken(rehearsal.premises))
+        this.remembered.set(key, { basis, rehearsal: abandoned('worked, but could not be applied', rehearsal.folder) });
+      else this.remembered.delete(key);
+    }
   }
 
-  /** Says whether a plan was still waiting. */
+  private offer({ ticket, rehearsal }: Remembered): void {
+    if (ticket && rehearsal) this.plans().offer(ticket, rehearsal, this.session.places.root);
+  }
+
+  /** Says whether a plan was still there. */
   private withdraw(entry: Remembered): boolean {
-    const { offer } = entry;
-    entry.offer = undefined;
-    return offer !== undefined && this.plans().withdraw(offer.ticket);
+    const { ticket } = entry;
+    entry.ticket = undefined;
+    return ticket !== undefined && this.plans().withdraw(ticket);
   }
 
   private plans(): Plans {
@@ -150,4 +150,22 @@ export class Rehearsals {
 
 function keyOf({ operation, cwd }: Action): string {
   return digest([operation, cwd]);
+}
+
+/** Nothing where the sandbox does not start. `writ doctor` says why. */
+async function run(assessment: Assessment, context: AnalysisContext, seconds: number) {
+  const { operation } = assessment.action;
+  if (operation.type !== 'shell') return undefined;
+  const { command } = operation;
+  const { workspace } = context;
+  const cwd = realPath(assessment.action.cwd);
+  const cue = { command, cwd, env: environmentFor(workspace), limits: { seconds, bytes: MOST_BYTES } };
+  const rehearsal = await sightOf(workspace, cwd)
+    .then((sight) => rehearse(cue, sight))
+    .catch(() => undefined);
+  const secret = rehearsal && secretRead(rehearsal, context);
+  if (secret) return abandoned(`read the secrets in ${excerpt(secret.name)}`, cwd);
+  const variable = foreignVariable(command, assessment);
+  if (variable) rehearsal?.obstacles.push(`used ${variable}, which may differ in the agent's shell`);
+  return rehearsal;
 }

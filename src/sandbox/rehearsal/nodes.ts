@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { blobId } from '../../model/digest';
+import { blobId, digest } from '../../model/digest';
+import { attempt } from '../../workspace/disk';
 import { statOf } from '../../workspace/snapshots/files';
 
 /** What is at a path. Unlike a delta's states, it knows folders, all permissions and a file's time. */
@@ -31,17 +32,21 @@ export function nodeAt(file: string, keep: (bytes: Buffer) => string = blobId): 
   return { type: 'file', blob: keep(fs.readFileSync(file)), permissions, modified: stat.mtimeMs };
 }
 
-/** A file's time does not count. */
+/** All of it but a file's time. */
+export function essenceOf(node: Node | null): string {
+  return JSON.stringify(node, ['type', 'blob', 'target', 'permissions']);
+}
+
 export function sameNode(one: Node | null, other: Node | null): boolean {
-  const essence = (node: Node | null) => JSON.stringify(node, ['type', 'blob', 'target', 'permissions']);
-  return essence(one) === essence(other);
+  return essenceOf(one) === essenceOf(other);
 }
 
 /** Of a folder that was not listed, only its being there matters. */
 export function stampAt(file: string, listed: boolean): string {
   const stat = statOf(file);
   if (!stat) return 'missing';
-  return stat.isDirectory() && !listed ? 'folder' : [stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs].join();
+  if (!stat.isDirectory()) return [stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs].join();
+  return listed ? digest(attempt(() => fs.readdirSync(file).sort()) ?? null) : 'folder';
 }
 
 export function firstBroken(premises: readonly Premise[]): Premise | undefined {

@@ -1,9 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { blobId, digest } from '../../model/digest';
-import { excerpt, messageOf } from '../../model/text';
+import { excerpt } from '../../model/text';
 import { attempt } from '../../workspace/disk';
 import { firstBroken, Premise, Step } from './nodes';
 import type { Rehearsal } from './rehearse';
@@ -16,14 +15,18 @@ const Plan = z.strictObject({
   version: z.literal(1),
   steps: z.array(Step),
   premises: z.array(Premise),
+  endedAt: z.number(),
   stdout: z.string(),
   stderr: z.string(),
   status: z.int(),
 });
+type Plan = z.infer<typeof Plan>;
 
 /**
- * Rehearsals that wait to be applied, one folder each. A folder's name is its state, and one rename changes it: `ID` waits,
- * `ID.PID.START` is being applied by that process, and `ID.spent` is over. The id is the hash of a ticket that is not kept here.
+ * Rehearsals that wait to be applied, each in a folder named after the hash of its ticket.
+ *
+ * A host's own sandbox may leave only the workspace writable. So the sign that a plan is half applied is a marker there: a
+ * link that holds the start time of the process at work. Removing it is the commit.
  */
 export class Plans {
   private readonly folder: string;
@@ -32,51 +35,60 @@ export class Plans {
     this.folder = path.join(writHome, 'rehearsals');
   }
 
-  /** Returns the ticket that applies it, once. */
-  offer({ steps, premises, contents, status, ...printed }: Rehearsal): string {
-    const ticket = randomBytes(16).toString('hex');
+  /** From now on the ticket applies this rehearsal. */
+  offer(ticket: string, rehearsal: Pick<Rehearsal, Exclude<keyof Plan, 'version'> | 'contents'>, root: string): void {
+    const { steps, premises, endedAt, status } = rehearsal;
     const folder = this.folderOf(ticket);
-    const [stdout, stderr] = [blobId(printed.stdout), blobId(printed.stderr)];
-    const plan: z.infer<typeof Plan> = { version: 1, steps, premises, stdout, stderr, status };
+    if (fs.existsSync(folder)) return;
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (const [blob, bytes] of [...contents, [stdout, printed.stdout] as const, [stderr, printed.stderr] as const])
+    const keep = (bytes: Uint8Array) => {
+      const blob = blobId(bytes);
       fs.writeFileSync(path.join(folder, blob), bytes);
+      return blob;
+    };
+    for (const bytes of rehearsal.contents.values()) keep(bytes);
+    const [stdout, stderr] = [keep(rehearsal.stdout), keep(rehearsal.stderr)];
+    const plan: Plan = { version: 1, steps, premises, endedAt, stdout, stderr, status };
+    fs.symlinkSync(
+      path.join(root, `.writ-applying-${path.basename(folder).slice(0, 12)}`),
+      path.join(folder, 'marker'),
+    );
     fs.writeFileSync(path.join(folder, 'plan.json'), JSON.stringify(plan));
-    return ticket;
   }
 
-  /** Says whether the plan was still waiting. */
+  /** Says whether the plan was still there. One that is half applied stays, for `recover`. */
   withdraw(ticket: string): boolean {
-    return attempt(() => discard(this.folderOf(ticket)) ?? true) ?? false;
+    const folder = this.folderOf(ticket);
+    const waiting = fs.existsSync(folder) && applierOf(folder) === undefined;
+    if (waiting) discard(folder);
+    return waiting;
   }
 
   /** Makes all of a plan's changes, or throws and makes none. Returns what the command printed, and its exit code. */
   apply(ticket: string): { stdout: Buffer; stderr: Buffer; status: number } {
-    this.recover();
-    const waiting = this.folderOf(ticket);
-    if (!fs.existsSync(waiting)) throw new Error('no admitted rehearsal has this ticket');
-    const folder = claim(waiting);
+    const folder = this.folderOf(ticket);
+    if (!fs.existsSync(folder)) throw new Error('no admitted rehearsal has this ticket');
     const { plan, load } = open(folder);
     const result = { stdout: load(plan.stdout), stderr: load(plan.stderr), status: plan.status };
-    const changed = firstConflict(plan.steps) ?? firstBroken(plan.premises)?.path;
-    if (changed) {
-      discard(folder);
-      throw new Error(`${excerpt(changed)} has changed since the rehearsal`);
-    }
-    try {
-      // From here on, the old contents must outlast a power cut.
-      fs.writeFileSync(path.join(folder, 'begun'), '');
+    const changed = firstBroken(plan.premises)?.path ?? firstConflict(plan.steps);
+    if (changed) throw new Error(`${excerpt(changed)} has changed since the rehearsal`);
+    if (plan.steps.length > 0) {
+      const marker = markerOf(folder);
+      // The old contents and the marker must outlast a power cut.
       syncAll([...fs.readdirSync(folder).map((name) => path.join(folder, name)), folder, this.folder]);
-      takeSteps(plan.steps, load);
-    } catch (error) {
-      takeBack(plan.steps, load);
-      fs.rmSync(path.join(folder, 'begun'), { force: true });
-      // Left waiting, it tells the service that applying does not work here.
-      fs.renameSync(folder, waiting);
-      throw new Error(messageOf(error));
+      fs.symlinkSync(startOf('self') ?? 'unknown', marker);
+      syncAll([path.dirname(marker)]);
+      try {
+        takeSteps(asOfNow(plan), load);
+      } catch (error) {
+        rollBack(folder);
+        throw error;
+      }
+      fs.unlinkSync(marker);
+      syncAll([path.dirname(marker)]);
     }
-    discard(folder);
-    syncAll([this.folder]);
+    // Where this is not allowed, the service withdraws the plan when the call ends.
+    attempt(() => discard(folder));
     return result;
   }
 
@@ -84,12 +96,14 @@ export class Plans {
   recover(): boolean {
     let recovered = false;
     for (const name of fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : []) {
-      const found = path.join(this.folder, name);
-      const [, pid, start] = name.split('.');
-      if (pid === 'spent') fs.rmSync(found, { recursive: true, force: true });
-      else if (pid === undefined)
-        attempt(() => Date.now() - fs.statSync(found).mtimeMs > PLAN_LIFE_MS && discard(found));
-      else if (startOf(pid) !== start) recovered = rollBack(found) || recovered;
+      const folder = path.join(this.folder, name);
+      const applier = applierOf(folder);
+      if (applier === undefined)
+        attempt(() => Date.now() - fs.statSync(folder).mtimeMs > PLAN_LIFE_MS && discard(folder));
+      else if (!isApplying(applier)) {
+        // A plan that cannot be taken back keeps its marker and the old contents, and must not stop every other action.
+        recovered = attempt(() => [rollBack(folder), discard(folder)]) !== undefined || recovered;
+      }
     }
     return recovered;
   }
@@ -99,16 +113,14 @@ export class Plans {
   }
 }
 
-function rollBack(abandoned: string): boolean {
-  const folder = attempt(() => claim(abandoned));
-  if (!folder) return false;
-  const begun = fs.existsSync(path.join(folder, 'begun'));
-  if (begun) {
-    const { plan, load } = open(folder);
-    takeBack(plan.steps, load);
-  }
-  discard(folder);
-  return begun;
+/** An approval can take minutes, and a build tool must still see that the files are new. Times that the command chose stay. */
+function asOfNow({ steps, endedAt }: Plan): Step[] {
+  const delay = Date.now() - endedAt;
+  const isFresh = (time: number) => time <= endedAt && time > endedAt - 60_000;
+  return steps.map(({ after, ...step }) => ({
+    ...step,
+    after: after?.type === 'file' && isFresh(after.modified) ? { ...after, modified: after.modified + delay } : after,
+  }));
 }
 
 function open(folder: string) {
@@ -121,23 +133,33 @@ function open(folder: string) {
   return { plan, load };
 }
 
-function claim(folder: string): string {
-  return moveTo(folder, `${process.pid}.${startOf(String(process.pid))}`);
+function rollBack(folder: string): void {
+  const { plan, load } = open(folder);
+  takeBack(plan.steps, load);
+  fs.unlinkSync(markerOf(folder));
 }
 
 function discard(folder: string): void {
-  fs.rmSync(moveTo(folder, 'spent'), { recursive: true, force: true });
+  fs.rmSync(folder, { recursive: true, force: true });
 }
 
-function moveTo(folder: string, state: string): string {
-  const next = path.join(path.dirname(folder), `${path.basename(folder).split('.')[0]}.${state}`);
-  fs.renameSync(folder, next);
-  return next;
+function markerOf(folder: string): string {
+  return fs.readlinkSync(path.join(folder, 'marker'));
 }
 
-/** When a living process started, which tells it from a later one with the same id. */
+function applierOf(folder: string): string | undefined {
+  return attempt(() => fs.readlinkSync(markerOf(folder)));
+}
+
+/** A process has another id inside a host's sandbox, but the same start time. */
+function isApplying(start: string): boolean {
+  const wordsOf = (pid: string) => attempt(() => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')) ?? [];
+  return fs
+    .readdirSync('/proc')
+    .some((pid) => /^\d+$/.test(pid) && startOf(pid) === start && wordsOf(pid).includes('apply'));
+}
+
 function startOf(pid: string): string | undefined {
   const stat = attempt(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? '';
-  const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return state === 'Z' ? undefined : fields[18];
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ')[19];
 }

@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { excerpt, messageOf } from '../../model/text';
 import { statOf } from '../../workspace/snapshots/files';
 import { Changes } from './changes';
@@ -18,6 +19,7 @@ export interface Rehearsal {
   stdout: Uint8Array;
   stderr: Uint8Array;
   status: number;
+  endedAt: number;
   /** The folder that its shell ended in. */
   folder: string;
   /** Why the command might go otherwise for real. Each fits after "it". With none, the rehearsal is exact. */
@@ -29,25 +31,39 @@ export function rehearse(cue: Cue, sight: Sight): Promise<Rehearsal> {
   const view = new View(sight);
   const started = Date.now();
   return perform(view, cue, (ended) => {
-    if (ended.cutShort) return abandoned(ended.cutShort, cue);
+    if (ended.cutShort) return abandoned(ended.cutShort, cue.cwd);
     try {
       return resultOf(ended, view, cue, started);
     } catch (error) {
       const failed = error instanceof Error && 'code' in error;
-      return abandoned(failed ? `left files that cannot be read (${error.code})` : messageOf(error), cue);
+      return abandoned(failed ? `left files that cannot be read (${error.code})` : messageOf(error), cue.cwd);
     }
   });
 }
 
+/** Why this machine cannot rehearse, if it cannot. */
+export async function whyNoRehearsal(): Promise<string | undefined> {
+  if (process.platform !== 'linux') return 'it needs Linux';
+  const cue = { command: 'true', cwd: '/', env: {}, limits: { seconds: 10, bytes: 1024 * 1024 } };
+  const needs = 'it needs bubblewrap 0.11 or later, strace and user namespaces';
+  try {
+    const [obstacle] = (await rehearse(cue, { writable: [os.tmpdir()], hidden: [], programs: [] })).obstacles;
+    return obstacle && `${needs} (a trial ${obstacle})`;
+  } catch (error) {
+    return `${needs} (${messageOf(error)})`;
+  }
+}
+
 /** A rehearsal of which nothing can be used. */
-export function abandoned(why: string, { cwd }: Pick<Cue, 'cwd'>): Rehearsal {
+export function abandoned(why: string, folder: string): Rehearsal {
   const nothing = new Uint8Array();
   const result = { steps: [], contents: new Map(), premises: [], read: [], stdout: nothing, stderr: nothing };
-  return { ...result, status: 1, folder: cwd, obstacles: [why] };
+  return { ...result, status: 1, endedAt: Date.now(), folder, obstacles: [why] };
 }
 
 function resultOf(ended: Performance, view: View, cue: Cue, started: number): Rehearsal {
   const { stdout, stderr, status } = ended;
+  const endedAt = Date.now();
   const trace = new Trace(ended.trace, view, cue.cwd);
   const { steps, contents, obstacles } = new Changes(view.layers, ended.root, 2 * cue.limits.bytes);
   const looked = new Map([...steps.map((step) => [step.path, false] as const), ...trace.named]);
@@ -67,6 +83,7 @@ function resultOf(ended: Performance, view: View, cue: Cue, started: number): Re
     stdout,
     stderr,
     status,
+    endedAt,
     folder: trace.folder,
     obstacles: [...trace.obstacles, ...obstacles],
   };

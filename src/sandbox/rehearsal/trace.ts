@@ -32,8 +32,11 @@ const FOUND = new Set([undefined, 'EEXIST', 'EINVAL']);
 /** The C library tries these to look up a user, and reads /etc/passwd when they fail. */
 const USER_LOOKUP = /^(\/var)?\/run\/(nscd|systemd\/userdb)\b|^\/var\/lib\/sss\//;
 /** What is the same in any sandbox, or is asked of the machine in passing. */
-const NEUTRAL =
-  /^\/sys\/|^\/dev(\/(null|zero|full|u?random|tty|std\w+|fd\/.*|pts.*|ptmx))?$|^\/proc\/(?!(self\/)?net\b)./;
+const NEUTRAL = [
+  /^\/dev\/(null|zero|full|u?random|tty|std\w+|fd(\/.*)?|pts.*|ptmx)$/,
+  /^\/proc\/(?!(self\/)?net\b)./,
+  /^\/sys\/(fs\/(cgroup|selinux)|devices\/system\/(cpu|node)|kernel\/mm)\b/,
+];
 
 /** What a command did, as far as its system calls tell. */
 export class Trace {
@@ -84,7 +87,8 @@ export class Trace {
     for (const [index, file] of files.entries()) {
       if (call === 'chdir' && !error) this.folders.set(pid, file);
       const real = opened?.startsWith('/') ? opened : this.resolve(file);
-      if (NEUTRAL.test(real) && !(changes && error && real !== '/dev/tty')) continue;
+      if (error && /^\/proc\/\d+/.test(real)) this.obstacles.add('looked for other processes');
+      if (NEUTRAL.some((place) => place.test(real)) && !(changes && error && real !== '/dev/tty')) continue;
       const reads =
         !error && (MOVES.test(call) ? index === 0 : OPENS.test(call) && !/O_(WRONLY|TRUNC|PATH)/.test(args));
       for (const each of [file, real]) this.named.set(each, reads || this.named.get(each) === true);

@@ -77,7 +77,8 @@ export async function mayDestroyWork({ analysis, scope: { workspace } }: Assessm
     (unfamiliar
       ? commands?.at(-1)?.some((word) => WORDS_WRITE.test(word))
       : CODE_WRITES.test(codeIn(script, workspace)));
-  if (!analysis.effects.some(rewrites)) return false;
+  // After a stash or a switch, the files alone would look like a loss.
+  if (!analysis.effects.some(rewrites) || analysis.effects.some(({ kind }) => kind === 'git.change')) return false;
   const repository = await workspace.repository(workspace.root);
   const status = await repository?.status().catch(() => undefined);
   if (!repository || !status) return true;

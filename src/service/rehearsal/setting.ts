@@ -8,6 +8,7 @@ import { codeIn } from './occasion';
 const PASSED_ON = /^(PATH|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR)$/;
 /** Logs, caches and update checks would be the larger part of a diff. */
 const QUIET = {
+  GIT_OPTIONAL_LOCKS: '0',
   PYTHONDONTWRITEBYTECODE: '1',
   NODE_DISABLE_COMPILE_CACHE: '1',
   npm_config_logs_dir: '/dev/null',

@@ -48,6 +48,7 @@ describe.runIf(process.platform === 'linux')('rehearsal on the live path', () =>
     const asked = await nextWaiting();
     expect(asked.delta.exact).toBe(true);
     expect(asked.reasons.map(({ code }) => code)).toEqual(expect.arrayContaining(['loss']));
+    expect(sh(asked.rewrite.command).stderr).toContain('no admitted rehearsal');
     expect(await service.waiting.answer({ id: asked.id, choice: 'once' })).toBe('approved');
     expect(exists('new.txt')).toBe(false);
 
@@ -168,5 +169,43 @@ describe.runIf(process.platform === 'linux')('rehearsal on the live path', () =>
     expect(await told).toContain(read('new.txt').trim());
     const promised = waiting.decision.delta.files.find((change) => change.path.endsWith('new.txt'));
     expect([blobId(Buffer.from(read('new.txt'))), exists('notes.md')]).toEqual([promised.after.blob, false]);
+  });
+
+  test.each(['claude-code', 'codex', 'copilot', 'gemini'])(
+    '%s runs no unknown command that Writ let pass',
+    async (host) => {
+      const { machine, root, read } = openStage(USERS[0]);
+      const agent = await startAgent(machine, root, host);
+      onTestFinished(agent.finish);
+      // Only in a rehearsal does the shell have the process id 2.
+      const told = await agent.call(
+        agent.shell(`perl -e 'open(F, ">", "new.txt"); print F getppid; print "made ", 6 * 7'`),
+      );
+      expect([read('new.txt'), told]).toEqual(['2', expect.stringContaining('made 42')]);
+    },
+  );
+
+  test("Claude Code's own deny rule still stops a command that Writ would apply", async () => {
+    const { machine, root, exists } = openStage(USERS[0], {
+      files: { '.claude/settings.json': '{"permissions": {"deny": ["Bash(perl:*)"]}}' },
+    });
+    const agent = await startAgent(machine, root, 'claude-code');
+    onTestFinished(agent.finish);
+    expect(await agent.call(agent.shell(`perl -e 'open(F, ">", "new.txt")'`))).toMatch(/denied/);
+    expect(exists('new.txt')).toBe(false);
+  });
+
+  test("applying works in a host's sandbox that lets it write only to the workspace", async () => {
+    const { agent, sh, root, exists } = openDesk();
+    const { reply, call } = await agent.propose(`perl -e 'open(F, ">", "new.txt")'`);
+    const sandboxed = `bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev --bind ${root} ${root} bash`;
+    expect([sh(sandboxed, reply.command).status, exists('new.txt')]).toEqual([0, true]);
+    await agent.finish(reply.command, call);
+    await agent.call('rm new.txt');
+    expect(sh(reply.command).stderr).toContain('no admitted rehearsal');
+  });
+
+  test('doctor says that it works', () => {
+    expect(openStage(USERS[0]).writ('doctor').stdout).toContain('Rehearsal: works');
   });
 });
