@@ -6,6 +6,9 @@ import { FILES, LOG, LOG_COMMAND, REQUEST } from '../../../../src/cli/demo/scene
 import { openMachine } from '../../../support/machine';
 import { launchEditor } from './editor';
 
+/** The first launch on a machine also installs the editor. */
+const HOOK_LIMIT_MS = 1_200_000;
+
 /**
  * The demo's repository in one editor that all tests of a file share. After each test the work tree is put back.
  * `prepare` runs before the editor starts, and may return something else for it to open.
@@ -47,7 +50,7 @@ export function sharedShop({
     shop.editor = await launchEditor(machine, prepare(shop) ?? root, options);
     await shop.editor.statusBar.waitFor();
     await shop.editor.statusBar.locator('.codicon-loading').waitFor({ state: 'detached' });
-  });
+  }, HOOK_LIMIT_MS);
   afterEach(async ({ task }) => {
     const { editor } = shop;
     if (task.result?.state === 'fail' && process.env.WRIT_E2E_SCREENSHOTS)
@@ -56,7 +59,7 @@ export function sharedShop({
     await editor.command('Notifications: Clear All Notifications');
     await editor.command('View: Close All Editor Groups');
     machine.sh(root, 'git checkout -q . && git clean -fdq');
-  });
-  afterAll(() => shop.editor?.close());
+  }, HOOK_LIMIT_MS);
+  afterAll(() => shop.editor?.close(), HOOK_LIMIT_MS);
   return shop;
 }
