@@ -3,6 +3,7 @@ import { Principal } from './action';
 import { Capability } from './capability';
 import { Effect } from './effect';
 import { AttributedField } from './field';
+import { Alignment } from './plan';
 
 /** An effect with who supplied each of its values, and the right to cause it, if there is one. */
 export const AttributedEffect = Effect.extend({
@@ -11,6 +12,8 @@ export const AttributedEffect = Effect.extend({
   capability: Capability.optional(),
   /** The user said not to do this. */
   forbiddenByUser: z.literal(true).optional(),
+  /** How it stands to the plan, where a model plans. */
+  plan: Alignment.optional(),
 });
 export type AttributedEffect = z.infer<typeof AttributedEffect>;
 
