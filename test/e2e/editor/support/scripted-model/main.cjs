@@ -33,7 +33,8 @@ function sendPrompt() {
 exports.activate = (context) => {
   const model = {
     id: 'scripted',
-    name: 'Scripted',
+    // VS Code picks a contributed model's edit tools by its name.
+    name: process.env.MODEL_FAMILY,
     family: process.env.MODEL_FAMILY,
     version: '1',
     maxInputTokens: 900_000,
