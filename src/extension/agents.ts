@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { connect, disconnect, refreshClient } from '../hosts/setup/connect';
 import { HostName } from '../model/action';
 import { listed, messageOf } from '../model/text';
 import type { AgentStatus } from '../protocol/editor';
@@ -11,6 +10,9 @@ import type { Status } from './status';
 
 const OFFERED = 'offeredToConnect';
 const AgentRow = z.object({ host: HostName });
+
+/** It brings every agent's schemas along, which activation need not wait for. */
+const hookSetup = () => import('../hosts/setup/connect');
 
 const labelsOf = (agents: AgentStatus[]) =>
   listed(
@@ -39,7 +41,7 @@ function changeEach(agents: AgentStatus[], change: (host: HostName) => void): Ag
 /** Adding Writ's hooks to agents, repairing them and taking them out. */
 export function agentCommands(connection: Connection, status: Status, memory: vscode.Memento): Commands {
   // An update of the editor or of Writ moves the runtime and the build that the hooks start.
-  setImmediate(() => connection.inBackground(Promise.resolve(locations()).then(refreshClient)));
+  setImmediate(() => connection.inBackground(hookSetup().then(({ refreshClient }) => refreshClient(locations()))));
 
   status.onDidChange(() => {
     if (connection.stage) return;
@@ -65,6 +67,7 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
     const { all, clicked } = await agentsFor(argument);
     const found = all.filter((agent) => agent.present || agent.connected);
     const chosen = clicked ?? (found.length ? found : await pick(all, 'Writ found no agent. Connect these anyway'));
+    const { connect } = await hookSetup();
     const nextSteps = new Set<string>();
     const done = changeEach(chosen, (host) => nextSteps.add(connect(host, locations()).nextStep));
     await status.refresh({ probe: true });
@@ -84,6 +87,7 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
     const { all, clicked } = await agentsFor(argument);
     const connected = all.filter((agent) => agent.connected);
     if (!connected.length) return notify('information', 'No agent is connected.');
+    const { disconnect } = await hookSetup();
     const done = changeEach(clicked ?? (await pick(connected, 'Stop guarding')), (host) =>
       disconnect(host, locations()),
     );
