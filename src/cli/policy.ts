@@ -29,6 +29,7 @@ export function addPolicyCommands(program: Command): void {
     .description('show what is in force here, with the files laid over each other')
     .action(() => {
       const { status, policy } = current();
+      if (status.problems.length > 0) process.exitCode = 1;
       const rules: Rule[] = [...new Set([...policy.rules, ...policy.floors])];
       const sections = {
         files: [status.userFile, status.file],
