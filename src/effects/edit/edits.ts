@@ -40,6 +40,8 @@ class Editor {
 
   async apply(edit: FileEdit): Promise<void> {
     if (edit.type === 'patch') {
+      if (this.dialect.inEditor && edit.patch.includes('\r'))
+        this.prediction.inexact('the patch has carriage returns, which the editor handles its own way');
       for (const section of parsePatch(edit.patch)) await this.patch(section);
       return;
     }
