@@ -45,7 +45,7 @@ export class Policies {
     const file = workspacePolicyFile(places);
     const text = this.sources(places).find(({ accepted }) => !accepted)?.text ?? '';
     const loosens = text ? loosenings(text, policy) : [];
-    const acceptedText = this.accepted().workspaces[places.root] ?? '';
+    const acceptedText = this.acceptedText(places) ?? '';
     const stray = workspacePolicyFile({ root: realPath(folder) });
     const misplaced = { file: stray, line: 1, message: `it has no effect here; move it to ${file}` };
     return {
@@ -56,6 +56,10 @@ export class Policies {
       problems: stray !== file && fs.existsSync(stray) ? [...problems, misplaced] : problems,
       unaccepted: loosens.length > 0 ? { text, blob: blobId(Buffer.from(text)), acceptedText, loosens } : null,
     };
+  }
+
+  acceptedText({ root }: Places): string | undefined {
+    return this.accepted().workspaces[root];
   }
 
   /** `blob` is the content that the user saw. */
@@ -92,7 +96,7 @@ export class Policies {
     const sources = own === undefined ? [] : [{ file: this.where.policy, text: own, accepted: true }];
     const file = workspacePolicyFile(places);
     const text = path.dirname(file) === places.writHome ? undefined : readPolicy(file);
-    if (text !== undefined) sources.push({ file, text, accepted: this.accepted().workspaces[places.root] === text });
+    if (text !== undefined) sources.push({ file, text, accepted: this.acceptedText(places) === text });
     return sources;
   }
 
