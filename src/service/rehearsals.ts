@@ -102,7 +102,7 @@ export class Rehearsals {
   private async isCalledFor(assessment: Assessment): Promise<boolean> {
     const { surroundings, history } = this.session;
     const { operation } = assessment.action;
-    if (operation.type !== 'shell' || operation.dialect !== 'bash' || operation.unseenInput) return false;
+    if (operation.type !== 'shell' || operation.dialect !== 'bash') return false;
     if (process.env.WRIT_NO_REHEARSAL || !mayRehearse(assessment)) return false;
     if (surroundings.rehearses === 'always') return true;
     const paused = Date.now() < surroundings.ledger.overview.pausedUntil;

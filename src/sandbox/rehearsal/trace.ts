@@ -12,7 +12,7 @@ const REFUSED = 'connect,bind,io_uring_setup,seccomp,keyctl,add_key,request_key'
 
 /** One whole line for each call, with every string in hex and every descriptor with its path. */
 export const STRACE_OPTIONS = [
-  ...'--follow-forks --seccomp-bpf -q -y -xx --verbose=connect,openat2 --status=successful,failed'.split(' '),
+  ...'--follow-forks --seccomp-bpf -q -y -xx --verbose=connect,bind,openat2 --status=successful,failed'.split(' '),
   `--trace=%file,fchdir,socket,kill,${REFUSED}`,
   `--inject=${REFUSED}:error=EACCES`,
 ];
@@ -27,8 +27,8 @@ const CHANGES =
   /^(creat|mkdir|mknod|rmdir|unlink|rename|link|symlink|truncate|[fl]?ch(mod|own)|f?utime|l?(set|remove)x)/;
 /** Errors that the sandbox causes, and that the real disk may not. */
 const OBSTACLES = new Set(['EROFS', 'EACCES', 'EPERM', 'EXDEV', 'EBUSY', 'ENOSPC', 'EOVERFLOW', 'EIO']);
-/** Results which say that a path is there. */
-const FOUND = new Set([undefined, 'EEXIST', 'EINVAL']);
+/** Results that do not come of a path being hidden. */
+const FOUND = new Set([undefined, 'EEXIST', 'EINVAL', 'ENOTDIR']);
 /** The C library tries these to look up a user, and reads /etc/passwd when they fail. */
 const USER_LOOKUP = /^(\/var)?\/run\/(nscd|systemd\/userdb)\b|^\/var\/lib\/sss\//;
 /** What is the same in any sandbox, or is asked of the machine in passing. */
@@ -67,8 +67,10 @@ export class Trace {
   private read(line: string): void {
     if (line.endsWith('killed by SIGKILL +++')) this.obstacles.add('left a process running');
     const [, pid = '', call = '', args = '', error, opened] = LINE.exec(line) ?? [];
+    // npm, among others, lists the network's interfaces in passing.
+    if (args.includes('AF_NETLINK')) return;
     if (call === 'socket') {
-      if (!/^AF_(UNIX|NETLINK)/.test(args)) this.obstacles.add('tried the network');
+      if (!args.startsWith('AF_UNIX')) this.obstacles.add('tried the network');
     } else if (call === 'connect' || call === 'bind') {
       const [socket] = args.includes('AF_UNIX') ? this.pathsIn(args, pid) : [];
       if (!socket) this.obstacles.add('tried the network');

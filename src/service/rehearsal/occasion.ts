@@ -91,7 +91,10 @@ export function codeIn(script: string | undefined, workspace: Workspace): string
   return script ? new TextDecoder().decode(workspace.read(script)?.subarray(0, 200_000)) : '';
 }
 
-function isLocal({ kind, commands = [], carries = [], fields, concern, forbiddenByUser }: AttributedEffect): boolean {
+function isLocal(effect: AttributedEffect): boolean {
+  const { kind, summary, commands = [], carries = [], fields, concern, forbiddenByUser } = effect;
+  // A program that waits for the agent to type would find its input closed.
+  if (kind === 'unknown' && summary.endsWith('typed into it')) return false;
   if (!LOCAL_KINDS.has(kind) || forbiddenByUser || carries.some(({ secret }) => secret)) return false;
   if (kind === 'code.run' && (concern !== undefined || fields.some(({ type }) => type === 'url'))) return false;
   return !commands.some(([program = '']) => NOT_LOCAL.has(path.basename(program)));
