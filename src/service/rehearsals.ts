@@ -124,7 +124,7 @@ export class Rehearsals {
   private forgetEnded(): void {
     for (const [key, entry] of this.remembered) {
       const { call, rehearsal, basis } = entry;
-      if (!call || this.session.history.leases.awaiting(call)) continue;
+      if (!call || rehearsal?.cutShort || this.session.history.leases.awaiting(call)) continue;
       // Its plan is still there and nothing has changed: applying it failed, and would fail again.
       if (this.withdraw(entry) && rehearsal && !firstBroken(rehearsal.premises))
         this.remembered.set(key, { basis, rehearsal: abandoned('worked, but could not be applied', rehearsal.folder) });

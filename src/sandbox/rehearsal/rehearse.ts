@@ -24,6 +24,8 @@ export interface Rehearsal {
   folder: string;
   /** Why the command might go otherwise for real. Each fits after "it". With none, the rehearsal is exact. */
   obstacles: string[];
+  /** It reached a limit, as it would again. */
+  cutShort?: true;
 }
 
 /** Runs a command on a copy-on-write view. It never changes the real disk, and throws if this machine has no such view. */
@@ -31,7 +33,7 @@ export function rehearse(cue: Cue, sight: Sight): Promise<Rehearsal> {
   const view = new View(sight);
   const started = Date.now();
   return perform(view, cue, (ended) => {
-    if (ended.cutShort) return abandoned(ended.cutShort, cue.cwd);
+    if (ended.cutShort) return { ...abandoned(ended.cutShort, cue.cwd), cutShort: true };
     try {
       return resultOf(ended, view, cue, started);
     } catch (error) {
