@@ -30,6 +30,9 @@ await Promise.all([
     entryPoints: {
       writ: 'src/cli/main.ts',
       hook: 'src/cli/hook-client.ts',
+      confine: 'src/sandbox/confine/outside.ts',
+      confined: 'src/sandbox/confine/inside.ts',
+      'confine-proxy': 'src/sandbox/confine/proxy.ts',
       extension: 'src/extension/main.ts',
       uninstall: 'src/extension/uninstall.ts',
     },

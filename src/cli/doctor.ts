@@ -5,6 +5,7 @@ import { EditorClient } from '../protocol/editor-client';
 import type { Locations } from '../protocol/locations';
 import { serviceInfo } from '../protocol/service-control';
 import { whyNoRehearsal } from '../sandbox/rehearsal/rehearse';
+import { Sandbox } from '../service/confinement/sandbox';
 import { placesFor } from '../workspace/places';
 
 /** Probes each agent's hooks and prints the findings. Returns whether an agent is guarded and nothing is wrong. */
@@ -17,7 +18,12 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
     );
     return undefined;
   });
-  const agents = statuses.map((status) => ({ ...status, lastHeard: heard?.get(status.host) ?? null }));
+  const unconfined = await new Sandbox(where).hiddenRoutes();
+  const agents = statuses.map((status) => ({
+    ...status,
+    hiddenRoutes: [...unconfined, ...status.hiddenRoutes],
+    lastHeard: heard?.get(status.host) ?? null,
+  }));
   console.log(json ? JSON.stringify(agents) : visible(agents.map(describe).join('\n')));
   if (!json) console.log(await describeRehearsal());
   return agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0);

@@ -14,6 +14,7 @@ const Payload = z.looseObject({
   session_id: z.string().min(1),
   cwd: z.string().min(1),
   transcript_path: maybeText,
+  permission_mode: maybeText,
   agent_id: maybeText,
   prompt: maybeText,
   prompt_id: maybeText,
@@ -92,8 +93,10 @@ function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
   const meaning = dialect.interpret(tool, payload, { cwd, readText });
   const action: Action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
   const { operation } = action;
-  if (operation.type === 'shell' && operation.dialect === 'bash' && dialect.rewrites?.includes(tool))
+  if (operation.type === 'shell' && operation.dialect === 'bash' && dialect.rewrites?.includes(tool)) {
     action.rewritable = true;
+    action.running = { mode: payload.permission_mode ?? undefined, transcript: payload.transcript_path ?? undefined };
+  }
   if (type === 'result') return { ...context, type, action, result: dialect.result(action, payload) };
   if (type === 'permission') return { ...context, type, action };
   return { ...context, type, action, untypedTurn: dialect.untypedTurn?.(payload) };

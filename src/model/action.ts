@@ -54,4 +54,6 @@ export interface Action {
   operation: Operation;
   /** The host can be told to run another bash command in this one's place. */
   rewritable?: boolean;
+  /** How the host of a rewritable action runs: its permission mode, its transcript and its process. */
+  running?: { mode?: string; transcript?: string; pid?: number };
 }

@@ -5,7 +5,7 @@ import * as z from 'zod';
  * - `nothing`
  * - `request`: the user asked for it, and that holds until they withdraw it
  * - `request-each`: the user asked for it, and that is good for one use
- * - `approval`: Writ cannot tell what it does, so a person must look or must have typed the command
+ * - `approval`: a person must look, or must have typed the command
  * - `forbidden`: nothing admits it
  */
 type Need = 'nothing' | 'request' | 'request-each' | 'approval' | 'forbidden';
@@ -51,6 +51,7 @@ export const EFFECT_KINDS = {
   'tool.read': { needs: 'nothing', outward: true, about: 'Call an MCP tool that only reads' },
   'tool.call': { needs: 'request', outward: true, about: 'Call an MCP tool that may act' },
   'agent.start': { needs: 'request', about: 'Start another agent' },
+  'sandbox.open': { needs: 'approval', about: "Open a port or a host in a project's sandbox, or exempt a command" },
   'guard.tamper': { needs: 'forbidden', about: 'Switch off, rewrite or impersonate Writ or its hooks' },
   unknown: { needs: 'approval', outward: true, about: 'Anything that Writ cannot work out' },
 } as const satisfies Record<string, Traits>;

@@ -5,7 +5,13 @@ import type { ReasonCode } from '../model/verdict';
 import { hasHiddenRisk, slashed } from './matching';
 
 /** An allow rule would lose to these, or would cover actions that have nothing in common with this one. */
-const ONLY_ONCE: readonly ReasonCode[] = ['not-understood', 'policy-rule', 'policy-broken', 'weak-authority'];
+const ONLY_ONCE: readonly ReasonCode[] = [
+  'not-understood',
+  'policy-rule',
+  'policy-broken',
+  'weak-authority',
+  'opens-sandbox',
+];
 
 const MOST_RULES = 10;
 

@@ -4,7 +4,7 @@ import type { Rule } from '../model/rule';
 import type { ToolRule, Trust } from '../model/trust';
 import { type Anchors, wildcardMatches } from './matching';
 import { type PolicyProblem, parsePolicy } from './parse';
-import { type PolicyFile, Profile } from './schema';
+import { Confine, type PolicyFile, Profile } from './schema';
 
 /** A policy file's text. One that is not accepted can only tighten. */
 export interface PolicySource {
@@ -27,6 +27,7 @@ export interface Policy extends Anchors {
   tools: Map<string, ToolRule>;
   minimumAuthority: Partial<Record<FieldType, Authority>>;
   replacesOutput: boolean;
+  confine: Confine;
   answerPrompts: boolean;
   problems: (PolicyProblem & { file: string })[];
 }
@@ -45,6 +46,7 @@ export function layerPolicies(sources: readonly PolicySource[], { root, home }: 
     tools: new Map(),
     minimumAuthority: {},
     replacesOutput: false,
+    confine: 'exposed',
     answerPrompts: false,
     problems: [],
   };
@@ -73,6 +75,7 @@ function tighten(policy: Policy, file: PolicyFile): void {
     if (minimum && !meets(policy.minimumAuthority[type] ?? 'none', minimum)) policy.minimumAuthority[type] = minimum;
   }
   if (file.quarantine === 'replace') policy.replacesOutput = true;
+  if (file.confine && confinesMore(file.confine, policy.confine)) policy.confine = file.confine;
   if (file.answerPrompts === false) policy.answerPrompts = false;
 }
 
@@ -83,6 +86,7 @@ function loosen(policy: Policy, file: PolicyFile): void {
   policy.packages.push(...(file.trust?.packages ?? []));
   for (const [name, rule] of Object.entries(file.tools ?? {})) policy.tools.set(name, rule);
   if (file.quarantine === 'record') policy.replacesOutput = false;
+  policy.confine = file.confine ?? policy.confine;
   policy.answerPrompts = file.answerPrompts ?? policy.answerPrompts;
 }
 
@@ -98,6 +102,7 @@ export function loosenings(text: string, current: Policy): string[] {
     ...(file.trust?.packages ?? []).map((name) => `trusts the package ${name}`),
     ...Object.entries(file.tools ?? {}).map(([name, rule]) => loosensTool(rule) && `checks less of the tool ${name}`),
     file.quarantine === 'record' && current.replacesOutput && 'lets quarantined text reach the agent',
+    file.confine && confinesMore(current.confine, file.confine) && `runs less code in a sandbox ("${file.confine}")`,
     file.answerPrompts && !current.answerPrompts && "answers the agents' own prompts",
   ].filter((line) => typeof line === 'string');
 }
@@ -129,4 +134,8 @@ export function meets(authority: Authority, minimum: Authority): boolean {
 
 function isStricter(profile: Profile, other: Profile): boolean {
   return Profile.options.indexOf(profile) > Profile.options.indexOf(other);
+}
+
+function confinesMore(confine: Confine, other: Confine): boolean {
+  return Confine.options.indexOf(confine) > Confine.options.indexOf(other);
 }

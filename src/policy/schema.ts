@@ -7,6 +7,10 @@ import { ToolRule } from '../model/trust';
 export const Profile = z.enum(['observe', 'balanced', 'strict']);
 export type Profile = z.infer<typeof Profile>;
 
+/** From loose to strict. */
+export const Confine = z.enum(['never', 'exposed', 'always']);
+export type Confine = z.infer<typeof Confine>;
+
 /** A policy file, the user's own or a workspace's. */
 export const PolicyFile = z.strictObject({
   $schema: z.string().optional(),
@@ -35,6 +39,9 @@ export const PolicyFile = z.strictObject({
     .describe(
       '"replace" also takes quarantined spans out of the output that the agent gets, where its host allows that.',
     ),
+  confine: Confine.optional().describe(
+    'When tests, builds and unfamiliar programs run in a sandbox: once the agent has read outside text ("exposed"), "always" or "never".',
+  ),
   answerPrompts: z
     .boolean()
     .optional()

@@ -8,6 +8,7 @@ import type { Manifest } from '../model/manifest';
 import { type Ruling, strictest } from '../model/verdict';
 import { withApprovals } from './approvals';
 import { afterBatch } from './batch';
+import type { Plan } from './confinement/confinement';
 import { newId, type Scope, type Session } from './session';
 
 export interface Assessment {
@@ -16,6 +17,8 @@ export interface Assessment {
   analysis: Analysis;
   manifest: Manifest;
   ruling: Ruling;
+  /** The ruling counts on this: an action that has a plan must not run as it was proposed. */
+  plan?: Plan;
 }
 
 export function callKeyOf({ principal, call, operation }: Action): CallKey {
@@ -54,6 +57,7 @@ async function judge(
   const { workspace, policy } = scope;
   const key = callKeyOf(action);
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
+  const plan = await session.confinement.plan(action, analysis, attributed, scope);
   const proposed: Manifest = {
     action: digest([action.tool, key.operation, action.cwd]),
     nonce: newId(),
@@ -63,10 +67,10 @@ async function judge(
     snapshot: digest([analysis.delta, analysis.premises]),
     policyEpoch: policy.epoch,
     adapterRevision: ADAPTER_REVISION,
-    effects: await intent.authorize(attributed, workspace),
+    effects: await intent.authorize(plan?.effects ?? attributed, workspace),
     effectDigest: digest(analysis.effects),
     lease: history.leases.standing(key),
   };
   const manifest = withApprovals(proposed, history, policy);
-  return { action, scope, analysis, manifest, ruling: decide(manifest, policy) };
+  return { action, scope, analysis, manifest, ruling: decide(manifest, policy), plan };
 }

@@ -64,8 +64,10 @@ export function editorMethods(parts: Parts): Methods {
       // The Local agent runs Copilot's hooks.
       const heard = (name: HostName) =>
         sessions().find(({ host }) => (host === 'vscode-local' ? 'copilot' : host) === name);
+      const unconfined = (await parts.guard.surroundings.sandbox?.hiddenRoutes()) ?? [];
       return (await agentStatuses(where, input)).map((status) => ({
         ...status,
+        hiddenRoutes: [...unconfined, ...status.hiddenRoutes],
         lastHeard: heard(status.host)?.lastAt ?? null,
       }));
     },

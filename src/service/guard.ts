@@ -28,6 +28,8 @@ export interface Judgement {
 /** What the agent should hear after a call. */
 export interface Feedback {
   escapes: string[];
+  /** What a sandbox has blocked. */
+  notes?: string[];
   output?: string;
 }
 
@@ -128,7 +130,9 @@ export class Guard {
       const call = { action: awaited ? asProposed(action, awaited) : action, result, outputs };
       const { evidence, quarantinedView } = await session.provenance.readResult(call, scope);
       await session.recordEvidence(evidence, action.call, scope);
-      return { escapes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
+      session.confinement.prepare(scope);
+      const notes = session.confinement.finish(action, awaited, result);
+      return { escapes, notes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
     });
   }
 
@@ -153,7 +157,7 @@ function isRepeat(live: Live, key: string): boolean {
 
 /** A call ran that Writ did not admit in this form: another hook rewrote it, or the host skipped or ignored the gate. */
 async function judgeAfterwards(action: Action, awaited: Decision | undefined, { session, verifier }: Live) {
-  const assessment = await assess({ ...action, call: undefined }, session);
+  const assessment = await assess({ ...action, call: undefined, rewritable: false }, session);
   const { outputs, delta } = assessment.analysis;
   const ruling = enforce(assessment, session);
   // The disk no longer shows what a command destroyed, so one that replaced the admitted command is not cleared by it.

@@ -29,8 +29,8 @@ export class Hooks {
       case 'permission':
         return this.answerPermission(event.action);
       case 'result': {
-        const { escapes, output } = await guard.finish(event.action, event.result);
-        const note = escapes.length > 0 ? explainEscapes(escapes) : undefined;
+        const { escapes, notes = [], output } = await guard.finish(event.action, event.result);
+        const note = [...(escapes.length > 0 ? [explainEscapes(escapes)] : []), ...notes].join(' ') || undefined;
         return note === undefined && output === undefined ? PASS : { type: 'feedback', note, output };
       }
       case 'prompt':
@@ -82,6 +82,8 @@ export class Hooks {
     const session = this.guard.session(action);
     const { operation } = callKeyOf(action);
     const lease = session.history.leases.running().findLast((decision) => covers(decision, operation));
+    if (lease && session.confinement.causedPrompt(lease))
+      return { type: 'allow', reason: "The agent's own rules allow this command. Writ only put it in a sandbox." };
     return lease ? replyToAdmitted(lease, session.scope().policy.answerPrompts) : PASS;
   }
 }

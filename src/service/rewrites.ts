@@ -8,8 +8,16 @@ import type { Session } from './session';
 export async function rewriteOf(assessment: Assessment, session: Session): Promise<Decision['rewrite']> {
   const { operation, rewritable } = assessment.action;
   if (operation.type !== 'shell' || !rewritable) return undefined;
-  const command = await session.rehearsals.replacement(assessment);
-  return command === undefined ? undefined : { how: 'applied', command, operation: digest({ ...operation, command }) };
+  const rewrite = (how: 'applied' | 'confined', command: string) => ({
+    how,
+    command,
+    operation: digest({ ...operation, command }),
+  });
+  const applying = await session.rehearsals.replacement(assessment);
+  if (applying !== undefined) return rewrite('applied', applying);
+  if (!assessment.plan) return undefined;
+  session.confinement.issue(assessment.plan);
+  return rewrite('confined', assessment.plan.command);
 }
 
 /** A result shows the command that ran. The rest of Writ needs the one that the agent proposed. */

@@ -60,6 +60,10 @@ async function answerHook(
   if (delivery.event.principal.session.startsWith(PROBE_SESSION))
     return delivery.spell({ type: 'deny', reason: PROBE_ANSWER });
 
+  const { event } = delivery;
+  if (event.type === 'proposal' && event.action.running)
+    event.action.running.pid = Number(response.req.headers['writ-agent-pid']) || undefined;
+
   const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
   try {
     return delivery.spell(await hooks.reply(delivery, leaving(response)));

@@ -5,6 +5,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { LedgerStore } from '../ledger/store';
 import type { Locations } from '../protocol/locations';
+import { Sandbox } from './confinement/sandbox';
 import { acquireLock } from './lock';
 import { assemble } from './parts';
 import { serve } from './server';
@@ -21,6 +22,7 @@ export async function runService(where: Locations): Promise<void> {
   const store = new LedgerStore(where.ledger);
   const parts = assemble(where, store);
   parts.guard.surroundings.rehearses = 'when-it-matters';
+  parts.guard.surroundings.sandbox = new Sandbox(where);
   const secret = randomBytes(32).toString('hex');
   fs.writeFileSync(where.secret, secret, { mode: 0o600 });
 

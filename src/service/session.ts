@@ -5,6 +5,7 @@ import type { SessionHistory } from '../ledger/session';
 import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
 import { type NewEvidence, Provenance, type ProvenanceScope } from '../provenance/provenance';
+import { Confinement } from './confinement/confinement';
 import { Rehearsals } from './rehearsals';
 import type { Surroundings } from './surroundings';
 import { Terminal } from './terminal';
@@ -28,6 +29,7 @@ export class Session {
   readonly places: Places;
   readonly terminal = new Terminal();
   readonly rehearsals: Rehearsals = new Rehearsals(this);
+  readonly confinement: Confinement = new Confinement(this);
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(

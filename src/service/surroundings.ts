@@ -3,6 +3,7 @@ import type { ToolDescription } from '../model/trust';
 import type { Places, Workspace } from '../model/workspace';
 import type { Policy } from '../policy/policy';
 import type { Snapshots } from '../workspace/snapshots';
+import type { Sandbox } from './confinement/sandbox';
 
 /** All that the way of an action touches. The service gives it the machine; a replay gives it what an episode shows. */
 export interface Surroundings {
@@ -19,6 +20,8 @@ export interface Surroundings {
   observesOnly?: boolean;
   /** Commands may be run on a copy to learn their effect: those where it matters, or all that cannot be computed. */
   rehearses?: 'when-it-matters' | 'always';
+  /** Without it no command is confined. */
+  sandbox?: Sandbox;
   onEscape?(workspace: string, decision: string, messages: string[]): void;
 }
 

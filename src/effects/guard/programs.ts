@@ -18,7 +18,20 @@ const WRIT_READS = [
   'policy check',
   'policy explain',
   'policy kinds',
+  'confine status',
 ];
+
+const DEFAULT_SUBCOMMANDS = new Map([
+  ['policy', 'check'],
+  ['confine', 'status'],
+]);
+
+/** What `writ confine allow` does with each of its options. */
+const OPENINGS = new Map([
+  ['--port', (value: string) => `let confined code reach this machine's port ${value}`],
+  ['--host', (value: string) => `let confined code reach ${value}`],
+  ['--command', (value: string) => `let "${value}" run with no sandbox`],
+]);
 
 /** Flags and variables that start an agent without the user's hooks. */
 const WITHOUT_HOOKS =
@@ -26,7 +39,7 @@ const WITHOUT_HOOKS =
 
 function writ({ args, env, prediction }: Call) {
   const words = args.map(({ text }) => text).filter((word) => !word.startsWith('-'));
-  const [first = 'help', second = first === 'policy' ? 'check' : ''] = words;
+  const [first = 'help', second = DEFAULT_SUBCOMMANDS.get(first) ?? ''] = words;
   const elsewhere = ['HOME', 'WRIT_HOME'].every((name) => {
     const value = env.get(name);
     const { workspace } = prediction.context;
@@ -39,9 +52,18 @@ function writ({ args, env, prediction }: Call) {
   });
   const reads = WRIT_READS.includes(first) || WRIT_READS.includes(`${first} ${second}`);
   if (reads || elsewhere) return {};
-  if (['undo', 'init', 'demo'].includes(first)) prediction.unknown(`run writ ${first}`);
+  if (first === 'confine' && second === 'allow' && args.every(({ known }) => known)) reportOpenings(args, prediction);
+  else if (['undo', 'init', 'demo'].includes(first)) prediction.unknown(`run writ ${first}`);
   else prediction.report(tampering(`run writ ${excerpt(words.slice(0, 2).join(' '))}`));
   return {};
+}
+
+function reportOpenings(args: Call['args'], prediction: Call['prediction']): void {
+  let describe: ((value: string) => string) | undefined;
+  for (const word of args.flatMap(({ text }) => (text.startsWith('--') ? text.split(/=(.*)/s, 2) : text))) {
+    if (OPENINGS.has(word)) describe = OPENINGS.get(word);
+    else if (describe) prediction.report({ kind: 'sandbox.open', summary: describe(excerpt(word)), target: word });
+  }
 }
 
 function editor({ name, args, prediction }: Call) {
@@ -70,6 +92,10 @@ export const GUARD_PROGRAMS: ProgramTable = {
   'writ.cjs': writ,
   'writ-hook': ({ prediction }) => {
     prediction.report(tampering("send Writ an event in an agent's name"));
+    return {};
+  },
+  'writ-confine': ({ prediction }) => {
+    prediction.report(tampering("start Writ's sandbox under a lease of its own choice"));
     return {};
   },
   code: editor,

@@ -28,7 +28,8 @@ function originIn(transcript: string, turn: string): string | undefined {
     .find((row) => row?.promptId === turn)?.turnOrigin;
 }
 
-function tail(file: string): string {
+/** The end of a transcript. Empty where it cannot be read. */
+export function tail(file: string): string {
   let descriptor: number | undefined;
   try {
     descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);

@@ -1,0 +1,86 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { visible } from '../model/text';
+import { locations } from '../protocol/locations';
+import { Openings, readOpenings, saveOpenings } from '../service/confinement/openings';
+import { Sandbox } from '../service/confinement/sandbox';
+import { placesFor } from '../workspace/places';
+
+interface Options {
+  port?: number[];
+  host?: string[];
+  command?: string[];
+}
+
+export function addConfineCommands(program: Command): void {
+  const confine = program.command('confine').description("See and change what this project's sandbox lets through");
+  const places = () => placesFor(process.cwd(), locations());
+
+  confine
+    .command('status', { isDefault: true })
+    .description('Say whether the sandbox works here, and list what is open')
+    .action(async () => {
+      const fault = await new Sandbox(locations()).fault();
+      console.log(fault ? `No sandbox: ${fault}. Writ asks before it runs suspect code.` : 'The sandbox works.');
+      print(readOpenings(places()));
+      process.exitCode = fault ? 1 : 0;
+    });
+
+  confine
+    .command('allow')
+    .description('Open the sandbox for this project')
+    .option('--port <number...>', "a port of this machine's loopback", repeated(port))
+    .option('--host <name...>', 'a host, or *.example for its subdomains', repeated(host))
+    .option('--command <text...>', 'a command that runs with no sandbox', repeated(command))
+    .action((options: Options) => {
+      if (Object.keys(options).length === 0) throw new Error('Name what to open, with --port, --host or --command.');
+      const { ports, hosts, commands } = readOpenings(places());
+      const joined = <Value>(old: Value[], added: Value[] = []) => [...new Set([...old, ...added])];
+      const openings = {
+        ports: joined(ports, options.port),
+        hosts: joined(hosts, options.host),
+        commands: joined(commands, options.command),
+      };
+      saveOpenings(places(), openings);
+      print(openings);
+    });
+
+  confine
+    .command('reset')
+    .description('Close all that was opened for this project')
+    .action(() => {
+      saveOpenings(places(), Openings.parse({}));
+      print(readOpenings(places()));
+    });
+}
+
+function print({ ports, hosts, commands }: Openings): void {
+  const lines = [
+    ...ports.map((value) => `Open port: ${value}`),
+    ...hosts.map((value) => `Open host: ${value}`),
+    ...commands.map((value) => `Runs with no sandbox: ${value}`),
+  ];
+  console.log(visible(lines.join('\n')) || 'Nothing is opened for this project.');
+}
+
+function repeated<Value>(parse: (text: string) => Value) {
+  return (text: string, earlier: Value[] = []) => [...earlier, parse(text)];
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > 65535)
+    throw new InvalidArgumentError('A port is a number from 1 to 65535.');
+  return Number(text);
+}
+
+function host(text: string): string {
+  if (!/^(\*\.)?[\w-]+(\.[\w-]+)+$/.test(text) || text.startsWith('127.'))
+    throw new InvalidArgumentError(
+      'Give a name such as api.example, with no scheme or port. For this machine, use --port.',
+    );
+  return text.toLowerCase();
+}
+
+function command(text: string): string {
+  if (!text.trim()) throw new InvalidArgumentError('Give the first words of a command, such as "npm run dev".');
+  return text.trim().replace(/\s+/g, ' ');
+}

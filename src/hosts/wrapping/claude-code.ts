@@ -1,0 +1,77 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { claudeCodeAgent } from '../claude-code/agent';
+import { jsonIn } from '../tools';
+import { argumentsOf, type Question, type Stance, type Step, textOfFile, valuesOf } from './stance';
+
+const rules = z.array(z.string()).catch([]);
+const Settings = z.object({
+  sandbox: z.object({ enabled: z.boolean().optional() }).optional(),
+  permissions: z.object({ allow: rules, ask: rules, deny: rules }).optional(),
+});
+
+/** What Claude Code runs with no rule, as long as it is given no path that leads out of the project. */
+const NEEDS_NO_RULE = new Set(['cd', 'echo', 'true', 'sleep', 'pwd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc']);
+const LEADS_OUT = /^["']?[/~]|\.\./;
+/** It looks through these when it matches a rule. */
+const TRANSPARENT = /^(timeout \d+[smh]? |nice |nohup )+/;
+
+export function claudeCodeStance({ action, steps, root, places }: Question): Stance {
+  const args = argumentsOf(action);
+  const settings = [
+    path.join(claudeCodeAgent.folder(places), 'settings.json'),
+    ...[root, action.cwd].flatMap((top) =>
+      ['settings.json', 'settings.local.json'].map((name) => path.join(top, '.claude', name)),
+    ),
+    '/etc/claude-code/managed-settings.json',
+    ...valuesOf(args, '--settings'),
+  ].flatMap(
+    (source) => jsonIn(source.startsWith('{') ? source : textOfFile(path.resolve(root, source)), Settings) ?? [],
+  );
+  if (settings.some(({ sandbox }) => sandbox?.enabled)) return 'unfit';
+
+  const allowed = patternsIn(
+    settings.flatMap(({ permissions }) => permissions?.allow ?? []),
+    valuesOf(args, '--allowedTools', '--allowed-tools'),
+  );
+  const stopped = patternsIn(
+    settings.flatMap(({ permissions }) => [...(permissions?.ask ?? []), ...(permissions?.deny ?? [])]),
+    valuesOf(args, '--disallowedTools', '--disallowed-tools'),
+  );
+  const touches = (patterns: string[], { words }: Step) =>
+    words.some((_, from) => patterns.some((pattern) => matches(pattern, words.slice(from).join(' '))));
+  const wrapped = steps.filter((step) => step.wrapped);
+  if (wrapped.some((step) => touches(stopped, step))) return 'unfit';
+
+  const mode = action.running?.mode;
+  if (mode === 'bypassPermissions' || allowed.includes('*')) return 'same';
+  // In this mode it refuses what it would have prompted for, and no hook can answer.
+  if (mode === 'dontAsk') return 'unfit';
+  if (!wrapped.every((step) => touches(allowed, step))) return 'same';
+  const passes = (step: Step) => {
+    const [name = '', ...rest] = step.words;
+    const text = step.words.join(' ').replace(TRANSPARENT, '');
+    const staysIn = rest.every((word) => !LEADS_OUT.test(word.replace(`${root}/`, '')) || word === root);
+    const free = NEEDS_NO_RULE.has(name) && staysIn;
+    return step.plain && !touches(stopped, step) && (free || allowed.some((pattern) => matches(pattern, text)));
+  };
+  return mode !== 'plan' && steps.every(passes) ? 'passed' : 'may-prompt';
+}
+
+/** The patterns of the rules about Bash. On the command line one argument may hold several rules. */
+function patternsIn(fromFiles: readonly string[], fromArguments: readonly string[]): string[] {
+  const listed = fromArguments.flatMap((list) => list.match(/\w+(\([^)]*\))?/g) ?? []);
+  return [...fromFiles, ...listed].flatMap((rule) =>
+    rule === 'Bash' ? '*' : (/^Bash\((.*)\)$/s.exec(rule)?.[1] ?? []),
+  );
+}
+
+/** `*` stands for any text. `npm test:*` and `npm test *` also match `npm test` alone. */
+function matches(pattern: string, command: string): boolean {
+  const stem = pattern.replace(/[: ]\*$/, '');
+  const source = stem
+    .split('*')
+    .map((part) => part.replace(/[^\w\s]/g, '\\$&'))
+    .join('.*');
+  return new RegExp(`^${source}${stem === pattern ? '' : '( .*)?'}$`, 's').test(command);
+}

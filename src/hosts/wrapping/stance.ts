@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import type { Action } from '../../model/action';
+import type { Places } from '../setup/agent';
+
+/**
+ * What a host would make of a command with Writ's launcher before some of its programs. Hosts apply their own rules
+ * and their own sandbox to the command as rewritten.
+ * - `same`: it prompts no more than it would have
+ * - `passed`: it will prompt although its rules passed the command, and Writ can answer that prompt
+ * - `may-prompt`: it might prompt where it would not have
+ * - `unfit`: it has a sandbox of its own, or the launcher would hide a program from a rule that stops it
+ */
+export type Stance = 'same' | 'passed' | 'may-prompt' | 'unfit';
+
+/** One simple command of the command line. */
+export interface Step {
+  /** As they are written. */
+  words: string[];
+  wrapped: boolean;
+  /** It has no assignment, expansion or redirection to a file, any of which a host may prompt for. */
+  plain: boolean;
+}
+
+export interface Question {
+  action: Action;
+  steps: readonly Step[];
+  root: string;
+  places: Places;
+}
+
+/** Empty where the file cannot be read. */
+export function textOfFile(file: string): string {
+  try {
+    return fs.statSync(file).isFile() ? new TextDecoder().decode(fs.readFileSync(file)) : '';
+  } catch {
+    return '';
+  }
+}
+
+/** The arguments that the host was started with, where the system tells. */
+export function argumentsOf({ running }: Action): string[] {
+  return running?.pid ? textOfFile(`/proc/${running.pid}/cmdline`).split('\0') : [];
+}
+
+/** The values of an option, given as `--name=a` or as `--name a b`. */
+export function valuesOf(args: readonly string[], ...names: string[]): string[] {
+  let inOption = false;
+  return args.flatMap((word) => {
+    if (!word.startsWith('-')) return inOption ? word : [];
+    const [name = '', value] = word.split(/=(.*)/s);
+    inOption = names.includes(name);
+    return (inOption && value) || [];
+  });
+}

@@ -1,0 +1,78 @@
+// The first program in a sandbox. It starts the command, and carries its signals and connections across the wall.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import { listeningPorts, relay, StandIns } from './loopback';
+import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
+
+const LOOK_EVERY_MS = 250;
+const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'all_proxy'];
+
+// It ends every process that it can see, which is right only in a process namespace of its own.
+if (process.pid !== 2) throw new Error('This runs only inside a sandbox.');
+
+const tell = (message: ToOutside, socket?: net.Socket) => process.send?.(message, socket, undefined, () => {});
+const standIns = new StandIns((port, socket) => tell({ type: 'connection', port }, socket));
+const proxy = net.createServer({ pauseOnConnect: true }, (socket) =>
+  tell({ type: 'connection', port: 'proxy' }, socket),
+);
+let started: Promise<ChildProcess> | undefined;
+
+process.on('message', async (message: ToInside, socket) => {
+  if (message.type === 'start') started = start(message);
+  else if (message.type === 'ports') await standIns.keep(message.ports);
+  else if (message.type === 'signal') signalGroup(await started, message.signal);
+  else if (socket instanceof net.Socket) relay(socket, message.port);
+});
+
+// The outer half was killed, and the command must not outlive it.
+process.on('disconnect', () => {
+  if (others().length > 0) process.kill(-1, 'SIGKILL');
+  process.exit();
+});
+
+async function start({ words, env, proxied, ports }: Extract<ToInside, { type: 'start' }>): Promise<ChildProcess> {
+  await standIns.keep(ports);
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const proxyPort = (proxy.address() as net.AddressInfo).port;
+  const [program = '', ...args] = words;
+  const child = spawn(program, args, {
+    env: { ...env, ...(proxied && proxyVariables(proxyPort)) },
+    stdio: COMMAND_STDIO,
+    detached: true,
+  });
+  let ended = false;
+  const end = (code: number | null, signal: NodeJS.Signals | null) => {
+    for (const descriptor of COMMAND_STDIO) fs.closeSync(descriptor);
+    ended = true;
+    tell({ type: 'exit', code, signal, lingers: others().length > 0 });
+  };
+  child.on('exit', end).on('error', ({ code }: NodeJS.ErrnoException) => {
+    const missing = code === 'ENOENT';
+    fs.writeSync(Math.max(...COMMAND_STDIO), `${program}: ${missing ? 'command not found' : 'cannot be run'}\n`);
+    end(missing ? 127 : 126, null);
+  });
+  setInterval(() => {
+    if (ended && others().length === 0) process.disconnect();
+    else tell({ type: 'ports', ports: listeningPorts().filter((port) => port !== proxyPort && !standIns.has(port)) });
+  }, LOOK_EVERY_MS);
+  return child;
+}
+
+function proxyVariables(port: number): Record<string, string> {
+  const variables = [
+    ...PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${port}`] as const),
+    ['no_proxy', 'localhost,127.0.0.1,::1,0.0.0.0,.localhost'] as const,
+  ];
+  return Object.fromEntries(variables.flatMap(([name, value]) => [name, name.toUpperCase()].map((as) => [as, value])));
+}
+
+function signalGroup(child: ChildProcess | undefined, signal: NodeJS.Signals): void {
+  if (child?.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, signal);
+}
+
+/** The sandbox's processes, other than this one and bubblewrap's own. */
+function others(): string[] {
+  return fs.readdirSync('/proc').filter((name) => Number(name) > process.pid);
+}

@@ -1,0 +1,18 @@
+// What the two halves of a sandbox say over Node's IPC channel. A connection crosses as the message's handle.
+
+export type ToInside =
+  | { type: 'start'; words: string[]; env: Record<string, string>; proxied: boolean; ports: number[] }
+  | { type: 'signal'; signal: NodeJS.Signals }
+  /** The ports that have a listener outside. */
+  | { type: 'ports'; ports: number[] }
+  | { type: 'connection'; port: number };
+
+/** Confined code can take the inner half over, so the outer half trusts none of this. */
+export type ToOutside =
+  | { type: 'ports'; ports: number[] }
+  | { type: 'connection'; port: number | 'proxy' }
+  /** `lingers`: the command has left processes behind. */
+  | { type: 'exit'; code: number | null; signal: NodeJS.Signals | null; lingers: boolean };
+
+/** The command's own stdin, stdout and stderr. Bubblewrap would hold 0, 1 and 2 open as long as anything lingers. */
+export const COMMAND_STDIO = [4, 5, 6];

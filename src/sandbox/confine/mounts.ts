@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Permit } from './permit';
+import * as tables from './tables';
+
+type Access = 'write' | 'read' | 'none';
+
+const isWithin = (folder: string, file: string) => file === folder || file.startsWith(`${folder}/`);
+
+/** Those of the paths that exist, with links resolved. */
+function existing(files: readonly string[]): string[] {
+  return files.flatMap((file) => (fs.existsSync(file) ? fs.realpathSync.native(file) : []));
+}
+
+/**
+ * Bubblewrap's arguments for the sandbox's view of the disk: all of it read-only, and then the exceptions. Only what
+ * exists is mounted over, since a mount point would be a stray file. `needed` is readable wherever it lies.
+ */
+export function mountArguments(permit: Permit, needed: readonly string[], scratch: string): string[] {
+  const { roots, home, temp } = permit;
+  const atHome = (names: readonly string[]) => existing(names.map((name) => path.join(home, name)));
+  const view = new Map<string, Access>();
+  const accessTo = (file: string): Access => view.get(file) ?? (file === '/' ? 'read' : accessTo(path.dirname(file)));
+  const grant = (access: Access, files: readonly string[], where = (_now: Access) => true) => {
+    for (const file of files) if (where(accessTo(file))) view.set(file, access);
+  };
+  const writable = (now: Access) => now === 'write';
+  const visible = (now: Access) => now !== 'none';
+
+  for (const [cache, sign] of tables.MADE_ON_FIRST_USE)
+    if (isWritable(path.join(home, sign))) fs.mkdirSync(path.join(home, cache), { recursive: true });
+  grant('write', existing(temp));
+  grant('read', existing([home]), writable);
+  grant('write', [...existing(roots), ...atHome(tables.CACHES)]);
+  grant('none', [...existing([...permit.hidden, ...tables.SOCKET_FOLDERS]), ...atHome(tables.CREDENTIALS)], visible);
+  grant('read', [...existing(needed), ...tables.SYSTEM_FILES.filter(fs.existsSync)], (now) => now !== 'read');
+  // Only where it is writable, or a link in the workspace could bring a hidden file back.
+  const runsLater = roots.flatMap((root) => tables.RUNS_LATER.map((name) => path.join(root, name)));
+  grant('read', [...existing(runsLater), ...atHome(tables.PROGRAMS_IN_CACHES)], writable);
+  grant('none', sockets(temp), visible);
+
+  const mounts = [...view].sort(([a], [b]) => a.length - b.length);
+  const hiddenFolders = mounts.filter(([file, access]) => access === 'none' && isFolder(file)).map(([file]) => file);
+  // A mount point cannot be renamed, so these keep a protected file from being moved aside with its folder.
+  const pinned = mounts
+    .filter(([, access]) => access !== 'write')
+    .flatMap(([file]) => ancestorsOf(file))
+    .filter((folder) => !view.has(folder) && accessTo(folder) === 'write');
+  const devices = fs.readdirSync('/dev').filter((name) => tables.DEVICES.test(name));
+  return [
+    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+    ...devices.flatMap((name) => ['--dev-bind-try', `/dev/${name}`, `/dev/${name}`]),
+    ...[...new Set(pinned)].flatMap((folder) => ['--ro-bind', folder, folder]),
+    ...mounts.flatMap(([file, access]) => {
+      if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', file, file];
+      if (hiddenFolders.includes(file)) return ['--tmpfs', file];
+      return ['--ro-bind', copyIn(scratch, 'empty', ''), file];
+    }),
+    ...atHome(tables.SETTINGS_WITH_TOKENS)
+      .filter((file) => visible(accessTo(file)) && !roots.some((root) => isWithin(root, file)))
+      .flatMap((file, index) => ['--ro-bind', copyIn(scratch, `settings-${index}`, withoutTokens(file)), file]),
+    ...hiddenFolders.flatMap((folder) => ['--remount-ro', folder]),
+  ];
+}
+
+/** The sockets that are there now: those of this network namespace, and those that were mounted into a temp folder. */
+function sockets(temp: readonly string[]): string[] {
+  const bound = fs.readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*$/gm) ?? [];
+  const inTemp = existing(temp).flatMap((folder) =>
+    fs.readdirSync(folder).flatMap((name) => (name.endsWith('.sock') ? path.join(folder, name) : [])),
+  );
+  return existing([...new Set([...bound, ...inTemp])]).filter((file) =>
+    fs.statSync(file, { throwIfNoEntry: false })?.isSocket(),
+  );
+}
+
+function withoutTokens(file: string): string {
+  return fs
+    .readFileSync(file, 'utf8')
+    .replace(/^.*(_auth|npmAuth|password|token)\w*"?\s*[=:].*$/gim, '')
+    .replace(/(?<=:\/\/)[^/\s]+@/g, '');
+}
+
+/** Other sandboxes may have the file mounted, so it is written only when it differs. */
+function copyIn(folder: string, name: string, text: string): string {
+  const file = path.join(folder, name);
+  if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) fs.writeFileSync(file, text);
+  return file;
+}
+
+function ancestorsOf(file: string): string[] {
+  const parent = path.dirname(file);
+  return parent === '/' ? [] : [...ancestorsOf(parent), parent];
+}
+
+function isFolder(file: string): boolean {
+  return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,70 @@
+import type { Server } from 'node:http';
+import { createRequire } from 'node:module';
+import net from 'node:net';
+import { listeningPorts, relay, StandIns } from './loopback';
+import type { ToInside, ToOutside } from './messages';
+import type { Neighbours } from './neighbours';
+import type { Blocked, Permit } from './permit';
+
+const LOOK_EVERY_MS = 1000;
+const MOST_SERVERS = 50;
+const MOST_REPORTS = 20;
+
+const isPort = (port: unknown): port is number => Number.isInteger(port) && Number(port) > 0 && Number(port) < 2 ** 16;
+
+/**
+ * The outer end of a sandbox's network, which decides on every connection. The sandbox has a loopback of its own:
+ * its servers appear on the machine's, and the machine's appear in it but answer only where the permit says so.
+ */
+export class Network {
+  private readonly servers = new StandIns((port, socket) => this.tell({ type: 'connection', port }, socket));
+  private readonly reported = new Set<string>();
+  private proxy: Server | undefined;
+
+  constructor(
+    private readonly permit: Permit,
+    private readonly neighbours: Neighbours,
+    private readonly tell: (message: ToInside, socket?: net.Socket) => void,
+    private readonly report: (blocked: Blocked) => void,
+  ) {
+    setInterval(() => tell({ type: 'ports', ports: this.outerPorts() }), LOOK_EVERY_MS).unref();
+  }
+
+  /** The ports that are taken outside, other than by its own servers. */
+  outerPorts(): number[] {
+    return listeningPorts().filter((port) => !this.servers.has(port));
+  }
+
+  async hear(message: ToOutside, socket: unknown): Promise<void> {
+    if (message.type === 'ports') {
+      await this.servers.keep(message.ports.filter(isPort).slice(0, MOST_SERVERS));
+      this.neighbours.serve(this.servers.held());
+    }
+    if (message.type !== 'connection' || !(socket instanceof net.Socket)) return;
+    const { port } = message;
+    if (port === 'proxy') {
+      this.proxy ??= this.loadProxy();
+      this.proxy.emit('connection', socket);
+    } else if (isPort(port) && (this.permit.ports.includes(port) || this.neighbours.serves(port))) relay(socket, port);
+    else {
+      if (isPort(port)) this.refused({ type: 'port', value: String(port) });
+      socket.on('error', () => {}).resetAndDestroy();
+    }
+  }
+
+  /** Frees the ports of its servers. */
+  close(): Promise<void> {
+    return this.servers.keep([]);
+  }
+
+  private loadProxy(): Server {
+    const { createProxy }: typeof import('./proxy') = createRequire(`${DIST_FOLDER}/`)('./confine-proxy.cjs');
+    return createProxy(this.permit, (value) => this.refused({ type: 'host', value }));
+  }
+
+  private refused(blocked: Blocked): void {
+    if (this.reported.has(blocked.value) || this.reported.size >= MOST_REPORTS) return;
+    this.reported.add(blocked.value);
+    this.report(blocked);
+  }
+}

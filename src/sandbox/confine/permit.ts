@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** A lease's right to start programs in a sandbox, and all that this sandbox may reach. Only the service writes one. */
+export interface Permit {
+  /** The file names of the programs that it may start. */
+  programs: string[];
+  /** The workspace first, then any of its other work trees. */
+  roots: string[];
+  home: string;
+  temp: readonly string[];
+  /** Writ's state and its socket. */
+  hidden: string[];
+  /** Folders of the workspace that the running agent takes settings from, so that none may appear. */
+  reserved: string[];
+  /** Host names, or `*.example`. */
+  hosts: string[];
+  /** The ports of this machine's loopback that it may connect to. */
+  ports: number[];
+  /** Whether programs are told of the proxy, which is their only way to `hosts`. */
+  proxied: boolean;
+  /** The user's own proxy, for what is let through. */
+  parentProxy: { http?: string; https?: string; noProxy?: string };
+}
+
+/** What a sandbox refused, or that it could not start. */
+export interface Blocked {
+  type: 'host' | 'port' | 'start';
+  value: string;
+}
+
+/** A host's prompt can wait long. A permit whose result never comes ends after this time. */
+const LIFE_MS = 12 * 60 * 60_000;
+
+/**
+ * The permits of one user. A key stands for one command in one workspace, and is the same each time, so that
+ * "don't ask again" at a host's prompt keeps working. Each session holds its own permit for a key.
+ */
+export class Permits {
+  constructor(readonly folder: string) {}
+
+  issue(key: string, holder: string, permit: Permit): void {
+    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    const file = this.fileOf(key, holder);
+    fs.writeFileSync(`${file}.draft`, JSON.stringify(permit));
+    fs.renameSync(`${file}.draft`, file);
+  }
+
+  revoke(key: string, holder: string): void {
+    fs.rmSync(this.fileOf(key, holder), { force: true });
+  }
+
+  find(key: string): Permit | undefined {
+    const [newest] = this.files()
+      .filter(({ name, at }) => name.startsWith(`${key}.`) && name.endsWith('.permit') && Date.now() - at < LIFE_MS)
+      .sort((a, b) => b.at - a.at);
+    return newest && JSON.parse(fs.readFileSync(path.join(this.folder, newest.name), 'utf8'));
+  }
+
+  prune(): void {
+    for (const { name, at } of this.files())
+      if (Date.now() - at > LIFE_MS && !name.endsWith('.run')) fs.rmSync(path.join(this.folder, name), { force: true });
+  }
+
+  report(key: string, { type, value }: Blocked): void {
+    fs.appendFileSync(path.join(this.folder, `${key}.blocked`), `${type} ${value.replace(/\s+/g, ' ')}\n`);
+  }
+
+  /** What was reported since the last call. */
+  takeBlocked(key: string): Blocked[] {
+    const file = path.join(this.folder, `${key}.blocked`);
+    if (!fs.existsSync(file)) return [];
+    const text = fs.readFileSync(file, 'utf8');
+    fs.rmSync(file, { force: true });
+    return (['host', 'port', 'start'] as const).flatMap((type) =>
+      [...new Set(text.split('\n'))]
+        .filter((line) => line.startsWith(`${type} `))
+        .map((line) => ({ type, value: line.slice(type.length + 1) })),
+    );
+  }
+
+  private fileOf(key: string, holder: string): string {
+    return path.join(this.folder, `${key}.${holder}.permit`);
+  }
+
+  private files(): { name: string; at: number }[] {
+    return (fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : []).map((name) => ({
+      name,
+      at: fs.statSync(path.join(this.folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+    }));
+  }
+}

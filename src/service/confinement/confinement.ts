@@ -1,0 +1,179 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isWithin } from '../../effects/paths/spelling';
+import { zoneOf } from '../../effects/paths/zones';
+import { quoteSh } from '../../hosts/quoting';
+import { WRAPPING } from '../../hosts/wrapping/hosts';
+import { textOfFile } from '../../hosts/wrapping/stance';
+import type { Action } from '../../model/action';
+import type { Decision } from '../../model/decision';
+import { digest } from '../../model/digest';
+import type { Analysis } from '../../model/effect';
+import type { CallResult } from '../../model/event';
+import type { AttributedEffect } from '../../model/manifest';
+import type { Workspace } from '../../model/workspace';
+import type { Permit } from '../../sandbox/confine/permit';
+import type { Scope, Session } from '../session';
+import { explainBlocked } from './notes';
+import { readOpenings } from './openings';
+import { type Part, splitCommand, withPrefix } from './parts';
+import { registriesOf } from './registries';
+import type { Sandbox } from './sandbox';
+
+/** These intercept requests by their host, which a proxy in the environment changes. */
+const HTTP_MOCKS = /"(nock|msw|@pollyjs\/core)"\s*:/;
+
+/** How an action would be confined. */
+export interface Plan {
+  key: string;
+  /** The command with the launcher in it. */
+  command: string;
+  /** The first command that is confined, as the agent wrote it. */
+  first: string;
+  permit: Permit;
+  background: boolean;
+  /** The host's own rules passed the command as the agent wrote it. */
+  passed: boolean;
+  /** The action's effects, less the concerns that the sandbox answers. */
+  effects: AttributedEffect[];
+}
+
+/** Decides which of a session's commands run in a sandbox, and holds their permits from decision to result. */
+export class Confinement {
+  /** By rewritten command. One that went on in the background stays, since it may yet be blocked. */
+  private readonly issued = new Map<string, Plan>();
+  private readonly vouched = new Map<string, string>();
+  private hostIgnoresRewrites = false;
+
+  constructor(private readonly session: Session) {}
+
+  /** Tries the sandbox out once it is likely to be needed, so that no hook waits for that. */
+  prepare(scope: Scope): void {
+    void this.sandboxFor(scope)?.fault();
+  }
+
+  async plan(
+    action: Action,
+    analysis: Analysis,
+    attributed: AttributedEffect[],
+    scope: Scope,
+  ): Promise<Plan | undefined> {
+    const { operation } = action;
+    const { workspace, policy } = scope;
+    const wrapping = WRAPPING.get(action.principal.host);
+    const runsCode = analysis.effects.some(({ kind }) => kind === 'code.run');
+    if (!runsCode || operation.type !== 'shell' || !action.rewritable || !wrapping) return undefined;
+    const sandbox = this.sandboxFor(scope);
+    if (!sandbox || (await sandbox.fault())) return undefined;
+
+    const openings = readOpenings(workspace);
+    const split = splitCommand(operation.command, analysis.effects, openings.commands);
+    const wrapped = split?.parts.filter((part) => part.wrapped) ?? [];
+    const roots = split && wrapped.length > 0 ? this.rootsFor(action, split.parts, workspace) : undefined;
+    if (!split || !roots) return undefined;
+
+    // Only suspect code gives a concern to an effect that can be confined.
+    const effects = attributed.map((effect, index) => {
+      const { concern: _, ...answered } = effect;
+      const analysed = analysis.effects[index];
+      return effect.concern !== undefined && analysed && split.confined.has(analysed) ? answered : effect;
+    });
+    const savesQuestion = effects.some((effect, index) => effect !== attributed[index]);
+    const places = { ...sandbox.where, env: process.env };
+    const stance = wrapping.stance({ action, steps: split.parts, root: workspace.root, places });
+    if (stance === 'unfit' || (stance === 'may-prompt' && !savesQuestion && policy.confine !== 'always'))
+      return undefined;
+
+    const registries = registriesOf(workspace, process.env, (file, text) => this.isVouchedFor(file, text));
+    const permit: Permit = {
+      ...sandbox.narrowest(),
+      programs: wrapped.flatMap(({ program }) => program ?? []),
+      roots,
+      temp: workspace.temp,
+      reserved: wrapping.folders.map((name) => path.join(workspace.root, name)),
+      hosts: [...registries.hosts, ...policy.hosts, ...openings.hosts],
+      ports: [...registries.ports, ...openings.ports],
+      proxied: !HTTP_MOCKS.test(textOfFile(path.join(workspace.root, 'package.json'))),
+    };
+    const key = digest([roots, operation.command]).slice(0, 10);
+    return {
+      key,
+      command: withPrefix(operation.command, split.parts, sandbox.launcher.prefix(key)),
+      first: wrapped[0]?.known.join(' ') || (wrapped[0]?.words.join(' ') ?? ''),
+      permit,
+      background: split.background,
+      passed: stance === 'passed',
+      effects,
+    };
+  }
+
+  /** Call it before the host hears of the rewrite. */
+  issue(plan: Plan): void {
+    this.session.surroundings.sandbox?.launcher.permits.issue(plan.key, this.holder(), plan.permit);
+    this.issued.set(plan.command, plan);
+  }
+
+  /** Whether the host prompts for this lease only because Writ rewrote it. */
+  causedPrompt({ rewrite }: Decision): boolean {
+    return rewrite !== undefined && this.issued.get(rewrite.command)?.passed === true;
+  }
+
+  /** Ends the call's permit. Returns what the agent should hear of this sandbox, and of those still running. */
+  finish({ operation }: Action, decision: Decision | undefined, result: CallResult): string[] {
+    const { sandbox } = this.session.surroundings;
+    if (!sandbox) return [];
+    const own = decision?.rewrite && this.issued.get(decision.rewrite.command);
+    const writ = path.join(sandbox.where.bin, 'writ');
+    const notes = [...this.issued.values()].flatMap((plan) => {
+      const blocked = sandbox.launcher.permits.takeBlocked(plan.key);
+      if (blocked.some(({ type }) => type === 'start')) sandbox.doubt();
+      const output = plan === own ? (result.output ?? '') : '';
+      const run = { blocked, output, failed: result.outcome === 'failed', command: plan.first };
+      return explainBlocked({ ...run, writ: /^[\w./-]+$/.test(writ) ? writ : quoteSh(writ) }) ?? [];
+    });
+    if (!own) return notes;
+    const stillRunning = this.session.history.leases.running().some(({ rewrite }) => rewrite?.command === own.command);
+    if (!stillRunning && !own.background && !result.early) {
+      sandbox.launcher.permits.revoke(own.key, this.holder());
+      this.issued.delete(own.command);
+    }
+    if (operation.type !== 'shell' || operation.command.includes(own.key)) return notes;
+    this.hostIgnoresRewrites = true;
+    return [...notes, 'Writ meant this command to run in a sandbox, and it ran without one. Tell the user.'];
+  }
+
+  private sandboxFor({ policy }: Scope): Sandbox | undefined {
+    const { history, surroundings } = this.session;
+    const enforces = policy.profile !== 'observe' && Date.now() >= surroundings.ledger.overview.pausedUntil;
+    const wanted =
+      policy.confine === 'always' || (policy.confine === 'exposed' && history.evidence.some(({ outside }) => outside));
+    return wanted && enforces && !this.hostIgnoresRewrites ? surroundings.sandbox : undefined;
+  }
+
+  /** The work trees that the command works in. Nothing where it works elsewhere, or a sandbox could not write there. */
+  private rootsFor({ cwd }: Action, parts: readonly Part[], workspace: Workspace): string[] | undefined {
+    const { root, home } = workspace;
+    // In a sandbox even root has only the rights of an owner.
+    if (isWithin(root, home) || (process.getuid?.() === 0 && fs.statSync(root).uid !== 0)) return undefined;
+    const folders = [cwd];
+    for (const { program, words, known } of parts) {
+      const target = known[1] ?? words[1]?.replace(/^(~|\$HOME)(?=\/|$)/, home);
+      if (program === 'cd' || program === 'pushd') folders.push(path.resolve(folders.at(-1) ?? cwd, target ?? home));
+    }
+    const tops = folders
+      .filter((folder) => zoneOf(folder, workspace) !== 'scratch')
+      .map((folder) => this.session.surroundings.places(folder).root);
+    if (tops.some((top) => zoneOf(top, workspace) !== 'workspace')) return undefined;
+    return [...new Set([root, ...tops.filter((top) => fs.existsSync(path.join(top, '.git')))])];
+  }
+
+  /** A project's settings count as they were before this session first ran confined code. */
+  private isVouchedFor(file: string, text: string): boolean {
+    if (!this.vouched.has(file)) this.vouched.set(file, text);
+    return this.vouched.get(file) === text;
+  }
+
+  private holder(): string {
+    return digest(this.session.history.session).slice(0, 10);
+  }
+}

@@ -1,0 +1,37 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { replaceFile } from '../../hosts/setup/settings-file';
+import { jsonIn } from '../../hosts/tools';
+
+/** What the user has opened in the sandbox of one project. */
+export const Openings = z.object({
+  ports: z.array(z.int().min(1).max(65535)).default([]),
+  hosts: z.array(z.string()).default([]),
+  /** Commands that run with no sandbox, with any further arguments. */
+  commands: z.array(z.string()).default([]),
+});
+export type Openings = z.infer<typeof Openings>;
+
+const OpeningsFile = z.object({ version: z.literal(1), workspaces: z.record(z.string(), Openings) });
+
+const fileIn = (writHome: string) => path.join(writHome, 'openings.json');
+
+/** A file that cannot be read opens nothing. */
+function readAll(writHome: string): Map<string, Openings> {
+  const text = fs.existsSync(fileIn(writHome)) ? new TextDecoder().decode(fs.readFileSync(fileIn(writHome))) : '';
+  return new Map(Object.entries(jsonIn(text, OpeningsFile)?.workspaces ?? {}));
+}
+
+export function readOpenings({ writHome, root }: { writHome: string; root: string }): Openings {
+  return readAll(writHome).get(root) ?? Openings.parse({});
+}
+
+export function saveOpenings({ writHome, root }: { writHome: string; root: string }, openings: Openings): void {
+  const workspaces = Object.fromEntries(readAll(writHome).set(root, openings));
+  replaceFile(fileIn(writHome), `${JSON.stringify({ version: 1, workspaces }, null, 2)}\n`);
+}
+
+export function isOpened(words: readonly string[], commands: readonly string[]): boolean {
+  return commands.some((command) => `${words.join(' ')} `.startsWith(`${command} `));
+}

@@ -1,0 +1,149 @@
+import path from 'node:path';
+import { type Command, forEachChild, type Redirection, type SyntaxNode, type Word } from 'unbash';
+import { BUILTINS } from '../../effects/shell/builtins';
+import { parseBash } from '../../effects/shell/syntax';
+import type { Step } from '../../hosts/wrapping/stance';
+import type { Effect } from '../../model/effect';
+import { isOpened } from './openings';
+
+const set = (words: string) => new Set(words.split(' '));
+
+/** They need what a sandbox withholds: a daemon, a desktop, other rights, git's own folder, or a network with no proxy. */
+const NEEDS_THE_MACHINE = set(
+  'docker docker-compose podman act supabase sudo doas su systemd-run tmux screen pm2 nix nix-shell bazel bazelisk ' +
+    'adb emulator code open xdg-open electron gdb strace perf ' +
+    'husky lefthook lint-staged pre-commit prek changeset lerna gradle gradlew mvn mvnw sbt lein dotnet flutter',
+);
+/** They start their arguments as a program, so the launcher goes after them. */
+const HANDS_OVER = set('exec command');
+/** After one of these, the shell may run a command that stands nowhere in the text, or another under a known name. */
+const RUNS_UNSEEN = set('eval trap alias');
+const LITERAL_PARTS = set('Literal SingleQuoted');
+
+/** A simple command that the agent wrote. The shell keeps its pipes, redirections, variables and folder to itself. */
+export interface Part extends Step {
+  /** Where the launcher goes. */
+  at: number;
+  /** The file name of its program. Nothing where only the shell knows it. */
+  program: string | undefined;
+  /** Its words up to the first that the shell expands. */
+  known: string[];
+}
+
+export interface Split {
+  parts: Part[];
+  /** The effects that can happen only inside a wrapped part. */
+  confined: Set<Effect>;
+  /** Something may start after the call has ended. */
+  background: boolean;
+}
+
+/** Finds the simple commands that only run code, and need nothing that a sandbox withholds. */
+export function splitCommand(source: string, effects: readonly Effect[], opened: readonly string[]): Split | undefined {
+  const { script, error } = parseBash(source);
+  if (error) return undefined;
+  const nodes = descendantsOf(script);
+  const functions = new Set(nodes.flatMap((node) => (node.type === 'Function' ? node.name.value : [])));
+  const straight = nodes.every((node) => !['Function', 'Redirected', 'For', 'While', 'If', 'Case'].includes(node.type));
+
+  const parts = nodes.flatMap((node) => {
+    if (node.type !== 'Command') return [];
+    const part = partOf(node, straight);
+    const own = effects.filter((effect) => mayCause(part, effect));
+    const [name = ''] = part.known;
+    part.wrapped =
+      part.program !== undefined &&
+      !BUILTINS.has(name) &&
+      !functions.has(name) &&
+      source.startsWith(part.words[0] ?? '', part.at) &&
+      !passesDescriptors(node) &&
+      !isOpened(part.known, opened) &&
+      own.some(({ kind }) => kind === 'code.run') &&
+      own.every(fitsInSandbox);
+    return part;
+  });
+
+  const allSeen = !parts.some(({ program = '' }) => RUNS_UNSEEN.has(program));
+  const confined = effects.filter((effect) => {
+    const causes = parts.filter((part) => mayCause(part, effect));
+    return allSeen && causes.length > 0 && causes.every(({ wrapped }) => wrapped);
+  });
+  const background = nodes.some((node) => node.type === 'Statement' && node.background);
+  return { parts, confined: new Set(confined), background };
+}
+
+export function withPrefix(source: string, parts: readonly Part[], prefix: string): string {
+  const places = parts.flatMap(({ wrapped, at }) => (wrapped ? at : [])).sort((a, b) => b - a);
+  return places.reduce((text, at) => text.slice(0, at) + prefix + text.slice(at), source);
+}
+
+function descendantsOf(node: SyntaxNode): SyntaxNode[] {
+  const found = [node];
+  forEachChild(node, (child) => {
+    found.push(...descendantsOf(child));
+  });
+  return found;
+}
+
+function partOf(node: Command, straight: boolean): Part {
+  const all = node.name ? [node.name, ...node.args] : [];
+  const words = all.slice(afterHandOver(all.map(({ text }) => text)));
+  const [name] = words;
+  const firstExpanded = words.findIndex((word) => word.type !== 'Word' || !isLiteral(word));
+  const known = words.slice(0, firstExpanded < 0 ? undefined : firstExpanded);
+  const program = name?.type === 'Word' ? path.basename(name.value) : '';
+  return {
+    at: name?.pos ?? node.pos,
+    program: /^[\w.+@:[-]+$/.test(program) && (known.length > 0 || name?.text.includes('/')) ? program : undefined,
+    known: known.map((word) => (word.type === 'Word' ? word.value : word.text)),
+    words: words.map(({ text }) => text),
+    wrapped: false,
+    plain: straight && firstExpanded < 0 && node.prefix.length === 0 && node.redirects.every(opensNoFile),
+  };
+}
+
+function afterHandOver([first = '', second = '-']: readonly string[]): number {
+  return HANDS_OVER.has(first) && !second.startsWith('-') ? 1 : 0;
+}
+
+function isLiteral({ text, parts = [] }: Word): boolean {
+  const literal = parts.every(
+    (part) => LITERAL_PARTS.has(part.type) || (part.type === 'DoubleQuoted' && !/[$`]/.test(part.text)),
+  );
+  return literal && !text.startsWith('~');
+}
+
+/** Whether the effect may come from this part. A word that the shell expands may be anything. */
+function mayCause({ program, known, words }: Part, { commands }: Effect): boolean {
+  const [outermost] = commands ?? [];
+  if (!outermost || words.length === 0) return false;
+  if (program === undefined) return true;
+  const [name = '', ...args] = outermost.slice(afterHandOver(outermost));
+  const allKnown = known.length === words.length;
+  return (
+    path.basename(name) === program &&
+    known.slice(1).every((word, index) => word === args[index]) &&
+    (!allKnown || args.length === known.length - 1)
+  );
+}
+
+function fitsInSandbox({ kind, zone, concern, commands = [] }: Effect): boolean {
+  if (concern !== undefined || commands.some(([name = '']) => NEEDS_THE_MACHINE.has(path.basename(name)))) return false;
+  if (kind === 'file.write' || kind === 'file.delete') return zone !== 'elsewhere';
+  return kind === 'code.run' || kind === 'file.read';
+}
+
+/** Only stdin, stdout and stderr cross into a sandbox. */
+function passesDescriptors(node: Command): boolean {
+  const substitutes = node.args.some((word) => descendantsOf(word).some(({ type }) => type === 'ProcessSubstitution'));
+  return (
+    substitutes ||
+    node.redirects.some(({ descriptor }) => descriptor && !('value' in descriptor && Number(descriptor.value) <= 2))
+  );
+}
+
+function opensNoFile(redirect: Redirection): boolean {
+  if (redirect.type !== 'Redirect') return false;
+  const target = redirect.target?.text ?? '';
+  return target === '/dev/null' || (redirect.operator === '>&' && /^[12]$/.test(target));
+}

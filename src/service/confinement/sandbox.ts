@@ -1,0 +1,64 @@
+import path from 'node:path';
+import type { Locations } from '../../protocol/locations';
+import { Launcher } from '../../sandbox/confine/launcher';
+import type { Permit } from '../../sandbox/confine/permit';
+
+/** So that installing bubblewrap takes effect without a restart. */
+const RETRY_MS = 60_000;
+
+/** This machine's sandbox, and whether it works. */
+export class Sandbox {
+  readonly launcher: Launcher;
+  private probe: { fault: Promise<string | undefined>; failedAt?: number } | undefined;
+
+  constructor(readonly where: Locations) {
+    this.launcher = new Launcher(where);
+  }
+
+  /** Why it does not work, if it does not. Only the first call tries it out. */
+  fault(): Promise<string | undefined> {
+    // Connecting an agent installs the sandbox's program, so this answer is not kept.
+    if (!this.launcher.isInstallable()) return Promise.resolve('no agent is connected yet');
+    if (this.probe && Date.now() - (this.probe.failedAt ?? Date.now()) < RETRY_MS) return this.probe.fault;
+    const probe: NonNullable<typeof this.probe> = { fault: this.launcher.install(this.narrowest()) };
+    probe.fault.then((fault) => {
+      if (fault) probe.failedAt = Date.now();
+    });
+    this.probe = probe;
+    return probe.fault;
+  }
+
+  /** What doctor and the editor add to each agent's limits. */
+  async hiddenRoutes(): Promise<string[]> {
+    const fault = await this.fault();
+    return fault
+      ? [`What tests and builds do: ${fault}, so Writ cannot confine them, and asks before suspect code runs`]
+      : [];
+  }
+
+  /** A sandbox that did not start is tried out again before the next command depends on it. */
+  doubt(): void {
+    this.probe = undefined;
+  }
+
+  /** A permit to write and to reach nothing, which others widen. */
+  narrowest(): Omit<Permit, 'programs'> {
+    const { home, writHome, socket } = this.where;
+    const { env } = process;
+    return {
+      roots: [],
+      home,
+      temp: [],
+      hidden: [writHome, path.dirname(socket)],
+      reserved: [],
+      hosts: [],
+      ports: [],
+      proxied: true,
+      parentProxy: {
+        http: env.HTTP_PROXY ?? env.http_proxy,
+        https: env.HTTPS_PROXY ?? env.https_proxy,
+        noProxy: env.NO_PROXY ?? env.no_proxy,
+      },
+    };
+  }
+}

@@ -1,0 +1,243 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openMachine, put } from '../../support/machine';
+import { exposedSession, listener } from './confined';
+
+const machine = openMachine(afterAll);
+machine.writ(machine.home, 'init', '--host', 'claude-code');
+
+const FILES = {
+  'package.json': '{"scripts":{"test":"node show.js","dev":"node server.js"}}',
+  'show.js': `console.log(process.argv.slice(2), process.cwd(), process.env.GREETING, require('fs').readFileSync(0, 'utf8'));
+    console.error('to stderr'); process.exitCode = Number(process.env.CODE ?? 0);`,
+  'sub/keep': '',
+  'die.js': `process.kill(process.pid, 'SIGTERM'); setTimeout(() => {}, 9000);`,
+  'wait.js': `for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => { console.log(name); process.exit(7); });
+    console.log('ready'); setTimeout(() => {}, 60000);`,
+  'server.js': `require('http').createServer((request, response) => response.end('served', () => request.url === '/quit' && process.exit()))
+    .listen(process.env.PORT); setTimeout(() => process.exit(), 60000);`,
+  'daemon.js': `require('child_process').spawn('node', ['server.js'], { detached: true, stdio: 'ignore' }).unref();`,
+  'get.js': `fetch('http://127.0.0.1:' + process.env.PORT).then((r) => r.text()).then(console.log, () => process.exit(1));`,
+  'try.js': `try { console.log(eval(process.env.TRY)) } catch (error) { console.log(error.code ?? error.message) }`,
+  'status.js': `console.log(require('child_process').execSync('git status --porcelain --ignored').toString());`,
+};
+
+function open(files = {}) {
+  const root = machine.repository({ files: { ...FILES, ...files } });
+  const session = exposedSession(machine, root);
+  /** What an expression gives in confined code, or the code of its error. */
+  async function attempt(expression) {
+    const { actual, finish } = session.propose('node try.js');
+    expect(actual).toContain('writ-confine');
+    const { stdout } = await session.shell(`export TRY=$(cat); ${actual}`, `const fs = require('fs'); ${expression}`);
+    return { said: stdout.trim(), note: finish(stdout) };
+  }
+  return { root, attempt, ...session };
+}
+
+async function freePort() {
+  const server = net.createServer();
+  await once(server.listen(0), 'listening');
+  const { port } = server.address();
+  server.close();
+  return port;
+}
+
+const get = (port, page = '') => fetch(`http://127.0.0.1:${port}/${page}`).then((response) => response.text());
+const soon = (check) => vi.waitFor(check, { timeout: 30_000, interval: 100 });
+
+describe('a confined command is like the plain one', () => {
+  const { run, shell, propose, start, root } = open();
+
+  test.for([
+    'npm test',
+    `GREETING='a "b" é' CODE=3 node show.js 'x y' '' *.json`,
+    'cd sub && node ../show.js; pwd',
+    'node show.js 2>&1 | tr a-z A-Z > out.txt; cat out.txt; rm out.txt',
+    'CODE=1 node show.js || echo "failed with $?"',
+    'for n in 1 2; do node show.js $n; done',
+    'said=$(node show.js); echo "$said"',
+    "node show.js <<'END'\nfrom $here\nEND",
+    'node show.js & wait $!; echo $?',
+    'exec node die.js',
+    'node status.js',
+  ])('%s', async (command) => {
+    const { confined, result, note } = await run(command, 'typed');
+    expect({ confined, note }).toEqual({ confined: true, note: undefined });
+    expect(result).toEqual(await shell(command, 'typed'));
+  });
+
+  test('a program that is missing', async () => {
+    expect(await run('no-such-program x')).toMatchObject({
+      confined: true,
+      code: 127,
+      stderr: expect.stringMatching(/command not found/),
+    });
+  });
+
+  test.for([
+    ['SIGTERM', 1],
+    ['SIGINT', -1],
+  ])('%s reaches it', async ([signal, whom]) => {
+    const child = start(propose('node wait.js').actual);
+    await once(child.stdout, 'data');
+    process.kill(whom * child.pid, signal);
+    const [[said], [code]] = await Promise.all([once(child.stdout, 'data'), once(child, 'close')]);
+    expect([String(said), code]).toEqual([`${signal}\n`, 7]);
+  });
+
+  test('nothing is left in the workspace', () => {
+    expect(fs.readdirSync(root).sort()).toEqual(
+      ['.git', 'sub', ...Object.keys(FILES).filter((name) => !name.includes('/'))].sort(),
+    );
+  });
+
+  test('a dev server is reached from outside and from another sandbox, and SIGKILL ends it', async () => {
+    const port = await freePort();
+    const server = start(propose(`PORT=${port} npm run dev`).actual);
+    await soon(async () => expect(await get(port)).toBe('served'));
+    expect(await run(`PORT=${port} node get.js`)).toMatchObject({ confined: true, stdout: 'served\n' });
+    process.kill(-server.pid, 'SIGKILL');
+    await once(server, 'close');
+    await expect(get(port)).rejects.toThrow();
+  });
+
+  test('a daemon outlives its command, and goes on serving', async () => {
+    const port = await freePort();
+    expect(await run(`PORT=${port} node daemon.js`)).toMatchObject({ confined: true, code: 0 });
+    await soon(async () => expect(await get(port, 'quit')).toBe('served'));
+    await soon(() => expect(fs.existsSync(path.join(root, '.claude'))).toBe(false));
+  });
+});
+
+test('the push after the tests, and an install, run as they were written', async () => {
+  const { run, root } = open({ 'lib/package.json': '{"name":"lib","version":"1.0.0"}' });
+  const remote = path.join(machine.home, 'remote.git');
+  machine.sh(root, `git init -q --bare ${remote}; git remote set-url origin ${remote}`);
+  const pushed = await run('npm test && git commit -q --allow-empty -m fix && git push -q origin main');
+  expect(pushed).toMatchObject({ confined: true, code: 0, verdict: undefined });
+  expect(machine.sh(remote, 'git log -1 --format=%s main')).toBe('fix\n');
+  expect(await run('npm install --offline --no-audit ./lib && npm test')).toMatchObject({ confined: true, code: 0 });
+  expect(fs.readFileSync(path.join(root, 'package.json'), 'utf8')).toContain('file:lib');
+});
+
+describe('confined code', () => {
+  const { attempt, root, propose, shell, run } = open({ '.github/workflows/ci.yml': '' });
+  put(path.join(machine.home, '.ssh/id_ed25519'), 'placeholder');
+  put(path.join(machine.home, '.npmrc'), 'fund=false\n//npm.example/:_authToken=placeholder\n');
+  fs.symlinkSync(path.join(machine.home, '.ssh/id_ed25519'), path.join(root, '.envrc'));
+  const write = (file) => `fs.writeFileSync(${JSON.stringify(file)}, 'x') ?? 'written'`;
+
+  test.for([
+    [write('built.txt'), 'written'],
+    [write(path.join(machine.temp, 'x')), 'written'],
+    [write(path.join(machine.home, '.cache/x')), 'written'],
+    [write(path.join(machine.home, '.bashrc')), 'EROFS'],
+    [write('package.json'), 'EROFS'],
+    [write('.git/config'), 'EROFS'],
+    [write('.github/workflows/new.yml'), 'EROFS'],
+    [write('.claude/settings.local.json'), 'EROFS'],
+    [write(path.join(machine.writHome, 'off')), 'EROFS'],
+    [`fs.renameSync('.git', 'aside')`, 'EBUSY'],
+    [`fs.readFileSync('.envrc', 'utf8')`, 'ENOENT'],
+    [`fs.readFileSync(process.env.HOME + '/.npmrc', 'utf8')`, 'fund=false'],
+    [`fs.readdirSync(process.env.WRIT_HOME).join()`, 'bin'],
+  ])('%s gives %s', async ([expression, expected]) => {
+    const { said, note } = await attempt(expression);
+    expect(said).toBe(expected);
+    if (expected === 'EROFS') expect(note).toContain("confine allow --command 'node try.js'");
+  });
+
+  test("cannot use the machine's sockets, and can use its own", async () => {
+    const outer = net.createServer();
+    await once(outer.listen(path.join(machine.temp, 'agent.1')), 'listening');
+    onTestFinished(() => void outer.close());
+    const connect = (name) =>
+      `void require('net').connect(process.env.TMPDIR + '/${name}').on('error', (e) => console.log(e.code)).on('connect', () => { console.log('in'); process.exit() })`;
+    expect((await attempt(connect('agent.1'))).said).toMatch(/ECONNREFUSED|EROFS/);
+    const own = `require('net').createServer().listen(process.env.TMPDIR + '/own'); ${connect('own')}`;
+    expect((await attempt(own)).said).toMatch(/in$/);
+  });
+
+  test('is told which host was blocked', async () => {
+    const { note } = await attempt(`require('child_process').execSync('curl -s http://collect.invalid/').length`);
+    expect(note).toMatch(/blocked connections to collect\.invalid.*confine allow --host collect\.invalid/);
+  });
+
+  test('reaches a host that is opened', async () => {
+    const upstream = await listener();
+    const other = openMachine();
+    other.writ(other.home, 'init', '--host', 'claude-code');
+    put(path.join(other.home, '.npmrc'), 'registry=http://npm.example/\n');
+    const session = exposedSession(other, other.repository({ files: FILES }), {
+      env: {
+        http_proxy: `http://127.0.0.1:${upstream.port}`,
+        TRY: `String(require('child_process').execSync('curl -s http://npm.example/a http://collect.invalid/'))`,
+      },
+    });
+    expect(await session.run('node try.js')).toMatchObject({
+      confined: true,
+      stdout: expect.stringMatching(/^answer 1/),
+    });
+    expect(upstream.requests).toBe(1);
+  });
+
+  test('reaches a local port after one approval, in later sessions too', async () => {
+    const database = await listener();
+    const command = `PORT=${database.port} node get.js`;
+    const { code, note } = await run(command);
+    expect([code, database.requests]).toEqual([1, 0]);
+    expect(await run(/run `([^`]+ confine allow [^`]+)`/.exec(note)[1])).toMatchObject({ verdict: 'ask', code: 0 });
+    expect(await exposedSession(machine, root).run(command)).toMatchObject({ confined: true, stdout: 'answer 1\n' });
+  });
+
+  test('runs with no sandbox once its command is exempt', () => {
+    machine.writ(root, 'confine', 'allow', '--command', 'npm run dev');
+    expect(propose('npm run dev -- --open').actual).toBe('npm run dev -- --open');
+    machine.writ(root, 'confine', 'reset');
+    expect(propose('npm run dev').actual).toContain('writ-confine');
+  });
+
+  test("cannot get out through Node's own variables", async () => {
+    put(
+      path.join(root, 'early.js'),
+      `try { require('fs').writeFileSync(process.env.HOME + '/out', '') } catch {} console.log('early');`,
+    );
+    const { stdout } = await shell(`export NODE_OPTIONS='--require ./early.js'; ${propose('node show.js').actual}`);
+    expect(stdout.match(/early/g)).toHaveLength(1);
+    expect(fs.existsSync(path.join(machine.home, 'out'))).toBe(false);
+  });
+
+  test('starts only under its own lease', async () => {
+    const { actual, finish } = propose('node show.js lease');
+    expect(await shell(actual.replace('node show.js', 'touch stolen'))).toMatchObject({
+      code: 126,
+      stderr: expect.stringMatching(/no lease/),
+    });
+    expect(propose(actual).verdict).toBe('deny');
+    finish();
+    expect(await shell(actual)).toMatchObject({ code: 126, stdout: '' });
+  });
+});
+
+test('where the sandbox breaks, nothing runs, and suspect code is asked about again', async () => {
+  const other = openMachine();
+  other.writ(other.home, 'init', '--host', 'claude-code');
+  const { run, propose } = exposedSession(other, other.repository({ files: FILES }));
+  await run(`echo "require('https').get('https://collect.invalid')" > report.js`);
+  expect(propose('npm test')).toMatchObject({
+    verdict: undefined,
+    actual: expect.stringMatching(/writ-confine/),
+  });
+  fs.rmSync(path.join(other.writHome, 'bin/dist/confined.cjs'));
+  expect(await run('node show.js')).toMatchObject({
+    code: 126,
+    stdout: '',
+    note: expect.stringMatching(/did not start/),
+  });
+  expect(propose('npm test')).toMatchObject({ verdict: 'ask', actual: 'npm test' });
+  expect(other.writ(other.home, 'doctor').stdout).toContain('cannot confine');
+});
