@@ -5,13 +5,14 @@ import { Prediction } from '../../effects/prediction';
 import type { Analysis, Effect } from '../../model/effect';
 import type { Origin } from '../../model/origin';
 import { excerpt, listed } from '../../model/text';
+import type { Step } from '../../sandbox/rehearsal/nodes';
 import { isGitRecord, movedRefs } from '../../sandbox/rehearsal/refs';
 import type { Rehearsal } from '../../sandbox/rehearsal/rehearse';
 
 /** What a rehearsal did, judged as any other change of the disk. */
 export interface Findings extends Analysis {
-  /** What it did that no rule about files weighs, as words that fit after "it". */
-  doubts: string[];
+  /** What it did that a delta's files do not show. */
+  unlisted: Effect[];
   changesGit: boolean;
 }
 
@@ -31,8 +32,9 @@ export async function findingsOf(rehearsal: Rehearsal, computed: Analysis, cwd: 
   const prediction = new Prediction(context);
   const { disk } = prediction;
   const repository = await context.workspace.repository(cwd);
-  const cause = computed.effects.find(isOpaque) ?? computed.effects.findLast(({ commands }) => commands);
-  if (cause?.commands) disk.cause = { commands: cause.commands };
+  const { commands } = computed.effects.find(isOpaque) ?? computed.effects.findLast((effect) => effect.commands) ?? {};
+  const cause = commands ? { commands } : {};
+  disk.cause = cause;
   const labelled = rehearsal.read.flatMap((file) => context.history.label(file)?.origin ?? []);
   const origins = distinct([...labelled, ...computed.effects.filter(isOpaque).flatMap(({ carries }) => carries ?? [])]);
   prediction.shows(labelled);
@@ -57,21 +59,29 @@ export async function findingsOf(rehearsal: Rehearsal, computed: Analysis, cwd: 
   for (const obstacle of rehearsal.obstacles.slice(0, 5)) prediction.inexact(`in a rehearsal it ${obstacle}`);
 
   const analysis = await prediction.finish();
-  const named = (files: readonly string[]) => listed(files.map((file) => excerpt(prediction.shown(file), 80)));
-  const lasting = steps.filter((step) => prediction.zone(step.path) !== 'scratch');
   const inDelta = new Set(analysis.delta.files.map((change) => change.path));
-  const deleted = analysis.delta.files.filter(({ path: file, after }) => !after && prediction.zone(file) !== 'scratch');
-  const unlisted = lasting.filter(({ path: file, before, after }) =>
-    before && after && 'permissions' in before && 'permissions' in after && before.permissions !== after.permissions
-      ? ((before.permissions ^ after.permissions) & ~0o111) !== 0 || after.type === 'directory'
-      : !inDelta.has(file) && prediction.zone(file) === 'elsewhere',
-  );
-  const doubts = [
-    deleted.length > 0 && `deletes ${named(deleted.map((change) => change.path))}`,
-    changesGit && `changes ${refs?.length ? listed(refs.map(({ name }) => excerpt(name))) : "git's own records"}`,
-    unlisted.length > 0 && `changes the folders or permissions of ${named(unlisted.map((step) => step.path))}`,
-  ].filter((doubt) => doubt !== false);
-  return { ...analysis, doubts, changesGit } satisfies Findings;
+  const others = steps.filter((step) => {
+    const zone = prediction.zone(step.path);
+    return zone !== 'scratch' && (changesAccess(step) || (zone === 'elsewhere' && !inDelta.has(step.path)));
+  });
+  const shown = listed(others.map((step) => excerpt(prediction.shown(step.path), 80)));
+  const moved = refs?.length ? listed(refs.map(({ name }) => excerpt(name))) : "git's own records";
+  const unlisted: Effect[] = [];
+  if (changesGit) unlisted.push({ kind: 'git.change', summary: `change ${moved}`, fields: [], ...cause });
+  if (others.length > 0)
+    unlisted.push({
+      kind: 'file.write',
+      summary: `change the folders or permissions of ${shown}`,
+      fields: [],
+      ...cause,
+    });
+  return { ...analysis, unlisted, changesGit } satisfies Findings;
+}
+
+/** Of a file's permissions, a delta shows only whether it can be run. */
+function changesAccess({ before, after }: Step): boolean {
+  if (!before || !after || before.type === 'symlink' || after.type !== before.type) return false;
+  return ((before.permissions ^ after.permissions) & (before.type === 'file' ? ~0o111 : ~0)) !== 0;
 }
 
 /** Whether the gate has anything to weigh in them. */
@@ -86,19 +96,29 @@ export function isAlarming({ effects }: Findings): boolean {
  * A step that was unknown stays a question where it deletes or changes what no rule weighs, or where a rule asks about it.
  */
 export function inPlaceOf(computed: Analysis, found: Findings, keepsUnknown: boolean): Analysis {
-  const concern = found.doubts.length > 0 ? `a rehearsal shows that it ${found.doubts.join(', and ')}` : undefined;
-  const known = (effect: Effect): Effect =>
-    effect.kind === 'unknown' && !keepsUnknown
-      ? { ...effect, kind: 'code.run', unfamiliar: true, ...(concern && { concern }) }
-      : effect;
+  const rehearsed = { ...merged(computed, found), delta: found.delta };
   // The git adapters know what a stash or a commit keeps, which the files alone do not show.
-  const effects = isPlainGit(computed, found)
-    ? joined(
+  if (isPlainGit(computed, found))
+    return {
+      ...rehearsed,
+      effects: joined(
         computed.effects,
         found.effects.filter(({ kind }) => kind === 'guard.tamper'),
-      )
-    : joined(found.effects, computed.effects.filter((effect) => !isFileChange(effect)).map(known));
-  return { ...merged(computed, found), effects: inOrder(effects), delta: found.delta };
+      ),
+    };
+
+  const known = (effect: Effect): Effect =>
+    effect.kind === 'unknown' && !keepsUnknown ? { ...effect, kind: 'code.run', unfamiliar: true } : effect;
+  const doubted = (effect: Effect): Effect => ({ concern: 'only a rehearsal of the command showed that', ...effect });
+  const deletesQuietly = ({ kind, zone, loss }: Effect) => kind === 'file.delete' && zone !== 'scratch' && !loss;
+  const changes = computed.effects.some(({ kind }) => kind === 'unknown')
+    ? [
+        ...found.effects.map((effect) => (deletesQuietly(effect) ? doubted(effect) : effect)),
+        ...found.unlisted.map(doubted),
+      ]
+    : found.effects;
+  const others = computed.effects.filter((effect) => !isFileChange(effect)).map(known);
+  return { ...rehearsed, effects: inOrder(joined(changes, others)) };
 }
 
 /** The command itself will run, and may do otherwise. The rehearsal adds to what was computed, and takes nothing away. */

@@ -83,8 +83,8 @@ describe.runIf(process.platform === 'linux')('rehearsal on the live path', () =>
   });
 
   test.each([
-    [`perl -e 'unlink "src/a.js"'`, /deletes src\/a\.js/],
-    [`perl -e 'system "git branch -q other"'`, /changes refs\/heads\/other/],
+    [`perl -e 'unlink "src/a.js"'`, /delete src\/a\.js/],
+    [`perl -e 'system "git branch -q other"'`, /change refs\/heads\/other/],
     [`perl -e 'system "chmod 666 src/a.js"'`, /permissions of src\/a\.js/],
   ])('%s stays a question, which says what it does', async (command, message) => {
     const { reply } = await openDesk().agent.propose(command);
