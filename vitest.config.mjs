@@ -17,6 +17,8 @@ export default defineConfig({
         name: 'unit',
         include: ['test/**/*.test.ts'],
         exclude: ['test/e2e/**'],
+        // Tests mostly wait for git and other processes, so no core is kept free.
+        maxWorkers: '100%',
         testTimeout: 120_000,
         hookTimeout: 120_000,
         // Without it V8 spends seconds optimising each wasm grammar after the first parse.
@@ -29,7 +31,14 @@ export default defineConfig({
         testTimeout: 300_000,
         hookTimeout: 1_200_000,
       }),
-      project({ name: 'bench', include: ['test/bench/*.bench.ts'], fileParallelism: false, testTimeout: 1_200_000 }),
+      project({
+        name: 'bench',
+        include: ['test/bench/*.bench.ts'],
+        fileParallelism: false,
+        testTimeout: 1_200_000,
+        hookTimeout: 1_200_000,
+        execArgv: ['--liftoff-only'],
+      }),
       project({
         name: 'screenshots',
         include: ['test/e2e/editor/screenshots.ts'],
