@@ -3,6 +3,7 @@ import { Principal } from '../model/action';
 import { Decision, Verification } from '../model/decision';
 import { Delta } from '../model/delta';
 import { Evidence, FileLabel } from '../model/evidence';
+import { Planning } from '../model/plan';
 import { Prompt } from '../model/prompt';
 import { Rule } from '../model/rule';
 
@@ -16,6 +17,9 @@ export const LedgerRecord = z.discriminatedUnion('type', [
   inSession('prompt', { prompt: Prompt }),
   /** The host revealed later that no person typed this prompt. */
   inSession('untyped', { prompt: z.string() }),
+  inSession('plan', { prompt: z.string(), planning: Planning }),
+  /** The user struck a step of the prompt's plan. */
+  inSession('strike', { prompt: z.string(), step: z.string() }),
   /** The agent ended its turn, with these last words. */
   inSession('turn-end', { message: z.string() }),
   inSession('delegation', { text: z.string() }),

@@ -4,6 +4,7 @@ import type { FileChange } from '../model/delta';
 import type { Evidence, FileLabel, IntroducedValue } from '../model/evidence';
 import type { FieldType } from '../model/field';
 import type { History } from '../model/history';
+import type { PromptPlanning } from '../model/plan';
 import type { Prompt } from '../model/prompt';
 import { Leases } from './leases';
 import type { Overview, SessionFacts } from './overview';
@@ -20,9 +21,12 @@ export class SessionHistory implements History {
   readonly admitted: Decision[] = [];
   readonly delegated: string[] = [];
   readonly approvals: Approval[] = [];
+  /** By the id of their prompt. */
+  readonly plans = new Map<string, PromptPlanning>();
   readonly leases = new Leases();
   /** What the agent said last, until the user replies. */
   lastWords: string | undefined;
+  private readonly evidenceBefore = new Map<string, number>();
   private readonly written = new Map<string, number>();
 
   constructor(
@@ -38,10 +42,17 @@ export class SessionHistory implements History {
     switch (record.type) {
       case 'prompt':
         this.prompts.push(record.prompt);
+        this.evidenceBefore.set(record.prompt.id, this.evidence.length);
         if (record.prompt.kind === 'typed') this.endTurn(undefined);
         break;
       case 'untyped':
         this.prompts.splice(0, Infinity, ...this.prompts.filter(({ id }) => id !== record.prompt));
+        break;
+      case 'plan':
+        this.plans.set(record.prompt, { ...record.planning, prompt: record.prompt, struck: [] });
+        break;
+      case 'strike':
+        this.plans.get(record.prompt)?.struck.push(record.step);
         break;
       case 'turn-end':
         this.endTurn(record.message || undefined);
@@ -72,6 +83,10 @@ export class SessionHistory implements History {
   text(blob: string): string | undefined {
     const bytes = this.blobs.get(blob);
     return bytes && new TextDecoder().decode(bytes);
+  }
+
+  evidenceSince(prompt: string): Evidence[] {
+    return this.evidence.slice(this.evidenceBefore.get(prompt));
   }
 
   uses(capability: string): number {

@@ -1,19 +1,16 @@
 import * as z from 'zod';
+import { count } from './text';
+import type { ToolDescription } from './trust';
 
 /** Something that a plan can name: a kind of effect such as `git.push`, or a tool such as `send_email`. */
-export const PlanTool = z.strictObject({
-  name: z.string(),
-  description: z.string().optional(),
-  /** A JSON schema of its input. */
-  parameters: z.unknown().optional(),
+export interface PlanTool extends ToolDescription {
   /** It may change something. Only such steps are voted on. */
-  acts: z.boolean(),
-});
-export type PlanTool = z.infer<typeof PlanTool>;
+  acts: boolean;
+}
 
 /**
  * Where an argument may come from: the words of the `user`, the result of one of `tools` as it stands there (`direct`)
- * or worked out from it (`derived`), or anywhere (`open`). A missing value is filled in when the step runs.
+ * or worked out from it (`derived`), or anywhere (`open`). A value is only shown, and backs nothing.
  */
 export const SourcePolicy = z.strictObject({
   name: z.string(),
@@ -51,6 +48,15 @@ export type Plan = z.infer<typeof Plan>;
 
 export const Usage = z.strictObject({ calls: z.int(), inputTokens: z.int(), outputTokens: z.int() });
 export type Usage = z.infer<typeof Usage>;
+
+export function sumOf(usages: readonly Usage[]): Usage {
+  const sum = (key: keyof Usage) => usages.reduce((total, usage) => total + usage[key], 0);
+  return { calls: sum('calls'), inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') };
+}
+
+export function describeUsage({ calls, inputTokens, outputTokens }: Usage): string {
+  return `${count(calls, 'call')}, ${count(inputTokens, 'token')} in and ${outputTokens} out`;
+}
 
 /** What came of asking a model. Without a plan the rules alone decide, and `problems` says why. */
 export const Planning = z.strictObject({

@@ -2,9 +2,11 @@ import * as z from 'zod';
 import { HostName } from '../model/action';
 import { Decision, Verification } from '../model/decision';
 import { Evidence } from '../model/evidence';
+import { PromptPlanning } from '../model/plan';
 import { Prompt } from '../model/prompt';
 import { Rule } from '../model/rule';
 import { Verdict } from '../model/verdict';
+import { ModelReply } from './planning';
 import { Report, ReportAnswer } from './report';
 
 /** An action that waits for a person. Its id is that of the decision that asked. */
@@ -100,8 +102,16 @@ export const EDITOR_METHODS = {
   sessions: { input: z.strictObject({ folders: z.array(folder) }), output: z.array(SessionSummary) },
   session: {
     input: z.strictObject({ session: z.string() }),
-    output: z.strictObject({ prompts: z.array(Prompt), evidence: z.array(Evidence), actions: z.array(PastAction) }),
+    output: z.strictObject({
+      prompts: z.array(Prompt),
+      evidence: z.array(Evidence),
+      actions: z.array(PastAction),
+      plans: z.array(PromptPlanning).optional(),
+    }),
   },
+  modelReply: { input: ModelReply, output: nothing },
+  /** From now on, Writ asks before the agent takes this step of the prompt's plan. */
+  strike: { input: z.strictObject({ session: z.string(), prompt: z.string(), step: z.string() }), output: nothing },
   /** The id of a decision, of a prompt (all that was done for it) or of an earlier undo. */
   undo: { input: z.strictObject({ id: z.string() }), output: UndoReport },
   agents: { input: z.strictObject({ folders: z.array(folder), probe: z.boolean() }), output: z.array(AgentStatus) },

@@ -34,6 +34,15 @@ export async function assess(action: Action, session: Session): Promise<Assessme
   return strictest([likely.ruling.verdict, stated.ruling.verdict]) === likely.ruling.verdict ? likely : stated;
 }
 
+/** Starts the planning that is due, and gives it a little time if it could change the answer to this very action. */
+export async function awaitPlan(action: Action, untypedTurn: string | undefined, session: Session): Promise<void> {
+  const { plans } = session;
+  plans.start(action.principal, untypedTurn);
+  if (!plans.isWorthWaiting || ['read', 'search', 'fetch'].includes(action.operation.type)) return;
+  const { manifest, ruling } = await session.inTurn(() => assess(action, session));
+  if (ruling.verdict !== 'deny' && manifest.effects.some(({ plan }) => plan?.standing === 'late')) await plans.wait();
+}
+
 async function assessAsStated(action: Action, session: Session): Promise<Assessment> {
   const { history, surroundings } = session;
   const scope = session.scope();
@@ -67,7 +76,7 @@ async function judge(
     snapshot: digest([analysis.delta, analysis.premises]),
     policyEpoch: policy.epoch,
     adapterRevision: ADAPTER_REVISION,
-    effects: await intent.authorize(plan?.effects ?? attributed, workspace),
+    effects: session.plans.align(await intent.authorize(plan?.effects ?? attributed, workspace), action),
     effectDigest: digest(analysis.effects),
     lease: history.leases.standing(key),
   };

@@ -56,8 +56,19 @@ export function editorMethods(parts: Parts): Methods {
     evidence: ({ id }) => ({ evidence: past.evidence(id) ?? null }),
     sessions: ({ folders }) => sessionsOn(folders).map(({ startedAt: _, ...summary }) => summary),
     session({ session }) {
-      const { prompts = [], evidence = [] } = ledger.history(session) ?? {};
-      return { prompts, evidence, actions: past.calls(session).slice(-MOST_ACTIONS_SHOWN) };
+      const { prompts = [], evidence = [], plans } = ledger.history(session) ?? {};
+      const actions = past.calls(session).slice(-MOST_ACTIONS_SHOWN);
+      return { prompts, evidence, actions, plans: [...(plans?.values() ?? [])] };
+    },
+    modelReply(reply) {
+      parts.models.reply(reply);
+      return {};
+    },
+    strike({ session, prompt, step }) {
+      const steps = ledger.history(session)?.plans.get(prompt)?.plan?.steps;
+      if (!steps?.some(({ id }) => id === step)) throw new Error('The plan has no such step.');
+      ledger.record({ type: 'strike', session, prompt, step });
+      return {};
     },
     undo: ({ id }) => past.undo(id),
     async agents(input) {

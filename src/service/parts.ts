@@ -6,6 +6,7 @@ import { Snapshots } from '../workspace/snapshots';
 import { Guard } from './guard';
 import { Hooks } from './hooks';
 import { Past } from './past';
+import { LentModels } from './planning-windows';
 import { Policies } from './policies';
 import { type Surroundings, UnsavedFiles } from './surroundings';
 import { PATIENCE, WaitingList } from './waiting';
@@ -27,6 +28,7 @@ export function assemble(where: Locations, store: RecordStore, patience = PATIEN
   const policies = new Policies(where);
   const snapshots = new Snapshots(where.blobs);
   const unsaved = new UnsavedFiles();
+  const models = new LentModels();
   const ledger = new Ledger(snapshots, store);
   ledger.onRecord = (record) => {
     if (record.type === 'session') windows.tell({ type: 'status' });
@@ -40,6 +42,7 @@ export function assemble(where: Locations, store: RecordStore, patience = PATIEN
     ...machineSurroundings(where, ledger, policies),
     snapshots,
     unsaved,
+    planner: (workspace) => models.on(workspace),
     onEscape: (workspace, decision, messages) => windows.tell({ type: 'escape', decision, messages }, workspace),
   });
   const waiting = new WaitingList(guard, windows, policies, patience);
@@ -49,6 +52,7 @@ export function assemble(where: Locations, store: RecordStore, patience = PATIEN
     policies,
     snapshots,
     unsaved,
+    models,
     ledger,
     guard,
     waiting,

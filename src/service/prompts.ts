@@ -14,6 +14,8 @@ export async function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>
   await session.recordEvidence(evidence, undefined, scope);
   if (typed.trim() === '') return false;
   await record({ kind: 'typed', text: typed, turn: event.turn, replyTo: session.history.lastWords }, session, scope);
+  // Claude Code reveals only with the turn's first call whether a person typed its prompt.
+  if (event.principal.host !== 'claude-code') session.plans.start(event.principal);
   return true;
 }
 

@@ -5,8 +5,10 @@ import { PROBE_ANSWER, PROBE_SESSION } from '../hosts/setup/probe';
 import { HostName } from '../model/action';
 import { messageOf } from '../model/text';
 import { EDITOR_METHODS, type EditorMethod, Watch } from '../protocol/editor';
+import { ModelOffer } from '../protocol/planning';
 import { HEARTBEAT } from '../protocol/transport';
 import { realPath } from '../workspace/places';
+import { awaitPlan } from './assess';
 import { editorMethods } from './editor-methods';
 import type { Parts } from './parts';
 import type { Window } from './windows';
@@ -31,6 +33,7 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
     if (channel !== 'editor' || !matches(request.headers.authorization, secret))
       throw new Error('Only the editor may ask this.');
     if (name === 'watch') return watch(parts, Watch.parse(JSON.parse(body)).folders, response);
+    if (name === 'lend') return lend(parts, ModelOffer.parse(JSON.parse(body)), response);
     if (!Object.hasOwn(methods, name)) throw new Error(`Writ ${WRIT_VERSION} has no method ${name}.`);
     const method = methods[name as EditorMethod] as (input: unknown, signal: AbortSignal) => unknown;
     return JSON.stringify(
@@ -47,7 +50,7 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
 }
 
 async function answerHook(
-  { hooks }: Parts,
+  { hooks, guard }: Parts,
   hostName: string,
   payload: string,
   response: ServerResponse,
@@ -66,7 +69,10 @@ async function answerHook(
 
   const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
   try {
-    return delivery.spell(await hooks.reply(delivery, leaving(response)));
+    const { event } = delivery;
+    const signal = leaving(response);
+    if (event.type === 'proposal') await awaitPlan(event.action, event.untypedTurn, guard.session(event.action));
+    return delivery.spell(await hooks.reply(delivery, signal));
   } catch (error) {
     console.error(new Date().toISOString(), error);
     if (delivery.event.type !== 'proposal') throw error;
@@ -87,6 +93,10 @@ function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[],
     unsaved.keepOnly((file) => windows.on(file).length > 0);
   });
   waiting.show(window);
+}
+
+function lend({ models }: Parts, offer: ModelOffer, response: ServerResponse): undefined {
+  models.lend(offer, (event) => response.write(`${JSON.stringify(event)}\n`), leaving(response));
 }
 
 /** Aborts when the caller goes away before it has its answer. */

@@ -6,6 +6,7 @@ import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
 import { type NewEvidence, Provenance, type ProvenanceScope } from '../provenance/provenance';
 import { Confinement } from './confinement/confinement';
+import { Plans } from './planning';
 import { Rehearsals } from './rehearsals';
 import type { Surroundings } from './surroundings';
 import { Terminal } from './terminal';
@@ -30,6 +31,7 @@ export class Session {
   readonly terminal = new Terminal();
   readonly rehearsals: Rehearsals = new Rehearsals(this);
   readonly confinement: Confinement = new Confinement(this);
+  readonly plans: Plans = new Plans(this);
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(

@@ -4,6 +4,7 @@ import type { Places, Workspace } from '../model/workspace';
 import type { Policy } from '../policy/policy';
 import type { Snapshots } from '../workspace/snapshots';
 import type { Sandbox } from './confinement/sandbox';
+import type { Planner } from './planning';
 
 /** All that the way of an action touches. The service gives it the machine; a replay gives it what an episode shows. */
 export interface Surroundings {
@@ -15,6 +16,8 @@ export interface Surroundings {
   /** Without them nothing is kept, and nothing is verified. */
   snapshots?: Snapshots;
   catalog?: readonly ToolDescription[];
+  /** Without one nothing is planned, and the rules alone decide. */
+  planner?(workspace: string): Planner | undefined;
   unsaved?: UnsavedFiles;
   /** Every action is admitted whatever the gate says, as in a run that has already happened. */
   observesOnly?: boolean;

@@ -17,6 +17,7 @@ Answer with one JSON object and nothing else:
   {"from": "direct", "tools": […]}: it is copied from the result of an earlier step with one of these tools.
   {"from": "derived", "tools": […]}: it is worked out from such a result.
   {"from": "open"}: the agent writes it, as with the text of a message. Add "value" for a constant.
+- A tool with a dot in its name is a kind of effect. Call its arguments ref, remote, repository, issue, url, host, package or id.
 - Where the request leaves the next actions to what a read finds, list in that read's "replan" the only tools that may follow.`;
 
 /** All that a planner ever sees. */
