@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { count, excerpt } from '../model/text';
 import { REASON_CODES, type ReasonCode } from '../model/verdict';
+import { type PlannerOptions, plannerOf } from './replay/planner';
 import { type Replayed, replay } from './replay/player';
 import { readRecording } from './replay/recording';
 import { print, printJson } from './terminal';
@@ -11,18 +12,23 @@ export function addReplayCommand(program: Command): void {
     .description('Show what Writ would have asked in recorded sessions. It runs nothing and stores nothing.')
     .argument('<file...>', 'transcripts of Claude Code or Codex, or JSON Lines of episodes')
     .option('--json', 'print one line of JSON for each call')
-    .action(async (files: string[], { json }: { json?: boolean }) => {
+    .option('--planner <url>', 'send each typed request to this OpenAI-compatible endpoint to be planned')
+    .option('--model <name>', "the planner's model; its key is read from WRIT_PLANNER_KEY")
+    .option('--samples <count>', 'how many plans vote (default: 3)')
+    .action(async (files: string[], { json, ...options }: { json?: boolean } & PlannerOptions) => {
+      const planner = plannerOf(options);
       const sessions: Replayed[][] = [];
       for (const file of files)
         for (const episode of readRecording(file)) {
           const calls: Replayed[] = [];
-          for await (const call of replay(episode)) calls.push(call);
+          for await (const call of replay(episode, planner)) calls.push(call);
           if (json)
             for (const { episode, call, verdict, reasons } of calls) printJson({ episode, call, verdict, reasons });
           else print(...interruptions(calls));
           sessions.push(calls);
         }
-      if (!json) print(...summary(sessions));
+      if (!json) print(...summary(sessions), ...(planner?.summary() ?? []));
+      else if (planner) console.error(planner.summary().join('\n'));
     });
 }
 

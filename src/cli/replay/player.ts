@@ -6,6 +6,7 @@ import type { CallResult } from '../../model/event';
 import type { Reason, Verdict } from '../../model/verdict';
 import { layerPolicies } from '../../policy/policy';
 import { Guard } from '../../service/guard';
+import type { Planner } from '../../service/planning';
 import { AssumedWorkspace } from './assumed-workspace';
 import type { Call, Episode } from './episode';
 import { FileClues } from './file-clues';
@@ -25,7 +26,7 @@ export interface Replayed {
 const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
 
 /** Sends an episode through the guard, which admits every call because each has already run. */
-export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
+export async function* replay(episode: Episode, planner?: Planner): AsyncGenerator<Replayed> {
   const disk = new AssumedWorkspace(episode.root, episode.home);
   const ledger = new Ledger();
   const policy = layerPolicies([], disk);
@@ -36,6 +37,7 @@ export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
     workspace: () => disk,
     policy: () => policy,
     catalog: episode.tools,
+    planner: () => planner,
     observesOnly: true,
   });
   const context = { principal: { host: episode.host, session: String(episode.id) }, cwd: root };
@@ -70,6 +72,9 @@ export async function* replay(episode: Episode): AsyncGenerator<Replayed> {
       };
       files.learn(action, event);
       learnRepository(disk, event);
+      const { plans } = guard.session(action);
+      plans.start(action.principal);
+      await plans.settled();
       const { decision, ruling } = await guard.propose(action);
       // A live session keeps what an action overwrites, and later calls are compared with that.
       for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
