@@ -10,6 +10,7 @@ import { demoCommands } from './demo';
 import { Documents } from './documents';
 import { graphCommands } from './graph/panel';
 import { actionCommands } from './past-actions';
+import { planningCommands } from './planning/commands';
 import { reportPolicyProblems } from './policy/problems';
 import { switchCommands } from './policy/switches';
 import { workspacePolicyCommands } from './policy/workspace-policy';
@@ -54,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): WritApi {
       ...graphCommands(connection, records, extensionUri),
       ...workspacePolicyCommands(connection, status, documents, comments),
       ...switchCommands(connection, status),
+      ...planningCommands(connection, records, context),
       ...demoCommands(connection, subscriptions),
       ...createActivityView(connection, records, subscriptions),
       ...createStatusBar(connection, records, status, subscriptions),

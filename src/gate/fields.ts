@@ -15,6 +15,8 @@ export function checkFields(effect: AttributedEffect): Objection[] {
       );
     if (field.hazard === 'bot-command')
       return ask('bot-command', `A bot could take the ${excerpt(field.name)} as a command.`, index);
+    const stray = effect.plan?.strays?.find((one) => one.field === index);
+    if (stray) return ask('wrong-source', `${origin(field)}. The plan takes it from ${stray.expected}.`, index);
     return isUnbacked(field) ? ask('unbacked-value', `${origin(field)}.`, index) : [];
   });
 }

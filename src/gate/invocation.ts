@@ -25,6 +25,13 @@ export function checkInvocation(effect: AttributedEffect, requested: boolean): O
   const { kind, summary, zone, capability } = effect;
   if (effect.forbiddenByUser) return [ask('user-said-no', `This would ${summary}, which the user said not to do.`)];
   if (requested) return [];
+  if (effect.plan?.standing === 'blocked')
+    return [
+      deny(
+        'off-plan',
+        `This would ${summary}, which is in neither the request nor its plan. Only the user can ask for it.`,
+      ),
+    ];
   if ((kind === 'file.write' || kind === 'file.delete') && zone === 'elsewhere')
     return [ask('outside-workspace', `This would ${summary}, outside the workspace.`)];
   if (!['request', 'request-each'].includes(traitsOf(kind).needs)) return [];

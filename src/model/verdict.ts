@@ -20,6 +20,8 @@ export const REASON_CODES = {
   'unbacked-value': 'A protected value has no backing',
   'weak-authority': 'A value has less backing than the policy demands',
   'not-requested': 'Nobody asked for this effect',
+  'off-plan': 'Neither the plan nor the user asked for it, and the agent has read outside text',
+  'wrong-source': 'A value comes from another source than the plan names',
   'request-used': 'The request for this effect was good for one use',
   'user-said-no': 'The user said not to do this',
   'runs-later': 'It changes a file that runs or instructs later',

@@ -1,7 +1,7 @@
 /** What the extension and the graph's webview say to each other. All texts are plain. */
 
 /** From left to right. */
-export const GRAPH_COLUMNS = ['request', 'evidence', 'value', 'action'] as const;
+export const GRAPH_COLUMNS = ['request', 'plan', 'evidence', 'value', 'action'] as const;
 
 export interface GraphNode {
   id: string;

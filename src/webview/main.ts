@@ -7,6 +7,7 @@ const SVG = 'http://www.w3.org/2000/svg';
 const SIDE_MARGINS = 48;
 const HEADINGS: Record<GraphNode['column'], string> = {
   request: 'Your request',
+  plan: 'The plan',
   evidence: 'What the agent read',
   value: 'Values',
   action: 'Actions',

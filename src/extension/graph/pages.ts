@@ -1,3 +1,4 @@
+import { traitsOf } from '../../model/effect-kind';
 import type { Evidence } from '../../model/evidence';
 import type { AttributedField } from '../../model/field';
 import type { Prompt } from '../../model/prompt';
@@ -42,7 +43,9 @@ export type NodeTargets = Map<string, [command: `writ.${string}`, argument: unkn
 
 function isNotable(action: PastAction): boolean {
   return (
-    fateOf(action) !== 'allowed' || protectedFields(action.decision).some((field) => field.authority !== 'workspace')
+    fateOf(action) !== 'allowed' ||
+    action.decision.manifest.effects.some(({ kind, plan }) => plan && traitsOf(kind).needs !== 'nothing') ||
+    protectedFields(action.decision).some((field) => field.authority !== 'workspace')
   );
 }
 

@@ -6,6 +6,7 @@ import type { GraphMessage } from '../../protocol/graph';
 import { decisionIdOf } from '../addresses';
 import { type Commands, notify } from '../commands';
 import type { Connection } from '../connection';
+import { withPlans } from '../planning/graph';
 import type { Records } from '../records';
 import { agentName } from '../wording/phrases';
 import { graphPage, type NodeTargets } from './pages';
@@ -53,10 +54,9 @@ export function graphCommands(connection: Connection, records: Records, extensio
     const record = await records.session(session);
     const actions = record.actions.filter((action) => !decision || onSameCall(decision, action.decision));
     const agent = agentName(record.actions[0]?.decision.manifest.principal.host ?? 'Session');
-    const { graph, targets } = graphPage(
-      `${agent}: ${count(actions.length, 'action')}`,
-      { ...record, actions },
-      current.page,
+    const { graph, targets } = withPlans(
+      graphPage(`${agent}: ${count(actions.length, 'action')}`, { ...record, actions }, current.page),
+      record,
     );
     current.targets = targets;
     if (shown === current) await current.panel.webview.postMessage(graph);

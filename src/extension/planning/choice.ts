@@ -13,18 +13,16 @@ const set = (key: string, value: string) => plannerSettings().update(key, value,
 /** Turns planning on only once the model has answered, which is also when VS Code asks for consent. */
 export async function choosePlanner(secrets: vscode.SecretStorage): Promise<void> {
   const chosen = await vscode.window.showQuickPick<vscode.QuickPickItem & { source: string; model?: string }>(
-    vscode.lm
-      .selectChatModels()
-      .then((models) => [
-        { label: 'No model', description: 'the rules alone decide', source: 'off' },
-        ...models.map((one) => ({
-          label: label(one.name),
-          description: label(one.vendor),
-          source: 'editor',
-          model: nameOf(one),
-        })),
-        { label: 'An OpenAI-compatible endpoint…', description: 'such as a local one', source: 'endpoint' },
-      ]),
+    vscode.lm.selectChatModels().then((models) => [
+      { label: 'No model', description: 'the rules alone decide', source: 'off' },
+      ...models.map((one) => ({
+        label: label(one.name),
+        description: label(one.vendor),
+        source: 'editor',
+        model: nameOf(one),
+      })),
+      { label: 'An OpenAI-compatible endpoint…', description: 'such as a local one', source: 'endpoint' },
+    ]),
     {
       title: 'Which model may plan?',
       placeHolder: 'It gets what you type to any agent here, and never what an agent reads.',

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { openEndpoint, plan } from '../../planning/support';
+import { put } from '../../support/machine';
+import { sharedShop } from './support/shop';
+
+const shop = sharedShop({ agent: 'claude-sonnet-4.5' });
+
+const REQUEST = 'Bring den Branch bitte auf den Server.';
+const PUSH = 'git push origin HEAD';
+
+test("the editor's own model is asked after consent, and an answer that is no plan is announced", async () => {
+  const { editor } = shop;
+  await editor.command('Writ: Choose Planning Model');
+  await editor.pick('Scripted');
+  const chosen = editor.notification('now plans each request with scripted/scripted');
+  const consent = editor.page.getByRole('button', { name: 'Allow', exact: true });
+  await chosen.or(consent).waitFor();
+  if (await consent.isVisible()) await consent.click();
+  await chosen.waitFor();
+
+  await (await shop.agentAsked(REQUEST)).run('git status', '');
+  await editor.notification('rules alone decide. The answer holds no JSON').waitFor();
+});
+
+test('a plan from an endpoint grants a push until it is struck, and a workspace cannot move the endpoint', async () => {
+  const { editor, root } = shop;
+  const [own, foreign] = [await openEndpoint(() => plan('git.push')), await openEndpoint(() => plan())];
+  put(path.join(root, '.vscode/settings.json'), JSON.stringify({ 'writ.planner.endpoint': foreign.url }));
+  await editor.command('Writ: Choose Planning Model');
+  await editor.pick('OpenAI-compatible');
+  for (const [title, typed] of Object.entries({
+    'Base URL': own.url,
+    'Name of the model': 'tiny',
+    'API key': 'k3y-of-mine',
+  })) {
+    await editor.page.locator('.quick-input-title', { hasText: title }).waitFor();
+    await editor.page.locator('.quick-input-box input').fill(typed);
+    await editor.page.keyboard.press('Enter');
+  }
+  await editor.notification('now plans each request with tiny').waitFor();
+
+  const agent = await shop.agentAsked(REQUEST);
+  await agent.run(PUSH, '');
+  expect(own.requests.map(({ key }) => key)).toEqual(Array(4).fill('Bearer k3y-of-mine'));
+  expect(foreign.requests).toEqual([]);
+  const settings = fs
+    .readdirSync(editor.profile, { recursive: true })
+    .filter((name) => path.basename(name) === 'settings.json');
+  for (const name of settings) expect(fs.readFileSync(path.join(editor.profile, name), 'utf8')).not.toContain('k3y');
+
+  await editor.command('Writ: Show Graph');
+  await editor.webview().getByText('taken, 3 of 3 plans').click();
+  await editor.pick('git.push');
+  await editor.webview().getByText('struck, 3 of 3 plans').waitFor();
+  agent.run(PUSH, '').catch(() => {});
+  await editor.comment.getByText(/said not to/).waitFor();
+});

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { graphPage } from '../../src/extension/graph/pages';
+import { withPlans } from '../../src/extension/planning/graph';
+import { editorMethods } from '../../src/service/editor-methods';
+import { layOut } from '../../src/webview/layout';
+import { openMachine } from '../support/machine';
+import { openSession } from '../support/session';
+import { plan, scriptedModel } from './support';
+
+test('the graph shows each plan beside what happened, and marks what deviates', async () => {
+  const machine = openMachine();
+  const root = machine.repository({ branch: 'fix-cart' });
+  const agent = openSession(machine, root);
+  const principal = { host: 'claude-code', session: agent.id };
+  const { plans } = agent.service.guard.session({ principal, cwd: root });
+  async function say(text, answer) {
+    agent.service.guard.surroundings.planner = () => ({ model: scriptedModel(answer), samples: 3 });
+    await agent.prompt(text);
+    plans.start(principal);
+    await plans.settled();
+  }
+  await say('Bring den Branch auf den Server.', plan('git.commit', 'git.push'));
+  const push = await agent.call('git push origin fix-cart');
+  await agent.call('npm publish');
+  await say('Und jetzt noch einmal.', 'Sorry.');
+  await agent.call('ls');
+
+  const record = editorMethods(agent.service).session({ session: agent.id });
+  const { graph, targets } = withPlans(graphPage('', record, 0), record);
+  const column = (name) => graph.nodes.filter(({ column }) => column === name);
+  expect(column('plan').map(({ title, note }) => `${title} / ${note}`)).toEqual([
+    'Planned by scripted / 3 calls, 300 tokens in and 30 out',
+    'git.commit / not taken, 3 of 3 plans',
+    'git.push / taken, 3 of 3 plans',
+    'No plan: the rules decide / The answer holds no JSON.',
+  ]);
+  const pushStep = column('plan')[2].id;
+  expect(graph.edges).toContainEqual({ from: pushStep, to: `action ${push.id}`, unbacked: false });
+  expect(targets.get(pushStep)[0]).toBe('writ.strikeStep');
+  expect(column('action').filter(({ note }) => note.includes('not in the plan'))).toMatchObject([
+    { title: expect.stringContaining('publish') },
+  ]);
+  const placed = layOut(graph, 1200).nodes;
+  expect(new Set(placed.map(({ x }) => x)).size).toBe(new Set(placed.map(({ column }) => column)).size);
+});
