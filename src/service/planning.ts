@@ -31,7 +31,6 @@ interface Pending {
   prompt: string;
   startedAt: number;
   done: Promise<void>;
-  superseded: AbortController;
 }
 
 /** The plans of one session. They are made beside its queue of steps, so that no other call waits for the model. */
@@ -49,14 +48,12 @@ export class Plans {
     if (!request || history.plans.has(request.id) || this.pending?.prompt === request.id) return;
     if (untypedTurn !== undefined && request.turn === untypedTurn) return;
 
-    this.pending?.superseded.abort();
-    const superseded = new AbortController();
-    const done = this.plan(request, planner, host, superseded)
+    const done = this.plan(request, planner, host)
       .catch(console.error)
       .finally(() => {
         if (this.pending?.prompt === request.id) this.pending = undefined;
       });
-    this.pending = { prompt: request.id, startedAt: Date.now(), done, superseded };
+    this.pending = { prompt: request.id, startedAt: Date.now(), done };
   }
 
   get isWorthWaiting(): boolean {
@@ -104,17 +101,16 @@ export class Plans {
     return this.session.history.prompts.findLast(({ kind, text }) => kind === 'typed' && !onlyContinues(text));
   }
 
-  private async plan(request: Prompt, planner: Planner, host: Principal['host'], stop: AbortController): Promise<void> {
+  private async plan(request: Prompt, planner: Planner, host: Principal['host']): Promise<void> {
     const { session } = this;
     const { prompts, plans } = session.history;
     // Only `text` is the user's own. What it replies to, the options of a question and an accepted plan are the agent's.
     const earlier = prompts.filter(({ id }) => plans.has(id)).slice(-MOST_EARLIER_REQUESTS);
     const requests = [...earlier, request].map(({ text }) => text);
     const catalog = await catalogFor(session, host === 'vscode-local' ? planner.tools : []);
-    const timer = setTimeout(() => stop.abort(), LONGEST_PLANNING_MS);
+    const signal = AbortSignal.timeout(LONGEST_PLANNING_MS);
     const { model, samples } = planner;
-    const planning = await makePlan({ requests, catalog, model, samples, signal: stop.signal });
-    clearTimeout(timer);
+    const planning = await makePlan({ requests, catalog, model, samples, signal });
     session.record({ type: 'plan', prompt: request.id, planning });
     planner.onPlanned?.(planning);
   }

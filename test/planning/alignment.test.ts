@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { awaitPlan } from '../../src/service/assess';
 import { editorMethods } from '../../src/service/editor-methods';
 import { openMachine, put } from '../support/machine';
 import { openService, openSession } from '../support/session';
@@ -143,6 +144,20 @@ test('a struck step asks, even where the words ask for it', async () => {
   expect(() => agent.strike('net.send#1')).toThrow('no such step');
   agent.strike('git.push#1');
   expect(await agent.codes(PUSH)).toEqual(['user-said-no']);
+});
+
+test('a slow model holds up a call for a limited time, and the decision is marked as made without it', async () => {
+  const agent = await asked('Hello.', plan(), plan(), plan(), new Promise(() => {}));
+  await agent.prompt(PUSH_IN_GERMAN);
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  agent.plans().start(agent.principal);
+  vi.setSystemTime(Date.now() + 14_950);
+  const operation = { type: 'shell', dialect: 'bash', command: PUSH };
+  const action = { principal: agent.principal, cwd: root, tool: 'Bash', input: {}, operation };
+  await awaitPlan(action, undefined, agent.service.guard.session(action));
+  const { codes, manifest } = await agent.call(PUSH);
+  expect([codes, manifest.effects[0].plan]).toEqual([['not-requested'], { standing: 'late' }]);
 });
 
 test('without a usable plan the rules decide, and the ledger says why', async () => {

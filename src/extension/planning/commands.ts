@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { describeUsage, type Planning, sumOf, Usage } from '../../model/plan';
@@ -49,8 +50,12 @@ export function planningCommands(connection: Connection, records: Records, conte
     const samples = Samples.catch(3).parse(plannerSettings().get('samples'));
     const offer = { folders: connection.folders, samples, tools: mcpTools() };
     try {
-      for await (const event of new EditorClient(connection.where).lend(offer, model, signal))
-        if (event.type === 'planned') await planned(event.planning);
+      for await (const event of new EditorClient(connection.where).lend(offer, model, signal)) {
+        if (event.type !== 'planned') continue;
+        await planned(event.planning);
+        // MCP servers start late, and VS Code has no event for a change of tools.
+        if (!isDeepStrictEqual(mcpTools(), offer.tools)) lendAgain();
+      }
     } catch (error) {
       if (!signal.aborted) throw error;
     }
