@@ -17,8 +17,8 @@ export interface Assessment {
   analysis: Analysis;
   manifest: Manifest;
   ruling: Ruling;
-  /** The ruling counts on this: an action that has a plan must not run as it was proposed. */
-  plan?: Plan;
+  /** The ruling counts on this: an action that has it must not run as it was proposed. */
+  confinement?: Plan;
 }
 
 export function callKeyOf({ principal, call, operation }: Action): CallKey {
@@ -66,7 +66,7 @@ async function judge(
   const { workspace, policy } = scope;
   const key = callKeyOf(action);
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
-  const plan = await session.confinement.plan(action, analysis, attributed, scope);
+  const confinement = await session.confinement.plan(action, analysis, attributed, scope);
   const proposed: Manifest = {
     action: digest([action.tool, key.operation, action.cwd]),
     nonce: newId(),
@@ -76,10 +76,10 @@ async function judge(
     snapshot: digest([analysis.delta, analysis.premises]),
     policyEpoch: policy.epoch,
     adapterRevision: ADAPTER_REVISION,
-    effects: session.plans.align(await intent.authorize(plan?.effects ?? attributed, workspace), action),
+    effects: session.plans.align(await intent.authorize(confinement?.effects ?? attributed, workspace), action),
     effectDigest: digest(analysis.effects),
     lease: history.leases.standing(key),
   };
   const manifest = withApprovals(proposed, history, policy);
-  return { action, scope, analysis, manifest, ruling: decide(manifest, policy), plan };
+  return { action, scope, analysis, manifest, ruling: decide(manifest, policy), confinement };
 }

@@ -15,9 +15,9 @@ export async function rewriteOf(assessment: Assessment, session: Session): Promi
   });
   const applying = await session.rehearsals.replacement(assessment);
   if (applying !== undefined) return rewrite('applied', applying);
-  if (!assessment.plan) return undefined;
-  session.confinement.issue(assessment.plan);
-  return rewrite('confined', assessment.plan.command);
+  if (!assessment.confinement) return undefined;
+  session.confinement.issue(assessment.confinement);
+  return rewrite('confined', assessment.confinement.command);
 }
 
 /** A result shows the command that ran. The rest of Writ needs the one that the agent proposed. */

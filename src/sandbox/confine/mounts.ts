@@ -31,13 +31,13 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
     if (isWritable(path.join(home, sign))) fs.mkdirSync(path.join(home, cache), { recursive: true });
   grant('write', existing(temp));
   grant('read', existing([home]), writable);
-  grant('write', [...existing(roots), ...atHome(tables.CACHES)]);
+  grant('write', [...existing([...roots, ...permit.caches]), ...atHome(tables.CACHES)]);
   grant('none', [...existing([...permit.hidden, ...tables.SOCKET_FOLDERS]), ...atHome(tables.CREDENTIALS)], visible);
   grant('read', [...existing(needed), ...tables.SYSTEM_FILES.filter(fs.existsSync)], (now) => now !== 'read');
   // Only where it is writable, or a link in the workspace could bring a hidden file back.
   const runsLater = roots.flatMap((root) => tables.RUNS_LATER.map((name) => path.join(root, name)));
   grant('read', [...existing(runsLater), ...atHome(tables.PROGRAMS_IN_CACHES)], writable);
-  grant('none', sockets(temp), visible);
+  grant('none', sockets(temp).filter(isWithinReach), visible);
 
   const mounts = [...view].sort(([a], [b]) => a.length - b.length);
   const hiddenFolders = mounts.filter(([file, access]) => access === 'none' && isFolder(file)).map(([file]) => file);
@@ -72,6 +72,13 @@ function sockets(temp: readonly string[]): string[] {
   return existing([...new Set([...bound, ...inTemp])]).filter((file) =>
     fs.statSync(file, { throwIfNoEntry: false })?.isSocket(),
   );
+}
+
+/** Root sees into other users' private folders, but not from a sandbox, where a mount there would fail. */
+function isWithinReach(file: string): boolean {
+  const mayEnter = ({ uid, gid, mode }: fs.Stats) => uid === 0 || (mode & (gid === 0 ? 0o010 : 0o001)) !== 0;
+  const folders = process.getuid?.() === 0 ? ancestorsOf(file) : [];
+  return folders.flatMap((folder) => fs.statSync(folder, { throwIfNoEntry: false }) ?? []).every(mayEnter);
 }
 
 function withoutTokens(file: string): string {

@@ -9,6 +9,8 @@ export interface Permit {
   roots: string[];
   home: string;
   temp: readonly string[];
+  /** Tool caches that are not in their usual places. */
+  caches: string[];
   /** Writ's state and its socket. */
   hidden: string[];
   /** Folders of the workspace that the running agent takes settings from, so that none may appear. */

@@ -7,6 +7,15 @@ export const CACHES = names(`
   go/pkg .config/go/telemetry .ccache .local/share/virtualenv .local/share/hatch .config/matplotlib
   .config/configstore .config/nextjs-nodejs .config/astro .config/turborepo .config/Cypress`);
 
+/** Variables that move a cache, each with the cache's folders below the place that it names. */
+export const CACHE_VARIABLES = new Map([
+  ...names('XDG_CACHE_HOME CARGO_TARGET_DIR GOCACHE GOMODCACHE UV_CACHE_DIR PIP_CACHE_DIR CCACHE_DIR').map(
+    (name): [string, string[]] => [name, ['.']],
+  ),
+  ['CARGO_HOME', names('registry git .package-cache .package-cache-mutate .global-cache')],
+  ['GOPATH', ['pkg']],
+]);
+
 /** Caches that a tool makes on first use, each with the folder that shows that it may be wanted. */
 export const MADE_ON_FIRST_USE = new Map([
   ['.cache', '.'],
@@ -31,7 +40,8 @@ export const CREDENTIALS = names(`
   .bash_history .zsh_history .local/share/fish/fish_history .python_history .node_repl_history .psql_history
   .mozilla .thunderbird .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge
   .config/Slack .config/Code .config/Cursor .config/github-copilot .vscode-server/data .local/share/code-server
-  .config/code-server .claude .claude.json .codex/auth.json .codex/sessions .copilot .gemini .Xauthority`);
+  .config/code-server .Xauthority .claude/.credentials.json .claude/history.jsonl .claude/projects .claude.json
+  .codex/auth.json .codex/sessions .copilot/config.json .copilot/mcp-config.json .gemini/oauth_creds.json .gemini/.env`);
 
 /** Below the home folder: settings that builds need, which may also hold a token. The sandbox sees them without it. */
 export const SETTINGS_WITH_TOKENS = names('.npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pip/pip.conf .pip/pip.conf');

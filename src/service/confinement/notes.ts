@@ -26,8 +26,9 @@ interface Run {
 /** What the agent is told when a sandbox has stopped something, and how it asks the user. */
 export function explainBlocked({ blocked, output, failed, command, writ }: Run): string | undefined {
   const values = (wanted: Blocked['type']) => blocked.filter(({ type }) => type === wanted).map(({ value }) => value);
+  const exemption = `--command ${quoteSh(excerpt(command, 200))}`;
   if (values('start').length > 0)
-    return "Writ's sandbox did not start, so the command did not run. Try it once more. If that fails, tell the user, who can run `writ doctor`.";
+    return `Writ's sandbox did not start, so the command did not run. Try it once more. If that fails, run \`${writ} confine allow ${exemption}\`, which asks the user.`;
   const hosts = values('host').filter((host) => /^[\w.:-]{1,100}$/.test(host));
   const ports = values('port');
   const seen = SIGNS.filter(([sign]) => sign.test(output)).map(([, what]) => what);
@@ -41,7 +42,7 @@ export function explainBlocked({ blocked, output, failed, command, writ }: Run):
   const options = [
     ...hosts.slice(0, 3).map((host) => `--host ${host}`),
     ...ports.slice(0, 3).map((port) => `--port ${port}`),
-    ...(seen.length > 0 ? [`--command ${quoteSh(excerpt(command, 200))}`] : []),
+    ...(seen.length > 0 ? [exemption] : []),
   ];
   return [
     `Writ ran \`${excerpt(command)}\` in a sandbox.`,

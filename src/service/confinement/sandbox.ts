@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Locations } from '../../protocol/locations';
 import { Launcher } from '../../sandbox/confine/launcher';
 import type { Permit } from '../../sandbox/confine/permit';
+import { CACHE_VARIABLES } from '../../sandbox/confine/tables';
 
 /** So that installing bubblewrap takes effect without a restart. */
 const RETRY_MS = 60_000;
@@ -41,7 +42,7 @@ export class Sandbox {
     this.probe = undefined;
   }
 
-  /** A permit to write and to reach nothing, which others widen. */
+  /** A permit with no workspace and no network, which others widen. */
   narrowest(): Omit<Permit, 'programs'> {
     const { home, writHome, socket } = this.where;
     const { env } = process;
@@ -49,6 +50,11 @@ export class Sandbox {
       roots: [],
       home,
       temp: [],
+      // The service's own variables: a command could set any.
+      caches: [...CACHE_VARIABLES].flatMap(([name, folders]) => {
+        const top = env[name] ?? '';
+        return path.isAbsolute(top) ? folders.map((folder) => path.join(top, folder)) : [];
+      }),
       hidden: [writHome, path.dirname(socket)],
       reserved: [],
       hosts: [],
