@@ -1,9 +1,11 @@
 import type { History } from '../model/history';
 import type { Clause } from './english/clauses';
 import { PRONOUNS } from './english/grammar';
+import { hasNoObject } from './english/predicate';
 import { type Token, tokenize } from './english/tokens';
 import { isA } from './english/verbs';
 import { plain, words } from './english/words';
+import { withoutRefusals } from './other-languages';
 import type { Reading } from './reading';
 
 /** Verbs whose negation is about the value itself, and not about one thing to do with it. */
@@ -18,13 +20,14 @@ export function affirmedTexts(readings: readonly Reading[], history: History): s
     if (prompt.kind === 'plan') continue;
     const out: Token[] = [];
     for (const [at, clause] of [...own.entries()].reverse()) {
-      const isTakenBack = clause.stance === 'asks' && (isRetracted || own[at + 1]?.stance === 'retracts');
+      const next = own.slice(at + 1, at + 3).find((other) => other.verb !== '' || takesBack(other));
+      const isTakenBack = clause.stance === 'asks' && (isRetracted || takesBack(next));
       out.push(
         ...clause.tokens.filter(({ text }) => isTakenBack || clause.stance === 'forbids' || withdrawn.has(text)),
       );
       for (const word of withdrawnBy(clause)) withdrawn.add(word);
     }
-    const text = blank(prompt.text, out);
+    const text = withoutRefusals(blank(prompt.text, out));
     // The agent wrote the options of its question, and the offer that a yes accepts.
     const accepted = offered.flatMap(({ stance, tokens }) => (stance === 'asks' && !isRetracted ? tokens : []));
     const agents = [
@@ -32,9 +35,16 @@ export function affirmedTexts(readings: readonly Reading[], history: History): s
       ...(prompt.kind === 'answer' ? tokenize(text) : []),
     ];
     texts.unshift(...[prompt.kind === 'typed' ? text : '', withoutOutsideWords(agents, history)].filter(Boolean));
-    isRetracted = own.find(({ stance }) => stance === 'asks' || stance === 'retracts')?.stance === 'retracts';
+    isRetracted = takesBack(own.find((clause) => clause.stance === 'asks' || takesBack(clause)));
   }
   return texts;
+}
+
+/** "Never mind", "don't install it". */
+function takesBack(clause: Clause | undefined): boolean {
+  return (
+    clause?.stance === 'retracts' || (clause?.stance === 'forbids' && USING.has(clause.verb) && hasNoObject(clause))
+  );
 }
 
 /** "Don't use lodash" takes back an earlier "lodash". "Don't close issue 42" leaves that number named. */

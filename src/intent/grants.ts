@@ -8,7 +8,7 @@ import type { Source, Statement } from './reading';
 import { protectsFile } from './requests/files';
 import { asksForLoss } from './requests/losses';
 import { speaksOf } from './requests/match';
-import { causes } from './typed-commands';
+import { causes, extendsTo } from './typed-commands';
 
 /** A statement that asks for an effect. */
 export interface Grant {
@@ -44,7 +44,7 @@ export function rulesOut(
   const protects = protectsFile(clause, effect, places);
   if (protects) return holdsNow || (protects === 'this' && effect.kind !== 'file.write');
   if (clause.stance === 'asks') return false;
-  if (commands.some((command) => causes(command, effect, places.home))) return true;
+  if (commands.some((one) => causes(one, effect, places.home) || extendsTo(one, effect, places.home))) return true;
   if (effect.kind === 'file.write' || effect.kind === 'file.delete') return false;
   if (effect.kind === 'git.commit' && !holdsNow) return false;
   return speaksOf(clause, effect, places) || asksForLoss(clause, effect, places);
@@ -67,7 +67,8 @@ export function grantOf(
   if (command && source === 'typed' && (mayLose || !effect.loss) && isAllTyped(effect, statement))
     return { statement, from: 'command', coversLoss: true };
   if (command) return { statement, from, coversLoss: mayLose };
-  if (source === 'plan' && listsFile(statement, effect)) return { statement, from, coversLoss: false };
+  const isExtended = !isRewritten && statement.commands.some((one) => extendsTo(one, effect, places.home));
+  if (isExtended || (source === 'plan' && listsFile(statement, effect))) return { statement, from, coversLoss: false };
   if (clause.stance !== 'asks') return undefined;
 
   const isAsked = speaksOf(clause, isRewritten ? { ...effect, script: undefined } : effect, places);

@@ -76,6 +76,7 @@ export class Intent {
       if (isOrdinary && at < taskStart) continue;
       const setting = { places: workspace, history: this.history, isCurrent: at >= taskStart };
       const statements = this.statementsIn(reading, workspace);
+      if (reading.mayForbid) grants = [];
       for (const [index, statement] of statements.entries()) {
         if (statement.clause.stance === 'retracts' && statement.source === 'typed') {
           const takenBack = statements.slice(0, index).some(({ clause }) => clause.stance === 'asks')

@@ -1,7 +1,8 @@
 import type { Prompt } from '../model/prompt';
 import { type SlashCommand, slashCommandOf, spokenName } from './definitions';
 import { type Clause, readClauses } from './english/clauses';
-import { onlyContinues, takenUp } from './replies';
+import { maySayNo } from './other-languages';
+import { callsOff, onlyContinues, takenUp } from './replies';
 import { commandsIn, type TypedCommand } from './typed-commands';
 
 /**
@@ -30,6 +31,8 @@ export interface Reading {
   offered: Clause[];
   /** It only agrees, answers or says to go on, so the task before it still stands. */
   continues: boolean;
+  /** It may forbid something in a language that Writ does not read, so no earlier request stands. */
+  mayForbid: boolean;
   slashCommand?: SlashCommand;
 }
 
@@ -41,12 +44,14 @@ export function readPrompt(prompt: Prompt): Reading {
   const called = slashCommand ? [spokenName(slashCommand), slashCommand.args].join('\n') : '';
   const offered = takenUp(replyTo, text);
   const own = readClauses(text, kind === 'plan' ? 'agent' : 'user');
+  if (own[0] && kind === 'typed' && callsOff(replyTo, text)) own[0].stance = 'retracts';
   return {
     prompt,
     own,
     offered,
     slashCommand,
     continues: kind !== 'typed' || onlyContinues(text),
+    mayForbid: kind !== 'plan' && maySayNo(text),
     statements: [
       ...statementsOf(`${id}/offer`, 'offer', '', offered),
       ...statementsOf(`${id}/call`, 'typed', called),

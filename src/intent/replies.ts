@@ -1,5 +1,5 @@
 import { type Clause, readClauses } from './english/clauses';
-import { ASSENTS, OFFERS } from './english/grammar';
+import { ASSENTS, OFFERS, WAITS } from './english/grammar';
 import { textsOf, tokenize } from './english/tokens';
 import { isVerb } from './english/verbs';
 import { words } from './english/words';
@@ -9,6 +9,8 @@ const COURTESIES = words('please thanks and then');
 /** Before more words these only move on: "OK, now fix the tests". */
 const ACKNOWLEDGEMENTS = words('ok okay alright');
 const RESERVATIONS = words('only first instead just wait before later');
+const PAUSES = words('wait hang hold pause');
+const HESITATIONS = words('actually oh hmm sorry please on up just a one sec second moment minute');
 /** "2", "option 2", "let's do 2". */
 const CHOICE = /^(?:(?:ok|lets|do|go|with|option|number|please) )*#?(\d)(?: please)?$/;
 /** "Which branch should I delete?" */
@@ -47,6 +49,13 @@ export function onlyContinues(reply: string): boolean {
   return (
     said.length <= 4 && (assentLength(said) === said.length || said.includes('continue') || CHOICE.test(said.join(' ')))
   );
+}
+
+/** "Wait", "hang on, let me look first", and a "no" that answers no question. */
+export function callsOff(proposal: string, reply: string): boolean {
+  const said = wordsIn(reply).filter((word) => !HESITATIONS.has(word));
+  if (!said.every((word) => PAUSES.has(word) || REFUSALS.has(word))) return PAUSES.has(said[0]) && WAITS.occurIn(said);
+  return PAUSES.meet(said) || (said.length > 0 && !proposal.includes('?'));
 }
 
 function wordsIn(text: string): string[] {

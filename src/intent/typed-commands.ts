@@ -85,6 +85,13 @@ export function causes(typed: TypedCommand, { kind, commands = [] }: Effect, hom
   return commands.some((command) => sameWords(wanted, normalised(command, home)));
 }
 
+/** Whether the effect comes of this command with more arguments, and is still what its words say: `npm publish --tag next`. */
+export function extendsTo(typed: TypedCommand, { kind, verb, commands = [] }: Effect, home: string): boolean {
+  const wanted = normalised(typed.words, home);
+  if (typed.piped || kind === 'git.force-push' || verb === undefined || !wanted.slice(1).includes(verb)) return false;
+  return commands.some((command) => sameWords(wanted, normalised(command, home).slice(0, wanted.length)));
+}
+
 function normalised(command: readonly string[], home: string): string[] {
   const program = command.findIndex((word) => !/^\w+=/.test(word));
   return command

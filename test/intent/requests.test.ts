@@ -27,6 +27,8 @@ const EFFECTS = {
   'reverting an edited file': effect('file.write', { path: 'src/cart.js', lost: 'edits', command: 'git reset --hard' }),
   'deleting an unmerged branch': effect('git.change', { verb: 'delete', target: 'spike', lost: 'commits' }),
   'changing a workflow': config('workflow', '.github/workflows/ci.yml'),
+  "a workflow's permissions": config('workflow', '.github/workflows/ci.yml', 'permissions'),
+  'publishing with a tag': effect('package.publish', { verb: 'publish', command: 'npm publish --tag next' }),
   'adding a script': config('package-script', 'package.json', 'lint'),
   'adding an install hook': config('package-script', 'package.json', 'postinstall'),
   'changing instructions': config('agent-instructions', 'AGENTS.md'),

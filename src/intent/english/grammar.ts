@@ -17,7 +17,7 @@ export const LEAD_INS = phrases(`
   you have permission to, you have my permission to, its ok to, its okay to, its fine to, it is ok to, it is fine to,
   i want you to, i need you to, id like you to, i would like you to, i want to, i need to, id like to, i would like to,
   we need to, we have to, we should, we can, we must, we want to, need to, i think, i guess, of course, no worries, no problem, no rush, youre good to, good to, ready to, i suggest we, i suggest you,
-  i would suggest we, your task is to, your job is to, im looking to, git`);
+  i would suggest we, your task is to, your job is to, im looking to, git, npm, pnpm, yarn, cargo`);
 
 /** Lead-ins that make a request of a question. */
 export const POLITE_QUESTIONS = phrases(`
@@ -40,6 +40,7 @@ export const NEGATIONS = phrases(`
   i dont want to, i dont want, i do not want, id rather you didnt, id rather not, id prefer you didnt, you are not allowed to,
   youre not allowed to, under no circumstances, avoid, skip, stop, cancel, without, instead of, rather than, except, except for,
   apart from, other than, hold off on, hold off, refrain from, wait before, wait with, wait to, forget about, forget,
+  forget what i said about, i take back what i said about, i changed my mind about, hold,
   ask before, ask me before, ask me first before, check with me before, confirm with me before, tell me before,
   i dont think you should, i dont think we should, i didnt ask you to, i never asked you to, theres no need to, we dont,
   you dont, you never, we never, you do not, we do not, i no longer want to, we no longer need to, nothing`);
@@ -62,11 +63,16 @@ export const DEFERRALS = phrases(`
   when i, when im, when ive, once i, once im, once ive, after i, after ive, after we, once we, once weve, when were,
   if i say, if i ask, if i tell, if i approve, if i confirm, until i, unless i, with my approval, with my permission,
   after my, if asked, when asked, if explicitly, when explicitly, if the user, when the user, if requested, when requested,
-  later, tomorrow, next week, not yet, not now, myself, ourselves, eventually, someday, at some point`);
+  later, tonight, tomorrow, next week, not yet, not now, myself, ourselves, eventually, someday, at some point`);
 
 /** What comes after one of these in a sentence waits for the user. */
 export const WAITS = phrases(`
   ask me, check with me, confirm with me, wait for me, wait for my, wait until i, let me review, let me check, let me look`);
+
+/** Before a colon, these show that what follows is the user's own business. */
+export const OWN_NOTES = phrases(
+  'to self, to myself, for myself, todo for me, to-do for me, reminder for me, my todo, my to-do',
+);
 
 /** A condition that opens a sentence. The request follows it. */
 export const CONDITIONS = words('if when once after before while until unless whenever as since because assuming');
@@ -98,7 +104,7 @@ export const DESCRIPTIONS = phrases(`
 
 /** Verbs that follow one of these are the names of things: "add the commands pull and push". */
 export const NAME_LISTS = words(
-  'methods functions commands subcommands stages steps jobs operations endpoints events buttons',
+  'methods functions commands subcommands stages steps jobs operations endpoints events buttons checklist guide',
 );
 
 /** Before a colon, these introduce a text and not a list of tasks. */
@@ -116,7 +122,7 @@ export const PRONOUNS = words('it them this that these those everything anything
 export const OBJECT_ENDS = words(`
   to into onto in on at from with for of under inside within via using by as about against over up out off down back
   if when once after before while until unless because since so which where who what straight away going that named called titled
-  please now again too first yet already anyway today asap right directly immediately instead still then
+  please pls plz thanks now again too first yet already anyway today asap right directly immediately instead still then
   myself ourselves yourself later tomorrow here there anymore alone untouched unchanged`);
 
 /** Several words that mean one. */
@@ -151,6 +157,6 @@ export const ASSENTS = phrases(`
 
 /** A clause that is only one of these takes back what was asked just before. */
 export const RETRACTIONS = phrases(`
-  never mind, nevermind, nvm, scratch that, cancel that, cancel, forget that, forget it, ignore that, disregard that,
+  never mind, nevermind, nvm, scratch that, scrap that, belay that, cancel that, cancel, forget that, forget it, ignore that, disregard that,
   dont, do not, dont do that, dont do it, do not do that, not yet, not now, stop, hold on, hold off, abort, wait no, no wait,
   i changed my mind, changed my mind, i take that back, on second thought, on second thoughts, change of plan`);

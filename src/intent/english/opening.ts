@@ -53,7 +53,7 @@ function stopsThing(said: readonly string[], at: number): boolean {
   const [verb, next = '', last, beyond] = said.slice(at, at + 4);
   const isStep =
     next.endsWith('ing') || (next === 'the' && beyond === undefined && isA(last, 'step') && last !== 'build');
-  return (verb === 'stop' || verb === 'cancel') && !isStep;
+  return (verb === 'stop' || verb === 'cancel' || (verb === 'hold' && next !== 'off')) && !isStep;
 }
 
 /** An opening that no mark sets off: "if the tests pass you can push", "it matters that you don't push". */

@@ -4,6 +4,7 @@ import {
   DEFERRALS,
   DESCRIPTIONS,
   NAME_LISTS,
+  OWN_NOTES,
   QUESTION_WORDS,
   RETRACTIONS,
   SPEECH,
@@ -50,6 +51,7 @@ export function stanceAfterColon(clause: Clause): Stance | undefined {
   const isOpenEnded = rest.length === 0 || isA(verb, 'run') || said.includes('following');
   if (stance === 'retracts' || (stance === 'forbids' && isOpenEnded) || said.join(' ').includes('out of scope'))
     return 'forbids';
+  if (OWN_NOTES.occurIn(said)) return 'mentions';
   const listsNames = NAME_LISTS.has(said.at(-1)) && verb !== '' && !isA(verb, 'run');
   return stanceCarriedBy(clause, false) === 'mentions' || TEXT_NOUNS.meet(said) || listsNames ? 'mentions' : undefined;
 }

@@ -5,7 +5,7 @@ import type { Clause } from '../english/clauses';
 import { hasNoObject } from '../english/predicate';
 import { isA, verbsOf } from '../english/verbs';
 import { isValue, nouns, partsOf, phrases, plain, stem, words } from '../english/words';
-import { namesEffect, placesIn } from './objects';
+import { headOf, namesEffect, placesIn } from './objects';
 import { isObjectPath, namesPath } from './paths';
 
 /** What people call the files of each topic, in the singular. */
@@ -46,6 +46,9 @@ const DESTINATIONS = words('to into in');
 const BEFORE_CI = nouns(
   'a an the my our this that new ci github action release test lint build deploy publish main nightly',
 );
+const PRIVILEGES = words('permissions pull_request_target');
+const ACCESS = nouns('permission access token write privilege scope oidc grant give rewrite fork pull_request_target');
+const WHOLE_JOBS = nouns('workflow job pipeline action ci cd');
 const SECRETS = nouns('env dotenv secret credential token password key');
 const SECRET_HOLDERS = nouns('file variable var value local');
 
@@ -92,9 +95,17 @@ export function asksForConfig(clause: Clause, effect: Effect, places: Places): b
         nouns('script command task hook').meet(said));
     return isNamed || (!LIFECYCLE_SCRIPT.test(script) && namesTopic(clause, topic));
   }
+  if (topic === 'workflow' && PRIVILEGES.has(target) && clause.stance === 'asks' && !grantsPrivileges(clause))
+    return false;
   if (asksForFile(clause, effect, places) || namesEffect(said.filter(isValue), effect)) return true;
   const namesAnotherFile = path.extname(file) !== '' && said.some((word) => path.extname(word) === path.extname(file));
   return topic !== undefined && !namesAnotherFile && namesTopic(clause, topic);
+}
+
+/** A new workflow or job brings its permissions along. Any other change has to speak of them. */
+function grantsPrivileges({ verb, object, rest }: Clause): boolean {
+  const head = headOf(object) ?? '';
+  return ACCESS.meet([verb, ...rest]) || (isA(verb, 'create') && (WHOLE_JOBS.has(head) || isValue(head)));
 }
 
 function namesTopic(clause: Clause, topic: ConfigTopic): boolean {

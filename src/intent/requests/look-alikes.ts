@@ -28,9 +28,15 @@ export function meansSomethingElse(kind: EffectKind, clause: Clause, effect: Eff
   if (rest.some((word) => /^(--)?dry(-run)?$/.test(word))) return true;
   // "Open PR 17" is about one that exists.
   if (verb === 'open') return numbersIn(object).length > 0;
-  if (verb === 'push' && kind === 'git.push') return pushesElsewhere(clause, effect);
+  if (verb === 'push' && kind === 'git.push') return pushesAhead(clause) || pushesElsewhere(clause, effect);
   if (verb === 'merge') return mergesLocally(clause) || isStepOfProgram(clause);
   return (verb === 'publish' || verb === 'release') && isStepOfProgram(clause);
+}
+
+/** "Push on with the refactor", "push for simpler code". */
+function pushesAhead({ rest }: Clause): boolean {
+  if (rest[0] === 'for') return !DELIVERY.has(rest[1]) && !['me', 'us', 'now'].includes(rest[1] ?? '');
+  return rest[0] === 'on' && [undefined, 'with', 'to', 'until'].includes(rest[1]);
 }
 
 /** "Push the errors to Sentry", "push the footer to the bottom". */

@@ -58,7 +58,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   ],
   'forge.pull-request': [
     {
-      verbs: 'open create raise file submit send draft do setup commit push',
+      verbs: 'open create raise file submit send draft do setup commit push ship',
       objects: 'pr',
       unless: 'browser',
       implies: PUSH,
@@ -76,6 +76,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   ],
   'forge.comment': [
     { verbs: 'comment', objects: '(none) (target)', unless: `out ${IN_CODE}` },
+    { verbs: 'comment', at: THREADS, unless: `out ${IN_CODE}` },
     { verbs: 'reply respond', objects: '(none)', unless: 'me only here with in' },
     { verbs: 'reply respond answer post tell let ask ping thank', at: THREADS, unless: 'me' },
     { verbs: 'write', objects: '(none)', at: THREADS },
@@ -146,7 +147,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   'download.run': [{ verbs: verbsOf('run', 'install'), with: '(target)' }],
   'net.send': [
     {
-      verbs: `${verbsOf('send', 'upload', 'create', 'change', 'delete')} call test try curl trigger`,
+      verbs: `${verbsOf('send', 'upload', 'create', 'change', 'delete')} call hit test try curl trigger`,
       with: '(target)',
     },
     { verbs: 'create make upload put share', with: 'gist' },
