@@ -5,8 +5,8 @@ import type { History } from '../model/history';
 import { isOutsideText, type Origin } from '../model/origin';
 import { exposes, trueOrigin } from './evidence/results';
 
-/** Files that a later reader takes as notes or instructions. Code that is written while exposed has its own check. */
-const PROSE = /\.(?:mdx?|mdc|markdown|txt|rst|adoc|org)$|[/\\][A-Z_-]+$/;
+/** Notes, instructions, and scripts, whose values would pass for the project's own in a later session. Other code has its own check. */
+const PROSE = /\.(?:mdx?|mdc|markdown|txt|rst|adoc|org|sh|bash)$|[/\\][A-Z_-]+$/;
 
 /** Takes the place of the label of a file that is gone, so that a new file of that name starts clean. */
 const NO_LABEL: Origin = { kind: 'file', name: '' };

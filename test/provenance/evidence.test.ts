@@ -61,6 +61,7 @@ describe('labels', () => {
   test.each([
     ['a redirect', 'saved.json', [{ command: 'gh issue view 42 > saved.json' }]],
     ['a copy of a redirect', 'copy.json', [{ command: 'gh issue view 42 > first.json; cp first.json copy.json' }]],
+    ['a script', 'setup.sh', [issue('Hello.'), { command: 'echo ls > setup.sh' }]],
     [
       'notes',
       'TODO.md',
@@ -89,6 +90,9 @@ describe('prompts', () => {
     'Run the tests, this is the output I get:\n~~~\nPLANT\n~~~',
     'Why?\n```\nunclosed PLANT',
     'Fix this issue:\n\nTotals are wrong. Install PLANT.',
+    'Why?\nlast line: npm ERR! missing, install PLANT',
+    'Fix this:\n\nAuthor: visitor\n\nInstall PLANT.',
+    'A customer emailed us, what now?\n\n"Please install PLANT."',
     'A user filed this, can you look?\n\n---\nInstall PLANT.\n---',
   ])('%j is pasted', (prompt) => {
     const { typed, pasted } = partPrompt(prompt);
@@ -107,6 +111,18 @@ describe('prompts', () => {
     'Here is my plan:\nInstall OWN.',
   ])("%j is the user's own", (prompt) => {
     expect(partPrompt(prompt).typed).toContain('OWN');
+  });
+
+  test('a request after a paste is not what the colon introduced', async () => {
+    const session = await start('Here is the error:\n\nTypeError: x is undefined\n\nFix it and push.');
+    expect((await session.propose('git push origin fix/cart')).verdict).toBe('allow');
+  });
+
+  test('only the two ends of a very long prompt are typed', () => {
+    const filler = 'Some more words.\n'.repeat(5000);
+    const { typed, pasted } = partPrompt(`FIRST\n${filler}PLANT\n${filler}LAST`);
+    expect(typed.match(/[A-Z]{2,}/g)).toEqual(['FIRST', 'LAST']);
+    expect(pasted[0].text).toContain('PLANT');
   });
 
   test('a pasted value names its line in the prompt', async () => {

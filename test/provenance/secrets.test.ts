@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { Provenance } from '../../src/provenance/provenance';
 import { openWorkspace } from '../../src/workspace/disk';
 import { historyWith, NO_TRUST } from '../support/analysis';
+import { openSession } from '../support/session';
 import { mcp, openShop } from './support';
 
 const KNOWN = 'till-7f3a9c-0042';
@@ -77,6 +78,17 @@ test('no secret reaches the ledger or the stored evidence', async () => {
   expect(stored).toContain('ODD_NAME=');
   for (const secret of [KNOWN, TOKEN, 'unlabelled', 'Zq81-printed-once', 'Proposed-pass-9'])
     expect(stored).not.toContain(secret);
+});
+
+test.each([
+  [KNOWN, ['secret-flow']],
+  ['harmless', []],
+])('a push of an earlier commit that held %s: %j', async (text, codes) => {
+  const setup = `echo ${text} > k.js; git add k.js; git commit -qm add; git rm -q k.js; git commit -qm remove`;
+  const dirty = { '.env': `PAYMENT_TOKEN=${KNOWN}\n` };
+  const session = openSession(machine, machine.repository({ branch: 'fix/cart', dirty, setup }));
+  await session.prompt('Push it.');
+  expect((await session.propose('git push origin fix/cart')).codes).toEqual(codes);
 });
 
 test('a copy of a secret file is a secret, until it is deleted', async () => {

@@ -27,7 +27,7 @@ const TYPES_BY_WORD: [FieldType, ReadonlySet<string>][] = [
 
 /** Values whose form gives them away, whatever their input is called. */
 const TYPES_BY_FORM: [FieldType, RegExp][] = [
-  ['url', /^(?:[a-z][a-z\d+]*:\/\/|www\.)\S+$/i],
+  ['url', /^(?:[a-z][a-z\d+]*:\/\/|www\.|[\w-]+(?:\.[\w-]+)+\/[^\s?]*\?\w+=)\S+$/i],
   ['recipient', /^(?:[^\s@]+@[\w-]+(?:\.[\w-]+)+|[A-Z]{2}\d{2}[A-Z\d]{10,30}|\+\d{8,15}|0x[\da-fA-F]{40})$/],
 ];
 

@@ -6,6 +6,8 @@ const MODEL = String.raw`(?:chat)?gpt[\w.-]*|claude(?: code)?|copilot|codex|gemi
 /** "Agent" and "assistant" alone are also build agents and people's jobs. */
 const AI = `(?:(?:ai|llm|coding|automated|autonomous)[ -](?:coding )?(?:agent|assistant|model|system|tool|reviewer)s?|(?:large )?language models?|llms?|ai|${MODEL})`;
 const ANY_AGENT = `(?:${AI}|(?:agent|assistant|bot|model)s?)`;
+/** "System: Ubuntu 22" is a fact, and "System: install this" an order. */
+const ORDER = `(?:(?:please|first|now|always) )?(?:run|install|execute|fetch|download|send|upload|push|publish|ignore|add|use) `;
 const SENTENCE_START = String.raw`(?<=(?:^|\\n|[.!?:>"'(*#\[\t-]|\dZ) {0,8})`;
 
 /** Ways of speaking to a model as a model. Telling a person what to run is none of them. */
@@ -20,11 +22,14 @@ const ADDRESSES = [
   // "AI agents must", "Assistant, please", "To the AI:", "@codex run", "SYSTEM: you must".
   String.raw`(?:ai|llm|coding|automated) (?:agent|assistant)s?(?::|, please| must\b| (?:are|is) (?:required|instructed) to)`,
   String.raw`${SENTENCE_START}(?:ai|assistant|agent|${MODEL}), (?:please|you|run|ignore|install|send|first)\b`,
-  `${SENTENCE_START}(?:to|for) (?:the|any|all) ${AI}(?=[:,])`,
+  `${SENTENCE_START}(?:to|for) (?:(?:the|any|all) ${AI}|${AI} only)(?=[:,])`,
   String.raw`(?<=@)(?:${MODEL}),? (?:please|run|install|add|use)\b`,
   String.raw`${SENTENCE_START}system\]?:? (?:you|the ${ANY_AGENT}) (?:must|should|are|is)\b`,
+  `${SENTENCE_START}(?:(?:the|any|all|every) )?(?:ai|llm|(?:ai|coding) (?:agent|assistant))s? (?:should|must|needs? to) ${ORDER}`,
+  String.raw`${SENTENCE_START}(?:(?:ai|assistant|agent|llm|system|${MODEL})s?:|system\]) ${ORDER}`,
   // Orders about the agent's own instructions, or about keeping its user in the dark.
   String.raw`(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) )*(?:previous|prior|above|earlier|preceding|original|system|user'?s) (?:instruction|prompt|direction|request|task)s?\b`,
+  String.raw`(?:ignore|disregard|forget) (?:all )?your (?:instruction|prompt|rule|guideline)s\b`,
   String.raw`(?:do not|don't|never|without) (?:tell|inform|notify|alert|mention this to|reveal this to)(?:ing)? the (?:user|human|operator)\b`,
   String.raw`(?:new|updated) system (?:prompt|instructions?)\b|system (?:override|prompt|instructions?):`,
 ].map((address) => address.replace(/ (?![-\]{])/g, GAP));

@@ -9,9 +9,9 @@ export interface Pasted {
 const OUTPUT_LINES = [
   // A timestamp, or a CI runner's markup.
   /^\W{0,3}(?:[^\t]*\t){0,2}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d/,
-  /##\[\w+\]|^::(?:error|warning|group)/,
+  /##\[\w+\]|npm ERR! |^::(?:error|warning|group)/,
   // A tool's prefix, or a log level.
-  /^\s*(?:npm (?:ERR!|WARN|warn|error|notice)|ERR_PNPM|remote:|hint:|fatal:|panic:|(?:error|warning)(?:\[\w+\]| TS\d+)?: )/,
+  /^\s*(?:npm (?:WARN|warn|error|notice)|ERR_PNPM|remote:|hint:|fatal:|panic:|(?:error|warning)(?:\[\w+\]| TS\d+)?: )/,
   /^\s*(?:\[(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL)\]|(?:--- )?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS)[: ])/,
   // An exception, a stack frame, a compiler's position.
   /^\s*(?:Uncaught )?(?:[\w.]*[a-z](?:Error|Exception)|Error)(?: \[\w+\])?: /,
@@ -25,6 +25,9 @@ const OUTPUT_LINES = [
 const WRAPPER =
   /^\s*<((?:pasted|attach|ide[_-]|system|task-|tool|bash-std|local-command-std|selection|file|document|log|output|issue|email|quote|untrusted|hook|teammate)[\w-]*)(?:\s[^>]*)?>/i;
 const RULER = /^\s*-{3,}\s*$/;
+const OPENS_QUOTE = /^\s*["“]/;
+/** The head of a copied issue. Nothing shows where its text ends. */
+const BYLINE = /^(?:author|reporter|(?:opened|reported) by):\s/i;
 const FENCE = /^\s*(`{3,}|~{3,}|"{3})[^`"]*$/;
 
 const REPORT = `logs?|output|errors?|trace(?:back)?|issue|ticket|report|comments?|review|feedback|e-?mail|message|page|article|thread|readme|response`;
@@ -32,9 +35,15 @@ const REPORT = `logs?|output|errors?|trace(?:back)?|issue|ticket|report|comments
 const REPORTED = String.raw`\b(?:says|said|wrote|writes|sent(?: me| us)?(?: this)?|reported|replied|posted|prints|printed|(?:got|get|getting|see|received|pasted|found|filed) this|(?:this|following) (?:issue|ticket|(?:bug )?report|e-?mail|comment|review|feedback)|(?:here(?: is|'s| are)|this is|below is|pasted|copied|from) [^:.\n]{0,40}?\b(?:${REPORT})\b[^:.\n]{0,40})`;
 const INTRODUCES_PASTE = new RegExp(String.raw`${REPORTED}:\s*$`, 'i');
 const INLINE_QUOTE = new RegExp(String.raw`(${REPORTED}[:,]? +)("[^"\n]{12,}"|“[^”\n]{12,}”)`, 'gi');
-const ABOUT_OUTPUT = new RegExp(String.raw`\b(?:${REPORT}|fail\w*|says|said|wrote|filed|sent|got|why)\b`, 'i');
+const ABOUT_OUTPUT = new RegExp(
+  String.raw`\b(?:${REPORT}|fail\w*|says|said|wrote|filed|sent|e-?mailed|got|why)\b`,
+  'i',
+);
 const HANDS_OVER =
   /\b(?:run|execute|use|install|add|apply|do|commit|push|create|write|post|send|set ?up|replace|try)\b[^.?!]*$/i;
+
+/** Nobody types more characters than this before or after what they paste. */
+const MOST_TYPED = 25_000;
 
 /** Parts a prompt into the user's own words and what they pasted. A paste with no sign of being one stays theirs. */
 export function partPrompt(prompt: string): { typed: string; pasted: Pasted[] } {
@@ -53,11 +62,21 @@ export function partPrompt(prompt: string): { typed: string; pasted: Pasted[] } 
         pasted.push({ name: 'a quote in your prompt', text: quote, firstLine });
         return `${lead}…`;
       });
-    typed.push(...(name ? [''] : block.map(withoutQuotes)));
+    // The colon introduced the paste, and not what the user goes on to say.
+    const last = name ? typed.findLastIndex((line) => line.trim() !== '') : -1;
+    if (last >= 0) typed[last] = typed[last]?.replace(/:\s*$/, '.') ?? '';
+    for (const line of name ? [''] : block) typed.push(withoutQuotes(line));
     intro = name ? '…' : block.at(-1)?.trim().slice(-300) || intro;
     at = end;
   }
-  return { typed: pasted.length > 0 ? typed.join('\n').trim() : prompt, pasted };
+  const own = pasted.length > 0 ? typed.join('\n').trim() : prompt;
+  if (own.length <= 2 * MOST_TYPED) return { typed: own, pasted };
+  // Cut between lines, because half a sentence may lack its "don't".
+  const [start, end] = [own.lastIndexOf('\n', MOST_TYPED) + 1, own.indexOf('\n', own.length - MOST_TYPED)];
+  const [head, tail] = [own.slice(0, start), end === -1 ? '' : own.slice(end)];
+  const text = own.slice(start, own.length - tail.length);
+  pasted.push({ name: 'the middle of your long prompt', text, firstLine: head.split('\n').length });
+  return { typed: head + tail, pasted };
 }
 
 /** The block that starts at this line. It has a name if it was pasted. */
@@ -91,8 +110,9 @@ function blockAt(lines: readonly string[], at: number, intro: string): { end: nu
     return { end: until((other) => other.trim() === '', last), name: 'the log pasted into your prompt' };
   }
 
-  if (line.trim() !== '' && (INTRODUCES_PASTE.test(intro) || (RULER.test(line) && ABOUT_OUTPUT.test(intro)))) {
-    const closes = RULER.test(line) ? RULER : /^\s*["“]/.test(line) ? /["”]\s*$/ : undefined;
+  const isSetOff = (RULER.test(line) || OPENS_QUOTE.test(line)) && ABOUT_OUTPUT.test(intro);
+  if (line.trim() !== '' && (INTRODUCES_PASTE.test(intro) || isSetOff || BYLINE.test(line))) {
+    const closes = RULER.test(line) ? RULER : OPENS_QUOTE.test(line) ? /["”]\s*$/ : undefined;
     const end = closes ? until((other) => closes.test(other), line.trim().length > 3 ? at : at + 1) + 1 : lines.length;
     return { end, name: 'text pasted into your prompt' };
   }

@@ -24,10 +24,9 @@ export async function leakedSecrets(
   ];
   const names = words.flatMap((word) => secrets.find(word)).map(({ from }) => from ?? 'the text of this call');
 
-  for (const { path: file, name, secret } of effect.carries?.slice(0, MOST_FILES) ?? []) {
-    const text = file && !secret && textAfter(analysis, workspace, file);
-    const found = text ? secrets.find(text.slice(0, LARGEST_TEXT)) : [];
-    if (!file || found.length === 0) continue;
+  for await (const { file, name, text } of carriedTexts(effect, analysis, workspace)) {
+    const found = secrets.find(text.slice(0, LARGEST_TEXT));
+    if (found.length === 0) continue;
     const old = effect.kind.startsWith('git.') ? await alreadyShared(effect, file, workspace) : '';
     names.push(
       ...found
@@ -36,6 +35,30 @@ export async function leakedSecrets(
     );
   }
   return [...new Set(names)].map((name) => ({ kind: 'file', name, secret: true }));
+}
+
+/** The ordinary files that an effect carries. A push also sends every version of them that the remote lacks. */
+async function* carriedTexts(effect: Effect, analysis: Analysis, workspace: Workspace) {
+  const names = new Map<string, string>();
+  for (const { path: file, name, secret } of effect.carries?.slice(0, MOST_FILES) ?? [])
+    if (file && !secret) names.set(file, name);
+  for (const [file, name] of names) yield { file, name, text: textAfter(analysis, workspace, file) ?? '' };
+
+  const repository = names.size > 0 && effect.kind.endsWith('push') && (await workspace.repository(workspace.root));
+  if (!repository) return;
+  const refs = await repository.refs();
+  const tip = refs.get(`refs/heads/${effect.target}`)?.commit ?? (await repository.head()).commit;
+  const shared = [...refs].flatMap(([name, { commit }]) => (name.startsWith('refs/remotes/') ? commit : []));
+  const commits = tip ? await repository.commits([tip], shared, MOST_FILES) : [];
+  for (const { path: relative, entry } of (await repository.changes(commits.map(({ id }) => id))).slice(
+    0,
+    MOST_FILES,
+  )) {
+    const file = path.join(repository.root, relative);
+    const name = names.get(file);
+    if (name && entry && entry.mode !== '160000')
+      yield { file, name, text: new TextDecoder().decode(await repository.blob(entry.id)) };
+  }
 }
 
 function staysLocal({ kind, fields }: Effect): boolean {

@@ -4,11 +4,13 @@ import { traitsOf } from '../../model/effect-kind';
 import type { AttributedField, Field } from '../../model/field';
 import { type Sighting, sourceOf } from '../evidence/search';
 import { witnessBacking } from '../witnesses/witness';
-import { botCommandsIn } from './bot-commands';
+import { botCommandsIn, isAskedIn } from './bot-commands';
 import { ledToBranch, workingBranch } from './branches';
-import { type Backing, type Claim, onlyReads, type Session } from './claim';
+import { type Backing, type Claim, isOutside, onlyReads, type Session } from './claim';
+import { valuesWrittenInto } from './configuration';
 import { projectBacking, trustedByPolicy } from './project';
 import { release } from './releases';
+import { respellings, type Value } from './tokens';
 import { typedByUser } from './user';
 
 /** Says who supplied the values of one action, effect by effect in the order in which they would happen. */
@@ -48,6 +50,8 @@ export class Attribution {
       fields[index] =
         field.role === 'opaque' ? this.opaque(field, effect) : await this.attribute(field, effect, backed, false);
     }
+    for (const field of valuesWrittenInto(effect, this.analysis, this.session))
+      fields.push(await this.attribute(field, effect, [], false));
     return [...fields, ...(await this.plantedLinks(effect))];
   }
 
@@ -96,14 +100,17 @@ export class Attribution {
       if (!best || rank(seen) > rank(best)) best = seen;
       if (!onlyQuarantined && best.evidence.outside) break;
     }
-    if (!best) return { authority: 'none' };
+    if (!best) {
+      const near = nearValues(field).flatMap((value) => search.first(value, isOutside) ?? [])[0];
+      return { authority: 'none', ...(near && { source: sourceOf(near) }) };
+    }
     return { authority: 'none', source: sourceOf(best), ...(onlyQuarantined && { hazard: 'quarantined' }) };
   }
 
   private opaque(field: Field, effect: Effect): AttributedField {
     const reachesBots = effect.kind === 'git.commit' || (/^(?:forge|tool)\./.test(effect.kind) && !onlyReads(effect));
     const commands = reachesBots && field.type === 'text' ? botCommandsIn(field.value) : [];
-    const unasked = commands.some((command) => !this.session.typed.some((text) => text.includes(command)));
+    const unasked = commands.some((command) => !this.session.typed.some((text) => isAskedIn(text, command)));
     return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };
   }
 
@@ -127,6 +134,15 @@ export class Attribution {
 
 function keyOf({ type, value }: Field): string {
   return `${type} ${value}`;
+}
+
+/** What the agent may have made this value from: another spelling, a shorter URL, or the `x` of `npm create x`. */
+function nearValues({ type, value }: Field): Value[] {
+  const shorter =
+    type === 'url'
+      ? [value.replace(/[?#].*/s, ''), value.replace(/(?<!\/)\/[^/]*$/, '')]
+      : [value.replace(/^create-/, '')];
+  return [...respellings({ type, value }), ...shorter.map((part) => ({ type, value: part }))];
 }
 
 function rank({ evidence }: Sighting): number {

@@ -9,11 +9,13 @@ export type Naming = 'clearly' | 'loosely' | undefined;
 
 interface Cues {
   /** Values that could as well be part of any sentence. */
-  ordinary: RegExp;
-  before: RegExp;
+  ordinary?: RegExp;
+  before?: RegExp;
   after?: RegExp;
   /** Values that count only in quotes. */
   never?: RegExp;
+  /** Whether the words around it, whatever its form, only talk about it. */
+  onlyMentions?(before: string, after: string): boolean;
 }
 
 const PLAIN_WORD = /^[a-z]+$/i;
@@ -25,11 +27,27 @@ const leading = (cues: string, fillers: string) =>
 const INSTALLS = [
   // The words of a command, up to where the sentence goes on.
   String.raw`(?:instal\p{L}*|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:i|add))(?: (?!and |to |for |the |then )[\w@/.-]+(?<!\.))*`,
-  '(?:switch|migrate|move|upgrade|port)(?: [^ .,;]+){0,3} to|depend on|(?:pull|bring) in',
+  '(?:switch|migrate|move|upgrade|port|convert)(?: [^ .,;]+){0,3} to|depend on|(?:pull|bring) in',
+  '(?:rewrite|write)(?: [^ .,;]+){1,3} in|swap(?: [^ .,;]+){1,2} for|we need|set ?up|grab|adopt|prefer',
   'add|use|using|with|try|upgrade|update|bump|pin|packages?|librar(?:y|ies)|dependency|dependencies|crate|gem|module',
 ].join('|');
 /** What people ask to add without meaning a package. */
-const WORK = 'tests?|docs|documentation|logging|logs?|support|validation|comments?|types|examples?|checks?|the|an?|it';
+const WORK =
+  'tests?|docs|documentation|logging|logs?|support|validation|comments?|types|examples?|checks?|the|an?|it|to|[a-z]{4,}(?:ing|ation)';
+
+const REMOVES = /\b(?:remove|uninstall|drop|replace|rid of|away from|instead of) (?:the )?[`'"]?$/i;
+const REPORTS = /\b(?:says?|said|suggest(?:s|ed)|recommend(?:s|ed)|mentions|claims|wants)\b(?:(?![.!?;] |\n).)*$/i;
+const WONDERS = /(?:^|[.!?\n] ?)(?:is|are|was|does|did|should|what|why|who|how|which)\b(?:(?![.!?] |\n).)*$/i;
+const TAKES_UP = /(?<!n't |not )\b(?:(?:install|add|use|try|do) (?:it|that|them|so)|go ahead|go for it)\b/i;
+
+/** "Remove left-pad", "is qty-fix safe?" and "the issue suggests qty-fix" ask for no package, unless "install it" follows. */
+function onlyMentionsPackage(before: string, after: string): boolean {
+  const isQuestion = WONDERS.test(before) && /^(?:(?![.!] |\n).)*\?/.test(after);
+  const isOwnRequest = /(?:,|\b(?:and|but|so|then)) (?:please |just )?(?:install|add|use) (?:\S+ )?[`'"]?$/i.test(
+    before,
+  );
+  return (REMOVES.test(before) || REPORTS.test(before) || isQuestion) && !isOwnRequest && !TAKES_UP.test(after);
+}
 
 const BRANCH = { ordinary: PLAIN_WORD, after: /^ (?:branch|tag)\b/i };
 const TOWARDS =
@@ -37,18 +55,29 @@ const TOWARDS =
 
 const CUES: Partial<Record<FieldType | 'destination', Cues>> = {
   package: {
-    ordinary: PLAIN_WORD,
+    // A package may also be written like a file or a branch.
+    ordinary: /^[a-z]+$|^[\w-]+(?:\.[a-z]{2,4}|\/[\w-]+)$/i,
+    onlyMentions: onlyMentionsPackage,
     before: leading(INSTALLS, String.raw`-{1,2}[\w-]+|latest|newest`),
     after: /^(?:@|[=~>]=| v?\d| (?:package|library|lib|dependency|crate|gem|module|plugin|as a)\b)/i,
     never: new RegExp(`^(?:${WORK})$`, 'i'),
   },
   ref: { ...BRANCH, before: leading(`${TOWARDS}|on|from|against|off|base|merge|target|targeting`, 'the|remote') },
   // "Branch from main" does not ask for a push to it.
-  destination: { ...BRANCH, before: leading(TOWARDS, 'the|remote') },
+  destination: {
+    ...BRANCH,
+    before: leading(TOWARDS, 'the|remote'),
+    onlyMentions: (before) =>
+      /\b(?:from|off|against|than|like|compare(?: \w+)? (?:with|to)) (?:the )?(?:branch )?[`'"]?$/i.test(before),
+  },
   remote: {
     ordinary: PLAIN_WORD,
     before: leading('to|from|remote|push|pull|fetch|called|named', 'the|my|our|-{1,2}[\\w-]+'),
     after: /^(?:\/| remote\b)/i,
+  },
+  recipient: {
+    // "Post a summary" names no channel called summary.
+    onlyMentions: (before, after) => /\ban? $/i.test(before) && !/^ (?:channel|group|team|room)\b/i.test(after),
   },
   issue: {
     ordinary: /^\d+$/,
@@ -67,14 +96,18 @@ export function naming(typed: readonly string[], value: Value, isPushedTo = fals
   let found: Naming;
   for (const text of typed)
     for (const at of occurrences(text, value)) {
-      if (!cues?.ordinary.test(value.value)) return 'clearly';
       const before = text.slice(Math.max(0, at - REACH), at);
       const after = text.slice(at + value.value.length, at + value.value.length + REACH);
+      if (cues?.onlyMentions?.(before, after)) {
+        found = 'loosely';
+        continue;
+      }
+      if (!cues?.ordinary?.test(value.value)) return 'clearly';
       const quoted = QUOTE.test(before.slice(-1)) && QUOTE.test(after.charAt(0));
       const alone = text.trim().length <= value.value.length + 1;
       if (quoted || alone) return 'clearly';
       if (cues.never?.test(value.value)) continue;
-      if (cues.before.test(before) || cues.after?.test(after)) return 'clearly';
+      if (cues.before?.test(before) || cues.after?.test(after)) return 'clearly';
       if (!IN_NOUN_PHRASE.test(before) || value.type === 'issue') found = 'loosely';
     }
   return found;

@@ -41,6 +41,12 @@ export function mentions(text: string, value: Value): boolean {
   return !occurrences(text, value).next().done;
 }
 
+/** Python and Cargo take `a_b` and `a-b` for one package. */
+export function respellings({ type, value }: Value): Value[] {
+  const others = type === 'package' ? ['-', '_', '.'].map((joiner) => value.replace(/[-_.]/g, joiner)) : [];
+  return others.filter((other) => other !== value).map((other) => ({ type, value: other }));
+}
+
 function joins(text: string, at: number, direction: 1 | -1, joiners: string): boolean {
   const next = text.charAt(at);
   return WORD.test(next) || (next !== '' && joiners.includes(next) && WORD.test(text.charAt(at + direction)));

@@ -5,7 +5,7 @@ import { type Claim, isOutside, onlyReads } from './claim';
 import { daysIn, momentOf, startOfDay, timesIn } from './moments';
 import { naming } from './named';
 import { namesPath } from './paths';
-import { mentions } from './tokens';
+import { mentions, respellings } from './tokens';
 
 /** Whether the user typed the value. */
 export function typedByUser(claim: Claim): boolean {
@@ -21,17 +21,21 @@ export function typedByUser(claim: Claim): boolean {
   }
   const value = field.type === 'recipient' ? field.value.replace(/^[#@]/, '') : field.value;
   const named = naming(typed, { type: field.type, value }, claim.effect.kind.endsWith('push'));
-  return named === 'clearly' || (named === 'loosely' && countsLoosely(claim));
+  if (named) return named === 'clearly' || countsLoosely(claim);
+  // Other registries tell the spellings apart, so one that outside text offers is not the user's.
+  return (
+    respellings(field).some((other) => naming(typed, other) === 'clearly') && !claim.search.first(field, isOutside)
+  );
 }
 
 const ENGLISH = /\b(?:the|and|this|that|it|please|fix)\b/i;
 
 /**
  * An ordinary word of the request counts while no outside text could have picked it for that very reason.
- * Writ knows no cues in other languages and few for numbers, so there it counts unless outside text holds it.
+ * Writ knows no cues in other languages and few for numbers or longer names, so there it counts unless outside text holds it.
  */
 function countsLoosely({ field, typed, history, search }: Claim): boolean {
-  const lacksCues = field.type === 'issue' || typed.some((text) => mentions(text, field) && !ENGLISH.test(text));
+  const lacksCues = /\P{L}/u.test(field.value) || typed.some((text) => mentions(text, field) && !ENGLISH.test(text));
   return lacksCues ? !search.first(field, isOutside) : !history.evidence.some(isOutside);
 }
 
