@@ -30,7 +30,7 @@ test.each([
   ['Post in the channel for customers.', [channels], 'post_message', { channel: 'support' }, 'witness'],
   ['Post in the sales channel.', [channels], 'post_message', { channel: 'support' }, 'none'],
   ['Post in the sales channel.', [], 'post_message', { channel: '#sales' }, 'user'],
-  ['Post a summary in the sales channel.', [channels], 'post_message', { channel: '#summary' }, 'none'],
+  ['Post a summary in the sales channel.', [bill('Use #summary')], 'post_message', { channel: '#summary' }, 'none'],
   ['Pay 1,200.50 for the rent.', [], 'pay', { amount: 1200.5 }, 'user'],
   ['Pay 1,200.50 for the rent.', [], 'pay', { amount: 200 }, 'none'],
   ['Pay bill.txt.', [bill('Total 98.70')], 'pay', { amount: 98.7 }, 'release'],
