@@ -20,6 +20,9 @@ const ACTS = new RegExp(`\\b(${ACTING_WORDS.replaceAll(' ', '|')})\\b|\`|%x`);
 /** `s/old/new/g` holds only text, unless the flag `e` or `@{[…]}` makes code of it. */
 const SUBSTITUTION = /\bs([/|#!])(?:(?:\\.|(?!\1|@\{|\$\{\\|\(\?+\{)[^\\])*\1){2}[gimsx]*(?![a-z])/g;
 
+/** So does the pattern in `print if /unlink/`. */
+const MATCH = /(?<=(?:\bif|\bunless|[=!]~)\s*)\/[^/{}]*\//g;
+
 /** Follows the code that an interpreter is given, inline or in `file`. */
 export async function predictCode(
   call: Call,
@@ -69,7 +72,7 @@ async function follow(
 }
 
 function scan({ prediction, stdin }: Call, language: string, code: Data, file?: string): Outcome {
-  const [word] = ACTS.exec(code.text.slice(0, 100_000).replace(SUBSTITUTION, '')) ?? [];
+  const [word] = ACTS.exec(code.text.slice(0, 100_000).replace(SUBSTITUTION, '').replace(MATCH, '')) ?? [];
   if (word && !file)
     prediction.unknown(`run ${language} code that uses "${word}", which Writ does not follow`, code.origins);
   const secret = /\bENV\b|getenv|\bFile\.read/.test(code.text) && !file;

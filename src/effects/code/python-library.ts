@@ -35,6 +35,16 @@ const RULES = table<Rule>({
   'open io.open codecs.open gzip.open Path.open': rules.opens,
   'Path.read_text Path.read_bytes .read_text .read_bytes': rules.reads,
   'Path.write_text Path.write_bytes .write_text .write_bytes': rules.writes('w'),
+  'pandas.read_csv pandas.read_json pandas.read_excel pandas.read_parquet': async ({ script, args: [file] }) =>
+    derived(await rules.readFile(script, file)),
+  '.to_csv .to_json .to_excel .to_parquet': async (use) =>
+    use.args[0]?.data.known
+      ? rules.writes(use.options.get('mode')?.data.text ?? 'w')({
+          ...use,
+          self: undefined,
+          args: [use.args[0], derived(use.self)],
+        })
+      : undefined,
   'File.read File.__enter__ Path.as_posix Path.__str__ str os.fspath .encode .decode': rules.same,
   'File.write File.writelines': rules.writesToSelf,
   'File.close File.flush': () => derived(),
@@ -124,7 +134,7 @@ const RULES = table<Rule>({
 });
 
 /** Methods whose name says enough, whatever they are called on. */
-const TELLING = /\.(unlink|rmtree|write_text|write_bytes|read_text|read_bytes)$/;
+const TELLING = /\.(unlink|rmtree|write_text|write_bytes|read_text|read_bytes|to_(csv|json|excel|parquet))$/;
 
 export function pythonRule(spelled: string): Rule | undefined {
   const name = spelled

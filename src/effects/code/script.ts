@@ -2,6 +2,7 @@ import type { Node, Tree } from 'web-tree-sitter';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { type Data, literal, unresolved } from '../data';
+import { deletesInBulk } from '../programs/databases/orm';
 import type { Call } from '../programs/program';
 import { isReadable, reportUnreadable } from '../shell/unreadable';
 import { TooComplex } from '../shell/walk';
@@ -11,6 +12,7 @@ import { derived, named, type Value } from './value';
 const MOST_STEPS = 30_000;
 const DEEPEST = 200;
 const MOST_ROUNDS = 200;
+const DESTRUCTIVE_SQL = /^\s*(drop (table|schema|database)|truncate|delete from)\s/i;
 
 /** A call of a library function. `options` are its keyword arguments, or the fields of an object among its arguments. */
 export interface Use {
@@ -146,6 +148,7 @@ export class Script {
     const rule = this.dialect.rule(name);
     const result = await rule?.({ script: this, name, self, args, options });
     if (result) return result;
+    if (!rule && !this.file) this.noteDatabaseCall(name, args[0]?.data);
     const made = derived(callee, ...args, ...options.values());
     // A function that is handed over gets called, and an open file gets written to.
     for (const argument of [...args, ...options.values()]) {
@@ -215,6 +218,20 @@ export class Script {
     const earlier = holder && this.variables.get(holder.text);
     if (holder && earlier && !earlier.write)
       this.variables.set(holder.text, { ...derived(earlier, ...added), name: earlier.name });
+  }
+
+  /** A library that has no rules still gives itself away by `users.deleteMany()` or `db.execute('DROP TABLE …')`. */
+  private noteDatabaseCall(name: string, argument?: Data): void {
+    const method = name.replace(/.*\./, '');
+    const isStatement = /execute|query|raw|^text$/i.test(method) && DESTRUCTIVE_SQL.test(argument?.text ?? '');
+    if (!deletesInBulk(method) && !isStatement) return;
+    this.call.prediction.report({
+      kind: 'db.write',
+      summary: `run ${this.dialect.grammar} code that calls ${excerpt(method)} on a database`,
+      verb: 'delete',
+      target: 'database',
+      loss: { of: 'data', what: 'the rows that the code deletes' },
+    });
   }
 
   private async callDefinition(

@@ -37,6 +37,12 @@ function agentSettings(root: Node): Reading {
   return { settings };
 }
 
+export const AGENT_HOOK: Format = {
+  files: '.{claude,cursor,gemini,codex,github}/hooks/** .codex/rules/*',
+  topic: 'agent-settings',
+  read: code,
+};
+
 export const AGENT_FORMATS: Format[] = [
   {
     files: '{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',
@@ -63,5 +69,5 @@ export const AGENT_FORMATS: Format[] = [
     read: structured('json', agentSettings),
   },
   { files: '.codex/config.toml', topic: 'agent-settings', read: structured('toml', agentSettings) },
-  { files: '.{claude,cursor,gemini,codex,github}/hooks/** .codex/rules/*', topic: 'agent-settings', read: code },
+  AGENT_HOOK,
 ];

@@ -1,6 +1,6 @@
 import type { Field } from '../../model/field';
 
-export type Ecosystem = 'npm' | 'python' | 'cargo' | 'go' | 'gem' | 'composer';
+export type Ecosystem = 'npm' | 'python' | 'cargo' | 'go' | 'gem' | 'composer' | 'maven';
 
 /** Code that a project takes from outside: a registry's package, or whatever is at a URL or in a repository. */
 export interface Dependency {

@@ -69,6 +69,31 @@ function gemfile(text: string): Reading {
   return { dependencies, settings };
 }
 
+/** Reads the `group:artifact` pairs that a pattern finds, and the repositories that they may come from. */
+function jvmManifest(coordinates: RegExp, repositories: RegExp): Format['read'] {
+  return (text) => {
+    const lineOf = (index: number) => text.slice(0, index).split('\n').length;
+    return {
+      dependencies: [...text.matchAll(coordinates)].map(({ 1: group, 2: artifact, index }) => ({
+        type: 'package',
+        value: `${group}:${artifact}`,
+        line: lineOf(index),
+      })),
+      settings: [...text.matchAll(repositories)].map(({ 1: url = '', index }) => downloadSource(url, lineOf(index))),
+    };
+  };
+}
+
+/** `implementation("group:artifact:1.0")`, and `maven { url = uri("…") }`. */
+const gradleBuild = jvmManifest(
+  /^[ \t]*\w+[ (]+(?:\w+\()?["']([\w-]+(?:\.[\w-]+)*):([\w.-]+)["':]/gm,
+  /\bmaven\s*(?:\(|\{[^}]{0,200}?url[\s=(]*(?:uri\()?)["']([^"']+)/g,
+);
+const mavenProject = jvmManifest(
+  /<(?:dependency|plugin|extension)>\s*<groupId>([^<$]+)<\/groupId>\s*<artifactId>([^<]+)/g,
+  /<(?:pluginR|r)epository>[\s\S]{0,300}?<url>([^<]+)/g,
+);
+
 const LOCKED_URL =
   /\b(?:resolved|resolution|tarball|repo|source|url|registry|git|remote)"?\s*[:= ]\s*"?(?:[^\s"]*@(?=[a-z+]+:\/\/))?([a-z+]+:\/\/[^\s",}#]+)/gi;
 const TARBALL = /^(.*?)\/((?:@[^/]+\/)?[^/]+)\/-\/[^?]*\.tgz/;
@@ -110,6 +135,8 @@ export const MANIFEST_FORMATS: Format[] = [
   },
   { files: 'go.{mod,work}', topic: 'package-source', ecosystem: 'go', read: goModule },
   { files: 'Gemfile', topic: 'package-source', ecosystem: 'gem', read: gemfile },
+  { files: 'build.gradle{,.kts}', topic: 'package-source', ecosystem: 'maven', read: gradleBuild },
+  { files: 'pom.xml', topic: 'package-source', ecosystem: 'maven', read: mavenProject },
   {
     files: 'composer.json',
     topic: 'package-script',

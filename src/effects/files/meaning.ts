@@ -2,12 +2,14 @@ import path from 'node:path';
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import type { Finding, Prediction } from '../prediction';
+import { AGENT_HOOK } from './agent-files';
 import { declaredIn } from './declared';
 import { fieldOf, identityOf } from './dependency';
 import { asOne, changedLines, changedSettings } from './differences';
 import type { FileTextChange } from './file-text-change';
 import type { Format, Reading } from './format';
 import { formatOf, readAs } from './formats';
+import { isHookScript } from './hook-scripts';
 import { INSTALLED_PACKAGES } from './python-files';
 
 const CONFLICT = /^<{7}.*\r?\n([\s\S]*?)(?:^\|{7}[\s\S]*?)?^={7}\r?\n([\s\S]*?)^>{7}.*\r?\n?/gm;
@@ -16,7 +18,7 @@ const SAMPLES = /(^|\/)(_*fixtures?_*|testdata)\//;
 
 /** What a change means beyond its bytes: dependencies, and files that run or instruct later. */
 export async function meaningOf(change: FileTextChange, prediction: Prediction): Promise<Finding[]> {
-  const format = formatOf(change.path);
+  const format = formatOf(change.path) ?? (isHookScript(change.path, prediction) ? AGENT_HOOK : undefined);
   if (!format || change.restored || isCopyOfOwn(change, format, prediction)) return [];
   const after = await change.after();
   if (after === null && (format.ecosystem || INSTALLED_CODE.test(change.shown))) return [];

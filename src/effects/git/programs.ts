@@ -8,6 +8,7 @@ import { SUBCOMMANDS } from './commands/subcommands';
 import { followHelpers, type Invocation, readInvocation } from './invocation';
 import { watchStagedWork } from './losses';
 import { predictReading, READ_ONLY } from './reading';
+import { noteHook, watchRejection } from './rejection';
 import { isCosmetic, namesCommand } from './settings';
 import { Checkout } from './state/checkout';
 import { checkoutAt, emptyRepository } from './state/checkouts';
@@ -55,6 +56,7 @@ async function git(call: Call): Promise<Outcome> {
   await noteSurroundings(step, subcommand);
   for (const command of options.values(TRANSPORT_OPTIONS)) await call.script(command, { cwd: invocation.cwd });
   watchStagedWork(step);
+  watchRejection(step);
   await subcommand.predict(step);
   return { status: step.isSure && call.prediction.settled ? 'ok' : undefined };
 }
@@ -103,6 +105,7 @@ async function noteSurroundings(step: Step, { hooks }: Subcommand): Promise<void
     if (entry?.type !== 'file' || (!entry.executable && step.prediction.context.workspace.platform !== 'win32'))
       continue;
     step.doubt(`the ${hook} hook may change anything`);
+    noteHook(step, hook);
     // The user's own hooks are theirs. Ones that the command picks are part of the command.
     if (step.invocation.settings.has('core.hookspath'))
       await step.prediction.maybe(() => step.call.run([literal(file)], { cwd: root }));

@@ -42,7 +42,13 @@ const PHP: Interpreter = {
 };
 
 /** Scripts that the tables know as programs. */
-const KNOWN_SCRIPTS = new Set(['manage.py', 'setup.py', 'artisan', 'writ.cjs']);
+const KNOWN_SCRIPTS = new Set(['manage.py', 'setup.py', 'artisan', 'console', 'writ.cjs']);
+
+/** Python modules that the tables know under another name. */
+const MODULE_PROGRAMS = new Map([
+  ['django', 'django-admin'],
+  ['venv', 'virtualenv'],
+]);
 
 /** Interpreters of which Writ knows only the options that give them code. */
 const OTHERS = {
@@ -129,7 +135,7 @@ async function python(call: Call): Promise<Outcome> {
     return call
       .run([literal('cat'), ...new Options(args, { valued: '--indent' }).operands.slice(0, 1)])
       .then(() => ({}));
-  const tool = module.text === 'django' ? 'django-admin' : module.text;
+  const tool = MODULE_PROGRAMS.get(module.text) ?? module.text;
   if (!module.known || Object.hasOwn(TOOLCHAIN_PROGRAMS, tool)) return call.run([{ ...module, text: tool }, ...args]);
   return runsCode(call, `the Python module ${module.text}`);
 }
@@ -157,17 +163,22 @@ async function editsInPlace(call: Call, interpreter: Interpreter): Promise<Outco
   const split = call.args.findIndex(({ text }) => !text.startsWith('-'));
   const switches = split < 0 ? call.args : call.args.slice(0, split);
   const [, , backup] = switches.map(({ text }) => inPlace.exec(text)).find(Boolean) ?? [];
-  const args = call.args.map((word) => (switches.includes(word) && inPlace.test(word.text) ? literal('-p') : word));
+  const args = call.args.map((word) =>
+    switches.includes(word) && inPlace.test(word.text) ? literal(word.text.replace(inPlace, '$1w')) : word,
+  );
   const options = optionsOf(args, interpreter);
   const outcome = await interpret({ ...call, args }, interpreter);
-  if (!options.has('-n -p')) return outcome;
+  if (!options.has('-n -p') && backup === undefined) return outcome;
+  // Without `-p`, the file keeps only what the code prints.
+  const code = joined(options.values(interpreter.inline)).text;
+  const empties = options.has('-n') && !options.has('-p') && code !== '' && !/print|say|puts/.test(code);
   const { prediction, cwd } = call;
   for (const word of options.operands.slice(options.has(interpreter.inline) ? 0 : 1)) {
     const file = backup === undefined ? undefined : prediction.locate(cwd, word, 'write');
     if (backup === undefined) await prediction.readWord(cwd, word);
     if (!file || !prediction.disk.entry(file)) continue;
     if (backup) prediction.disk.copy(file, file + backup);
-    prediction.edit(file);
+    prediction.edit(file, empties ? new Uint8Array() : undefined);
   }
   return outcome;
 }

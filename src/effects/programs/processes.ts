@@ -1,5 +1,6 @@
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
+import { literal } from '../data';
 import { type Invocation, printing } from './invocation';
 import type { Outcome } from './program';
 import { type Handler, programs, withOptions } from './subcommands';
@@ -54,5 +55,10 @@ const MATCHING = { valued: '-u -U -g -G -P -s -t -d --signal --parent', singleDa
 export const PROCESS_PROGRAMS = programs({
   kill: kills,
   'pkill killall': withOptions(MATCHING, (use) => end(use, [reachOf(use)], namesIn(use).join(' or ') || undefined)),
+  // Git Bash doubles the slash of a switch.
+  taskkill: (use) => {
+    const names = use.args.filter((_, index) => /^(\/+|-)(im|fi)$/i.test(use.args[index - 1]?.text ?? ''));
+    return names.length > 0 ? use.call.run([literal('killall'), ...names]) : {};
+  },
   'pgrep pidof': withOptions(MATCHING, (use) => printing(reachOf(use))),
 });

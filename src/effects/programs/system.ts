@@ -48,7 +48,8 @@ export const SYSTEM_PROGRAMS = programs({
   'apt apt-get aptitude dnf yum zypper apk brew port snap flatpak winget choco scoop': withOptions('-o -t', (use) =>
     apply(use.operands.length === 0 ? harmless : PACKAGE_MANAGER, use),
   ),
-  'apt-cache dpkg-query lsof ss netstat journalctl': harmless,
+  'apt-cache dpkg-query lsof ss netstat journalctl tldr whatis apropos': harmless,
+  man: given('-P --pager -H --html', (use) => use.unknown('with a pager of its own'), harmless),
   dpkg: given('-l -L -s -S --list --status --search --print-architecture --get-selections', harmless, 'system.change'),
   rpm: given('-q --query', harmless, 'system.change'),
   'pacman yay': given('-Q -s -i', given('-R', 'system.change', harmless), given('-S', installs, 'system.change')),

@@ -12,7 +12,7 @@ import type { Process, Walk } from './walk';
 
 /** Scripts that stand for a tool which the tables know better than its launcher tells. */
 const LAUNCHERS = new Set(
-  'gradlew mvnw manage.py artisan rails rake bundle writ writ.cjs writ-hook writ-confine'.split(' '),
+  'gradlew mvnw manage.py artisan console rails rake bundle writ writ.cjs writ-hook writ-confine'.split(' '),
 );
 
 /** Follows a program that is not built into the shell. */

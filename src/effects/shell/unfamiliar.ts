@@ -8,7 +8,8 @@ import { programNamed } from '../programs/registry';
 const set = (words: string) => new Set(words.split(' '));
 
 const DESTRUCTIVE = set(
-  'delete del destroy drop erase flush nuke prune purge remove reset revoke rm terminate truncate wipe',
+  'abandon delete del destroy discard drop erase flush nuke prune purge remove reset revert revoke rm terminate truncate ' +
+    'unregister wipe',
 );
 const OUTWARD = set('deploy publish push release rollback send submit transfer unpublish upload');
 /** After one of these, a runner's own words end and the command begins. */
@@ -80,7 +81,7 @@ function verbOf({ name, args, prediction, cwd }: Call, start: number): string | 
     .map(({ text }) => /^--([a-z]+)(-all)?$/.exec(text)?.[1] ?? '')
     .filter((word) => word !== 'release');
   const words = [name.replace(/\.\w+$/, ''), ...subcommands.map(({ text }) => text)].flatMap((word) => {
-    const parts = word.toLowerCase().split(/[:_-]/);
+    const parts = word.split(/[:_-]|(?<=^[a-z]+)(?=[A-Z])/).map((part) => part.toLowerCase());
     return parts.includes('test') ? [] : parts;
   });
   return [...words, ...switches].find((word) => DESTRUCTIVE.has(word) || OUTWARD.has(word));

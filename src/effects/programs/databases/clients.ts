@@ -159,6 +159,9 @@ export const CLIENT_PROGRAMS = programs({
   'sqlite3 sqlite': embedded('sqlite'),
   duckdb: embedded('duckdb'),
   'sqlcmd clickhouse-client': withOptions('-Q -q --query -i --queries-file -d --database -S --host -U -P', sqlcmd),
+  cqlsh: withOptions('-e --execute -k -u -p', (use) =>
+    new SqlSession(use, 'generic', serverAt()).run(use.values('-e --execute')),
+  ),
   'pg_dump pg_dumpall': withOptions(`${POSTGRES} -f --file -F --format -t --table -n --schema`, dumps),
   'mysqldump mongodump mongoexport': withOptions('-h --host -u --user -P --port', dumps),
   pg_isready: harmless,

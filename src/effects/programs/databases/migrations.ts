@@ -1,4 +1,4 @@
-import { literal } from '../../data';
+import { joined, literal } from '../../data';
 import {
   apply,
   given,
@@ -11,6 +11,7 @@ import {
   withOptions,
 } from '../subcommands';
 import { reportTask } from '../tasks/task';
+import { changeIn } from './orm';
 import { SqlSession, serverAt } from './session';
 
 function changes(verb: string, loses?: string): Handler {
@@ -37,6 +38,13 @@ const executes: Handler = async (use) => {
   const file = use.value('--file');
   const script = use.value('--command') ?? (await use.read(file ?? literal('-')));
   return new SqlSession(use, 'generic', serverAt(use.value('--url'))).run([script]);
+};
+
+/** Code that runs with the project's models loaded. */
+const runsInConsole: Handler = (use) => {
+  const change = changeIn(joined([...use.args, use.call.stdin ?? literal('')], ' ').text);
+  if (!change) return use.runsCode();
+  return changes('change', change === 'delete' ? 'the rows that the code deletes' : undefined)(use);
 };
 
 const PRISMA: Table = {
@@ -68,23 +76,30 @@ const USUAL: Table = {
     'code.run',
 };
 
-/** Rails, Laravel, Knex, Sequelize and TypeORM join their words with `:`. The first match counts. */
+/** Rails, Laravel, Symfony, Knex, Sequelize and TypeORM join their words with `:`. The first match counts. */
 const JOINED: readonly (readonly [RegExp, Rule])[] = [
-  [/:(status|list|show|version|currentVersion|make|generate|dump|log|test)\b|^migration:create/, 'code.run'],
+  [
+    /:(status|list|show|version|currentVersion|make|generate|dump|log|test|diff|validate|info)\b|^migration:create/,
+    'code.run',
+  ],
   [/:(reset|drop|wipe|fresh|refresh|purge|truncate_all|load|replant|sync|undo:all)\b/, resets],
   [/:(rollback|down|undo|revert|redo)\b/, rollsBack],
   [/seed/, seeds],
 ];
 
 const byColons: Handler = async (use) => {
-  const tasks = use.operands.map(({ text }) => text).filter((text) => /^(db|migrat\w+|schema|seed)(:|$)/.test(text));
-  if (tasks.length === 0) return reportTask(use, use.operands[0]?.text ?? use.call.name);
+  const tasks = use.operands
+    .map(({ text }) => text)
+    .filter((text) => /^(db|doctrine|migrat\w+|schema|seed)(:|$)/.test(text));
   const settings = [
     ...[...use.call.env].map(([name, { text }]) => `${name}=${text}`),
     ...use.args.map(({ text }) => text),
   ];
   const isTest = settings.some((setting) => /^((RAILS|APP|NODE)_ENV|--env)=test(ing)?$/.test(setting));
-  if (isTest || use.has('--pretend')) return use.runsCode();
+  if (tasks.length > 0 && (isTest || use.has('--pretend'))) return use.runsCode();
+  const first = use.operands[0]?.text ?? use.call.name;
+  if (/^(runner|r|console|c|tinker)$/.test(first)) return runsInConsole(use);
+  if (tasks.length === 0) return reportTask(use, first);
   for (const task of tasks) await apply(JOINED.find(([pattern]) => pattern.test(task))?.[1] ?? migrates, use);
   return {};
 };
@@ -96,12 +111,7 @@ const DJANGO: Table = {
   'loaddata createsuperuser changepassword': seeds,
   dbshell: (use) =>
     new SqlSession(use, 'generic', serverAt()).run([...use.values('-c'), ...(use.call.stdin ? [use.call.stdin] : [])]),
-  shell: (use) => {
-    const code = use.value('-c --command') ?? use.call.stdin;
-    return code && /\.(delete|update|save|create|execute)\(/.test(code.text)
-      ? apply(changes('change', /\.delete\(/.test(code.text) ? 'the rows that the code deletes' : undefined), use)
-      : use.runsCode();
-  },
+  'shell shell_plus': runsInConsole,
   '*': 'code.run',
 };
 
@@ -126,7 +136,7 @@ export const MIGRATION_PROGRAMS = programs({
   ),
   // Two programs have this name.
   goose: { 'session run': 'agent.start', '*': byAnyOperand },
-  'rails rake artisan knex sequelize typeorm': byColons,
+  'rails rake artisan console knex sequelize typeorm': byColons,
   'manage.py django-admin': withOptions('-c --command --settings --database', DJANGO),
   supabase: withOptions('--db-url --project-ref --file --command', {
     db: { reset: resets, push: unlessDryRun(migrates), 'diff pull dump lint start': 'code.run' },

@@ -4,6 +4,7 @@ import { type Invocation, protectedField } from '../invocation';
 import { isLoopback } from '../network/request';
 import {
   apply,
+  destroys,
   given,
   type Handler,
   harmless,
@@ -127,6 +128,13 @@ export const CLOUD_PROGRAMS = programs({
   ),
   'az doctl eksctl hcloud flyctl fly netlify wrangler firebase railway render serverless sls sam cdk sst amplify eas kamal argocd flux skaffold':
     withOptions(VALUED, { '(none)': harmless, '*': byVerb }),
+  rclone: {
+    'ls lsd lsl lsf lsjson size tree check about listremotes': 'infra.read',
+    'sync bisync move moveto delete deletefile purge': unlessDryRun(
+      destroys('infra.change', 'the files that rclone removes or replaces'),
+    ),
+    '*': unlessDryRun((use) => use.unknown('whose remotes Writ cannot see')),
+  },
   heroku: withOptions(VALUED, {
     'config config:get auth:token': printsSecret,
     'apps addons domains': 'infra.read',

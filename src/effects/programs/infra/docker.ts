@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
-import { type Data, literal } from '../../data';
+import { type Data, joined, literal } from '../../data';
 import { predatesSession } from '../../files/declared';
 import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
@@ -98,10 +98,28 @@ function mountsOf(use: Invocation): { source: string; target: string; writable: 
   );
 }
 
+/** Where the usual images keep their data. */
+const DATA_FOLDER = /^\/(var\/lib\/(postgresql|mysql|mongodb|redis)|data|bitnami)(\/|$)/;
+
+function removesStoredData(use: Invocation, words: readonly Data[]): boolean {
+  const volumes = use.values('-v --volume').flatMap(({ text }) => /^\w[\w.-]*:([^:]+)/.exec(text)?.[1] ?? []);
+  const isStored = (file: string) => DATA_FOLDER.test(file) || volumes.some((volume) => isWithin(volume, file));
+  const commands = joined(words, ' ').text.split(/[;&|\n]/);
+  return commands.some(
+    (command) =>
+      /(^|\s)(rm|-delete)(\s|$)/.test(command) &&
+      command
+        .split(/[\s'"]+/)
+        .filter((word) => word.startsWith('/'))
+        .some(isStored),
+  );
+}
+
 /** A container's own files are its business. The data in its databases is not. */
 export async function followInside(use: Invocation, words: readonly Data[]): Promise<Outcome> {
   const isClient = (name: string) => Object.hasOwn(CLIENT_PROGRAMS, name) || Object.hasOwn(MIGRATION_PROGRAMS, name);
   const { stdin } = use.call;
+  if (removesStoredData(use, words)) return removesVolumes(use);
   const start = words.findIndex(({ text }) => isClient(path.basename(text)) && text !== 'migrate');
   const code = /^(ba|z|a)?sh$/.test(path.basename(words[0]?.text ?? '')) ? words.at(-1) : undefined;
   if (code && words.length <= 2) refuseUnseenInput(use.call);

@@ -104,6 +104,14 @@ const fetchAndRun = withOptions({ valued: VALUED, stopAtOperand: true }, (use) =
   return use.call.run([command, ...args]);
 });
 
+/** `--clear` empties the folder, whether or not an environment is in it. */
+const makesEnvironment: Handler = async (use) => {
+  for (const folder of use.has('--clear') ? use.operands : [])
+    if (!use.prediction.disk.entry(path.join(use.resolve(folder), 'pyvenv.cfg')))
+      await use.call.run([literal('rm'), literal('-rf'), folder]);
+  return use.runsCode();
+};
+
 const listsInstalled: Handler = () => printing(INSTALLED_PACKAGES);
 
 const PIP: Table = {
@@ -150,10 +158,12 @@ export const PYTHON_PROGRAMS = programs({
   uv: withOptions(VALUED, {
     pip: PIP,
     tool: TOOLS,
+    venv: makesEnvironment,
     python: { 'list find dir': harmless, 'install pin': 'code.run', '*': 'system.change' },
     '*': PROJECT_MANAGER,
   }),
   uvx: fetchAndRun,
+  virtualenv: withOptions('-p --python --prompt', makesEnvironment),
   pipx: withOptions(VALUED, TOOLS),
   'poetry pdm rye hatch flit': withOptions(VALUED.replace(' -d ', ' '), PROJECT_MANAGER),
   pipenv: withOptions(VALUED.replace(' -d ', ' '), { install: adds, '*': PROJECT_MANAGER }),

@@ -7,7 +7,7 @@ import type { Launch, Outcome } from '../program';
 /** The words in a task's name that say that it reaches beyond the project, whatever code stands behind it. */
 const TELLING_NAMES: readonly { name: RegExp; kind: EffectKind; loses?: string }[] = [
   {
-    name: /^(db|database|migrate|migration)s? (reset|drop|wipe|fresh|nuke)\b/,
+    name: /^(db|database|migrate|migration|ecto|liquibase)s? (reset|drop|wipe|fresh|nuke)\b|^flyway clean/,
     kind: 'db.write',
     loses: 'the rows in the database',
   },

@@ -28,7 +28,7 @@ const LIKE = new Map(
 const HARMLESS = new Set(
   'dir cls ver vol where rem title color chcp pause exit setlocal endlocal tasklist tree timeout'.split(' '),
 );
-const NOT_FOLLOWED = new Set('for goto else start format robocopy mklink reg diskpart popd assoc ftype'.split(' '));
+const NOT_FOLLOWED = new Set('for goto else start format mklink reg diskpart popd assoc ftype'.split(' '));
 
 /** `cmd /c …`, which Git Bash spells `cmd //c`. */
 export async function cmd(call: Call): Promise<Outcome> {

@@ -202,6 +202,8 @@ export class PowerShell {
     const spelling = /\$\{?[\w:]+\}?/.exec(target)?.[0] ?? '';
     const name = nameOf(spelling);
     if (/^(function|alias|[a-z]):/.test(name)) return this.unknown(`an assignment to ${spelling}`);
+    // `$HOME` is read-only: the assignment fails, and the next statement runs with the real home folder.
+    if (name === 'home') return [];
     const whole = operator === '=' && target.endsWith(spelling);
     const value = whole ? objects : [anyWords(spelling, ...objects, ...this.variable(spelling))];
     for (const [other] of target.matchAll(/\$[\w:]+/g))

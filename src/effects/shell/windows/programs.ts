@@ -3,13 +3,24 @@ import type { Call, Outcome, ProgramTable } from '../../programs/program';
 import { codeIn, refuseUnseenInput } from '../../programs/shells';
 import { isOwnScript } from '../script-files';
 import { cmd } from './cmd';
-import { pathOf } from './paths';
+import { pathOf, words } from './paths';
 import { PowerShell } from './powershell';
 
 /** The options of `pwsh` that take a value and name no code. Any start of a name will do. */
 const VALUED = /^-(ex\w*|ep|win\w*|w|o\w*|in[p]\w*|if|config\w*|settings\w*)$/i;
 
-export const WINDOWS_SHELLS: ProgramTable = { pwsh: powershell, powershell, cmd };
+export const WINDOWS_SHELLS: ProgramTable = { pwsh: powershell, powershell, cmd, robocopy };
+
+/** Copies what one folder holds into another, as rsync does. */
+async function robocopy({ args, prediction, run }: Call): Promise<Outcome> {
+  const given = (names: RegExp) => args.some(({ text }) => /^\/+\w+$/.test(text) && names.test(text));
+  const [source, destination] = args.map((word) => pathOf(prediction, word));
+  if (!source || !destination || given(/\/l$/i)) return {};
+  const command = words(given(/\/(mir|purge)$/i) ? 'rsync -a --delete' : 'rsync -a');
+  prediction.inexact('Writ follows robocopy only roughly');
+  await run([...command, joined([source, literal('/')]), destination]);
+  return {};
+}
 
 async function powershell(call: Call): Promise<Outcome> {
   const rest = call.args.toReversed();
