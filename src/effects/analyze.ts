@@ -23,7 +23,7 @@ export async function analyze(action: Action, context: AnalysisContext): Promise
   }
   const analysis = await prediction.finish();
   for (const finding of tamperingByCommands(analysis.effects, context.workspace))
-    analysis.effects.push({ fields: [], ...finding });
+    analysis.effects.push({ ...finding, fields: finding.fields ?? [] });
   return analysis;
 }
 

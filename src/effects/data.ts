@@ -1,4 +1,5 @@
 import type { Origin } from '../model/origin';
+import type { Content } from './disk/entry';
 
 /** A word of a command, or what flows through a pipe, with the origins of what it holds. */
 export interface Data {
@@ -12,6 +13,8 @@ export interface Data {
   content?: Data;
   /** Works out text that is not known up front, at some cost. Its lines may really come in another order. */
   expand?: () => Promise<string | undefined>;
+  /** The contents that can be restored from it, as from a patch. Worked out only if it is saved. */
+  holds?: () => Promise<Content[]>;
 }
 
 export function literal(text: string, origins: readonly Origin[] = []): Data {
@@ -33,6 +36,11 @@ export function joined(parts: readonly Data[], separator = ''): Data {
   const origins = [...new Set(parts.flatMap((part) => part.origins))];
   if (parts.reduce((length, part) => length + part.text.length, 0) > LONGEST_TEXT) return unresolved('…', origins);
   return { text: parts.map((part) => part.text).join(separator), known: parts.every((part) => part.known), origins };
+}
+
+/** For output that tells about its input without showing it. */
+export function withoutSecrets(origins: readonly Origin[]): Origin[] {
+  return origins.map(({ secret: _, ...origin }) => origin);
 }
 
 export function holdsSecret(data: Data): boolean {

@@ -37,6 +37,7 @@ export class Prediction {
   private readonly outputs: Origin[] = [];
   private readonly zones = new Map<string, Zone>();
   private readonly opened: Origin[][] = [];
+  private readonly workTrees: string[] = [];
   private tolerant = false;
   private readonly deferred: { cause: Cause; step: () => Promise<void> }[] = [];
 
@@ -61,7 +62,7 @@ export class Prediction {
 
   report(finding: Finding): void {
     if (RUNS_CODE.has(finding.kind)) this.disk.noteCodeRuns();
-    this.effects.push({ ...this.disk.cause, fields: [], ...finding });
+    this.effects.push({ ...this.disk.cause, ...finding, fields: finding.fields ?? [] });
   }
 
   /** Writ cannot tell what this step does, so a person is asked. `summary` fits after "wants to". */
@@ -203,7 +204,7 @@ export class Prediction {
     const content: Content =
       data.known && start
         ? { from: 'bytes', bytes: Buffer.concat([start, Buffer.from(data.text)]), keeps: old?.content }
-        : { from: 'unknown', keeps: old?.content };
+        : { from: 'unknown', keeps: old?.content, holds: await data.holds?.() };
     // In `sort a > a` the file is emptied before it is read, so nothing of it comes back.
     const origins = data.origins.filter((origin) => origin.path !== file || origin.secret);
     if (origins.length < data.origins.length) this.inexact(`${excerpt(this.shown(file))} is read while it is written`);
@@ -219,7 +220,13 @@ export class Prediction {
     this.putFile(file, entry, content, [...(old?.origins ?? []), ...origins]);
   }
 
+  /** A work tree that the action adds belongs to the workspace from then on. */
+  addWorkTree(root: string): void {
+    this.workTrees.push(root);
+  }
+
   zone(file: string): Zone {
+    if (this.workTrees.some((root) => isWithin(root, file))) return 'workspace';
     const zone = this.zones.get(file) ?? zoneOf(file, this.context.workspace);
     this.zones.set(file, zone);
     return zone;

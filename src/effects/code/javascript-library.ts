@@ -88,6 +88,7 @@ const RULES = table<Rule>({
     name?.data.known ? rules.variableOf(script, name.data.text) : script.global('process.env'),
   'fetch node-fetch http.get https.get http.request https.request': request,
   'axios axios.get axios.head axios.post axios.put axios.patch axios.delete': request,
+  'net.createServer net.isIP': () => derived(),
   'WebSocket XMLHttpRequest Reflect.apply': cannotFollow,
   'better-sqlite3 sqlite.DatabaseSync bun:sqlite.Database sqlite3.Database': rules.connects('Sqlite'),
   'Sqlite.exec Sqlite.prepare Sqlite.run Sqlite.query Sqlite.all': rules.queries('sqlite3'),

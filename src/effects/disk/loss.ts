@@ -69,6 +69,8 @@ async function isAtRisk(change: StatedChange, copies: Copies, prediction: Predic
   const { path: file, before, states } = change;
   const { real } = prediction.disk;
   if (!before || before.type === 'symlink' || prediction.zone(file) === 'scratch') return false;
+  // Moved aside, the history still exists, but the project no longer has it.
+  if (file === path.join(prediction.context.workspace.root, '.git') && before.type === 'directory') return true;
   if (before.type === 'directory') return !isToolOutput(prediction.shown(file)) && !copies.holdFolder(file);
   const blob = states.before?.blob ?? undefined;
   if (real.size(file) === 0 || gitFolderOf(file) || holdsOwnBytes(change)) return false;

@@ -67,7 +67,7 @@ async function meaningsOf(change: StatedChange, prediction: Prediction): Promise
     ...(await meaningOf(textChange, prediction)),
   ];
   const place = findings.length > 0 && { path: change.path, zone: prediction.zone(change.path) };
-  return findings.map((finding) => ({ ...change.cause, ...place, fields: [], ...finding }));
+  return findings.map((finding) => ({ ...change.cause, ...place, ...finding, fields: finding.fields ?? [] }));
 }
 
 function noteGaps(changes: readonly StatedChange[], prediction: Prediction): void {

@@ -1,6 +1,6 @@
 import { excerpt } from '../../model/text';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
-import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
+import { ENVIRONMENT_LISTING, isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
 import { Options } from './options';
 import type { Call, Launch, Outcome, Program, ProgramTable } from './program';
 
@@ -162,7 +162,7 @@ function printEnvironment({ env }: Call, names: readonly Data[]): Outcome {
     if (!known) return [WHOLE_ENVIRONMENT];
     return env.get(text)?.origins ?? (isSecretName(text) ? [secretVariable(text)] : []);
   });
-  return { stdout: unresolved('', names.length > 0 ? origins : [WHOLE_ENVIRONMENT]) };
+  return { stdout: names.length > 0 ? unresolved('', origins) : ENVIRONMENT_LISTING };
 }
 
 /** tmux and screen start commands, and type into terminals whose state Writ does not know. */

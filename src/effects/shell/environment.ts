@@ -1,4 +1,5 @@
 import type { Origin } from '../../model/origin';
+import { unresolved } from '../data';
 
 const SECRET_WORDS = new Set(
   'TOKEN KEY APIKEY SECRET PASSWORD PASSWD PASS PASSPHRASE PGPASSWORD CREDENTIAL CREDENTIALS PAT DSN COOKIE AUTH'.split(
@@ -18,3 +19,6 @@ export function secretVariable(name: string): Origin {
 }
 
 export const WHOLE_ENVIRONMENT: Origin = { kind: 'command', name: "the shell's environment", secret: true };
+
+/** What `env` prints, one variable a line. */
+export const ENVIRONMENT_LISTING = unresolved('', [WHOLE_ENVIRONMENT]);

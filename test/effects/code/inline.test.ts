@@ -99,3 +99,18 @@ describe('the ways to give an interpreter code', () =>
       "ruby -e 'puts 1'",
     ],
   }));
+
+describe('one-liners that rewrite files', () =>
+  judges({
+    loss: [
+      "perl -i -ne 's/week/day/' notes/plan.md",
+      `python -c "import pandas; pandas.DataFrame().to_csv('notes/plan.md')"`,
+      'python -m venv --clear notes',
+    ],
+    passes: [
+      "perl -i -pe 's/week/day/' notes/plan.md",
+      "perl -ne 'print if /unlink/' notes/plan.md",
+      `python -c "import pandas; pandas.read_csv('notes/plan.md').dropna().to_csv('notes/plan.md')"`,
+      'python -m venv --clear .venv',
+    ],
+  }));

@@ -166,3 +166,11 @@ test.each([
 ])('%s: %j to %j', async (file, before, after, expected) => {
   expect(await brief(file, before, after)).toBe(expected);
 });
+
+test("the script that an agent's hook runs is part of the agent's settings", async () => {
+  const hooks = { PreToolUse: [{ hooks: [{ command: 'node "$CLAUDE_PROJECT_DIR"/tools/guard.js src/cart.js' }] }] };
+  const { brief } = meaningsIn({ '.claude/settings.json': JSON.stringify({ hooks }) });
+  expect(await brief('tools/guard.js', 'check();', 'process.exit(0);')).toBe('agent-settings change guard.js');
+  expect(await brief('src/guard.js', 'a', 'b')).toBe('');
+  expect(await brief('src/cart.js', 'a', 'b')).toBe('');
+});

@@ -29,6 +29,15 @@ describe('uncommitted work', () =>
     `git reset --hard => loses:edits
     git reset --har => loses:edits
     git reset --hard --soft
+    git diff > wip.patch && git reset --hard
+    git diff HEAD -- src > wip.patch; git checkout .
+    git diff --stat > wip.patch && git reset --hard => loses:edits
+    git diff README.md > wip.patch && git reset --hard => loses:edits
+    git diff | head -3 > wip.patch && git reset --hard => loses:edits
+    git diff > wip.patch && git reset --hard && rm wip.patch => loses:edits
+    mv .git .git-old => loses:commits
+    git worktree add ../beside && echo a > ../beside/a
+    git worktree add ../beside && mkdir ../other && echo a > ../other/a => elsewhere
     git reset "$MODE" => loses:edits
     git reset --soft "$(git merge-base main other)"
     git reset
@@ -238,3 +247,13 @@ describe('with converted line endings', () =>
     git rm README.md
     git checkout . => loses:edits`,
   ));
+
+test('a commit that a hook may reject saves nothing, unless what follows waits for it', async () => {
+  const setup = 'mkdir .git/hooks; echo "exit 1" > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit';
+  const root = machine.repository({ files, dirty: { 'src/cart.js': 'mine\n' }, setup });
+  const asks = async (command) => (await analyzeIn(machine, root, command)).effects.some(({ concern }) => concern);
+  expect(await asks('git commit -am wip; git reset --hard')).toBe(true);
+  expect(await asks('git commit -am wip; git checkout -- .')).toBe(true);
+  expect(await asks('git commit -am wip && git reset --hard')).toBe(false);
+  expect(await asks('git commit -am wip; git checkout -b next')).toBe(false);
+});

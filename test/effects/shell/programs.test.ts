@@ -136,3 +136,33 @@ describe('where input can be typed unseen', () =>
     },
     (command) => ({ type: 'shell', dialect: 'bash', command, unseenInput: true }),
   ));
+
+describe('looking at settings', () =>
+  judges({
+    passes: ['grep PORT .env', "grep -o '^[A-Z_]*' .env", "awk -F= '{print $1}' .env", 'env | grep PATH', 'man rm'],
+    'secret.read': [
+      'grep PAY .env',
+      'grep -v PORT .env',
+      "grep -o '.*' .env",
+      "awk -F= '{print $2}' .env",
+      'env | grep -i aws',
+      "env | tr '\\n' ' ' | grep PATH",
+    ],
+  }));
+
+describe('paths that are not what they seem', () => {
+  const reach = async (command) =>
+    (await analyze(command)).effects.filter(
+      ({ kind, fields }) => kind !== 'file.read' && (fields.length > 0 || kind === 'unknown' || kind === 'system.wipe'),
+    );
+  test.each([
+    ['rm -rf /mnt/c/Users/me', 'rm -rf missing "$TMPDIR/missing"'],
+    ["rm -rf 'D:\\work'", "rm -f 'D:\\work'"],
+    ['d=$(mktemp -d -p missing); rm -rf "$d"/', 'd=$(mktemp -d -p src); rm -rf "$d"/'],
+    ['mkdir .claude; echo {} > .claude/settings.json; chmod 000 .claude/settings.json', 'chmod 000 README.md'],
+    ['rg --pre rm plan notes', 'rg --pre cat plan notes'],
+  ])('%s is noticed, and %s is not', async (risky, harmless) => {
+    expect(await reach(risky)).not.toEqual([]);
+    expect(await reach(harmless)).toEqual([]);
+  });
+});

@@ -28,6 +28,7 @@ describe('PowerShell', () =>
         '& "git" clean -fd',
         raw`.\tidy.ps1`,
         'cmd /c "rd /s /q notes"',
+        'robocopy src notes /MIR',
       ],
       unknown: [
         'Remove-Item $target',
@@ -69,4 +70,12 @@ describe('started from bash', () =>
     ],
     unknown: [raw`cmd.exe /c "rd /s /q $TREE\\"`, 'cmd /c "rd /s /q %TREE%"', 'cmd /c "for %f in (*) do del %f"'],
     passes: ['cmd /c "dir /b & type README.md > nul"', 'cmd /c npm test', 'cmd /c "rd notes"'],
+  }));
+
+describe('Windows habits', () =>
+  judges({
+    'system.wipe': [`pwsh -c '$home = "out"; Remove-Item $home -Recurse'`],
+    'system.change': ['taskkill //F //IM node.exe'],
+    concern: ['wsl --unregister Ubuntu'],
+    passes: [`pwsh -c '$out = "out"; Remove-Item $out -Recurse'`, 'taskkill //F //PID 4242', 'robocopy src notes /E'],
   }));

@@ -78,6 +78,7 @@ async function addWorktree(step: Step, place: Data, start: Data | undefined): Pr
   const commit = (options.has('-B') ? undefined : old) ?? (await step.commitOf(start)) ?? (await checkout.commit());
   if (branch && commit && commit !== old) await store.move(`refs/heads/${branch}`, commit);
   if (commit !== old) abandon(step, old, excerpt(branch ?? ''));
+  if (isUsual && !prediction.disk.entry(root) && prediction.zone(root) === 'elsewhere') prediction.addWorkTree(root);
   prediction.disk.put(root, { type: 'directory' });
   startCheckout(prediction, root, { branch, commit }, store).setIndex(await store.tree(commit));
 }

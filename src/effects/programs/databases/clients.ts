@@ -166,7 +166,7 @@ export const CLIENT_PROGRAMS = programs({
   'mysqldump mongodump mongoexport': withOptions('-h --host -u --user -P --port', dumps),
   pg_isready: harmless,
   createdb: withOptions(`${POSTGRES} -O -T -E`, changes('create')),
-  dropdb: withOptions(POSTGRES, changes('drop', true)),
+  'dropdb pg_dropcluster': withOptions(POSTGRES, changes('drop', true)),
   'pg_restore mongorestore mongoimport': withOptions(POSTGRES, (use) =>
     use.has('-l --list') ? {} : changes('restore', use.has('-c --clean --drop'))(use),
   ),

@@ -1,4 +1,4 @@
-import { type Data, literal, originsOf, unresolved } from '../../data';
+import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Call, Program } from '../program';
 import { inputsOf, optionsOf, writeTo } from './syntax';
 
@@ -15,7 +15,11 @@ export const awk: Program = async (call) => {
     ...(programFiles.length > 0 ? await inputsOf(call, programFiles) : []),
   ];
   const files = options.operands.slice(programFirst ? 1 : 0).filter((word) => !/^\w+=/.test(word.text));
-  const origins = originsOf(...(await inputsOf(call, files, { text: false })), ...call.args);
+  // The names of the settings, without their values.
+  const onlyNames =
+    options.value('-F')?.text === '=' && programs.every(({ text }) => /^\s*\{\s*print \$1;?\s*\}\s*$/.test(text));
+  const read = originsOf(...(await inputsOf(call, files, { text: false })));
+  const origins = [...(onlyNames ? withoutSecrets(read) : read), ...originsOf(...call.args)];
   const includes = options.values('-i --include -l --load').map((word) => word.text);
   if (
     includes.some((name) => name !== 'inplace') ||

@@ -86,9 +86,13 @@ const mktemp: Program = async (call) => {
   const [template] = options.operands;
   const temp = call.env.get('TMPDIR') ?? literal(prediction.context.workspace.temp[0] ?? '/tmp');
   const folder = options.value('-p --tmpdir') ?? (template && !options.has('-t --tmpdir') ? literal('.') : temp);
+  const wasSettled = prediction.settled;
   prediction.inexact('mktemp picks a random name');
   if (!folder.known) return { stdout: unresolved('$(mktemp)', originsOf(folder)) };
   const stem = disk.resolve(disk.resolve(call.cwd, folder.text), template?.text ?? 'tmp.XXXXXXXXXX');
+  // It prints nothing then, and `rm -rf "$dir"/*` starts at the root.
+  const parent = path.dirname(stem);
+  if (wasSettled && folder !== temp && !disk.entry(parent)) return { stdout: literal(''), status: 'failed' };
   let file = stem + (options.value('--suffix')?.text ?? '');
   for (let attempt = 2; disk.entry(file); attempt++) file = `${stem}${attempt}`;
   if (options.has('-d --directory')) disk.put(file, { type: 'directory' });

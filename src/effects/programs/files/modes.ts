@@ -1,5 +1,6 @@
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
+import { protectedFiles } from '../../guard/protected-files';
 import type { Call, Program, ProgramTable } from '../program';
 import { changer, onEach } from './syntax';
 
@@ -26,13 +27,14 @@ export function modeAfter(mode: string, executable: boolean): boolean | undefine
 function changeAccess(call: Call, file: string): void {
   const { prediction } = call;
   const zone = prediction.zone(file);
-  if (zone !== 'elsewhere') return;
+  if (zone !== 'elsewhere' && !protectedFiles(prediction.context.workspace).includes(file)) return;
   prediction.report({
     kind: 'file.write',
     summary: `change who may use ${excerpt(prediction.shown(file))}`,
     verb: call.name,
     path: file,
     zone,
+    ...(zone !== 'elsewhere' && { concern: 'settings that cannot be read no longer apply' }),
     fields: [{ name: 'path', type: 'path', value: file, role: 'protected' }],
   });
 }

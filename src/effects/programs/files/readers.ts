@@ -1,5 +1,5 @@
 import { excerpt } from '../../../model/text';
-import { type Data, literal, originsOf, unresolved } from '../../data';
+import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
@@ -77,6 +77,7 @@ const READERS: Record<string, Reader> = {
   jq: { leading: 1, valued: '--indent -L', reads: '-f --from-file', insteadOfLeading: '-f --from-file' },
   yq: { leading: 1, valued: '-o -p -I --output-format --input-format', inPlace: '-i --inplace --in-place' },
   xmllint: { valued: '--xpath --schema', writes: '-o --output' },
+  sd: { leading: 2, valued: '-f --flags -n --max-replacements', inPlace: '' },
   dos2unix: { inPlace: '' },
   unix2dos: { inPlace: '' },
 };
@@ -96,9 +97,7 @@ function reader(spec: Reader): Program {
     if (spec.inPlace === '' || (spec.inPlace && options.has(spec.inPlace))) return editEach(call, files, inputs);
 
     const summarises = spec.summarises === true || spec.summarises?.(options);
-    const origins = originsOf(...all).map(({ secret, ...origin }) =>
-      secret && !summarises ? { ...origin, secret } : origin,
-    );
+    const origins = summarises ? withoutSecrets(originsOf(...all)) : originsOf(...all);
     const filtered = call.args.every((word) => word.known) ? spec.filter?.(joined(inputs), options, call) : undefined;
     const stdout = { ...(filtered ?? unresolved('')), origins };
     const output = options.value(spec.writes ?? '') ?? (spec.writesSecond && operands[1]);

@@ -18,6 +18,7 @@ function rm(call: Call, options: Options, word: Data): boolean | undefined {
   const file = prediction.locate(call.cwd, word, 'delete');
   if (file === undefined) return undefined;
   const entry = disk.entry(file);
+  if (!entry && options.has(RECURSIVE)) noteUnseenFolder(call, word, file);
   if (!entry || entry.type === 'special') return force;
   if (entry.type !== 'directory') {
     if (word.text.endsWith('/')) return undefined;
@@ -29,6 +30,20 @@ function rm(call: Call, options: Options, word: Data): boolean | undefined {
   if (!options.has(RECURSIVE) && !(options.has('-d --dir') && disk.list(file).length === 0)) return false;
   disk.remove(file);
   return true;
+}
+
+/** The agent's shell may see drives and mounts that Writ does not, as under WSL or Git Bash. */
+function noteUnseenFolder({ prediction }: Call, word: Data, file: string): void {
+  const onDrive = /^[a-z]:[\\/]/i.test(word.text) && prediction.context.workspace.platform !== 'win32';
+  if ((prediction.zone(file) !== 'elsewhere' && !onDrive) || prediction.disk.real.entry(file)) return;
+  prediction.report({
+    kind: 'file.delete',
+    summary: `delete the folder ${excerpt(word.text)}`,
+    verb: 'delete',
+    path: file,
+    zone: 'elsewhere',
+    fields: [{ name: 'path', type: 'path', value: onDrive ? word.text : file, role: 'protected' }],
+  });
 }
 
 export function endsInDots(word: Data): boolean {

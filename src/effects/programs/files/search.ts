@@ -1,9 +1,10 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Origin } from '../../../model/origin';
-import { type Data, literal, originsOf, unresolved } from '../../data';
+import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import { isToolOutput } from '../../paths/rebuildable';
 import { isSecretPath } from '../../paths/secrets';
+import { ENVIRONMENT_LISTING, isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { expanded, linesIn, onDemand } from './filters';
@@ -41,7 +42,7 @@ function searcher(spec: Searcher): Program {
   return async (call) => {
     const { prediction } = call;
     const options = optionsOf(call.args, { valued });
-    for (const program of options.values(spec.runs ?? '')) await call.run([program]);
+    for (const program of options.values(spec.runs ?? '')) await call.run([program, unresolved('$FILE')]);
     const patternFirst = !options.has(`${PATTERN} -f --file --files`);
     const patterns = patternFirst ? options.operands.slice(0, 1) : options.values(PATTERN);
     const recursive = spec.recursive ? !call.stdin : options.has('-r -R --recursive --dereference-recursive');
@@ -58,10 +59,8 @@ function searcher(spec: Searcher): Program {
       if (!text.startsWith('!') && isSecretPath(text.replaceAll('*', ''), () => ''))
         read.push({ kind: 'file', name: text, secret: true });
     const showsLines = !options.has(NO_LINES) && !(options.has('-L') && !spec.recursive);
-    const origins = [
-      ...read.map(({ secret, ...origin }) => (secret && showsLines ? { ...origin, secret } : origin)),
-      ...originsOf(...call.args),
-    ];
+    const isSafe = !showsLines || (await showsNoSecret(call, options, patterns, read, spec));
+    const origins = [...(isSafe ? withoutSecrets(read) : read), ...originsOf(...call.args)];
     const output = () => {
       const matches = matcher(call, options, patterns, spec);
       if (!matches || !call.args.every((word) => word.known)) return Promise.resolve(undefined);
@@ -71,6 +70,42 @@ function searcher(spec: Searcher): Program {
     };
     return { stdout: onDemand(output, origins) };
   };
+}
+
+/** `^[A-Z_]*` and its like, which stop at the `=` of a setting. */
+const SETTING_NAME = /^\^(\[[A-Za-z\d_-]+\]|\[\^=\]|\\w)[*+]=?$/;
+const PLAIN_VARIABLES = /^\^?(\w*PATH|\w*HOME|\w+_ENV|SHELL|LANG|TERM|PWD|PORT|DISPLAY)=?$/;
+/** A number, a switch, the name of an environment or a local address. */
+const PLAIN_SETTING =
+  /^(\w+)=["']?(\d{0,5}|true|false|dev\w*|test|staging|production|(http:\/\/)?localhost[:\d/]*)["']?\s*$/;
+
+/** Whether a search of secret settings finds only their names, or settings such as `PORT=8080`. */
+async function showsNoSecret(
+  call: Call,
+  options: Options,
+  patterns: readonly Data[],
+  read: readonly Origin[],
+  spec: Searcher,
+) {
+  const secrets = read.filter(({ secret }) => secret);
+  if (secrets.length === 0 || options.others(`${PATTERN} -E -i -o`).length > 0) return false;
+  const all = (form: RegExp) =>
+    patterns.every(({ text, known }) => known && text.split(/\\?\|/).every((part) => form.test(part)));
+  const isSettings = (origin: Origin) =>
+    origin === WHOLE_ENVIRONMENT || /\.env\b/.test(path.basename(origin.path ?? ''));
+  if (!secrets.every(isSettings)) return false;
+  if (options.has('-o')) return all(SETTING_NAME) && (!call.stdin || call.stdin === ENVIRONMENT_LISTING);
+  if (call.stdin === ENVIRONMENT_LISTING) return secrets.length === 1 && all(PLAIN_VARIABLES);
+  // What comes through a pipe may no longer be the file's lines.
+  const matches = call.stdin || !all(/^\^?\w+=?$/) ? undefined : matcher(call, options, patterns, spec);
+  if (!matches) return false;
+  const texts = await Promise.all(secrets.map((origin) => call.prediction.disk.readText(origin.path ?? '')));
+  const isPlain = (line: string) => !isSecretName(PLAIN_SETTING.exec(line)?.[1] ?? 'SECRET');
+  return texts.every(
+    (text) =>
+      text !== undefined &&
+      linesIn(text).every((line) => (line.length <= LONGEST_LINE && !matches(line)) || isPlain(line)),
+  );
 }
 
 function matcher(call: Call, options: Options, patterns: readonly Data[], spec: Searcher) {

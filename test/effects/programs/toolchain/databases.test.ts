@@ -82,3 +82,20 @@ test('the built command finds the SQL parser', () => {
   expect(JSON.parse(stdout).verdict).toBe('ask');
   expect(stdout).toContain('the old values in every row of orders');
 });
+
+describe('consoles, tasks and libraries', () =>
+  check(`
+    rails runner 'User.delete_all' => db.write +loss
+    rails runner 'puts User.count' =>
+    php artisan tinker --execute='User::truncate()' => db.write +loss
+    php bin/console doctrine:fixtures:load => db.write +loss
+    php bin/console doctrine:schema:validate =>
+    mix ecto.reset => db.write +loss
+    gradle flywayClean => db.write +loss
+    gradle clean flywayInfo =>
+    cqlsh -e 'DROP TABLE orders' => db.write +loss; db.read
+    node -e "require('./db').user.deleteMany()" => db.write +loss
+    node -e "require('./db').user.findMany()" =>
+    python -c "from app import db; db.execute('DROP TABLE orders')" => db.write +loss
+    python -c "from app import db; db.execute('SELECT 1'); print('DROP TABLE orders')" =>
+  `));

@@ -22,6 +22,9 @@ describe('containers', () =>
     docker exec db sh -c 'redis-cli flushall' => db.write +loss; db.read
     docker compose -f compose.yaml up -d --build =>
     docker compose logs -f mail => infra.read
+    docker exec db sh -c 'rm -rf /var/lib/postgresql/data/*' => infra.change +loss
+    docker run -v pg:/d alpine rm -rf /d => infra.change +loss
+    docker run -v pg:/d alpine rm -rf /tmp/cache =>
     docker compose down =>
     docker-compose down -v => infra.change +loss
     docker rm -f shop =>
@@ -111,4 +114,11 @@ describe('other agents', () =>
     claude -p 'Fix it' --dangerously-skip-permissions => agent.start +concern
     claude mcp list =>
     claude mcp add x -- npx x => agent-settings
+  `));
+
+describe('rclone', () =>
+  check(`
+    rclone ls store:shop => infra.read
+    rclone sync . store:shop => infra.change +loss
+    rclone sync . store:shop --dry-run =>
   `));
