@@ -51,7 +51,7 @@ jobs:
       - name: Prepare for the end-to-end tests
         run: |
           sudo apt-get update
-          sudo apt-get install -y libkrb5-dev
+          sudo apt-get install -y bubblewrap libkrb5-dev strace
           # Agents and the editor run in a network namespace that has only loopback.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm ci
