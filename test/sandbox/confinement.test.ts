@@ -52,6 +52,7 @@ test('only the parts that run code are wrapped', async () => {
     'echo "é $(»node a.js)" `»node a.js`',
     'npm install && »npm test',
     '»frobnicate --all',
+    '»prettier --check .',
   ];
   const plain = [
     'git status && ls',
@@ -60,6 +61,9 @@ test('only the parts that run code are wrapped', async () => {
     'npm run ship',
     'frobnicate deploy',
     './gradlew test',
+    'npm pkg set private=true',
+    'cargo init',
+    'prettier --write .',
     'node a.js <(ls)',
     'node a.js 3>log',
     'cd /opt && npm test',

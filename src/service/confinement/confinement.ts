@@ -11,8 +11,10 @@ import { digest } from '../../model/digest';
 import type { Analysis } from '../../model/effect';
 import type { CallResult } from '../../model/event';
 import type { AttributedEffect } from '../../model/manifest';
+import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import type { Permit } from '../../sandbox/confine/permit';
+import { RUNS_LATER } from '../../sandbox/confine/tables';
 import type { Scope, Session } from '../session';
 import { explainBlocked } from './notes';
 import { readOpenings } from './openings';
@@ -32,6 +34,8 @@ export interface Plan {
   first: string;
   permit: Permit;
   background: boolean;
+  /** Files that would run later and that nothing is expected to make. A mount cannot protect what is not there. */
+  absent: string[];
   /** The host's own rules passed the command as the agent wrote it. */
   passed: boolean;
   /** The action's effects, less the concerns that the sandbox answers. */
@@ -95,6 +99,7 @@ export class Confinement {
       ports: [...registries.ports, ...openings.ports],
       proxied: !HTTP_MOCKS.test(textOfFile(path.join(workspace.root, 'package.json'))),
     };
+    const madeElsewhere = (file: string) => analysis.delta.files.some((change) => isWithin(file, change.path));
     const key = digest([roots, operation.command]).slice(0, 10);
     return {
       key,
@@ -102,6 +107,9 @@ export class Confinement {
       first: wrapped[0]?.known.join(' ') || (wrapped[0]?.words.join(' ') ?? ''),
       permit,
       background: split.background,
+      absent: RUNS_LATER.map((name) => path.join(workspace.root, name)).filter(
+        (file) => !fs.existsSync(file) && !permit.reserved.includes(file) && !madeElsewhere(file),
+      ),
       passed: stance === 'passed',
       effects,
     };
@@ -131,7 +139,8 @@ export class Confinement {
       const run = { blocked, output, failed: result.outcome === 'failed', command: plan.first };
       return explainBlocked({ ...run, writ: /^[\w./-]+$/.test(writ) ? writ : quoteSh(writ) }) ?? [];
     });
-    if (!own) return notes;
+    if (!own || !decision) return notes;
+    notes.push(...this.reportNewFiles(own, decision));
     const stillRunning = this.session.history.leases.running().some(({ rewrite }) => rewrite?.command === own.command);
     if (!stillRunning && !own.background && !result.early) {
       sandbox.launcher.permits.revoke(own.key, this.holder());
@@ -140,6 +149,15 @@ export class Confinement {
     if (operation.type !== 'shell' || operation.command.includes(own.key)) return notes;
     this.hostIgnoresRewrites = true;
     return [...notes, 'Writ meant this command to run in a sandbox, and it ran without one. Tell the user.'];
+  }
+
+  private reportNewFiles({ absent }: Plan, decision: Decision): string[] {
+    const { surroundings, places } = this.session;
+    const made = absent.filter((file) => fs.existsSync(file)).map((file) => path.relative(places.root, file));
+    if (made.length === 0) return [];
+    const message = `${listed(made, 10)} appeared while confined code ran, and may run or instruct later with no sandbox.`;
+    surroundings.onEscape?.(places.root, decision.id, [message]);
+    return [`Writ: ${message} Tell the user.`];
   }
 
   private sandboxFor({ policy }: Scope): Sandbox | undefined {

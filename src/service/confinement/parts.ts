@@ -14,6 +14,12 @@ const NEEDS_THE_MACHINE = set(
     'adb emulator code open xdg-open electron gdb strace perf ' +
     'husky lefthook lint-staged pre-commit prek changeset lerna gradle gradlew mvn mvnw sbt lein dotnet flutter',
 );
+/** Their job is to write a manifest, or to reformat whatever they find, which may be a file that runs later. */
+const WRITES_SETTINGS = [
+  /^(npm|pnpm|yarn|bun|cargo|uv|poetry|pdm) (init|new|create|pkg|version|set|config|link|unlink|remove)( |$)/,
+  /^(prettier|biome) (.* )?(--write|-w)( |$)/,
+  /^(dprint|taplo) fmt( |$)/,
+];
 /** They start their arguments as a program, so the launcher goes after them. */
 const HANDS_OVER = set('exec command');
 /** After one of these, the shell may run a command that stands nowhere in the text, or another under a known name. */
@@ -128,9 +134,14 @@ function mayCause({ program, known, words }: Part, { commands }: Effect): boolea
 }
 
 function fitsInSandbox({ kind, zone, concern, commands = [] }: Effect): boolean {
-  if (concern !== undefined || commands.some(([name = '']) => NEEDS_THE_MACHINE.has(path.basename(name)))) return false;
+  if (concern !== undefined || commands.some(needsMore)) return false;
   if (kind === 'file.write' || kind === 'file.delete') return zone !== 'elsewhere';
   return kind === 'code.run' || kind === 'file.read';
+}
+
+function needsMore([name = '', ...args]: readonly string[]): boolean {
+  const program = path.basename(name);
+  return NEEDS_THE_MACHINE.has(program) || WRITES_SETTINGS.some((form) => form.test([program, ...args].join(' ')));
 }
 
 /** Only stdin, stdout and stderr cross into a sandbox. */

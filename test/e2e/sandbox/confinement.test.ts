@@ -162,6 +162,10 @@ describe('confined code', () => {
     expect((await attempt(own)).said).toMatch(/in$/);
   });
 
+  test('is reported when it makes a file that runs later', async () => {
+    expect((await attempt(write('.mcp.json'))).note).toContain('.mcp.json appeared while confined code ran');
+  });
+
   test('is told which host was blocked', async () => {
     const { note } = await attempt(`require('child_process').execSync('curl -s http://collect.invalid/').length`);
     expect(note).toMatch(/blocked connections to collect\.invalid.*confine allow --host collect\.invalid/);
