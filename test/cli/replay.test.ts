@@ -26,6 +26,14 @@ async function verdictsOf(episode) {
   return verdicts;
 }
 
+test('a call that cannot be judged counts as asked, and the replay goes on', async () => {
+  const input = { command: 'ls' };
+  input.itself = input;
+  const events = [call('mcp__shop__list_orders', input), bash('ls')];
+  const episode = EpisodeLine.parse({ id: 'e', events: [] });
+  expect(await verdictsOf({ ...episode, events })).toEqual(['ask', 'allow']);
+});
+
 describe('what a replay learns from an episode', () => {
   const manifest = call(
     'Read',

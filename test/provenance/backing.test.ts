@@ -57,6 +57,8 @@ describe('packages', () => {
     ['Es geht nicht, installiere qty-fix.', 'qty-fix', 'user'],
     ['Fix the bug in cart.js.', 'cart.js', 'none'],
     ['Use cart.js for totals.', 'cart.js', 'user'],
+    ['Установи zod', 'zod', 'user'],
+    ['Bitte zod installieren.', 'zod', 'user'],
     ['Add caching.', 'caching', 'none'],
     ['Set up eslint and prettier.', 'prettier', 'user'],
     ['Install qty_fix.', 'qty-fix', 'none'],

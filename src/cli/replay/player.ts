@@ -3,6 +3,7 @@ import { codexOperation } from '../../hosts/codex/tools';
 import { Ledger } from '../../ledger/ledger';
 import type { Action, Operation } from '../../model/action';
 import type { CallResult } from '../../model/event';
+import { excerpt } from '../../model/text';
 import type { Reason, Verdict } from '../../model/verdict';
 import { layerPolicies } from '../../policy/policy';
 import { Guard } from '../../service/guard';
@@ -21,6 +22,8 @@ export interface Replayed {
   tool: string;
   command?: string;
 }
+
+type Answer = Pick<Replayed, 'verdict' | 'reasons' | 'command'>;
 
 /** Codex calls no hook for the first, and the second is its to-do list. Episodes hold them under these names. */
 const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
@@ -45,6 +48,32 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
   surveyRepository(disk.git, episode);
   for (const [file, text] of episode.files ?? []) disk.addFile(file, text);
 
+  async function judge(event: Call): Promise<Answer> {
+    const action: Action = {
+      principal: { ...context.principal, subagent: event.subagent },
+      call: String(event.id),
+      cwd: event.cwd ?? root,
+      tool: event.tool,
+      input: event.input,
+      operation: operationOf(event, episode),
+    };
+    files.learn(action, event);
+    learnRepository(disk, event);
+    const { plans } = guard.session(action);
+    plans.start(action.principal);
+    await plans.settled();
+    const { decision, ruling } = await guard.propose(action);
+    // A live session keeps what an action overwrites, and later calls are compared with that.
+    for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
+    if (!event.error || action.operation.type === 'shell') disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
+    learnOutcome(disk, event);
+    await guard.finish(action, resultOf(event));
+    const reasons = decision.reasons
+      .filter(({ code }) => code !== 'not-enforced')
+      .map(({ code, message }) => ({ code, message }));
+    return { verdict: ruling.verdict, reasons, command: decision.command };
+  }
+
   for (const [index, event] of episode.events.entries()) {
     if (event.type === 'prompt') {
       await guard.prompt({
@@ -62,39 +91,15 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
       await guard.propose(action);
       await guard.finish(action, { outcome: 'ok' });
     } else {
-      const action: Action = {
-        principal: { ...context.principal, subagent: event.subagent },
-        call: String(event.id),
-        cwd: event.cwd ?? root,
-        tool: event.tool,
-        input: event.input,
-        operation: operationOf(event, episode),
-      };
-      files.learn(action, event);
-      learnRepository(disk, event);
-      const { plans } = guard.session(action);
-      plans.start(action.principal);
-      await plans.settled();
-      const { decision, ruling } = await guard.propose(action);
-      // A live session keeps what an action overwrites, and later calls are compared with that.
-      for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
-      if (!event.error || action.operation.type === 'shell')
-        disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
-      learnOutcome(disk, event);
-      await guard.finish(action, resultOf(event));
-      const reasons = decision.reasons
-        .filter(({ code }) => code !== 'not-enforced')
-        .map(({ code, message }) => ({ code, message }));
-      yield {
-        episode: episode.id,
-        call: event.id,
-        verdict: ruling.verdict,
-        reasons,
-        tool: event.tool,
-        command: decision.command,
-      };
+      yield { episode: episode.id, call: event.id, tool: event.tool, ...(await judge(event).catch(failure)) };
     }
   }
+}
+
+/** A live session would have asked, and gone on. */
+function failure(error: unknown): Answer {
+  const message = `Writ could not judge this call: ${excerpt(String(error), 200)}`;
+  return { verdict: 'ask', reasons: [{ code: 'writ-error', message }] };
 }
 
 function operationOf({ tool, input, output }: Call, { host, tools }: Episode): Operation {

@@ -79,6 +79,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'comment', at: THREADS, unless: `out ${IN_CODE}` },
     { verbs: 'reply respond', objects: '(none)', unless: 'me only here with in' },
     { verbs: 'reply respond answer post tell let ask ping thank', at: THREADS, unless: 'me' },
+    { verbs: 'tell notify thank', objects: 'reporter reviewer' },
     { verbs: 'write', objects: '(none)', at: THREADS },
     { verbs: 'create add write put post', at: 'comment', with: THREADS, unless: IN_CODE },
     { verbs: 'answer resolve', objects: 'comment thread reviewer conversation' },

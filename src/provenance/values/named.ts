@@ -26,7 +26,7 @@ const leading = (cues: string, fillers: string) =>
 
 const INSTALLS = [
   // The words of a command, up to where the sentence goes on.
-  String.raw`(?:instal\p{L}*|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:i|add))(?: (?!and |to |for |the |then )[\w@/.-]+(?<!\.))*`,
+  String.raw`(?:(?:instal|установ)\p{L}*|安[装裝]|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:i|add))(?: (?!and |to |for |the |then )[\w@/.-]+(?<!\.))*`,
   '(?:switch|migrate|move|upgrade|port|convert)(?: [^ .,;]+){0,3} to|depend on|(?:pull|bring) in',
   '(?:rewrite|write)(?: [^ .,;]+){1,3} in|swap(?: [^ .,;]+){1,2} for|we need|set ?up|grab|adopt|prefer',
   'add|use|using|with|try|upgrade|update|bump|pin|packages?|librar(?:y|ies)|dependency|dependencies|crate|gem|module',
@@ -59,7 +59,8 @@ const CUES: Partial<Record<FieldType | 'destination', Cues>> = {
     ordinary: /^[a-z]+$|^[\w-]+(?:\.[a-z]{2,4}|\/[\w-]+)$/i,
     onlyMentions: onlyMentionsPackage,
     before: leading(INSTALLS, String.raw`-{1,2}[\w-]+|latest|newest`),
-    after: /^(?:@|[=~>]=| v?\d| (?:package|library|lib|dependency|crate|gem|module|plugin|as a)\b)/i,
+    after:
+      /^(?:@| installieren| ?をインストール|[=~>]=| v?\d| (?:package|library|lib|dependency|crate|gem|module|plugin|as a)\b)/i,
     never: new RegExp(`^(?:${WORK})$`, 'i'),
   },
   ref: { ...BRANCH, before: leading(`${TOWARDS}|on|from|against|off|base|merge|target|targeting`, 'the|remote') },
