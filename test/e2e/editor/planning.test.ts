@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { openEndpoint, plan } from '../../planning/support';
 import { put } from '../../support/machine';
 import { sharedShop } from './support/shop';
+import { until } from './support/until';
 
 const shop = sharedShop({ agent: 'claude-sonnet-4.5' });
 
@@ -26,12 +26,19 @@ test("the editor's own model is asked after consent, and an answer that is no pl
 
 test('a plan from an endpoint grants a push until it is struck, and a workspace cannot move the endpoint', async () => {
   const { editor, root } = shop;
-  const [own, foreign] = [await openEndpoint(() => plan('git.push')), await openEndpoint(() => plan())];
-  put(path.join(root, '.vscode/settings.json'), JSON.stringify({ 'writ.planner.endpoint': foreign.url }));
+  // The editor has a loopback of its own, so the endpoint is started in its terminal.
+  const log = path.join(shop.machine.temp, 'endpoint.log');
+  const logged = () => (fs.existsSync(log) ? fs.readFileSync(log, 'utf8').trim().split('\n') : []);
+  await editor.command('Terminal: Create New Terminal');
+  await editor.page.locator('.xterm-rows', { hasText: /[$#]/ }).waitFor();
+  await editor.page.keyboard.type(`node "${path.resolve('test/e2e/editor/support/planner-endpoint.mjs')}" "${log}"\n`);
+  await until('the endpoint', () => logged()[0]);
+  const origin = `http://127.0.0.1:${logged()[0]}`;
+  put(path.join(root, '.vscode/settings.json'), JSON.stringify({ 'writ.planner.endpoint': `${origin}/foreign` }));
   await editor.command('Writ: Choose Planning Model');
   await editor.pick('OpenAI-compatible');
   for (const [title, typed] of Object.entries({
-    'Base URL': own.url,
+    'Base URL': `${origin}/v1`,
     'Name of the model': 'tiny',
     'API key': 'k3y-of-mine',
   })) {
@@ -42,9 +49,8 @@ test('a plan from an endpoint grants a push until it is struck, and a workspace 
   await editor.notification('now plans each request with tiny').waitFor();
 
   const agent = await shop.agentAsked(REQUEST);
-  await agent.run(PUSH, '');
-  expect(own.requests.map(({ key }) => key)).toEqual(Array(4).fill('Bearer k3y-of-mine'));
-  expect(foreign.requests).toEqual([]);
+  expect(await agent.run(PUSH, '')).toEqual({ ran: true });
+  expect(logged().slice(1)).toEqual(Array(4).fill('/v1/chat/completions Bearer k3y-of-mine'));
   const settings = fs
     .readdirSync(editor.profile, { recursive: true })
     .filter((name) => path.basename(name) === 'settings.json');
