@@ -68,8 +68,9 @@ test.for([
   },
 );
 
-test.for(['codex', 'copilot', 'gemini'])('%s runs the tests in the sandbox', async (host) => {
-  const agent = await start(openShop({ confine: 'always' }), host);
+test.for(['codex', 'copilot', 'gemini'])('%s confines the tests once it has read an issue', async (host) => {
+  const agent = await start(openShop(), host);
+  await agent.run('gh issue view 42');
   expect(await agent.run('npm test')).toContain('sandboxed: true');
   expect(agent.conversation()).not.toMatch(/\bWrit\b/);
 });
