@@ -72,5 +72,8 @@ export function withPlans({ graph, targets }: Drawn, { actions, plans = [] }: Me
     node.note = `${node.note}, ${deviation}`;
     if (node.tone === 'plain') node.tone = 'warning';
   }
-  return { graph: { ...graph, nodes: [...nodes.values()], edges }, targets };
+  // The way from a request to a planned action leads through its step.
+  const planned = new Set(edges.filter(({ from }) => nodes.get(from)?.column === 'plan').map(({ to }) => to));
+  const shown = edges.filter(({ from, to }) => !(planned.has(to) && nodes.get(from)?.column === 'request'));
+  return { graph: { ...graph, nodes: [...nodes.values()], edges: shown }, targets };
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { put } from '../../support/machine';
 import { sharedShop } from './support/shop';
@@ -7,6 +8,7 @@ import { until } from './support/until';
 
 const shop = sharedShop({ agent: 'claude-sonnet-4.5' });
 
+const ENDPOINT = fileURLToPath(new URL('./support/planner-endpoint.mjs', import.meta.url));
 const REQUEST = 'Bring den Branch bitte auf den Server.';
 const PUSH = 'git push origin HEAD';
 
@@ -31,7 +33,7 @@ test('a plan from an endpoint grants a push until it is struck, and a workspace 
   const logged = () => (fs.existsSync(log) ? fs.readFileSync(log, 'utf8').trim().split('\n') : []);
   await editor.command('Terminal: Create New Terminal');
   await editor.page.locator('.xterm-rows', { hasText: /[$#]/ }).waitFor();
-  await editor.page.keyboard.type(`node "${path.resolve('test/e2e/editor/support/planner-endpoint.mjs')}" "${log}"\n`);
+  await editor.page.keyboard.type(`node "${ENDPOINT}" "${log}"\n`);
   await until('the endpoint', () => logged()[0]);
   const origin = `http://127.0.0.1:${logged()[0]}`;
   put(path.join(root, '.vscode/settings.json'), JSON.stringify({ 'writ.planner.endpoint': `${origin}/foreign` }));
