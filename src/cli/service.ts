@@ -1,3 +1,4 @@
+import v8 from 'node:v8';
 import type { Command } from 'commander';
 import { locations } from '../protocol/locations';
 import { stopService } from '../protocol/service-control';
@@ -12,5 +13,9 @@ export function addServiceCommands(program: Command): void {
     .action(async () =>
       print((await stopService(locations())) ? 'The service has stopped.' : 'The service was not running.'),
     );
-  service.command('run', { hidden: true }).action(() => runService(locations()));
+  service.command('run', { hidden: true }).action(() => {
+    // By default V8 trades memory for speed, which a process that waits all day should not.
+    v8.setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');
+    return runService(locations());
+  });
 }
