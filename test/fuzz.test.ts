@@ -9,11 +9,11 @@ import { locations } from '../src/protocol/locations';
 import { Guard } from '../src/service/guard';
 import { machineSurroundings } from '../src/service/parts';
 import { openMachine } from './support/machine';
+import { propertyRuns } from './support/property';
 
 // Nothing here is ever run: the inputs are only judged.
-const RUNS = Number(process.env.WRIT_FUZZ_RUNS ?? 150);
-const settings = { seed: Number(process.env.WRIT_FUZZ_SEED ?? 1), numRuns: RUNS };
-const limit = { timeout: 60_000 + RUNS * 200 };
+const settings = propertyRuns(150);
+const limit = { timeout: 60_000 + settings.numRuns * 200 };
 
 const machine = openMachine(afterAll);
 const root = machine.repository({

@@ -5,6 +5,7 @@ import { afterAll, expect, test } from 'vitest';
 import { Snapshots } from '../../src/workspace/snapshots';
 import { analyzeIn } from '../support/analysis';
 import { openMachine, put } from '../support/machine';
+import { propertyRuns } from '../support/property';
 import { changesBetween, treeOf } from '../support/tree';
 
 const machine = openMachine(afterAll);
@@ -78,7 +79,7 @@ test('undo restores every byte, mode, link and ref, and can be undone', async ()
       expect([treeOf(root), refsOf(root)]).toEqual([states.at(-1), laterRefs]);
     },
   );
-  await fc.assert(property, { seed: 3, numRuns: Number(process.env.WRIT_PROPERTY_RUNS ?? 15), endOnFailure: true });
+  await fc.assert(property, { ...propertyRuns(15), endOnFailure: true });
 });
 
 test('undo leaves later work alone, and says so', async () => {

@@ -6,10 +6,10 @@ import { afterAll, expect, test } from 'vitest';
 import { blobId } from '../../../src/model/digest';
 import { analyzeIn } from '../../support/analysis';
 import { openMachine } from '../../support/machine';
+import { propertyRuns } from '../../support/property';
 
 /** Set these for a longer search. */
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 40);
-const SEED = Number(process.env.PROPERTY_SEED ?? 1);
+const runs = propertyRuns(40);
 
 const machine = openMachine(afterAll);
 const template = machine.repository({
@@ -150,7 +150,7 @@ test('a delta that is called exact is what git does, and no work goes without a 
     spawnSync('bash', ['-c', script], { cwd: root, env: { ...machine.env, GIT_COMMITTER_DATE: date } });
   const samples = fc.sample(
     fc.tuple(fc.array(mess, { minLength: 2, maxLength: 8 }), fc.array(command, { minLength: 1, maxLength: 3 })),
-    { seed: SEED, numRuns: RUNS },
+    runs,
   );
   let exact = 0;
   for (const [setup, commands] of samples) {
@@ -203,6 +203,6 @@ test('a delta that is called exact is what git does, and no work goes without a 
       .soft(Object.fromEntries(delta.refs.map((ref) => [ref.name, ref.after])), story)
       .toEqual(Object.fromEntries(real));
   }
-  if (process.env.PROPERTY_RUNS) console.log(`${exact} of ${RUNS} deltas were exact`);
-  expect(exact).toBeGreaterThan(RUNS / 3);
+  if (process.env.WRIT_PROPERTY_RUNS) console.log(`${exact} of ${runs.numRuns} deltas were exact`);
+  expect(exact).toBeGreaterThan(runs.numRuns / 3);
 }, 3_600_000);

@@ -6,9 +6,10 @@ import { afterAll, expect, test } from 'vitest';
 import { blobId } from '../../../src/model/digest';
 import { analyzeIn } from '../../support/analysis';
 import { openMachine, put } from '../../support/machine';
+import { propertyRuns } from '../../support/property';
 import { programsOf } from './generated';
 
-const runs = { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 80) };
+const runs = propertyRuns(80);
 const machine = openMachine(afterAll);
 const root = path.join(machine.home, 'project');
 const [stubs, log, out] = ['stubs', 'log', 'project/out'].map((name) => path.join(machine.home, name));

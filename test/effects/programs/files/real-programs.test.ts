@@ -5,10 +5,11 @@ import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { analyzeIn } from '../../../support/analysis';
 import { openMachine, put } from '../../../support/machine';
+import { propertyRuns } from '../../../support/property';
 import { changesBetween, treeOf } from '../../../support/tree';
 
 const machine = openMachine(afterAll);
-const RUNS = Number(process.env.WRIT_PROPERTY_RUNS ?? 60);
+const runs = propertyRuns(60);
 let folders = 0;
 
 /** In the temp folder, so that no question of loss starts git. No name or link leads out of it. */
@@ -73,9 +74,9 @@ test.runIf(process.platform === 'linux')('an exact delta is what the real progra
   const line = words(step, oneOf(';|&&'), step, fc.constantFrom(';', '&&', '||'), step);
   await fc.assert(
     fc.asyncProperty(line, async (command) => void exact.push(await agrees(command))),
-    { seed: 7, numRuns: RUNS, endOnFailure: true },
+    { ...runs, endOnFailure: true },
   );
-  expect(exact.filter(Boolean).length).toBeGreaterThan(RUNS / 3);
+  expect(exact.filter(Boolean).length).toBeGreaterThan(runs.numRuns / 3);
 });
 
 test.runIf(process.platform === 'linux')('an exact edit is what the real sed does', async () => {
@@ -97,9 +98,9 @@ test.runIf(process.platform === 'linux')('an exact edit is what the real sed doe
   const exact = [];
   await fc.assert(
     fc.asyncProperty(line, async (text) => void exact.push(await agrees(text))),
-    { seed: 7, numRuns: RUNS, endOnFailure: true },
+    { ...runs, endOnFailure: true },
   );
-  expect(exact.filter(Boolean).length).toBeGreaterThan(RUNS / 5);
+  expect(exact.filter(Boolean).length).toBeGreaterThan(runs.numRuns / 5);
 });
 
 test.each([
