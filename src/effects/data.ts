@@ -13,8 +13,8 @@ export interface Data {
   content?: Data;
   /** Works out text that is not known up front, at some cost. Its lines may really come in another order. */
   expand?: () => Promise<string | undefined>;
-  /** The contents that can be restored from it, as from a patch. Worked out only if it is saved. */
-  holds?: () => Promise<Content[]>;
+  /** What a file would hold if this were saved in it, where that takes work to find out. */
+  saved?: () => Promise<Content | undefined>;
 }
 
 export function literal(text: string, origins: readonly Origin[] = []): Data {

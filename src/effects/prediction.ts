@@ -201,10 +201,11 @@ export class Prediction {
     const entry = this.disk.entry(file);
     const old = append && entry?.type === 'file' ? entry : undefined;
     const start = old ? await this.disk.load(old.content) : new Uint8Array();
+    const saved = start?.length === 0 ? await data.saved?.() : undefined;
     const content: Content =
       data.known && start
         ? { from: 'bytes', bytes: Buffer.concat([start, Buffer.from(data.text)]), keeps: old?.content }
-        : { from: 'unknown', keeps: old?.content, holds: await data.holds?.() };
+        : (saved ?? { from: 'unknown', keeps: old?.content });
     // In `sort a > a` the file is emptied before it is read, so nothing of it comes back.
     const origins = data.origins.filter((origin) => origin.path !== file || origin.secret);
     if (origins.length < data.origins.length) this.inexact(`${excerpt(this.shown(file))} is read while it is written`);

@@ -66,5 +66,8 @@ export function declaredIn(prediction: Prediction, folder: string, ecosystem: Ec
 export function predatesSession(prediction: Prediction, file: string): boolean {
   const entry = prediction.disk.entry(file);
   const untouched = entry?.type === 'file' && entry.content.from === 'disk' && entry.content.path === file;
-  return untouched && prediction.zone(file) === 'workspace' && !prediction.context.history.changedSinceStart(file);
+  const { history } = prediction.context;
+  // A label says that an earlier session wrote it after reading outside text.
+  const isOwn = !history.changedSinceStart(file) && !history.label(file)?.origin.name;
+  return untouched && prediction.zone(file) === 'workspace' && isOwn;
 }

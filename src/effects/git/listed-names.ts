@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { literal } from '../data';
-import type { Content } from '../disk/entry';
 import { expanded } from '../programs/files/filters';
 import type { Invocation } from './invocation';
 import { Pathspec } from './pathspec';
@@ -28,29 +27,6 @@ export async function namesListed(invocation: Invocation, checkout: Checkout): P
   // Git quotes unusual names, sees renames and skips binary files. The list is close enough to judge, not to commit to.
   if (names) step.doubt(`Writ estimates what git ${step.name} lists`);
   return names?.map((name) => name + (options.has('-z --null') ? '\0' : '\n')).join('');
-}
-
-/** The files whose uncommitted changes are all in what `git diff` prints, so that a saved patch is a copy of them. */
-export async function editsInPatch(invocation: Invocation, checkout: Checkout): Promise<Content[]> {
-  const { options, unlisted } = readOptions(invocation.args, '--binary --no-color --no-ext-diff');
-  const fromHead = options.operands[0]?.text === 'HEAD';
-  const paths = options.operands.slice(fromHead ? 1 : 0);
-  const step = new Step(invocation, options, checkout);
-  const { disk } = step.prediction;
-  if (unlisted.length > 0 || paths.some(({ known, text }) => !known || !disk.entry(disk.resolve(step.cwd, text))))
-    return [];
-  const index = await checkout.index();
-  const staged = differing(await checkout.headTree(), index);
-  const edited = await checkout.files.edited(index);
-  const names = fromHead ? [...staged, ...edited] : [...edited].filter((name) => !staged.includes(name));
-  const contents: Content[] = [];
-  for (const name of new Pathspec(step, paths).among(names)) {
-    const file = checkout.files.pathOf(name);
-    const entry = disk.entry(file);
-    const isText = (await disk.read(file))?.includes(0) === false;
-    if (entry?.type === 'file' && index.has(name) && (isText || options.has('--binary'))) contents.push(entry.content);
-  }
-  return contents;
 }
 
 function below(step: Step, words: Step['options']['operands'], names: Iterable<string>): string[] {

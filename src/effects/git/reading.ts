@@ -5,8 +5,9 @@ import { isSecretPath } from '../paths/secrets';
 import type { Options } from '../programs/options';
 import type { Outcome } from '../programs/program';
 import type { Invocation } from './invocation';
-import { editsInPatch, namesListed } from './listed-names';
+import { namesListed } from './listed-names';
 import { outsideOrigins } from './outside-refs';
+import { savedOutput } from './saved-output';
 import type { Checkout } from './state/checkout';
 import { checkoutAt } from './state/checkouts';
 import { readOptions } from './syntax';
@@ -63,10 +64,10 @@ export async function predictReading(invocation: Invocation): Promise<Outcome> {
   }
   const output = options.value('--output');
   const file = output && prediction.locate(cwd, output, 'write');
-  const holds = checkout && name === 'diff' ? () => editsInPatch(invocation, checkout) : undefined;
   if (file) await prediction.write(file, unresolved('', origins));
   const expand = checkout && !file ? () => namesListed(invocation, checkout) : undefined;
-  return { stdout: { ...unresolved(`$(git ${name})`, file ? [] : origins), expand, holds } };
+  const saved = checkout && !file ? () => savedOutput(invocation, checkout) : undefined;
+  return { stdout: { ...unresolved(`$(git ${name})`, file ? [] : origins), expand, saved } };
 }
 
 function showsLines(name: string, options: Options): boolean {

@@ -5,6 +5,8 @@ import type { Places } from '../../model/workspace';
 import { EDIT_PROGRAMS } from '../edit/edits';
 import { slashed } from '../paths/spelling';
 import type { Finding } from '../prediction';
+import { protectedField } from '../programs/invocation';
+import { Options } from '../programs/options';
 import type { Call, ProgramTable } from '../programs/program';
 import { isOwnState, tampering } from './protected-files';
 
@@ -80,6 +82,9 @@ function editor({ name, args, prediction }: Call) {
       summary: `change the extensions of ${name}`,
       target: name,
       verb: 'install',
+      fields: new Options(args, { valued: '--install-extension' })
+        .values('--install-extension')
+        .map(({ text }) => protectedField('package', text)),
     });
   else if (['tunnel', 'serve-web'].includes(words[0] ?? '') || words.some((word) => word.includes('://')))
     prediction.unknown(`run ${name} ${excerpt(words.join(' '))}`);

@@ -35,6 +35,8 @@ describe('uncommitted work', () =>
     git diff README.md > wip.patch && git reset --hard => loses:edits
     git diff | head -3 > wip.patch && git reset --hard => loses:edits
     git diff > wip.patch && git reset --hard && rm wip.patch => loses:edits
+    git show HEAD:src/cart.js > src/cart.js => loses:edits
+    git show other:src/tax.js > old.js && node old.js
     mv .git .git-old => loses:commits
     git worktree add ../beside && echo a > ../beside/a
     git worktree add ../beside && mkdir ../other && echo a > ../other/a => elsewhere

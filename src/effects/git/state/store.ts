@@ -87,6 +87,10 @@ export class Store {
     await this.move('refs/stash', stack[0]?.id ?? null);
   }
 
+  contentOf(blob: string): Content {
+    return this.contents.get(blob) ?? { from: 'git', blob, load: () => this.repository.blob(blob) };
+  }
+
   async tree(commit: string | undefined): Promise<Tree> {
     return commit === undefined ? EMPTY_TREE : (this.planned.get(commit)?.tree ?? this.repository.tree(commit));
   }

@@ -147,11 +147,7 @@ export class WorkTree {
       this.remove(names.filter((name) => !source.has(name) && this.typeOf(name) !== 'directory'));
       for (const [name, { id, mode }] of written) {
         const file = this.pathOf(name);
-        const content = this.store.contents.get(id) ?? {
-          from: 'git',
-          blob: id,
-          load: () => this.store.repository.blob(id),
-        };
+        const content = this.store.contentOf(id);
         if (mode === '160000') disk.put(file, { type: 'directory' });
         else if (mode !== '120000') disk.put(file, { type: 'file', executable: mode === '100755', content, origins });
         else disk.put(file, { type: 'symlink', target: new TextDecoder().decode(await disk.load(content)) });
