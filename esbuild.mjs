@@ -1,6 +1,7 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { noticesFor } from './notices.mjs';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -21,10 +22,10 @@ const sqlWasmInsideDist = {
     })),
 };
 
-const common = { bundle: true, minify: true, keepNames: true, outdir: 'dist', logLevel: 'warning' };
+const common = { bundle: true, minify: true, keepNames: true, metafile: true, outdir: 'dist', logLevel: 'warning' };
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([
+const builds = await Promise.all([
   build({
     ...common,
     entryPoints: {
@@ -49,3 +50,11 @@ await Promise.all([
   build({ ...common, entryPoints: { webview: 'src/webview/main.ts' }, platform: 'browser', target: 'es2022' }),
 ]);
 for (const file of WASM_FILES) cpSync(`node_modules/${file}`, `dist/wasm/${path.basename(file)}`);
+
+const bundled = builds
+  .flatMap(({ metafile }) => Object.values(metafile.outputs))
+  .flatMap(({ inputs }) => Object.keys(inputs));
+writeFileSync(
+  'dist/THIRD-PARTY-NOTICES.txt',
+  noticesFor([...bundled, ...WASM_FILES.map((file) => `node_modules/${file}`)]),
+);

@@ -59,11 +59,14 @@ jobs:
       - run: npm run typecheck
       - run: npm run knip
       - run: npm run test:e2e
-      # The Marketplace needs absolute addresses for the README's images and links.
-      - run: >-
-          npx vsce package --no-dependencies --allow-missing-repository --out writ.vsix
-          --baseContentUrl "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_SHA"
-          --baseImagesUrl "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/raw/$GITHUB_SHA"
+      # The Marketplace links to the repository, and needs absolute addresses for the README's images and links.
+      - name: Package
+        run: |
+          home="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+          npm pkg set repository.type=git repository.url="$home.git" bugs.url="$home/issues" homepage="$home#readme"
+          npm run build
+          npx vsce package --no-dependencies --githubBranch "$GITHUB_SHA" --out writ.vsix
+          test "$(wc -c <writ.vsix)" -lt 5000000
       - uses: actions/upload-artifact@v4
         with:
           name: vsix
