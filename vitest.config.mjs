@@ -4,6 +4,15 @@ import { defineConfig } from 'vitest/config';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
+/** The other tests make their repositories with bash, and expect POSIX paths, links and file modes. */
+const ON_WINDOWS = [
+  'test/docs.test.ts',
+  'test/effects/sql/*.test.ts',
+  'test/extension/{layout,policy-schema,protection}.test.ts',
+  'test/gate/*.test.ts',
+  'test/ledger/authorship.test.ts',
+];
+
 const project = (test) => ({
   define: { WRIT_VERSION: JSON.stringify(version), DIST_FOLDER: JSON.stringify(path.resolve('dist')) },
   test: { setupFiles: 'test/support/own-home.ts', ...test },
@@ -15,7 +24,7 @@ export default defineConfig({
     projects: [
       project({
         name: 'unit',
-        include: ['test/**/*.test.ts'],
+        include: process.platform === 'win32' ? ON_WINDOWS : ['test/**/*.test.ts'],
         exclude: ['test/e2e/**'],
         // Tests mostly wait for git and other processes, so no core is kept free.
         maxWorkers: '100%',

@@ -59,6 +59,7 @@ export function openMachine(cleanUp = onTestFinished) {
     if (fs.existsSync(path.join(writHome, 'run'))) writ(home, 'service', 'stop');
     fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 });
   });
-  const places = (root) => ({ root, home, temp: [temp], writHome, platform: process.platform });
+  // The tables of commands are written for GNU programs. A test of another platform's ways names that platform.
+  const places = (root) => ({ root, home, temp: [temp], writHome, platform: 'linux' });
   return { home, temp, writHome, env, sh, writ, repository, places };
 }

@@ -5,7 +5,7 @@ import { openSession } from '../../support/session';
 test.each([
   ['echo draft > new.txt', 'rm new.txt', 'allow'],
   ['mkdir made; date > made/now; date > made/later', 'rm -r made', 'allow'],
-  ['sed -i s/one/two/ clean.txt', 'git checkout clean.txt', 'allow'],
+  ['sed -i.bak s/one/two/ clean.txt', 'git checkout clean.txt', 'allow'],
   ['echo more >> clean.txt; git commit -qam more; echo again >> clean.txt', 'git checkout clean.txt', 'allow'],
   ['cp notes.txt notes.bak', 'rm notes.bak', 'allow'],
   ['mv notes.txt moved.txt', 'rm moved.txt', 'ask'],
