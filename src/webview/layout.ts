@@ -3,6 +3,7 @@ import { GRAPH_COLUMNS, type GraphEdge, type GraphNode, type GraphPage } from '.
 
 export const NODE_HEIGHT = 60;
 const COLUMN_GAP = 44;
+const EDGE_MARGIN = 4;
 const NODE_WIDTHS = { least: 140, most: 260 };
 
 export interface Point {
@@ -35,27 +36,39 @@ export function layOut({ nodes, edges }: GraphPage, availableWidth: number): Lay
   // The order of the nodes is the order in time, which says more than the fewest crossings would.
   layout(graph, { disableOptimalOrderHeuristic: true });
 
-  const middleOf = (id: string): Point => ({ x: graph.node(id).x, y: graph.node(id).y });
-  function route({ from, to }: GraphEdge): Point[] {
-    const [start, end] = [middleOf(from), middleOf(to)];
-    const bends: Point[] = graph.edge(from, to).points;
+  // The size that dagre reports covers the nodes alone, and an edge can pass above or below them all.
+  const bendsOf = ({ from, to }: GraphEdge): Point[] => graph.edge(from, to).points;
+  const { width = 0, height = 0 } = nodes.length ? graph.graph() : {};
+  const levels = edges.flatMap(bendsOf).map(({ y }) => y);
+  const top = Math.min(0, ...levels.map((y) => y - EDGE_MARGIN));
+  const bottom = Math.max(height, ...levels.map((y) => y + EDGE_MARGIN));
+
+  const middleOf = (id: string): Point => ({ x: graph.node(id).x, y: graph.node(id).y - top });
+  function route(edge: GraphEdge): Point[] {
+    const [start, end] = [middleOf(edge.from), middleOf(edge.to)];
     // An edge that skips a column runs straight through the gap that the layout left for it there.
     const passed = columns.flatMap((_, index) => {
       const x = start.x + (index + 1) * (nodeWidth + COLUMN_GAP);
-      const bend = x < end.x - 1 && bends.find((point) => Math.abs(point.x - x) < 1);
-      return bend ? [-1, 1].map((side) => ({ x: x + (side * nodeWidth) / 2, y: bend.y })) : [];
+      const bend = x < end.x - 1 && bendsOf(edge).find((point) => Math.abs(point.x - x) < 1);
+      return bend ? [-1, 1].map((side) => ({ x: x + (side * nodeWidth) / 2, y: bend.y - top })) : [];
     });
     return [{ x: start.x + nodeWidth / 2, y: start.y }, ...passed, { x: end.x - nodeWidth / 2, y: end.y }];
   }
 
-  const { width = 0, height = 0 } = nodes.length ? graph.graph() : {};
   return {
     width,
-    height,
+    height: bottom - top,
     nodeWidth,
     nodes: nodes.map((node) => ({ ...node, ...middleOf(node.id) })).sort((a, b) => a.x - b.x || a.y - b.y),
     edges: edges.map((edge) => ({ ...edge, points: route(edge) })),
   };
+}
+
+/** The edges that lead to a node, and those that lead on from it. */
+export function trailOf<Edge extends GraphEdge>(edges: Edge[], id: string): Set<Edge> {
+  const follow = (at: string, near: 'from' | 'to', far: 'from' | 'to'): Edge[] =>
+    edges.filter((edge) => edge[near] === at).flatMap((edge) => [edge, ...follow(edge[far], near, far)]);
+  return new Set([...follow(id, 'to', 'from'), ...follow(id, 'from', 'to')]);
 }
 
 /** Where an arrow key leads: along an edge to the sides, and within the column up and down. */

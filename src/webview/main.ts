@@ -1,5 +1,5 @@
 import type { GraphMessage, GraphNode, GraphPage } from '../protocol/graph';
-import { type Layout, layOut, NODE_HEIGHT, neighbour, type PlacedNode, type Point } from './layout';
+import { type Layout, layOut, NODE_HEIGHT, neighbour, type PlacedNode, type Point, trailOf } from './layout';
 
 declare function acquireVsCodeApi(): { postMessage(message: GraphMessage): void };
 
@@ -48,6 +48,13 @@ function drawEdges({ edges }: Layout): SVGElement {
   return drawing;
 }
 
+/** Fades the edges that have nothing to do with a node, so that its own can be followed across a full page. */
+function trace({ edges }: Layout, id?: string): void {
+  const trail = id === undefined ? undefined : trailOf(edges, id);
+  const paths = document.querySelectorAll('path');
+  for (const [index, edge] of edges.entries()) paths[index]?.classList.toggle('faded', trail?.has(edge) === false);
+}
+
 function drawNode(node: PlacedNode, layout: Layout): HTMLElement {
   const button = element(
     'button',
@@ -62,6 +69,8 @@ function drawNode(node: PlacedNode, layout: Layout): HTMLElement {
     ', ',
   );
   button.onclick = () => editor.postMessage({ type: 'open', node: node.id });
+  button.onfocus = button.onmouseenter = () => trace(layout, node.id);
+  button.onblur = button.onmouseleave = () => trace(layout);
   button.onkeydown = (event) => {
     const next = neighbour(layout, node, event.key);
     if (!next) return;
@@ -76,8 +85,9 @@ function drawPager({ page, pages }: GraphPage): HTMLElement[] {
   function turn(text: string, to: number) {
     const button = element('button', 'turn', text);
     button.id = text;
-    button.disabled = to < 0 || to >= pages;
-    button.onclick = () => editor.postMessage({ type: 'page', page: to });
+    // A button that is really disabled would drop the keyboard's focus on the first and the last page.
+    if (to < 0 || to >= pages) button.ariaDisabled = 'true';
+    else button.onclick = () => editor.postMessage({ type: 'page', page: to });
     return button;
   }
   return pages > 1
@@ -104,6 +114,11 @@ function draw(): void {
 window.addEventListener('message', ({ data }: MessageEvent<GraphPage>) => {
   current = data;
   draw();
+});
+window.addEventListener('keydown', (event) => {
+  if (event.target !== document.body || !event.key.startsWith('Arrow')) return;
+  event.preventDefault();
+  document.querySelector<HTMLElement>('.node')?.focus();
 });
 window.addEventListener('resize', draw);
 editor.postMessage({ type: 'page', page: 0 });

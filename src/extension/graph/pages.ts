@@ -9,13 +9,13 @@ import { sourceTarget } from '../wording/explanation';
 import {
   backingOf,
   capitalized,
-  FATE_WORDS,
   type Fate,
   fateOf,
   gistOf,
   isUnbacked,
   protectedFields,
   shownValue,
+  storyOf,
 } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
 
@@ -74,20 +74,20 @@ class Drawing {
     const prompt = this.prompts.find(({ id }) => id === step.prompt);
     const request = this.node('request', step.prompt, prompt?.text ?? 'No request from you', prompt ? 'you asked' : '');
     if ('ordinary' in step) {
-      this.edge(
-        request,
-        this.node('action', `ordinary ${step.prompt}`, count(step.ordinary, 'ordinary action'), 'allowed'),
-      );
+      const folded = this.node('action', `ordinary ${step.prompt}`, count(step.ordinary, 'ordinary action'), 'allowed');
+      this.targets.set(folded, ['writ.activity.focus', undefined]);
+      this.edge(request, folded);
       return;
     }
     const { decision } = step.action;
     const fate = fateOf(step.action);
-    const action = this.node('action', decision.id, capitalized(gistOf(decision)), FATE_WORDS[fate], TONES[fate]);
+    const action = this.node('action', decision.id, capitalized(gistOf(decision)), storyOf(step.action), TONES[fate]);
     this.targets.set(action, ['writ.showReceipt', decision.id]);
 
-    const fields = protectedFields(decision).toSorted((a, b) => Number(isUnbacked(b)) - Number(isUnbacked(a)));
-    for (const field of fields.slice(0, MOST_VALUES_OF_AN_ACTION))
-      this.edge(this.value(field, request), action, isUnbacked(field));
+    const fields = protectedFields(decision)
+      .toSorted((a, b) => Number(isUnbacked(b)) - Number(isUnbacked(a)))
+      .slice(0, MOST_VALUES_OF_AN_ACTION);
+    for (const field of fields) this.edge(this.value(field, request), action, isUnbacked(field));
     if (!fields.some((field) => field.source || field.authority === 'user')) this.edge(request, action);
   }
 
