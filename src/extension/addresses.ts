@@ -4,6 +4,7 @@ import type { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
 import { excerpt } from '../model/text';
 import { capitalized, gistOf } from './wording/phrases';
+import { unmasked } from './wording/safe-text';
 
 export const SCHEME = 'writ';
 
@@ -28,9 +29,12 @@ export function addressOf(uri: vscode.Uri): Address | undefined {
 /** A title as the last part of a path; the manifest picks the language by its ending. The division slash keeps "origin/main" in one piece. */
 export const titlePath = (title: string) => `/${excerpt(title, 40).replace(/[/\\]/g, '∕')}`;
 
+/** Tabs and headers show a file's name as it is, so what it hides is spelled out. */
+export const shownFile = ({ path }: FileChange) => vscode.Uri.file(unmasked(path).replaceAll('\\u{', '{U+'));
+
 /** A side with no file has no blob, and one whose content is not known has a null one. */
 export function sideUri(decision: Decision, change: FileChange, type: 'before' | 'after'): vscode.Uri {
-  return uriOf(vscode.Uri.file(change.path).path, { type, decision: decision.id, blob: change[type]?.blob });
+  return uriOf(shownFile(change).path, { type, decision: decision.id, blob: change[type]?.blob });
 }
 
 export function receiptUri(decision: Decision): vscode.Uri {
@@ -42,13 +46,15 @@ export function decisionOfUri(uri: vscode.Uri | undefined): string | undefined {
   return address && 'decision' in address ? address.decision : undefined;
 }
 
+/** The stable API has no class for the input of a multi-file diff. */
+const MultiDiff = z.object({ textDiffs: z.array(z.object({ modified: z.custom<vscode.Uri>() })) });
+export const isMultiDiff = (tab: vscode.Tab | undefined) => MultiDiff.safeParse(tab?.input).success;
+
 /** The document that a tab shows: the right side of a diff, and the first file of a multi-file diff. */
 export function uriOfTab(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   const input = tab?.input;
   if (input instanceof vscode.TabInputText) return input.uri;
   if (input instanceof vscode.TabInputTextDiff) return input.modified;
-  // The stable API has no class for the input of a multi-file diff.
-  const MultiDiff = z.object({ textDiffs: z.array(z.instanceof(vscode.TabInputTextDiff)) });
   return MultiDiff.safeParse(input).data?.textDiffs[0]?.modified;
 }
 

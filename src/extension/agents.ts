@@ -44,9 +44,9 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
   setImmediate(() => connection.inBackground(hookSetup().then(({ refreshClient }) => refreshClient(locations()))));
 
   status.onDidChange(() => {
-    if (connection.stage) return;
-    const connected = status.agents?.some((agent) => agent.connected) ?? false;
-    const found = status.agents?.filter((agent) => agent.present) ?? [];
+    if (connection.stage || !status.agents) return;
+    const connected = status.agents.some((agent) => agent.connected);
+    const found = status.agents.filter((agent) => agent.present);
     setContext('writ.connected', connected);
     setContext('writ.unconnected', !connected);
     if (connected || !found.length || memory.get(OFFERED)) return;
@@ -56,8 +56,7 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
 
   /** The user's own agents, or the one in the row that was clicked. */
   async function agentsFor(argument: unknown): Promise<{ all: AgentStatus[]; clicked?: AgentStatus[] }> {
-    if (connection.stage) await vscode.commands.executeCommand('writ.endDemo');
-    await status.refresh();
+    await status.leaveDemo();
     const all = status.agents ?? [];
     const row = AgentRow.safeParse(argument).data;
     return { all, clicked: row && all.filter(({ host }) => host === row.host) };
@@ -99,7 +98,9 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
     'writ.connect': connectAgents,
     'writ.repair': connectAgents,
     'writ.disconnect': disconnectAgents,
-    'writ.checkAgents': () =>
-      vscode.window.withProgress({ location: { viewId: 'writ.agents' } }, () => status.refresh({ probe: true })),
+    'writ.checkAgents': () => {
+      if (connection.failure) connection.open();
+      return vscode.window.withProgress({ location: { viewId: 'writ.agents' } }, () => status.refresh({ probe: true }));
+    },
   };
 }

@@ -9,6 +9,9 @@ import { closeTabs, SCHEME } from './addresses';
 import { type Commands, notify, setContext } from './commands';
 import type { Connection } from './connection';
 
+/** While the demo shows, this window answers none of the user's own agents. So a forgotten one ends by itself. */
+const LONGEST_DEMO_MS = 15 * 60_000;
+
 const StageLine = z.strictObject({ home: z.string(), folder: z.string() });
 
 /** Plays `writ demo` in this window, which watches the demo's throw-away Writ instead of the user's until it ends. */
@@ -34,6 +37,7 @@ export function demoCommands(connection: Connection, subscriptions: vscode.Dispo
     const started = spawn(process.execPath, [path.join(DIST_FOLDER, 'writ.cjs'), 'demo', '--attached'], {
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
       windowsHide: true,
+      timeout: LONGEST_DEMO_MS,
     });
     demo = started;
     const errors = text(started.stderr);

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { digest } from '../model/digest';
 import { addressOf, SCHEME, uriOf } from './addresses';
+import { setContext } from './commands';
 import type { Connection } from './connection';
 import type { Records } from './records';
+import { canUndo } from './wording/phrases';
 import { type ReceiptLine, receiptOf } from './wording/receipt';
 import { documentText } from './wording/safe-text';
 
@@ -12,6 +14,7 @@ const REDRAW_DELAY_MS = 1500;
 export class Documents implements vscode.TextDocumentContentProvider, vscode.DocumentLinkProvider {
   private readonly texts = new Map<string, string>();
   private readonly receipts = new Map<string, ReceiptLine[]>();
+  private readonly undoable = new Set<string>();
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changed.event;
 
@@ -31,7 +34,10 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
     return vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
       vscode.languages.registerDocumentLinkProvider({ scheme: SCHEME, language: 'writ-receipt' }, this),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.receipts.delete(uri.toString())),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        this.receipts.delete(uri.toString());
+        this.undoable.delete(uri.toString());
+      }),
     );
   }
 
@@ -70,6 +76,9 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
     try {
       const { decision, past } = await this.records.find(id);
       this.receipts.set(key, receiptOf(decision, past));
+      if (past && canUndo(past)) this.undoable.add(key);
+      else this.undoable.delete(key);
+      setContext('writ.undoableReceipts', [...this.undoable]);
     } catch (error) {
       // An answer is a new decision, and the receipt of the question stays as it was.
       if (!this.receipts.has(key)) throw error;

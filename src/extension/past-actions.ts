@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { count, listed } from '../model/text';
-import { decisionIdOf, receiptUri, sideUri } from './addresses';
+import { decisionIdOf, receiptUri, shownFile, sideUri } from './addresses';
 import { type Commands, notify } from './commands';
 import type { Connection } from './connection';
 import type { Records } from './records';
@@ -23,11 +23,7 @@ export function actionCommands(connection: Connection, records: Records): Comman
     // A tab names only the files that have both sides, and those tie it to its decision. So a missing side is empty.
     const resources = changes
       .slice(0, MOST_FILES_IN_A_DIFF)
-      .map((change) => [
-        vscode.Uri.file(change.path),
-        sideUri(decision, change, 'before'),
-        sideUri(decision, change, 'after'),
-      ]);
+      .map((change) => [shownFile(change), sideUri(decision, change, 'before'), sideUri(decision, change, 'after')]);
     const part = changes.length > resources.length ? `, part of ${count(changes.length, 'file')}` : '';
     await vscode.commands.executeCommand('vscode.changes', label(capitalized(gistOf(decision)) + part), resources);
   }

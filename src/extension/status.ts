@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { AgentStatus, PolicyStatus } from '../protocol/editor';
+import { setContext } from './commands';
 import type { Connection } from './connection';
 
 /** Hooks can be removed and a pause can end without any event. */
@@ -13,12 +14,24 @@ export class Status implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly timer: NodeJS.Timeout;
+  private readonly sessions = new Set<string>();
   private refreshing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly connection: Connection) {
     connection.on(['connected'], () => this.refresh({ probe: true }));
     connection.on(['status'], () => this.refresh());
-    connection.on(['activity'], () => this.awaitsFirstCall() && this.refresh());
+    connection.on(['activity'], ({ session }) => {
+      // A new session may be the first word from its agent.
+      if (this.sessions.has(session)) return;
+      this.sessions.add(session);
+      return this.refresh();
+    });
+    connection.on(['connected', 'disconnected'], () => {
+      setContext('writ.notRunning', connection.failure !== undefined);
+      if (!connection.failure) return;
+      this.agents = undefined;
+      this.changed.fire();
+    });
     this.timer = setInterval(() => connection.inBackground(this.refresh()), REFRESH_MS);
   }
 
@@ -29,13 +42,15 @@ export class Status implements vscode.Disposable {
     return done;
   }
 
+  /** For a command that changes the user's own Writ. During the demo it would change the throw-away one. */
+  async leaveDemo(): Promise<void> {
+    if (this.connection.stage) await vscode.commands.executeCommand('writ.endDemo');
+    await this.refresh();
+  }
+
   dispose(): void {
     clearInterval(this.timer);
     this.changed.dispose();
-  }
-
-  private awaitsFirstCall(): boolean {
-    return !this.agents?.some((agent) => agent.lastHeard !== null);
   }
 
   private async load(probe: boolean): Promise<void> {

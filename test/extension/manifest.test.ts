@@ -29,6 +29,21 @@ test("the gate denies an agent each of Writ's commands, also inside runCommands"
   }
 });
 
+test('no key takes a character from a keyboard that has AltGr, or from the Option key', () => {
+  for (const { key, mac } of keybindings) {
+    expect(key.includes('ctrl') && key.includes('alt')).toBe(false);
+    expect(mac).toMatch(/^(?!.*alt)/);
+  }
+});
+
+test('the licence of each bundled package comes along', () => {
+  const notices = fs.readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8');
+  const credited = notices.match(/(?<=^={80}\n)\S+/gm);
+  expect(credited).toEqual(expect.arrayContaining(['zod', '@dagrejs/dagre', '@vscode/tree-sitter-wasm']));
+  expect(credited).not.toContain('vitest');
+  expect(notices).toContain(fs.readFileSync('node_modules/zod/LICENSE', 'utf8').trim());
+});
+
 test('the package holds what the manifest points at, and no source or test', async () => {
   const files = await listFiles({ packageManager: PackageManager.None });
   const named = JSON.stringify(manifest).match(/\b(dist|media|syntaxes)\/[\w./-]+/g);

@@ -6,7 +6,9 @@ import { matchesSearch } from '../../src/extension/views/activity-filter';
 import { explanationOf } from '../../src/extension/wording/explanation';
 import { ago, headlineOf, storyOf, toYou } from '../../src/extension/wording/phrases';
 import { receiptOf } from '../../src/extension/wording/receipt';
+import { describeRules } from '../../src/extension/wording/rules';
 import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
+import { narrowestRules } from '../../src/policy/narrowest';
 import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 
@@ -49,6 +51,23 @@ describe('a waiting action', () => {
     expect(lines).toContain('  - Notes/todo.md');
     expect(matchesSearch({ decision }, 'TODO 9001')).toBe(true);
     expect(matchesSearch({ decision }, 'todo 9002')).toBe(false);
+  });
+
+  test('what would be lost comes first, and a rehearsal is named', async () => {
+    const { session } = await afterReadingTheLog({ 'todo.md': 'mine\n' });
+    const decision = await session.propose('npm install a1 a2 a3 a4 a5 a6 && rm todo.md');
+    const [, first] = unescaped(explanationOf(waiting(decision))).split('\n\n');
+    expect(first).toMatch(/You would lose\*\* todo.md \(1 line/);
+    expect(explanationOf(waiting(decision))).not.toContain('on a copy');
+    expect(explanationOf(waiting({ ...decision, rewrite: { how: 'applied' } }))).toContain('on a copy');
+  });
+
+  test('"always" says in words what its rule allows, and shows the rule', async () => {
+    const { session } = await afterReadingTheLog();
+    const rules = narrowestRules(await session.propose(`npm install ${PACKAGE}`));
+    const [, words, , written] = describeRules(rules).split('\n\n');
+    expect(words).toMatch(new RegExp(`^• Install or declare a dependency: only .*${PACKAGE}$`));
+    expect([JSON.parse(written)]).toEqual(rules);
   });
 
   test("a command's text cannot pose as another part of the receipt", async () => {

@@ -12,7 +12,11 @@ const Settings = z.object({
 });
 const HookReply = z.object({
   hookSpecificOutput: z
-    .object({ permissionDecision: z.string().optional(), permissionDecisionReason: z.string().optional() })
+    .object({
+      permissionDecision: z.string().optional(),
+      permissionDecisionReason: z.string().optional(),
+      updatedInput: z.unknown().optional(),
+    })
     .optional(),
 });
 
@@ -53,9 +57,13 @@ export class ScriptedAgent {
 
   async use(tool: string, input: object, perform: () => object): Promise<Attempt> {
     const call = { tool_name: tool, tool_input: input, tool_use_id: randomUUID() };
-    const { permissionDecision = 'allow', permissionDecisionReason: reason } = await this.hook('PreToolUse', call);
+    const {
+      permissionDecision = 'allow',
+      permissionDecisionReason: reason,
+      updatedInput = input,
+    } = await this.hook('PreToolUse', call);
     const ran = permissionDecision === 'allow';
-    if (ran) await this.hook('PostToolUse', { ...call, tool_response: perform() });
+    if (ran) await this.hook('PostToolUse', { ...call, tool_input: updatedInput, tool_response: perform() });
     return { ran, reason };
   }
 

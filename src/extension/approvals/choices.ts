@@ -5,7 +5,8 @@ import { decisionIdOf } from '../addresses';
 import { type Commands, notify } from '../commands';
 import type { Connection } from '../connection';
 import { headlineOf } from '../wording/phrases';
-import { label, unmasked } from '../wording/safe-text';
+import { describeRules } from '../wording/rules';
+import { label } from '../wording/safe-text';
 import { ENDINGS, type Request } from './request';
 import type { Requests } from './requests';
 
@@ -15,10 +16,7 @@ const TIME_TO_NOTICE_MS = 600;
 const Reply = z.object({ text: z.string() });
 
 async function confirmRules({ rules }: WaitingAction): Promise<boolean> {
-  const detail = [
-    'Writ adds this to your own policy, and no longer asks about what it matches:',
-    ...rules.map((rule) => unmasked(JSON.stringify(rule, null, 2))),
-  ].join('\n\n');
+  const detail = describeRules(rules);
   return Boolean(await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Add Rule'));
 }
 

@@ -13,7 +13,7 @@ const LINES_ABOVE_THE_COMMENT = 2;
 
 export const ENDINGS: Partial<Record<Settlement, { title: string; text: string }>> = {
   stale: {
-    title: 'This request is void',
+    title: 'This request is out of date',
     text: 'The files or the policy changed while the request waited, so nothing was done. The agent can ask again.',
   },
   cancelled: { title: 'This request was cancelled', text: 'The agent no longer waits for it, and nothing was done.' },

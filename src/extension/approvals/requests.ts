@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Settlement, WaitingAction } from '../../protocol/editor';
-import { decisionOfUri, uriOfTab } from '../addresses';
+import { decisionOfUri, isMultiDiff, uriOfTab } from '../addresses';
 import { notify, setContext } from '../commands';
 import type { Comments } from '../comments';
 import type { Connection } from '../connection';
@@ -17,9 +17,10 @@ export class Requests implements vscode.Disposable {
   /** The person has been shown these. One that they closed stays in the Waiting view. */
   private readonly announced = new WeakSet<Request>();
   private readonly ending = new Set<Request>();
-  private readonly keystrokes: vscode.Disposable;
+  private readonly listeners: vscode.Disposable;
   private announcing = Promise.resolve();
   private lastKeystroke = 0;
+  private changesInFront = false;
 
   constructor(
     private readonly connection: Connection,
@@ -28,9 +29,13 @@ export class Requests implements vscode.Disposable {
     connection.on(['waiting'], ({ actions }) => this.update(actions));
     connection.on(['disconnected'], () => this.update([]));
     connection.on(['settled'], ({ id, settlement }) => this.settle(id, settlement));
-    this.keystrokes = vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
-      if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.lastKeystroke = Date.now();
-    });
+    this.listeners = vscode.Disposable.from(
+      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.lastKeystroke = Date.now();
+      }),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.offerTitleButtons()),
+      vscode.window.tabGroups.onDidChangeTabGroups(() => this.offerTitleButtons()),
+    );
   }
 
   get(id: string): Request | undefined {
@@ -47,15 +52,15 @@ export class Requests implements vscode.Disposable {
     return [activeTabGroup, ...all].map((group) => this.inTab(group.activeTab)).find(Boolean);
   }
 
-  /** For a person who asked to see it. */
-  async reveal(request: Request): Promise<void> {
+  /** Shows it where it already has a tab, or else in the active group. */
+  async reveal(request: Request, { preserveFocus = false } = {}): Promise<void> {
     this.announced.add(request);
     const group = vscode.window.tabGroups.all.find(({ tabs }) => tabs.some((tab) => this.inTab(tab) === request));
-    await request.show({ viewColumn: group?.viewColumn });
+    await request.show({ viewColumn: group?.viewColumn, preserveFocus });
   }
 
   dispose(): void {
-    this.keystrokes.dispose();
+    this.listeners.dispose();
   }
 
   private inTab(tab: vscode.Tab | undefined): Request | undefined {
@@ -76,7 +81,17 @@ export class Requests implements vscode.Disposable {
       'writ.requestDocuments',
       [...this.open.values()].flatMap((request) => request.documents.map(String)),
     );
+    this.offerTitleButtons();
     this.announcing = this.announcing.then(() => this.announceNext()).catch(this.reportUnshown);
+  }
+
+  /** A menu cannot tell one multi-file diff from another, so the buttons show only while all on the screen are one request's. */
+  private offerTitleButtons(): void {
+    const diffs = vscode.window.tabGroups.all.map(({ activeTab }) => activeTab).filter(isMultiDiff);
+    const { onScreen } = this;
+    const offered = onScreen !== undefined && diffs.length > 0 && diffs.every((tab) => this.inTab(tab) === onScreen);
+    if (offered !== this.changesInFront) setContext('writ.changesInFront', offered);
+    this.changesInFront = offered;
   }
 
   private readonly reportUnshown = (error: unknown) => {
@@ -103,9 +118,12 @@ export class Requests implements vscode.Disposable {
 
   private async announceNext(): Promise<void> {
     while (Date.now() - this.lastKeystroke < TYPING_PAUSE_MS) await sleep(TYPING_PAUSE_MS / 5);
-    const request = [...this.open.values()].find((candidate) => !this.announced.has(candidate));
     // Never swap the request under the pointer of someone who is about to answer it.
-    if (!request || this.onScreen) return;
+    const { onScreen } = this;
+    // Its tab has outlived a restart of the extension, and its comment has not.
+    if (onScreen && !this.announced.has(onScreen)) return this.reveal(onScreen, { preserveFocus: true });
+    const request = [...this.open.values()].find((candidate) => !this.announced.has(candidate));
+    if (!request || onScreen) return;
     this.announced.add(request);
 
     const { decision } = request.action;

@@ -45,6 +45,7 @@ export function switchCommands(connection: Connection, status: Status): Commands
   );
 
   async function switchProfile() {
+    await status.leaveDemo();
     const items = PROFILES.map((item) => marked(item, item.label === policies()[0]?.profile));
     const chosen = await vscode.window.showQuickPick(items, { title: "Writ's profile" });
     if (!chosen) return;
@@ -56,12 +57,14 @@ export function switchCommands(connection: Connection, status: Status): Commands
   }
 
   async function answerPrompts() {
+    await status.leaveDemo();
     const items = PROMPT_ANSWERS.map((item) => marked(item, item.answerPrompts === policies()[0]?.answerPrompts));
     const chosen = await vscode.window.showQuickPick(items, { title: "Your agents' own permission prompts" });
     if (chosen) await connection.call('configure', { answerPrompts: chosen.answerPrompts });
   }
 
   async function pause() {
+    await status.leaveDemo();
     const chosen = await vscode.window.showQuickPick(PAUSES, {
       title: 'Pause Writ',
       placeHolder: 'It goes on recording, in every workspace, and resumes by itself.',

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
@@ -16,8 +17,10 @@ import { button } from '../wording/explanation';
 import { capitalized, gistOf } from '../wording/phrases';
 import { label, markdown } from '../wording/safe-text';
 
-const TEMPLATE = `// Writ's policy for this workspace. Press Ctrl+Space for what can go here, and hover for what it means.
-// What tightens Writ applies at once. What loosens it waits until you accept it.
+const WORKSPACE_HEADER = `// Writ's policy for this workspace.
+// What tightens Writ applies at once. What loosens it waits until you accept it.`;
+const USER_HEADER = '// Your own policy for Writ. It applies at once, in every workspace.';
+const TEMPLATE = `// Press Ctrl+Space for what can go here, and hover for what it means.
 {
   "version": 1,
   "rules": [
@@ -32,6 +35,14 @@ const Acceptance = z.object({ folder: z.string(), blob: z.string() });
 interface Located {
   folder: string;
   policy: PolicyStatus;
+}
+
+async function createAndOpen(file: string, header: string): Promise<void> {
+  await fs.mkdir(path.dirname(file), { recursive: true });
+  await fs.writeFile(file, `${header}\n${TEMPLATE}`, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EEXIST') throw error;
+  });
+  await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
 }
 
 /** The policy that is in front, else the only one, else the person's pick. Folders of one repository share theirs. */
@@ -83,19 +94,19 @@ export function workspacePolicyCommands(
   });
 
   async function policies(): Promise<Located[]> {
+    await status.leaveDemo();
     if (!connection.folders.length) throw new Error('open a folder first.');
-    await status.refresh();
     return [...status.policies].map(([folder, policy]) => ({ folder, policy }));
   }
 
   async function openPolicy() {
     const file = (await choose(await policies()))?.policy.file;
-    if (!file) return;
-    await fs.mkdir(path.dirname(file), { recursive: true });
-    await fs.writeFile(file, TEMPLATE, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EEXIST') throw error;
-    });
-    await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
+    if (file) await createAndOpen(file, WORKSPACE_HEADER);
+  }
+
+  async function openUserPolicy() {
+    await status.leaveDemo();
+    await createAndOpen(connection.where.policy, USER_HEADER);
   }
 
   async function reviewPolicy(argument: unknown) {
@@ -134,7 +145,13 @@ export function workspacePolicyCommands(
   async function previewPolicy() {
     const chosenPolicy = await choose(await policies());
     if (!chosenPolicy) return;
-    const document = await vscode.workspace.openTextDocument(chosenPolicy.policy.file);
+    const { file } = chosenPolicy.policy;
+    if (!existsSync(file))
+      return notify('information', 'This workspace has no policy to preview.', { Create: ['writ.openPolicy'] });
+    const document = await vscode.workspace.openTextDocument(file);
+    const { parsePolicy } = await import('../../policy/parse');
+    const [problem] = parsePolicy(document.getText()).problems;
+    if (problem) throw new Error(`mend line ${problem.line} of the policy first: ${problem.message}`);
     const changes = await connection.call('previewPolicy', { folder: chosenPolicy.folder, text: document.getText() });
     if (!changes.length) return notify('information', 'This policy would change none of the recent decisions.');
     const items = changes.map(({ decision, from, to }) => ({
@@ -150,6 +167,7 @@ export function workspacePolicyCommands(
 
   return {
     'writ.openPolicy': openPolicy,
+    'writ.openUserPolicy': openUserPolicy,
     'writ.reviewPolicy': reviewPolicy,
     'writ.acceptPolicy': acceptPolicy,
     'writ.previewPolicy': previewPolicy,

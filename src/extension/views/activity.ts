@@ -8,9 +8,9 @@ import type { Records, SessionRecord } from '../records';
 import {
   agentName,
   ago,
+  canUndo,
   capitalized,
   changesOf,
-  FATE_WORDS,
   type Fate,
   fateOf,
   gistOf,
@@ -38,10 +38,8 @@ const FATE_ICONS: Record<Fate, vscode.ThemeIcon> = {
   undone: icon('discard'),
 };
 
-function canUndo(action: PastAction): boolean {
-  const observed = action.verification?.observed;
-  return !action.undone && observed !== undefined && observed.files.length + observed.refs.length > 0;
-}
+/** A narrow sidebar cuts off a row's description, so the icon also says how an allowed action ran. */
+const REWRITE_ICONS = { confined: icon('lock'), applied: icon('beaker') };
 
 function evidenceRow({ id, origin, quarantined }: Evidence): Row {
   return {
@@ -63,7 +61,7 @@ function actionRow(action: PastAction, outsideText: Evidence[]): Row {
     id: decision.id,
     decisionId: decision.id,
     label: oneLine(capitalized(gistOf(decision))),
-    description: story === FATE_WORDS.allowed ? undefined : story,
+    description: story.replace(/^allowed(, )?/, ''),
     tooltip: [
       excerpt(decision.command ?? gistOf(decision), 400),
       title,
@@ -71,7 +69,7 @@ function actionRow(action: PastAction, outsideText: Evidence[]): Row {
     ]
       .map(oneLine)
       .join('\n'),
-    iconPath: FATE_ICONS[fate],
+    iconPath: fate === 'allowed' && decision.rewrite ? REWRITE_ICONS[decision.rewrite.how] : FATE_ICONS[fate],
     contextValue: `action${changes ? ' changes' : ''}${canUndo(action) ? ' undo' : ''}`,
     command: { command: 'writ.showReceipt', title: 'Show Details', arguments: [decision.id] },
     ...holding([...protectedFields(decision).map(fieldRow), ...read.map(evidenceRow)]),
@@ -139,7 +137,7 @@ export function createActivityView(
   }
 
   const { view, refresh } = createTree('writ.activity', roots, { showCollapseAll: true });
-  connection.on(['activity', 'connected', 'status'], connection.batched(REFRESH_DELAY_MS, refresh));
+  connection.on(['activity', 'connected', 'disconnected', 'status'], connection.batched(REFRESH_DELAY_MS, refresh));
   subscriptions.push(view);
 
   function narrow(newFilter: string | undefined, newSearch: string) {

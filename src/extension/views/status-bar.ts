@@ -46,6 +46,7 @@ export function createStatusBar(
         { label: '$(plug) Show Agents', command: 'writ.agents.focus' },
         { label: '$(settings) Switch Profile…', description: policy?.profile, command: 'writ.switchProfile' },
         { label: '$(law) Open Workspace Policy', command: 'writ.openPolicy' },
+        { label: '$(account) Open Your Own Policy', command: 'writ.openUserPolicy' },
         policy?.pausedUntil
           ? { label: '$(debug-continue) Resume', command: 'writ.resume' }
           : { label: '$(debug-pause) Pause…', command: 'writ.pause' },

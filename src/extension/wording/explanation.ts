@@ -2,7 +2,7 @@ import type { Decision } from '../../model/decision';
 import type { Source } from '../../model/field';
 import { count, listed } from '../../model/text';
 import type { WaitingAction } from '../../protocol/editor';
-import { effectsByWeight, headlineOf, placeOf, protectedFields, shownValue, toYou } from './phrases';
+import { effectsByWeight, HOW_IT_WOULD_RUN, headlineOf, placeOf, protectedFields, shownValue, toYou } from './phrases';
 import { markdown } from './safe-text';
 
 /** The only commands that a link in a comment can run. */
@@ -19,6 +19,7 @@ export const LINKED_COMMANDS = [
 type LinkedCommand = (typeof LINKED_COMMANDS)[number];
 
 const MOST_REASONS = 5;
+const WARNING_SIGN = '<span class="codicon codicon-warning"></span>';
 
 export function commandUri(command: LinkedCommand, argument: unknown): string {
   const query = encodeURIComponent(JSON.stringify([argument]))
@@ -47,10 +48,13 @@ export const sourceTarget = (source: Source, value: string) => ({
 });
 
 function reasonLines(decision: Decision): string[] {
-  const lines = decision.reasons.map(({ code, message, effect = -1, field = -1 }) => {
-    const { source, value = '' } = decision.manifest.effects[effect]?.fields[field] ?? {};
+  const lossesFirst = decision.reasons.toSorted((a, b) => Number(b.code === 'loss') - Number(a.code === 'loss'));
+  const lines = lossesFirst.map(({ code, message, effect = -1, field = -1 }) => {
+    const { loss, fields } = decision.manifest.effects[effect] ?? {};
+    if (code === 'loss' && loss) return `${WARNING_SIGN}&ensp;**You would lose** ${markdown(loss.what)}.`;
+    const { source, value = '' } = fields?.[field] ?? {};
     const text = markdown(toYou(message));
-    if (!source) return code === 'loss' ? `<span class="codicon codicon-warning"></span> **${text}**` : text;
+    if (!source) return text;
     const place = markdown(placeOf(source));
     const linked = link(place, 'writ.showSource', sourceTarget(source, value), 'Show the source');
     return text.includes(place) ? text.replace(place, () => linked) : `${text} See ${linked}.`;
@@ -92,6 +96,7 @@ export function explanationOf(action: WaitingAction, file?: string): string {
       (field) => `Look closely at the ${markdown(field.name)}: it is spelled ${markdown(shownValue(field))}.`,
     ),
     ...(file ? beyondTheDiff(decision, file) : []),
+    ...(decision.rewrite ? [HOW_IT_WOULD_RUN[decision.rewrite.how]] : []),
     ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
     `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
     [...widerChoices(action), ...more].join(' · '),

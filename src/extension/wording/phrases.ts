@@ -106,6 +106,12 @@ export function changesOf({ decision, verification }: Pick<PastAction, 'decision
   return (verification?.observed ?? decision.delta).files;
 }
 
+export function canUndo({ undone, verification }: PastAction): boolean {
+  return (
+    !undone && verification !== undefined && verification.observed.files.length + verification.observed.refs.length > 0
+  );
+}
+
 export type Fate = keyof typeof FATE_WORDS;
 
 /** What became of an action, in a word. */
@@ -126,12 +132,17 @@ export const FATE_WORDS = {
   approved: 'approved by you',
   asked: 'asked',
   rejected: 'rejected by you',
-  void: 'void, because things changed',
+  void: 'out of date',
   cancelled: 'cancelled',
   unenforced: 'let through while Writ only recorded',
   denied: 'blocked',
   escaped: 'did more than expected',
   undone: 'undone',
+};
+
+export const HOW_IT_WOULD_RUN = {
+  confined: 'It would run in a sandbox.',
+  applied: 'Writ tried the command on a copy. If you approve, it applies exactly those changes.',
 };
 
 const REWRITE_WORDS = { confined: 'in a sandbox', applied: 'applied from a rehearsal' };

@@ -86,7 +86,7 @@ export function receiptOf(decision: Decision, past?: PastAction): ReceiptLine[] 
   const effects = effectsByWeight(decision);
   const why = section(
     'Why',
-    reasons.map(({ message, code }) => line('•', `${toYou(message)} (${code})`)),
+    reasons.map(({ message }) => line('•', toYou(message))),
   );
   return [
     ...opening(decision, past),
@@ -111,6 +111,7 @@ export function receiptOf(decision: Decision, past?: PastAction): ReceiptLine[] 
     ...section('Details', [
       line('·', `folder    ${decision.cwd}`),
       line('·', `time      ${new Date(manifest.at).toLocaleString()}`),
+      ...(reasons.length ? [line('·', `reasons   ${[...new Set(reasons.map(({ code }) => code))].join(', ')}`)] : []),
       line('·', `decision  ${decision.id}`),
       line('·', `session   ${manifest.principal.session}`),
       line(

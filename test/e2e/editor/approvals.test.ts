@@ -12,7 +12,7 @@ async function press(key) {
   const { page, comment } = shop.editor;
   await comment.getByRole('link', { name: 'Approve', exact: true }).waitFor();
   await page.waitForTimeout(1500);
-  await page.keyboard.press('Control+Alt+w');
+  await page.keyboard.press('Shift+Alt+w');
   await page.keyboard.press(key);
 }
 
@@ -27,7 +27,7 @@ test('a command opens as a receipt, and what it would delete as a multi-file dif
   await editor.choose('Show 2 changed files');
   await until('the diffs', async () => /export const draft.*Ask about refunds/s.test(await editor.text()));
 
-  await editor.page.keyboard.press('Control+Alt+w');
+  await editor.page.keyboard.press('Shift+Alt+w');
   await editor.page.keyboard.press('n');
   expect(await attempt).toMatchObject({ ran: false });
   await until('its tabs to close', async () => (await editor.tab('').count()) === 0);

@@ -73,7 +73,7 @@ test('a change of the file voids the request', async () => {
   const { told } = await playUpToTheQuestion();
   fs.appendFileSync(path.join(root, 'package.json'), '\n');
 
-  await editor.comment.getByText('This request is void').waitFor();
+  await editor.comment.getByText('This request is out of date').waitFor();
   expect(await editor.comment.getByRole('link', { name: 'Approve' }).count()).toBe(0);
   expect(await told).toContain('changed while it waited');
   expect(shop.read('package.json')).not.toContain(PACKAGE);
