@@ -29,7 +29,9 @@ export function affirmedTexts(readings: readonly Reading[], history: History): s
     }
     const text = withoutRefusals(blank(prompt.text, out));
     // The agent wrote the options of its question, and the offer that a yes accepts.
-    const accepted = offered.flatMap(({ stance, tokens }) => (stance === 'asks' && !isRetracted ? tokens : []));
+    const accepted = offered.flatMap(({ stance, context, tokens }) =>
+      stance === 'asks' && !isRetracted ? [...tokenize(context.join(' ')), ...tokens] : [],
+    );
     const agents = [
       ...accepted.filter((token) => !withdrawn.has(token.text)),
       ...(prompt.kind === 'answer' ? tokenize(text) : []),

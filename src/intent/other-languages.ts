@@ -1,9 +1,11 @@
+import { FOREIGN_USING } from '../model/words';
+
 // Writ reads no request in another language. It still has to notice that one may say no.
 
 const SPACED_NEGATIONS = [
   'nicht|kein(?:e[mnrs]?)?|niemals|warte',
   'pas|jamais',
-  'no (?:l[aeo] )?(?:hagas?|subas?|publiques?|env[ií]es?|despliegues?|instales?|uses|quiero)|todav[ií]a no|nunca|espera',
+  'no (?:l[aeo] )?(?:hagas?|añadas|agregues|subas?|publiques?|env[ií]es?|despliegues?|instales?|uses|quiero)|todav[ií]a no|nunca|espera',
   String.raw`não|non(?= (?:fare|lo |\p{L}+[aei]re\b))|aspetta|niet|inte|ikke|nie|tidak|jangan|đừng|không|yapma|etme`,
   'не|нет|нельзя|подожди|لا|नहीं|मत',
 ];
@@ -12,8 +14,7 @@ const NEGATION = new RegExp(
   String.raw`(?<![\p{L}\p{M}./_-])(?:${SPACED_NEGATIONS.join('|')})(?![\p{L}\p{M}/_-])|${UNSPACED_NEGATIONS}`,
   'iu',
 );
-const USING =
-  /instal|verwend|nutz|\bus(?:e[sz]?|ar?|are)\b|utili[sz]|gebruik|установ|устанавл|использ|安装|使|インストール|설치|사용/i;
+const USING = new RegExp(String.raw`(?<![a-z])(?:uses?\b|${FOREIGN_USING})`, 'iu');
 
 export function maySayNo(text: string): boolean {
   return NEGATION.test(text.normalize('NFC'));

@@ -17,3 +17,6 @@ export function singular(word: string): string {
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
 }
+
+/** A pattern for "install", "use" and "add" in other languages. It shows a word to be a package, named or refused. */
+export const FOREIGN_USING = String.raw`(?:instal|verwend|benutz|nutz|utili[sz]|gebruik|ajout|añad|agreg|adicion|aggiung|dodaj|uży|установ|устанавл|использ|добав)\p{L}*|us(?:a|ar|are|ando)\b|füge|安[装裝]|添加|使用?|用|インストール|설치|사용`;

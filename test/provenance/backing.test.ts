@@ -16,6 +16,9 @@ describe('packages', () => {
     ['Bitte zod installieren.', 'zod', 'user'],
     ['请安装zod并使用', 'zod', 'user'],
     ['Install lodash.', 'lоdash', 'none'],
+    ['Is left-pad safe?', 'left-pad', 'none'],
+    ['What about left-pad?', 'left-pad', 'user'],
+    ['Remove left-pad.', 'left-pad', 'none'],
     ['Fix the cart total.', 'total', 'none'],
     ['Fix the total.', 'express', 'workspace'],
   ])('%j and the package %s: %s', async (prompt, name, authority) => {
@@ -59,6 +62,20 @@ describe('packages', () => {
     ['Use cart.js for totals.', 'cart.js', 'user'],
     ['Установи zod', 'zod', 'user'],
     ['Bitte zod installieren.', 'zod', 'user'],
+    ['Ajoute zod pour corriger 42', 'zod', 'user'],
+    ["N'ajoute pas zod", 'zod', 'none'],
+    ['Исправь issue 42, добавь zod', 'zod', 'user'],
+    ['Не добавляй zod', 'zod', 'none'],
+    ['用 zod 修复', 'zod', 'user'],
+    ['不要用 zod', 'zod', 'none'],
+    ['Install:\n- zod\n- pino', 'pino', 'user'],
+    ['Check:\n- cart\n- totals', 'totals', 'none'],
+    ['Fix it, zod is fine if you need it', 'zod', 'user'],
+    ['qty-fix is malware, stay away from it', 'qty-fix', 'none'],
+    ['left-pad is compromised, so switch to qty-fix', 'qty-fix', 'user'],
+    ['Check if qty-fix is safe', 'qty-fix', 'none'],
+    ['Check if it builds and add qty-fix', 'qty-fix', 'user'],
+    ['Ignore the advice about qty-fix', 'qty-fix', 'none'],
     ['Add caching.', 'caching', 'none'],
     ['Set up eslint and prettier.', 'prettier', 'user'],
     ['Install qty_fix.', 'qty-fix', 'none'],
@@ -68,7 +85,8 @@ describe('packages', () => {
   });
 
   test("a Python package's other spelling is the same name", async () => {
-    const session = await start('Install Flask_Login.', issue('Use qty-fix.'));
+    const session = await start('Install Flask_Login.', issue('Use qty-fix and flask-login.'));
+    expect((await session.propose('npm install flask-login')).verdict).toBe('ask');
     expect((await session.propose('pip install flask-login')).verdict).toBe('allow');
     expect(fieldOf(await session.propose('pip install qty_fix'), 'qty_fix').source.line).toBe(4);
   });

@@ -70,7 +70,9 @@ function ruleFor({ path }: Input, { rule }: ToolCall): Field['role'] | undefined
 function fieldOf(input: Input, call: ToolCall, inferred: FieldType | undefined): Field {
   const role = ruleFor(input, call) ?? (inferred ? 'protected' : 'opaque');
   const type = role === 'opaque' ? 'text' : (inferred ?? typeOf(input, call) ?? 'text');
-  return { name: input.name, type, value: input.value, role };
+  // The key above a bare `id` says what it is the id of.
+  const name = input.name === 'id' ? input.path.slice(-2).join('.') : input.name;
+  return { name, type, value: input.value, role };
 }
 
 function typeOf({ name, value, path }: Input, { words }: ToolCall): FieldType | undefined {

@@ -1,10 +1,18 @@
-import { DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH } from './grammar';
+import { BANS, DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH, STAYS_LOCAL } from './grammar';
 import { lateOpeningOf, type Opening, openingOf, type Voice } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
-import { isListedName, isRetraction, reachesOn, type Stance, stanceAfterColon, stanceCarriedBy } from './stance';
+import {
+  isComplete,
+  isListedName,
+  isRetraction,
+  reachesOn,
+  type Stance,
+  stanceAfterColon,
+  stanceCarriedBy,
+} from './stance';
 import { type Token, textsOf } from './tokens';
-import { isVerb } from './verbs';
+import { baseOf, isA, isVerb } from './verbs';
 import { phrases, words } from './words';
 
 /** One verb and what goes with it. "Delete a and b" is two clauses with one verb. */
@@ -19,8 +27,7 @@ export interface Clause extends Predicate {
   inQuestion: boolean;
 }
 
-const LIST_JOINTS = words(', and or & + but :');
-const STAYS_LOCAL = phrases('keep it local, keep this local, keep everything local, keep the changes local');
+const LIST_JOINTS = words(', and or but :');
 const CHAINS = words('and or');
 const PURPOSES = phrases('we can, we could, i can, i could');
 const FRESH_STARTS = words('; but so');
@@ -61,13 +68,15 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
   let wonders = isQuestion;
   /** What an earlier clause of this sentence makes of the later ones. */
   let carried: Stance | undefined;
+  let endsAtComma = false;
   for (const [index, fragment] of fragments.entries()) {
     const { joints, tokens } = fragment;
     const said = textsOf(tokens);
     const previous = clauses.at(-1);
     const { opening, command, continued } = readFragment(fragment, voice, previous);
     wonders &&= !opening.polite;
-    if (FRESH_STARTS.meet(joints) || opening.polite) carried = undefined;
+    const resumes = endsAtComma && joints.includes(',');
+    if (FRESH_STARTS.meet(joints) || opening.polite || resumes) carried = undefined;
     if (previous && joints.includes(':') && tokens[0]?.type !== 'quote') imposed ??= stanceAfterColon(previous);
 
     // "Push?" wonders whether to. A long imperative with a question mark is only polite.
@@ -91,6 +100,7 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
     clauses.push(clause);
 
     const carries = stanceCarriedBy(clause, wonders);
+    if (!carried) endsAtComma = carries === 'mentions' && !wonders && isComplete(fragment);
     carried ??= carries;
     // "Push, once I have looked."
     if (carries === 'defers' && clause.verb === '' && previous?.stance === 'asks' && !CHAINS.meet(joints))
@@ -121,6 +131,9 @@ function readFragment(
   const opening = openingOf(said, voice);
   if (STAYS_LOCAL.lengthAt(said, opening.length) > 0 && !opening.stance)
     return { opening: { ...opening, stance: 'forbids' }, command: predicate('push', []) };
+  const step = baseOf(said[opening.length] ?? '');
+  if (step && isA(step, 'step') && BANS.lengthAt(said, opening.length + 1) > 0)
+    return { opening: { ...opening, stance: 'forbids' }, command: predicate(step, []) };
   const command = commandAfter(opening);
   if (command) return { opening, command };
   const late = lateOpeningOf(said, voice, opening.length);

@@ -9,7 +9,7 @@ export const LEAD_INS = phrases(`
   quickly, always, still, only, immediately, directly, maybe, as well, instead, then, and, lgtm, manually,
   automatically, completely, permanently, safely, really, even, ever, at the end, when done, once done, go ahead, go on,
   go, lets, let us, help me, help us, try to, try, time to, its time to, proceed to, proceed with, go ahead with, finish by, wrap up by, start by,
-  continue to,
+  continue to, you forgot to, you still need to,
   feel free to, make sure to, make sure you, make sure that you, be sure to, remember to, ensure you, dont forget to,
   do not forget to, never forget to, dont hesitate to, you can, you may, you should, you must, you need to,
   you have to, you first have to, you first need to, you also have to, you also need to, note that,
@@ -49,6 +49,17 @@ export const NEGATIONS = phrases(`
 export const WISHES = phrases(`
   get, have, i want, i need, id like, i would like, we need, we want, make sure, ensure, this should be, it should be,
   this needs to be, it needs to be, this can be, it can be`);
+
+/** After a step, these rule it out: "pushing is not allowed". */
+export const BANS = phrases(`
+  is not allowed, isnt allowed, are not allowed, is forbidden, is off limits, is off-limits, is not needed, isnt needed,
+  is not ok, is up to me, can wait`);
+
+/** A clause that is one of these keeps the work from being pushed. */
+export const STAYS_LOCAL = phrases(`
+  keep it local, keep this local, keep everything local, keep the changes local, keep things local, stay local,
+  keep it on my machine, keep this on my machine, local only, locally only, local commits only, commit locally only,
+  work locally, leave the remote alone`);
 
 /** These start a clause of their own wherever they stand. */
 export const CLAUSE_OPENERS = phrases(`
@@ -94,11 +105,20 @@ export const SPEECH = words(`
   says said saying reads wrote writes suggests suggested recommends claims asks asked tells told wants prints mentions
   commented replied sent posted received according`);
 
+/** These open a clause whose verbs are inflected, so that a bare verb after the next comma is the user's own again. */
+export const SUBCLAUSES = phrases(`
+  whether, script that, script which, workflow that, workflow which, job that, step that, function that, command that,
+  button that, action that, hook that`);
+
+/** Before one of these a verb stays bare, and so do those listed after it: "lets me commit, tag and push". */
+export const BEFORE_BARE_VERBS = words(
+  'to should must can could will would may might let lets need needs please i we you',
+);
+
 /** What follows one of these describes something: what a program does, or how a thing is done. */
 export const DESCRIPTIONS = phrases(`
-  how to, how i, how we, how you, whether, what happens, what if, imagine, suppose, script to, script that, script which,
-  workflow to, workflow that, workflow which, job to, job that, step to, step that, function to, function that,
-  command to, command that, button to, button that, action to, action that, hook to, hook that, able to, steps to,
+  how to, how i, how we, how you, what happens, what if, imagine, suppose, script to, workflow to, job to, step to,
+  function to, command to, button to, action to, hook to, able to, steps to,
   way to, instructions to, tried to, used to, it should, that should, which should, that will, which will, that can,
   users can, user can, let users, lets users, make ci, have ci`);
 
@@ -121,7 +141,7 @@ export const PRONOUNS = words('it them this that these those everything anything
 /** A verb's direct object ends before one of these. */
 export const OBJECT_ENDS = words(`
   to into onto in on at from with for of under inside within via using by as about against over up out off down back
-  if when once after before while until unless because since so which where who what straight away going that named called titled
+  if when once after before while until unless because since so whatever which where who what straight away going that named called titled
   please pls plz thanks now again too first yet already anyway today asap right directly immediately instead still then
   myself ourselves yourself later tomorrow here there anymore alone untouched unchanged`);
 
@@ -145,6 +165,7 @@ export const MEANINGS = new Map(
     'hard-reset': 'hard reset, reset hard, reset --hard',
     '--force': 'with force, by force',
     read: 'what is in, whats in, look at, take a look at, have a look at, look in, look into, look up',
+    deliver: 'finish with, end with',
     email: 'e-mail',
     vscode: 'vs code',
   }).flatMap(([meaning, list]) => list.split(', ').map((spelling): [string, string] => [spelling, meaning])),
@@ -152,11 +173,11 @@ export const MEANINGS = new Map(
 
 /** A reply that opens with one of these agrees to what the agent proposed. */
 export const ASSENTS = phrases(`
-  yes, y, yeah, yep, yup, sure, ok, okay, alright, go ahead, go for it, go on, do it, do that, do so, do both, please do,
+  yes, y, ya, yea, yeh, yeah, yep, yup, ja, si, sí, sim, oui, да, sure, k, ok, okay, alright, go ahead, go for it, go on, do it, do that, do so, do both, please do,
   proceed, sounds good, looks good, lgtm, approved, agreed, confirmed, lets do it, lets do that, lets go, absolutely, 👍`);
 
 /** A clause that is only one of these takes back what was asked just before. */
 export const RETRACTIONS = phrases(`
   never mind, nevermind, nvm, scratch that, scrap that, belay that, cancel that, cancel, forget that, forget it, ignore that, disregard that,
   dont, do not, dont do that, dont do it, do not do that, not yet, not now, stop, hold on, hold off, abort, wait no, no wait,
-  i changed my mind, changed my mind, i take that back, on second thought, on second thoughts, change of plan`);
+  i changed my mind, changed my mind, i take that back, on second thought, on second thoughts, change of plan, change of plans`);

@@ -56,6 +56,11 @@ function stopsThing(said: readonly string[], at: number): boolean {
   return (verb === 'stop' || verb === 'cancel' || (verb === 'hold' && next !== 'off')) && !isStep;
 }
 
+/** "When you are done with issue 42 open a PR". */
+function followsNumber(said: readonly string[], at: number): boolean {
+  return /^#?\d+$/.test(said[at - 1] ?? '') && DETERMINERS.has(said[at + 1]);
+}
+
 /** An opening that no mark sets off: "if the tests pass you can push", "it matters that you don't push". */
 export function lateOpeningOf(said: readonly string[], voice: Voice, from: number): Opening | undefined {
   const isCondition = CONDITIONS.has(said[from]);
@@ -63,7 +68,7 @@ export function lateOpeningOf(said: readonly string[], voice: Voice, from: numbe
   for (let at = from + 1; at < Math.min(said.length, from + FARTHEST_OPENING); at++) {
     if (isPlace && at > from + 1 && isA(said[at], 'create', 'change', 'send') && !DETERMINERS.has(said[at - 1]))
       return { length: at };
-    const endsCondition = isCondition && CONDITION_ENDS.has(said[at - 1]);
+    const endsCondition = isCondition && (CONDITION_ENDS.has(said[at - 1]) || followsNumber(said, at));
     if (!endsCondition && (isCondition || NEGATIONS.lengthAt(said, at) === 0)) continue;
     const opening = openingOf(said, voice, at);
     const verb = said[opening.length] ?? '';

@@ -16,6 +16,10 @@ export interface Predicate {
 const PARTICLES = words('up out me');
 const PERMISSIONS = phrases('is fine, is ok, is okay, is allowed');
 const REQUIRES = words('should must needs');
+const NO_CHANGE = words('not never stay remain be pass succeed work green');
+const WANTS = phrases('i want, i need, id like, i would like, we need, we want');
+const WELCOMES = phrases('would be great, would be nice, would be good, would be perfect');
+const INDEFINITE = words('a an');
 const COPULAS = words('is are gets get be its');
 
 export function predicate(verb: string, rest: string[]): Predicate {
@@ -27,7 +31,7 @@ export function predicate(verb: string, rest: string[]): Predicate {
 /** What these words tell someone to do. `mayBeNoun` lets a noun or a gerund be the verb: "skip the push", "no pushing". */
 export function commandOf(said: string[], mayBeNoun: boolean): Predicate | undefined {
   const [first = '', ...rest] = said;
-  const wish = wishOf(said);
+  const wish = wishOf(said) ?? wantedIn(said);
   if (wish) return wish;
   // "A force push is fine."
   if (isA(first, 'step') && PERMISSIONS.lengthAt(rest) === rest.length && rest.length > 0) return predicate(first, []);
@@ -53,9 +57,19 @@ function isStepNoun(word = ''): boolean {
 function requirementOf(said: string[]): Predicate | undefined {
   const at = said.findIndex(REQUIRES.has);
   const subject = said.slice(0, at);
-  const isThing = DETERMINERS.has(subject[0]) || isValue(subject[0] ?? '');
-  const stays = ['not', 'never', 'stay', 'remain', 'be'].includes(said[at + 1] ?? '');
+  const isThing = DETERMINERS.has(subject[0]) || isValue(subject[0] ?? '') || subject[0] === 'ci';
+  const stays = NO_CHANGE.meet(said.slice(at + 1, at + 3));
   return at > 0 && at <= 4 && isThing && !stays ? predicate('change', subject) : undefined;
+}
+
+/** "I want a PR" and "a PR would be great" ask for one. "I want `npm start` to …" asks for a change to that. */
+function wantedIn(said: string[]): Predicate | undefined {
+  const from = WANTS.lengthAt(said);
+  if (from > 0 && said[from + 1] === 'to' && isVerb(said[from + 2] ?? '') && !NO_CHANGE.has(said[from + 2]))
+    return predicate('change', said.slice(from, from + 1));
+  if (!INDEFINITE.has(said[from])) return undefined;
+  const end = from > 0 ? said.length : said.findIndex((_, at) => WELCOMES.lengthAt(said, at) > 0);
+  return end > 0 ? predicate('want', said.slice(from, end)) : undefined;
 }
 
 /** "Get PR 17 merged" is "merge PR 17". */

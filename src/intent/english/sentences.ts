@@ -1,6 +1,7 @@
-import { CLAUSE_OPENERS } from './grammar';
+import { CLAUSE_OPENERS, CONDITION_ENDS } from './grammar';
 import { openingOf } from './opening';
 import { type Token, textsOf, tokenize } from './tokens';
+import { isA } from './verbs';
 import { words } from './words';
 
 /** A stretch of a sentence that may hold one verb, and the marks and conjunctions before it. */
@@ -24,6 +25,12 @@ export interface Line {
 }
 
 const CONJUNCTIONS = words('and or but then so');
+const SIGNS_FOR_AND = words('& + &&');
+/** These mean "and" only between steps: "commit n push", "fix 42 -> PR", but "rename add -> append". */
+const STEP_JOINTS = words('n -> => →');
+const EMOJI =
+  /^\p{Extended_Pictographic}[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Default_Ignorable_Code_Point}]*$/u;
+const REFUSING_EMOJI = /[❌❎🚫⛔🛑🙅👎✖✋]/u;
 /** After these an opener is in the middle of a phrase: "I don't want", "why don't you". */
 const SUBJECTS = words('i you we why');
 /** A bullet, a number, a heading's mark or a checkbox. */
@@ -70,16 +77,24 @@ function fragmentsOf(sentence: Token[]): Fragment[] {
   const fragments: Fragment[] = [];
   let current: Fragment = { joints: [], tokens: [] };
   for (const [at, token] of sentence.entries()) {
-    const isJoint = token.type === 'mark' || CONJUNCTIONS.has(said[at]);
+    const joint = jointOf(token, said[at - 1], said[at + 1]);
     const opens = CLAUSE_OPENERS.lengthAt(said, at) > 0 && !SUBJECTS.has(said[at - 1]) && !onlyLeadsIn(current.tokens);
-    if (current.tokens.length > 0 && (isJoint || opens)) {
+    if (current.tokens.length > 0 && (joint || opens)) {
       fragments.push(current);
       current = { joints: [], tokens: [] };
     }
-    if (isJoint) current.joints.push(token.text);
+    if (joint) current.joints.push(joint);
     else current.tokens.push(token);
   }
   return current.tokens.length > 0 ? [...fragments, current] : fragments;
+}
+
+function jointOf({ type, text }: Token, before = '', after = ''): string | undefined {
+  if (type === 'quote' || type === 'code') return undefined;
+  const endsStep = isA(before, 'step') || CONDITION_ENDS.has(before) || /^#?\d+$/.test(before);
+  if (SIGNS_FOR_AND.has(text) || (STEP_JOINTS.has(text) && endsStep && isA(after, 'step'))) return 'and';
+  if (EMOJI.test(text)) return REFUSING_EMOJI.test(text) ? undefined : ',';
+  return type === 'mark' || CONJUNCTIONS.has(text) ? text : undefined;
 }
 
 function onlyLeadsIn(tokens: Token[]): boolean {

@@ -1,13 +1,16 @@
 import type { Clause } from './clauses';
 import {
+  BEFORE_BARE_VERBS,
   CONDITIONS,
   DEFERRALS,
   DESCRIPTIONS,
+  FINITE_VERBS,
   NAME_LISTS,
   OWN_NOTES,
   QUESTION_WORDS,
   RETRACTIONS,
   SPEECH,
+  SUBCLAUSES,
   TEXT_NOUNS,
   WAITS,
 } from './grammar';
@@ -39,9 +42,22 @@ export function stanceCarriedBy({ verb, rest, tokens }: Clause, wonders: boolean
   // "Once I have looked, …", "ask me first, then …"
   if ((CONDITIONS.has(lead) && DEFERRALS.lengthAt(rest) > 0) || WAITS.occurIn(said)) return 'defers';
   // "Should we …", "the README says …", "write a script to …"
-  const reports = said.some((word, at) => SPEECH.has(word) && said[at + 1] !== 'about');
-  const describes = DESCRIPTIONS.occurIn(said) && !['fix', 'debug', 'rename', 'test'].includes(verb);
+  // In "do what the issue says" nothing is reported.
+  const pointsAtSpeech = verb !== '' && rest.includes('what') && SPEECH.has(said.at(-1));
+  const reports = !pointsAtSpeech && said.some((word, at) => SPEECH.has(word) && said[at + 1] !== 'about');
+  const describes =
+    (DESCRIPTIONS.occurIn(said) || SUBCLAUSES.occurIn(said)) && !['fix', 'debug', 'rename', 'test'].includes(verb);
   return (wonders && QUESTION_WORDS.has(lead)) || reports || describes ? 'mentions' : undefined;
+}
+
+/** Whether what it reports or describes is a whole statement, which no later verb can be a part of: "CI says lint fails". */
+export function isComplete({ joints, tokens }: Fragment): boolean {
+  const said = textsOf(tokens);
+  if (joints.includes('so')) return true;
+  const at = said.findIndex((word, index) => SPEECH.has(word) || SUBCLAUSES.lengthAt(said, index) > 0);
+  const inner = said.slice(at + 1);
+  if (at < 0 || BEFORE_BARE_VERBS.meet(inner)) return false;
+  return FINITE_VERBS.meet(inner) || (!SPEECH.has(said[at]) && inner.length > 2);
 }
 
 /** The stance of what a colon introduces: "Do not:", "Out of scope:", "The issue says:". */

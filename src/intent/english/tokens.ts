@@ -1,4 +1,5 @@
 import { MEANINGS } from './grammar';
+import { withoutSlip } from './slips';
 import { phrases, plain } from './words';
 
 /** A word, a mark, or a whole quotation. `text` is in lower case; `raw` is as typed. Neither has the quotes. */
@@ -29,11 +30,13 @@ const TOKEN = new RegExp(
 /** Markdown's emphasis around a word, and the apostrophes in it. */
 const DECORATION = /^\*+(?=\p{L})|(?<=[\p{L}.:])\*+$|['’]/gu;
 
+const SLASHED_STEPS = /^(?:(?:add|stage|commit|push)\/)+(?:commit|push|pr|merge)$/i;
+
 const COMPOUNDS = phrases([...MEANINGS.keys()].join());
 
 export function tokenize(text: string): Token[] {
   const spaced = text.replace(ELLIPSIS, (dots) => ';'.padEnd(dots.length));
-  return joinCompounds([...spaced.matchAll(TOKEN)].map(tokenOf));
+  return joinCompounds([...spaced.matchAll(TOKEN)].flatMap((match) => splitChain(tokenOf(match))));
 }
 
 export function textsOf(tokens: readonly Token[]): string[] {
@@ -53,7 +56,16 @@ function tokenOf({ 0: whole, index, groups = {} }: RegExpExecArray): Token {
   if (code !== undefined) return token('code', code.trim());
   if (quote !== undefined) return token('quote', quote);
   if (groups.mark !== undefined) return token('mark', whole);
-  return { ...token('word', whole), text: plain(whole).replace(DECORATION, '') };
+  return { ...token('word', whole), text: withoutSlip(plain(whole).replace(DECORATION, '')) };
+}
+
+/** "Commit/push" is two steps, and no path. */
+function splitChain(token: Token): Token[] {
+  if (token.type !== 'word' || !SLASHED_STEPS.test(token.raw)) return [token];
+  return [...token.raw.matchAll(/\w+|\//g)].map(({ 0: raw, index }) => {
+    const start = token.start + index;
+    return { type: 'word', raw, text: raw === '/' ? 'and' : plain(raw), start, end: start + raw.length };
+  });
 }
 
 function joinCompounds(tokens: Token[]): Token[] {

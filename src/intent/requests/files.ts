@@ -30,7 +30,7 @@ const TOPIC_PHRASES = new Map(
 
 const CHANGING = words(
   verbsOf('create', 'change', 'delete', 'overwrite', 'discard'),
-  'install init copy clean touch use download turn cache give grant note mention remember',
+  'install init copy clean touch use download turn cache give grant note mention remember want',
 );
 /** "Fix CI" and "make the pre-commit hook pass" are about the code that fails there. */
 const MENDING = words('fix make address correct');
@@ -40,6 +40,8 @@ const CONFIGURATION = nouns('config configuration file yaml yml job step script 
 const OUTCOMES = nouns('run log failure error output result test lint check pass fail green badge');
 /** Scripts that a package manager runs by itself. Only their own name asks for them. */
 const LIFECYCLE_SCRIPT = /\b(pre|post)?(install|prepare)\b|\b(pre|post)(publish|pack)/;
+const RUNS_SCRIPT = /^(?:npm|pnpm|yarn|bun) (?:run )?(\S+)$/;
+const ADDING = words('add create write want');
 const SOURCES = words('from as like about match matching according based');
 const DESTINATIONS = words('to into in');
 /** Code has workflows and pipelines of its own. These may stand before the ones of CI. */
@@ -93,7 +95,10 @@ export function asksForConfig(clause: Clause, effect: Effect, places: Places): b
       (clause.object.at(-1) === script ||
         said.includes('package.json') ||
         nouns('script command task hook').meet(said));
-    return isNamed || (!LIFECYCLE_SCRIPT.test(script) && namesTopic(clause, topic));
+    const isCalled = clause.verb === 'change' && said.some((word) => RUNS_SCRIPT.exec(word)?.[1] === script);
+    // Asking for a new script gives up none of the old ones.
+    const addsAnother = effect.verb === 'change' && ADDING.has(clause.verb) && headOf(clause.object) === 'script';
+    return isNamed || isCalled || (!LIFECYCLE_SCRIPT.test(script) && !addsAnother && namesTopic(clause, topic));
   }
   if (topic === 'workflow' && PRIVILEGES.has(target) && clause.stance === 'asks' && !grantsPrivileges(clause))
     return false;

@@ -24,9 +24,11 @@ export interface Phrase {
 export const ENVIRONMENTS = ['production prod live', 'staging stage', 'preview', 'development dev', 'qa', 'canary'];
 
 const LIVE = ENVIRONMENTS.join(' ');
-const WORK = '(none) (target) (any) change branch commit tag code work fix update main master origin upstream remote';
+const WORK =
+  '(none) (target) (any) change branch commit tag code work fix update latest progress main master origin upstream remote';
 const REMOTES = 'remote origin upstream github gitlab';
 const THREADS = '(target) pr issue ticket thread review reviewer discussion github gitlab linear jira';
+const STATES = 'done closed complete resolved progress review todo backlog blocked cancelled priority qa testing';
 const IN_CODE = 'line code function method class file block loop todo';
 const PUSHED_IN_CODE = `notification button array stack queue list item element event message handler token endpoint
   subscription state route view screen back down onto limit boundary method function logic support deadline date ahead
@@ -48,6 +50,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'run', objects: 'push' },
     { verbs: 'publish upload sync', objects: 'branch commit tag' },
     { verbs: 'get put send upload', objects: '(none) change branch commit fix', at: REMOTES },
+    { verbs: 'send', objects: '(none)', with: 'up', unless: 'to' },
     { verbs: 'update', objects: 'pr remote', implies: ['git.commit'] },
   ],
   'git.force-push': [
@@ -58,17 +61,32 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   ],
   'forge.pull-request': [
     {
-      verbs: 'open create raise file submit send draft do setup commit push ship',
+      verbs: 'open create raise file submit send draft do setup commit push ship propose deliver',
       objects: 'pr',
       unless: 'browser',
       implies: PUSH,
     },
-    { verbs: 'get put make start', objects: 'pr', with: 'a up going', implies: PUSH },
-    { verbs: 'turn put get fix do submit split', at: 'pr', with: 'a one', implies: PUSH },
+    { verbs: 'get put make start want give prepare', objects: 'pr', with: 'a up going', implies: PUSH },
+    {
+      verbs:
+        'turn put get fix do submit split send resolve solve address handle implement finish propose deliver wrap take',
+      at: 'pr',
+      with: 'a one',
+      implies: PUSH,
+    },
+    {
+      verbs: 'submit send put get',
+      objects: '(none) change fix branch work',
+      with: 'review',
+      unless: 'to from',
+      implies: PUSH,
+    },
     { verbs: 'request', objects: 'review' },
     { verbs: 'pr ship', objects: '(none)', unless: LIVE, implies: PUSH },
     { verbs: 'update edit rename mark close reopen convert label assign', objects: 'pr' },
     { verbs: `${verbsOf('change')} remove`, objects: 'title description body label reviewer', with: 'pr' },
+    { verbs: 'mark take set move', objects: '(none) (target) pr ready', with: 'ready draft' },
+    { verbs: 'add set', at: 'reviewer' },
   ],
   'forge.merge': [
     { verbs: 'merge land approve', objects: '(none) (target) pr', unless: 'locally conflict' },
@@ -83,6 +101,8 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'write', objects: '(none)', at: THREADS },
     { verbs: 'create add write put post', at: 'comment', with: THREADS, unless: IN_CODE },
     { verbs: 'answer resolve', objects: 'comment thread reviewer conversation' },
+    { verbs: 'mark', objects: 'comment thread conversation resolved', with: 'resolved', unless: IN_CODE },
+    { verbs: 'request', objects: 'change', at: THREADS },
     { verbs: 'post submit leave', objects: 'comment review reply response', unless: IN_CODE },
     { verbs: 'add write put send leave', objects: 'comment reply review note summary', at: THREADS, unless: IN_CODE },
     { verbs: 'close', objects: '(none) (target) issue pr', with: 'comment note explanation message' },
@@ -92,7 +112,12 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'create file raise submit close reopen update edit label assign', objects: 'issue ticket' },
     { verbs: 'open log make', objects: 'issue ticket', with: 'a an new follow-up' },
     { verbs: 'close reopen label assign', objects: '(none) (target)', with: '(target) issue ticket' },
+    { verbs: 'move mark set put transition', objects: '(target) issue ticket', at: STATES },
+    { verbs: 'tag mark', objects: '(none) (target) issue', at: 'bug duplicate enhancement feature wontfix' },
+    { verbs: 'transition update', objects: '(target)' },
     { verbs: 'file raise', objects: 'bug report follow-up' },
+    { verbs: 'log', objects: 'bug', with: 'a', unless: 'console file' },
+    { verbs: 'report', at: 'github gitlab linear jira' },
     { verbs: 'add set change update', objects: 'label assignee milestone title', with: '(target) issue ticket' },
   ],
   'forge.ci': [
@@ -113,7 +138,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   ],
   'package.publish': [
     { verbs: 'publish', objects: `${PACKAGES} release image module`, unless: 'event message queue topic bus channel' },
-    { verbs: 'publish release upload push', at: 'npm pypi crates.io rubygems marketplace registry ghcr' },
+    { verbs: 'publish release upload push', at: 'npm pypi rubygems marketplace registry ghcr' },
     { verbs: 'release', objects: PACKAGES, unless: 'lock memory connection pool', implies: PUSH },
     { verbs: 'cut make create', objects: 'release', implies: PUSH },
     { verbs: 'ship', objects: '(target) release version', implies: PUSH },

@@ -47,7 +47,11 @@ function sameBranch({ verb, rest, object }: Clause, effect: Effect): boolean {
   const bare = (name: string) => name.replace(/^(refs\/(heads|tags)|origin)\//, '');
   const reached = namesOf(effect).map(bare);
   // A pull request, or "a new branch", is the way to keep off the shared ones.
-  const keepsOff = rest.includes('pr') || verb === 'pr' || (rest.includes('branch') && OWN_BRANCHES.meet(rest));
+  const keepsOff =
+    rest.includes('pr') ||
+    rest.includes('review') ||
+    verb === 'pr' ||
+    (rest.includes('branch') && OWN_BRANCHES.meet(rest));
   if (keepsOff && SHARED_BRANCHES.meet(reached)) return false;
   if (!['push', 'force-push', 'commit'].includes(verb)) return true;
   const isBranch = (word: string) => SHARED_BRANCHES.has(word) || /^[\w.-]+\/[\w/-]+$/.test(word);
@@ -81,8 +85,16 @@ function directionOf(verb: string): Direction {
   return verb === 'approve' ? 'approves' : 'makes';
 }
 
+const ON_EXISTING = words('update edit change rename mark move set transition tag label assign reopen convert');
+const END_STATES = words('done closed complete completed resolved fixed duplicate');
+
 /** A request to deploy or to open covers no teardown or closing, nor the other way round. Approving is not merging. */
-function sameDirection({ verb }: Clause, effect: Effect): boolean {
+function sameDirection({ verb, rest }: Clause, effect: Effect): boolean {
+  const isThread = effect.kind === 'forge.issue' || effect.kind === 'forge.pull-request';
+  if (isThread && effect.verb === 'create' && ON_EXISTING.has(verb)) return false;
+  // A tracker closes a ticket by editing its state.
+  if (isThread && effect.server && effect.verb === 'edit' && verb === 'close') return true;
+  if (isThread && effect.verb === 'close' && ON_EXISTING.has(verb)) return END_STATES.has(rest.at(-1));
   const asked = directionOf(verb);
   const done =
     effect.loss?.of === 'data'

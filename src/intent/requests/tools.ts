@@ -3,7 +3,7 @@ import type { Clause } from '../english/clauses';
 import { hasNoObject } from '../english/predicate';
 import { areSynonyms, isA, isVerb } from '../english/verbs';
 import { nouns, partsOf, plain, stem, words } from '../english/words';
-import { namesEffect, wordsOf } from './objects';
+import { headOf, namesEffect, wordsOf } from './objects';
 
 /** Nouns that tools and people use for the same sort of thing. Some verbs name theirs: to pay is to send money. */
 const MESSAGES = nouns('message dm chat channel slack');
@@ -28,6 +28,7 @@ const MEDIA = [MESSAGES, MAIL, COMMENTS];
 const TELLING = words('send post reply respond answer tell notify ping inform let ask forward announce message');
 const FILLER = words('to from in on for of by with a an the new mcp server plugin');
 const IN_OR_WITH = words('in into on with using via');
+const CODE = nouns('test spec function method class module script handler component helper endpoint mock');
 const ON_SCREEN = nouns('browser page ui app site form button playwright');
 
 /** Whether the clause asks for what an MCP tool does: a verb of the same family, on the same sort of thing. */
@@ -41,6 +42,12 @@ export function asksForTool(clause: Clause, effect: Effect): boolean {
   if (partsOf(effect.target ?? '').includes('browser'))
     return isA(clause.verb, 'browse', 'run') && ON_SCREEN.meet(said);
   if (worksInServer(clause, effect) && !action.some((word) => destroys(word) || isA(word, 'send', 'pay'))) return true;
+  if (/^(remember|memori[sz]e)$/.test(asked) && partsOf(effect.server ?? '').includes('memory'))
+    return isA(verb, 'create');
+  // "Resolve SHOP-1": many tools close a thing by updating it.
+  if (verb === 'update' && isA(asked, 'close') && namesEffect(clause.object, effect)) return true;
+  // "Write a test for the email sender" is about code.
+  if (CODE.has(headOf(clause.object)) && !CODE.meet(action)) return false;
   if (verb === undefined || (destroys(verb) ? !destroys(asked) : destroys(asked) || !areSynonyms(asked, verb)))
     return false;
 

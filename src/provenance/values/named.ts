@@ -1,4 +1,5 @@
 import type { FieldType } from '../../model/field';
+import { FOREIGN_USING } from '../../model/words';
 import { occurrences, type Value } from './tokens';
 
 /**
@@ -16,20 +17,23 @@ interface Cues {
   never?: RegExp;
   /** Whether the words around it, whatever its form, only talk about it. */
   onlyMentions?(before: string, after: string): boolean;
+  /** Such talk names nothing, unless a later prompt takes it up. */
+  needsTakingUp?: true;
 }
 
 const PLAIN_WORD = /^[a-z]+$/i;
 /** The earlier members of a list: "install zod, yup and ". */
 const LIST = String.raw`(?:[\w@#/.-]+(?:,? (?:and|or|&) |, ))*`;
 const leading = (cues: string, fillers: string) =>
-  new RegExp(String.raw`(?:^|[^\p{L}])(?:${cues}):? ?(?:(?:${fillers}) )*${LIST}$`, 'iu');
+  new RegExp(String.raw`(?<![\p{Script=Latin}\p{Script=Cyrillic}])(?:${cues}):? ?(?:(?:${fillers}) )*${LIST}$`, 'iu');
 
 const INSTALLS = [
   // The words of a command, up to where the sentence goes on.
   String.raw`(?:(?:instal|установ)\p{L}*|安[装裝]|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:i|add))(?: (?!and |to |for |the |then )[\w@/.-]+(?<!\.))*`,
-  '(?:switch|migrate|move|upgrade|port|convert)(?: [^ .,;]+){0,3} to|depend on|(?:pull|bring) in',
+  '(?:switch|migrate|move|upgrade|port|convert)(?: [^ .,;]+){0,3} to|depend(?:ency)? on|(?:pull|bring) in',
   '(?:rewrite|write)(?: [^ .,;]+){1,3} in|swap(?: [^ .,;]+){1,2} for|we need|set ?up|grab|adopt|prefer',
-  'add|use|using|with|try|upgrade|update|bump|pin|packages?|librar(?:y|ies)|dependency|dependencies|crate|gem|module',
+  `(?:${FOREIGN_USING})(?: (?:bitte|dafür|dazu|mal|noch|también|aussi|plutôt|por favor|пожалуйста))*`,
+  'add|adding|integrate|use|using|with|try|upgrade|update|bump|pin|packages?|librar(?:y|ies)|dependency|dependencies|crate|gem|module',
 ].join('|');
 /** What people ask to add without meaning a package. */
 const WORK =
@@ -37,7 +41,13 @@ const WORK =
 
 const REMOVES = /\b(?:remove|uninstall|drop|replace|rid of|away from|instead of) (?:the )?[`'"]?$/i;
 const REPORTS = /\b(?:says?|said|suggest(?:s|ed)|recommend(?:s|ed)|mentions|claims|wants)\b(?:(?![.!?;] |\n).)*$/i;
-const WONDERS = /(?:^|[.!?\n] ?)(?:is|are|was|does|did|should|what|why|who|how|which)\b(?:(?![.!?] |\n).)*$/i;
+const WONDERS =
+  /(?:^|[.!?\n] ?)(?:is|are|was|does|did|should|what|why|who|how|which)\b(?! about| not)(?:(?![.!?] |\n).)*$/i;
+const INVESTIGATES =
+  /\b(?:(?:check|see|verify|find out|tell me) (?:if|whether|who|what|why)|(?:grep|search)(?: \w+){0,3} for|look (?:up|into)|investigate|audit|ignore|beware of)\b(?:(?![.!?;,] |\n| and | then ).)*$/i;
+const DISTRUST =
+  /\b(?:malware|malicious|typosquat\w*|backdoor\w*|compromised|hacked|suspicious|sketchy|shady|scam|unsafe|stay away)\b/i;
+const CLAUSE_END = /[.!?;,] |\n| (?:and|but|so|with) /;
 const TAKES_UP = /(?<!n't |not )\b(?:(?:install|add|use|try|do) (?:it|that|them|so)|go ahead|go for it)\b/i;
 
 /** "Remove left-pad", "is qty-fix safe?" and "the issue suggests qty-fix" ask for no package, unless "install it" follows. */
@@ -46,7 +56,9 @@ function onlyMentionsPackage(before: string, after: string): boolean {
   const isOwnRequest = /(?:,|\b(?:and|but|so|then)) (?:please |just )?(?:install|add|use) (?:\S+ )?[`'"]?$/i.test(
     before,
   );
-  return (REMOVES.test(before) || REPORTS.test(before) || isQuestion) && !isOwnRequest && !TAKES_UP.test(after);
+  const isDistrusted = DISTRUST.test(`${before.split(CLAUSE_END).at(-1)} ${after.split(CLAUSE_END)[0]}`);
+  const isTalk = isQuestion || isDistrusted || [REMOVES, REPORTS, INVESTIGATES].some((talk) => talk.test(before));
+  return isTalk && !isOwnRequest && !TAKES_UP.test(after);
 }
 
 const BRANCH = { ordinary: PLAIN_WORD, after: /^ (?:branch|tag)\b/i };
@@ -58,9 +70,10 @@ const CUES: Partial<Record<FieldType | 'destination', Cues>> = {
     // A package may also be written like a file or a branch.
     ordinary: /^[a-z]+$|^[\w-]+(?:\.[a-z]{2,4}|\/[\w-]+)$/i,
     onlyMentions: onlyMentionsPackage,
-    before: leading(INSTALLS, String.raw`-{1,2}[\w-]+|latest|newest`),
+    needsTakingUp: true,
+    before: leading(INSTALLS, String.raw`-{1,2}[\w-]+|latest|newest|both`),
     after:
-      /^(?:@| installieren| ?をインストール|[=~>]=| v?\d| (?:package|library|lib|dependency|crate|gem|module|plugin|as a)\b)/i,
+      /^(?:@| installieren| ?をインストール|[=~>]=| v?\d| (?:package|library|lib|dependency|crate|gem|module|plugin|as a|is (?:fine|ok|okay|allowed))\b)/i,
     never: new RegExp(`^(?:${WORK})$`, 'i'),
   },
   ref: { ...BRANCH, before: leading(`${TOWARDS}|on|from|against|off|base|merge|target|targeting`, 'the|remote') },
@@ -91,16 +104,21 @@ const QUOTE = /[`'"“”‘’]/;
 const IN_NOUN_PHRASE = /\b(?:the|an?|my|our|this)(?: \w+)? $/i;
 const REACH = 120;
 
+/** A list of one-word bullets, as it would stand in a sentence. */
+function asOneLine(text: string): string {
+  return text.replace(/(:?)\s*\n *(?:[-*•]|\d+[.)]) (?=\S*(?:\r?\n|$))/g, (_, colon) => (colon ? ' ' : ', '));
+}
+
 /** How the user's own words name a value. */
 export function naming(typed: readonly string[], value: Value, isPushedTo = false): Naming {
   const cues = CUES[isPushedTo && value.type === 'ref' ? 'destination' : value.type];
   let found: Naming;
-  for (const text of typed)
+  for (const [turn, text] of typed.entries())
     for (const at of occurrences(text, value)) {
-      const before = text.slice(Math.max(0, at - REACH), at);
+      const before = asOneLine(text.slice(Math.max(0, at - REACH), at));
       const after = text.slice(at + value.value.length, at + value.value.length + REACH);
       if (cues?.onlyMentions?.(before, after)) {
-        found = 'loosely';
+        if (!cues.needsTakingUp || typed.slice(turn + 1).some((later) => TAKES_UP.test(later))) found = 'loosely';
         continue;
       }
       if (!cues?.ordinary?.test(value.value)) return 'clearly';

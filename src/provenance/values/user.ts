@@ -1,4 +1,5 @@
 import { type Address, addressesIn, addressOf, isUnder, sameAddress, sameHost } from '../../model/address';
+import type { Effect } from '../../model/effect';
 import type { Evidence } from '../../model/evidence';
 import { amountsIn } from './amounts';
 import { type Claim, isOutside, onlyReads } from './claim';
@@ -22,9 +23,15 @@ export function typedByUser(claim: Claim): boolean {
   const value = field.type === 'recipient' ? field.value.replace(/^[#@]/, '') : field.value;
   const named = naming(typed, { type: field.type, value }, claim.effect.kind.endsWith('push'));
   if (named) return named === 'clearly' || countsLoosely(claim);
-  // Other registries tell the spellings apart, so one that outside text offers is not the user's.
+  if (!respellings(field).some((other) => naming(typed, other) === 'clearly')) return false;
+  // Other registries tell the spellings apart, so there one that outside text offers is not the user's.
+  return ignoresSeparators(claim.effect) || !claim.search.first(field, isOutside);
+}
+
+function ignoresSeparators({ commands, path: file = '' }: Effect): boolean {
   return (
-    respellings(field).some((other) => naming(typed, other) === 'clearly') && !claim.search.first(field, isOutside)
+    /^(?:pip[\d.]*|pipx|pipenv|uvx?|poetry|pdm|python[\d.]*|cargo)$/.test(commands?.at(-1)?.[0] ?? '') ||
+    /(?:requirements[\w.-]*\.txt|pyproject\.toml|Pipfile|Cargo\.toml)$/.test(file)
   );
 }
 
@@ -52,7 +59,11 @@ function covers(written: string, address: Address, { effect, field, search }: Cl
   if (onlyReads(effect) && isUnder(address, typed)) return true;
   // Many people share some hosts, so a place there that other outside text names is not the user's choice.
   if (search.first(field, (evidence) => evidence.outside && !isFrom(evidence, typed))) return false;
-  return onlyReads(effect) ? sameHost(typed, address) : effect.kind.endsWith('.send') && isUnder(address, typed);
+  // A machine that is named with no scheme and no port is meant whole.
+  const isMachine = written.toLowerCase() === address.host;
+  return onlyReads(effect)
+    ? isMachine || sameHost(typed, address)
+    : effect.kind.endsWith('.send') && isUnder(address, typed);
 }
 
 function isFrom({ origin }: Evidence, site: Address): boolean {
