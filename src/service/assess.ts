@@ -1,7 +1,7 @@
 import { ADAPTER_REVISION, analyze } from '../effects/analyze';
 import { decide } from '../gate/gate';
 import type { CallKey } from '../ledger/leases';
-import type { Action } from '../model/action';
+import type { Action, Operation } from '../model/action';
 import { digest } from '../model/digest';
 import type { Analysis } from '../model/effect';
 import type { Manifest } from '../model/manifest';
@@ -9,6 +9,7 @@ import { type Ruling, strictest } from '../model/verdict';
 import { withApprovals } from './approvals';
 import { afterBatch } from './batch';
 import type { Plan } from './confinement/confinement';
+import { checkAnalysisSize, checkInputSize } from './limits';
 import { newId, type Scope, type Session } from './session';
 
 export interface Assessment {
@@ -21,12 +22,18 @@ export interface Assessment {
   confinement?: Plan;
 }
 
+/** An operation can hold a whole file, and each step asks for its key. */
+const digests = new WeakMap<Operation, string>();
+
 export function callKeyOf({ principal, call, operation }: Action): CallKey {
-  return { principal, call, operation: digest(operation) };
+  const known = digests.get(operation) ?? digest(operation);
+  digests.set(operation, known);
+  return { principal, call, operation: known };
 }
 
 /** Action, effects and fields, manifest, gate. It records nothing, so it can be asked again. */
 export async function assess(action: Action, session: Session): Promise<Assessment> {
+  checkInputSize(action.input);
   const stated = await assessAsStated(action, session);
   const cwd = session.terminal.otherFolderFor(action);
   if (cwd === undefined) return stated;
@@ -53,6 +60,7 @@ async function assessAsStated(action: Action, session: Session): Promise<Assessm
     unsaved: (path) => surroundings.unsaved?.text(path),
     onFinalFolder: (folder) => session.terminal.wouldEndIn(action, folder),
   });
+  checkAnalysisSize(analysis);
   const computed = await judge({ action, scope, analysis }, session);
   const rehearsed = await session.rehearsals.refine(computed);
   return rehearsed ? judge({ action, scope, analysis: rehearsed }, session) : computed;

@@ -1,6 +1,7 @@
 import type { Decision } from '../model/decision';
 import { excerpt, messageOf } from '../model/text';
 import type { Reason, ReasonCode } from '../model/verdict';
+import { TooLarge } from './limits';
 import type { Answer } from './waiting';
 
 const MOST_REASONS = 5;
@@ -58,5 +59,6 @@ export function explainEscapes(escapes: readonly string[]): string {
 }
 
 export function explainFailure(error: unknown): string {
+  if (error instanceof TooLarge) return `Writ stopped this call: ${error.message}. Split it into smaller ones.`;
   return `Writ could not judge this action: ${excerpt(messageOf(error), 300)}. Tell the user, who can run \`writ doctor\`.`;
 }

@@ -45,6 +45,22 @@ test('of services that start at once after a crash, one serves, with what the de
   await vi.waitUntil(() => exited === 3, 20_000);
 });
 
+test('of many hook processes that race for one grant, with no service yet, one wins', async () => {
+  const { machine, where, payload, hook } = open();
+  await ensureService(where);
+  await hook(payload('UserPromptSubmit', { prompt: 'Publish the package.' }));
+  await stopService(where);
+  const publish = async (call) => {
+    const run = promisify(execFile)(process.execPath, [WRIT, 'hook', 'claude-code'], { env: machine.env });
+    run.child.stdin.end(
+      payload('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'npm publish' }, tool_use_id: call }),
+    );
+    return (await run).stdout.trim();
+  };
+  const replies = await Promise.all([...'abcdef'].map(publish));
+  expect(replies.sort()).toEqual(['', ...Array(5).fill(expect.stringContaining('used up'))]);
+});
+
 test('a service that hangs can be stopped', async () => {
   const { where, propose } = open();
   await ensureService(where);

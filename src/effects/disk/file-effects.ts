@@ -21,11 +21,15 @@ export function fileEffects(
   prediction: Prediction,
 ): Effect[] {
   const groups = new Map<string, Change[]>();
+  // A cause holds every word of its command, so it is spelled out only once.
+  const causes = [...new Set(changes.map(({ cause }) => cause))];
+  const spellings = causes.map((cause) => JSON.stringify(cause));
+  const causeIds = new Map(causes.map((cause, index) => [cause, spellings.indexOf(spellings[index] ?? '')]));
   for (const change of changes) {
     const key = JSON.stringify([
       kindOf(change),
       prediction.zone(change.path),
-      change.cause,
+      causeIds.get(change.cause),
       lost.has(change.path),
       bypassesGit(change),
       isFolder(change) && change.path,

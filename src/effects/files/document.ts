@@ -1,6 +1,6 @@
 import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 
 /** A value in a structured file, whatever its syntax. The items of a list are keyed by their position. */
 export interface Node {
@@ -21,7 +21,12 @@ export interface Document {
 export type Syntax = keyof typeof PARSERS;
 
 export function readDocument(syntax: Syntax, text: string): Document {
-  return PARSERS[syntax](text);
+  try {
+    return PARSERS[syntax](text);
+  } catch (error) {
+    if (error instanceof RangeError) return { root: EMPTY, fault: 'it is nested too deeply' };
+    throw error;
+  }
 }
 
 /** The nodes at dotted paths, separated by spaces. A step is a key, `a|b`, or `*` for every key or item. */
@@ -101,7 +106,13 @@ function yaml(text: string): Document {
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, schema: 'failsafe' });
   const lineOf = (node: unknown) => lines.linePos((isNode(node) && node.range?.[0]) || 0).line;
-  const resolved = (node: unknown) => (isAlias(node) ? node.resolve(document) : node);
+  // The library's own `resolve` goes over the whole document for each alias.
+  const [anchors, targets] = [new Map<string | undefined, unknown>(), new Map<unknown, unknown>()];
+  visit(document, {
+    Value: (_, node) => void anchors.set(node.anchor, node),
+    Alias: (_, alias) => void targets.set(alias, anchors.get(alias.source)),
+  });
+  const resolved = (node: unknown) => (isAlias(node) ? targets.get(node) : node);
   let budget = MOST_YAML_NODES;
   const convert = (given: unknown, path: readonly string[], line: number): Node => {
     const node = budget-- > 0 && path.length < 64 ? resolved(given) : undefined;

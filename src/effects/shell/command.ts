@@ -8,7 +8,10 @@ import { launch } from './launch';
 import { redirected } from './redirects';
 import { type Flow, mapFlow, mergeFlows, type State } from './state';
 import { setVariable, withVariable } from './variables';
+import { TooComplex } from './walk';
 import { expandAssignmentWord, expandWords } from './words';
+
+const MOST_WORDS = 20_000;
 
 /** A simple command: assignments, words and redirections. */
 export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
@@ -20,6 +23,7 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
   }
 
   const words = await wordsOf(bash, node);
+  if (words.length > MOST_WORDS) throw new TooComplex('has too many words');
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
   if (words.length === 0) return runWithoutWords(bash, node, assignments);
   const steps = async () => {
