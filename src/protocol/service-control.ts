@@ -4,6 +4,8 @@ import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { messageOf } from '../model/text';
+import { diskFaultOf } from './disk-fault';
 import type { Locations } from './locations';
 import { post, SilenceError } from './transport';
 
@@ -28,7 +30,7 @@ export async function ensureService(where: Locations): Promise<void> {
   if (running && running.version.localeCompare(WRIT_VERSION, 'en', { numeric: true }) >= 0) return;
   if (running) await stopService(where);
 
-  fs.mkdirSync(where.run, { recursive: true, mode: 0o700 });
+  checkWritable(where.run);
   const log = fs.openSync(where.serviceLog, 'a', 0o600);
   const service = spawn(process.execPath, [path.join(DIST_FOLDER, 'writ.cjs'), 'service', 'run'], {
     cwd: where.writHome,
@@ -43,6 +45,19 @@ export async function ensureService(where: Locations): Promise<void> {
   for (const end = Date.now() + START_LIMIT_MS; Date.now() < end && !service.exitCode; await sleep(20))
     if (await serviceInfo(where)) return;
   throw new Error(`the service did not start; see ${where.serviceLog}`);
+}
+
+/** On a disk that takes no writes, a service could not even log why it failed. */
+function checkWritable(folder: string): void {
+  const probe = path.join(folder, `probe.${process.pid}`);
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    fs.writeFileSync(probe, '\n');
+  } catch (error) {
+    throw new Error(diskFaultOf(error) ?? messageOf(error));
+  } finally {
+    if (fs.existsSync(probe)) fs.rmSync(probe);
+  }
 }
 
 /** Returns whether a service was running. One that hangs is killed, which loses nothing that it had answered. */

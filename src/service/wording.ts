@@ -1,6 +1,7 @@
 import type { Decision } from '../model/decision';
 import { excerpt, messageOf } from '../model/text';
 import type { Reason, ReasonCode } from '../model/verdict';
+import { diskFaultOf } from '../protocol/disk-fault';
 import { TooLarge } from './limits';
 import type { Answer } from './waiting';
 
@@ -60,5 +61,7 @@ export function explainEscapes(escapes: readonly string[]): string {
 
 export function explainFailure(error: unknown): string {
   if (error instanceof TooLarge) return `Writ stopped this call: ${error.message}. Split it into smaller ones.`;
+  const diskFault = diskFaultOf(error);
+  if (diskFault) return `Writ stopped this call: ${diskFault}. Tell them.`;
   return `Writ could not judge this action: ${excerpt(messageOf(error), 300)}. Tell the user, who can run \`writ doctor\`.`;
 }
