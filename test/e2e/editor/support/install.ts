@@ -17,6 +17,15 @@ export function findProgram(...names) {
   return found;
 }
 
+/** Runs a package manager with the user's own settings and cache. */
+export function runInstaller(cwd, program, args, env = {}) {
+  // The npm that runs the tests passes on the folder of this checkout, and the version of its Node.
+  const own = Object.entries(process.env).filter(
+    ([key]) => !/^npm_config_((local_|global_)?prefix|user_agent)$/i.test(key),
+  );
+  execFileSync(program, args, { cwd, env: { ...Object.fromEntries(own), HOME: userHome, ...env }, stdio: 'pipe' });
+}
+
 /** Runs `install` in a fresh folder of the cache, unless an earlier run finished there. */
 export function cached(name, install) {
   const folder = path.join(CACHE, name);
@@ -25,11 +34,7 @@ export function cached(name, install) {
   console.log(`Installing ${name} into ${CACHE}. This happens once, and takes some minutes.`);
   fs.rmSync(folder, { recursive: true, force: true });
   fs.mkdirSync(folder, { recursive: true });
-  install(folder, (program, args, env = {}) => {
-    // The settings of the npm that runs the tests point at this checkout.
-    const own = Object.entries(process.env).filter(([key]) => !/^npm_config_(local_|global_)?prefix$/i.test(key));
-    execFileSync(program, args, { cwd: folder, env: { ...Object.fromEntries(own), HOME: userHome, ...env } });
-  });
+  install(folder, (program, args, env) => runInstaller(folder, program, args, env));
   fs.writeFileSync(done, '');
   return folder;
 }
