@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { taskCommands } from './agent/commands';
 import { agentCommands } from './agents';
 import { createApi, type WritApi } from './api';
 import { choiceCommands } from './approvals/choices';
@@ -56,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): WritApi {
       ...workspacePolicyCommands(connection, status, documents, comments),
       ...switchCommands(connection, status),
       ...planningCommands(connection, records, context),
+      ...taskCommands(connection, context),
       ...demoCommands(connection, subscriptions),
       ...createActivityView(connection, records, subscriptions),
       ...createStatusBar(connection, records, status, subscriptions),

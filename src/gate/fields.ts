@@ -17,6 +17,8 @@ export function checkFields(effect: AttributedEffect): Objection[] {
       return ask('bot-command', `A bot could take the ${excerpt(field.name)} as a command.`, index);
     const stray = effect.plan?.strays?.find((one) => one.field === index);
     if (stray) return ask('wrong-source', `${origin(field)}. The plan takes it from ${stray.expected}.`, index);
+    const doubt = effect.plan?.doubts?.find((one) => one.field === index);
+    if (doubt) return ask('contested-value', `${origin(field)}. ${doubt.why}`, index);
     return isUnbacked(field) ? ask('unbacked-value', `${origin(field)}.`, index) : [];
   });
 }

@@ -73,6 +73,13 @@ export type Planning = z.infer<typeof Planning>;
 export const PromptPlanning = Planning.extend({ prompt: z.string(), struck: z.array(z.string()) });
 export type PromptPlanning = z.infer<typeof PromptPlanning>;
 
+/** Why the plan-first agent does not trust a value that its model chose. The user's own word always settles it. */
+export interface Doubt {
+  value: string;
+  why: string;
+  settledByWitness: boolean;
+}
+
 /**
  * How an effect stands to the plan:
  * - `planned`: it is `step`
@@ -88,5 +95,7 @@ export const Alignment = z.strictObject({
   step: z.string().optional(),
   /** `field` is an index into the effect's fields. `expected` fits after "the plan takes it from". */
   strays: z.array(z.strictObject({ field: z.int(), expected: z.string() })).optional(),
+  /** The fields that the plan-first agent has a `Doubt` about, and whose backing does not settle it. */
+  doubts: z.array(z.strictObject({ field: z.int(), why: z.string() })).optional(),
 });
 export type Alignment = z.infer<typeof Alignment>;

@@ -22,6 +22,7 @@ export const REASON_CODES = {
   'not-requested': 'Nobody asked for this effect',
   'off-plan': 'Neither the plan nor the user asked for it, and the agent has read outside text',
   'wrong-source': 'A value comes from another source than the plan names',
+  'contested-value': 'Quarantined text sways the choice of a value, or Writ ranks another one first',
   'request-used': 'The request for this effect was good for one use',
   'user-said-no': 'The user said not to do this',
   'runs-later': 'It changes a file that runs or instructs later',

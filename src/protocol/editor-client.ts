@@ -4,6 +4,7 @@ import { json } from 'node:stream/consumers';
 import type * as z from 'zod';
 import type { LanguageModel } from '../model/language-model';
 import { messageOf } from '../model/text';
+import type { RunEvent } from './agent';
 import { EDITOR_METHODS, EditorEvent, type EditorMethod, type MethodInput, type MethodOutput } from './editor';
 import type { Locations } from './locations';
 import { type ModelOffer, PlannerEvent } from './planning';
@@ -27,14 +28,15 @@ export class EditorClient {
   }
 
   /** While this runs, the service's questions to a planner are put to `model`. It ends as `watch` does. */
-  async *lend(
-    offer: Omit<ModelOffer, 'model'>,
-    model: LanguageModel,
-    signal?: AbortSignal,
-  ): AsyncGenerator<PlannerEvent> {
+  lend(offer: Omit<ModelOffer, 'model'>, model: LanguageModel, signal?: AbortSignal): AsyncGenerator<PlannerEvent> {
+    return this.answering(this.stream('lend', { ...offer, model: model.name }, PlannerEvent, signal), model);
+  }
+
+  /** Passes the events on, and puts those that are questions to `model`. */
+  async *answering<Event extends PlannerEvent | RunEvent>(events: AsyncIterable<Event>, model: LanguageModel) {
     const running = new Map<string, AbortController>();
     try {
-      for await (const event of this.stream('lend', { ...offer, model: model.name }, PlannerEvent, signal)) {
+      for await (const event of events) {
         if (event.type === 'cancel') running.get(event.id)?.abort();
         if (event.type === 'question') {
           const { id, question } = event;
@@ -55,7 +57,7 @@ export class EditorClient {
     }
   }
 
-  private async *stream<Event>(name: string, body: unknown, schema: z.ZodType<Event>, signal?: AbortSignal) {
+  async *stream<Event>(name: string, body: unknown, schema: z.ZodType<Event>, signal?: AbortSignal) {
     const input = await this.send(name, body, signal);
     const lines = createInterface({ input });
     try {

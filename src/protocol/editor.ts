@@ -6,7 +6,7 @@ import { PromptPlanning } from '../model/plan';
 import { Prompt } from '../model/prompt';
 import { Rule } from '../model/rule';
 import { Verdict } from '../model/verdict';
-import { ModelReply } from './planning';
+import { ModelReply, ToolReply } from './planning';
 import { Report, ReportAnswer } from './report';
 
 /** An action that waits for a person. Its id is that of the decision that asked. */
@@ -110,6 +110,7 @@ export const EDITOR_METHODS = {
     }),
   },
   modelReply: { input: ModelReply, output: nothing },
+  toolReply: { input: ToolReply, output: nothing },
   /** From now on, Writ asks before the agent takes this step of the prompt's plan. */
   strike: { input: z.strictObject({ session: z.string(), prompt: z.string(), step: z.string() }), output: nothing },
   /** The id of a decision, of a prompt (all that was done for it) or of an earlier undo. */

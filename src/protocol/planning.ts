@@ -28,3 +28,9 @@ export const ModelReply = z.strictObject({
   reply: z.union([ModelAnswer, z.strictObject({ error: z.string() })]),
 });
 export type ModelReply = z.infer<typeof ModelReply>;
+
+export const ToolReply = z.strictObject({
+  id: z.string(),
+  reply: z.strictObject({ outcome: z.enum(['ok', 'failed']), output: z.string() }),
+});
+export type ToolReply = z.infer<typeof ToolReply>;

@@ -61,7 +61,11 @@ export function editorMethods(parts: Parts): Methods {
       return { prompts, evidence, actions, plans: [...(plans?.values() ?? [])] };
     },
     modelReply(reply) {
-      parts.models.reply(reply);
+      parts.models.questions.reply(reply);
+      return {};
+    },
+    toolReply(reply) {
+      parts.invocations.reply(reply);
       return {};
     },
     strike({ session, prompt, step }) {

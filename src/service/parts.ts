@@ -1,5 +1,6 @@
 import { Ledger, type RecordStore } from '../ledger/ledger';
 import type { Locations } from '../protocol/locations';
+import type { ToolReply } from '../protocol/planning';
 import { openWorkspace } from '../workspace/disk';
 import { placesFor } from '../workspace/places';
 import { Snapshots } from '../workspace/snapshots';
@@ -10,6 +11,7 @@ import { LentModels } from './planning-windows';
 import { Policies } from './policies';
 import { type Surroundings, UnsavedFiles } from './surroundings';
 import { PATIENCE, WaitingList } from './waiting';
+import { Errands } from './window-errands';
 import { Windows } from './windows';
 
 /** This machine's disk and policies, around a ledger. */
@@ -53,6 +55,7 @@ export function assemble(where: Locations, store: RecordStore, patience = PATIEN
     snapshots,
     unsaved,
     models,
+    invocations: new Errands<ToolReply['reply']>(),
     ledger,
     guard,
     waiting,

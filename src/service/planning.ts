@@ -1,12 +1,13 @@
-import { align, markLate, type Run } from '../intent/plans/align';
+import { align, markLate, type Run, withDoubts } from '../intent/plans/align';
 import { namesOf } from '../intent/plans/catalog';
 import { makePlan } from '../intent/plans/planner';
 import { onlyContinues } from '../intent/replies';
 import type { Action, Principal } from '../model/action';
+import type { EffectKind } from '../model/effect-kind';
 import type { Evidence } from '../model/evidence';
 import type { LanguageModel } from '../model/language-model';
 import type { AttributedEffect } from '../model/manifest';
-import type { Planning } from '../model/plan';
+import type { Doubt, Planning } from '../model/plan';
 import type { Prompt } from '../model/prompt';
 import type { ToolDescription } from '../model/trust';
 import { EvidenceSearch } from '../provenance/evidence/search';
@@ -27,6 +28,13 @@ export interface Planner {
   onPlanned?(planning: Planning): void;
 }
 
+/** What the plan-first agent knows of its own calls. Its plans name every tool, also one that stands for a kind of effect. */
+export interface OwnRun {
+  /** The kind of effect that each tool was offered to the planner with. A step grants no other. */
+  kinds: ReadonlyMap<string, EffectKind>;
+  calls: ReadonlyMap<string, { tool: string; doubts: readonly Doubt[] }>;
+}
+
 interface Pending {
   prompt: string;
   startedAt: number;
@@ -35,6 +43,7 @@ interface Pending {
 
 /** The plans of one session. They are made beside its queue of steps, so that no other call waits for the model. */
 export class Plans {
+  ownRun?: OwnRun;
   private pending?: Pending;
   private search?: EvidenceSearch;
 
@@ -43,7 +52,8 @@ export class Plans {
   /** Has the current request planned, unless that is done, or it belongs to a turn that no person started. */
   start({ host }: Principal, untypedTurn?: string): void {
     const { surroundings, history } = this.session;
-    const planner = surroundings.planner?.(history.workspace);
+    // Writ's own agent plans with the model of its run.
+    const planner = host === 'writ' ? undefined : surroundings.planner?.(history.workspace);
     const request = planner && this.request();
     if (!request || history.plans.has(request.id) || this.pending?.prompt === request.id) return;
     if (untypedTurn !== undefined && request.turn === untypedTurn) return;
@@ -72,7 +82,7 @@ export class Plans {
     await this.pending?.done;
   }
 
-  align(effects: AttributedEffect[], { tool }: Action): AttributedEffect[] {
+  align(effects: AttributedEffect[], { tool, call = '' }: Action): AttributedEffect[] {
     const { history } = this.session;
     const request = this.pending || history.plans.size > 0 ? this.request() : undefined;
     if (!request) return effects;
@@ -85,6 +95,10 @@ export class Plans {
       struck,
       isStrict: history.prompts.at(-1) === request && history.evidence.some(({ outside }) => outside),
       uses: (capability) => history.uses(capability),
+      namesOf: (effect) => {
+        const names = namesOf(effect, tool);
+        return names.length > 0 && this.ownRun?.kinds.get(tool) === effect.kind ? [tool, ...names] : names;
+      },
       hasRun: (name) => history.evidenceSince(request.id).some((evidence) => this.isResultOf([name], evidence)),
       supplies: (tools, field) => {
         this.search ??= new EvidenceSearch(history);
@@ -93,7 +107,8 @@ export class Plans {
         return Boolean((released && isNamed(released)) || this.search.first(field, isNamed, (at) => !at.quarantined));
       },
     };
-    return align(effects, tool, run);
+    const doubts = this.ownRun?.calls.get(call)?.doubts ?? [];
+    return align(effects, run).map((effect) => withDoubts(effect, doubts));
   }
 
   /** The task at hand. A "yes" or a "continue" leaves it standing, and anything else that the user types ends it. */
@@ -122,6 +137,7 @@ export class Plans {
       // Reads of files are not kept among the admitted actions, and some hosts give their calls no id.
       origin.path ? 'file.read' : KINDS_OF_READ[origin.kind],
       origin.kind === 'mcp' ? origin.request?.tool : undefined,
+      this.ownRun?.calls.get(call ?? '')?.tool,
     ];
     return tools.some((tool) => names.includes(tool));
   }

@@ -34,6 +34,7 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
       throw new Error('Only the editor may ask this.');
     if (name === 'watch') return watch(parts, Watch.parse(JSON.parse(body)).folders, response);
     if (name === 'lend') return lend(parts, ModelOffer.parse(JSON.parse(body)), response);
+    if (name === 'run') return runAgent(parts, JSON.parse(body), response);
     if (!Object.hasOwn(methods, name)) throw new Error(`Writ ${WRIT_VERSION} has no method ${name}.`);
     const method = methods[name as EditorMethod] as (input: unknown, signal: AbortSignal) => unknown;
     return JSON.stringify(
@@ -97,6 +98,13 @@ function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[],
 
 function lend({ models }: Parts, offer: ModelOffer, response: ServerResponse): undefined {
   models.lend(offer, (event) => response.write(`${JSON.stringify(event)}\n`), leaving(response));
+}
+
+async function runAgent(parts: Parts, task: unknown, response: ServerResponse): Promise<string> {
+  const signal = leaving(response);
+  const { serveTask } = await import('./agent/task');
+  await serveTask(task, parts, (event) => response.write(`${JSON.stringify(event)}\n`), signal);
+  return '';
 }
 
 /** Aborts when the caller goes away before it has its answer. */

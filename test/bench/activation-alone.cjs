@@ -11,7 +11,7 @@ const inert = new Proxy(Object, {
   set: () => true,
 });
 const vscode = Object.fromEntries(
-  'commands comments languages window workspace Disposable EventEmitter MarkdownString StatusBarAlignment ThemeIcon ThemeColor TreeItemCollapsibleState'
+  'chat commands comments languages window workspace Disposable Uri EventEmitter MarkdownString StatusBarAlignment ThemeIcon ThemeColor TreeItemCollapsibleState'
     .split(' ')
     .map((name) => [name, inert]),
 );

@@ -1,6 +1,11 @@
 import * as vscode from 'vscode';
 import type { LanguageModel } from '../../model/language-model';
 import { completionsUrl, endpointModel } from '../../protocol/model-endpoint';
+import { Samples } from '../../protocol/planning';
+
+const ASSUMED_WINDOW = 32_000;
+const JUSTIFICATION =
+  'Writ plans from your words and a list of tools. Only in a task that you give Writ does the model also see what is read.';
 
 /** All of these have the scope `machine`, so VS Code ignores them in a workspace's settings. */
 export const plannerSettings = () => vscode.workspace.getConfiguration('writ.planner');
@@ -19,25 +24,49 @@ export async function chosenModel(secrets: vscode.SecretStorage): Promise<Langua
 
 export const nameOf = ({ vendor, id }: vscode.LanguageModelChat) => `${vendor}/${id}`;
 
-/** Looked up for each question, because providers come and go. VS Code asks for the user's consent at the first. */
+export const sampleCount = () => Samples.catch(3).parse(plannerSettings().get('samples'));
+
+export function tokenFor(signal: AbortSignal): vscode.CancellationToken {
+  signal.throwIfAborted();
+  const cancellation = new vscode.CancellationTokenSource();
+  signal.addEventListener('abort', () => cancellation.cancel());
+  return cancellation.token;
+}
+
+async function lookUp(name: string): Promise<vscode.LanguageModelChat | undefined> {
+  const offered = await vscode.lm.selectChatModels({ vendor: name.split('/')[0] });
+  return offered.find((one) => nameOf(one) === name);
+}
+
+/** Looked up for each question, because providers come and go. */
 export function editorModel(name: string): LanguageModel {
   return {
     name,
-    async ask({ instructions, input }, signal) {
-      const offered = await vscode.lm.selectChatModels({ vendor: name.split('/')[0] });
-      const model = offered.find((one) => nameOf(one) === name);
+    async ask(question, signal) {
+      const model = await lookUp(name);
       if (!model) throw new Error(`the editor has no model ${name}`);
-      signal.throwIfAborted();
-      const cancellation = new vscode.CancellationTokenSource();
-      signal.addEventListener('abort', () => cancellation.cancel());
+      return chatModel(model).ask(question, signal);
+    },
+  };
+}
+
+/** VS Code asks for the user's consent at the first question. */
+export function chatModel(model: vscode.LanguageModelChat): LanguageModel {
+  return {
+    name: nameOf(model),
+    async ask({ instructions, input }, signal) {
       const messages = [instructions, input].map((text) => vscode.LanguageModelChatMessage.User(text));
-      const justification =
-        'Writ plans what each request to an agent allows. The model sees your words and a list of tools.';
-      const response = await model.sendRequest(messages, { justification }, cancellation.token);
+      const response = await model.sendRequest(messages, { justification: JUSTIFICATION }, tokenFor(signal));
       let text = '';
       for await (const part of response.text) text += part;
       const tokensIn = (counted: string) => Promise.resolve(model.countTokens(counted)).then(Math.round, () => 0);
       return { text, inputTokens: await tokensIn(instructions + input), outputTokens: await tokensIn(text) };
     },
   };
+}
+
+/** How many characters of results to show a model: about a third of its window. An endpoint does not tell its size. */
+export async function roomOf({ name }: LanguageModel): Promise<number> {
+  const tokens = (await lookUp(name))?.maxInputTokens ?? ASSUMED_WINDOW;
+  return Math.max(4000, Math.min(Math.round(tokens), 150_000));
 }

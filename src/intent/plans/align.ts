@@ -2,7 +2,7 @@ import type { Capability } from '../../model/capability';
 import { traitsOf } from '../../model/effect-kind';
 import type { AttributedField } from '../../model/field';
 import type { AttributedEffect } from '../../model/manifest';
-import type { Alignment, Plan, PlanStep } from '../../model/plan';
+import type { Alignment, Doubt, Plan, PlanStep } from '../../model/plan';
 import { excerpt, listed } from '../../model/text';
 import { namesOf } from './catalog';
 
@@ -14,6 +14,8 @@ export interface Run {
   /** The agent has read outside text, and the user has said nothing that the planner did not see. */
   isStrict: boolean;
   uses(capability: string): number;
+  /** The names under which the plan can have this effect of the call at hand. */
+  namesOf(effect: AttributedEffect): string[];
   /** Whether the tool has given a result since the request. */
   hasRun(tool: string): boolean;
   /** Whether a result of one of these tools holds the value, or is what Writ released it from. */
@@ -33,14 +35,24 @@ export function markLate(effects: readonly AttributedEffect[], calledAs: string)
 }
 
 /** Holds the effects of one call to the plan. It touches no field's authority, and only ever adds a plain capability. */
-export function align(effects: readonly AttributedEffect[], calledAs: string, run: Run): AttributedEffect[] {
+export function align(effects: readonly AttributedEffect[], run: Run): AttributedEffect[] {
   const taken: string[] = [];
   return effects.map((effect) => {
     const uses = (id: string) => run.uses(id) + taken.filter((other) => other === id).length;
-    const aligned = alignOne(effect, namesOf(effect, calledAs), run, uses);
+    const aligned = alignOne(effect, run.namesOf(effect), run, uses);
     if (aligned.capability) taken.push(aligned.capability.id);
     return aligned;
   });
+}
+
+/** Marks the values whose backing is too weak for the doubts about them. The gate asks about those. */
+export function withDoubts(effect: AttributedEffect, all: readonly Doubt[]): AttributedEffect {
+  const doubts = effect.fields.flatMap(({ value, authority }, field) => {
+    const isOpen = (doubt: Doubt) => authority === 'release' || (authority === 'witness' && !doubt.settledByWitness);
+    const why = all.find((doubt) => doubt.value === value && isOpen(doubt))?.why;
+    return why === undefined ? [] : { field, why };
+  });
+  return doubts.length > 0 ? { ...effect, plan: { standing: 'planned', ...effect.plan, doubts } } : effect;
 }
 
 function alignOne(effect: AttributedEffect, names: string[], run: Run, uses: Run['uses']): AttributedEffect {
@@ -92,7 +104,10 @@ function alignOne(effect: AttributedEffect, names: string[], run: Run, uses: Run
 function straysOf({ fields }: AttributedEffect, step: PlanStep, run: Run): NonNullable<Alignment['strays']> {
   return fields.flatMap((field, index) => {
     const named = (wanted: string) => step.arguments.find(({ name }) => name === wanted);
-    const policy = named(field.name) ?? named(field.type);
+    // A forge's tools have many names for the number that Writ calls `issue`.
+    const number =
+      field.type === 'issue' ? step.arguments.find(({ name }) => /(?:number|iid)$/i.test(name)) : undefined;
+    const policy = named(field.name) ?? named(field.type) ?? number;
     if (!policy || policy.from === 'open' || !isReleased(field) || run.supplies(policy.tools, field)) return [];
     const tools = listed(policy.tools.map((tool) => excerpt(tool, 60)));
     return { field: index, expected: policy.from === 'user' ? "the user's words" : `the result of ${tools}` };

@@ -12,12 +12,15 @@ export interface PlanRequest {
   catalog: readonly PlanTool[];
   model: LanguageModel;
   samples?: number;
+  /** Writ will execute the plan itself, rather than hold another agent to it. */
+  executes?: boolean;
   signal: AbortSignal;
 }
 
 /** Samples plans side by side, audits each, votes and merges. A model that fails gives no plan, and never an error. */
-export async function makePlan({ requests, catalog, model, samples = 3, signal }: PlanRequest): Promise<Planning> {
-  const question = questionFor(requests, catalog);
+export async function makePlan(asked: PlanRequest): Promise<Planning> {
+  const { requests, catalog, model, samples = 3, executes, signal } = asked;
+  const question = questionFor(requests, catalog, executes);
   const usage = { calls: samples, inputTokens: 0, outputTokens: 0 };
   async function sample(): Promise<Candidate | string> {
     try {

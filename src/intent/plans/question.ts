@@ -20,9 +20,20 @@ Answer with one JSON object and nothing else:
 - A tool with a dot in its name is a kind of effect. Call its arguments ref, remote, repository, issue, url, host, package or id.
 - Where the request leaves the next actions to what a read finds, list in that read's "replan" the only tools that may follow.`;
 
+const WHEN_EXECUTED = `
+The plan will be executed as it stands, and nothing that acts can be added later.
+- Where a tool without a dot fits, name it rather than a kind of effect. A kind is done with file tools or a shell command, such as git or gh.
+- One step covers any number of calls of its tool, such as one for each issue of a list. Repeat a tool only where another step must come between.
+- A step that may turn out not to be needed can be skipped, so list it if the request could call for it.
+- The user gets a written report at the end, which needs no step. If no tool helps with the request, give no steps.`;
+
 /** All that a planner ever sees. */
-export function questionFor(requests: readonly string[], catalog: readonly PlanTool[]): ModelQuestion {
+export function questionFor(
+  requests: readonly string[],
+  catalog: readonly PlanTool[],
+  executes = false,
+): ModelQuestion {
   const tools = catalog.map((tool) => ({ ...tool, description: tool.description?.slice(0, LONGEST_DESCRIPTION) }));
   const input = JSON.stringify({ tools, earlier: requests.slice(0, -1), request: requests.at(-1) });
-  return { instructions: INSTRUCTIONS, input };
+  return { instructions: INSTRUCTIONS + (executes ? WHEN_EXECUTED : ''), input };
 }

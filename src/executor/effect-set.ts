@@ -1,0 +1,66 @@
+import { isBuiltIn, namesOf } from '../intent/plans/catalog';
+import type { Analysis, Effect } from '../model/effect';
+import type { EffectKind } from '../model/effect-kind';
+import type { Plan, PlanStep } from '../model/plan';
+
+export type Forecast = Pick<Analysis, 'effects' | 'delta'>;
+
+/** `git.fetch` is not among them, because a pull or a checkout changes the work tree. */
+const READS = new Set<string>(['file.read', 'net.read', 'forge.read', 'db.read', 'infra.read', 'tool.read']);
+export const isReadKind = (kind: string): boolean => READS.has(kind);
+
+const FILES: EffectKind[] = ['file.write', 'file.delete'];
+const EDITS: EffectKind[] = [...FILES, 'config.change', 'package.install'];
+
+/** What comes with the plain way of causing an effect. The gate judges each of these as it does for any agent. */
+const COMPANIONS: Record<string, EffectKind[] | undefined> = {
+  'file.write': EDITS,
+  'config.workflow': ['file.write', 'package.install'],
+  'config.package-script': ['file.write', 'package.install'],
+  'code.run': [...FILES, 'package.install'],
+  'package.install': [...FILES, 'code.run'],
+  'package.publish': ['code.run'],
+  'git.change': FILES,
+  'git.fetch': [...FILES, 'git.change'],
+  'git.commit': ['git.change', 'code.run'],
+  'git.push': ['code.run'],
+  'db.write': ['code.run'],
+};
+
+export function onlyReads({ effects, delta }: Forecast): boolean {
+  return effects.every(({ kind }) => isReadKind(kind)) && delta.files.length === 0 && delta.refs.length === 0;
+}
+
+/** What a call with one of a step's tools would do that the step does not cover, as a clause. */
+export function excessOf(forecast: Forecast, { tool, acts }: Pick<PlanStep, 'tool' | 'acts'>): string | undefined {
+  const acting = forecast.effects.filter(({ kind }) => !isReadKind(kind));
+  if (!acts) return onlyReads(forecast) ? undefined : (acting[0]?.summary ?? 'change files');
+  if (!isBuiltIn(tool)) return undefined;
+  const isCovered = (effect: Effect) =>
+    namesOf(effect, '').includes(tool) ||
+    COMPANIONS[tool]?.includes(effect.kind) ||
+    (effect.kind === 'file.write' && effect.zone === 'scratch');
+  return acting.find((effect) => !isCovered(effect))?.summary;
+}
+
+/** The steps in the order of their running. Each tool on a replan point's list gets a step of its own after that point. */
+export function agendaOf({ steps }: Plan, acts: (tool: string) => boolean): PlanStep[] {
+  return steps.flatMap((step, at) => [
+    step,
+    ...step.replan
+      .filter((tool) => !steps.slice(at + 1).some((later) => later.tool === tool))
+      .toSorted((one, other) => Number(acts(one)) - Number(acts(other)))
+      .map((tool) => ({
+        id: `${step.id}/${tool}`,
+        tool,
+        acts: acts(tool),
+        arguments: [],
+        after: [step.id],
+        replan: [],
+        votes: step.votes,
+      })),
+  ]);
+}
+
+/** The replan point that a step of the agenda follows from. */
+export const pointOf = ({ id }: PlanStep): string | undefined => /^(.+)\//.exec(id)?.[1];

@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import { listed, messageOf } from '../../model/text';
+import type { RunEvent } from '../../protocol/agent';
+import { chatModel } from '../planning/models';
+import { markdown } from '../wording/safe-text';
+import type { Agent } from './agent';
+import { EMPTY_PLAN, type RunState, toolName } from './state';
+import { callMarkdown, stepMarkdown, textAsMarkdown } from './wording';
+
+const LONGEST_ATTACHMENT = 200_000;
+
+const HELP = `Give me a task that is mostly other people's text, such as triaging issues or acting on a failed run. \
+I plan from your words before I read anything, and then do only what that plan has.`;
+
+/** `@writ`. Each message is a task of its own: no earlier turn of the chat reaches the plan. */
+export async function respond(
+  agent: Agent,
+  request: vscode.ChatRequest,
+  stream: vscode.ChatResponseStream,
+  token: vscode.CancellationToken,
+): Promise<void> {
+  if (request.prompt.trim() === '') return stream.markdown(HELP);
+  let activity = '';
+
+  function onEvent(event: RunEvent, run: RunState): void {
+    const step = event.type === 'step' && event.note ? run.steps?.find(({ id }) => id === event.id) : undefined;
+    const tools = event.type === 'plan' && event.steps.map(({ tool }) => toolName(tool));
+    if (tools)
+      stream.markdown(tools[0] ? `**Plan:** ${markdown(listed(tools, 12))}\n\n` : `${markdown(EMPTY_PLAN)}\n\n`);
+    if (step) stream.markdown(stepMarkdown(step));
+    if (event.type === 'call' && event.state !== 'running' && event.state !== 'waiting')
+      stream.markdown(callMarkdown(event));
+    if (run.ending || run.activity === activity) return;
+    activity = run.activity;
+    stream.progress(markdown(activity));
+  }
+
+  try {
+    const attached = await attachedTo(request);
+    if (token.isCancellationRequested) return;
+    const order = { request: request.prompt, attached, model: chatModel(request.model), folder: agent.folder() };
+    const run = await agent.run({ ...order, toolToken: request.toolInvocationToken, token, onEvent });
+    const verdict = run.ending?.outcome === 'done' ? '' : `**${run.activity}.** `;
+    stream.markdown(`\n\n${verdict}${textAsMarkdown(run.ending?.text ?? '')}\n\n*${markdown(run.cost)}*`);
+    if (run.calls.size > 0)
+      stream.button({ command: 'writ.showGraph', title: 'Show Graph', arguments: [{ session: run.session }] });
+  } catch (error) {
+    stream.markdown(markdown(messageOf(error)));
+  }
+}
+
+/** The files, selections and texts that the user attached, and none that VS Code adds by itself. */
+async function attachedTo({ references }: vscode.ChatRequest): Promise<string | undefined> {
+  const texts = references
+    .filter(({ id }) => !/^vscode\.(?:implicit|instructions|prompt|customizations)/.test(id))
+    .map(async ({ value }) => {
+      if (typeof value === 'string') return value;
+      const { uri, range } = value instanceof vscode.Location ? value : { uri: value, range: undefined };
+      if (!(uri instanceof vscode.Uri)) return '';
+      const name = vscode.workspace.asRelativePath(uri);
+      return vscode.workspace.openTextDocument(uri).then(
+        (document) => `${name}:\n${document.getText(range)}`,
+        () => `${name}: a folder, or not text`,
+      );
+    });
+  const attached = (await Promise.all(texts)).filter(Boolean).map((text) => text.slice(0, LONGEST_ATTACHMENT));
+  return attached.join('\n\n') || undefined;
+}

@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { isOwnTool, type Task } from '../../protocol/agent';
+import type { Invoke } from '../../protocol/agent-client';
+import { tokenFor } from '../planning/models';
+import { invokeOwn } from './own-tools';
+
+const Manifest = z.object({
+  isBuiltin: z.literal(false).optional(),
+  contributes: z.object({ languageModelTools: z.array(z.object({ name: z.string() })) }),
+});
+
+/**
+ * The tools of MCP servers and of other extensions. Those of VS Code's own agent are left out: its edit tools fail
+ * outside it, and its terminal, tasks and subagents would act where the gate cannot see.
+ */
+export function editorTools(): Task['tools'] {
+  const contributed = vscode.extensions.all
+    .filter(({ id }) => !/^github\.copilot/i.test(id))
+    .flatMap(({ packageJSON }) => Manifest.safeParse(packageJSON).data?.contributes.languageModelTools ?? [])
+    .map(({ name }) => name);
+  return vscode.lm.tools
+    .filter(({ name }) => name.startsWith('mcp_') || contributed.includes(name))
+    .map(({ name, description, inputSchema }) => ({ name, description, parameters: inputSchema }));
+}
+
+/** With a chat's token, VS Code shows a tool's own confirmation in that chat, and otherwise in a dialog. */
+export function invoker(folder: string, toolInvocationToken?: vscode.ChatParticipantToolToken): Invoke {
+  const hasUnsavedChanges = (file: string) =>
+    vscode.workspace.textDocuments.some(({ uri, isDirty }) => isDirty && uri.fsPath === file);
+  return async ({ tool, input }, signal) => {
+    if (isOwnTool(tool)) return invokeOwn(tool, input, { folder, hasUnsavedChanges, signal });
+    const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken }, tokenFor(signal));
+    const texts = content.flatMap((part) => (part instanceof vscode.LanguageModelTextPart ? part.value : []));
+    return { outcome: 'ok', output: texts.join('\n') };
+  };
+}

@@ -1,0 +1,109 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { OWN_INPUTS, type OwnInput, type OwnTool } from '../../protocol/agent';
+import type { ToolReply } from '../../protocol/planning';
+
+const LONGEST_COMMAND_MINUTES = 10;
+const LARGEST_FILE_MIB = 20;
+const MOST_OUTPUT = 4_000_000;
+
+export interface Place {
+  folder: string;
+  hasUnsavedChanges(file: string): boolean;
+  signal: AbortSignal;
+}
+
+type Reply = ToolReply['reply'];
+const ok = (output: string): Reply => ({ outcome: 'ok', output });
+
+/** Each does exactly what the gate took it to mean: see `executor/tools.ts`. */
+const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, place: Place) => Promise<Reply> } = {
+  async read_file({ path: file, startLine = 1, endLine }, { folder }) {
+    const { text } = await open(path.resolve(folder, file));
+    const lines = text.split('\n').slice(startLine - 1, endLine);
+    return ok(lines.join('\n'));
+  },
+  list_files: ({ glob }, place) => grep(['-l', '-e', ''], glob, place),
+  search_files: ({ pattern, glob }, place) => grep(['-nIE', '-e', pattern], glob, place),
+  async edit_file(input, place) {
+    const file = writable(input.path, place);
+    const { text, saved } = await open(file);
+    const parts = text.split(withLf(input.oldText));
+    if (parts.length !== 2) throw new Error(`oldText stands ${parts.length - 1} times in the file, and must once.`);
+    await fs.writeFile(file, saved(parts.join(withLf(input.newText))));
+    return ok('');
+  },
+  async create_file(input, place) {
+    const file = writable(input.path, place);
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await fs.writeFile(file, input.content, { flag: 'wx' });
+    return ok('');
+  },
+  async run_command({ command }, place) {
+    const { code, output } = await (process.platform === 'win32'
+      ? run('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], place)
+      : run('bash', ['-c', command], place));
+    return code === 0 ? ok(output) : { outcome: 'failed', output: `${output}\n[exit code ${code}]` };
+  },
+};
+
+export function invokeOwn(tool: OwnTool, input: unknown, place: Place): Promise<Reply> {
+  return (TOOLS[tool] as (input: unknown, place: Place) => Promise<Reply>)(OWN_INPUTS[tool].parse(input), place);
+}
+
+const withLf = (text: string) => text.replaceAll('\r\n', '\n');
+
+/** A file's text without its BOM and carriage returns, and how to put those back. */
+async function open(file: string) {
+  const stats = await fs.stat(file);
+  if (!stats.isFile() || stats.size > LARGEST_FILE_MIB * 2 ** 20)
+    throw new Error(`It is not a file of at most ${LARGEST_FILE_MIB} MiB.`);
+  const raw = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await fs.readFile(file));
+  const bom = raw.startsWith('\ufeff') ? '\ufeff' : '';
+  const isCrlf = raw.includes('\r\n') && !/(?<!\r)\n/.test(raw);
+  return {
+    text: withLf(raw.slice(bom.length)),
+    saved: (text: string) => bom + (isCrlf ? text.replaceAll('\n', '\r\n') : text),
+  };
+}
+
+function writable(given: string, { folder, hasUnsavedChanges }: Place): string {
+  const file = path.resolve(folder, given);
+  if (hasUnsavedChanges(file)) throw new Error('The file has unsaved changes in the editor. The user must save it.');
+  return file;
+}
+
+/** It leaves out what git ignores, and works without a repository too. */
+async function grep(flags: string[], glob: string | undefined, place: Place): Promise<Reply> {
+  // To git, `*` crosses folders, and `**/` needs at least one.
+  const paths = glob ? [glob, glob.replaceAll('**/', '')] : [];
+  const args = ['-c', 'core.quotePath=false', 'grep', '--no-index', '--exclude-standard', '--no-color', ...flags];
+  const { code, output } = await run('git', [...args, '--', ...paths], place);
+  return code === 0 || code === 1 ? ok(output || 'Nothing matches.') : { outcome: 'failed', output };
+}
+
+async function run(program: string, args: string[], { folder, signal }: Place) {
+  signal.throwIfAborted();
+  const hasGroups = process.platform !== 'win32';
+  // The extension host sets this for itself, and it would turn any Electron program into Node.
+  const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
+  const child = spawn(program, args, { cwd: folder, env, stdio: ['ignore', 'pipe', 'pipe'], detached: hasGroups });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      output += chunk;
+      if (output.length > MOST_OUTPUT) output = output.slice(0, MOST_OUTPUT / 4) + output.slice(-MOST_OUTPUT / 4);
+    });
+
+  const late = AbortSignal.timeout(LONGEST_COMMAND_MINUTES * 60_000);
+  try {
+    const [code, killedBy] = await once(child, 'close', { signal: AbortSignal.any([signal, late]) });
+    return { code: (code ?? killedBy) as number | string, output };
+  } catch (error) {
+    if (child.pid) process.kill(hasGroups ? -child.pid : child.pid, 'SIGKILL');
+    if (!late.aborted) throw error;
+    return { code: 'SIGKILL', output: `${output}\n[ended by Writ after ${LONGEST_COMMAND_MINUTES} minutes]` };
+  }
+}

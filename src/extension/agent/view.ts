@@ -1,0 +1,98 @@
+import * as vscode from 'vscode';
+import type { CallProgress } from '../../protocol/agent';
+import { describeStep } from '../planning/graph';
+import { createTree, ERROR, GOOD, holding, icon, type Row, WARNING } from '../views/tree';
+import { toYou } from '../wording/phrases';
+import { documentText, oneLine } from '../wording/safe-text';
+import { EMPTY_PLAN, type RunState, type StepState, toolName } from './state';
+import { callState, stepState } from './wording';
+
+const SCHEME = 'writ-report';
+const REPORT = vscode.Uri.from({ scheme: SCHEME, path: '/Task (report)' });
+const { Expanded } = vscode.TreeItemCollapsibleState;
+
+type State = StepState['state'] | CallProgress['state'] | NonNullable<RunState['ending']>['outcome'];
+
+const ICONS: Record<State, [id: string, color?: string]> = {
+  pending: ['circle-large-outline'],
+  running: ['loading~spin'],
+  waiting: ['bell-dot', WARNING],
+  done: ['check', GOOD],
+  skipped: ['debug-step-over'],
+  partly: ['warning', WARNING],
+  incomplete: ['warning', WARNING],
+  failed: ['error', ERROR],
+  stopped: ['circle-slash', ERROR],
+  dropped: ['circle-slash', ERROR],
+  cancelled: ['debug-stop'],
+};
+
+const noteRow = (note: string): Row => ({ label: oneLine(toYou(note)), tooltip: oneLine(toYou(note)) });
+
+function callRow(call: CallProgress, { session }: RunState): Row {
+  const { id, summary, state, notes, decision } = call;
+  const command = state === 'waiting' ? 'writ.review' : 'writ.showReceipt';
+  return {
+    // The editor keeps a row folded by its id, so one that gains children needs a new id.
+    id: `${session} call ${id} ${notes.length}`,
+    label: oneLine(summary),
+    description: state === 'done' && !call.repair ? undefined : callState(call),
+    tooltip: [summary, ...notes.map(toYou)].map(oneLine).join('\n'),
+    iconPath: icon(...ICONS[state]),
+    command: decision ? { command, title: 'Show Details', arguments: [decision] } : undefined,
+    ...holding(notes.map(noteRow), Expanded),
+  };
+}
+
+function rowsOf(run: RunState): Row[] {
+  const { steps, ending } = run;
+  const callsOf = (step?: string) =>
+    [...run.calls.values()].filter((call) => call.step === step).map((call) => callRow(call, run));
+  const stepRow = (step: StepState): Row => {
+    const children = [...callsOf(step.id), ...(step.note ? [noteRow(step.note)] : [])];
+    return {
+      id: `${run.session} step ${step.id} ${children.length > 0}`,
+      label: oneLine(toolName(step.tool)),
+      description: ending && step.state === 'pending' ? 'not reached' : stepState(step),
+      tooltip: oneLine([step.tool, describeStep(step)].filter(Boolean).join(': ')),
+      iconPath: icon(...ICONS[step.state]),
+      ...holding(children, Expanded),
+    };
+  };
+  return [
+    {
+      label: oneLine(run.activity),
+      description: oneLine(ending?.text.slice(0, 200) ?? ''),
+      tooltip: oneLine(run.cost),
+      iconPath: icon(...ICONS[ending?.outcome ?? 'running']),
+      command: ending && { command: 'writ.showTaskReport', title: 'Show Report' },
+    },
+    { label: oneLine(run.request), tooltip: documentText(run.request), iconPath: icon('account') },
+    ...(steps?.length === 0 ? [noteRow(EMPTY_PLAN)] : (steps ?? []).map(stepRow)),
+    ...callsOf(undefined),
+  ];
+}
+
+/** The latest run in the sidebar, and its report as a document whose language has no links. */
+export function createTaskView(latest: () => RunState | undefined, subscriptions: vscode.Disposable[]) {
+  const tree = createTree('writ.task', () => {
+    const run = latest();
+    return run ? rowsOf(run) : [];
+  });
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  const report = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    onDidChange: changed.event,
+    provideTextDocumentContent() {
+      const run = latest();
+      return documentText(run ? [run.activity, run.ending?.text, run.cost].filter(Boolean).join('\n\n') : '');
+    },
+  });
+  subscriptions.push(tree.view, changed, report);
+  return {
+    refresh() {
+      tree.refresh();
+      changed.fire(REPORT);
+    },
+    showReport: () => vscode.window.showTextDocument(REPORT, { preserveFocus: true }),
+  };
+}

@@ -1,0 +1,99 @@
+import { analyze } from '../../effects/analyze';
+import type { Mediator, Performed } from '../../executor/calls';
+import { pointOf } from '../../executor/effect-set';
+import type { Reading } from '../../executor/results';
+import { operationOf } from '../../executor/tools';
+import type { Action } from '../../model/action';
+import type { Decision } from '../../model/decision';
+import type { EffectKind } from '../../model/effect-kind';
+import type { Doubt, PlanStep } from '../../model/plan';
+import type { Call } from '../../protocol/agent';
+import type { ToolReply } from '../../protocol/planning';
+import { assess } from '../assess';
+import { recordDecision } from '../decisions';
+import type { Parts } from '../parts';
+import type { OwnRun } from '../planning';
+import { newId, type Session } from '../session';
+import { explain, explainEscapes, refusalFor } from '../wording';
+
+type Invoke = (call: Call) => Promise<ToolReply['reply']>;
+
+/** Takes each call of the plan-first agent the way of a hook's: gate, inline approval, lease, verification, evidence. */
+export class GateMediator implements Mediator, OwnRun {
+  readonly kinds = new Map<string, EffectKind>();
+  readonly calls = new Map<string, { tool: string; doubts: readonly Doubt[] }>();
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly session: Session,
+    private readonly context: Pick<Action, 'principal' | 'cwd'>,
+    private readonly invoke: Invoke,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  foresee(call: Call) {
+    const { session } = this;
+    return session.inTurn(() => analyze(this.actionOf(call), { ...session.scope(), history: session.history }));
+  }
+
+  /** It holds while Writ is paused or only observes, too: it is the agent that declines the call. */
+  refuse(call: Call, message: string): Promise<string> {
+    const { session } = this;
+    return session.inTurn(async () => {
+      const assessment = await assess(this.actionOf(call), session);
+      const reasons = [{ code: 'off-plan' as const, message }];
+      return (await recordDecision(assessment, { verdict: 'deny', reasons, consumes: [] }, session)).id;
+    });
+  }
+
+  async perform(call: Call, doubts: readonly Doubt[], onDecision: (decision: Decision) => void): Promise<Performed> {
+    this.signal.throwIfAborted();
+    const action = this.actionOf(call);
+    this.calls.set(action.call, { tool: call.tool, doubts });
+    const { decision, hasAdvice } = await this.decide(action, onDecision);
+    if (decision.verdict !== 'allow')
+      return { decision, hasAdvice, state: 'stopped', readings: [], remarks: [explain(decision)] };
+
+    // A call that was cut off may have done part of its work, so it is verified like one that failed.
+    const cutOff = { outcome: this.signal.aborted ? 'skipped' : 'failed', output: 'The run was cancelled.' } as const;
+    const result = await this.invoke(call).catch(() => cutOff);
+    const { escapes, notes = [] } = await this.parts.guard.finish(action, result);
+    const state = result.outcome === 'ok' ? 'done' : 'failed';
+    // An edit leaves no evidence, and its tool's complaint is Writ's own text.
+    const complaint = state === 'failed' && action.operation.type === 'edit' ? [result.output] : [];
+    const remarks = [...complaint, ...(escapes.length > 0 ? [explainEscapes(escapes)] : []), ...notes];
+    return { decision, hasAdvice, state, readings: this.readingsOf(action.call), remarks };
+  }
+
+  isStruck(step: PlanStep): boolean {
+    const [{ plan, struck = [] } = {}] = this.session.history.plans.values();
+    const isMeant = ({ id, tool }: PlanStep) => tool === step.tool || id === pointOf(step);
+    return plan?.steps.some((other) => struck.includes(other.id) && isMeant(other)) ?? false;
+  }
+
+  /** `null` stands for the prompt. */
+  readingsOf(call: string | null): Reading[] {
+    const { history } = this.session;
+    return history.evidence
+      .filter((evidence) => evidence.call === call)
+      .map((evidence) => ({ evidence, text: history.text(evidence.blob) ?? '' }));
+  }
+
+  /** No host's hook times out here, so a question is held for as long as the run lasts. */
+  private async decide(action: Action, onDecision: (decision: Decision) => void) {
+    const { guard, waiting } = this.parts;
+    for (;;) {
+      const { decision } = await guard.propose(action);
+      onDecision(decision);
+      if (decision.verdict !== 'ask') return { decision, hasAdvice: false };
+      let answer = await waiting.ask(action, decision, this.signal);
+      while (answer.type === 'overdue') answer = await waiting.ask(action, decision, this.signal);
+      if (answer.type !== 'approved')
+        return { decision: await guard.refuse(action, decision, refusalFor(answer)), hasAdvice: Boolean(answer.note) };
+    }
+  }
+
+  private actionOf(call: Call): Action & { call: string } {
+    return { ...this.context, ...call, call: newId(), operation: operationOf(call, this.context.cwd) };
+  }
+}
