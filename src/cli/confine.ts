@@ -12,12 +12,12 @@ interface Options {
 }
 
 export function addConfineCommands(program: Command): void {
-  const confine = program.command('confine').description("See and change what this project's sandbox lets through");
+  const confine = program.command('confine').description("see and change what this project's sandbox lets through");
   const places = () => placesFor(process.cwd(), locations());
 
   confine
     .command('status', { isDefault: true })
-    .description('Say whether the sandbox works here, and list what is open')
+    .description('say whether the sandbox works here, and list what is open')
     .action(async () => {
       const fault = await new Sandbox(locations()).fault();
       console.log(fault ? `No sandbox: ${fault}. Writ asks before it runs suspect code.` : 'The sandbox works.');
@@ -27,7 +27,7 @@ export function addConfineCommands(program: Command): void {
 
   confine
     .command('allow')
-    .description('Open the sandbox for this project')
+    .description('open the sandbox for this project')
     .option('--port <number...>', "a port of this machine's loopback", repeated(port))
     .option('--host <name...>', 'a host, or *.example for its subdomains', repeated(host))
     .option('--command <text...>', 'a command that runs with no sandbox', repeated(command))
@@ -46,7 +46,7 @@ export function addConfineCommands(program: Command): void {
 
   confine
     .command('reset')
-    .description('Close all that was opened for this project')
+    .description('close all that was opened for this project')
     .action(() => {
       saveOpenings(places(), Openings.parse({}));
       print(readOpenings(places()));

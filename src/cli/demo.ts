@@ -42,7 +42,7 @@ async function play(stage: Stage, options: Options, signal: AbortSignal): Promis
 export function addDemoCommand(program: Command): void {
   program
     .command('demo')
-    .description('Show Writ stopping a scripted agent, in a throw-away repository and home folder')
+    .description('show Writ stopping a scripted agent, in a throw-away repository and home folder')
     .option('--terminal', 'stay in the terminal even where VS Code is on the PATH')
     .addOption(new Option('--attached').hideHelp())
     .action(async (options: Options) => {

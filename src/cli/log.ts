@@ -5,7 +5,7 @@ import { verifyLedger } from '../ledger/verify';
 import type { Decision } from '../model/decision';
 import { count, excerpt } from '../model/text';
 import { locations } from '../protocol/locations';
-import { print, printJson } from './terminal';
+import { print, printJson, timeOf } from './terminal';
 
 export function addLedgerCommands(program: Command): void {
   program
@@ -84,8 +84,6 @@ function summaryOf({ command, tool, manifest }: Decision): string {
 }
 
 function linesOf(decision: Decision, at: number): string[] {
-  // The Swedish form is the ISO one, in local time.
-  const time = new Date(at).toLocaleString('sv');
-  const head = `${time}  ${decision.id}  ${decision.verdict.padEnd(5)}  ${summaryOf(decision)}`;
+  const head = `${timeOf(at)}  ${decision.id}  ${decision.verdict.padEnd(5)}  ${summaryOf(decision)}`;
   return [head, ...decision.reasons.map(({ code, message }) => `    ${code}: ${message}`)];
 }

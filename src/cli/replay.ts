@@ -9,7 +9,7 @@ import { print, printJson } from './terminal';
 export function addReplayCommand(program: Command): void {
   program
     .command('replay')
-    .description('Show what Writ would have asked in recorded sessions. It runs nothing and stores nothing.')
+    .description('show what Writ would have asked in recorded sessions, running and storing nothing')
     .argument('<file...>', 'transcripts of Claude Code or Codex, or JSON Lines of episodes')
     .option('--json', 'print one line of JSON for each call')
     .option('--planner <url>', 'send each typed request to this OpenAI-compatible endpoint to be planned')

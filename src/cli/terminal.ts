@@ -8,6 +8,9 @@ export function print(...lines: string[]): void {
   for (const line of lines) console.log(visible(line));
 }
 
+/** The Swedish form is the ISO one, in local time. */
+export const timeOf = (at: number): string => new Date(at).toLocaleString('sv');
+
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value));
 }

@@ -2,10 +2,10 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { Activity, type Change } from '../ledger/activity';
 import { readLedger } from '../ledger/segments';
-import { listed } from '../model/text';
+import { excerpt, listed } from '../model/text';
 import { locations } from '../protocol/locations';
 import { placesFor } from '../workspace/places';
-import { print, printJson, service } from './terminal';
+import { print, printJson, service, timeOf } from './terminal';
 
 interface Options {
   request?: true;
@@ -39,7 +39,7 @@ export function addUndoCommand(program: Command): void {
     });
 }
 
-function describe({ id, isUndo, delta }: Change, root: string): string {
+function describe({ id, at, command, isUndo, delta }: Change, root: string): string {
   const names = [...delta.files.map((file) => path.relative(root, file.path)), ...delta.refs.map(({ name }) => name)];
-  return `${id}  ${isUndo ? 'undo of ' : ''}${listed(names)}`;
+  return `${timeOf(at)}  ${id}  ${isUndo ? 'undo of ' : ''}${listed(names)}${command ? `  (${excerpt(command, 60)})` : ''}`;
 }

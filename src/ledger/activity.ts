@@ -14,6 +14,8 @@ export interface CallRecord {
 /** Something that undo can take back: an action, or an earlier undo. */
 export interface Change {
   id: string;
+  at: number;
+  command?: string;
   workspace: string;
   prompt: string | null;
   delta: Delta;
@@ -23,18 +25,18 @@ export interface Change {
 
 /** What happened, call by call, folded from records. */
 export class Activity {
-  private readonly steps = new Map<string, CallRecord | (RecordOf<'undo'> & { undone: boolean })>();
+  private readonly steps = new Map<string, CallRecord | (RecordOf<'undo'> & { at: number; undone: boolean })>();
 
   constructor(entries: Iterable<Entry> = []) {
     for (const entry of entries) this.apply(entry);
   }
 
-  apply({ record }: Entry): void {
+  apply({ record, at }: Entry): void {
     if (record.type === 'decision') {
       this.steps.delete(record.decision.follows ?? '');
       this.steps.set(record.decision.id, { decision: record.decision, undone: false });
     } else if (record.type === 'undo') {
-      this.steps.set(record.id, { ...record, undone: false });
+      this.steps.set(record.id, { ...record, at, undone: false });
       for (const id of record.of) this.mark(id, true);
     } else if (record.type === 'result' || record.type === 'verification') {
       const call = this.steps.get(record.decision);
@@ -52,14 +54,15 @@ export class Activity {
   changes(): Change[] {
     const changes = [...this.steps.values()].flatMap((step): Change | [] => {
       const { undone } = step;
-      if (!('decision' in step))
-        return { id: step.id, workspace: step.workspace, prompt: null, delta: step.delta, isUndo: true, undone };
+      if (!('decision' in step)) return { ...step, prompt: null, isUndo: true };
       const { decision, outcome, verification } = step;
       if (outcome === 'skipped' || (decision.verdict !== 'allow' && !outcome)) return [];
       // A call that was never verified is taken at its word. Undo leaves alone whatever does not match.
       const delta = verification?.observed ?? decision.delta;
       return {
         id: decision.id,
+        at: decision.manifest.at,
+        command: decision.command,
         workspace: decision.manifest.workspace,
         prompt: decision.prompt,
         delta,
