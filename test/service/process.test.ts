@@ -160,7 +160,9 @@ test('log, undo and verify work from the terminal', async () => {
   );
   expect(machine.writ(root, 'log', '--summary').stdout).toBe('s  1 admitted, 1 asked, 1 refused, 1 escaped\n');
 
-  expect(machine.writ(root, 'undo', '--list').stdout).toMatch(new RegExp(`^[\\d :-]+  ${rows[0].id}  src/cart.js\n$`));
+  expect(machine.writ(root, 'undo', '--list').stdout.slice(19)).toBe(
+    `  ${rows[0].id}  src/cart.js  (rm src/cart.js)\n`,
+  );
   expect(machine.writ(root, 'undo').status).toBe(0);
   expect(fs.readFileSync(path.join(root, 'src/cart.js'), 'utf8')).toBe(SHOP.files['src/cart.js']);
   expect(machine.writ(root, 'undo').stderr).toContain('nothing to undo');
