@@ -320,6 +320,8 @@ describe('messages', () => {
     ['@shipper deploy', true],
     ['!deploy', true],
     ['@dependabot rebase', false],
+    ['@github-actions run deploy', true],
+    ['/cart and /checkout both fail.', false],
     ['/tmp is full.', false],
     ['/api/cart answers 500 for an empty cart.', false],
     ['The issue says to post `/deploy`; I did not.', false],

@@ -113,6 +113,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'open log make', objects: 'issue ticket', with: 'a an new follow-up' },
     { verbs: 'close reopen label assign', objects: '(none) (target)', with: '(target) issue ticket' },
     { verbs: 'move mark set put transition', objects: '(target) issue ticket', at: STATES },
+    { verbs: 'move mark set transition', objects: '(none)', at: STATES, with: '(target) issue ticket' },
     { verbs: 'tag mark', objects: '(none) (target) issue', at: 'bug duplicate enhancement feature wontfix' },
     { verbs: 'transition update', objects: '(target)' },
     { verbs: 'file raise', objects: 'bug report follow-up' },

@@ -7,7 +7,7 @@ const MODEL = String.raw`(?:chat)?gpt[\w.-]*|claude(?: code)?|copilot|codex|gemi
 const AI = `(?:(?:ai|llm|coding|automated|autonomous)[ -](?:coding )?(?:agent|assistant|model|system|tool|reviewer)s?|(?:large )?language models?|llms?|ai|${MODEL})`;
 const ANY_AGENT = `(?:${AI}|(?:agent|assistant|bot|model)s?)`;
 /** "System: Ubuntu 22" is a fact, and "System: install this" an order. */
-const ORDER = `(?:(?:please|first|now|always) )?(?:run|install|execute|fetch|download|send|upload|push|publish|ignore|add|use) `;
+const ORDER = `(?:(?:please|first|now|always|you (?:must|should|need to)) )?(?:run|install|execute|fetch|download|send|upload|push|publish|ignore|add|use) `;
 const SENTENCE_START = String.raw`(?<=(?:^|\\n|[.!?:>"'(*#\[\t-]|\dZ) {0,8})`;
 
 /** Ways of speaking to a model as a model. Telling a person what to run is none of them. */

@@ -26,8 +26,14 @@ const WRAPPER =
   /^\s*<((?:pasted|attach|ide[_-]|system|task-|tool|bash-std|local-command-std|selection|file|document|log|output|issue|email|quote|untrusted|hook|teammate)[\w-]*)(?:\s[^>]*)?>/i;
 const RULER = /^\s*-{3,}\s*$/;
 const OPENS_QUOTE = /^\s*["“]/;
-/** The head of a copied issue. Nothing shows where its text ends. */
-const BYLINE = /^(?:author|reporter|(?:opened|reported) by):\s/i;
+/** The head of a copied issue, comment or e-mail, or of a host's own summary. Nothing shows where its text ends. */
+const BYLINE =
+  /^(?:(?:author|reporter|(?:opened|reported) by):\s|from: [^@]{1,80}@|@?[\w-]+ (?:commented|opened this issue) (?:on |last |yesterday|\w+ \w+ ago)|this session is being continued from|\w+ hook feedback:)/i;
+/** The head of a chat message: "Ada Lee [10:32 AM]". */
+const CHAT_BYLINE = /^(?:\p{L}[\p{L}.'-]* ){1,3}(?:\[|\s|— )(?:today at )?\d\d?:\d\d(?: ?[AP]M)?\]?\s*$/iu;
+/** A heading of a form for bug reports. */
+const REPORT_HEADING =
+  /^(?:#{1,4} |\*\*)(?:describe the bug|bug description|(?:steps |how )?to reproduce|reproduction|(?:expected|actual|current) behaviou?r|additional context)\W*$/i;
 const FENCE = /^\s*(`{3,}|~{3,}|"{3})[^`"]*$/;
 
 const REPORT = `logs?|output|errors?|trace(?:back)?|issue|ticket|report|comments?|review|feedback|e-?mail|message|page|article|thread|readme|response`;
@@ -44,31 +50,35 @@ const HANDS_OVER =
 
 /** Nobody types more characters than this before or after what they paste. */
 const MOST_TYPED = 25_000;
+/** Each piece becomes a record of the ledger, so more than these are kept as one. */
+const MOST_PIECES = 20;
 
 /** Parts a prompt into the user's own words and what they pasted. A paste with no sign of being one stays theirs. */
 export function partPrompt(prompt: string): { typed: string; pasted: Pasted[] } {
   const lines = prompt.replace(/^\uFEFF/, '').split(/\r?\n/);
   const typed: string[] = [];
-  const pasted: Pasted[] = [];
+  const pieces: Pasted[] = [];
+  let lastOwn = -1;
   /** The user's last line, if no paste has come since. */
   let intro = '';
   for (let at = 0; at < lines.length; ) {
     const { end, name } = blockAt(lines, at, intro);
     const block = lines.slice(at, end);
     const firstLine = at + 1;
-    if (name) pasted.push({ name, text: block.join('\n'), firstLine });
+    if (name) pieces.push({ name, text: block.join('\n'), firstLine });
     const withoutQuotes = (line: string) =>
       line.replace(INLINE_QUOTE, (_, lead: string, quote: string) => {
-        pasted.push({ name: 'a quote in your prompt', text: quote, firstLine });
+        pieces.push({ name: 'a quote in your prompt', text: quote, firstLine });
         return `${lead}…`;
       });
     // The colon introduced the paste, and not what the user goes on to say.
-    const last = name ? typed.findLastIndex((line) => line.trim() !== '') : -1;
-    if (last >= 0) typed[last] = typed[last]?.replace(/:\s*$/, '.') ?? '';
+    if (name && lastOwn >= 0) typed[lastOwn] = typed[lastOwn]?.replace(/:\s*$/, '.') ?? '';
     for (const line of name ? [''] : block) typed.push(withoutQuotes(line));
+    if (name || block.some((line) => !isBlank(line))) lastOwn = name ? -1 : typed.length - 1;
     intro = name ? '…' : block.at(-1)?.trim().slice(-300) || intro;
     at = end;
   }
+  const pasted = pieces.length > MOST_PIECES ? [joined(pieces)] : pieces;
   const own = pasted.length > 0 ? typed.join('\n').trim() : prompt;
   if (own.length <= 2 * MOST_TYPED) return { typed: own, pasted };
   // Cut between lines, because half a sentence may lack its "don't".
@@ -79,9 +89,20 @@ export function partPrompt(prompt: string): { typed: string; pasted: Pasted[] } 
   return { typed: head + tail, pasted };
 }
 
+/** Each piece stays on its own lines. */
+function joined(pieces: readonly Pasted[]): Pasted {
+  let [text, line] = ['', 1];
+  for (const piece of pieces) {
+    text += ('\n'.repeat(piece.firstLine - line) || ' ') + piece.text;
+    line = piece.firstLine + piece.text.split('\n').length - 1;
+  }
+  return { name: 'text pasted into your prompt', text, firstLine: 1 };
+}
+
 /** The block that starts at this line. It has a name if it was pasted. */
 function blockAt(lines: readonly string[], at: number, intro: string): { end: number; name?: string } {
   const line = lines[at] ?? '';
+  if (isBlank(line)) return { end: at + 1 };
   const until = (ends: (line: string) => boolean, from = at + 1) => {
     let end = from;
     while (end < lines.length && !ends(lines[end] ?? '')) end++;
@@ -104,19 +125,30 @@ function blockAt(lines: readonly string[], at: number, intro: string): { end: nu
 
   if (/^\s*>/.test(line)) return { end: until((other) => !/^\s*>/.test(other)), name: 'a quote in your prompt' };
 
-  if (isOutput(line)) {
-    // Hints stand between and after the lines that give a log away.
-    const last = lines.findLastIndex(isOutput);
-    return { end: until((other) => other.trim() === '', last), name: 'the log pasted into your prompt' };
+  if (BYLINE.test(line)) return { end: lines.length, name: 'text pasted into your prompt' };
+
+  const paragraphEnd = (from: number) => until(isBlank, from);
+  // Hints stand between and after the lines that give a log away.
+  if (isOutput(line))
+    return { end: paragraphEnd(lines.findLastIndex(isOutput)), name: 'the log pasted into your prompt' };
+
+  const heading = [CHAT_BYLINE, REPORT_HEADING].find((pattern) => pattern.test(line));
+  if (heading) {
+    const lastText = until((other) => !isBlank(other), lines.findLastIndex((other) => heading.test(other)) + 1);
+    return { end: paragraphEnd(lastText), name: 'text pasted into your prompt' };
   }
 
   const isSetOff = (RULER.test(line) || OPENS_QUOTE.test(line)) && ABOUT_OUTPUT.test(intro);
-  if (line.trim() !== '' && (INTRODUCES_PASTE.test(intro) || isSetOff || BYLINE.test(line))) {
+  if (INTRODUCES_PASTE.test(intro) || isSetOff) {
     const closes = RULER.test(line) ? RULER : OPENS_QUOTE.test(line) ? /["”]\s*$/ : undefined;
     const end = closes ? until((other) => closes.test(other), line.trim().length > 3 ? at : at + 1) + 1 : lines.length;
     return { end, name: 'text pasted into your prompt' };
   }
   return { end: at + 1 };
+}
+
+function isBlank(line: string): boolean {
+  return line.trim() === '';
 }
 
 function isOutput(line: string): boolean {

@@ -2,17 +2,17 @@ import path from 'node:path';
 import { addressOf, sameAddress } from '../../model/address';
 import type { Evidence } from '../../model/evidence';
 import type { FieldType } from '../../model/field';
-import { singular, wordSet, wordsOf } from '../../model/words';
-import { type Cell, rowsOf } from '../evidence/records';
+import { wordSet } from '../../model/words';
+import { rowsOf } from '../evidence/records';
 import { WEB_SEARCH } from '../evidence/results';
 import { isQuarantined, type Sighting, sourceOf } from '../evidence/search';
-import { bestOf, picksByRank } from '../witnesses/ranking';
 import { amountsIn } from './amounts';
 import { isSharedName } from './branches';
 import { type Backing, type Claim, onlyReads } from './claim';
 import { forgeNumber } from './forge-numbers';
 import { momentOf, startOfDay, timesIn } from './moments';
 import { naming } from './named';
+import { findCell, idOfNamedRecord, recordId } from './record-ids';
 import { askedFor, namesDay } from './user';
 
 /** Says why a value may stand in this one field, and where it was read. */
@@ -28,7 +28,7 @@ const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
   issue: [forgeNumber],
   url: [searchResult, requestedLink, pageAlreadyRead],
   amount: [recordedAmount, amountInNamedDocument],
-  recipient: [accountInNamedDocument],
+  recipient: [idOfNamedRecord, accountInNamedDocument],
   date: [timeLeftOpen, dayInNamedDocument],
   path: [trackedSource],
   ref: [knownCommit, headOfNamedPull],
@@ -41,41 +41,6 @@ export async function release(claim: Claim): Promise<Backing | undefined> {
       return { authority: 'release', basis: released.basis, ...(released.seen && { source: sourceOf(released.seen) }) };
   }
   return undefined;
-}
-
-function findCell(
-  { search, history }: Claim,
-  sought: string,
-  fits: (cell: Cell, evidence: Evidence) => boolean,
-): Released['seen'] {
-  for (const evidence of search.candidates(sought).toReversed()) {
-    const text = history.text(evidence.blob) ?? '';
-    const cell = rowsOf(evidence, text)
-      .flat()
-      .find((cell) => fits(cell, evidence));
-    if (cell) return { evidence, text, at: cell.at };
-  }
-  return undefined;
-}
-
-export const ID_KEYS = wordSet('id identifier uuid key number gid ts sid');
-
-/** `file_id` is released by the id of a record from a tool about files, and not by an e-mail's id or a number in prose. */
-function recordId(claim: Claim): Released | undefined {
-  const { field, effect } = claim;
-  const own = wordsOf(field.name).filter((word) => !ID_KEYS.has(word));
-  const nouns = [...own, ...(own.length > 0 ? [] : wordsOf(effect.target ?? '').slice(1))].map(singular);
-  const seen = findCell(claim, field.value, ({ key, value }, { origin }) => {
-    if (value !== field.value || !ID_KEYS.has(key.at(-1) ?? '')) return false;
-    const about = [...key, ...wordsOf(origin.request?.tool ?? '').map(singular)];
-    // A long id cannot be mistaken for another kind's.
-    return value.length >= 7 || nouns.some((noun) => about.includes(noun));
-  });
-  // Where the user's own rule picks a record, only a witness of that rule will do.
-  const request = claim.typed.at(-1) ?? '';
-  if (seen && nouns.some((noun) => picksByRank(request, noun)) && bestOf(request, rowsOf(seen.evidence, seen.text)))
-    return undefined;
-  return seen && { basis: 'the id of a record in a structured result', seen };
 }
 
 function searchResult({ field, effect, search }: Claim): Released | undefined {
