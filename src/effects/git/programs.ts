@@ -4,6 +4,7 @@ import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import { isWithin } from '../paths/spelling';
 import type { Call, Outcome, ProgramTable } from '../programs/program';
+import { reportChecks } from './checks';
 import { SUBCOMMANDS } from './commands/subcommands';
 import { followHelpers, type Invocation, readInvocation } from './invocation';
 import { watchStagedWork } from './losses';
@@ -106,6 +107,7 @@ async function noteSurroundings(step: Step, { hooks }: Subcommand): Promise<void
       continue;
     step.doubt(`the ${hook} hook may change anything`);
     noteHook(step, hook);
+    await reportChecks(step, file);
     // The user's own hooks are theirs. Ones that the command picks are part of the command.
     if (step.invocation.settings.has('core.hookspath'))
       await step.prediction.maybe(() => step.call.run([literal(file)], { cwd: root }));
