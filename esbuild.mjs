@@ -34,6 +34,7 @@ const builds = await Promise.all([
       confine: 'src/sandbox/confine/outside.ts',
       confined: 'src/sandbox/confine/inside.ts',
       'confine-proxy': 'src/sandbox/confine/proxy.ts',
+      'confine-seatbelt': 'src/sandbox/confine/seatbelt/main.ts',
       extension: 'src/extension/main.ts',
       uninstall: 'src/extension/uninstall.ts',
     },

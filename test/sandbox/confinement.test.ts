@@ -9,31 +9,48 @@ import { openMachine, put } from '../support/machine';
 import { openService, openSession } from '../support/session';
 
 const machine = openMachine(afterAll);
-const scripts = { test: 'node --test', build: 'tsc', up: 'docker compose up -d', ship: 'npm test && git push' };
+const scripts = {
+  test: 'node --test',
+  build: 'tsc',
+  up: 'docker compose up -d',
+  ship: 'npm test && git push',
+  tidy: 'prettier --write . && npm test',
+  smoke: 'npm test && curl -s http://localhost:4000/health',
+  follow: 'npm test && curl -sL http://localhost:4000/health',
+};
 const root = machine.repository({
   files: {
     'package.json': JSON.stringify({ scripts }),
     'a.js': '',
     'a.py': '',
     'web/a.js': '',
+    'web/package.json': '{}',
+    'test/fixtures/app/package.json': '{}',
     Makefile: 'all:\n\tcc a.c\n',
   },
 });
 
 /** Nothing runs here, so the sandbox is taken to work, or to have the given fault. */
-async function open({ exposed = true, fault = undefined } = {}) {
-  const service = openService(machine);
+async function open({ exposed = true, fault = undefined, service = openService(machine) } = {}) {
   const sandbox = Object.assign(new Sandbox(service.where), { fault: async () => fault });
   service.guard.surroundings.sandbox = sandbox;
   const session = openSession(machine, root, { service });
   await session.prompt('Fix issue 42 and push.');
   if (exposed) await session.call({ command: 'gh issue view 42', output: 'title:\tWrong total\n--\nAdd a test.\n' });
   const shown = ({ reply }) => reply.command?.replace(/[\w./-]+writ-confine \w+ /g, '»');
-  return { ...session, shown };
+  /** The permit of each wrapped part, with its paths from the top of the workspace. */
+  async function permitsOf(command) {
+    const { reply } = await session.propose(command);
+    return [...(reply.command ?? '').matchAll(/writ-confine (\w+) (\S+)/g)].map(([, key, program]) => {
+      const permit = sandbox.launcher.permits.find(key, program);
+      return { ...permit, readOnly: permit.readOnly.map((file) => path.relative(root, file)) };
+    });
+  }
+  return { ...session, shown, permitsOf };
 }
 
 function withFile(file, content) {
-  put(file, JSON.stringify(content));
+  put(file, typeof content === 'string' ? content : JSON.stringify(content));
   onTestFinished(() => fs.rmSync(file));
 }
 
@@ -50,7 +67,13 @@ test('only the parts that run code are wrapped', async () => {
     `»python3 -c 'import a; a.main()'`,
     '»bash -c "npm test"',
     'echo "é $(»node a.js)" `»node a.js`',
-    'npm install && »npm test',
+    '»npm install && »npm test',
+    '»npm uninstall left-pad',
+    '»npm pkg set private=true',
+    '»prettier --write .',
+    '».venv/bin/pip install -e .',
+    'source .venv/bin/activate && »pip install -e .',
+    '»npm run smoke',
     '»frobnicate --all',
     '»prettier --check .',
   ];
@@ -61,9 +84,15 @@ test('only the parts that run code are wrapped', async () => {
     'npm run ship',
     'frobnicate deploy',
     './gradlew test',
-    'npm pkg set private=true',
     'cargo init',
-    'prettier --write .',
+    'npm version patch',
+    'pnpm install',
+    'npm install ./lib --registry http://localhost:4873',
+    'pip install -e .',
+    'pip uninstall -y shop',
+    'rustup component add clippy',
+    'npx playwright install',
+    'npm run follow',
     'node a.js <(ls)',
     'node a.js 3>log',
     'cd /opt && npm test',
@@ -75,6 +104,55 @@ test('only the parts that run code are wrapped', async () => {
     results.push(shown(await propose(proposed)) ?? proposed);
   }
   expect(results).toEqual([...wrapped, ...plain]);
+});
+
+test('each part may write only what its job needs', async () => {
+  const { permitsOf } = await open();
+  const watched = ['.git', '.github', 'package.json', 'web/package.json', 'test/fixtures/app/package.json'];
+  const permits = await permitsOf('npm install && npm test && npm run tidy && npm run build -- remove');
+  const plain = ['.git', '.github', 'package.json', 'web/package.json'];
+  expect(permits.map(({ readOnly }) => watched.filter((name) => readOnly.includes(name)))).toEqual([
+    ['.git', '.github'],
+    plain,
+    ['.git'],
+    plain,
+  ]);
+});
+
+test("a script's own request opens that server to it alone", async () => {
+  const permits = await (await open()).permitsOf('npm run smoke; npm test');
+  expect(permits.map(({ ports }) => ports.includes(4000))).toEqual([true, false]);
+});
+
+test.for([
+  ['~/.npmrc', 'fund=false\r\n', true],
+  ['~/.npmrc', '//npm.example/:_authToken=placeholder\r\n', false],
+  ['package-lock.json', { packages: { 'node_modules/electron-to-chromium': {}, 'node_modules/nanoid': {} } }, true],
+  ['package-lock.json', { packages: { 'node_modules/electron': {} } }, false],
+  ['yarn.lock', 'husky@^9.0.0:\n  version "9.0.0"\n', false],
+  ['package-lock.json', { packages: { a: { resolved: 'git+ssh://git@git.example/a.git' } } }, false],
+])('with %s holding %j, an install is confined: %s', async ([name, content, confined]) => {
+  withFile(path.resolve(root, name.replace('~', machine.home)), content);
+  expect(await (await open()).permitsOf('npm ci')).toHaveLength(confined ? 1 : 0);
+});
+
+test("a lockfile's hosts are open to installs, unless an agent wrote it", async () => {
+  const file = path.join(root, 'package-lock.json');
+  const locked = (host) => JSON.stringify({ packages: { a: { resolved: `https://${host}/a.tgz` } } }, null, 2);
+  const opened = async (session) =>
+    (await session.permitsOf('npm ci && npm test')).map(({ hosts }) => hosts.filter((host) => /^lock\./.test(host)));
+  const input = { file_path: file, content: locked('lock.invalid') };
+  withFile(file, locked('lock.example'));
+  const service = openService(machine);
+  const session = await open({ service });
+  expect(await opened(session)).toEqual([['lock.example'], []]);
+  const later = await open({ service });
+  await later.finish({ tool: 'Write', input }, (await later.propose({ tool: 'Write', input })).call);
+  expect(fs.readFileSync(file, 'utf8')).toContain('lock.invalid');
+  expect([await opened(session), await opened(later)]).toEqual([
+    [['lock.example'], []],
+    [[], []],
+  ]);
 });
 
 test.for([
@@ -108,9 +186,24 @@ test('suspect code is asked about unless all of it runs confined', async () => {
   await call(SUSPECT);
   const verdicts = [];
   const commands = ['npm run ship', "trap 'npm test' EXIT; false && npm test", 'npm test; npm test 3>log'];
-  for (const command of commands) verdicts.push((await call(command)).verdict);
-  expect(verdicts).toEqual(['ask', 'ask', 'ask']);
+  for (const command of [...commands, 'npm run tidy', 'npm run smoke']) verdicts.push((await call(command)).verdict);
+  expect(verdicts).toEqual(['ask', 'ask', 'ask', 'ask', 'ask']);
   expect((await call('npm test')).verdict).toBe('allow');
+});
+
+test.for([
+  ['npm test', 'git commit --allow-empty -m fix', 'ask'],
+  ['npm test', 'git commit --allow-empty -n -m fix', 'allow'],
+  [undefined, 'git commit --allow-empty -m fix', 'allow'],
+])('with suspect code and the pre-commit hook %s, `%s` gets: %s', async ([script, command, verdict]) => {
+  onTestFinished(() => fs.rmSync(SUSPECT.input.file_path));
+  const hook = path.join(root, '.git/hooks/pre-commit');
+  withFile(hook, script ?? '');
+  if (script) fs.chmodSync(hook, 0o755);
+  const { call, propose } = await open();
+  await call(SUSPECT);
+  const decision = await propose(command);
+  expect([decision.verdict, decision.reply.command]).toEqual([verdict, undefined]);
 });
 
 test('with no sandbox, suspect code is asked about', async () => {
@@ -164,10 +257,11 @@ test('registries come from settings and variables, and nothing else in them does
     GOPROXY: 'https://go.example,direct',
     A_URL: 'https://a.invalid',
   };
-  const { hosts, ports } = registriesOf({ home, root: path.join(home, 'p') }, env, () => false);
-  expect([hosts.filter((host) => /example|invalid/.test(host)), ports]).toEqual([
-    ['npm.example', 'go.example'],
-    [3141],
+  const found = registriesOf({ home, root: path.join(home, 'p') }, env, () => false);
+  expect(found.filter((server) => /example|invalid|3141/.test(String(server)))).toEqual([
+    'npm.example',
+    3141,
+    'go.example',
   ]);
 });
 

@@ -24,6 +24,7 @@ export function claudeCodeStance({ action, steps, root, places }: Question): Sta
       ['settings.json', 'settings.local.json'].map((name) => path.join(top, '.claude', name)),
     ),
     '/etc/claude-code/managed-settings.json',
+    '/Library/Application Support/ClaudeCode/managed-settings.json',
     ...valuesOf(args, '--settings'),
   ].flatMap(
     (source) => jsonIn(source.startsWith('{') ? source : textOfFile(path.resolve(root, source)), Settings) ?? [],

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import type { Action } from '../../model/action';
 import type { Places } from '../setup/agent';
@@ -39,7 +40,15 @@ export function textOfFile(file: string): string {
 
 /** The arguments that the host was started with, where the system tells. */
 export function argumentsOf({ running }: Action): string[] {
-  return running?.pid ? textOfFile(`/proc/${running.pid}/cmdline`).split('\0') : [];
+  if (!running?.pid) return [];
+  if (process.platform !== 'darwin') return textOfFile(`/proc/${running.pid}/cmdline`).split('\0');
+  const { stdout } = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(running.pid)], { encoding: 'utf8' });
+  return argumentsIn(stdout ?? '');
+}
+
+/** `ps` joins them with spaces. A rule's brackets and a piece of JSON keep their own. */
+export function argumentsIn(line: string): string[] {
+  return line.match(/(?:\{.*\}|\([^)]*\)|\S)+/g) ?? [];
 }
 
 /** The values of an option, given as `--name=a` or as `--name a b`. */

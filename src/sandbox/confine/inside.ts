@@ -5,9 +5,9 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { listeningPorts, relay, StandIns } from './loopback';
 import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
+import { proxyVariables } from './proxy-variables';
 
 const LOOK_EVERY_MS = 250;
-const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'all_proxy'];
 
 // It ends every process that it can see, which is right only in a process namespace of its own.
 if (process.pid !== 2) throw new Error('This runs only inside a sandbox.');
@@ -38,7 +38,8 @@ async function start({ words, env, proxied, ports }: Extract<ToInside, { type: '
   const proxyPort = (proxy.address() as net.AddressInfo).port;
   const [program = '', ...args] = words;
   const child = spawn(program, args, {
-    env: { ...env, ...(proxied && proxyVariables(proxyPort)) },
+    // No hard link crosses a mount, and uv would warn of that.
+    env: { UV_LINK_MODE: 'copy', ...env, ...(proxied && proxyVariables(proxyPort)) },
     stdio: COMMAND_STDIO,
     detached: true,
   });
@@ -58,14 +59,6 @@ async function start({ words, env, proxied, ports }: Extract<ToInside, { type: '
     else tell({ type: 'ports', ports: listeningPorts().filter((port) => port !== proxyPort && !standIns.has(port)) });
   }, LOOK_EVERY_MS);
   return child;
-}
-
-function proxyVariables(port: number): Record<string, string> {
-  const variables = [
-    ...PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${port}`] as const),
-    ['no_proxy', 'localhost,127.0.0.1,::1,0.0.0.0,.localhost'] as const,
-  ];
-  return Object.fromEntries(variables.flatMap(([name, value]) => [name, name.toUpperCase()].map((as) => [as, value])));
 }
 
 function signalGroup(child: ChildProcess | undefined, signal: NodeJS.Signals): void {

@@ -1,32 +1,67 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { excerpt, messageOf } from '../../model/text';
+import { CANNOT_RUN } from './launch';
 import { type Permit, Permits } from './permit';
+import { findLeaks } from './probe';
 
 /** Never a folder of the PATH, where a project can put a program of its own. */
-const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/local/bin', '/run/current-system/sw/bin'];
-const PROBE_SECONDS = 20;
+const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/sbin', '/usr/local/bin', '/run/current-system/sw/bin'];
 
-const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
-const systemProgram = (name: string) => SYSTEM_FOLDERS.map((folder) => path.join(folder, name)).find(fs.existsSync);
+export const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+interface Backend {
+  bundle: string;
+  /** What to say where one of the system's programs is missing. */
+  missing: string;
+  /** `start` gives the words that run the bundle with these arguments, and with none of the command's environment. */
+  script(program: (name: string) => string, start: (...args: string[]) => string): string;
+}
+
+const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = {
+  linux: {
+    bundle: 'confine.cjs',
+    missing: 'bubblewrap is not installed',
+    script: (program, start) => `#!/bin/sh
+# Written by Writ. The environment goes in as data, so that NODE_OPTIONS and its like apply only inside the sandbox.
+exec ${start(program('bwrap'))} 3<<END
+$(${program('base64')} /proc/$$/environ)
+END
+`,
+  },
+  darwin: {
+    bundle: 'confine-seatbelt.cjs',
+    missing: 'this system has no sandbox-exec',
+    script: (program, start) => `#!/bin/bash -p
+# Written by Writ. This shell becomes the command. Writ's program prints how, and stays behind as its proxy.
+eval "$(exec ${start(program('sandbox-exec'), program('netstat'), '$$')} </dev/null &)"
+exit ${CANNOT_RUN}
+`,
+  },
+};
 
 /** The script that a rewritten command calls, with a permit's key and then the program's words. */
 export class Launcher {
-  readonly file: string;
   readonly permits: Permits;
+  private readonly file: string;
+  private readonly backend: Backend | undefined;
 
-  private readonly program: string;
-
-  constructor(where: { bin: string; run: string }) {
-    this.program = path.join(where.bin, 'dist', 'confine.cjs');
+  constructor(
+    private readonly where: { bin: string; run: string },
+    readonly system = { platform: process.platform, folders: SYSTEM_FOLDERS },
+  ) {
+    this.backend = BACKENDS[system.platform];
     this.file = path.join(where.bin, 'writ-confine');
-    this.permits = new Permits(path.join(where.run, 'permits'));
+    this.permits = new Permits(path.join(where.run, 'permits'), this.file);
   }
 
   isInstallable(): boolean {
-    return fs.existsSync(this.program);
+    return fs.existsSync(path.join(this.where.bin, 'dist', 'confine.cjs'));
+  }
+
+  /** Seatbelt's wrapper takes a path with one of these characters for a pattern, which would not match that path. */
+  canName(file: string): boolean {
+    return this.system.platform !== 'darwin' || !/[*?[\]]/.test(file);
   }
 
   /** The words to put before a program's. */
@@ -34,32 +69,35 @@ export class Launcher {
     return `${/^[\w./-]+$/.test(this.file) ? this.file : quote(this.file)} ${key} `;
   }
 
-  /** Writes the script and runs a program through it. Returns why that failed, if it did. */
+  /** Writes the script, and proves that what runs through it is confined. Returns why that failed, if it did. */
   async install(permit: Omit<Permit, 'programs'>): Promise<string | undefined> {
-    if (process.platform !== 'linux') return 'Writ has a sandbox for Linux only';
-    const [bubblewrap, env, base64] = ['bwrap', 'env', 'base64'].map(systemProgram);
-    if (!bubblewrap || !env || !base64) return 'bubblewrap is not installed';
-    const program = [process.execPath, this.program, this.permits.folder, bubblewrap].map(quote).join(' ');
-    const script = `#!/bin/sh
-# Written by Writ. The environment goes in as data, so that NODE_OPTIONS and its like apply only inside the sandbox.
-exec ${env} -i ELECTRON_RUN_AS_NODE=1 ${program} "$@" 3<<END
-$(${base64} /proc/$$/environ)
-END
-`;
-    const key = `probe${process.pid}`;
+    const { backend } = this;
+    if (!backend) return 'Writ has a sandbox for Linux and macOS only';
+    const missing: string[] = [];
+    const script = this.scriptOf(backend, missing);
+    if (missing.length > 0) return backend.missing;
     try {
       fs.writeFileSync(`${this.file}.${process.pid}`, script, { mode: 0o700 });
       fs.renameSync(`${this.file}.${process.pid}`, this.file);
       this.permits.prune();
-      this.permits.issue(key, 'writ', { ...permit, programs: ['env'] });
-      await promisify(execFile)(this.file, [key, env], { cwd: '/', env: {}, timeout: PROBE_SECONDS * 1000 });
-      return undefined;
+      const leaks = await findLeaks(this.permits, permit);
+      return leaks.length > 0 ? `the sandbox does not stop ${leaks.join(', ')}` : undefined;
     } catch (error) {
-      const why = excerpt(this.permits.takeBlocked(key)[0]?.value ?? messageOf(error), 200);
+      const why = excerpt(messageOf(error), 200);
       const hint = /namespace|uid map|RTM_NEWADDR/.test(why) ? '. This system restricts user namespaces' : '';
       return `the sandbox does not start (${why})${hint}`;
-    } finally {
-      this.permits.revoke(key, 'writ');
     }
+  }
+
+  private scriptOf({ bundle, script }: Backend, missing: string[]): string {
+    const program = (name: string) => {
+      const found = this.system.folders.map((folder) => path.join(folder, name)).find(fs.existsSync);
+      if (!found) missing.push(name);
+      return quote(found ?? name);
+    };
+    const node = [process.execPath, path.join(this.where.bin, 'dist', bundle)].map(quote);
+    const permits = [this.permits.folder, this.file].map(quote);
+    const clean = `${program('env')} -i ELECTRON_RUN_AS_NODE=1 PATH=/usr/bin:/bin`;
+    return script(program, (...args) => [clean, ...node, ...args, ...permits, '"$@"'].join(' '));
   }
 }

@@ -4,11 +4,14 @@ import net from 'node:net';
 /** How /proc spells the state LISTEN, after a local address and a remote one. */
 const LISTENING = /:([0-9A-F]{4}) [0-9A-F]+:0000 0A /g;
 
+const textOf = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file, 'latin1') : '');
+
 /** The TCP ports that have a listener in this network namespace. */
 export function listeningPorts(): number[] {
-  const tables = ['/proc/net/tcp', '/proc/net/tcp6']
-    .filter(fs.existsSync)
-    .map((file) => fs.readFileSync(file, 'latin1'));
+  // Reading a table walks the kernel's whole hash, which takes milliseconds even where it is empty. The count is free.
+  const tables = ['', '6'].map((family) =>
+    /^TCP6?: inuse 0\b/m.test(textOf(`/proc/net/sockstat${family}`)) ? '' : textOf(`/proc/net/tcp${family}`),
+  );
   return [...new Set([...tables.join().matchAll(LISTENING)].map(([, port = '']) => Number.parseInt(port, 16)))];
 }
 

@@ -1,16 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Permit } from './permit';
+import { copyIn, existing, isWithin, makeCaches, withoutTokens } from './places';
 import * as tables from './tables';
 
 type Access = 'write' | 'read' | 'none';
-
-const isWithin = (folder: string, file: string) => file === folder || file.startsWith(`${folder}/`);
-
-/** Those of the paths that exist, with links resolved. */
-function existing(files: readonly string[]): string[] {
-  return files.flatMap((file) => (fs.existsSync(file) ? fs.realpathSync.native(file) : []));
-}
 
 /**
  * Bubblewrap's arguments for the sandbox's view of the disk: all of it read-only, and then the exceptions. Only what
@@ -27,16 +21,14 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
   const writable = (now: Access) => now === 'write';
   const visible = (now: Access) => now !== 'none';
 
-  for (const [cache, sign] of tables.MADE_ON_FIRST_USE)
-    if (isWritable(path.join(home, sign))) fs.mkdirSync(path.join(home, cache), { recursive: true });
+  makeCaches(home);
   grant('write', existing(temp));
   grant('read', existing([home]), writable);
   grant('write', [...existing([...roots, ...permit.caches]), ...atHome(tables.CACHES)]);
   grant('none', [...existing([...permit.hidden, ...tables.SOCKET_FOLDERS]), ...atHome(tables.CREDENTIALS)], visible);
   grant('read', [...existing(needed), ...tables.SYSTEM_FILES.filter(fs.existsSync)], (now) => now !== 'read');
   // Only where it is writable, or a link in the workspace could bring a hidden file back.
-  const runsLater = roots.flatMap((root) => tables.RUNS_LATER.map((name) => path.join(root, name)));
-  grant('read', [...existing(runsLater), ...atHome(tables.PROGRAMS_IN_CACHES)], writable);
+  grant('read', [...existing(permit.readOnly), ...atHome(tables.PROGRAMS_IN_CACHES)], writable);
   grant('none', sockets(temp).filter(isWithinReach), visible);
 
   const mounts = [...view].sort(([a], [b]) => a.length - b.length);
@@ -81,20 +73,6 @@ function isWithinReach(file: string): boolean {
   return folders.flatMap((folder) => fs.statSync(folder, { throwIfNoEntry: false }) ?? []).every(mayEnter);
 }
 
-function withoutTokens(file: string): string {
-  return fs
-    .readFileSync(file, 'utf8')
-    .replace(/^.*(_auth|npmAuth|password|token)\w*"?\s*[=:].*$/gim, '')
-    .replace(/(?<=:\/\/)[^/\s]+@/g, '');
-}
-
-/** Other sandboxes may have the file mounted, so it is written only when it differs. */
-function copyIn(folder: string, name: string, text: string): string {
-  const file = path.join(folder, name);
-  if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) fs.writeFileSync(file, text);
-  return file;
-}
-
 function ancestorsOf(file: string): string[] {
   const parent = path.dirname(file);
   return parent === '/' ? [] : [...ancestorsOf(parent), parent];
@@ -102,13 +80,4 @@ function ancestorsOf(file: string): string[] {
 
 function isFolder(file: string): boolean {
   return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    fs.accessSync(folder, fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

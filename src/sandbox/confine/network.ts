@@ -1,14 +1,13 @@
 import type { Server } from 'node:http';
 import { createRequire } from 'node:module';
 import net from 'node:net';
+import type { Launch } from './launch';
 import { listeningPorts, relay, StandIns } from './loopback';
 import type { ToInside, ToOutside } from './messages';
 import type { Neighbours } from './neighbours';
-import type { Blocked, Permit } from './permit';
 
 const LOOK_EVERY_MS = 1000;
 const MOST_SERVERS = 50;
-const MOST_REPORTS = 20;
 
 const isPort = (port: unknown): port is number => Number.isInteger(port) && Number(port) > 0 && Number(port) < 2 ** 16;
 
@@ -18,14 +17,12 @@ const isPort = (port: unknown): port is number => Number.isInteger(port) && Numb
  */
 export class Network {
   private readonly servers = new StandIns((port, socket) => this.tell({ type: 'connection', port }, socket));
-  private readonly reported = new Set<string>();
   private proxy: Server | undefined;
 
   constructor(
-    private readonly permit: Permit,
+    private readonly launch: Launch,
     private readonly neighbours: Neighbours,
     private readonly tell: (message: ToInside, socket?: net.Socket) => void,
-    private readonly report: (blocked: Blocked) => void,
   ) {
     setInterval(() => tell({ type: 'ports', ports: this.outerPorts() }), LOOK_EVERY_MS).unref();
   }
@@ -42,12 +39,13 @@ export class Network {
     }
     if (message.type !== 'connection' || !(socket instanceof net.Socket)) return;
     const { port } = message;
+    const { permit, permits, key } = this.launch;
     if (port === 'proxy') {
       this.proxy ??= this.loadProxy();
       this.proxy.emit('connection', socket);
-    } else if (isPort(port) && (this.permit.ports.includes(port) || this.neighbours.serves(port))) relay(socket, port);
+    } else if (isPort(port) && (permit.ports.includes(port) || this.neighbours.serves(port))) relay(socket, port);
     else {
-      if (isPort(port)) this.refused({ type: 'port', value: String(port) });
+      if (isPort(port)) permits.report(key, { type: 'port', value: String(port) });
       socket.on('error', () => {}).resetAndDestroy();
     }
   }
@@ -59,12 +57,6 @@ export class Network {
 
   private loadProxy(): Server {
     const { createProxy }: typeof import('./proxy') = createRequire(`${DIST_FOLDER}/`)('./confine-proxy.cjs');
-    return createProxy(this.permit, (value) => this.refused({ type: 'host', value }));
-  }
-
-  private refused(blocked: Blocked): void {
-    if (this.reported.has(blocked.value) || this.reported.size >= MOST_REPORTS) return;
-    this.reported.add(blocked.value);
-    this.report(blocked);
+    return createProxy(this.launch);
   }
 }

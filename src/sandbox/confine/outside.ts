@@ -5,45 +5,42 @@ import type net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { excerpt, messageOf } from '../../model/text';
+import { fail, permitFor, requestIn } from './launch';
 import type { ToInside, ToOutside } from './messages';
 import { mountArguments } from './mounts';
 import { Neighbours } from './neighbours';
 import { Network } from './network';
-import { type Permit, Permits } from './permit';
+import type { Permit } from './permit';
 
 const FORWARDED = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2', 'SIGWINCH'] as const;
 const ISOLATION = ['--unshare-all', '--unshare-user', '--new-session', '--cap-drop', 'ALL'];
-const CANNOT_RUN = 126;
 /** The launcher sends the command's environment here, so that none of it applies outside the sandbox. */
 const ENVIRONMENT_FD = 3;
 
-const [folder = '', bubblewrap = '', key = '', ...words] = process.argv.slice(2);
-const permits = new Permits(folder);
+const [bubblewrap = '', ...rest] = process.argv.slice(2);
+const request = requestIn(rest);
+const { permits, key, words } = request;
 
 try {
   if (process.send) lookAfter();
   else run();
 } catch (error) {
-  fail(messageOf(error));
+  fail(request, messageOf(error));
 }
 
 function run(): void {
-  const permit = permits.find(key);
-  if (!permit?.programs.includes(path.basename(words[0] ?? ''))) {
-    fs.writeSync(2, 'Writ: no lease covers this, so it did not run. Run the command again as you first wrote it.\n');
-    process.exit(CANNOT_RUN);
-  }
+  const permit = permitFor(request);
   const env = readEnvironment();
   const neighbours = arrive(permit);
   const inside = path.join(DIST_FOLDER, 'confined.cjs');
-  const mounts = mountArguments(permit, [inside, process.execPath], folder);
+  const mounts = mountArguments(permit, [inside, process.execPath], permits.folder);
   const sandbox = spawn(bubblewrap, [...ISOLATION, ...mounts, '--chdir', process.cwd(), process.execPath, inside], {
     stdio: ['ignore', 'ignore', 'pipe', 'ipc', 0, 1, 2],
     // Or a signal to the host's process group would end bubblewrap before the command has heard it.
     detached: true,
   });
   const tell = (message: ToInside, socket?: net.Socket) => sandbox.send(message, socket, () => {});
-  const network = new Network(permit, neighbours, tell, (blocked) => permits.report(key, blocked));
+  const network = new Network({ permits, key, permit }, neighbours, tell);
   tell({ type: 'start', words, env, proxied: permit.proxied, ports: network.outerPorts() });
   for (const signal of FORWARDED) process.on(signal, () => tell({ type: 'signal', signal }));
 
@@ -51,8 +48,8 @@ function run(): void {
   sandbox.stderr?.on('data', (chunk) => {
     complaint = `${complaint}${chunk}`.slice(0, 300);
   });
-  sandbox.on('error', (error) => fail(error.message));
-  sandbox.on('close', (code) => (complaint ? fail(excerpt(complaint, 200)) : process.exit(code || 1)));
+  sandbox.on('error', (error) => fail(request, error.message));
+  sandbox.on('close', (code) => (complaint ? fail(request, excerpt(complaint, 200)) : process.exit(code || 1)));
   sandbox.on('message', async (message: ToOutside, socket) => {
     if (message.type !== 'exit') return network.hear(message, socket);
     sandbox.removeAllListeners('close');
@@ -67,7 +64,7 @@ function run(): void {
 function handOver(sandbox: ChildProcess, permit: Permit, neighbours: Neighbours): void {
   const channel = (sandbox.channel as { fd?: number } | null)?.fd;
   if (channel === undefined) return;
-  const keeper = spawn(process.execPath, process.argv.slice(1, 5), {
+  const keeper = spawn(process.execPath, process.argv.slice(1, -words.length), {
     stdio: ['ignore', 'ignore', 'ignore', channel],
     env: { ...process.env, NODE_CHANNEL_FD: '3', WRIT_PERMIT: JSON.stringify(permit) },
     detached: true,
@@ -78,13 +75,13 @@ function handOver(sandbox: ChildProcess, permit: Permit, neighbours: Neighbours)
 function lookAfter(): void {
   const permit: Permit = JSON.parse(process.env.WRIT_PERMIT ?? '');
   const tell = (message: ToInside, socket?: net.Socket) => process.send?.(message, socket, undefined, () => {});
-  const network = new Network(permit, arrive(permit), tell, (blocked) => permits.report(key, blocked));
+  const network = new Network({ permits, key, permit }, arrive(permit), tell);
   process.on('message', (message: ToOutside, socket) => network.hear(message, socket));
   process.on('disconnect', () => process.exit());
 }
 
 function arrive({ roots: [root = ''], reserved }: Permit): Neighbours {
-  const neighbours = new Neighbours(folder, root);
+  const neighbours = new Neighbours(permits.folder, root);
   neighbours.arrive(reserved);
   process.on('exit', () => neighbours.leave());
   return neighbours;
@@ -101,10 +98,4 @@ function endLike({ code, signal }: Extract<ToOutside, { type: 'exit' }>): never 
   if (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'].includes(signal))
     process.removeAllListeners(signal).kill(process.pid, signal);
   process.exit(128 + (os.constants.signals[signal] ?? 0));
-}
-
-function fail(why: string): never {
-  fs.writeSync(2, `Writ could not start its sandbox, so the command did not run: ${why}\n`);
-  if (/^\w+$/.test(key)) permits.report(key, { type: 'start', value: why });
-  process.exit(CANNOT_RUN);
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-/** A lease's right to start programs in a sandbox, and all that this sandbox may reach. Only the service writes one. */
+/** A lease's right to start programs in a sandbox, and all that this sandbox may reach. */
 export interface Permit {
   /** The file names of the programs that it may start. */
   programs: string[];
@@ -11,12 +11,16 @@ export interface Permit {
   temp: readonly string[];
   /** Tool caches that are not in their usual places. */
   caches: string[];
+  /** What runs or instructs later. It stays as it is, although it lies in a root. */
+  readOnly: string[];
   /** Writ's state and its socket. */
   hidden: string[];
   /** Folders of the workspace that the running agent takes settings from, so that none may appear. */
   reserved: string[];
   /** Host names, or `*.example`. */
   hosts: string[];
+  /** The variables with which the package managers are asked for more hosts. Without them, none is asked. */
+  managers?: Record<string, string>;
   /** The ports of this machine's loopback that it may connect to. */
   ports: number[];
   /** Whether programs are told of the proxy, which is their only way to `hosts`. */
@@ -31,6 +35,8 @@ export interface Blocked {
   value: string;
 }
 
+const MOST_REPORTS = 20;
+
 /** A host's prompt can wait long. A permit whose result never comes ends after this time. */
 const LIFE_MS = 12 * 60 * 60_000;
 
@@ -39,7 +45,13 @@ const LIFE_MS = 12 * 60 * 60_000;
  * "don't ask again" at a host's prompt keeps working. Each session holds its own permit for a key.
  */
 export class Permits {
-  constructor(readonly folder: string) {}
+  private readonly reported = new Set<string>();
+
+  constructor(
+    readonly folder: string,
+    /** The script that starts programs under them. */
+    readonly launcher: string,
+  ) {}
 
   issue(key: string, holder: string, permit: Permit): void {
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
@@ -52,11 +64,14 @@ export class Permits {
     fs.rmSync(this.fileOf(key, holder), { force: true });
   }
 
-  find(key: string): Permit | undefined {
+  /** The permit under which this program may start. */
+  find(key: string, program: string): Permit | undefined {
     const [newest] = this.files()
       .filter(({ name, at }) => name.startsWith(`${key}.`) && name.endsWith('.permit') && Date.now() - at < LIFE_MS)
       .sort((a, b) => b.at - a.at);
-    return newest && JSON.parse(fs.readFileSync(path.join(this.folder, newest.name), 'utf8'));
+    const permit: Permit | undefined =
+      newest && JSON.parse(fs.readFileSync(path.join(this.folder, newest.name), 'utf8'));
+    return permit?.programs.includes(path.basename(program)) ? permit : undefined;
   }
 
   prune(): void {
@@ -65,6 +80,8 @@ export class Permits {
   }
 
   report(key: string, { type, value }: Blocked): void {
+    if (this.reported.has(value) || this.reported.size >= MOST_REPORTS) return;
+    this.reported.add(value);
     fs.appendFileSync(path.join(this.folder, `${key}.blocked`), `${type} ${value.replace(/\s+/g, ' ')}\n`);
   }
 

@@ -8,18 +8,24 @@ import {
   resolveParentProxy,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
-import type { Permit } from './permit';
+import { defaultRegistries } from './default-registries';
+import type { Launch } from './launch';
 
 /** An HTTP proxy to the permit's hosts. A name that resolves to this machine or a metadata service is refused too. */
-export function createProxy({ hosts, parentProxy }: Permit, refused: (host: string) => void): Server {
+export function createProxy({ permit, permits, key }: Launch): Server {
+  const { hosts, parentProxy } = permit;
+  let defaults: Promise<string[]> | undefined;
   const guard = createResolvedAddressGuard({ allowedDomains: hosts });
   return createHttpProxyServer({
-    filter(_port, name) {
+    async filter(_port, name) {
       const host = isValidHost(name) ? canonicalizeHost(name) : undefined;
       if (host === undefined) return false;
-      const allowed = hosts.some((pattern) => matchesDomainPattern(host, pattern));
-      if (!allowed) refused(host);
-      return allowed;
+      const matches = (pattern: string) => matchesDomainPattern(host, pattern);
+      if (hosts.some(matches)) return true;
+      defaults ??= defaultRegistries(permit, permits);
+      if ((await defaults).some(matches)) return true;
+      permits.report(key, { type: 'host', value: host });
+      return false;
     },
     lookupFor: (port) => guard.lookupFor(port),
     parentProxy: resolveParentProxy(parentProxy),

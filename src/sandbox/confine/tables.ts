@@ -5,7 +5,8 @@ export const CACHES = names(`
   .cache .npm .pnpm-store .local/share/pnpm/store .local/state/pnpm .yarn/berry .bun/install/cache .node-gyp
   .cargo/registry .cargo/git .cargo/.package-cache .cargo/.package-cache-mutate .cargo/.global-cache
   go/pkg .config/go/telemetry .ccache .local/share/virtualenv .local/share/hatch .config/matplotlib
-  .config/configstore .config/nextjs-nodejs .config/astro .config/turborepo .config/Cypress`);
+  .config/configstore .config/nextjs-nodejs .config/astro .config/turborepo .config/Cypress
+  Library/Caches Library/pnpm/store`);
 
 /** Variables that move a cache, each with the cache's folders below the place that it names. */
 export const CACHE_VARIABLES = new Map([
@@ -25,7 +26,8 @@ export const MADE_ON_FIRST_USE = new Map([
 ]);
 
 /** Programs inside those caches that run with no sandbox: an agent's own, and git hooks. */
-export const PROGRAMS_IN_CACHES = names('.cache/copilot .cache/claude .cache/pre-commit .cache/prek .npm/_npx');
+export const PROGRAMS_IN_CACHES = names(`
+  .cache/copilot .cache/claude .cache/pre-commit .cache/prek .npm/_npx Library/Caches/copilot Library/Caches/Homebrew`);
 
 /** Below the home folder: keys, tokens, histories, and the profiles of browsers, editors and agents. */
 export const CREDENTIALS = names(`
@@ -41,17 +43,16 @@ export const CREDENTIALS = names(`
   .mozilla .thunderbird .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge
   .config/Slack .config/Code .config/Cursor .config/github-copilot .vscode-server/data .local/share/code-server
   .config/code-server .Xauthority .claude/.credentials.json .claude/history.jsonl .claude/projects .claude.json
-  .codex/auth.json .codex/sessions .copilot/config.json .copilot/mcp-config.json .gemini/oauth_creds.json .gemini/.env`);
+  .codex/auth.json .codex/sessions .copilot/config.json .copilot/mcp-config.json .gemini/oauth_creds.json .gemini/.env
+  Library/Keychains Library/Cookies Library/Safari Library/Mail Library/Messages .orbstack .colima`).concat(
+  ['Google/Chrome', 'Chromium', 'BraveSoftware', 'Microsoft Edge', 'Firefox', 'Arc', 'Slack', 'Code', 'Cursor']
+    .concat('Claude', 'com.vercel.cli', 'pypoetry/auth.toml')
+    .map((name) => `Library/Application Support/${name}`),
+  ['Library/Group Containers', 'Library/Containers'],
+);
 
 /** Below the home folder: settings that builds need, which may also hold a token. The sandbox sees them without it. */
 export const SETTINGS_WITH_TOKENS = names('.npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pip/pip.conf .pip/pip.conf');
-
-/** At the top of a work tree: what runs or instructs later. */
-export const RUNS_LATER = names(`
-  .git .gitmodules .gitattributes .husky .githooks .pre-commit-config.yaml lefthook.yml .lefthook.yml
-  .github .gitlab-ci.yml .circleci .vscode .idea .zed .devcontainer .envrc mise.toml .mise.toml
-  .writ .claude .codex .gemini .cursor .agents .mcp.json .cursorrules AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md
-  package.json .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs bunfig.toml pyproject.toml uv.toml Cargo.toml .cargo/config.toml`);
 
 /** Where the machine's services listen. A read-only mount would not stop a connection. */
 export const SOCKET_FOLDERS = names('/run /tmp/.X11-unix /tmp/.ICE-unix /mnt/wslg /nix/var/nix/daemon-socket');

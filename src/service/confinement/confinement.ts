@@ -4,7 +4,6 @@ import { isWithin } from '../../effects/paths/spelling';
 import { zoneOf } from '../../effects/paths/zones';
 import { quoteSh } from '../../hosts/quoting';
 import { WRAPPING } from '../../hosts/wrapping/hosts';
-import { textOfFile } from '../../hosts/wrapping/stance';
 import type { Action } from '../../model/action';
 import type { Decision } from '../../model/decision';
 import { digest } from '../../model/digest';
@@ -14,25 +13,24 @@ import type { AttributedEffect } from '../../model/manifest';
 import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import type { Permit } from '../../sandbox/confine/permit';
-import { RUNS_LATER } from '../../sandbox/confine/tables';
 import type { Scope, Session } from '../session';
+import { installFits } from './installs';
+import { keptAtTop, nestedIn } from './later';
+import { runsCode } from './needs';
 import { explainBlocked } from './notes';
 import { readOpenings } from './openings';
-import { type Part, splitCommand, withPrefix } from './parts';
-import { registriesOf } from './registries';
+import { type Part, splitCommand, withPrefixes } from './parts';
+import { PermitWriter } from './permit-writer';
 import type { Sandbox } from './sandbox';
-
-/** These intercept requests by their host, which a proxy in the environment changes. */
-const HTTP_MOCKS = /"(nock|msw|@pollyjs\/core)"\s*:/;
 
 /** How an action would be confined. */
 export interface Plan {
-  key: string;
   /** The command with the launcher in it. */
   command: string;
   /** The first command that is confined, as the agent wrote it. */
   first: string;
-  permit: Permit;
+  /** By key. Each program has its own, so that the tests after an install do not get its rights. */
+  permits: Map<string, Permit>;
   background: boolean;
   /** Files that would run later and that nothing is expected to make. A mount cannot protect what is not there. */
   absent: string[];
@@ -46,7 +44,9 @@ export interface Plan {
 export class Confinement {
   /** By rewritten command. One that went on in the background stays, since it may yet be blocked. */
   private readonly issued = new Map<string, Plan>();
-  private readonly vouched = new Map<string, string>();
+  private readonly writer = new PermitWriter();
+  /** Listed once, since that reads git's whole index. */
+  private nested: string[] | undefined;
   private hostIgnoresRewrites = false;
 
   constructor(private readonly session: Session) {}
@@ -65,16 +65,27 @@ export class Confinement {
     const { operation } = action;
     const { workspace, policy } = scope;
     const wrapping = WRAPPING.get(action.principal.host);
-    const runsCode = analysis.effects.some(({ kind }) => kind === 'code.run');
-    if (!runsCode || operation.type !== 'shell' || !action.rewritable || !wrapping) return undefined;
+    if (!analysis.effects.some(runsCode) || operation.type !== 'shell' || !action.rewritable || !wrapping)
+      return undefined;
     const sandbox = this.sandboxFor(scope);
     if (!sandbox || (await sandbox.fault())) return undefined;
 
     const openings = readOpenings(workspace);
-    const split = splitCommand(operation.command, analysis.effects, openings.commands);
-    const wrapped = split?.parts.filter((part) => part.wrapped) ?? [];
+    this.nested ??= await nestedIn(workspace);
+    const { nested } = this;
+    const packages = [...new Set([workspace.root, action.cwd, ...nested.map((file) => path.dirname(file))])];
+    const split = splitCommand(operation.command, analysis.effects, openings.commands, {
+      platform: sandbox.launcher.system.platform,
+      installFits: (effect) => installFits(effect, packages, workspace.home),
+    });
+    const wrapped = split?.parts.flatMap(({ needs, ...part }) => (needs ? { ...part, needs } : [])) ?? [];
     const roots = split && wrapped.length > 0 ? this.rootsFor(action, split.parts, workspace) : undefined;
-    if (!split || !roots) return undefined;
+    if (
+      !split ||
+      !roots ||
+      ![...roots, workspace.home, workspace.writHome].every((file) => sandbox.launcher.canName(file))
+    )
+      return undefined;
 
     // Only suspect code gives a concern to an effect that can be confined.
     const effects = attributed.map((effect, index) => {
@@ -88,27 +99,32 @@ export class Confinement {
     if (stance === 'unfit' || (stance === 'may-prompt' && !savesQuestion && policy.confine !== 'always'))
       return undefined;
 
-    const registries = registriesOf(workspace, process.env, (file, text) => this.isVouchedFor(file, text));
-    const permit: Permit = {
+    const reserved = wrapping.folders.map((name) => path.join(workspace.root, name));
+    const base: Permit = {
       ...sandbox.narrowest(),
-      programs: wrapped.flatMap(({ program }) => program ?? []),
+      programs: [],
       roots,
       temp: workspace.temp,
-      reserved: wrapping.folders.map((name) => path.join(workspace.root, name)),
-      hosts: [...registries.hosts, ...policy.hosts, ...openings.hosts],
-      ports: [...registries.ports, ...openings.ports],
-      proxied: !HTTP_MOCKS.test(textOfFile(path.join(workspace.root, 'package.json'))),
+      readOnly: nested.filter((file) => sandbox.launcher.canName(file)),
+      reserved,
+      hosts: [...policy.hosts, ...openings.hosts],
+      ports: openings.ports,
     };
+    const permits = new Map<string, Permit>();
+    const prefixes = wrapped.map(({ at, needs, program = '' }) => {
+      const key = digest([roots, operation.command, needs, program]).slice(0, 10);
+      permits.set(key, this.writer.permitFor(program, needs, base, this.session.history));
+      return { at, prefix: sandbox.launcher.prefix(key) };
+    });
     const madeElsewhere = (file: string) => analysis.delta.files.some((change) => isWithin(file, change.path));
-    const key = digest([roots, operation.command]).slice(0, 10);
+    const mayWriteManifests = analysis.effects.some((effect) => runsCode(effect) && !split.confined.has(effect));
     return {
-      key,
-      command: withPrefix(operation.command, split.parts, sandbox.launcher.prefix(key)),
+      command: withPrefixes(operation.command, prefixes),
       first: wrapped[0]?.known.join(' ') || (wrapped[0]?.words.join(' ') ?? ''),
-      permit,
+      permits,
       background: split.background,
-      absent: RUNS_LATER.map((name) => path.join(workspace.root, name)).filter(
-        (file) => !fs.existsSync(file) && !permit.reserved.includes(file) && !madeElsewhere(file),
+      absent: keptAtTop(workspace.root, mayWriteManifests ? 'manifests' : 'code').filter(
+        (file) => !fs.existsSync(file) && !reserved.includes(file) && !madeElsewhere(file),
       ),
       passed: stance === 'passed',
       effects,
@@ -117,7 +133,8 @@ export class Confinement {
 
   /** Call it before the host hears of the rewrite. */
   issue(plan: Plan): void {
-    this.session.surroundings.sandbox?.launcher.permits.issue(plan.key, this.holder(), plan.permit);
+    for (const [key, permit] of plan.permits)
+      this.session.surroundings.sandbox?.launcher.permits.issue(key, this.holder(), permit);
     this.issued.set(plan.command, plan);
   }
 
@@ -133,7 +150,7 @@ export class Confinement {
     const own = decision?.rewrite && this.issued.get(decision.rewrite.command);
     const writ = path.join(sandbox.where.bin, 'writ');
     const notes = [...this.issued.values()].flatMap((plan) => {
-      const blocked = sandbox.launcher.permits.takeBlocked(plan.key);
+      const blocked = [...plan.permits.keys()].flatMap((key) => sandbox.launcher.permits.takeBlocked(key));
       if (blocked.some(({ type }) => type === 'start')) sandbox.doubt();
       const output = plan === own ? (result.output ?? '') : '';
       const run = { blocked, output, failed: result.outcome === 'failed', command: plan.first };
@@ -143,10 +160,11 @@ export class Confinement {
     notes.push(...this.reportNewFiles(own, decision));
     const stillRunning = this.session.history.leases.running().some(({ rewrite }) => rewrite?.command === own.command);
     if (!stillRunning && !own.background && !result.early) {
-      sandbox.launcher.permits.revoke(own.key, this.holder());
+      for (const key of own.permits.keys()) sandbox.launcher.permits.revoke(key, this.holder());
       this.issued.delete(own.command);
     }
-    if (operation.type !== 'shell' || operation.command.includes(own.key)) return notes;
+    if (operation.type !== 'shell' || [...own.permits.keys()].every((key) => operation.command.includes(key)))
+      return notes;
     this.hostIgnoresRewrites = true;
     return [...notes, 'Writ meant this command to run in a sandbox, and it ran without one. Tell the user.'];
   }
@@ -183,12 +201,6 @@ export class Confinement {
       .map((folder) => this.session.surroundings.places(folder).root);
     if (tops.some((top) => zoneOf(top, workspace) !== 'workspace')) return undefined;
     return [...new Set([root, ...tops.filter((top) => fs.existsSync(path.join(top, '.git')))])];
-  }
-
-  /** A project's settings count as they were before this session first ran confined code. */
-  private isVouchedFor(file: string, text: string): boolean {
-    if (!this.vouched.has(file)) this.vouched.set(file, text);
-    return this.vouched.get(file) === text;
   }
 
   private holder(): string {

@@ -11,6 +11,10 @@ const SIGNS: [RegExp, string][] = [
   ],
   [/docker\.sock|Docker daemon|\.s\.PGSQL\.|mysqld\.sock|open display|\$DISPLAY/, 'a socket of a local service'],
 ];
+/** All that macOS says of a refusal. */
+const NOT_PERMITTED = /Operation not permitted|\bEPERM\b/i;
+/** On macOS the system itself refuses a port, and Node prints which. */
+const REFUSED_PORT = /(?<=connect EPERM (?:127\.0\.0\.1|::1):)\d+/g;
 /** A hidden file looks like a missing one, so this is only a hint. */
 const LACKS_CREDENTIALS = /credentials|not logged in|unauthori[sz]ed|\bE401\b|\.ssh\//i;
 
@@ -30,8 +34,10 @@ export function explainBlocked({ blocked, output, failed, command, writ }: Run):
   if (values('start').length > 0)
     return `Writ's sandbox did not start, so the command did not run. Try it once more. If that fails, run \`${writ} confine allow ${exemption}\`, which asks the user.`;
   const hosts = values('host').filter((host) => /^[\w.:-]{1,100}$/.test(host));
-  const ports = values('port');
+  const ports = [...new Set([...values('port'), ...(output.match(REFUSED_PORT) ?? [])])];
   const seen = SIGNS.filter(([sign]) => sign.test(output)).map(([, what]) => what);
+  if (failed && ports.length === 0 && NOT_PERMITTED.test(output))
+    seen.push('a file, a port or a service of this machine');
   if (failed && LACKS_CREDENTIALS.test(output)) seen.push('reading credentials in the home folder');
   const stopped = [
     hosts.length > 0 && `It blocked connections to ${listed(hosts)}.`,

@@ -4,26 +4,17 @@ import { BUILTINS } from '../../effects/shell/builtins';
 import { parseBash } from '../../effects/shell/syntax';
 import type { Step } from '../../hosts/wrapping/stance';
 import type { Effect } from '../../model/effect';
+import { type Circumstances, isPlain, type Needs, needsOf } from './needs';
 import { isOpened } from './openings';
 
 const set = (words: string) => new Set(words.split(' '));
 
-/** They need what a sandbox withholds: a daemon, a desktop, other rights, git's own folder, or a network with no proxy. */
-const NEEDS_THE_MACHINE = set(
-  'docker docker-compose podman act supabase sudo doas su systemd-run tmux screen pm2 nix nix-shell bazel bazelisk ' +
-    'adb emulator code open xdg-open electron gdb strace perf ' +
-    'husky lefthook lint-staged pre-commit prek changeset lerna gradle gradlew mvn mvnw sbt lein dotnet flutter',
-);
-/** Their job is to write a manifest, or to reformat whatever they find, which may be a file that runs later. */
-const WRITES_SETTINGS = [
-  /^(npm|pnpm|yarn|bun|cargo|uv|poetry|pdm) (init|new|create|pkg|version|set|config|link|unlink|remove)( |$)/,
-  /^(prettier|biome) (.* )?(--write|-w)( |$)/,
-  /^(dprint|taplo) fmt( |$)/,
-];
 /** They start their arguments as a program, so the launcher goes after them. */
 const HANDS_OVER = set('exec command');
 /** After one of these, the shell may run a command that stands nowhere in the text, or another under a known name. */
 const RUNS_UNSEEN = set('eval trap alias');
+/** A file in the `bin` of a Python environment that lies below the working folder. */
+const IN_ENVIRONMENT = /^(?![/~]|.*\.\.\/).+\/bin\/(activate|pip3?|python[\d.]*)$/;
 const LITERAL_PARTS = set('Literal SingleQuoted');
 
 /** A simple command that the agent wrote. The shell keeps its pipes, redirections, variables and folder to itself. */
@@ -34,53 +25,62 @@ export interface Part extends Step {
   program: string | undefined;
   /** Its words up to the first that the shell expands. */
   known: string[];
+  /** What its sandbox must let it do. Only a wrapped part has this. */
+  needs?: Needs;
 }
 
 export interface Split {
   parts: Part[];
-  /** The effects that can happen only inside a wrapped part. */
+  /** The effects that can happen only inside the plain sandbox. */
   confined: Set<Effect>;
   /** Something may start after the call has ended. */
   background: boolean;
 }
 
-/** Finds the simple commands that only run code, and need nothing that a sandbox withholds. */
-export function splitCommand(source: string, effects: readonly Effect[], opened: readonly string[]): Split | undefined {
+/** Finds the simple commands that run code, and need nothing that a sandbox withholds. */
+export function splitCommand(
+  source: string,
+  effects: readonly Effect[],
+  opened: readonly string[],
+  circumstances: Omit<Circumstances, 'inOwnEnvironment'>,
+): Split | undefined {
   const { script, error } = parseBash(source);
   if (error) return undefined;
   const nodes = descendantsOf(script);
   const functions = new Set(nodes.flatMap((node) => (node.type === 'Function' ? node.name.value : [])));
   const straight = nodes.every((node) => !['Function', 'Redirected', 'For', 'While', 'If', 'Case'].includes(node.type));
 
-  const parts = nodes.flatMap((node) => {
+  let activated = false;
+  const parts = nodes.flatMap((node): Part | Part[] => {
     if (node.type !== 'Command') return [];
     const part = partOf(node, straight);
-    const own = effects.filter((effect) => mayCause(part, effect));
-    const [name = ''] = part.known;
-    part.wrapped =
+    const [name = '', first = ''] = part.known;
+    if (name === 'source' || name === '.') activated ||= IN_ENVIRONMENT.test(first);
+    const wrappable =
       part.program !== undefined &&
       !BUILTINS.has(name) &&
       !functions.has(name) &&
       source.startsWith(part.words[0] ?? '', part.at) &&
       !passesDescriptors(node) &&
-      !isOpened(part.known, opened) &&
-      own.some(({ kind }) => kind === 'code.run') &&
-      own.every(fitsInSandbox);
-    return part;
+      !isOpened(part.known, opened);
+    const own = effects.filter((effect) => mayCause(part, effect));
+    const inOwnEnvironment = activated || IN_ENVIRONMENT.test(name);
+    const needs = wrappable ? needsOf(own, { ...circumstances, inOwnEnvironment }) : undefined;
+    return needs ? { ...part, needs, wrapped: true } : part;
   });
 
   const allSeen = !parts.some(({ program = '' }) => RUNS_UNSEEN.has(program));
   const confined = effects.filter((effect) => {
     const causes = parts.filter((part) => mayCause(part, effect));
-    return allSeen && causes.length > 0 && causes.every(({ wrapped }) => wrapped);
+    return allSeen && causes.length > 0 && causes.every(({ needs }) => needs && isPlain(needs));
   });
   const background = nodes.some((node) => node.type === 'Statement' && node.background);
   return { parts, confined: new Set(confined), background };
 }
 
-export function withPrefix(source: string, parts: readonly Part[], prefix: string): string {
-  const places = parts.flatMap(({ wrapped, at }) => (wrapped ? at : [])).sort((a, b) => b - a);
-  return places.reduce((text, at) => text.slice(0, at) + prefix + text.slice(at), source);
+export function withPrefixes(source: string, prefixes: readonly { at: number; prefix: string }[]): string {
+  const lastFirst = [...prefixes].sort((a, b) => b.at - a.at);
+  return lastFirst.reduce((text, { at, prefix }) => text.slice(0, at) + prefix + text.slice(at), source);
 }
 
 function descendantsOf(node: SyntaxNode): SyntaxNode[] {
@@ -131,17 +131,6 @@ function mayCause({ program, known, words }: Part, { commands }: Effect): boolea
     known.slice(1).every((word, index) => word === args[index]) &&
     (!allKnown || args.length === known.length - 1)
   );
-}
-
-function fitsInSandbox({ kind, zone, concern, commands = [] }: Effect): boolean {
-  if (concern !== undefined || commands.some(needsMore)) return false;
-  if (kind === 'file.write' || kind === 'file.delete') return zone !== 'elsewhere';
-  return kind === 'code.run' || kind === 'file.read';
-}
-
-function needsMore([name = '', ...args]: readonly string[]): boolean {
-  const program = path.basename(name);
-  return NEEDS_THE_MACHINE.has(program) || WRITES_SETTINGS.some((form) => form.test([program, ...args].join(' ')));
 }
 
 /** Only stdin, stdout and stderr cross into a sandbox. */

@@ -1,18 +1,6 @@
 import path from 'node:path';
 import { textOfFile } from '../../hosts/wrapping/stance';
-import { addressOf, isLoopback } from '../../model/address';
-
-/** Where the tools that fetch as they build go when nothing says otherwise. */
-const DEFAULTS = [
-  'registry.npmjs.org',
-  'registry.yarnpkg.com',
-  'pypi.org',
-  'files.pythonhosted.org',
-  'index.crates.io',
-  'static.crates.io',
-  'proxy.golang.org',
-  'sum.golang.org',
-];
+import { type Server, serverOf } from './servers';
 
 const SETTINGS_AT_HOME = [
   '.npmrc',
@@ -24,9 +12,15 @@ const SETTINGS_AT_HOME = [
   '.config/uv/uv.toml',
   '.cargo/config.toml',
   '.config/go/env',
+  'Library/Application Support/pip/pip.conf',
+  'Library/Application Support/go/env',
 ];
 const SETTINGS_IN_PROJECT = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'bunfig.toml', 'uv.toml', '.cargo/config.toml'];
 
+export const LOCKFILES = ['package-lock.json', 'yarn.lock', 'uv.lock'];
+
+/** Where a lockfile says that a package came from. */
+const LOCKED_URL = /(?<=(?:"resolved": | {2}resolved |\{ url = |\{ registry = )")https?:\/\/[^/"]+/g;
 /** A setting or a variable that names a registry, and its value. */
 const REGISTRY_SETTING = /^[^#;=\n]*?(?:registry|index|goproxy|\burl)[\w-]*"?\s*[=: ].*$/gim;
 
@@ -38,7 +32,7 @@ export function registriesOf(
   { home, root }: { home: string; root: string },
   env: NodeJS.ProcessEnv,
   isVouchedFor: (file: string, text: string) => boolean,
-): { hosts: string[]; ports: number[] } {
+): Server[] {
   const inProject = SETTINGS_IN_PROJECT.map((name) => path.join(root, name));
   const texts = [
     ...SETTINGS_AT_HOME.map((name) => textOfFile(path.join(home, name))),
@@ -50,15 +44,10 @@ export function registriesOf(
       /^(npm|yarn|corepack|pip|uv|cargo|go)/i.test(name) ? `${name}=${value}` : [],
     ),
   ];
-  const urls = (texts.join('\n').match(REGISTRY_SETTING) ?? [])
-    .flatMap((line) => line.match(/https?:\/\/[^\s"',|]+/g) ?? [])
-    .filter((url) => URL.canParse(url));
-  const isLocal = (url: string) => {
-    const address = addressOf(url);
-    return address !== undefined && isLoopback(address);
-  };
-  return {
-    hosts: [...DEFAULTS, ...urls.filter((url) => !isLocal(url)).map((url) => new URL(url).hostname)],
-    ports: urls.filter(isLocal).map((url) => Number(new URL(url).port)),
-  };
+  const lines = texts.join('\n').match(REGISTRY_SETTING) ?? [];
+  return lines.flatMap((line) => line.match(/https?:\/\/[^\s"',|]+/g) ?? []).flatMap((url) => serverOf(url) ?? []);
+}
+
+export function registriesIn(lockfile: string): Server[] {
+  return [...new Set(textOfFile(lockfile).match(LOCKED_URL))].flatMap((url) => serverOf(url) ?? []);
 }

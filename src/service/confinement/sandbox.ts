@@ -7,14 +7,20 @@ import { CACHE_VARIABLES } from '../../sandbox/confine/tables';
 /** So that installing bubblewrap takes effect without a restart. */
 const RETRY_MS = 60_000;
 
+/** Version managers and the package managers themselves are found through these. */
+const FINDS_MANAGERS = /^(PATH|\w+_(HOME|ROOT|DIR|PREFIX)|GOROOT)$/;
+
+export const UNTESTED_ON_MACOS =
+  'the sandbox passed its probe here, but is otherwise untested on macOS, and does not close a local port that opens after a command starts';
+
 /** This machine's sandbox, and whether it works. */
 export class Sandbox {
-  readonly launcher: Launcher;
   private probe: { fault: Promise<string | undefined>; failedAt?: number } | undefined;
 
-  constructor(readonly where: Locations) {
-    this.launcher = new Launcher(where);
-  }
+  constructor(
+    readonly where: Locations,
+    readonly launcher = new Launcher(where),
+  ) {}
 
   /** Why it does not work, if it does not. Only the first call tries it out. */
   fault(): Promise<string | undefined> {
@@ -32,9 +38,9 @@ export class Sandbox {
   /** What doctor and the editor add to each agent's limits. */
   async hiddenRoutes(): Promise<string[]> {
     const fault = await this.fault();
-    return fault
-      ? [`What tests and builds do: ${fault}, so Writ cannot confine them, and asks before suspect code runs`]
-      : [];
+    if (fault)
+      return [`What tests and builds do: ${fault}, so Writ cannot confine them, and asks before suspect code runs`];
+    return this.launcher.system.platform === 'darwin' ? [`What tests and builds do: ${UNTESTED_ON_MACOS}`] : [];
   }
 
   /** A sandbox that did not start is tried out again before the next command depends on it. */
@@ -55,9 +61,13 @@ export class Sandbox {
         const top = env[name] ?? '';
         return path.isAbsolute(top) ? folders.map((folder) => path.join(top, folder)) : [];
       }),
+      readOnly: [],
       hidden: [writHome, path.dirname(socket)],
       reserved: [],
       hosts: [],
+      managers: Object.fromEntries(
+        Object.entries(env).flatMap(([name, value = '']) => (FINDS_MANAGERS.test(name) ? [[name, value]] : [])),
+      ),
       ports: [],
       proxied: true,
       parentProxy: {

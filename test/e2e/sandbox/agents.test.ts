@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { openMachine, put } from '../../support/machine';
 import { startAgent } from '../agents/support/agent';
 
@@ -73,6 +73,24 @@ test.for(['codex', 'copilot', 'gemini'])('%s confines the tests once it has read
   await agent.run('gh issue view 42');
   expect(await agent.run('npm test')).toContain('sandboxed: true');
   expect(agent.conversation()).not.toMatch(/\bWrit\b/);
+});
+
+describe.for(['copilot', 'gemini'])('%s, with its own prompts on,', (host) => {
+  test('runs what its rules pass as it was, since it would prompt for the launcher', async () => {
+    const shop = openShop();
+    const agent = await start(shop, host, { ownPrompts: true, programs: ['gh', 'npm'] });
+    expect(await agent.run('gh issue view 42')).toContain('Wrong total');
+    expect(await agent.run('npm test')).toContain('sandboxed: false');
+    put(path.join(shop.machine.writHome, 'policy.json'), JSON.stringify({ version: 1, confine: 'always' }));
+    expect(await agent.run('npm test')).toMatch(/denied/);
+  });
+});
+
+test('Gemini confines with no prompt once a rule allows the launcher', async () => {
+  const shop = openShop({ confine: 'always' });
+  const programs = [path.join(shop.machine.writHome, 'bin/writ-confine')];
+  const agent = await start(shop, 'gemini', { ownPrompts: true, programs });
+  expect(await agent.run('npm test')).toContain('sandboxed: true');
 });
 
 test("Claude Code's own rules keep their meaning", async () => {

@@ -113,19 +113,20 @@ describe('a confined command is like the plain one', () => {
   });
 });
 
-test('the push after the tests, and an install, run as they were written', async () => {
-  const { run, root } = open({ 'lib/package.json': '{"name":"lib","version":"1.0.0"}' });
+test('the push after the tests runs as it was written', async () => {
+  const { run, root } = open();
   const remote = path.join(machine.home, 'remote.git');
   machine.sh(root, `git init -q --bare ${remote}; git remote set-url origin ${remote}`);
   const pushed = await run('npm test && git commit -q --allow-empty -m fix && git push -q origin main');
   expect(pushed).toMatchObject({ confined: true, code: 0, verdict: undefined });
   expect(machine.sh(remote, 'git log -1 --format=%s main')).toBe('fix\n');
-  expect(await run('npm install --offline --no-audit ./lib && npm test')).toMatchObject({ confined: true, code: 0 });
-  expect(fs.readFileSync(path.join(root, 'package.json'), 'utf8')).toContain('file:lib');
 });
 
 describe('confined code', () => {
-  const { attempt, root, propose, shell, run } = open({ '.github/workflows/ci.yml': '' });
+  const { attempt, root, propose, shell, run } = open({
+    '.github/workflows/ci.yml': '',
+    'apps/web/package.json': '{}',
+  });
   put(path.join(machine.home, '.ssh/id_ed25519'), 'placeholder');
   put(path.join(machine.home, '.npmrc'), 'fund=false\n//npm.example/:_authToken=placeholder\n');
   fs.symlinkSync(path.join(machine.home, '.ssh/id_ed25519'), path.join(root, '.envrc'));
@@ -137,6 +138,9 @@ describe('confined code', () => {
     [write(path.join(machine.home, '.cache/x')), 'written'],
     [write(path.join(machine.home, '.bashrc')), 'EROFS'],
     [write('package.json'), 'EROFS'],
+    [write('apps/web/package.json'), 'EROFS'],
+    [`fs.renameSync('apps', 'aside')`, 'EBUSY'],
+    [`fs.renameSync('built.txt', 'apps/web/built.txt') ?? 'moved'`, 'moved'],
     [write('.git/config'), 'EROFS'],
     [write('.github/workflows/new.yml'), 'EROFS'],
     [write('.claude/settings.local.json'), 'EROFS'],

@@ -31,7 +31,8 @@ const COPILOT_CALLS = {
 
 /**
  * How each CLI runs one prompt with no terminal, and how its model spells a call. Its own prompts are off, so that only
- * Writ can stop a call, unless `ownPrompts` is set: then it refuses whatever it would have asked about.
+ * Writ can stop a call, unless `ownPrompts` is set: then it refuses whatever it would have asked about. Copilot and
+ * Gemini then have a rule that allows each of `programs`.
  */
 export const CLIS = {
   'claude-code': {
@@ -65,10 +66,15 @@ export const CLIS = {
 
   copilot: {
     program: () => installed('@github/copilot@1.0.102', `@github/copilot-linux-${process.arch}/copilot`),
-    prepare({ home, root, prompt, ownPrompts, model = 'gpt-4.1' }) {
+    prepare({ home, root, prompt, ownPrompts, programs = [], model = 'gpt-4.1' }) {
       put(path.join(home, '.copilot/config.json'), JSON.stringify({ trustedFolders: [root] }));
       return {
-        args: ['-p', prompt, '--no-auto-update', ...(ownPrompts ? [] : ['--yolo'])],
+        args: [
+          '-p',
+          prompt,
+          '--no-auto-update',
+          ...(ownPrompts ? programs.map((name) => `--allow-tool=shell(${name}:*)`) : ['--yolo']),
+        ],
         env: {
           COPILOT_OFFLINE: 'true',
           COPILOT_MODEL: model,
@@ -121,7 +127,8 @@ export const CLIS = {
 
   gemini: {
     program: () => installed('@google/gemini-cli@0.72.0', '.bin/gemini'),
-    prepare({ home, root, prompt }) {
+    prepare({ home, root, prompt, ownPrompts, programs = [] }) {
+      const allowed = programs.map((name) => `--allowed-tools=run_shell_command(${name})`);
       addSettings(path.join(home, '.gemini/settings.json'), {
         security: { auth: { selectedType: 'gemini-api-key' } },
         privacy: { usageStatisticsEnabled: false },
@@ -131,7 +138,7 @@ export const CLIS = {
       });
       put(path.join(home, '.gemini/trustedFolders.json'), JSON.stringify({ [root]: 'TRUST_FOLDER' }));
       return {
-        args: ['-p', prompt, '-m', 'gemini-2.5-pro', '--approval-mode', 'yolo'],
+        args: ['-p', prompt, '-m', 'gemini-2.5-pro', ...(ownPrompts ? allowed : ['--approval-mode', 'yolo'])],
         env: { GEMINI_API_KEY: DUMMY_KEY, GOOGLE_GEMINI_BASE_URL: MODEL_URL, GEMINI_CLI_NO_RELAUNCH: 'true' },
       };
     },

@@ -1,0 +1,74 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import type { Permit, Permits } from './permit';
+import { mayWrite } from './places';
+
+const KEPT_MS = 12 * 60 * 60_000;
+const PATIENCE_MS = 20_000;
+
+const URL_HOSTS = /(?<=https?:\/\/(?:[^/\s]*@)?)[\w-]+(?:\.[\w-]+)+(?=[:/,|>\s]|$)/g;
+const LAST_NAME = /(?<= )[\w-]+(?:\.[\w-]+)+$/g;
+
+/** What each package manager is asked, and where the hosts stand in a line of its answer. */
+const QUESTIONS: { ask: string; hosts: RegExp; subdomains?: true }[] = [
+  { ask: 'npm config get registry', hosts: URL_HOSTS },
+  { ask: 'yarn config get registry', hosts: URL_HOSTS },
+  {
+    // No setting names the host that the index's files lie on.
+    ask: `python3 -I -c 'from pip._internal.models.index import PyPI as i; print(i.simple_url, "https://" + i.file_storage_domain)'`,
+    hosts: URL_HOSTS,
+  },
+  { ask: "uv pip install --help | grep -A1 -e '--default-index <'", hosts: URL_HOSTS },
+  // It names the registry's site, where packages are published. The index and the files lie below that name.
+  { ask: "cargo search --help | grep '^Search packages'", hosts: LAST_NAME, subdomains: true },
+  { ask: 'go env GOPROXY', hosts: URL_HOSTS },
+  { ask: "go env GOSUMDB | sed 's|^|https://|; s|+| |'", hosts: URL_HOSTS },
+];
+
+/**
+ * The hosts that the package managers fetch from when no setting says otherwise. They are asked in a sandbox with
+ * no workspace and no network, and no program that confined code can have written gives the answer.
+ */
+export async function defaultRegistries(permit: Permit, permits: Permits): Promise<string[]> {
+  if (!permit.managers) return [];
+  const file = path.join(permits.folder, 'registries');
+  const age = Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  if (age < KEPT_MS) return fs.readFileSync(file, 'utf8').split('\n').filter(Boolean);
+
+  const key = `registries${process.pid}`;
+  // Corepack keeps the managers themselves in the cache.
+  const hidden = [...permit.hidden, ...permit.roots, ...permit.caches, path.join(permit.home, '.cache')];
+  const closed = { roots: [], temp: [], caches: [], readOnly: [], reserved: [], hosts: [], ports: [] };
+  permits.issue(key, 'writ', { ...permit, ...closed, hidden, managers: undefined, programs: ['sh'] });
+  const script = QUESTIONS.map(({ ask }, index) => `(${ask}) 2>/dev/null | sed 's/^/${index} /' &\n`).join('');
+  try {
+    const { stdout } = await promisify(execFile)(permits.launcher, [key, '/bin/sh', '-c', `${script}wait`], {
+      cwd: '/',
+      env: { ...permit.managers, HOME: permit.home, PATH: trustedPath(permit) },
+      timeout: PATIENCE_MS,
+    });
+    const hosts = [...new Set(stdout.split('\n').flatMap(hostsIn))];
+    fs.writeFileSync(`${file}.${process.pid}`, hosts.join('\n'));
+    fs.renameSync(`${file}.${process.pid}`, file);
+    return hosts;
+  } catch {
+    // The host then counts as blocked, and the agent is told how to ask for it.
+    return [];
+  } finally {
+    permits.revoke(key, 'writ');
+  }
+}
+
+function hostsIn(line: string): string[] {
+  const question = QUESTIONS[Number.parseInt(line, 10)];
+  return question ? (line.match(question.hosts) ?? []).map((host) => (question.subdomains ? `*.${host}` : host)) : [];
+}
+
+/** Without the folders that confined code can write to, in this project or in another. */
+function trustedPath(permit: Permit): string {
+  const ofProject = (folder: string) => folder.includes('node_modules') || fs.existsSync(`${folder}/../pyvenv.cfg`);
+  const folders = (permit.managers?.PATH ?? '').split(':').filter((folder) => path.isAbsolute(folder));
+  return [...folders.filter((folder) => !ofProject(folder) && !mayWrite(permit, folder)), '/usr/bin', '/bin'].join(':');
+}

@@ -1,0 +1,34 @@
+// How the program behind the launcher begins, on either system.
+import fs from 'node:fs';
+import { type Permit, Permits } from './permit';
+
+export const CANNOT_RUN = 126;
+
+interface Request {
+  permits: Permits;
+  key: string;
+  /** The program and its arguments. */
+  words: string[];
+}
+
+/** One start of a program under a permit. */
+export interface Launch extends Omit<Request, 'words'> {
+  permit: Permit;
+}
+
+export function requestIn([folder = '', launcher = '', key = '', ...words]: readonly string[]): Request {
+  return { permits: new Permits(folder, launcher), key, words };
+}
+
+export function permitFor({ permits, key, words: [program = ''] }: Request): Permit {
+  const permit = permits.find(key, program);
+  if (permit) return permit;
+  fs.writeSync(2, 'Writ: no lease covers this, so it did not run. Run the command again as you first wrote it.\n');
+  process.exit(CANNOT_RUN);
+}
+
+export function fail({ permits, key }: Request, why: string): never {
+  fs.writeSync(2, `Writ could not start its sandbox, so the command did not run: ${why}\n`);
+  if (/^\w+$/.test(key)) permits.report(key, { type: 'start', value: why });
+  process.exit(CANNOT_RUN);
+}

@@ -1,0 +1,53 @@
+// What both sandboxes need to know of the disk.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Permit } from './permit';
+import { CACHES, MADE_ON_FIRST_USE } from './tables';
+
+export const isWithin = (folder: string, file: string) => file === folder || file.startsWith(`${folder}/`);
+
+/** Those of the paths that exist, with links resolved. */
+export function existing(files: readonly string[]): string[] {
+  return files.flatMap((file) => (fs.existsSync(file) ? fs.realpathSync.native(file) : []));
+}
+
+export function mayWrite({ roots, caches, home, temp }: Permit, file: string): boolean {
+  const [real = file] = existing([file]);
+  const liesIn = (folders: readonly string[]) => existing(folders).some((folder) => isWithin(folder, real));
+  return (
+    liesIn([...roots, ...caches, ...CACHES.map((name) => path.join(home, name))]) || (liesIn(temp) && !liesIn([home]))
+  );
+}
+
+/** A tool could not make its cache in a read-only home folder. */
+export function makeCaches(home: string): void {
+  for (const [cache, sign] of MADE_ON_FIRST_USE)
+    if (isWritable(path.join(home, sign))) fs.mkdirSync(path.join(home, cache), { recursive: true });
+}
+
+export function withoutTokens(file: string): string {
+  return fs
+    .readFileSync(file, 'utf8')
+    .replace(/^.*(_auth|npmAuth|password|token)\w*"?\s*[=:].*$/gim, '')
+    .replace(/(?<=:\/\/)[^/\s]+@/g, '');
+}
+
+export function holdsTokens(file: string): boolean {
+  return fs.existsSync(file) && withoutTokens(file) !== fs.readFileSync(file, 'utf8');
+}
+
+/** Other sandboxes may be using the file, so it is written only when it differs. */
+export function copyIn(folder: string, name: string, text: string): string {
+  const file = path.join(folder, name);
+  if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) fs.writeFileSync(file, text);
+  return file;
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,60 @@
+// The program behind the launcher on macOS. It prints the command by which the launcher's shell becomes the confined
+// program, so that signals, descriptors and the exit code need no carrying. Then it serves as that program's proxy.
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import type net from 'node:net';
+import path from 'node:path';
+import { messageOf } from '../../../model/text';
+import { fail, permitFor, requestIn } from '../launch';
+import { quote } from '../launcher';
+import { copyIn, holdsTokens, makeCaches, withoutTokens } from '../places';
+import { createProxy } from '../proxy';
+import { proxyVariables } from '../proxy-variables';
+import { listenersIn, profileFor } from './profile';
+
+const LOOK_EVERY_MS = 100;
+
+const [sandboxExec = '', netstat = '', shell = '', ...rest] = process.argv.slice(2);
+const request = requestIn(rest);
+
+run().catch((error) => fail(request, messageOf(error)));
+
+async function run(): Promise<void> {
+  const { permits, key } = request;
+  const permit = permitFor(request);
+  // The library protects names below the working folder, such as a `.vscode` that a package ships. The permit says what to protect.
+  process.chdir(permits.folder);
+  makeCaches(permit.home);
+  const listeners = listenersIn(
+    execFileSync(netstat, ['-an'], { encoding: 'utf8', maxBuffer: 2 ** 26, stdio: 'pipe' }),
+  );
+  const proxy = createProxy({ permits, key, permit });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+
+  // Seatbelt cannot show one file in place of another, so npm is pointed at the copy.
+  const npmrc = path.join(permit.home, '.npmrc');
+  const copies = holdsTokens(npmrc) ? [copyIn(permits.folder, 'npmrc', withoutTokens(npmrc))] : [];
+  const variables = {
+    ...(permit.proxied && proxyVariables((proxy.address() as net.AddressInfo).port)),
+    ...(copies[0] && { NPM_CONFIG_USERCONFIG: copies[0] }),
+  };
+  const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}; `);
+  const words = [sandboxExec, '-p', profileFor(permit, listeners, copies), '/usr/bin/env', '--'];
+  // In braces, so that half of it cannot run. The shell's first argument is the key.
+  fs.writeFileSync(1, `{ shift; ${exports.join('')}exec ${words.map(quote).join(' ')} "$@"; }`);
+
+  for (const descriptor of [1, 2]) {
+    fs.closeSync(descriptor);
+    fs.openSync('/dev/null', 'w');
+  }
+  setInterval(() => isAlive(Number(shell)) || process.exit(), LOOK_EVERY_MS);
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,10 @@
+import { addressOf, isLoopback } from '../../model/address';
+
+/** What a permit opens for a URL: a port of this machine's loopback, or a host. */
+export type Server = number | string;
+
+export function serverOf(url: string): Server | undefined {
+  const address = /^https?:/.test(url) && URL.canParse(url) ? addressOf(url) : undefined;
+  if (!address) return undefined;
+  return isLoopback(address) ? Number(address.port) || (address.plain ? 80 : 443) : new URL(url).hostname;
+}
