@@ -22,7 +22,7 @@ const sqlWasmInsideDist = {
     })),
 };
 
-const common = { bundle: true, minify: true, keepNames: true, metafile: true, outdir: 'dist', logLevel: 'warning' };
+const common = { bundle: true, minify: true, metafile: true, outdir: 'dist', logLevel: 'warning' };
 
 rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([

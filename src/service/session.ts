@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { Intent } from '../intent/intent';
 import type { LedgerRecord } from '../ledger/records';
 import type { SessionHistory } from '../ledger/session';
@@ -19,8 +19,9 @@ export interface Scope extends ProvenanceScope {
   policy: Policy;
 }
 
+/** The last part of a UUID, since Node draws the randomness of those in bulk. */
 export function newId(): string {
-  return randomBytes(6).toString('hex');
+  return randomUUID().slice(-12);
 }
 
 /** One agent's session: its history, and the layers that read it. */

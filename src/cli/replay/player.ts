@@ -21,9 +21,11 @@ export interface Replayed {
   reasons: Pick<Reason, 'code' | 'message'>[];
   tool: string;
   command?: string;
+  /** How long the decision took. */
+  ms?: number;
 }
 
-type Answer = Pick<Replayed, 'verdict' | 'reasons' | 'command'>;
+type Answer = Pick<Replayed, 'verdict' | 'reasons' | 'command' | 'ms'>;
 
 /** Codex calls no hook for the first, and the second is its to-do list. Episodes hold them under these names. */
 const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
@@ -62,7 +64,9 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     const { plans } = guard.session(action);
     plans.start(action.principal);
     await plans.settled();
+    const start = performance.now();
     const { decision, ruling } = await guard.propose(action);
+    const ms = performance.now() - start;
     // A live session keeps what an action overwrites, and later calls are compared with that.
     for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
     if (!event.error || action.operation.type === 'shell') disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
@@ -71,7 +75,7 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     const reasons = decision.reasons
       .filter(({ code }) => code !== 'not-enforced')
       .map(({ code, message }) => ({ code, message }));
-    return { verdict: ruling.verdict, reasons, command: decision.command };
+    return { verdict: ruling.verdict, reasons, command: decision.command, ms };
   }
 
   for (const [index, event] of episode.events.entries()) {

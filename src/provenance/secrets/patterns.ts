@@ -5,7 +5,7 @@ type RuleContext = Parameters<Rule['create']>[0];
 type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
 
 /** Every token that the rules know has one of these, and most text has none. */
-const WORTH_SCANNING = /[\w-]{20}|:\/\/[^\s/@]+@|PRIVATE KEY/;
+const WORTH_SCANNING = /(?<![\w-])[\w-]{20}|:\/\/[^\s/@]+@|PRIVATE KEY/;
 const DIGEST = /^[\da-f-]+$/;
 
 let reported: string[] = [];
