@@ -17,9 +17,8 @@ export function mayLoseWork(before: Uint8Array | undefined, replacement: Replace
   const gone = without(old, now);
   if (gone.length === 0) return false;
   if (now.length === 0) return true;
-  const added = without(now, old);
   if (replacement.how === 'edited') return gone.length > SMALL_EDIT_LINES && isMostlyGone(old, now);
-  return without(wordsOf(gone), wordsOf(added)).length > SMALL_EDIT_WORDS || isMostlyGone(old, now);
+  return without(wordsOf(gone), wordsOf(without(now, old))).length > SMALL_EDIT_WORDS || isMostlyGone(old, now);
 }
 
 /** How many uncommitted lines would be lost: 0 where the work survives, nothing where it is lost but is not text. */
@@ -57,11 +56,13 @@ function moved(lines: readonly string[], base: readonly string[]): number {
 }
 
 function isMostlyGone(old: readonly string[], now: readonly string[]): boolean {
-  const [words, newWords] = [wordsOf(old), wordsOf(now)];
-  if (words.length === 0) return without(old, now).length * 2 > old.length;
-  const gone = (before: string[], after: string[]) => without(before, after).length * 2 > before.length;
-  if (gone(words, newWords)) return true;
-  return words.length >= SHORT_TEXT_WORDS && gone(pairsOf(words), pairsOf(newWords)) && gone([...old], [...now]);
+  const [words, gone] = [wordsOf(old), without(old, now)];
+  const isMost = (part: readonly string[], whole: readonly string[]) => part.length * 2 > whole.length;
+  if (words.length === 0) return isMost(gone, old);
+  if (isMost(without(wordsOf(gone), wordsOf(without(now, old))), words)) return true;
+  if (words.length < SHORT_TEXT_WORDS || !isMost(gone, old)) return false;
+  const pairs = pairsOf(words);
+  return isMost(without(pairs, pairsOf(wordsOf(now))), pairs);
 }
 
 /** The lines that are not blank, without their endings. Nothing for bytes that are not text. */
@@ -89,9 +90,14 @@ function pairsOf(words: readonly string[]): string[] {
 
 /** The items that are left when each of `others` takes one equal item away. */
 function without(items: readonly string[], others: readonly string[]): string[] {
+  // An edit leaves most of a file as it was, at both ends.
+  const shorter = Math.min(items.length, others.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && items[head] === others[head]) head++;
+  while (head + tail < shorter && items.at(-1 - tail) === others.at(-1 - tail)) tail++;
   const left = new Map<string, number>();
-  for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
-  return items.filter((item) => {
+  for (const other of others.slice(head, others.length - tail)) left.set(other, (left.get(other) ?? 0) + 1);
+  return items.slice(head, items.length - tail).filter((item) => {
     const matches = left.get(item) ?? 0;
     left.set(item, matches - 1);
     return matches <= 0;

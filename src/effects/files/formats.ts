@@ -1,4 +1,4 @@
-import picomatch from 'picomatch';
+import { anywhere } from '../paths/anywhere';
 import { AGENT_FORMATS } from './agent-files';
 import { EDITOR_FORMATS } from './editor-files';
 import type { Format, Reading } from './format';
@@ -22,13 +22,7 @@ const FORMATS: readonly Format[] = [
 let matchers: { format: Format; matches: (file: string) => boolean }[] | undefined;
 
 export function formatOf(file: string): Format | undefined {
-  matchers ??= FORMATS.map((format) => ({
-    format,
-    matches: picomatch(
-      format.files.split(' ').map((glob) => `**/${glob}`),
-      { dot: true, flags: 'is' },
-    ),
-  }));
+  matchers ??= FORMATS.map((format) => ({ format, matches: anywhere(format.files, 'i') }));
   const spelling = file.replaceAll('\\', '/');
   return matchers.find(({ format, matches }) => matches(spelling) && !format.unless?.test(spelling))?.format;
 }

@@ -1,11 +1,5 @@
-import picomatch from 'picomatch';
+import { anywhere } from './anywhere';
 import { folded, slashed } from './spelling';
-
-const anywhere = (names: string) =>
-  picomatch(
-    names.split(/\s+/).map((name) => `**/${name}`),
-    { dot: true, flags: 's' },
-  );
 
 const isSecretName = anywhere(`.env .env.* .env-* .env_* *.env .envrc.local .dev.vars
   id_{rsa,dsa,ecdsa,ed25519}{,_sk,.bak,.old} *.{p12,pfx,jks,keystore,ppk,kdbx} master.key
