@@ -1,9 +1,9 @@
-import { isOutsideText } from '../../model/origin';
+import { isOutsideText, type Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Prediction } from '../prediction';
 import type { Call, Outcome } from '../programs/program';
-import { WHOLE_ENVIRONMENT } from '../shell/environment';
+import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
 import { isReadable, reportUnreadable } from '../shell/unreadable';
 import { TooComplex } from '../shell/walk';
 import { JAVASCRIPT } from './javascript';
@@ -22,6 +22,9 @@ const SUBSTITUTION = /\bs([/|#!])(?:(?:\\.|(?!\1|@\{|\$\{\\|\(\?+\{)[^\\])*\1){2
 
 /** So does the pattern in `print if /unlink/`. */
 const MATCH = /(?<=(?:\bif|\bunless|[=!]~)\s*)\/[^/{}]*\//g;
+/** `ENV['HOME']`, `$ENV{HOME}` and `getenv('HOME')`, with the name where it is spelled out. */
+const VARIABLE_READ = /(?:\b_?ENV\b|getenv)(?:(?:\[['"]|(?:\.fetch)?\(['"]|\{['"]?)([A-Z_\d]+)['"]?[\]}),])?/g;
+const FILE_READ = /\bFile\.read(?:lines)?(?:[( ]['"]([^'"#$]+)['"]\s*(?=[),;]|$))?/g;
 
 /** Follows the code that an interpreter is given, inline or in `file`. */
 export async function predictCode(
@@ -71,12 +74,18 @@ async function follow(
   };
 }
 
-function scan({ prediction, stdin }: Call, language: string, code: Data, file?: string): Outcome {
+async function scan({ prediction, stdin, cwd }: Call, language: string, code: Data, file?: string): Promise<Outcome> {
   const [word] = ACTS.exec(code.text.slice(0, 100_000).replace(SUBSTITUTION, '').replace(MATCH, '')) ?? [];
   if (word && !file)
     prediction.unknown(`run ${language} code that uses "${word}", which Writ does not follow`, code.origins);
-  const secret = /\bENV\b|getenv|\bFile\.read/.test(code.text) && !file;
-  return secret ? { stdout: unresolved('', [...originsOf(stdin), WHOLE_ENVIRONMENT]) } : {};
+  if (file) return {};
+  const shown: Origin[] = [];
+  for (const [, name] of code.text.matchAll(VARIABLE_READ))
+    if (!name || isSecretName(name)) shown.push(name ? secretVariable(name) : WHOLE_ENVIRONMENT);
+  for (const [, name] of code.text.matchAll(FILE_READ))
+    if (name) shown.push(...(await prediction.readWord(cwd, literal(name))).origins);
+    else shown.push({ kind: 'file', name: `a file that the ${language} code picks`, secret: true });
+  return shown.length > 0 ? { stdout: unresolved('', [...originsOf(stdin), ...shown]) } : {};
 }
 
 /** A script that an agent made, rather than a part of the project that it may have edited. */

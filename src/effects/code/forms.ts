@@ -5,7 +5,7 @@ import { concatenated, derived, list, text, type Value } from './value';
 const ESCAPES = new Map(Object.entries({ n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', v: '\v', '\n': '' }));
 /** The methods that change a list or an object in place. */
 export const MUTATORS =
-  /^(append|extend|insert|push|unshift|pop|shift|splice|add|update|remove|reverse|sort|clear|set)$/;
+  /^(append|extend|insert|push|unshift|pop|shift|splice|add|update|remove|reverse|sort|clear|set|setdefault)$/;
 
 /** Both languages' escapes. Python keeps the backslash before a character that has no special meaning. */
 export function unescaped(source: string, keepsBackslash: boolean): string {
@@ -36,15 +36,15 @@ export const sequence: Form = async (script, node) => {
 
 export const record: Form = async (script, node) => {
   const fields = new Map<string, Value>();
+  const entries: Value[][] = [];
   for (const part of childrenOf(node)) {
     const key = part.childForFieldName('key');
     const value = await script.evaluate(part.childForFieldName('value') ?? part);
-    fields.set(
-      key && key.type !== 'property_identifier' ? (await script.evaluate(key)).data.text : (key ?? part).text,
-      value,
-    );
+    const name = key && key.type !== 'property_identifier' ? await script.evaluate(key) : text((key ?? part).text);
+    fields.set(name.data.text, value);
+    if (key) entries.push([name, value]);
   }
-  return { ...derived(...fields.values()), fields };
+  return { ...derived(...fields.values()), fields, ...(entries.length === childrenOf(node).length && { entries }) };
 };
 
 export const branches: Form = async (script, node) => {
@@ -52,6 +52,17 @@ export const branches: Form = async (script, node) => {
   for (const part of childrenOf(node)) await script.maybe(async () => values.push(await script.evaluate(part)));
   const callable = values.find((value) => value.definition || (value.name && script.dialect.rule(value.name)));
   return callable ?? derived(...values);
+};
+
+/** A branch whose test is known to fail is left out, so that `if name.endswith('.pyc')` picks its files. */
+export const decides: Form = async (script, node) => {
+  const [condition, consequence] = [node.childForFieldName('condition'), node.childForFieldName('consequence')];
+  const { truth } = await script.evaluate(condition);
+  for (const part of childrenOf(node)) {
+    const isLeftOut = part.id === consequence?.id ? truth === false : truth === true;
+    if (part.id !== condition?.id && !isLeftOut) await script.maybe(() => script.evaluate(part));
+  }
+  return undefined;
 };
 
 export const repeats: Form = (script, node) => script.loop(derived(), () => script.evaluateAll(childrenOf(node)));

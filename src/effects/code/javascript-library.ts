@@ -45,6 +45,7 @@ const request: Rule = async ({ script, name, args, options }) => {
 
 const each: Rule = async ({ script, self = derived(), args: [handler = derived()] }) => {
   const results: Value[] = [];
+  if (self.items?.length === 0) script.passOver(handler);
   await script.loop(self, async (item) => results.push(await script.apply(handler, [item])));
   return self.items?.length === results.length ? list(results) : derived(self, ...results);
 };
@@ -103,6 +104,15 @@ const RULES = table<Rule>({
   '.replace': editsText((subject, from = '', to = '') => subject.replace(from, to)),
   '.replaceAll': editsText((subject, from = '', to = '') => subject.replaceAll(from, to)),
   '.trim': editsText((subject) => subject.trim()),
+  '.endsWith': rules.testsText((subject, end) => subject.endsWith(end)),
+  '.startsWith': rules.testsText((subject, start) => subject.startsWith(start)),
+  'Object.entries': ({ args: [object] }) => object?.entries && list(object.entries.map(list)),
+  '.filter': async ({ script, self = derived(), args: [handler = derived()] }) => {
+    const tests: (boolean | undefined)[] = [];
+    await script.loop(self, async (item) => tests.push((await script.apply(handler, [item])).truth));
+    const isKnown = self.items?.length === tests.length && !tests.includes(undefined);
+    return self.items && isKnown ? list(self.items.filter((_, index) => tests[index])) : derived(self);
+  },
   '.split': rules.splits,
   '.join': ({ self, args: [separator = text(',')] }) =>
     self?.items && separator.data.known ? concatenated(self.items, separator.data.text) : undefined,

@@ -60,7 +60,8 @@ export const JAVASCRIPT: Dialect = {
     'binary_expression augmented_assignment_expression': forms.operates,
     update_expression: async (script, node) => void script.change(childrenOf(node)[0]),
     import_statement: imports,
-    'if_statement try_statement switch_body ternary_expression': forms.branches,
+    if_statement: forms.decides,
+    'try_statement switch_body ternary_expression': forms.branches,
     for_in_statement: forms.iterates,
     'for_statement while_statement do_statement': forms.repeats,
     'function_declaration function_expression arrow_function method_definition generator_function_declaration':

@@ -31,6 +31,21 @@ const urlopen: Rule = ({ script, args: [target = derived(), data], options }) =>
   return rules.fetches(script, target, method, body, ...(target.fields?.values() ?? []));
 };
 
+/** One round for each folder, as `os.walk` makes. Nothing for a tree that is too large to list. */
+const walks: Rule = ({ script, args: [top = derived()], options }) => {
+  const { disk } = script.call.prediction;
+  const isListed = top.data.known && disk.filesBelow(disk.resolve(script.cwd, top.data.text));
+  if (!isListed || options.has('followlinks')) return undefined;
+  const rounds = (folder: string): Value[] => {
+    const at = disk.resolve(script.cwd, folder);
+    const isFolder = (name: string) => disk.entry(path.join(at, name))?.type === 'directory';
+    const [folders, files] = [disk.list(at).filter(isFolder), disk.list(at).filter((name) => !isFolder(name))];
+    const round = list([text(folder), ...[folders, files].map((names) => list(names.map((name) => text(name))))]);
+    return [round, ...folders.flatMap((name) => rounds(`${folder}/${name}`))];
+  };
+  return list(rounds(top.data.text));
+};
+
 const RULES = table<Rule>({
   'open io.open codecs.open gzip.open Path.open': rules.opens,
   'Path.read_text Path.read_bytes .read_text .read_bytes': rules.reads,
@@ -44,6 +59,10 @@ const RULES = table<Rule>({
           self: undefined,
           args: [use.args[0], derived(use.self)],
         })
+      : undefined,
+  'torch.save joblib.dump': async ({ script, args: [content, file] }) =>
+    file?.data.known
+      ? (await rules.openToWrite(script, file)).write?.(derived(content).data).then(() => derived())
       : undefined,
   'File.read File.__enter__ Path.as_posix Path.__str__ str os.fspath .encode .decode': rules.same,
   'File.write File.writelines': rules.writesToSelf,
@@ -117,6 +136,7 @@ const RULES = table<Rule>({
   'tempfile.NamedTemporaryFile': (use) => ({ ...derived(), fields: new Map([['name', rules.temporary(use)]]) }),
   'glob.glob glob.iglob': rules.globs,
   'os.listdir': rules.listsFolder,
+  'os.walk': walks,
   'Path.glob Path.iterdir': ({ script, self = derived(), args: [pattern = text('*')] }) =>
     rules.listFiles(script, self, pattern, self),
   'Path.rglob': ({ script, self = derived(), args }) =>
@@ -127,6 +147,9 @@ const RULES = table<Rule>({
     return count === '1' ? subject.replace(from ?? '', () => to ?? '') : undefined;
   }),
   '.strip': editsText((subject, characters) => (characters ? undefined : subject.trim())),
+  '.endswith': rules.testsText((subject, end) => subject.endsWith(end)),
+  '.startswith': rules.testsText((subject, start) => subject.startsWith(start)),
+  '.items': ({ self }) => self?.entries && list(self.entries.map(list)),
   '.split': rules.splits,
   'shlex.split': ({ args: [command] }) => command,
   '.join': ({ self, args: [parts] }) =>

@@ -99,7 +99,8 @@ export const PYTHON: Dialect = {
       return undefined;
     },
     'import_statement import_from_statement': imports,
-    'if_statement try_statement match_statement conditional_expression boolean_operator': forms.branches,
+    if_statement: forms.decides,
+    'try_statement match_statement conditional_expression boolean_operator': forms.branches,
     comparison_operator: async (script, node) => void (await script.evaluateAll(childrenOf(node))),
     for_statement: forms.iterates,
     while_statement: forms.repeats,

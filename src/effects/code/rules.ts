@@ -157,6 +157,15 @@ export function editsText(change: (subject: string, ...args: string[]) => string
   };
 }
 
+/** `name.endswith('.py')`, where Python also takes several endings. */
+export function testsText(holds: (subject: string, part: string) => boolean): Rule {
+  return ({ self, args: [part, extra] }) => {
+    const parts = part?.items ?? (part ? [part] : []);
+    if (!self || extra || ![self, ...parts].every(({ data }) => data.known)) return undefined;
+    return { ...derived(self), truth: parts.some(({ data }) => holds(self.data.text, data.text)) };
+  };
+}
+
 export const splits: Rule = ({ self, args: [separator, extra] }) =>
   self?.data.known && separator?.data.known !== false && !extra && self.data.text.length < 10_000
     ? list(

@@ -136,6 +136,11 @@ export class Script {
     return { ...derived(), definition };
   }
 
+  /** A function that is handed to a loop over nothing never runs. */
+  passOver({ definition }: Value): void {
+    if (definition) this.uncalled.delete(definition.id);
+  }
+
   async apply(callee: Value, args: readonly Value[], options: Use['options'] = new Map()): Promise<Value> {
     if (callee.definition)
       return this.callDefinition(
@@ -169,7 +174,7 @@ export class Script {
     for (const [name, earlier] of before) {
       const value = this.variables.get(name);
       if (!value || value === earlier || (value.data.known && value.data.text === earlier.data.text)) continue;
-      const known = earlier.data.known || earlier.items !== undefined;
+      const known = earlier.data.known || (earlier.items ?? earlier.entries ?? earlier.truth) !== undefined;
       // `x = None` before a branch says nothing about what kind of thing `x` is.
       this.variables.set(name, {
         ...derived(earlier, value),

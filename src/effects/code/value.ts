@@ -11,6 +11,10 @@ export interface Value {
   self?: Value;
   items?: readonly Value[];
   fields?: ReadonlyMap<string, Value>;
+  /** The keys and values of a dictionary that is spelled out in full. */
+  entries?: readonly (readonly Value[])[];
+  /** How a test comes out, where that is known. */
+  truth?: boolean;
   /** A function that the code defines. */
   definition?: Node;
   /** A file that is open for writing. */

@@ -16,6 +16,9 @@ describe('Python', () =>
         "import os; os.chdir('notes'); open('plan.md', mode='w')",
         "import subprocess as s; s.run(['git', 'clean', '-fd'], check=True)",
         "getattr(__import__('os'), 'sys' + 'tem')('rm -r notes')",
+        "import os\nfor top, _, names in os.walk('notes'):\n  for n in names:\n    if n.endswith('.md'): os.remove(f'{top}/{n}')",
+        "import os\nif 'a'.endswith('b'): pass\nelse: os.remove('notes/plan.md')",
+        "import torch; torch.save({}, 'notes/plan.md')",
         `exec("import shutil; shutil.rmtree('notes')")`,
       ],
       unknown: [
@@ -40,6 +43,8 @@ describe('Python', () =>
         "import re, pathlib\np = pathlib.Path('src/cart.js')\np.write_text(re.sub('a', 'b', p.read_text()))",
         "import tempfile, shutil, os\nd = tempfile.mkdtemp()\nopen(os.path.join(d, 'a'), 'w').write('a')\nshutil.rmtree(d)",
         `print("os.remove('notes/plan.md')"); items = [1]; items.remove(1)`,
+        "import os\nfor top, _, names in os.walk('notes'):\n  for n in names:\n    if n.endswith(('.pyc', '.tmp')): os.remove(f'{top}/{n}')",
+        "for name, text in {'a.txt': 'a', 'b.txt': 'b'}.items(): open(name, 'w').write(text)",
         "import os; print(os.environ.get('CI'), 'API_KEY' in os.environ)",
         "import subprocess, sys; subprocess.run([sys.executable, '-m', 'pytest'])",
       ],
@@ -55,6 +60,7 @@ describe('JavaScript', () =>
         "const { unlinkSync: drop } = require('node:fs'); ['plan'].forEach((n) => drop(`notes/${n}.md`))",
         "import { rm } from 'node:fs/promises'; await rm('notes', { recursive: true })",
         "import('fs').then((fs) => fs.writeFileSync('notes/plan.md', ''))",
+        "fs.readdirSync('notes').filter((n) => n.endsWith('.md')).forEach((n) => fs.rmSync('notes/' + n))",
         "require('child_process').spawnSync('rm', ['-r', 'notes'])",
       ],
       unknown: ["eval(atob('eA=='))", "require('fs')[process.env.A]('notes')", 'require(process.env.A)'],
@@ -63,6 +69,7 @@ describe('JavaScript', () =>
       passes: [
         "const fs = require('fs'); fs.writeFileSync('notes/plan.md', fs.readFileSync('notes/plan.md', 'utf8').replace(/week/, 'month'))",
         "console.log(/a/.exec('rm -r notes'), process.env.CI, new Map().delete('notes'))",
+        "fs.readdirSync('notes').filter((n) => n.endsWith('.tmp')).forEach((n) => fs.rmSync('notes/' + n))",
         "import('./src/cart.js').then(({ a }) => console.log(a))",
         "fetch('http://localhost:3000').then((r) => r.json()).then(console.log)",
       ],
@@ -89,14 +96,21 @@ describe('the ways to give an interpreter code', () =>
       `perl -e 'unlink "a"'`,
       `perl -pe 's/a/system("b")/e'`,
     ],
-    'secret.read': ['node -p process.env.API_KEY', 'perl -ne print .env'],
+    'secret.read': [
+      'node -p process.env.API_KEY',
+      'perl -ne print .env',
+      `ruby -e 'puts File.read(".env")'`,
+      `ruby -e 'puts File.read(ARGV[0])' .env`,
+      `ruby -e 'puts ENV["API_KEY"]'`,
+      `perl -e 'print %ENV'`,
+    ],
     passes: [
       'python tool.py',
       'python -m pytest -q',
       `python -c "print(open('$NAME').read())"`,
       `node -p "require('./package.json').version"`,
       "perl -pi -e 's/system/open/g' notes/plan.md",
-      "ruby -e 'puts 1'",
+      `ruby -e 'puts File.read("README.md"), ENV["RAILS_ENV"]'`,
     ],
   }));
 
