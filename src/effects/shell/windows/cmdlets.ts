@@ -7,6 +7,7 @@ import type { Argument } from './arguments';
 import { listed, Use } from './parameters';
 import { pathOf, words } from './paths';
 import type { Objects, PowerShell } from './powershell';
+import { filesWhere } from './where';
 
 interface Cmdlet {
   /** Its parameters that take a value: by position, and by name only. */
@@ -19,10 +20,9 @@ interface Cmdlet {
 const HARMLESS_VERBS =
   /^(get|select|where|sort|measure|out|write|test|convert(to|from)?|compare|group|resolve|split|wait|find|show)-/;
 const HARMLESS = new Set(
-  `select where ? sort measure group compare ft fl fw oh gm gcm gps ps gi gp gl gv rvpa man help cls clear sleep start-sleep
-  format-table format-list format-wide format-hex clear-host import-module set-strictmode new-guid new-timespan add-member`.split(
-    /\s+/,
-  ),
+  `select sort measure group compare ft fl fw oh gm gcm gps ps gi gp gl gv rvpa man help cls clear sleep start-sleep
+  format-table format-list format-wide format-hex clear-host import-module set-strictmode new-guid new-timespan add-member
+  receive-job stop-job remove-job`.split(/\s+/),
 );
 
 const transfers = (command: string): Cmdlet => ({
@@ -45,10 +45,10 @@ const writes = (append: boolean): Cmdlet => ({
       'write',
     );
     const appends = append || use.has('append');
-    // `(Get-Content a) -replace … | Set-Content a` edits the file.
-    if (file && !appends && data.origins.some((origin) => origin.path === file))
-      prediction.edit(file, undefined, data.origins);
-    else if (file) await prediction.write(file, data, { append: appends });
+    // `(Get-Content a) -replace … | Set-Content a` edits the file. Without the brackets, `> a` empties it first.
+    const writesBack = !appends && data.origins.some((origin) => origin.path === file);
+    if (file && writesBack && !(use.input && shell.isStreaming)) prediction.edit(file, undefined, data.origins);
+    else if (file) await prediction.write(file, writesBack ? unresolved('', data.origins) : data, { append: appends });
     return [];
   },
 });
@@ -128,6 +128,20 @@ const CMDLETS: Readonly<Record<string, Cmdlet>> = {
         : use.like([literal('touch'), ...files]);
     },
   },
+  'compress-archive': {
+    positional: 'path destinationpath',
+    named: 'compressionlevel',
+    run: async (use) =>
+      use.like([...words('zip -r'), use.path('destinationpath') ?? unresolved('$archive'), ...(await use.files())]),
+  },
+  'expand-archive': {
+    positional: 'path destinationpath',
+    run(use) {
+      const archive = use.path('path') ?? unresolved('$archive');
+      const folder = use.path('destinationpath') ?? { ...archive, text: path.parse(archive.text).name };
+      return use.like([...words(use.has('force') ? 'unzip -o' : 'unzip -n'), archive, literal('-d'), folder]);
+    },
+  },
   'mkdir md': { run: async (use) => use.like([...words('mkdir -p'), ...(await use.files())]) },
   'set-content out-file export-csv export-clixml clear-content clc': writes(false),
   'add-content ac': writes(true),
@@ -170,6 +184,11 @@ const CMDLETS: Readonly<Record<string, Cmdlet>> = {
     run: (use) => [joined([...use.all('path'), ...use.all('childpath')], '/')],
   },
   'write-output echo write': { run: ({ args, input }) => input ?? args.flatMap(({ objects }) => objects) },
+  // Its script block is followed like that of any cmdlet.
+  'start-job': {
+    run: (use) => (use.args.some(({ block }) => block) ? use.derived() : use.shell.unknown('Start-Job with a file')),
+  },
+  'where-object where ?': { run: async (use) => (await filesWhere(use)) ?? use.derived() },
   'out-null': { run: () => [] },
   'foreach-object foreach %': {
     async run(use) {

@@ -29,6 +29,8 @@ export class PowerShell {
   cwd: string | undefined;
   /** The text that the nodes' offsets are in. */
   source = '';
+  /** The running pipeline starts by reading a file, and still does when its last command opens one. */
+  isStreaming = false;
   private readonly functions = new Map<string, { node: Node; source: string }>();
   private readonly cleanUp: (() => void)[] = [];
   private steps = 0;
@@ -175,8 +177,11 @@ export class PowerShell {
 
   private async runPipeline(stages: readonly Node[]): Promise<Objects> {
     let objects: Objects | undefined;
+    const outer = this.isStreaming;
+    this.isStreaming = /^(get-content|gc|cat|type|import-csv|select-string|sls)\s/i.test(this.textOf(stages[0]));
     for (const stage of stages)
       objects = stage.type === 'command' ? await this.runStage(stage, objects) : await this.evaluate(stage);
+    this.isStreaming = outer;
     return objects ?? [];
   }
 
