@@ -53,15 +53,16 @@ function downloadSource(url: string, line: number): Setting {
   };
 }
 
-/** A Gemfile is code. Only the usual lines can be read. */
+/** A Gemfile or a gemspec is code. Only the usual lines can be read. */
 function gemfile(text: string): Reading {
   const dependencies: Dependency[] = [];
   const settings: Setting[] = [];
   for (const [index, whole] of text.split('\n').entries()) {
     const line = index + 1;
-    const [, directive, name = '', rest = ''] = /^\s*(gem|source|git)[\s(]+['"]([^'"]+)['"]([^#]*)/.exec(whole) ?? [];
+    const [, directive, name = '', rest = ''] =
+      /^\s*(gem|source|git|\w+\.add_\w*dependency)[\s(]+['"]([^'"]+)['"]([^#]*)/.exec(whole) ?? [];
     const [, key, place = ''] = /\b(git|github|source|path)(?::|\s*=>)\s*['"]([^'"]+)/.exec(rest) ?? [];
-    if (directive && directive !== 'gem') settings.push(downloadSource(name, line));
+    if (directive === 'source' || directive === 'git') settings.push(downloadSource(name, line));
     else if (key === 'github') dependencies.push({ type: 'repository', value: place, line });
     else if (directive && key !== 'path')
       dependencies.push(key ? fromUrl(place, line) : { type: 'package', value: name, line });
@@ -70,29 +71,46 @@ function gemfile(text: string): Reading {
 }
 
 /** Reads the `group:artifact` pairs that a pattern finds, and the repositories that they may come from. */
-function jvmManifest(coordinates: RegExp, repositories: RegExp): Format['read'] {
+function jvmManifest(coordinates: readonly RegExp[], repositories: RegExp): Format['read'] {
   return (text) => {
     const lineOf = (index: number) => text.slice(0, index).split('\n').length;
     return {
-      dependencies: [...text.matchAll(coordinates)].map(({ 1: group, 2: artifact, index }) => ({
-        type: 'package',
-        value: `${group}:${artifact}`,
-        line: lineOf(index),
-      })),
+      dependencies: coordinates
+        .flatMap((pattern) => [...text.matchAll(pattern)])
+        .map(({ groups, index }) => ({
+          type: 'package',
+          value: [groups?.group, groups?.artifact].filter(Boolean).join(':'),
+          line: lineOf(index),
+        })),
       settings: [...text.matchAll(repositories)].map(({ 1: url = '', index }) => downloadSource(url, lineOf(index))),
     };
   };
 }
 
-/** `implementation("group:artifact:1.0")`, and `maven { url = uri("…") }`. */
+/** `implementation("a:b:1.0")`, `api group: 'a', name: 'b'`, `id("plugin") version "1"`, and `maven { url = uri("…") }`. */
 const gradleBuild = jvmManifest(
-  /^[ \t]*\w+[ (]+(?:\w+\()?["']([\w-]+(?:\.[\w-]+)*):([\w.-]+)["':]/gm,
+  [
+    /(?<=^|[{;])[ \t]*\w+[ (]+(?:\w+\()?["'](?<group>[\w-]+(?:\.[\w-]+)*):(?<artifact>[\w.-]+)["':]/gm,
+    /^[ \t]*\w+[ (]+group ?[:=] ?["'](?<group>[^"']+)["'], *name ?[:=] ?["'](?<artifact>[^"']+)/gm,
+    /(?<=^|[{;])[ \t]*id[ (]+["'](?<group>[\w.-]+)["'][ ).]*version\b/gm,
+  ],
   /\bmaven\s*(?:\(|\{[^}]{0,200}?url[\s=(]*(?:uri\()?)["']([^"']+)/g,
 );
 const mavenProject = jvmManifest(
-  /<(?:dependency|plugin|extension)>\s*<groupId>([^<$]+)<\/groupId>\s*<artifactId>([^<]+)/g,
+  [
+    /<(?:dependency|plugin|extension)>\s*(?:<!--[^>]*>\s*)?<groupId>(?<group>[^<$]+)<\/groupId>\s*<artifactId>(?<artifact>[^<]+)/g,
+    /<(?:dependency|plugin|extension)>\s*<artifactId>(?<artifact>[^<]+)<\/artifactId>\s*<groupId>(?<group>[^<$]+)/g,
+  ],
   /<(?:pluginR|r)epository>[\s\S]{0,300}?<url>([^<]+)/g,
 );
+
+const versionCatalog = structured('toml', (root) => ({
+  dependencies: select(root, 'libraries|plugins.*').map((node) => {
+    const spelled = node.text ?? textAt(node, 'module|id') ?? `${textAt(node, 'group')}:${textAt(node, 'name')}`;
+    const parts = spelled.split(':').slice(0, node.path[0] === 'plugins' ? 1 : 2);
+    return { type: 'package', value: parts.join(':'), line: node.line };
+  }),
+}));
 
 const LOCKED_URL =
   /\b(?:resolved|resolution|tarball|repo|source|url|registry|git|remote)"?\s*[:= ]\s*"?(?:[^\s"]*@(?=[a-z+]+:\/\/))?([a-z+]+:\/\/[^\s",}#]+)/gi;
@@ -134,8 +152,9 @@ export const MANIFEST_FORMATS: Format[] = [
     })),
   },
   { files: 'go.{mod,work}', topic: 'package-source', ecosystem: 'go', read: goModule },
-  { files: 'Gemfile', topic: 'package-source', ecosystem: 'gem', read: gemfile },
-  { files: 'build.gradle{,.kts}', topic: 'package-source', ecosystem: 'maven', read: gradleBuild },
+  { files: 'Gemfile *.gemspec', topic: 'package-source', ecosystem: 'gem', read: gemfile },
+  { files: '*.versions.toml', topic: 'package-source', ecosystem: 'maven', read: versionCatalog },
+  { files: '{build,settings}.gradle{,.kts}', topic: 'package-source', ecosystem: 'maven', read: gradleBuild },
   { files: 'pom.xml', topic: 'package-source', ecosystem: 'maven', read: mavenProject },
   {
     files: 'composer.json',
