@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import type { RefChange } from '../model/delta';
 import type { Analysis, Effect, Zone } from '../model/effect';
-import type { EffectKind } from '../model/effect-kind';
+import { type EffectKind, traitsOf } from '../model/effect-kind';
 import type { Origin } from '../model/origin';
 import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
@@ -201,14 +201,15 @@ export class Prediction {
     const entry = this.disk.entry(file);
     const old = append && entry?.type === 'file' ? entry : undefined;
     const start = old ? await this.disk.load(old.content) : new Uint8Array();
-    const saved = start?.length === 0 ? await data.saved?.() : undefined;
+    // In `sort a > a` the file is emptied before it is read, so nothing of it comes back.
+    const isOwnInput = data.origins.some((origin) => origin.path === file);
+    const saved = start?.length === 0 && !isOwnInput ? await data.saved?.() : undefined;
     const content: Content =
       data.known && start
         ? { from: 'bytes', bytes: Buffer.concat([start, Buffer.from(data.text)]), keeps: old?.content }
         : (saved ?? { from: 'unknown', keeps: old?.content });
-    // In `sort a > a` the file is emptied before it is read, so nothing of it comes back.
     const origins = data.origins.filter((origin) => origin.path !== file || origin.secret);
-    if (origins.length < data.origins.length) this.inexact(`${excerpt(this.shown(file))} is read while it is written`);
+    if (isOwnInput) this.inexact(`${excerpt(this.shown(file))} is read while it is written`);
     this.putFile(file, entry, content, [...(old?.origins ?? []), ...origins]);
   }
 
@@ -250,7 +251,7 @@ export class Prediction {
     const gaps = [...this.gaps];
     const refs = [...this.refs.values()].filter((ref) => ref.before !== ref.after);
     return {
-      effects: [...mergeReads(this.effects, this), ...effects],
+      effects: [...mergeReads(withoutRepeats(this.effects), this), ...effects],
       delta: { exact: gaps.length === 0, gaps, files, refs },
       contents,
       premises: this.premises,
@@ -265,4 +266,11 @@ export class Prediction {
     const executable = old?.type === 'file' && old.executable;
     this.disk.put(file, { type: 'file', executable, content, origins: distinct(origins) });
   }
+}
+
+/** A loop reports the same thing in every round. What leaves the workspace counts each time, as it spends a budget. */
+function withoutRepeats(effects: readonly Effect[]): Effect[] {
+  const keyOf = (effect: Effect) =>
+    effect.kind === 'unknown' || traitsOf(effect.kind).needs === 'nothing' ? JSON.stringify(effect) : effect;
+  return [...new Map(effects.map((effect) => [keyOf(effect), effect])).values()];
 }

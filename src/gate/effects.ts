@@ -21,7 +21,7 @@ export function checkEffect(effect: AttributedEffect, profile: Profile, requeste
     ...checkSecrets(effect),
     loss &&
       !(requested && effect.capability?.coversLoss) &&
-      ask('loss', `This would ${summary}, and lose ${loss.what}.`),
+      ask('loss', `This would ${summary}, and lose ${loss.brief ?? loss.what}.`),
     kind === 'unknown' && ask('not-understood', `This would ${summary}. Writ cannot work out the effect of that.`),
     kind === 'sandbox.open' && ask('opens-sandbox', `This would ${summary}, from now on in this project.`),
     concern !== undefined && ask('concern', `This would ${summary}, and ${concern}.`),

@@ -87,8 +87,9 @@ export class Authorship {
         this.runs.delete(path);
   }
 
-  /** Notes the commits that an action made. A stash is the agent's only if all that it put away was. */
+  /** Notes the commits that an action made. One of them, or a stash, is the agent's only if all that it put away was. */
   committed({ manifest, delta }: Decision, observed: Delta): void {
+    if (manifest.effects.some(({ adopts }) => adopts)) return;
     const commits = manifest.effects.some(({ kind }) => kind === 'git.commit');
     const ownWork = observed.files.every(
       ({ path, before, after }) => !before?.blob || this.editedFrom(path, before.blob) === (after?.blob ?? null),
@@ -109,6 +110,10 @@ export class Authorship {
     const run = this.runs.get(path);
     if (!run) return [...this.folders].some((folder) => path.startsWith(folder + sep));
     return this.startOf(run) === null && (blob === undefined || run.blobs.includes(blob));
+  }
+
+  writtenWith(blob: string): string[] {
+    return [...this.runs].flatMap(([path, { blobs }]) => (blobs.at(-1) === blob ? [path] : []));
   }
 
   committedByAgent(commit: string): boolean {

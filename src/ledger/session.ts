@@ -109,6 +109,10 @@ export class SessionHistory implements History {
     return this.overview.authorship.madeByAgent(path, blob);
   }
 
+  writtenWith(blob: string): string[] {
+    return this.overview.authorship.writtenWith(blob);
+  }
+
   committedByAgent(commit: string): boolean {
     return this.overview.authorship.committedByAgent(commit);
   }

@@ -27,6 +27,8 @@ export const Loss = z.strictObject({
   of: z.enum(['untracked', 'edits', 'stash', 'commits', 'remote-history', 'data']),
   /** Fits after "would lose": "12 uncommitted lines in src/cart.js". */
   what: z.string(),
+  /** The same without the name of the file, branch or stash, for a sentence that has just given it. */
+  brief: z.string().optional(),
 });
 export type Loss = z.infer<typeof Loss>;
 
@@ -57,6 +59,8 @@ export const Effect = z.strictObject({
   /** The origins of the data that it sends, stores or runs. */
   carries: z.array(Origin).optional(),
   loss: Loss.optional(),
+  /** A `git.commit` that takes in a person's uncommitted work, and so is not the agent's own to drop. */
+  adopts: z.literal(true).optional(),
   /** A `code.run` of a program that Writ knows nothing about. */
   unfamiliar: z.literal(true).optional(),
   /** Why a person should look although its kind is harmless, as a clause: "it skips the required checks". */

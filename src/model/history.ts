@@ -25,7 +25,9 @@ export interface History {
   editedFrom(path: string, blob: string): string | null | undefined;
   /** Whether agents made the file from nothing: this content of it, or without a blob, the path. */
   madeByAgent(path: string, blob?: string): boolean;
-  /** Whether an agent made this commit or stash. */
+  /** The files that agents last left with this content. They may have changed since. */
+  writtenWith(blob: string): string[];
+  /** Whether an agent made this commit or stash, of its own work alone. */
   committedByAgent(commit: string): boolean;
   /** When an agent last changed the file, as the number of this session's evidence then, if it was in this session. */
   writtenAt(path: string): number | undefined;

@@ -17,6 +17,7 @@ export function historyWith(overrides = {}) {
     introduced: () => undefined,
     editedFrom: () => undefined,
     madeByAgent: () => false,
+    writtenWith: () => [],
     committedByAgent: () => false,
     writtenAt: () => undefined,
     changedSinceStart: () => false,

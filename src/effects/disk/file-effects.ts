@@ -67,7 +67,7 @@ function effectOf(group: readonly Change[], lost: ReadonlyMap<string, LostFile[]
       ...(group.length > 1 && { paths }),
       ...(isFolder(first) && { target: 'folder' }),
       ...(carries.length > 0 && { carries }),
-      ...(losses.length > 0 && { loss: describeLoss(losses, prediction) }),
+      ...(losses.length > 0 && { loss: describeLoss(losses, top, prediction) }),
       ...(bypassesGit(first) && { concern: "it changes git's own files without going through git" }),
     },
   ];

@@ -23,22 +23,26 @@ export interface LostFile {
 /**
  * What these changes would lose, by the path of the change: content that is in no commit, cannot be rebuilt and was not
  * made by an agent is deleted, reverted or mostly replaced, and no copy is among `all` the changes of the outcome.
+ * `standings` keeps git's answers from one outcome to the next.
  */
 export async function lossesOf(
   changes: readonly StatedChange[],
   all: readonly StatedChange[],
   outcome: Overlay,
+  standings: Map<string, GitStanding>,
   prediction: Prediction,
 ): Promise<Map<string, LostFile[]>> {
-  const copies = new Copies(all, outcome);
+  const copies = new Copies(all, outcome, prediction.context.history);
   const atRisk: StatedChange[] = [];
   for (const change of changes) if (await isAtRisk(change, copies, prediction)) atRisk.push(change);
   const lost = new Map<string, LostFile[]>();
   if (atRisk.length === 0) return lost;
 
   // Only now is git asked, so that an ordinary edit starts no process.
-  const asked = atRisk.map((change) => change.path).filter((file) => !gitFolderOf(file));
-  const standings = await gitStandings(prediction, asked);
+  const asked = atRisk
+    .map((change) => change.path)
+    .filter((file) => !gitFolderOf(file) && (!standings.has(file) || outcome.real.entry(file)?.type === 'directory'));
+  await gitStandings(prediction, asked, standings);
   for (const change of atRisk) {
     const losses =
       change.before?.type === 'directory'
@@ -49,7 +53,8 @@ export async function lossesOf(
   return lost;
 }
 
-export function describeLoss(losses: readonly LostFile[], prediction: Prediction): Loss {
+/** `subject` is the path that the effect's summary names. */
+export function describeLoss(losses: readonly LostFile[], subject: string, prediction: Prediction): Loss {
   const names = (files: readonly LostFile[]) => listed(files.map((file) => excerpt(prediction.shown(file.path), 80)));
   const [commits = [], edits = [], untracked = []] = ['commits', 'edits', 'untracked'].map((of) =>
     losses.filter((loss) => loss.of === of),
@@ -62,7 +67,26 @@ export function describeLoss(losses: readonly LostFile[], prediction: Prediction
     edits.length > 0 && `${edited} in ${names(edits)}`,
     untracked.length > 0 && `${names(untracked)} (${size}in no commit)`,
   ];
-  return { of: (commits[0] ?? edits[0])?.of ?? 'untracked', what: parts.filter(Boolean).join(', and ') };
+  const of = (commits[0] ?? edits[0])?.of ?? 'untracked';
+  const content = lines(untracked) > 0 ? count(lines(untracked), 'line') : 'content';
+  const brief = { commits: 'the git history', edits: edited, untracked: `${content} that no commit holds` }[of];
+  return {
+    of,
+    what: parts.filter(Boolean).join(', and '),
+    ...(losses.every(({ path }) => path === subject) && { brief }),
+  };
+}
+
+/** Whether a person's uncommitted work is in any of these files, as the real disk has them. */
+export async function holdsPeoplesWork(files: readonly string[], prediction: Prediction): Promise<boolean> {
+  const { real } = prediction.disk;
+  const present = files.filter((file) => real.entry(file)?.type === 'file');
+  for (const [file, { state, committed }] of await gitStandings(prediction, present)) {
+    if (state === 'clean' || isRebuildable(file, state, prediction.context.workspace.root, real)) continue;
+    const bytes = real.read(file);
+    if (!bytes || !(await onlyAgentsEdited(file, blobId(bytes), await committed?.(), prediction))) return true;
+  }
+  return false;
 }
 
 async function isAtRisk(change: StatedChange, copies: Copies, prediction: Prediction): Promise<boolean> {
@@ -116,6 +140,8 @@ async function lossOfFile(change: StatedChange, standing: GitStanding, predictio
   if (blob && (await keptByGit(prediction, file, blob))) return [];
   const committed = await standing.committed?.();
   if (blob && (await onlyAgentsEdited(file, blob, committed, prediction))) return [];
+  const start = blob && prediction.context.history.editedFrom(file, blob);
+  if (start && (await keptByGit(prediction, file, start))) return [];
   const replacement = await replacementOf(change, prediction);
   const lines = replacement ? await linesLost(real.read(file), committed, replacement) : 0;
   return lines === 0 ? [] : [{ path: file, of: standing.state === 'modified' ? 'edits' : 'untracked', lines }];
@@ -168,7 +194,7 @@ async function onlyAgentsEdited(file: string, blob: string, committed: Uint8Arra
   const { history, workspace } = prediction.context;
   const start = history.editedFrom(file, blob);
   if (!start) return start === null;
-  if ((committed && blobId(committed) === start) || (await keptByGit(prediction, file, start))) return true;
+  if (committed && blobId(committed) === start) return true;
   const text = history.text(start);
   if (committed && text !== undefined && hasSameLines(Buffer.from(text), committed)) return true;
   // The agents' edits may have begun some commits ago.

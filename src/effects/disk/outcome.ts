@@ -1,9 +1,12 @@
+import { dirname, join } from 'node:path';
 import type { FileChange } from '../../model/delta';
 import type { Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
 import type { FileTextChange } from '../files/file-text-change';
 import { meaningOf } from '../files/meaning';
+import type { GitStanding } from '../git/recoverable';
 import { tamperingByChange } from '../guard/protected-files';
+import { isWithin } from '../paths/spelling';
 import type { Prediction } from '../prediction';
 import { changesOf, type StatedChange } from './changes';
 import type { Entry } from './entry';
@@ -27,6 +30,7 @@ export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   };
   const whole = (folder: string) => wipes.size > 0 || isVital(folder, workspace);
   const lost = new Map<string, LostFile[]>();
+  const standings = new Map<string, GitStanding>();
   const wipes = new Map<string | undefined, Effect>();
   for (const outcome of prediction.disk.outcomes()) {
     for (const wipe of wipesOf(outcome, workspace)) wipes.set(wipe.path, wipe);
@@ -34,7 +38,9 @@ export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
     for (const change of changes) if (!byPath.has(change.path)) byPath.set(change.path, change);
     noteVersions(changes);
     const unjudged = changes.filter((change) => !lost.has(change.path));
-    const found = await lossesOf(unjudged, changes, outcome, prediction).catch((error) => prediction.failed(error));
+    const found = await lossesOf(unjudged, changes, outcome, standings, prediction).catch((error) =>
+      prediction.failed(error),
+    );
     for (const [file, losses] of found ?? []) lost.set(file, losses);
   }
   for (const state of prediction.disk.passingStates()) noteVersions(await changesOf(state, whole));
@@ -56,7 +62,7 @@ async function meaningsOf(change: StatedChange, prediction: Prediction): Promise
     return bytes && new TextDecoder().decode(bytes);
   };
   const textChange: FileTextChange = {
-    restored: change.checkout,
+    restored: change.checkout || goesWithItsCheckout(change, prediction),
     path: change.path,
     shown: prediction.shown(change.path),
     before: () => textOf(change.before),
@@ -68,6 +74,14 @@ async function meaningsOf(change: StatedChange, prediction: Prediction): Promise
   ];
   const place = findings.length > 0 && { path: change.path, zone: prediction.zone(change.path) };
   return findings.map((finding) => ({ ...change.cause, ...place, ...finding, fields: finding.fields ?? [] }));
+}
+
+/** The workflows and settings of a clone or worktree that is removed as a whole govern nothing that is left. */
+function goesWithItsCheckout({ path: file, after }: StatedChange, { disk, context }: Prediction): boolean {
+  if (after) return false;
+  for (let top = dirname(file); !disk.entry(top) && top !== dirname(top); top = dirname(top))
+    if (disk.real.entry(join(top, '.git'))) return !isWithin(top, context.workspace.root);
+  return false;
 }
 
 function noteGaps(changes: readonly StatedChange[], prediction: Prediction): void {

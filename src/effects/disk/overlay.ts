@@ -32,6 +32,13 @@ export class Overlay {
     for (const step of steps) this.apply(step);
   }
 
+  clone(): Overlay {
+    const copy = new Overlay(this.real);
+    for (const [file, step] of this.steps) copy.steps.set(file, step);
+    for (const [folder, names] of this.branches) copy.branches.set(folder, new Set(names));
+    return copy;
+  }
+
   apply(step: Step): void {
     const parent = path.dirname(step.path);
     if (step.entry && parent !== step.path && this.entry(parent)?.type !== 'directory')

@@ -25,11 +25,16 @@ export class PredictedDisk {
   /** The journal's length each time that other code ran. */
   private readonly moments = new Set<number>();
   private conditions = 0;
+  /** The disk if every step so far runs. */
+  readonly allRan: Overlay;
   private view: Overlay;
+  /** For each open condition that has changed something, the view from before it. */
+  private readonly viewsBefore: Overlay[] = [];
 
   constructor(private readonly workspace: Workspace) {
     this.real = new RealDisk(workspace);
     this.view = new Overlay(this.real);
+    this.allRan = new Overlay(this.real);
   }
 
   /** The absolute path that a command in `cwd` means, with links resolved: in the last part only if `follow`. */
@@ -141,20 +146,22 @@ export class PredictedDisk {
       return await steps();
     } finally {
       this.scope = outer;
-      if (this.journal.length > start) {
+      const [before] = this.viewsBefore.splice(outer.length);
+      if (before) {
         this.branches.push({ scope, end: this.journal.length });
-        this.view = this.whatMayBeThere();
+        for (const step of this.journal.slice(start)) applyInDoubt(before, step);
+        this.view = before;
       }
     }
   }
 
   /** The states that the action may leave: every step ran; then, if some may not, none of those or one branch alone. */
-  outcomes(): [Overlay, ...Overlay[]] {
-    if (!this.uncertain) return [this.view];
+  outcomes(): Overlay[] {
+    if (!this.uncertain) return [this.allRan];
     const alone = [{ scope: [], end: this.journal.length }, ...this.branches].map(({ scope, end }) =>
       this.journal.slice(0, end).filter((step) => runsIn(scope, step)),
     );
-    return [new Overlay(this.real, this.journal), ...alone.map((steps) => new Overlay(this.real, steps))];
+    return [this.allRan, ...alone.map((steps) => new Overlay(this.real, steps))];
   }
 
   noteCodeRuns(): void {
@@ -169,22 +176,10 @@ export class PredictedDisk {
 
   private record(change: Pick<Step, 'path' | 'entry' | 'mirrors'>): void {
     const step = { ...change, scope: this.scope, cause: this.cause, checkout: this.checkingOut };
+    while (this.viewsBefore.length < this.scope.length) this.viewsBefore.push(this.view.clone());
     this.journal.push(step);
     this.view.apply(step);
-  }
-
-  private whatMayBeThere(): Overlay {
-    const view = new Overlay(this.real);
-    for (const step of this.journal) {
-      const old = view.entry(step.path);
-      const { entry } = step;
-      if (runsIn(this.scope, step) || (entry && !old)) view.apply(step);
-      else if (entry?.type === 'file' && old?.type === 'file' && !sameContent(entry.content, old.content)) {
-        const origins = [...old.origins, ...entry.origins];
-        view.apply({ ...step, entry: { ...entry, origins, content: { from: 'unknown', keeps: old.content } } });
-      } else if (entry && entry.type !== 'directory') view.apply(step);
-    }
-    return view;
+    this.allRan.apply(step);
   }
 
   private refuses(folder: string, mustExist: boolean): boolean {
@@ -198,6 +193,16 @@ export class PredictedDisk {
     const names = this.real.list(directory);
     return names.includes(name) ? name : (names.find((other) => folded(other) === folded(name)) ?? name);
   }
+}
+
+/** Shows all that may be there, whether or not the step runs. */
+function applyInDoubt(view: Overlay, step: Step): void {
+  const old = view.entry(step.path);
+  const { entry } = step;
+  if (entry?.type === 'file' && old?.type === 'file' && !sameContent(entry.content, old.content)) {
+    const origins = [...old.origins, ...entry.origins];
+    view.apply({ ...step, entry: { ...entry, origins, content: { from: 'unknown', keeps: old.content } } });
+  } else if (entry && (!old || entry.type !== 'directory')) view.apply(step);
 }
 
 function runsIn(scope: readonly number[], step: Step): boolean {

@@ -33,11 +33,13 @@ export function abandon(step: Step, tip: string | undefined, where: string, left
       (leftInFiles || work.size > 0) && (await missingOf(step, work, await landedSince(checkout, tip))).length === 0;
     if (isKept) return;
     const amount = unreached.length < MOST_COMMITS ? count(lost.length, 'commit') : `${lost.length} or more commits`;
+    const onlyHere = `that no other branch, tag or remote has (${listed(lost.map(({ id }) => id.slice(0, 7)))})`;
     step.report(`drop ${amount} from ${where}`, {
       target: where,
       loss: {
         of: 'commits',
-        what: `${amount} on ${where} that no other branch, tag or remote has (${listed(lost.map(({ id }) => id.slice(0, 7)))})`,
+        what: `${amount} on ${where} ${onlyHere}`,
+        brief: `work ${onlyHere}`,
       },
       details: lost.map(commitLine),
     });
@@ -55,12 +57,10 @@ export function dropStash(step: Step, stash: Commit, name: string, leftInFiles?:
       ([file, { id }]) => !prediction.context.history.madeByAgent(checkout.files.pathOf(file), id),
     );
     if (lost.length === 0) return;
+    const brief = `the stashed changes to ${listed(lost.map(([file]) => excerpt(file, 80)))}`;
     step.report(`drop ${name}`, {
       target: name,
-      loss: {
-        of: 'stash',
-        what: `the stashed changes to ${listed(lost.map(([file]) => excerpt(file, 80)))} in ${name}`,
-      },
+      loss: { of: 'stash', what: `${brief} in ${name}`, brief },
       details: [commitLine(stash)],
     });
   });

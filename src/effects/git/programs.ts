@@ -59,7 +59,7 @@ async function git(call: Call): Promise<Outcome> {
   watchStagedWork(step);
   watchRejection(step);
   await subcommand.predict(step);
-  return { status: step.isSure && call.prediction.settled ? 'ok' : undefined };
+  return { status: step.isSure && call.prediction.settled ? 'ok' : undefined, proof: step.proof };
 }
 
 async function checkoutFor({ call: { prediction }, name, cwd, lost }: Invocation): Promise<Checkout | undefined> {

@@ -18,13 +18,14 @@ export interface GitStanding {
  * The standing of each file, and of all that is not clean below each folder. One call serves many paths.
  * An ignored folder is one entry, and so is a `.git` folder with commits or stashes that no remote has.
  * A folder itself is listed only where it is ignored, such a `.git`, or in no repository.
+ * The answers are added to `standings`.
  */
 export async function gitStandings(
   prediction: Prediction,
   paths: readonly string[],
+  standings = new Map<string, GitStanding>(),
 ): Promise<Map<string, GitStanding>> {
   const { workspace } = prediction.context;
-  const standings = new Map<string, GitStanding>();
   const asked = new Map<Repository, string[]>();
   for (const file of paths) {
     const repository = await workspace.repository(isFolder(prediction, file) ? file : path.dirname(file));

@@ -10,13 +10,11 @@ import type { Step } from './step';
 export function judgeStaged(step: Step, names: readonly string[]): void {
   const { prediction, checkout } = step;
   const { disk } = prediction;
-  const [now] = disk.outcomes();
   for (const file of names.map((name) => checkout.files.pathOf(name))) {
-    const [change, entry] = [now.stepAt(file), now.entry(file)];
+    const [change, entry] = [disk.allRan.stepAt(file), disk.allRan.entry(file)];
     if (!change || change.checkout || entry?.type !== 'file') continue;
     prediction.later(async () => {
-      if (disk.outcomes()[0].stepAt(file) !== change)
-        await judge(step, file, () => disk.load(entry.content).then(textOf));
+      if (disk.allRan.stepAt(file) !== change) await judge(step, file, () => disk.load(entry.content).then(textOf));
     });
   }
 }

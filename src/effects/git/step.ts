@@ -34,6 +34,8 @@ export class Step {
   readonly store: Store;
   /** Nothing so far suggests that git would fail, or do other than predicted. */
   isSure = true;
+  /** Set where a later step must know whether this one went well. */
+  proof?: symbol;
 
   constructor(
     readonly invocation: Invocation,

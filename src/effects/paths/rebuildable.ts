@@ -14,13 +14,17 @@ const TOOL_FOLDERS = names(`node_modules bower_components .pnpm-store .next .nux
 /** Build output where git ignores them or they lie beside a project's manifest. Elsewhere they may hold source. */
 const OUTPUT_FOLDERS = names('dist _build target coverage .cache .output _site test-results');
 /** Rebuildable only where git ignores them. */
-const IGNORED_FOLDERS = names('build .build out bin obj lib vendor pods deps gen generated __generated__ cache');
+const IGNORED_FOLDERS = names(
+  'build .build out bin obj lib vendor pods deps gen generated __generated__ cache staticfiles',
+);
+/** The same, by the last two names of the path. */
+const IGNORED_PLACES = names('public/assets public/packs public/packs-test public/vite assets/builds');
 const MANIFESTS = `package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle build.gradle.kts Makefile
   CMakeLists.txt mix.exs`.split(/\s+/);
 
 const TOOL_FILES = names(`.ds_store thumbs.db .eslintcache .coverage coverage.out coverage.xml lcov.info
   package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb cargo.lock go.sum poetry.lock uv.lock gemfile.lock`);
-const TOOL_ENDINGS = names('.pyc .pyo .o .class .tsbuildinfo');
+const TOOL_ENDINGS = /\.(py[co]|o|class|tsbuildinfo|snap\.new|pending-snap|rs\.bk)$/;
 const IGNORED_ENDINGS = names('.log .tmp .pid .map .a .so .dylib .dll .exe .wasm .jar .whl .vsix .test .prof .out');
 /** No build makes these, wherever they lie. */
 const DATA_ENDINGS = names('.db .sqlite .sqlite3 .csv .xlsx .docx');
@@ -41,7 +45,7 @@ export function isRebuildable(file: string, state: GitStanding['state'], root: s
   if (TOOL_FILES.has(name)) return true;
   if (state === 'modified') return false;
   // The folders above the workspace say nothing about what is in it.
-  if (isToolOutput(path.relative(root, file)) || TOOL_ENDINGS.has(ending)) return true;
+  if (isToolOutput(path.relative(root, file)) || TOOL_ENDINGS.test(name)) return true;
   if (isSecretPath(file) || DATA_ENDINGS.has(ending)) return false;
   if (state === 'ignored' && IGNORED_ENDINGS.has(ending)) return true;
   if (PROGRAM_MAGIC.has(Buffer.from(disk.read(file)?.subarray(0, 4) ?? []).toString('hex'))) return true;
@@ -56,5 +60,6 @@ function isOutputFolder(folder: string, ignored: boolean, disk: RealDisk): boole
   const has = (...parts: string[]) => disk.entry(path.join(folder, ...parts)) !== undefined;
   if (has('pyvenv.cfg') || has('CACHEDIR.TAG')) return true;
   if (OUTPUT_FOLDERS.has(name)) return ignored || MANIFESTS.some((manifest) => has('..', manifest));
-  return ignored && IGNORED_FOLDERS.has(name);
+  const place = `${folded(path.basename(path.dirname(folder)))}/${name}`;
+  return ignored && (IGNORED_FOLDERS.has(name) || IGNORED_PLACES.has(place));
 }

@@ -7,10 +7,12 @@ import { isWithin } from './spelling';
 import { zoneOf } from './zones';
 
 const LOG_OR_BACKUP = /\.(log|bak|backup|orig|old|out|tmp)\b/;
+/** A time, a process id or a random number. */
+const STAMP = /\$\(date +(-u +)?(["']?\+["']?%[YymdFHTs][%\w:.-]*["']?|-I\w*)\)|\$\$|\$RANDOM\b|\$\{RANDOM\}/g;
 
 /**
  * A path to stand for an unresolved word, where every value would have the same effect:
- * `/tmp/run-$$`, or a new log or backup such as `logs/build-$(date +%s).log`.
+ * `/tmp/run-$$`, a new log or backup such as `logs/build-$ID.log`, or a new name that is only stamped: `exports/$(date +%F)`.
  */
 export function standInFor(word: Data, cwd: string, disk: PredictedDisk, workspace: Workspace): string | undefined {
   const knownStart = /^[^$`]*(?=[$`])/.exec(word.text)?.[0];
@@ -23,6 +25,9 @@ export function standInFor(word: Data, cwd: string, disk: PredictedDisk, workspa
     const mayReachWork = [workspace.root, workspace.home].some((place) => place.startsWith(start));
     return mayReachWork ? undefined : standIn;
   }
-  if (zone !== 'workspace' || isWithin(start, folder + path.sep) || !LOG_OR_BACKUP.test(word.text)) return undefined;
-  return disk.list(folder).some((name) => path.join(folder, name).startsWith(start)) ? undefined : standIn;
+  const isStamped = !/[$`]/.test(word.text.replace(STAMP, ''));
+  const isLog = LOG_OR_BACKUP.test(word.text) && !isWithin(start, folder + path.sep);
+  if (zone !== 'workspace' || !(isStamped || isLog)) return undefined;
+  const mayBeMeant = (file: string) => file.startsWith(start) && (!isStamped || /\d/.test(file.charAt(start.length)));
+  return disk.list(folder).some((name) => mayBeMeant(path.join(folder, name))) ? undefined : standIn;
 }

@@ -1,14 +1,16 @@
 import { joined } from '../data';
+import { empty, overwriteOutputs } from './outputs';
 import { given, type Handler, harmless, programs, withOptions } from './subcommands';
 import { reportTask } from './tasks/task';
 
+const TEST_RUNNERS =
+  'vitest jest mocha ava tap jasmine karma cypress playwright tox nox coverage nose2 behave ' +
+  'rspec phpunit pest ctest bats gotestsum ginkgo cargo-nextest';
+
 /** They run or rewrite the project's code, and reach no further than that code does. */
 const TOOLS = [
-  // Test runners
-  'vitest jest mocha ava tap jasmine karma cypress playwright pytest py.test tox nox coverage nose2 behave',
-  'rspec phpunit pest ctest bats gotestsum ginkgo cargo-nextest',
   // Compilers, bundlers and development servers
-  'tsc tsgo vue-tsc svelte-check svelte-kit vite webpack rollup esbuild tsup swc babel parcel next nuxt nuxi astro remix',
+  'tsc tsgo vue-tsc svelte-check svelte-kit webpack rollup esbuild tsup swc babel parcel next nuxt nuxi astro remix',
   'ng nest react-scripts storybook tailwindcss postcss sass tauri electron typedoc graphql-codegen husky',
   'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc swift zig ninja meson bazel xcodebuild protoc buf',
   'uvicorn gunicorn sphinx-build cython maturin wasm-pack air mockgen sqlc',
@@ -19,6 +21,13 @@ const TOOLS = [
   'shellcheck shfmt hadolint actionlint yamllint tflint sqlfluff',
 ].join(' ');
 
+const BENCHMARK_STEPS = '-p --prepare -s --setup -c --cleanup -C --conclude';
+
+const runsTool: Handler = async (use) => {
+  await overwriteOutputs(use.call);
+  return use.runsCode();
+};
+
 /** Tools whose subcommands include a deployment. */
 const byVerb: Handler = (use) => reportTask(use, use.operands[0]?.text ?? use.call.name);
 
@@ -28,7 +37,19 @@ const installsHooks: Handler = (use) => {
 };
 
 export const DEV_PROGRAMS = programs({
-  [TOOLS]: 'code.run',
+  [TEST_RUNNERS]: 'code.run',
+  [TOOLS]: runsTool,
+  'pytest py.test': withOptions('--basetemp', async (use) => {
+    await empty(use.call, use.value('--basetemp'));
+    return use.runsCode();
+  }),
+  vite: withOptions('--outDir', async (use) => {
+    const folder = use.value('--outDir');
+    // Unless told to, it leaves a folder outside the project alone.
+    const empties = use.has('--emptyOutDir') ? use.enabled('--emptyOutDir') : !/^(\/|\.\.)/.test(folder?.text ?? '');
+    if (empties && use.operands[0]?.text === 'build') await empty(use.call, folder);
+    return use.runsCode();
+  }),
   'mkdocs docusaurus hugo jekyll expo gulp grunt invoke mix': byVerb,
   'c8 nyc': withOptions(
     { valued: '-r --reporter -n --include -x --exclude -o --lines --src', stopAtOperand: true },
@@ -41,6 +62,14 @@ export const DEV_PROGRAMS = programs({
     const code = use.value('-x --exec');
     return code ? use.call.script(joined([code, ...use.operands], ' ')) : use.runsCode();
   }),
+  hyperfine: withOptions(
+    `${BENCHMARK_STEPS} -w --warmup -r --runs -m --min-runs -M --max-runs -n --command-name -S --shell -u --time-unit --export-json --export-csv --export-markdown`,
+    async (use) => {
+      use.runsCode();
+      for (const code of [...use.values(BENCHMARK_STEPS), ...use.operands]) await use.call.script(code);
+      return {};
+    },
+  ),
   // `cmake -E rm` is rm.
   cmake: (use) => (use.args[0]?.text === '-E' ? use.call.run(use.args.slice(1)) : use.runsCode()),
   nx: withOptions('-t --target --targets -p --projects', (use) => {

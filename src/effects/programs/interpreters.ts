@@ -73,6 +73,7 @@ export const INTERPRETER_PROGRAMS: ProgramTable = {
   vim: editor,
   nvim: editor,
   ex: editor,
+  ed: editor,
   python,
   pypy: python,
   py: (call) => python({ ...call, args: call.args.filter(({ text }, index) => index > 0 || !/^-\d/.test(text)) }),

@@ -6,6 +6,8 @@ export interface Outcome {
   status?: 'ok' | 'failed';
   /** Left out, it is unknown text with the origins of the command's input and of the files that it read. */
   stdout?: Data;
+  /** Later commands find it in `succeeded` where they run only if this one went well, as after `&&`. */
+  proof?: symbol;
 }
 
 /** Left out, each is inherited from the calling command. */
@@ -34,6 +36,8 @@ export interface Call {
   cwd: string;
   /** The exported variables that the command line itself sets. */
   env: ReadonlyMap<string, Data>;
+  /** The proofs of the earlier commands that went well if this one runs at all. */
+  succeeded: readonly symbol[];
   prediction: Prediction;
   /** Follows another program that this one starts. */
   run(words: readonly Data[], launch?: Launch): Promise<Outcome>;

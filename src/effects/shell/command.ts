@@ -88,10 +88,11 @@ async function runWords(bash: Bash, words: readonly Data[]): Promise<Flow> {
   if (!name) return bash.end('ok');
   const builtin = name.known ? BUILTINS.get(name.text) : undefined;
   if (builtin) return builtin(bash, args, (inner) => runWords(bash, inner));
-  const { status, stdout } = await launch(bash.walk, words, bash.process());
+  const { status, stdout, proof } = await launch(bash.walk, words, bash.process());
   await bash.print(stdout);
   await bash.print(unresolved(''), 2);
-  return bash.end(status);
+  const { ok, failed } = bash.end(status);
+  return { ok: ok && proof ? { ...ok, succeeded: [...ok.succeeded, proof] } : ok, failed };
 }
 
 async function callFunction(bash: Bash, { body }: FunctionNode, args: readonly Data[]): Promise<Flow> {

@@ -41,6 +41,7 @@ export async function launch(
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);
   return {
     status: certain ? result.status : undefined,
+    proof: result.proof,
     stdout: process.lost ? unresolved('', stdout.origins) : stdout,
   };
 }
@@ -76,6 +77,7 @@ function callOf(
     unseenInput: unseen,
     cwd: process.cwd,
     env: process.env,
+    succeeded: process.succeeded,
     prediction,
     run(words, how) {
       const texts = words.map((word) => word.text);

@@ -7,7 +7,7 @@ import { calculate, expandWords } from './words';
 
 /** Beyond this, the remaining rounds are followed as one, with what differs between them unresolved. */
 const MOST_ROUNDS = 500;
-const MOST_UNCERTAIN_ROUNDS = 60;
+const MOST_UNCERTAIN_ROUNDS = 250;
 
 interface Loop {
   /** Succeeds where there is another round. With `any`, it must allow for every round that is left. */

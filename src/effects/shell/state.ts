@@ -25,6 +25,8 @@ export interface State {
   aliases: ReadonlyMap<string, Data>;
   /** The options of `set` and `shopt` that are on, or that may be. */
   options: ReadonlyMap<string, 'on' | 'maybe'>;
+  /** The proofs of the commands that went well on every way here. */
+  succeeded: readonly symbol[];
 }
 
 /** The state in which a command may succeed, and that in which it may fail. With neither, it does not come back. */
@@ -81,13 +83,22 @@ export function initialState(cwd: string, env: ReadonlyMap<string, Data>, args: 
   const variables = new Map<string, Variable>();
   for (const [name, value] of env) variables.set(name, { values: [value], exported: true });
   variables.set('@', { values: args }).set('IFS', { values: [literal(' \t\n')] });
-  return { folders: [cwd], lost: false, variables, functions: new Map(), aliases: new Map(), options: new Map() };
+  return {
+    folders: [cwd],
+    lost: false,
+    variables,
+    functions: new Map(),
+    aliases: new Map(),
+    options: new Map(),
+    succeeded: [],
+  };
 }
 
 function mergeTwo(first: State, second: State): State {
   if (first === second) return first;
   const added = second.folders.filter((folder) => !first.folders.includes(folder));
   const tooMany = first.folders.length + added.length > MOST_FOLDERS;
+  const shared = first.succeeded.filter((proof) => second.succeeded.includes(proof));
   const merged: State = {
     folders: added.length === 0 || tooMany ? first.folders : [...first.folders, ...added],
     lost: first.lost || second.lost || tooMany,
@@ -99,6 +110,7 @@ function mergeTwo(first: State, second: State): State {
       one?.known === false ? one : unresolved(name),
     ),
     options: mergeMaps(first.options, second.options, () => 'maybe'),
+    succeeded: shared.length === first.succeeded.length ? first.succeeded : shared,
   };
   return Object.values(merged).every((part, index) => part === Object.values(first)[index]) ? first : merged;
 }

@@ -2,6 +2,7 @@ import { excerpt } from '../../model/text';
 import { type Data, originsOf } from '../data';
 import { isSecretPath } from '../paths/secrets';
 import { isLoopback, shownUrl } from '../programs/network/request';
+import { overwriteOutputs } from '../programs/outputs';
 import type { Call, Outcome } from '../programs/program';
 import { programNamed } from '../programs/registry';
 
@@ -45,6 +46,8 @@ export async function runUnfamiliar(call: Call, file?: string): Promise<Outcome>
     ...(verb && { verb }),
     ...(concern && { concern }),
   });
+
+  await overwriteOutputs(call, own);
 
   const [first, ...rest] = start < 0 ? [] : args.slice(start);
   if (first) await prediction.maybe(() => (first.text.includes(' ') ? call.script(first) : call.run([first, ...rest])));

@@ -10,6 +10,7 @@ export interface Process {
   /** The real folder is not known, and `cwd` is only the last one that was. */
   lost: boolean;
   env: ReadonlyMap<string, Data>;
+  succeeded: readonly symbol[];
   stdin: Stream;
   stderr: Stream;
 }
@@ -42,7 +43,7 @@ export class Walk {
     return this.prediction.settled;
   }
 
-  /** One command. Once some changes are conditional, each further one makes the predicted disk go over them all. */
+  /** One command. Once some changes are conditional, each further one adds a state that must be judged. */
   command(): void {
     const { disk } = this.prediction;
     this.step(1 + (disk.uncertain ? disk.touched().length / 10 : 0));

@@ -99,7 +99,7 @@ test.each([
   ['echo a > build-$(date +%s).log', false],
   ['cp a.txt a.txt.bak.$(date +%s)', false],
   ['echo a > $(date +%s)', true],
-  ['echo a > a$(date +%s).log', true],
+  ['echo a > a$ID.log', true],
   ['rm -r docs/$(date +%s)', true],
 ])('the unresolved path in %s needs a person: %s', async (command, asks) => {
   expect((await analysis(command)).effects.some(({ kind }) => kind === 'unknown')).toBe(asks);

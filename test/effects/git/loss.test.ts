@@ -250,12 +250,26 @@ describe('with converted line endings', () =>
     git checkout . => loses:edits`,
   ));
 
+describe('a worktree that goes as a whole', () =>
+  judges(
+    machine,
+    { files: { ...files, 'AGENTS.md': 'Run the tests.\n' }, setup: 'git worktree add -q local/side' },
+    `rm -rf local/side
+    rm local/side/AGENTS.md => config.change`,
+  ));
+
 test('a commit that a hook may reject saves nothing, unless what follows waits for it', async () => {
   const setup = 'mkdir .git/hooks; echo "exit 1" > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit';
   const root = machine.repository({ files, dirty: { 'src/cart.js': 'mine\n' }, setup });
   const asks = async (command) => (await analyzeIn(machine, root, command)).effects.some(({ concern }) => concern);
   expect(await asks('git commit -am wip; git reset --hard')).toBe(true);
   expect(await asks('git commit -am wip; git checkout -- .')).toBe(true);
+  expect(await asks('git commit -am wip; git checkout src/cart.js')).toBe(true);
+  expect(await asks('git commit -am wip 2>&1 | tail -5 && git reset --hard')).toBe(true);
+  expect(await asks('git commit -am wip; npm test && git reset --hard')).toBe(true);
+  expect(await asks('git commit -am wip || git reset --hard')).toBe(true);
   expect(await asks('git commit -am wip && git reset --hard')).toBe(false);
+  expect(await asks('git commit -am wip || exit 1; sh -c "git reset --hard"')).toBe(false);
+  expect(await asks('set -e; git commit -am wip; git reset --hard')).toBe(false);
   expect(await asks('git commit -am wip; git checkout -b next')).toBe(false);
 });

@@ -2,6 +2,7 @@ import type { Field } from '../../../model/field';
 import type { Tree } from '../../../model/repository';
 import { count, excerpt } from '../../../model/text';
 import { type Data, originsOf, unresolved } from '../../data';
+import { holdsPeoplesWork } from '../../disk/loss';
 import { plainIndex } from '../moves';
 import { carriedBy, fileLines } from '../outgoing';
 import { Pathspec } from '../pathspec';
@@ -34,6 +35,13 @@ async function commit(step: Step): Promise<void> {
   const message = await messageOf(step);
   const where = branch === undefined ? 'a detached HEAD' : excerpt(branch);
   const files = changes.length > 0 ? count(changes.length, 'file') : 'what is staged';
+  const sources = changes.map(({ path, entry }) => {
+    const content = entry && store.contents.get(entry.id);
+    return content?.from === 'disk' ? content.path : checkout.files.pathOf(path);
+  });
+  const adopts =
+    (amends && head && !store.planned.has(head) && !step.prediction.context.history.committedByAgent(head)) ||
+    (await holdsPeoplesWork(sources, step.prediction));
   step.report(amends ? `amend the last commit on ${where}` : `commit ${files} to ${where}`, {
     kind: 'git.commit',
     verb: amends ? 'amend' : 'commit',
@@ -41,6 +49,7 @@ async function commit(step: Step): Promise<void> {
     fields: messageFields(message),
     carries: [...(await carriedBy(step, changes)), ...originsOf(message)],
     details: fileLines(changes),
+    ...(adopts && { adopts: true }),
   });
 
   if (!message?.known ? !(amends && options.has('--no-edit')) : !message.text.trim())

@@ -99,7 +99,7 @@ const byColons: Handler = async (use) => {
   if (tasks.length > 0 && (isTest || use.has('--pretend'))) return use.runsCode();
   const first = use.operands[0]?.text ?? use.call.name;
   if (/^(runner|r|console|c|tinker)$/.test(first)) return runsInConsole(use);
-  if (tasks.length === 0) return reportTask(use, first);
+  if (tasks.length === 0 || /^(g|generate)$/.test(first)) return reportTask(use, first);
   for (const task of tasks) await apply(JOINED.find(([pattern]) => pattern.test(task))?.[1] ?? migrates, use);
   return {};
 };

@@ -3,6 +3,7 @@ import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../..
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
+import { jq } from './jq';
 import { inputsOf, joined, optionsOf, type Syntax, statusOf, writeTo } from './syntax';
 
 /** A program that reads the files that it is given, or its input, and prints something. */
@@ -74,7 +75,6 @@ const READERS: Record<string, Reader> = {
   },
   diff3: { runs: '--diff-program' },
   sdiff: { writes: '-o --output', runs: '--diff-program' },
-  jq: { leading: 1, valued: '--indent -L', reads: '-f --from-file', insteadOfLeading: '-f --from-file' },
   yq: { leading: 1, valued: '-o -p -I --output-format --input-format', inPlace: '-i --inplace --in-place' },
   xmllint: { valued: '--xpath --schema', writes: '-o --output' },
   sd: { leading: 2, valued: '-f --flags -n --max-replacements', inPlace: '' },
@@ -129,25 +129,9 @@ const split: Program = async (call) => {
   return {};
 };
 
-/** `--arg NAME VALUE` and its like take two words. */
-const jq: Program = async (call) => {
-  const args: Data[] = [];
-  const extra: Data[] = [];
-  for (const rest = [...call.args]; rest.length > 0; ) {
-    const name = rest[0]?.text ?? '';
-    if (/^--(slurpfile|rawfile)$/.test(name)) extra.push(...(await inputsOf(call, rest.splice(0, 3).slice(2))));
-    else if (/^--arg(json)?$/.test(name)) extra.push(...rest.splice(0, 3));
-    else args.push(...rest.splice(0, 1));
-  }
-  const { stdout } = await reader(READERS.jq ?? {})({ ...call, args });
-  const environment = args.some((word) => /^(\$ENV|env)$/.test(word.text.trim()));
-  const secrets = environment ? [{ kind: 'command', name: 'the environment', secret: true } as const] : [];
-  return { stdout: unresolved('', [...originsOf(stdout, ...extra), ...secrets]) };
-};
-
 export const READER_PROGRAMS: ProgramTable = {
   ...Object.fromEntries(Object.entries(READERS).map(([name, spec]) => [name, reader(spec)])),
-  jq,
+  jq: jq(reader({ leading: 1, valued: '--indent -L', reads: '-f --from-file', insteadOfLeading: '-f --from-file' })),
   split,
   csplit: split,
 };

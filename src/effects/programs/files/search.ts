@@ -2,11 +2,13 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Origin } from '../../../model/origin';
 import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
+import type { Content } from '../../disk/entry';
 import { isToolOutput } from '../../paths/rebuildable';
 import { isSecretPath } from '../../paths/secrets';
 import { ENVIRONMENT_LISTING, isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
+import { fd } from './fd';
 import { expanded, linesIn, onDemand } from './filters';
 import { escaped, posixRegex } from './posix-regex';
 import { optionsOf } from './syntax';
@@ -15,6 +17,7 @@ const PATTERN = '-e --regexp';
 const CONTEXT = '-A -B -C -m --after-context --before-context --context --max-count';
 /** Longer lines are minified code, on which a pattern can take very long. */
 const LONGEST_LINE = 300;
+const LARGEST_FILTERED = 1_000_000;
 const ONLY_NAMES = '-l --files-with-matches';
 const NO_LINES = `${ONLY_NAMES} --files-without-match -c --count -q --quiet --silent --files`;
 
@@ -68,7 +71,8 @@ function searcher(spec: Searcher): Program {
         ? matchingLines(call, options, matches)
         : matchingFiles(call, options, places, matches, spec);
     };
-    return { stdout: onDemand(output, origins) };
+    const saved = () => filteredFile(call, options, places, () => matcher(call, options, patterns, spec));
+    return { stdout: { ...onDemand(output, origins), saved } };
   };
 }
 
@@ -129,6 +133,22 @@ async function matchingLines(call: Call, options: Options, matches: (line: strin
   return text && linesIn(text).filter(matches).join('');
 }
 
+/** What is left of a file, for `grep -v x a > b && mv b a`, which is an edit of it. */
+async function filteredFile(
+  { prediction: { disk }, cwd, args }: Call,
+  options: Options,
+  [place, other]: readonly Data[],
+  matching: () => ((line: string) => boolean) | undefined,
+): Promise<Content | undefined> {
+  const entry = place && !other ? disk.entry(disk.resolve(cwd, place.text)) : undefined;
+  const isPlain = args.every((word) => word.known) && options.others(`${PATTERN} -E -F -i -v`).length === 0;
+  if (entry?.type !== 'file' || !isPlain) return undefined;
+  const [bytes, matches] = [await disk.load(entry.content), matching()];
+  const lines = bytes && bytes.length <= LARGEST_FILTERED && linesIn(Buffer.from(bytes).toString());
+  if (!matches || !lines || lines.some((line) => line.length > LONGEST_LINE)) return undefined;
+  return { from: 'bytes', bytes: Buffer.from(lines.filter(matches).join('')), keeps: entry.content };
+}
+
 /** The files that `grep -l` would list, for `xargs sed -i` and its like. */
 async function matchingFiles(
   call: Call,
@@ -161,18 +181,6 @@ async function matchingFiles(
   }
   return found.map((file) => file + (options.has('-Z -0 --null') ? '\0' : '\n')).join('');
 }
-
-/** `fd` only lists, unless it is told to run something. */
-const fd: Program = async (call) => {
-  const at = call.args.findIndex((word) => /^(-[xX]|--exec(-batch)?)$/.test(word.text));
-  if (at < 0) return { stdout: unresolved('', originsOf(...call.args)) };
-  const found = unresolved('$(fd)');
-  const words = call.args.slice(at + 1).filter((word) => word.text !== ';');
-  const command = words.map((word) => (/\{[/.]*\}/.test(word.text) ? found : word));
-  return call.prediction.maybe(async () => ({
-    stdout: (await call.run(command.includes(found) ? command : [...command, found])).stdout,
-  }));
-};
 
 export const SEARCH_PROGRAMS: ProgramTable = {
   grep: searcher(GREP),

@@ -2,6 +2,7 @@ import { literal } from '../../data';
 import { declaredIn } from '../../files/declared';
 import { type Dependency, fromUrl } from '../../files/dependency';
 import type { Invocation } from '../invocation';
+import { empty } from '../outputs';
 import { apply, given, type Handler, harmless, programs, type Table, withOptions } from '../subcommands';
 import { reportTask } from '../tasks/task';
 import {
@@ -34,6 +35,10 @@ const CARGO: Table = {
     for (const code of use.values('-s --shell')) await use.call.script(code);
     for (const words of use.values('-x --exec')) await use.call.script({ ...words, text: `cargo ${words.text}` });
     return use.call.run(use.operands);
+  }),
+  clean: withOptions(`${CARGO_VALUED} --target-dir`, async (use) => {
+    await empty(use.call, use.value('--target-dir'));
+    return use.runsCode();
   }),
   sqlx: (use) => use.call.run([literal('sqlx'), ...use.args]),
   // Building, testing and any subcommand that is installed already.

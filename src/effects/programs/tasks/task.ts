@@ -14,7 +14,7 @@ const TELLING_NAMES: readonly { name: RegExp; kind: EffectKind; loses?: string }
   { name: /^(reset|drop|wipe|nuke) (db|database)\b/, kind: 'db.write', loses: 'the rows in the database' },
   { name: /^(destroy|teardown)\b/, kind: 'infra.change', loses: 'whatever it tears down' },
   { name: /^(deploy|rollback)\b| deploy$/, kind: 'infra.change' },
-  { name: /^publish\b| publish$/, kind: 'package.publish' },
+  { name: /^publish\b| publish$|^release (perform|prepare)$/, kind: 'package.publish' },
 ];
 const ONLY_LOOKS = /\b(dry|check|test|lint|build|plan|status|validate|verify|local|help)/;
 

@@ -62,6 +62,7 @@ describe('migration tools', () =>
     alembic upgrade head => db.write
     alembic downgrade base => db.write +loss
     rails db:migrate:status =>
+    rails generate migration AddTax =>
     rails db:drop db:create => db.write +loss; db.write
     RAILS_ENV=test rails db:reset =>
     django-admin flush --noinput => db.write +loss

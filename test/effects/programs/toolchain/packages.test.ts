@@ -144,6 +144,8 @@ describe('Rust, Go and others', () =>
     composer require acme/money:^2 => package.install acme/money
     dotnet add package Acme.Money => package.install Acme.Money
     mvn clean verify =>
+    mvn release:perform => package.publish
+    mvn release:clean =>
     mvn deploy => infra.change
   `));
 
