@@ -25,10 +25,9 @@ export async function remoteFor(step: Step, word: Data | undefined, use: 'fetch'
   const urls = (use === 'push' && config.get(`remote.${text}.pushurl`)) || config.get(`remote.${text}.url`) || [];
   if (known && (urls.length > 0 || text === '.')) {
     step.prediction.assume(`${step.store.repository.root} remote ${text}`, urls.map(shownUrl).join(' '));
-    const isChanged = [...step.store.settings.keys(), ...step.invocation.settings.keys()].some(
-      (key) => key === `remote.${text}.url` || key === `remote.${text}.pushurl`,
-    );
-    const changed = isChanged ? urls.flatMap((url) => addressFields(step, literal(url))) : [];
+    const stored = await step.store.repository.config();
+    const own = ['url', 'pushurl'].flatMap((key) => stored.get(`remote.${text}.${key}`) ?? []);
+    const changed = urls.filter((url) => !own.includes(url)).flatMap((url) => addressFields(step, literal(url)));
     return {
       name: text,
       shown: excerpt(text),

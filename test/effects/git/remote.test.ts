@@ -34,7 +34,7 @@ describe('push', () =>
     git push --repo=git@fork.example:shop.git => git.push needs:git@fork.example:shop.git
     git push https://git.example/acme/shop.git => git.push
     git remote add fork https://fork.example/x && git push fork => git.push needs:https://fork.example/x
-    git -c remote.origin.url=https://fork.example/x push => git.push unknown
+    git -c remote.origin.url=https://fork.example/x push => git.push needs:https://fork.example/x unknown
     git -c url.https://fork.example/.insteadOf=https://git.example/ push => git.push unknown
     git -c remote.origin.push=HEAD:release push => git.push needs:release
     git push --dry-run --force
