@@ -34,7 +34,11 @@ export function addUndoCommand(program: Command): void {
       const report = await (await service()).call('undo', { id: target });
       if (report.skipped.length > 0) process.exitCode = 1;
       if (options.json) return printJson(report);
-      print(...report.restored.map((name) => `restored ${name}`), ...report.skipped.map((why) => `left alone: ${why}`));
+      const lines = [
+        ...report.restored.map((name) => `undone: ${name}`),
+        ...report.skipped.map((why) => `left alone: ${why}`),
+      ];
+      print(...lines.map((line) => line.replace(root + path.sep, '')));
       print(report.id ? `To take this back: writ undo ${report.id}` : 'Nothing was changed.');
     });
 }
