@@ -14,6 +14,9 @@ const OPAQUE =
 /** The modules in which a member that is picked at run time could be anything. */
 const POWERFUL = /^(os|shutil|subprocess|builtins|__builtins__|sys\.modules|globals\(\)|\w+\.__dict__)\.\*$/;
 
+/** Enough for a few numbered files. A longer loop is followed once, for any number. */
+const LONGEST_RANGE = 10;
+
 const home = ({ call }: Script) => call.prediction.context.workspace.home;
 const asPath = (value: Value): Value => ({ data: value.data, name: 'Path' });
 const spawns: Rule = (use) => rules.spawn(use, use.args[0] ?? use.options.get('args'));
@@ -142,6 +145,13 @@ const RULES = table<Rule>({
   'Path.rglob': ({ script, self = derived(), args }) =>
     rules.listFiles(script, self, concatenated([text('**/'), ...args]), self),
   'sorted list tuple': ({ args: [items], options }) => (options.size === 0 && items?.items ? items : undefined),
+  range: ({ args }) => {
+    const [start = 0, end = 0] = [...(args.length === 1 ? [text('0')] : []), ...args].map(({ data }) =>
+      Number(data.text),
+    );
+    const isShort = args.length <= 2 && end - start <= LONGEST_RANGE;
+    return isShort ? list(Array.from({ length: end - start }, (_, index) => text(String(start + index)))) : undefined;
+  },
   '.replace': editsText((subject, from, to, count) => {
     if (count === undefined) return subject.replaceAll(from ?? '', () => to ?? '');
     return count === '1' ? subject.replace(from ?? '', () => to ?? '') : undefined;

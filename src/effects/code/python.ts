@@ -3,8 +3,8 @@ import { literal } from '../data';
 import * as forms from './forms';
 import { childrenOf } from './grammars';
 import { pythonConstant, pythonRule } from './python-library';
-import { type Dialect, type Form, type Script, table } from './script';
-import { concatenated, derived, type Value } from './value';
+import { type Dialect, type Form, table } from './script';
+import { concatenated, derived, list, type Value } from './value';
 
 /** `from os import *` brings in the names that have rules. */
 const STARRED =
@@ -27,10 +27,10 @@ const string: Form = async (script, node) => {
 const call: Form = async (script, node) => {
   const target = node.childForFieldName('function');
   const callee = await script.evaluate(target);
-  const list = node.childForFieldName('arguments');
+  const given = node.childForFieldName('arguments');
   const args: Value[] = [];
   const options = new Map<string, Value>();
-  for (const part of list?.type === 'argument_list' ? childrenOf(list) : list ? [list] : [])
+  for (const part of given?.type === 'argument_list' ? childrenOf(given) : given ? [given] : [])
     if (part.type === 'keyword_argument')
       options.set(part.childForFieldName('name')?.text ?? '', await script.field(part, 'value'));
     else args.push(await script.evaluate(part));
@@ -53,21 +53,27 @@ const imports: Form = (script, node) => {
   return undefined;
 };
 
-async function comprehend(
-  script: Script,
-  [clause, ...rest]: readonly Node[],
-  body: () => Promise<unknown>,
-): Promise<unknown> {
-  if (!clause) return body();
-  if (clause.type !== 'for_in_clause') {
-    await script.evaluate(clause);
-    return comprehend(script, rest, body);
+/** A list of its items, where every loop and test in it is known. */
+const comprehension: Form = async (script, node) => {
+  const values: Value[] = [];
+  let isKnown = node.type !== 'dictionary_comprehension';
+  async function follow([clause, ...rest]: readonly Node[]): Promise<unknown> {
+    if (!clause) return values.push(await script.field(node, 'body'));
+    if (clause.type !== 'for_in_clause') {
+      const { truth } = await script.evaluate(childrenOf(clause)[0]);
+      isKnown &&= truth !== undefined;
+      return truth === false || follow(rest);
+    }
+    const over = await script.field(clause, 'right');
+    return script.loop(over, async (item) => {
+      isKnown &&= over.items?.includes(item) === true;
+      await script.bind(clause.childForFieldName('left'), item);
+      await follow(rest);
+    });
   }
-  return script.loop(await script.field(clause, 'right'), async (item) => {
-    await script.bind(clause.childForFieldName('left'), item);
-    await comprehend(script, rest, body);
-  });
-}
+  await follow(childrenOf(node).slice(1));
+  return isKnown ? list(values) : derived(...values);
+};
 
 export const PYTHON: Dialect = {
   grammar: 'python',
@@ -104,10 +110,10 @@ export const PYTHON: Dialect = {
     comparison_operator: async (script, node) => void (await script.evaluateAll(childrenOf(node))),
     for_statement: forms.iterates,
     while_statement: forms.repeats,
-    'list_comprehension set_comprehension dictionary_comprehension generator_expression': async (script, node) => {
-      const values: Value[] = [];
-      await comprehend(script, childrenOf(node).slice(1), async () => values.push(await script.field(node, 'body')));
-      return derived(...values);
+    'list_comprehension set_comprehension dictionary_comprehension generator_expression': comprehension,
+    async not_operator(script, node) {
+      const value = await script.field(node, 'argument');
+      return { ...derived(value), truth: value.truth === undefined ? undefined : !value.truth };
     },
     'function_definition lambda': forms.defines,
     return_statement: forms.returns,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { excerpt } from '../../model/text';
 import { predictCode } from '../code/code';
-import { type Data, joined, literal } from '../data';
+import { type Data, joined, literal, unresolved } from '../data';
 import { Options } from './options';
 import type { Call, Outcome, ProgramTable } from './program';
 import { codeIn, refuseUnseenInput } from './shells';
@@ -132,10 +132,14 @@ async function python(call: Call): Promise<Outcome> {
     );
   if (/^(pdb|cProfile|profile|trace)$/.test(module.text))
     return python({ ...call, args: new Options(args, { valued: '-o -s', stopAtOperand: true }).operands });
-  if (module.text === 'json.tool')
-    return call
-      .run([literal('cat'), ...new Options(args, { valued: '--indent' }).operands.slice(0, 1)])
-      .then(() => ({}));
+  if (module.text === 'json.tool') {
+    const [input, output] = new Options(args, { valued: '--indent' }).operands;
+    await call.run([literal('cat'), ...(input ? [input] : [])]);
+    const file = output && call.prediction.locate(call.cwd, output, 'write');
+    if (file && output.text === input?.text) call.prediction.edit(file);
+    else if (file) await call.prediction.write(file, unresolved(''));
+    return {};
+  }
   const tool = MODULE_PROGRAMS.get(module.text) ?? module.text;
   if (!module.known || Object.hasOwn(TOOLCHAIN_PROGRAMS, tool)) return call.run([{ ...module, text: tool }, ...args]);
   return runsCode(call, `the Python module ${module.text}`);

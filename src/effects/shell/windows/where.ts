@@ -3,11 +3,15 @@ import picomatch from 'picomatch';
 import { listed, type Use } from './parameters';
 import type { Objects } from './powershell';
 
-const BLOCK = /^\{?\s*\$_\.(\w+)\s+(-\w+)\s+(?:@?\()?((?:['"][\w.*?-]+['"][\s,]*)+)\)?\s*\}?$/;
+const BLOCK = /^\s*\$_\.(\w+)\s+(-\w+)\s+(?:@?\()?((?:['"][\w.*?-]+['"][\s,]*)+)\)?\s*$/;
 
-/** The files that `Where-Object` lets through, where it only compares their name or extension with plain strings. */
+/**
+ * The files that `Where-Object` lets through, where it only compares their name or extension with plain strings.
+ * After `Test-Path` all are kept: a file that is missing comes to no harm.
+ */
 export async function filesWhere({ shell, args, input = [] }: Use): Promise<Objects | undefined> {
   const block = args.length === 1 ? args[0]?.block : undefined;
+  if (/^\s*Test-Path\s+\$_\s*$/i.test(shell.textOf(block))) return input;
   const objects = args.flatMap((argument) => argument.objects);
   const words = block
     ? BLOCK.exec(shell.textOf(block))
