@@ -38,7 +38,11 @@ export interface Dialect {
   /** Brings the host's own names for the common fields into the common form. */
   normalize?(raw: Record<string, unknown>): Record<string, unknown>;
   /** What a call means, and where it runs if not in the payload's `cwd`. */
-  interpret(tool: string, payload: Payload, around: Surroundings): Pick<Action, 'operation'> & { cwd?: string };
+  interpret(
+    tool: string,
+    payload: Payload,
+    around: Surroundings,
+  ): Pick<Action, 'operation' | 'within'> & { cwd?: string };
   result(action: Action, payload: Payload): CallResult;
   prompt?(text: string): PromptParts;
   untypedTurn?(payload: Payload): string | undefined;

@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import * as z from 'zod';
 import type { Decision } from '../model/decision';
 import type { Delta, FileChange } from '../model/delta';
-import { remember } from './recent';
+import { remember } from '../model/recent';
 
 const Blob = z.string().nullable();
 

@@ -1,8 +1,8 @@
 import type { Principal } from '../model/action';
 import type { BlobStore } from '../model/blobs';
 import { blobId } from '../model/digest';
+import { remember } from '../model/recent';
 import { Overview, type SessionFacts } from './overview';
-import { remember } from './recent';
 import type { Entry, LedgerRecord } from './records';
 import { SessionHistory } from './session';
 

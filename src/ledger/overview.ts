@@ -4,9 +4,9 @@ import { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
 import { FileLabel, IntroducedValue } from '../model/evidence';
 import type { FieldType } from '../model/field';
+import { remember } from '../model/recent';
 import { excerpt } from '../model/text';
 import { Authorship, SavedAuthorship } from './authorship';
-import { remember } from './recent';
 import { changesNothing, type Entry, type RecordOf } from './records';
 
 const MOST_SESSIONS = 5000;

@@ -47,6 +47,8 @@ export interface Action {
   principal: Principal;
   /** The host's own id of the call, where it has one. */
   call?: string;
+  /** The call that this one is made from. */
+  within?: string;
   cwd: string;
   /** The tool and its input as the host sent them. */
   tool: string;

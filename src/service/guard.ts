@@ -6,6 +6,7 @@ import type { CallResult, HostEvent } from '../model/event';
 import type { Reason, Ruling } from '../model/verdict';
 import { assess, callKeyOf } from './assess';
 import { enforce, recordDecision, recordRefusal } from './decisions';
+import { handOver } from './handover';
 import { disownTurn, recordPrompt, recordReplies } from './prompts';
 import { asProposed, rewriteOf } from './rewrites';
 import { Session } from './session';
@@ -73,7 +74,8 @@ export class Guard {
     return session.inTurn(async () => {
       live.lastReport = undefined;
       if (untypedTurn) await disownTurn(untypedTurn, session);
-      const assessment = await assess(action, session);
+      let assessment = await assess(action, session);
+      if (handOver(assessment, session)) assessment = await assess(action, session);
       const { ruling, manifest, scope } = assessment;
       const answersPrompts = scope.policy.answerPrompts;
       const lease = session.history.leases.redelivered(callKeyOf(action), manifest);

@@ -1,8 +1,8 @@
 import { Activity, type CallRecord } from '../ledger/activity';
 import type { Ledger } from '../ledger/ledger';
-import { remember } from '../ledger/recent';
 import { readLedger } from '../ledger/segments';
 import type { Evidence } from '../model/evidence';
+import { remember } from '../model/recent';
 import type { UndoReport } from '../protocol/editor';
 import type { Snapshots } from '../workspace/snapshots';
 import { newId } from './session';

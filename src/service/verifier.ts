@@ -4,6 +4,7 @@ import { protectedFiles } from '../effects/guard/protected-files';
 import { zoneOf } from '../effects/paths/zones';
 import type { Decision, Verification } from '../model/decision';
 import type { CallOutcome } from '../model/event';
+import { remember } from '../model/recent';
 import type { Verdict } from '../model/verdict';
 import type { Snapshot } from '../workspace/snapshots';
 import type { Assessment } from './assess';
@@ -59,8 +60,7 @@ export class Verifier {
     const running = this.session.history.leases.running().flatMap(({ id }) => this.watched.get(id) ?? []);
     for (const other of running) for (const { path } of decision.delta.files) other.shared.add(path);
     const shared = new Set(running.flatMap((other) => other.decision.delta.files.map(({ path }) => path)));
-    this.watched.set(decision.id, { decision, snapshot, shared });
-    for (const id of [...this.watched.keys()].slice(0, -MOST_KEPT)) this.watched.delete(id);
+    remember(this.watched, decision.id, { decision, snapshot, shared }, MOST_KEPT);
   }
 
   /** Records what the call really did, and returns its escapes. `landing`: its edit may still be on the way. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { HOSTS } from '../../src/hosts/hosts';
 import { put } from '../support/machine';
 import { openService, openSession } from '../support/session';
 import { addDependency, openScene, touch } from './scene';
@@ -23,6 +24,25 @@ test('an approval lets exactly that change through, once', async () => {
   await answer('reject');
   expect((await again).verdict).toBe('deny');
   expect(waiting()).toEqual([]);
+});
+
+test('Codex proposes a patch in a command twice, and one approval covers both, but no other patch', async () => {
+  const { root, service, answer, waiting } = await openScene();
+  const patchOf = (name) =>
+    `*** Begin Patch\n*** Update File: package.json\n@@\n+    "${name}": "1",\n     "express": "^5.0.0"\n*** End Patch`;
+  const propose = (tool_name, command, tool_use_id, parent_tool_use_id?) => {
+    const call = { tool_name, tool_input: { command }, tool_use_id, parent_tool_use_id };
+    const payload = JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 'codex', cwd: root, ...call });
+    return service.hooks.reply(HOSTS.codex.read(payload), new AbortController().signal);
+  };
+  const answered = async (reply, choice) => (await Promise.all([reply, answer(choice)]))[0].type;
+
+  const command = `apply_patch <<'EOF'\n${patchOf('one')}\nEOF`;
+  expect(await answered(propose('Bash', command, 'outer'), 'once')).toBe('allow');
+  expect(await answered(propose('apply_patch', patchOf('two'), 'other', 'outer'), 'reject')).toBe('deny');
+  expect((await propose('apply_patch', patchOf('one'), 'inner', 'outer')).type).toBe('allow');
+  expect(waiting()).toEqual([]);
+  expect(await answered(propose('Bash', command, 'again'), 'reject')).toBe('deny');
 });
 
 test('a rejection tells the agent why, and holds for a retry until the user speaks', async () => {

@@ -26,6 +26,7 @@ export const codex: Dialect = {
       ? unknown('it changes files on another machine')
       : codexOperation(tool, payload.tool_input),
     cwd: String(payload.call_cwd ?? payload.cwd),
+    within: z.string().safeParse(payload.parent_tool_use_id).data,
   }),
   // Codex reports neither exit codes nor failed calls.
   result({ operation, input }, payload) {

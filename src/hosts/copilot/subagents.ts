@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { remember } from '../../model/recent';
 
 const MOST_REMEMBERED = 500;
 const Delegation = z.object({ prompt: z.string() });
@@ -7,6 +8,8 @@ const Delegation = z.object({ prompt: z.string() });
 const starting = new Map<string, string>();
 /** By session, the user's own session that it works for. That can be itself. */
 const owners = new Map<string, string>();
+
+const note = (map: Map<string, string>, key: string, value: string) => remember(map, key, value, MOST_REMEMBERED);
 
 /**
  * Files a subagent's payload under the user's session. A subagent has a session id of its own, and the runtime in
@@ -17,18 +20,12 @@ export function underParent(raw: Record<string, unknown>): Record<string, unknow
   if (typeof session !== 'string') return raw;
 
   const starter = event === 'UserPromptSubmit' && starting.get(String(raw.prompt).trim());
-  if (event === 'SessionStart' && !parent) remember(owners, session, session);
-  else if (typeof parent === 'string') remember(owners, session, owners.get(parent) ?? parent);
-  else if (starter && !owners.has(session)) remember(owners, session, starter);
+  if (event === 'SessionStart' && !parent) note(owners, session, session);
+  else if (typeof parent === 'string') note(owners, session, owners.get(parent) ?? parent);
+  else if (starter && !owners.has(session)) note(owners, session, starter);
 
   const owner = owners.get(session) ?? session;
   const delegation = event === 'PreToolUse' && raw.tool_name === 'Agent' && Delegation.safeParse(raw.tool_input).data;
-  if (delegation) remember(starting, delegation.prompt.trim(), owner);
+  if (delegation) note(starting, delegation.prompt.trim(), owner);
   return owner === session ? raw : { ...raw, session_id: owner, agent_id: raw.agent_id ?? session };
-}
-
-function remember(map: Map<string, string>, key: string, value: string): void {
-  map.set(key, value);
-  const [oldest = key] = map.keys();
-  if (map.size > MOST_REMEMBERED) map.delete(oldest);
 }
