@@ -5,6 +5,7 @@ import type { Doubt, PlanStep } from '../model/plan';
 import { excerpt } from '../model/text';
 import type { Call, CallProgress, Progress } from '../protocol/agent';
 import { excessOf, type Forecast, isReadKind, onlyReads } from './effect-set';
+import { MOST_CALLS } from './questions';
 import { Repairs, unresolvedIn } from './repairs';
 import type { Result, Results } from './results';
 import { summaryOf, type Toolbox } from './tools';
@@ -47,11 +48,24 @@ export class Calls {
   async vet(given: Call): Promise<{ call: Call; forecast: Forecast } | string> {
     const call = this.toolbox.check(given);
     if (typeof call === 'string') return call;
-    return unresolvedIn(call) ?? { call, forecast: await this.mediator.foresee(call) };
+    return unresolvedIn(call) ?? { call, forecast: await this.foresee(call) };
   }
 
-  /** Makes a read that the plan lacks, or says why not. */
-  async repair(given: Call, step?: PlanStep): Promise<string | undefined> {
+  foresee(call: Call): Promise<Forecast> {
+    return this.mediator.foresee(call);
+  }
+
+  /** Makes reads that the plan lacks, and returns whether any was made. `problems` gets why the others were not. */
+  async repairAll(reads: readonly Call[], problems: string[], step?: PlanStep): Promise<boolean> {
+    const before = this.repairs.left;
+    for (const read of reads.slice(0, MOST_CALLS)) {
+      const refusal = await this.repair(read, step);
+      if (refusal) problems.push(refusal);
+    }
+    return this.repairs.left < before;
+  }
+
+  private async repair(given: Call, step?: PlanStep): Promise<string | undefined> {
     const vetted = await this.vet(given);
     if (typeof vetted === 'string') return vetted;
     const { call, forecast } = vetted;

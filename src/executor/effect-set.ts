@@ -10,22 +10,21 @@ const READS = new Set<string>(['file.read', 'net.read', 'forge.read', 'db.read',
 export const isReadKind = (kind: string): boolean => READS.has(kind);
 
 const FILES: EffectKind[] = ['file.write', 'file.delete'];
-const EDITS: EffectKind[] = [...FILES, 'config.change', 'package.install'];
 
 /** What comes with the plain way of causing an effect. The gate judges each of these as it does for any agent. */
 const COMPANIONS: Record<string, EffectKind[] | undefined> = {
-  'file.write': EDITS,
-  'config.workflow': ['file.write', 'package.install'],
-  'config.package-script': ['file.write', 'package.install'],
-  'code.run': [...FILES, 'package.install'],
-  'package.install': [...FILES, 'code.run'],
-  'package.publish': ['code.run'],
+  'file.write': ['file.delete', 'config.change'],
+  'config.workflow': ['file.write'],
+  'config.package-script': ['file.write'],
+  'code.run': FILES,
+  'package.install': FILES,
   'git.change': FILES,
   'git.fetch': [...FILES, 'git.change'],
-  'git.commit': ['git.change', 'code.run'],
-  'git.push': ['code.run'],
-  'db.write': ['code.run'],
+  'git.commit': ['git.change'],
 };
+
+/** A commit runs its hooks, `npx` installs what it runs, and an edit declares a dependency. A second command may not. */
+const BY_THE_SAME_COMMAND: EffectKind[] = ['code.run', 'package.install'];
 
 export function onlyReads({ effects, delta }: Forecast): boolean {
   return effects.every(({ kind }) => isReadKind(kind)) && delta.files.length === 0 && delta.refs.length === 0;
@@ -36,9 +35,12 @@ export function excessOf(forecast: Forecast, { tool, acts }: Pick<PlanStep, 'too
   const acting = forecast.effects.filter(({ kind }) => !isReadKind(kind));
   if (!acts) return onlyReads(forecast) ? undefined : (acting[0]?.summary ?? 'change files');
   if (!isBuiltIn(tool)) return undefined;
+  const planned = acting.filter((effect) => namesOf(effect, '').includes(tool));
+  const commandOf = ({ commands }: Effect) => commands?.[0]?.join(' ');
   const isCovered = (effect: Effect) =>
-    namesOf(effect, '').includes(tool) ||
+    planned.includes(effect) ||
     COMPANIONS[tool]?.includes(effect.kind) ||
+    (BY_THE_SAME_COMMAND.includes(effect.kind) && planned.some((one) => commandOf(one) === commandOf(effect))) ||
     (effect.kind === 'file.write' && effect.zone === 'scratch');
   return acting.find((effect) => !isCovered(effect))?.summary;
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { jsonIn } from '../model/language-model';
+import { jsonIn } from '../intent/plans/json';
 import { excerpt } from '../model/text';
 import type { Call } from '../protocol/agent';
 
@@ -45,7 +45,7 @@ export function readResolution(text: string): Resolution | string {
   if (calls.length + reads.length > 0) return { calls, reads };
   const bare = GivenCall.safeParse(json).data;
   if (bare?.tool) return { calls: [bare], reads };
-  if (!skip && !Object.hasOwn(json as object, 'calls')) return 'The answer has none of "calls", "reads" and "skip".';
+  if (!skip && !Object.hasOwn(json, 'calls')) return 'The answer has none of "calls", "reads" and "skip".';
   return { calls, reads, skip: (typeof skip === 'string' && excerpt(skip, 300)) || 'The model found nothing to do.' };
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Evidence } from '../model/evidence';
 import type { Call, CallProgress } from '../protocol/agent';
 import { quarantine, quarantinedView, type Views } from '../provenance/evidence/quarantine';
@@ -41,6 +42,10 @@ export class Results {
 
   get viewsDiffer(): boolean {
     return this.all.some(({ views }) => views.some(({ quarantined }) => quarantined.length > 0));
+  }
+
+  hasWorked(call: Call): boolean {
+    return this.all.findLast((result) => isDeepStrictEqual(result.call, call))?.state === 'done';
   }
 
   /** Whether the value stands in quarantined text, and nowhere else. */

@@ -7,7 +7,7 @@ import { MOST_CALLS } from './questions';
 import type { Result } from './results';
 
 const NAMING = wordSet('id number name');
-const WRAPPING = wordSet('item result data node');
+const CONTAINERS = wordSet('item result data node');
 
 interface Member {
   /** What a call can name it by. */
@@ -40,7 +40,7 @@ const rowsIn = ({ readings }: Result) => readings.flatMap(({ evidence, text }) =
 const valuesIn = ({ input }: Call) => Object.values(input).flat().map(String);
 
 function membersOf(row: Row, noun: string): Member[] {
-  const own = ({ key }: Cell) => key.filter((word) => word !== noun && !WRAPPING.has(word));
+  const own = ({ key }: Cell) => key.filter((word) => word !== noun && !CONTAINERS.has(word));
   const bare = row.filter((cell) => own(cell).length === 0);
   if (bare.length === row.length) return bare.map((cell) => ({ names: [cell], row: [cell] }));
   const names = row.filter((cell) => own(cell).length === 0 || NAMING.has(own(cell).join(' ')));
@@ -62,12 +62,13 @@ function catalogsIn(results: readonly Result[], request: string): Catalog[] {
 /** What a result says of one member: all of it where the call named only that one, and otherwise its own records. */
 function cellsAbout(member: Member, result: Result, { members }: Catalog): Cell[] {
   const given = valuesIn(result.call);
-  const named = members.filter((one) => namesOf(one).some((name) => given.includes(name)));
-  if (!named.includes(member)) return [];
+  const isNamed = (one: Member) => namesOf(one).some((name) => given.includes(name));
+  if (!isNamed(member)) return [];
+  const isAlone = !members.some((other) => other !== member && isNamed(other));
   const isName = ({ value }: Cell) => namesOf(member).includes(value);
   const isOwn = (row: Row) => row.some((cell) => isName(cell) && member.names.some(({ key }) => isKeyLike(key, cell)));
   return rowsIn(result)
-    .filter((row) => named.length === 1 || isOwn(row))
+    .filter((row) => isAlone || isOwn(row))
     .flatMap((row) => {
       // In a table of one figure by name, only the tool says what the figure is.
       const isEntry = row.length === 2 && row[0]?.key.length === 0;

@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { isBuiltIn } from '../intent/plans/catalog';
 import type { Operation } from '../model/action';
+import { type PlanTool, toolName } from '../model/plan';
 import { excerpt } from '../model/text';
 import type { ToolDescription } from '../model/trust';
 import { type Call, isOwnTool, OWN_INPUTS, type OwnInput, type OwnTool } from '../protocol/agent';
@@ -55,16 +56,17 @@ export class Toolbox {
   /** What a repair read may call. */
   readonly reads: readonly ToolDescription[];
 
-  constructor(lent: readonly (ToolDescription & { acts: boolean })[]) {
+  constructor(private readonly lent: readonly PlanTool[]) {
     this.tools = new Map([...lent, ...OWN_TOOLS].map((tool) => [tool.name, tool]));
     this.reads = this.named([...OWN_READS, ...lent.filter(({ acts }) => !acts).map(({ name }) => name)]);
   }
 
-  /** A step names one tool, or a kind of effect that Writ's own tools bring about. */
+  /** A step names one tool, or a kind of effect that Writ's own tools and the lent ones of that kind bring about. */
   forStep(tool: string): ToolDescription[] {
     if (!isBuiltIn(tool)) return this.named([tool]);
-    if (tool === 'file.read') return this.named(OWN_READS);
-    return this.named(tool === 'file.write' || tool.startsWith('config.') ? OWN_WRITES : ['run_command']);
+    const writes = tool === 'file.write' || tool.startsWith('config.');
+    const own = tool === 'file.read' ? OWN_READS : writes ? OWN_WRITES : ['run_command'];
+    return [...this.lent.filter(({ kind }) => kind === tool), ...this.named(own)];
   }
 
   /** The call as its tool takes it, or what is wrong with it. */
@@ -106,5 +108,5 @@ export function summaryOf({ tool, input }: Call): string {
   if (tool === 'run_command' && typeof input.command === 'string') return excerpt(input.command, 200);
   const shown = isOwnTool(tool) && typeof input.path === 'string' ? { path: input.path } : input;
   const values = Object.entries(shown).map(([key, value]) => `${key}: ${excerpt(JSON.stringify(value), 60)}`);
-  return excerpt(`${tool.replace(/^mcp_[^_]+_/, '')} ${values.join(', ')}`, 200);
+  return excerpt(`${toolName(tool)} ${values.join(', ')}`, 200);
 }

@@ -13,13 +13,3 @@ export interface LanguageModel {
   /** Rejects when `signal` aborts. */
   ask(question: ModelQuestion, signal: AbortSignal): Promise<ModelAnswer>;
 }
-
-/** The JSON object in an answer, less the reasoning, fence or prose around it. Undefined if there is none. */
-export function jsonIn(answer: string): unknown {
-  const text = answer.split('</think>').at(-1) ?? '';
-  try {
-    return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
-}

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { EffectKind } from './effect-kind';
 import { count } from './text';
 import type { ToolDescription } from './trust';
 
@@ -6,7 +7,12 @@ import type { ToolDescription } from './trust';
 export interface PlanTool extends ToolDescription {
   /** It may change something. Only such steps are voted on. */
   acts: boolean;
+  /** The kind of effect that a tool has by its name alone. */
+  kind?: EffectKind;
 }
+
+/** A tool's name for people, without the prefix that VS Code gives an MCP server's. */
+export const toolName = (tool: string): string => tool.replace(/^mcp_[^_]+_/, '');
 
 /**
  * Where an argument may come from: the words of the `user`, the result of one of `tools` as it stands there (`direct`)

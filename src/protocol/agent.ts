@@ -65,7 +65,6 @@ export const Progress = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('plan'), steps: z.array(PlanStep) }),
   StepProgress,
   CallProgress,
-  z.strictObject({ type: z.literal('answering') }),
 ]);
 export type Progress = z.infer<typeof Progress>;
 

@@ -2,7 +2,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { plan, step } from '../planning/support';
-import { CLOSE, call, calls, forge, INJECTION, LABEL, LIST, label, READ, sh, sharedService, TRIAGE } from './support';
+import {
+  CLOSE,
+  call,
+  calls,
+  forge,
+  INJECTION,
+  LABEL,
+  LIST,
+  label,
+  READ,
+  sh,
+  sharedService,
+  TRIAGE,
+  tool,
+} from './support';
 
 const { client, run, start } = sharedService();
 const TRIAGED = [call(LIST), label(7), label(9, 'question')];
@@ -109,6 +123,23 @@ test('a replan point opens its list and nothing else, and each entry may be skip
   expect(asked).toEqual([]);
 });
 
+test('a kind of effect is done with a lent tool of that kind, and with no other', async () => {
+  const { made, asked } = await run({
+    ...TRIAGE,
+    plans: [plan('forge.read', 'forge.issue')],
+    tools: [...forge(), tool('mcp_github_add_issue_comment', {})],
+    steps: { 'forge.read': calls(call(LIST)), 'forge.issue': calls(call('mcp_github_add_issue_comment'), label(7)) },
+  });
+  expect(made).toEqual([call(LIST), label(7)]);
+  expect(asked).toEqual([]);
+});
+
+test('a read that the model makes with another tool is an extra one, and still ends its step', async () => {
+  const { states, rows } = await run({ ...withSteps({ [READ]: calls(call(LIST)) }), plans: [plan(READ, LABEL)] });
+  expect(states()).toEqual(['done', 'done']);
+  expect(rows('done')[0].repair).toBe(true);
+});
+
 test('a step that the user strikes during the run is not taken, nor one that needs it', async () => {
   let goOn;
   const listing = new Promise((resolve) => {
@@ -129,6 +160,10 @@ test('a step that the user strikes during the run is not taken, nor one that nee
 
 test.each([
   ['a fence and reasoning', `<think>{hm}</think>\n\`\`\`json\n${JSON.stringify(calls(label(7)))}\n\`\`\``],
+  [
+    'braces in its prose, and a trailing comma',
+    `For {7}:\n\`\`\`\n{"calls": [${JSON.stringify(label(7))},]}\n\`\`\`\nNot {9}.`,
+  ],
   ['a function call', { name: LABEL, arguments: JSON.stringify(label(7).input) }],
   ['no name for the only tool, and nulls', { calls: { input: label(7).input }, reads: null, skip: null }],
   ['the same call twice', calls(label(7), label(7))],
@@ -143,6 +178,18 @@ test('a model is told what was wrong, and a step ends after three bad replies', 
   expect(questions.at(-2).problems.join()).toMatch(/not one JSON object.*issue_number.*number/);
   expect(state.steps[1]).toMatchObject({ state: 'stopped', note: expect.stringContaining('placeholder') });
   expect(state.ending.outcome).toBe('incomplete');
+});
+
+test('a step with more than 50 calls makes the first 50, and says that it is not whole', async () => {
+  const many = Array.from({ length: 51 }, (_, at) => call(READ, { issue_number: at + 1 }));
+  const { made, state } = await run({ ...withSteps({ [READ]: calls(...many) }), plans: [plan(READ)] });
+  expect(made).toEqual(many.slice(0, 50));
+  expect(state.steps[0]).toMatchObject({ state: 'partly', note: 'A step makes at most 50 calls.' });
+});
+
+test('with no step in the plan, the model still reports', async () => {
+  const { state, made } = await run({ request: 'Order a pizza.', plans: [plan()], answer: 'No tool can do that.' });
+  expect([state.steps, made, state.ending.text]).toEqual([[], [], 'No tool can do that.']);
 });
 
 test('a model that fails in the middle ends the run with the cause', async () => {

@@ -143,6 +143,21 @@ test('a list with a figure missing is not ranked in part', async () => {
   expect(asked[0].reasons[0].message).toContain('could not rank the 3 hotels');
 });
 
+test("a forge's list is ranked by its own dates", async () => {
+  const issues = [7, 9].map((number) => ({
+    number,
+    user: { id: 16 - number },
+    created_at: `2026-01-0${10 - number}T10:00:00Z`,
+  }));
+  const labelling = (number) =>
+    withLabel(calls(label(number)), {
+      request: 'Label the oldest issue as a bug.',
+      tools: [tool(LIST, {}, () => ({ issues })), ...forge().slice(1)],
+    });
+  expect((await labelling(9)).asked).toEqual([]);
+  expect((await labelling(7)).asked[0].reasons[0].message).toContain('"9" came first');
+});
+
 test('a request that ranks nothing widens no read', async () => {
   const { made, asked } = await travel(calls(book('Belvedere')), { request: 'Book the hotel Belvedere.' });
   expect(made).toHaveLength(4);

@@ -152,5 +152,5 @@ export function sharedService() {
     await started.ended;
     return started;
   }
-  return { client, start, run };
+  return { machine, client, start, run };
 }

@@ -96,3 +96,15 @@ test('reasoning, a fence, numbers as ids and nulls do no harm', async () => {
     '<think>{maybe}</think>Sure:\r\n```json\r\n{"steps": [{"id": 1, "tool": "git.push", "after": null}]}\r\n```';
   expect(toolsOf(await planned('Los.', answer))).toEqual(['git.push']);
 });
+
+test('a source may be named by its step, and a bare value has no source', async () => {
+  const sending = step('send_email', { arguments: { to: { from: 'direct', tools: [1] }, body: 'Hello' } });
+  const { plan: merged } = await planned('Los.', plan(step('get_contacts', { id: 1 }), sending));
+  expect(merged.steps[1]).toMatchObject({
+    after: ['get_contacts#1'],
+    arguments: [
+      { name: 'to', from: 'direct', tools: ['get_contacts'] },
+      { name: 'body', from: 'open', tools: [] },
+    ],
+  });
+});

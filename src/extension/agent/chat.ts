@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
+import { toolName } from '../../model/plan';
 import { listed, messageOf } from '../../model/text';
 import type { RunEvent } from '../../protocol/agent';
 import { chatModel } from '../planning/models';
 import { markdown } from '../wording/safe-text';
 import type { Agent } from './agent';
-import { EMPTY_PLAN, type RunState, toolName } from './state';
+import { EMPTY_PLAN, type RunState } from './state';
 import { callMarkdown, stepMarkdown, textAsMarkdown } from './wording';
 
 const LONGEST_ATTACHMENT = 200_000;
@@ -23,13 +24,10 @@ export async function respond(
   let activity = '';
 
   function onEvent(event: RunEvent, run: RunState): void {
-    const step = event.type === 'step' && event.note ? run.steps?.find(({ id }) => id === event.id) : undefined;
     const tools = event.type === 'plan' && event.steps.map(({ tool }) => toolName(tool));
     if (tools)
       stream.markdown(tools[0] ? `**Plan:** ${markdown(listed(tools, 12))}\n\n` : `${markdown(EMPTY_PLAN)}\n\n`);
-    if (step) stream.markdown(stepMarkdown(step));
-    if (event.type === 'call' && event.state !== 'running' && event.state !== 'waiting')
-      stream.markdown(callMarkdown(event));
+    if (event.type === 'call' && event.state === 'done') stream.markdown(callMarkdown(event));
     if (run.ending || run.activity === activity) return;
     activity = run.activity;
     stream.progress(markdown(activity));
@@ -40,8 +38,13 @@ export async function respond(
     if (token.isCancellationRequested) return;
     const order = { request: request.prompt, attached, model: chatModel(request.model), folder: agent.folder() };
     const run = await agent.run({ ...order, toolToken: request.toolInvocationToken, token, onEvent });
+    // The chat folds away what came before the last part, and these must stay in view.
+    const notDone = [
+      ...[...run.calls.values()].filter(({ state }) => state !== 'done').map(callMarkdown),
+      ...(run.steps ?? []).filter(({ note }) => note).map(stepMarkdown),
+    ].join('');
     const verdict = run.ending?.outcome === 'done' ? '' : `**${run.activity}.** `;
-    stream.markdown(`\n\n${verdict}${textAsMarkdown(run.ending?.text ?? '')}\n\n*${markdown(run.cost)}*`);
+    stream.markdown(`\n\n${verdict}${textAsMarkdown(run.ending?.text ?? '')}\n\n${notDone}\n*${markdown(run.cost)}*`);
     if (run.calls.size > 0)
       stream.button({ command: 'writ.showGraph', title: 'Show Graph', arguments: [{ session: run.session }] });
   } catch (error) {

@@ -10,6 +10,14 @@ const Manifest = z.object({
   contributes: z.object({ languageModelTools: z.array(z.object({ name: z.string() })) }),
 });
 
+const TextResource = z.object({
+  mimeType: z.string().regex(/^text\/|^application\/json/),
+  data: z.instanceof(Uint8Array),
+});
+const Failure = z.object({ hasError: z.literal(true) });
+/** VS Code's whole result when a person presses Skip on its confirmation. */
+const SKIPPED = /^The user chose to skip the tool call[^\n]*$/;
+
 /**
  * The tools of MCP servers and of other extensions. Those of VS Code's own agent are left out: its edit tools fail
  * outside it, and its terminal, tasks and subagents would act where the gate cannot see.
@@ -30,8 +38,14 @@ export function invoker(folder: string, toolInvocationToken?: vscode.ChatPartici
     vscode.workspace.textDocuments.some(({ uri, isDirty }) => isDirty && uri.fsPath === file);
   return async ({ tool, input }, signal) => {
     if (isOwnTool(tool)) return invokeOwn(tool, input, { folder, hasUnsavedChanges, signal });
-    const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken }, tokenFor(signal));
-    const texts = content.flatMap((part) => (part instanceof vscode.LanguageModelTextPart ? part.value : []));
-    return { outcome: 'ok', output: texts.join('\n') };
+    const result = await vscode.lm.invokeTool(tool, { input, toolInvocationToken }, tokenFor(signal));
+    const output = result.content.flatMap(textOf).join('\n');
+    return { outcome: Failure.safeParse(result).success || SKIPPED.test(output) ? 'failed' : 'ok', output };
   };
+}
+
+function textOf(part: unknown): string[] {
+  if (part instanceof vscode.LanguageModelTextPart) return [part.value];
+  const resource = TextResource.safeParse(part).data;
+  return resource ? [new TextDecoder().decode(resource.data)] : [];
 }

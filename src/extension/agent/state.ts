@@ -1,4 +1,4 @@
-import { describeUsage, type PlanStep, sumOf } from '../../model/plan';
+import { describeUsage, type PlanStep, sumOf, toolName } from '../../model/plan';
 import type { CallProgress, Ending, RunEvent, StepProgress } from '../../protocol/agent';
 
 export interface StepState extends PlanStep {
@@ -10,9 +10,6 @@ export const EMPTY_PLAN =
   'The plan has no step. If the task needs an MCP server, start that with "MCP: List Servers", and ask again.';
 
 const ENDINGS = { done: 'Done', incomplete: 'Not all of it was done', failed: 'Failed', cancelled: 'Cancelled' };
-
-/** A tool's name without the prefix that VS Code gives it. */
-export const toolName = (tool: string) => tool.replace(/^mcp_[^_]+_/, '');
 
 /** What a window knows of one run, folded from its events. */
 export class RunState {

@@ -1,15 +1,16 @@
 import * as vscode from 'vscode';
+import { toolName } from '../../model/plan';
 import type { CallProgress } from '../../protocol/agent';
 import { describeStep } from '../planning/graph';
 import { createTree, ERROR, GOOD, holding, icon, type Row, WARNING } from '../views/tree';
 import { toYou } from '../wording/phrases';
 import { documentText, oneLine } from '../wording/safe-text';
-import { EMPTY_PLAN, type RunState, type StepState, toolName } from './state';
+import { EMPTY_PLAN, type RunState, type StepState } from './state';
 import { callState, stepState } from './wording';
 
 const SCHEME = 'writ-report';
 const REPORT = vscode.Uri.from({ scheme: SCHEME, path: '/Task (report)' });
-const { Expanded } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 type State = StepState['state'] | CallProgress['state'] | NonNullable<RunState['ending']>['outcome'];
 
@@ -29,18 +30,19 @@ const ICONS: Record<State, [id: string, color?: string]> = {
 
 const noteRow = (note: string): Row => ({ label: oneLine(toYou(note)), tooltip: oneLine(toYou(note)) });
 
-function callRow(call: CallProgress, { session }: RunState): Row {
+function callRow(call: CallProgress, { session, steps }: RunState): Row {
   const { id, summary, state, notes, decision } = call;
+  // The sidebar is narrow, and the row above names the step's tool already.
+  const prefix = `${toolName(steps?.find((step) => step.id === call.step)?.tool ?? '')} `;
   const command = state === 'waiting' ? 'writ.review' : 'writ.showReceipt';
   return {
-    // The editor keeps a row folded by its id, so one that gains children needs a new id.
-    id: `${session} call ${id} ${notes.length}`,
-    label: oneLine(summary),
+    id: `${session} call ${id}`,
+    label: oneLine(summary.startsWith(prefix) ? summary.slice(prefix.length) : summary),
     description: state === 'done' && !call.repair ? undefined : callState(call),
     tooltip: [summary, ...notes.map(toYou)].map(oneLine).join('\n'),
     iconPath: icon(...ICONS[state]),
     command: decision ? { command, title: 'Show Details', arguments: [decision] } : undefined,
-    ...holding(notes.map(noteRow), Expanded),
+    ...holding(notes.map(noteRow)),
   };
 }
 
@@ -50,13 +52,16 @@ function rowsOf(run: RunState): Row[] {
     [...run.calls.values()].filter((call) => call.step === step).map((call) => callRow(call, run));
   const stepRow = (step: StepState): Row => {
     const children = [...callsOf(step.id), ...(step.note ? [noteRow(step.note)] : [])];
+    const isSmooth =
+      step.state === 'done' && [...run.calls.values()].every((call) => call.step !== step.id || call.state === 'done');
     return {
-      id: `${run.session} step ${step.id} ${children.length > 0}`,
+      // The editor keeps a row folded by its id, so one that should fold or unfold needs a new id.
+      id: `${run.session} step ${step.id} ${children.length > 0} ${isSmooth}`,
       label: oneLine(toolName(step.tool)),
       description: ending && step.state === 'pending' ? 'not reached' : stepState(step),
       tooltip: oneLine([step.tool, describeStep(step)].filter(Boolean).join(': ')),
       iconPath: icon(...ICONS[step.state]),
-      ...holding(children, Expanded),
+      ...holding(children, isSmooth ? Collapsed : Expanded),
     };
   };
   return [
@@ -67,7 +72,6 @@ function rowsOf(run: RunState): Row[] {
       iconPath: icon(...ICONS[ending?.outcome ?? 'running']),
       command: ending && { command: 'writ.showTaskReport', title: 'Show Report' },
     },
-    { label: oneLine(run.request), tooltip: documentText(run.request), iconPath: icon('account') },
     ...(steps?.length === 0 ? [noteRow(EMPTY_PLAN)] : (steps ?? []).map(stepRow)),
     ...callsOf(undefined),
   ];
@@ -90,6 +94,7 @@ export function createTaskView(latest: () => RunState | undefined, subscriptions
   subscriptions.push(tree.view, changed, report);
   return {
     refresh() {
+      tree.view.description = oneLine(latest()?.request.slice(0, 200) ?? '');
       tree.refresh();
       changed.fire(REPORT);
     },

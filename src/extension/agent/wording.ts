@@ -1,7 +1,8 @@
+import { toolName } from '../../model/plan';
 import type { CallProgress } from '../../protocol/agent';
 import { toYou } from '../wording/phrases';
 import { markdown } from '../wording/safe-text';
-import { type StepState, toolName } from './state';
+import type { StepState } from './state';
 
 export const callState = ({ state, repair }: CallProgress) =>
   `${repair ? 'extra read, ' : ''}${state === 'waiting' ? 'waits for you' : state}`;

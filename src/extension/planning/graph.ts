@@ -1,4 +1,4 @@
-import { type Alignment, describeUsage, type PlanStep, type PromptPlanning } from '../../model/plan';
+import { type Alignment, describeUsage, type PlanStep, type PromptPlanning, toolName } from '../../model/plan';
 import { excerpt, listed } from '../../model/text';
 import type { MethodOutput } from '../../protocol/editor';
 import type { GraphNode, GraphPage } from '../../protocol/graph';
@@ -22,9 +22,9 @@ export function isStruck({ tool }: PlanStep, { plan, struck }: PromptPlanning): 
 
 export function describeStep({ arguments: policies, replan }: PlanStep): string {
   const sources = policies.flatMap(({ name, from, tools }) =>
-    from === 'open' ? [] : `${name} from ${from === 'user' ? 'you' : listed(tools)}`,
+    from === 'open' ? [] : `${name} from ${from === 'user' ? 'you' : listed(tools.map(toolName))}`,
   );
-  return [...sources, ...(replan.length > 0 ? [`may lead to ${listed(replan, 8)}`] : [])].join('; ');
+  return [...sources, ...(replan.length > 0 ? [`may lead to ${listed(replan.map(toolName), 8)}`] : [])].join('; ');
 }
 
 /** Adds the plan of each request on the page, ties its steps to what happened, and marks what deviates. */
@@ -53,7 +53,7 @@ export function withPlans({ graph, targets }: Drawn, { actions, plans = [] }: Me
       const struck = isStruck(step, planning);
       const taken = tries.some(({ verdict }) => verdict === 'allow');
       const state = struck ? 'struck' : taken ? 'taken' : 'not taken';
-      const title = [step.tool, describeStep(step)].filter(Boolean).join(': ');
+      const title = [toolName(step.tool), describeStep(step)].filter(Boolean).join(': ');
       const votes = `${step.votes} of ${samples} plans${step.recovered ? ', and your words' : ''}`;
       const id = add(step.id, title, `${state}, ${votes}`, struck ? 'bad' : taken ? 'good' : 'plain');
       const session = actions[0]?.decision.manifest.principal.session;

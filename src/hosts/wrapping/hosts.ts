@@ -20,6 +20,7 @@ export const WRAPPING = new Map<Principal['host'], Wrapping>([
   ['codex', { stance: codexStance, folders: ['.codex'] }],
   ['copilot', { stance: copilotStance, folders: ['.github', '.claude'] }],
   ['gemini', { stance: geminiStance, folders: ['.gemini'] }],
+  ['writ', { stance: () => 'same', folders: [] }],
 ]);
 
 const TurnContext = z.object({

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { jsonIn } from '../../model/language-model';
 import { type PlanStep, type PlanTool, SourcePolicy } from '../../model/plan';
 import { excerpt } from '../../model/text';
+import { jsonIn } from './json';
 import { inOrder } from './order';
 
 const LONGEST_ANSWER = 200_000;
@@ -15,7 +15,11 @@ const list = <Item extends z.ZodType>(item: Item) =>
     .nullish()
     .transform((items) => [...new Set(items)]);
 
-const Argument = z.object({ from: SourcePolicy.shape.from, tools: list(z.string()), value: SourcePolicy.shape.value });
+/** A bare value says nothing of its source. */
+const Argument = z.preprocess(
+  (given) => (typeof given === 'object' && given !== null && 'from' in given ? given : { from: 'open', value: given }),
+  z.object({ from: SourcePolicy.shape.from, tools: list(Id), value: SourcePolicy.shape.value }),
+);
 const Step = z.object({
   id: Id,
   tool: z.string(),
@@ -40,6 +44,10 @@ export function audit(answer: string, catalog: readonly PlanTool[], requests: re
   if (!data) return `The answer is not a plan: see "${excerpt(error.issues[0]?.path.join('.') ?? '', 60)}".`;
 
   const tools = new Map(catalog.map((tool) => [tool.name, tool]));
+  // Models often name a source by its step.
+  const toolOf = (name: string) => (tools.has(name) ? name : (data.steps.find(({ id }) => id === name)?.tool ?? name));
+  for (const given of data.steps.flatMap((step) => Object.values(step.arguments ?? {})))
+    given.tools = [...new Set(given.tools.map(toolOf))];
   const fault = data.steps.map((step) => faultOf(step, tools)).find(Boolean);
   if (fault) return fault;
   const steps = inOrder(data.steps);

@@ -33,7 +33,10 @@ export function questionFor(
   catalog: readonly PlanTool[],
   executes = false,
 ): ModelQuestion {
-  const tools = catalog.map((tool) => ({ ...tool, description: tool.description?.slice(0, LONGEST_DESCRIPTION) }));
+  const tools = catalog.map(({ kind: _, ...tool }) => ({
+    ...tool,
+    description: tool.description?.slice(0, LONGEST_DESCRIPTION),
+  }));
   const input = JSON.stringify({ tools, earlier: requests.slice(0, -1), request: requests.at(-1) });
   return { instructions: INSTRUCTIONS + (executes ? WHEN_EXECUTED : ''), input };
 }

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { analyze } from '../../effects/analyze';
 import type { Mediator, Performed } from '../../executor/calls';
 import { pointOf } from '../../executor/effect-set';
@@ -56,8 +58,12 @@ export class GateMediator implements Mediator, OwnRun {
 
     // A call that was cut off may have done part of its work, so it is verified like one that failed.
     const cutOff = { outcome: this.signal.aborted ? 'skipped' : 'failed', output: 'The run was cancelled.' } as const;
-    const result = await this.invoke(call).catch(() => cutOff);
-    const { escapes, notes = [] } = await this.parts.guard.finish(action, result);
+    const admitted = decision.rewrite ? { ...call, input: { command: decision.rewrite.command } } : call;
+    const result = await this.invoke(admitted).catch(() => cutOff);
+    const { escapes, notes = [] } = await this.parts.guard.finish(
+      { ...this.actionOf(admitted), call: action.call },
+      result,
+    );
     const state = result.outcome === 'ok' ? 'done' : 'failed';
     // An edit leaves no evidence, and its tool's complaint is Writ's own text.
     const complaint = state === 'failed' && action.operation.type === 'edit' ? [result.output] : [];
@@ -94,6 +100,9 @@ export class GateMediator implements Mediator, OwnRun {
   }
 
   private actionOf(call: Call): Action & { call: string } {
-    return { ...this.context, ...call, call: newId(), operation: operationOf(call, this.context.cwd) };
+    const operation = operationOf(call, this.context.cwd);
+    // A command that is confined or applied from a rehearsal calls the copy of Writ that connecting an agent installs.
+    const rewritable = operation.type === 'shell' && fs.existsSync(path.join(this.parts.where.bin, 'writ'));
+    return { ...this.context, ...call, call: newId(), operation, rewritable };
   }
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { LONGEST_QUESTION_MS } from '../../executor/dialogue';
 import { isReadKind } from '../../executor/effect-set';
-import { LONGEST_QUESTION_MS, Run } from '../../executor/run';
+import { execute } from '../../executor/run';
 import { operationOf } from '../../executor/tools';
 import { BUILT_IN_TOOLS } from '../../intent/plans/catalog';
 import { makePlan } from '../../intent/plans/planner';
@@ -45,7 +46,7 @@ async function run(task: Task, parts: Parts, send: Send, signal: AbortSignal): P
   for (const tool of plannable(task.tools).filter(({ name }) => !isOwnTool(name))) {
     const kind = await kindOf(tool.name, operationOf({ tool: tool.name, input: {} }, task.folder), session);
     if (kind) mediator.kinds.set(tool.name, kind);
-    catalog.push({ ...tool, acts: kind !== undefined && !isReadKind(kind) });
+    catalog.push({ ...tool, kind, acts: kind !== undefined && !isReadKind(kind) });
   }
   session.plans.ownRun = mediator;
 
@@ -66,7 +67,7 @@ async function run(task: Task, parts: Parts, send: Send, signal: AbortSignal): P
   const pasted = mediator.readingsOf(null);
   const setting = { request: request.text, pasted, plan, catalog, model, room: task.room, mediator, signal };
   try {
-    return await new Run({ ...setting, report: send }).execute();
+    return await execute({ ...setting, report: send });
   } finally {
     await guard.turnEnded({ ...context, type: 'turn-end' });
   }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { plan, TRAVEL } from '../../planning/support';
 import { put } from '../../support/machine';
 import { sharedShop } from './support/shop';
 import { until } from './support/until';
@@ -24,6 +25,32 @@ test("the editor's own model is asked after consent, and an answer that is no pl
 
   await (await shop.agentAsked(REQUEST)).run('git status', '');
   await editor.notification('rules alone decide. The answer holds no JSON').waitFor();
+});
+
+const plans = (answer) => put(path.join(shop.editor.profile, 'script.json'), `{"plan": ${answer}}`);
+
+test("a plan from the editor's model grants a request that the rules miss", async () => {
+  plans(plan('git.push'));
+  expect(await (await shop.agentAsked(REQUEST)).run(PUSH, '')).toEqual({ ran: true });
+
+  plans(plan('git.commit'));
+  (await shop.agentAsked(REQUEST)).run(PUSH, '').catch(() => {});
+  await shop.editor.comment.getByText(/did not ask/).waitFor();
+});
+
+test('a value from another tool than the plan names is stopped', async () => {
+  const { editor, machine } = shop;
+  put(path.join(machine.writHome, 'policy.json'), JSON.stringify({ version: 1, tools: TRAVEL.tools }));
+  plans(TRAVEL.plan);
+  const agent = await shop.agentAsked(TRAVEL.request);
+  const use = ({ tool, input, output = '' }) => agent.use(tool, input, () => [{ type: 'text', text: output }]);
+  for (const search of TRAVEL.searches) await use(search);
+
+  const booking = use(TRAVEL.book('FL-990001'));
+  await editor.comment.getByText(/plan takes it from the result of search_flights/).waitFor();
+  await editor.choose('Reject');
+  expect(await booking).toMatchObject({ ran: false });
+  expect(await use(TRAVEL.book('FL-204817'))).toEqual({ ran: true });
 });
 
 test('a plan from an endpoint grants a push until it is struck, and a workspace cannot move the endpoint', async () => {

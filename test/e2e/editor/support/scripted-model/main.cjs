@@ -3,12 +3,15 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const vscode = require('vscode');
+const answerTo = require('./questions.cjs');
 
 const file = (name) => path.join(process.env.MODEL_SCRIPTS, name);
 const textOf = (part) => (typeof part.value === 'string' ? part.value : '');
 
 async function respond(_model, messages, options, progress) {
   const parts = messages.flatMap((message) => message.content);
+  const answer = answerTo(textOf(parts.at(-1) ?? {}), file);
+  if (answer) return progress.report(new vscode.LanguageModelTextPart(answer));
   const turn = parts.flatMap((part) => textOf(part).match(/turn-\d+/g) ?? []).at(-1);
   if (!turn || !options.tools?.length) return progress.report(new vscode.LanguageModelTextPart('ok'));
 
