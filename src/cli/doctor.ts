@@ -18,7 +18,7 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
     );
     return undefined;
   });
-  const unconfined = await new Sandbox(where).hiddenRoutes();
+  const unconfined = await new Sandbox(where).hiddenRoutes([process.cwd()]);
   const agents = statuses.map((status) => ({
     ...status,
     hiddenRoutes: [...unconfined, ...status.hiddenRoutes],

@@ -79,7 +79,7 @@ export function editorMethods(parts: Parts): Methods {
       // The Local agent runs Copilot's hooks.
       const heard = (name: HostName) =>
         sessions().find(({ host }) => (host === 'vscode-local' ? 'copilot' : host) === name);
-      const unconfined = (await parts.guard.surroundings.sandbox?.hiddenRoutes()) ?? [];
+      const unconfined = (await parts.guard.surroundings.sandbox?.hiddenRoutes(input.folders)) ?? [];
       return (await agentStatuses(where, input)).map((status) => ({
         ...status,
         hiddenRoutes: [...unconfined, ...status.hiddenRoutes],

@@ -14,6 +14,8 @@ const REACH_FURTHER =
     .join('|');
 const NAMES_ONE = new RegExp(`(^|"|node_modules/)(${REACH_FURTHER})("?$|":|@)`, 'm');
 const FROM_GIT = /"(git\+|git:|git@|github:|https:\/\/codeload\.)|[\s{]git ?= ?"|@ ?git\+|^(-e )?git\+/m;
+const INTO_ELSEWHERE =
+  / (--user|--system|(--prefix|-C|--cwd|--target|-t|--root|--project|--directory|--python)[ =]([/~]|\S*\.\.))/;
 
 interface Manager {
   /** The commands that only install. pnpm is missing: it links files from its store, and no link crosses a mount. */
@@ -41,7 +43,8 @@ const MANAGERS: Manager[] = [
 export function installFits({ commands = [], fields }: Effect, folders: readonly string[], home: string): boolean {
   const line = lineOf(commands.at(-1) ?? []);
   const manager = MANAGERS.find(({ installs }) => installs.test(line));
-  if (!manager || fields.some(({ type, value }) => type !== 'package' || NAMES_ONE.test(value))) return false;
+  if (!manager || INTO_ELSEWHERE.test(line)) return false;
+  if (fields.some(({ type, value }) => type !== 'package' || NAMES_ONE.test(value))) return false;
   const hasToken = (file: string) => (file.endsWith('.netrc') ? fs.existsSync(file) : holdsTokens(file));
   if (manager.settings.some((name) => hasToken(path.join(home, name)))) return false;
   return folders.every((folder) => {

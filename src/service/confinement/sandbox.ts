@@ -1,8 +1,11 @@
 import path from 'node:path';
+import { excerpt } from '../../model/text';
 import type { Locations } from '../../protocol/locations';
 import { Launcher } from '../../sandbox/confine/launcher';
 import type { Permit } from '../../sandbox/confine/permit';
 import { CACHE_VARIABLES } from '../../sandbox/confine/tables';
+import { placesFor } from '../../workspace/places';
+import { readOpenings } from './openings';
 
 /** So that installing bubblewrap takes effect without a restart. */
 const RETRY_MS = 60_000;
@@ -35,12 +38,23 @@ export class Sandbox {
     return probe.fault;
   }
 
-  /** What doctor and the editor add to each agent's limits. */
-  async hiddenRoutes(): Promise<string[]> {
+  /** What doctor and the editor add to each agent's limits, with what the user has opened in these folders' projects. */
+  async hiddenRoutes(folders: readonly string[] = []): Promise<string[]> {
     const fault = await this.fault();
     if (fault)
       return [`What tests and builds do: ${fault}, so Writ cannot confine them, and asks before suspect code runs`];
-    return this.launcher.system.platform === 'darwin' ? [`What tests and builds do: ${UNTESTED_ON_MACOS}`] : [];
+    const opened = folders.flatMap((folder) => {
+      const { ports, hosts, commands } = readOpenings(placesFor(folder, this.where));
+      return [
+        ...[...ports.map((port) => `port ${port}`), ...hosts].map(
+          (server) => `What confined code sends to ${server}: you opened it for this project`,
+        ),
+        ...commands.map((command) => `What ${excerpt(command)} does: you let it run with no sandbox`),
+      ];
+    });
+    const untested =
+      this.launcher.system.platform === 'darwin' ? [`What tests and builds do: ${UNTESTED_ON_MACOS}`] : [];
+    return [...untested, ...new Set(opened)];
   }
 
   /** A sandbox that did not start is tried out again before the next command depends on it. */

@@ -89,6 +89,16 @@ describe('a confined command is like the plain one', () => {
     expect([String(said), code]).toEqual([`${signal}\n`, 7]);
   });
 
+  test('Ctrl+C in a terminal reaches it once', async () => {
+    const terminal = `import os, pty
+pid, screen = pty.fork()
+if pid == 0: os.execvp('bash', ['bash', '-c', os.environ['LINE']])
+os.read(screen, 99); os.write(screen, b'\\x03')
+print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), os.read(screen, 99).count(b'SIGINT'))`;
+    const { stdout } = await shell(`LINE='${propose('node wait.js').actual}' python3 -`, terminal);
+    expect(stdout).toBe('7 1\n');
+  });
+
   test('nothing is left in the workspace', () => {
     expect(fs.readdirSync(root).sort()).toEqual(
       ['.git', 'sub', ...Object.keys(FILES).filter((name) => !name.includes('/'))].sort(),
@@ -205,6 +215,7 @@ describe('confined code', () => {
   test('runs with no sandbox once its command is exempt', () => {
     machine.writ(root, 'confine', 'allow', '--command', 'npm run dev');
     expect(propose('npm run dev -- --open').actual).toBe('npm run dev -- --open');
+    expect(machine.writ(root, 'doctor').stdout).toContain('What npm run dev does: you let it run with no sandbox');
     machine.writ(root, 'confine', 'reset');
     expect(propose('npm run dev').actual).toContain('writ-confine');
   });
