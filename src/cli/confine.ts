@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { visible } from '../model/text';
 import { locations } from '../protocol/locations';
 import { Openings, readOpenings, saveOpenings } from '../service/confinement/openings';
-import { Sandbox, UNTESTED_ON_MACOS } from '../service/confinement/sandbox';
+import { Sandbox } from '../service/confinement/sandbox';
 import { placesFor } from '../workspace/places';
 
 interface Options {
@@ -19,11 +19,10 @@ export function addConfineCommands(program: Command): void {
     .command('status', { isDefault: true })
     .description('say whether the sandbox works here, and list what is open')
     .action(async () => {
-      const fault = await new Sandbox(locations()).fault();
-      const works = process.platform === 'darwin' ? `Code is confined: ${UNTESTED_ON_MACOS}.` : 'The sandbox works.';
-      console.log(fault ? `No sandbox: ${fault}. Writ asks before it runs suspect code.` : works);
+      const sandbox = new Sandbox(locations());
+      console.log(`Confinement: ${await sandbox.describe()}`);
       print(readOpenings(places()));
-      process.exitCode = fault ? 1 : 0;
+      process.exitCode = (await sandbox.fault()) ? 1 : 0;
     });
 
   confine

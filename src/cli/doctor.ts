@@ -18,14 +18,15 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
     );
     return undefined;
   });
-  const unconfined = await new Sandbox(where).hiddenRoutes([process.cwd()]);
+  const sandbox = new Sandbox(where);
+  const unconfined = await sandbox.hiddenRoutes([process.cwd()]);
   const agents = statuses.map((status) => ({
     ...status,
     hiddenRoutes: [...unconfined, ...status.hiddenRoutes],
     lastHeard: heard?.get(status.host) ?? null,
   }));
   console.log(json ? JSON.stringify(agents) : visible(agents.map(describe).join('\n')));
-  if (!json) console.log(await describeRehearsal());
+  if (!json) console.log(`Confinement: ${await sandbox.describe()}\n${await describeRehearsal()}`);
   return agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0);
 }
 

@@ -1,6 +1,7 @@
 // How the program behind the launcher begins, on either system.
 import fs from 'node:fs';
 import { type Permit, Permits } from './permit';
+import { existing } from './places';
 
 export const CANNOT_RUN = 126;
 
@@ -22,7 +23,8 @@ export function requestIn([folder = '', launcher = '', key = '', ...words]: read
 
 export function permitFor({ permits, key, words: [program = ''] }: Request): Permit {
   const permit = permits.find(key, program);
-  if (permit) return permit;
+  // A root that did not exist when the permit was written may have come as a link to anywhere.
+  if (permit) return { ...permit, roots: permit.roots.filter((root) => existing([root])[0] === root) };
   fs.writeSync(2, 'Writ: no lease covers this, so it did not run. Run the command again as you first wrote it.\n');
   process.exit(CANNOT_RUN);
 }

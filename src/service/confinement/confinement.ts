@@ -13,6 +13,7 @@ import type { AttributedEffect } from '../../model/manifest';
 import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import type { Permit } from '../../sandbox/confine/permit';
+import { realPath } from '../../workspace/places';
 import type { Scope, Session } from '../session';
 import { installFits } from './installs';
 import { keptAtTop, nestedIn } from './later';
@@ -192,15 +193,22 @@ export class Confinement {
     // In a sandbox even root has only the rights of an owner.
     if (isWithin(root, home) || (process.getuid?.() === 0 && fs.statSync(root).uid !== 0)) return undefined;
     const folders = [cwd];
+    const added: string[] = [];
     for (const { program, words, known } of parts) {
+      if (known.slice(0, 3).join(' ') === 'git worktree add')
+        added.push(...known.slice(3).map((word) => realPath(path.resolve(folders.at(-1) ?? cwd, word))));
       const target = known[1] ?? words[1]?.replace(/^(~|\$HOME)(?=\/|$)/, home);
       if (program === 'cd' || program === 'pushd') folders.push(path.resolve(folders.at(-1) ?? cwd, target ?? home));
     }
+    // A work tree that this very command adds is not on the disk yet.
+    const isIn = (top: string) => (folder: string) => isWithin(top, realPath(folder));
+    const newTrees = added.filter((top) => !fs.existsSync(top) && folders.some(isIn(top)));
     const tops = folders
+      .filter((folder) => !newTrees.some((top) => isIn(top)(folder)))
       .filter((folder) => zoneOf(folder, workspace) !== 'scratch')
       .map((folder) => this.session.surroundings.places(folder).root);
     if (tops.some((top) => zoneOf(top, workspace) !== 'workspace')) return undefined;
-    return [...new Set([root, ...tops.filter((top) => fs.existsSync(path.join(top, '.git')))])];
+    return [...new Set([root, ...newTrees, ...tops.filter((top) => fs.existsSync(path.join(top, '.git')))])];
   }
 
   private holder(): string {

@@ -13,7 +13,7 @@ const RETRY_MS = 60_000;
 /** Version managers and the package managers themselves are found through these. */
 const FINDS_MANAGERS = /^(PATH|\w+_(HOME|ROOT|DIR|PREFIX)|GOROOT)$/;
 
-export const UNTESTED_ON_MACOS =
+const UNTESTED_ON_MACOS =
   'the sandbox passed its probe here, but is otherwise untested on macOS, and does not close a local port that opens after a command starts';
 
 /** This machine's sandbox, and whether it works. */
@@ -36,6 +36,12 @@ export class Sandbox {
     });
     this.probe = probe;
     return probe.fault;
+  }
+
+  async describe(): Promise<string> {
+    const fault = await this.fault();
+    if (fault) return `not available, since ${fault}. Writ asks before it runs suspect code.`;
+    return this.launcher.system.platform === 'darwin' ? UNTESTED_ON_MACOS : 'works';
   }
 
   /** What doctor and the editor add to each agent's limits, with what the user has opened in these folders' projects. */

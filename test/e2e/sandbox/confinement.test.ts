@@ -132,6 +132,18 @@ test('the push after the tests runs as it was written', async () => {
   expect(machine.sh(remote, 'git log -1 --format=%s main')).toBe('fix\n');
 });
 
+test('a work tree that the same command adds is writable, and a link in its place is not', async () => {
+  const { run, root } = open({ 'build.js': `require('fs').writeFileSync('built', '')` });
+  const built = await run('git worktree add -q ../side -b side && (cd ../side && node build.js)');
+  expect(built).toMatchObject({ confined: true, code: 0, note: undefined });
+  expect(fs.existsSync(path.join(root, '../side/built'))).toBe(true);
+  put(path.join(machine.home, 'notes/a'), '');
+  const linked = await run(
+    `ln -s ../notes ../linked; git worktree add ../linked; cd ../linked && node ${root}/build.js`,
+  );
+  expect(linked).toMatchObject({ confined: true, stderr: expect.stringContaining('EROFS') });
+});
+
 describe('confined code', () => {
   const { attempt, root, propose, shell, run } = open({
     '.github/workflows/ci.yml': '',
@@ -216,6 +228,7 @@ describe('confined code', () => {
     machine.writ(root, 'confine', 'allow', '--command', 'npm run dev');
     expect(propose('npm run dev -- --open').actual).toBe('npm run dev -- --open');
     expect(machine.writ(root, 'doctor').stdout).toContain('What npm run dev does: you let it run with no sandbox');
+    expect(machine.writ(root, 'confine').stdout).toMatch(/^Confinement: works\n.*no sandbox: npm run dev/s);
     machine.writ(root, 'confine', 'reset');
     expect(propose('npm run dev').actual).toContain('writ-confine');
   });
