@@ -31,7 +31,8 @@ export async function assign(bash: Bash, assignment: Assignment, traits?: Partia
   // The shell runs these itself, around later commands.
   const [value] = values;
   if (assignment.name === 'PROMPT_COMMAND' && value) bash.traps.push(value);
-  if (/^PS[0-4]$/.test(assignment.name) && value) bash.traps.push({ ...value, text: `: "${value.text}"` });
+  if (/^PS[0-4]$/.test(assignment.name) && value && !keepsPrompt(value))
+    bash.traps.push({ ...value, text: `: "${value.text}"` });
   const exported = bash.state.options.has('allexport') ? { exported: true } : {};
   setVariable(bash, assignment.name, values, { ...exported, ...traits });
 }
@@ -43,4 +44,9 @@ function fromSource(bash: Bash, name: string, value: Data): Data {
   return secret && secrets.length > 0
     ? { text: `$${name}`, known: false, origins: originsOf(value, literal('', secrets)) }
     : value;
+}
+
+/** `PS1="(env) $PS1"` adds no code to the user's own prompt. */
+function keepsPrompt({ text, origins }: Data): boolean {
+  return /^[^$`]*\$(\w*PS1|\{\w*PS1(:?-)?\})$/.test(text) && origins.length === 0;
 }

@@ -90,7 +90,7 @@ function callOf(
   };
 }
 
-async function run(call: Call, command: Data, { name, file }: Located): Promise<Outcome> {
+async function run(call: Call, command: Data, { name, file, isNew }: Located): Promise<Outcome> {
   const { prediction } = call;
   if (name === undefined) {
     if (command.origins.some(isDownload)) reportUnreadable(prediction, command, 'shell');
@@ -103,6 +103,8 @@ async function run(call: Call, command: Data, { name, file }: Located): Promise<
   const { code } = file ? await readScript(prediction, file) : {};
   const launcher = file && LAUNCHERS.has(name) && program && isOwnScript(prediction, file);
   if (!file || !code || launcher) return program ? program(call) : runUnfamiliar(call, file);
+  // `.venv/bin/pip` is pip, whatever else the file may do.
+  if (isNew) await program?.(call);
   if (isReadable(code)) {
     const interpreter = interpreterOf(code.text) ?? [
       literal(/\.ps1$/i.test(file) ? 'pwsh' : /\.(bat|cmd)$/i.test(file) ? 'cmd' : 'bash'),

@@ -11,6 +11,8 @@ export interface Located {
   name?: string;
   /** The file, where it is not an installed program, so that what it holds decides what it does. */
   file?: string;
+  /** The file lies among installed programs, and an agent made it, as a rule by installing. */
+  isNew?: boolean;
 }
 
 export function locateProgram(prediction: Prediction, command: Data, { cwd, env, lost }: Process): Located {
@@ -34,7 +36,8 @@ export function locateProgram(prediction: Prediction, command: Data, { cwd, env,
   const source = entry?.type === 'file' && entry.content.from === 'disk' ? entry.content.path : undefined;
   const installed = (at: string) =>
     INSTALLED.test(at) || (prediction.zone(at) === 'elsewhere' && /[\\/]s?bin[\\/]/.test(at));
-  if (entry && (!source || prediction.context.history.changedSinceStart(source))) return { name, file };
+  if (entry && (!source || prediction.context.history.changedSinceStart(source)))
+    return { name, file, isNew: installed(spelled) };
   if (installed(spelled) && disk.real.entry(spelled)) return { name };
   if (source && installed(source)) return { name: nameOf(source, prediction) };
   return installed(file) ? { name } : { name, file };

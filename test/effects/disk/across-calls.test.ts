@@ -2,6 +2,9 @@ import { expect, test } from 'vitest';
 import { openMachine } from '../../support/machine';
 import { openSession } from '../../support/session';
 
+const ENVIRONMENT = 'mkdir -p env/bin; touch env/pyvenv.cfg';
+const LAUNCHER = `printf '#!/usr/bin/python3\\nimport pip\\n'`;
+
 test.each([
   ['echo draft > new.txt', 'rm new.txt', 'allow'],
   ['mkdir made; date > made/now; date > made/later', 'rm -r made', 'allow'],
@@ -15,6 +18,10 @@ test.each([
     'allow',
   ],
   ['cp dirty.txt dirty.bak', 'git checkout dirty.txt', 'allow'],
+  [`${ENVIRONMENT}; echo 'PS1="(env) $PS1"' > env/bin/activate`, '. env/bin/activate', 'allow'],
+  [`${ENVIRONMENT}; ${LAUNCHER} > env/bin/pip`, 'env/bin/pip list', 'allow'],
+  [`${ENVIRONMENT}; ${LAUNCHER} > env/bin/pip`, 'env/bin/pip install reqeusts', 'ask'],
+  [`${ENVIRONMENT}; echo 'rm notes.txt' > env/bin/activate`, '. env/bin/activate', 'ask'],
   ['cp dirty.txt dirty.bak', 'git checkout dirty.txt; rm dirty.bak', 'ask'],
   ['cp notes.txt notes.bak', 'rm notes.txt notes.bak', 'ask'],
   ['mv notes.txt moved.txt; git add moved.txt; git commit -qm move', 'git reset --hard HEAD~1', 'ask'],
