@@ -92,10 +92,12 @@ class Editor {
   }
 
   private async change(file: string, edit: (document: Document) => Edited | undefined): Promise<void> {
-    const raw = this.prediction.disk.entry(file) ? await this.textOf(file) : '';
+    const exists = this.prediction.disk.entry(file);
+    const raw = exists ? await this.textOf(file) : '';
     if (raw === undefined) return this.unpredictable(file, 'Writ cannot read it as UTF-8 text');
     const document = openDocument(raw);
     const edited = edit(document);
+    if (!edited && !exists) return this.inexact(file, 'there is no such file, so the host refuses the edit');
     if (!edited) return this.unpredictable(file, 'the edit does not fit, so the host refuses or repairs it');
     const gap = edited.gap ?? (document.endings === 'mixed' ? 'its line endings are mixed' : undefined);
     if (gap) this.inexact(file, gap);

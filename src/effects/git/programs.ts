@@ -58,6 +58,7 @@ async function git(call: Call): Promise<Outcome> {
   for (const command of options.values(TRANSPORT_OPTIONS)) await call.script(command, { cwd: invocation.cwd });
   watchStagedWork(step);
   watchRejection(step);
+  checkout.store.commands++;
   await subcommand.predict(step);
   return { status: step.isSure && call.prediction.settled ? 'ok' : undefined, proof: step.proof };
 }

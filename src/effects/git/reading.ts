@@ -66,7 +66,10 @@ export async function predictReading(invocation: Invocation): Promise<Outcome> {
   const file = output && prediction.locate(cwd, output, 'write');
   if (file) await prediction.write(file, unresolved('', origins));
   const expand = checkout && !file ? () => namesListed(invocation, checkout) : undefined;
-  const saved = checkout && !file ? () => savedOutput(invocation, checkout) : undefined;
+  const changes = checkout?.store.commands;
+  // It is worked out only when it is saved, by when a later stage of the pipe may have moved the revision.
+  const saved = async () =>
+    checkout && !file && checkout.store.commands === changes ? savedOutput(invocation, checkout) : undefined;
   return { stdout: { ...unresolved(`$(git ${name})`, file ? [] : origins), expand, saved } };
 }
 

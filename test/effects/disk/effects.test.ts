@@ -89,6 +89,10 @@ test.each([
   ['grep -q a a.txt && rm a.txt', false],
   ['sort a.txt > b.txt', false],
   ['rm a.txt/', false],
+  ['ln -s a.txt link; ln -sf link link', false],
+  ['ln -s a.txt link; ln -sf docs link', true],
+  ['git show HEAD:a.txt > b.txt', true],
+  ['git show HEAD:a.txt | { echo more >> a.txt; git commit -qam more; cat > b.txt; }', false],
   ['rm missing/../a.txt', false],
 ])('%s has an exact delta: %s', async (command, exact) => {
   expect((await analysis(command)).delta.exact).toBe(exact);

@@ -113,3 +113,8 @@ test.each(['*** Begin Patch\n*** Rename File: a\n*** End Patch', 'diff --git a/a
     expect(effects.map(({ kind }) => kind)).toEqual(['unknown']);
   },
 );
+
+test('an edit of a file that is not there changes nothing', async () => {
+  const { effects } = await analyzeIn(machine, root, { type: 'edit', edits: [replace('a', 'b')('package.json')] });
+  expect(effects).toEqual([]);
+});

@@ -24,6 +24,8 @@ export class Store {
   /** Null marks a deletion. */
   readonly moved = new Map<string, string | null>();
   readonly settings = new Map<string, readonly string[]>();
+  /** How many commands so far may have changed something. */
+  commands = 0;
   private stack?: readonly Commit[];
 
   constructor(

@@ -200,7 +200,11 @@ function link(transfer: Transfer): boolean | undefined {
   if (!source.known) prediction.inexact("a link's target is not known");
   else if (!entry || entry.type === 'directory' || source.text === '') return false;
   if (!canWrite(call, to) || transfer.wantsFolder || !makeWay(transfer, to)) return false;
-  if (disk.entry(to) && (!options.has('-f --force') || from === to || isSameFile(call, from, to))) return false;
+  if (disk.entry(to) && !options.has('-f --force')) return false;
+  if (disk.entry(to) && (from === to || isSameFile(call, from, to))) {
+    if (!symbolic || disk.entry(to)?.type !== 'symlink') return false;
+    prediction.inexact('ln may refuse to point a link at itself');
+  }
   if (!symbolic)
     prediction.unknown(`make a hard link to ${excerpt(prediction.shown(from))}, which hides later changes of it`);
   disk.put(to, entry ?? UNSEEN_FILE);
