@@ -31,7 +31,7 @@ const FATE_ICONS: Record<Fate, vscode.ThemeIcon> = {
   asked: icon('question', WARNING),
   rejected: icon('close', ERROR),
   void: icon('history', WARNING),
-  cancelled: icon('debug-stop'),
+  cancelled: icon('dash'),
   unenforced: icon('eye', WARNING),
   denied: icon('circle-slash', ERROR),
   escaped: icon('warning', ERROR),

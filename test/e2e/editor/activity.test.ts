@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { DEPENDENCY, FILES, FIX, PACKAGE } from '../../../src/cli/demo/scene';
+import { playLongSession } from './support/long-session';
 import { sharedShop } from './support/shop';
 import { until } from './support/until';
 
@@ -99,6 +101,15 @@ test('a past action has its diff, can be undone, and the undo can be taken back'
   await until('the change to come back', () => shop.read(file).includes('multiplies'));
 });
 
+test("a past action's receipt has its Undo", async () => {
+  const { editor } = shop;
+  await (await shop.agentAsked('Rename the shop.')).edit({ file: 'package.json', from: 'shop', to: 'store' });
+  await editor.row('Activity', 'Change package.json').click();
+  await editor.page.locator('.editor-actions').getByRole('button', { name: 'Undo' }).click();
+  await until('the receipt to say so', async () => (await editor.text()).includes('undone'));
+  expect(shop.read('package.json')).toBe(FILES['package.json']);
+});
+
 test("the walkthrough plays the demo, and leaves the user's own records alone", async () => {
   const { editor, machine, root } = shop;
   const log = () => machine.writ(root, 'log', '--json').stdout;
@@ -113,4 +124,35 @@ test("the walkthrough plays the demo, and leaves the user's own records alone", 
   await editor.row('Activity', 'Rename the test').waitFor();
   expect(shop.read('package.json')).toBe(FILES['package.json']);
   expect(log()).toBe(before);
+});
+
+test("the walkthrough's next step changes the user's own policy, although the demo still shows", async () => {
+  const { editor, machine } = shop;
+  await editor.command('Writ: Play Demo');
+  await editor.choose('Reject');
+  await editor.command('Writ: Get Started');
+  await editor.page.getByText('Get fewer prompts').first().click();
+  await editor.page.getByRole('button', { name: 'Choose', exact: true }).click();
+  await editor.pick('Answer them for me');
+
+  const file = path.join(machine.writHome, 'policy.json');
+  await until('the policy', () => fs.existsSync(file));
+  expect(JSON.parse(fs.readFileSync(file, 'utf8'))).toMatchObject({ answerPrompts: true });
+});
+
+test('the graph of 1,000 actions is paged by keyboard', async () => {
+  const { editor } = shop;
+  await playLongSession(shop);
+  await editor.command('Writ: Show Graph');
+  const graph = editor.webview();
+  await graph.getByText('1000 actions').waitFor();
+  await graph.getByRole('button', { name: /^action: Install helper-20, blocked/ }).waitFor();
+
+  await graph.getByRole('button', { name: 'Earlier' }).focus();
+  for (const page of [4, 3, 2, 1]) {
+    await editor.page.keyboard.press('Enter');
+    await graph.getByText(`${page} of 5`).waitFor();
+  }
+  await graph.getByRole('button', { name: /^action: Install helper-1, blocked/ }).waitFor();
+  expect(await graph.locator('.node').count()).toBeLessThan(30);
 });

@@ -27,8 +27,10 @@ test('a command opens as a receipt, and what it would delete as a multi-file dif
   await editor.choose('Show 2 changed files');
   await until('the diffs', async () => /export const draft.*Ask about refunds/s.test(await editor.text()));
 
-  await editor.page.keyboard.press('Shift+Alt+w');
-  await editor.page.keyboard.press('n');
+  await editor.page
+    .locator('.editor-actions')
+    .getByRole('button', { name: /^Reject/ })
+    .click();
   expect(await attempt).toMatchObject({ ran: false });
   await until('its tabs to close', async () => (await editor.tab('').count()) === 0);
 });
@@ -79,6 +81,8 @@ test('"for this session" ends with the session, and "always" shows the rule that
   expect(await second).toMatchObject({ ran: true });
   expect(fs.readFileSync(path.join(machine.writHome, 'policy.json'), 'utf8')).toContain('tiny-money');
   expect(await install(await shop.agentAsked('And now?'))).toMatchObject({ ran: true });
+  await editor.command('Writ: Open Your Own Policy');
+  await until('the rule', async () => (await editor.text()).includes('tiny-money'));
 });
 
 test('someone who is typing loses no key', async () => {
@@ -95,6 +99,25 @@ test('someone who is typing loses no key', async () => {
   await until('the typed line', () => shop.read('src/cart.js').includes('// 1 2 3 4 5 6 7 8 9 10'));
   await editor.choose('Reject');
   await attempt;
+});
+
+test('someone who is typing in a terminal loses no key, and can answer from there', async () => {
+  const { editor, root } = shop;
+  const agent = await shop.agentThatReadTheLog();
+  await editor.command('Terminal: Create New Terminal');
+  await editor.page.locator('.terminal .xterm-rows', { hasText: 'shop' }).click({ force: true });
+  await editor.page.keyboard.type('echo 1 2 3');
+  const attempt = agent.edit(DEPENDENCY);
+  await editor.comment.waitFor();
+  await editor.page.keyboard.type(' 4 5', { delay: 150 });
+  await press('n');
+  expect(await attempt).toMatchObject({ ran: false });
+
+  await editor.tab('(proposed)').waitFor({ state: 'detached' });
+  await editor.page.keyboard.type(' 6 > typed\n');
+  await until('the typed line', () => fs.existsSync(path.join(root, 'typed')) && shop.read('typed'));
+  expect(shop.read('typed')).toBe('1 2 3 4 5 6\n');
+  await editor.command('Terminal: Kill All Terminals');
 });
 
 test('requests come one at a time, and the Waiting view answers any of them', async () => {
@@ -153,4 +176,17 @@ test('a request outlives a reload, shows in every window, and is cleared from al
   expect(await attempt).toMatchObject({ ran: true });
   await other.tab('(proposed)').waitFor({ state: 'detached' });
   await other.page.close();
+});
+
+test('a service that cannot start is shown as such, and one click tries again', async () => {
+  const { editor } = shop;
+  await editor.showSidebar();
+  await editor.row('Agents', /Claude Code.*last heard/).waitFor();
+  const mend = shop.breakService();
+  await editor.statusBar.getByText('not running').waitFor();
+  await editor.page.getByText('Writ cannot check your agents').waitFor();
+
+  mend();
+  await editor.page.getByRole('button', { name: 'Try Again' }).click();
+  await editor.row('Agents', /Claude Code.*last heard/).waitFor();
 });

@@ -71,6 +71,14 @@ function driving(page) {
       await page.waitForTimeout(READING_TIME_MS);
       await link.click();
     },
+    /** Asks for completions until this one is among them: the language server starts late. */
+    suggest: (text) =>
+      until(`the suggestion ${text}`, async () => {
+        await page.keyboard.press('Escape');
+        await page.keyboard.press('Control+Space');
+        await page.waitForTimeout(2000);
+        return page.locator('.suggest-widget').getByText(text).count();
+      }),
     notification: (text) => page.locator('.notification-list-item', { hasText: text }).first(),
     tab: (name) => page.locator('.tabs-container .tab', { hasText: name }),
     /** The lines on the screen in the editors. */

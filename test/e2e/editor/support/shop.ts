@@ -3,6 +3,7 @@ import path from 'node:path';
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { ScriptedAgent } from '../../../../src/cli/demo/agent';
 import { FILES, LOG, LOG_COMMAND, REQUEST } from '../../../../src/cli/demo/scene';
+import { locations } from '../../../../src/protocol/locations';
 import { openMachine } from '../../../support/machine';
 import { launchEditor } from './editor';
 
@@ -38,6 +39,15 @@ export function sharedShop({
       const agent = await agentAsked(REQUEST);
       await agent.run(LOG_COMMAND, LOG);
       return agent;
+    },
+    /** Ends the service, and puts a file where it needs its folder. Returns what takes that away again. */
+    breakService() {
+      const { run, pid } = locations(machine.env);
+      const service = Number.parseInt(fs.readFileSync(pid, 'utf8'), 10);
+      fs.rmSync(run, { recursive: true });
+      fs.writeFileSync(run, '');
+      process.kill(service, 'SIGKILL');
+      return () => fs.rmSync(run);
     },
     /** Ends the hooks that wait, as a person does who cancels the agent's turn. */
     cancelAgents() {
