@@ -53,6 +53,11 @@ describe('a waiting action', () => {
     expect(matchesSearch({ decision }, 'todo 9002')).toBe(false);
   });
 
+  test('a headline says a shared verb once', async () => {
+    const { session } = await afterReadingTheLog({ 'a.md': 'one\n', 'b.md': 'two\n' });
+    expect(headlineOf(await session.propose('rm a.md b.md'))).toBe('Claude Code wants to delete a.md and b.md');
+  });
+
   test('what would be lost comes first, and a rehearsal is named', async () => {
     const { session } = await afterReadingTheLog({ 'todo.md': 'mine\n' });
     const decision = await session.propose('npm install a1 a2 a3 a4 a5 a6 && rm todo.md');
@@ -133,6 +138,7 @@ test.each([
   [{ verdict: 'allow' }, 'ok', 'allowed'],
   [{ verdict: 'allow', rewrite: { how: 'confined' } }, 'failed', 'allowed, in a sandbox, failed'],
   [{ verdict: 'allow', reasons: [{ code: 'not-enforced' }] }, 'ok', 'let through while Writ only recorded'],
+  [{ verdict: 'ask', rewrite: { how: 'applied' } }, undefined, 'asked'],
   [{ verdict: 'deny', reasons: [{ code: 'rejected' }] }, undefined, 'rejected by you'],
   [{ verdict: 'deny', reasons: [{ code: 'cancelled' }] }, undefined, 'cancelled'],
   [{ verdict: 'deny', reasons: [{ code: 'wipe' }] }, undefined, 'blocked'],

@@ -24,6 +24,13 @@ export function reportPolicyProblems(connection: Connection, status: Status): vs
   const refresh = () => connection.inBackground(status.refresh());
   const watcher = vscode.workspace.createFileSystemWatcher('**/.writ/policy.json');
   for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(refresh);
-  const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('/policy.json') && refresh());
-  return vscode.Disposable.from(diagnostics, watcher, saves);
+  // A document that is reloaded from the disk moves the marks that were set on it before.
+  const whenSaved = ({ uri, isDirty }: vscode.TextDocument) =>
+    uri.path.endsWith('/policy.json') && !isDirty && refresh();
+  return vscode.Disposable.from(
+    diagnostics,
+    watcher,
+    vscode.workspace.onDidSaveTextDocument(whenSaved),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => whenSaved(document)),
+  );
 }

@@ -14,7 +14,7 @@ import type { Connection } from '../connection';
 import type { Documents } from '../documents';
 import type { Status } from '../status';
 import { button } from '../wording/explanation';
-import { capitalized, gistOf } from '../wording/phrases';
+import { ago, capitalized, gistOf } from '../wording/phrases';
 import { label, markdown } from '../wording/safe-text';
 
 const WORKSPACE_HEADER = `// Writ's policy for this workspace.
@@ -24,7 +24,7 @@ const TEMPLATE = `// Press Ctrl+Space for what can go here, and hover for what i
 {
   "version": 1,
   "rules": [
-    // { "effect": "file.write", "path": "migrations/**", "verdict": "ask", "reason": "Schema changes need a look" }
+    // { "effect": "file.write", "path": "migrations/**", "verdict": "ask" }
   ]
 }
 `;
@@ -156,7 +156,7 @@ export function workspacePolicyCommands(
     if (!changes.length) return notify('information', 'This policy would change none of the recent decisions.');
     const items = changes.map(({ decision, from, to }) => ({
       label: label(capitalized(gistOf(decision))),
-      description: `${VERDICT_WORDS[from]} → ${VERDICT_WORDS[to]}`,
+      description: `${VERDICT_WORDS[from]} → ${VERDICT_WORDS[to]} · ${ago(decision.manifest.at)}`,
       detail: decision.command && label(excerpt(decision.command)),
       id: decision.id,
     }));

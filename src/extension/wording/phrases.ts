@@ -77,11 +77,18 @@ function telling(effects: AttributedEffect[]): AttributedEffect[] {
   return acting.length ? acting : effects;
 }
 
+/** "delete a and b" rather than "delete a and delete b". */
+function withoutRepeatedVerbs(summaries: string[]): string[] {
+  const verb = `${summaries[0]?.split(' ')[0]} `;
+  if (!summaries.every((summary) => summary.startsWith(verb))) return summaries;
+  return summaries.map((summary, index) => (index ? summary.slice(verb.length) : summary));
+}
+
 /** Fits after "wants to". */
 export function gistOf(decision: Decision): string {
   const main = questioned(decision);
   const summaries = (main.length ? main : telling(decision.manifest.effects)).map(({ summary }) => summary);
-  if (summaries.length) return listed([...new Set(summaries)]);
+  if (summaries.length) return listed(withoutRepeatedVerbs([...new Set(summaries)]));
   return decision.command ? `run ${excerpt(decision.command, 60)}` : `use ${decision.tool}`;
 }
 
@@ -150,12 +157,12 @@ const REWRITE_WORDS = { confined: 'in a sandbox', applied: 'applied from a rehea
 /** Its fate, how it ran and how that went: "allowed, in a sandbox, failed". */
 export function storyOf(action: PastAction): string {
   const {
-    decision: { rewrite },
+    decision: { rewrite, verdict },
     outcome,
   } = action;
-  return [FATE_WORDS[fateOf(action)], rewrite && REWRITE_WORDS[rewrite.how], outcome !== 'ok' && outcome]
-    .filter(Boolean)
-    .join(', ');
+  // A question that was left to the agent's own prompt has run only if it has an outcome.
+  const how = rewrite && (verdict === 'allow' || outcome) && REWRITE_WORDS[rewrite.how];
+  return [FATE_WORDS[fateOf(action)], how, outcome !== 'ok' && outcome].filter(Boolean).join(', ');
 }
 
 export function ago(time: number, now = Date.now()): string {

@@ -106,6 +106,7 @@ export function summaryOf({ failure, waiting, agents, policies, inDemo }: Situat
       state: 'policy error',
       command: 'workbench.actions.view.problems',
       sentence: 'A policy file has errors: see the Problems panel.',
+      alarm: 'warning',
     };
   if (policies.some((policy) => policy.profile === 'observe'))
     return { icon: 'eye', state: 'observing', sentence: 'The profile is "observe": Writ records, and stops nothing.' };

@@ -61,7 +61,10 @@ function fileLine(decision: Decision, { path, before, after }: FileChange): Rece
 function refLine({ name, before, after }: RefChange): ReceiptLine {
   const short = (id: string | null) => id?.replace(/^([0-9a-f]{8})[0-9a-f]+$/, '$1') ?? 'nothing';
   const known = name.replace(/^refs\/(heads|remotes)\//, '').replace(/^refs\/tags\//, 'tag ');
-  return line('~', `${known}: ${short(before)} → ${typeof after === 'object' && after ? 'a new commit' : short(after)}`);
+  return line(
+    '~',
+    `${known}: ${short(before)} → ${typeof after === 'object' && after ? 'a new commit' : short(after)}`,
+  );
 }
 
 function opening(decision: Decision, past?: PastAction): ReceiptLine[] {

@@ -5,9 +5,9 @@ import { asciiOnly, oneLine, unmasked } from './safe-text';
 
 function inWords({ effect, path, target, verb, values = [] }: Rule): string {
   const kind = EffectKind.safeParse(effect).data;
-  const named = [verb, target].flatMap((name) => (name ? oneLine(name) : []));
-  const subjects = [...new Set([...named, ...values.map(asciiOnly)])];
-  const limits = [listed(subjects, subjects.length), path && oneLine(path)].filter(Boolean).join(' in ');
+  const subjects = [...new Set([...(target ? [target] : []), ...values])].map(asciiOnly);
+  const what = [verb && `"${oneLine(verb)}"`, listed(subjects, subjects.length)].filter(Boolean).join(' with ');
+  const limits = [what, path && oneLine(path)].filter(Boolean).join(' in ');
   return `• ${kind ? traitsOf(kind).about : effect}: only ${limits}`;
 }
 
