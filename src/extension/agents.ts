@@ -79,7 +79,11 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
       notify('warning', `Writ added its hooks, but more is needed. ${problems.join(' ')}`, {
         'Show Agents': ['writ.agents.focus'],
       });
-    else notify('information', `Connected ${labelsOf(done)}. ${[...nextSteps].join(' ')}`);
+    // Without a button, a notification shows only its first line.
+    else
+      notify('information', `Connected ${labelsOf(done)}. ${[...nextSteps].join(' ')}`, {
+        'Show Agents': ['writ.agents.focus'],
+      });
   }
 
   async function disconnectAgents(argument: unknown) {

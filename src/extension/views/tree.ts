@@ -17,7 +17,7 @@ export const icon = (id: string, color?: string) =>
   new vscode.ThemeIcon(id, color ? new vscode.ThemeColor(color) : undefined);
 export const WARNING = 'list.warningForeground';
 export const ERROR = 'list.errorForeground';
-export const GOOD = 'testing.iconPassed';
+export const GOOD = 'charts.green';
 
 export function createTree(id: string, roots: () => Row[] | Promise<Row[]>, { showCollapseAll = false } = {}) {
   const changed = new vscode.EventEmitter<void>();
