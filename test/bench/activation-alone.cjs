@@ -19,7 +19,7 @@ const load = Module._load;
 Module._load = (name, ...rest) => (name === 'vscode' ? vscode : load(name, ...rest));
 
 const start = process.cpuUsage();
-require(process.argv[2]).activate({ subscriptions: [], globalState: inert });
+require(process.argv[2]).activate({ subscriptions: [], globalState: inert, secrets: inert });
 const { user, system } = process.cpuUsage(start);
 console.log(Math.round((user + system) / 1000));
 process.exit();
