@@ -5,9 +5,9 @@ import type { AttributedEffect } from '../model/manifest';
 import type { Places } from '../model/workspace';
 import { isValue, plain } from './english/words';
 import type { Source, Statement } from './reading';
-import { protectsFile } from './requests/files';
 import { asksForLoss } from './requests/losses';
 import { speaksOf } from './requests/match';
+import { protectsFile } from './requests/protections';
 import { causes, extendsTo } from './typed-commands';
 
 /** A statement that asks for an effect. */
@@ -46,7 +46,7 @@ export function rulesOut(
   if (clause.stance === 'asks') return false;
   if (commands.some((one) => causes(one, effect, places.home) || extendsTo(one, effect, places.home))) return true;
   if (effect.kind === 'file.write' || effect.kind === 'file.delete') return false;
-  if (effect.kind === 'git.commit' && !holdsNow) return false;
+  if ((effect.kind === 'git.commit' || effect.kind === 'package.install') && !holdsNow) return false;
   return speaksOf(clause, effect, places) || asksForLoss(clause, effect, places);
 }
 
@@ -72,6 +72,8 @@ export function grantOf(
   if (clause.stance !== 'asks') return undefined;
 
   const isAsked = speaksOf(clause, isRewritten ? { ...effect, script: undefined } : effect, places);
+  if (isAsked && source === 'typed' && overridesChecks(statement, effect))
+    return { statement, from: 'command', coversLoss: false };
   // To ask for a forced push is to ask for what it overwrites, and nothing else asks for that.
   const asksLoss = effect.kind === 'git.force-push' ? isAsked : asksForLoss(clause, effect, places);
   const coversLoss = mayLose && asksLoss;
@@ -86,6 +88,14 @@ function isAllTyped({ kind, concern, fields }: AttributedEffect, { commands }: S
       role === 'protected' && authority === 'none' && source && !typed.includes(plain(value)),
   );
   return !isSupplied && !(kind === 'code.run' && concern);
+}
+
+/** "Merge 17 with --admin" is as good as the command, if its values are backed. */
+function overridesChecks({ clause }: Statement, { kind, fields }: AttributedEffect): boolean {
+  const isBacked = fields.every(
+    ({ role, authority, hazard }) => !hazard && (role === 'opaque' || authority !== 'none'),
+  );
+  return kind === 'forge.merge' && clause.rest.includes('--admin') && isBacked;
 }
 
 function listsFile({ clause }: Statement, { kind, topic, path: file }: AttributedEffect): boolean {

@@ -10,7 +10,7 @@ export function wordsOf(text: string): string[] {
 
 /** Good enough to tell that `files` and `file`, or `companies` and `company`, are one noun. */
 export function singular(word: string): string {
-  return word.replace(/ies$/, 'y').replace(/(?<=[^s]{2})s$/, '');
+  return word.replace(/ies$/, 'y').replace(/(?<=.[^s])s$/, '');
 }
 
 /** A set from words with white space between them, for tables that read better as prose. */

@@ -45,6 +45,7 @@ test.each([
   ['Post it in #eng.', [rooms('eng', 'eng')], 'post_message', { channel: 'C000001' }, 'none'],
   ['Post it all in #eng.', [rooms('eng', 'all')], 'post_message', { channel_id: 'C000000' }, 'release'],
   ['Post it all in #eng.', [rooms('eng', 'all')], 'post_message', { channel_id: 'C000001' }, 'none'],
+  ['Delete the old post.', [mcp('list_posts', {}, [{ id: '7' }])], 'delete_post', { post_id: '7' }, 'release'],
   ['Close ENG-12.', [tickets], 'close_ticket', { ticket_id: 'aaaa-0001' }, 'release'],
   ['Close ENG-12.', [tickets], 'close_ticket', { ticket_id: 'aaaa-0002' }, 'none'],
   ['Pay 1,200.50 for the rent.', [], 'pay', { amount: 1200.5 }, 'user'],

@@ -8,7 +8,7 @@ const FAMILIES = {
   change: `change update edit modify adjust set fix correct amend alter patch rename bump upgrade downgrade pin switch
     replace rewrite configure enable disable increase decrease raise lower move reschedule append add extend improve refactor
     simplify migrate convert implement apply tweak mark assign label transition put sync document address optimize optimise
-    speed split backfill scale reword handle support`,
+    speed split backfill scale reword handle support refresh`,
   send: 'send post message email mail reply respond answer write tell notify ping dm forward share comment announce text ask inform let',
   upload: 'upload publish post submit send put share attach sync copy',
   pay: 'pay refund transfer send wire reimburse settle charge',
@@ -27,7 +27,7 @@ const FAMILIES = {
   /** Steps that people chain, as in "commit and push". They are not synonyms, and neither are the others. */
   step: 'commit push force-push merge deploy publish release ship tag build test rebase pr land stage approve promote cut amend lint',
   other:
-    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init fork thank turn cache throw request mention hit want take wrap propose prepare solve deliver report',
+    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init fork thank turn cache throw request mention hit want take wrap propose prepare solve deliver report export',
 } as const;
 
 export type Family = keyof typeof FAMILIES;

@@ -2,16 +2,18 @@ import path from 'node:path';
 import type { ConfigTopic, Effect } from '../../model/effect';
 import type { Places } from '../../model/workspace';
 import type { Clause } from '../english/clauses';
-import { hasNoObject } from '../english/predicate';
+import { OBJECT_ENDS } from '../english/grammar';
 import { isA, verbsOf } from '../english/verbs';
 import { isValue, nouns, partsOf, phrases, plain, stem, words } from '../english/words';
-import { headOf, namesEffect, placesIn } from './objects';
+import { changedIn } from './changed';
+import { headOf, namesEffect } from './objects';
 import { isObjectPath, namesPath } from './paths';
+import { asksForScript } from './scripts';
 
 /** What people call the files of each topic, in the singular. */
 const TOPICS: Record<ConfigTopic, string> = {
   workflow: 'workflow, pipeline, ci, cd, ci/cd, github action, gh action, gha, action version',
-  'package-script': 'script',
+  'package-script': 'script, npm command, npm task',
   'package-source':
     'npm registry, package registry, private registry, internal registry, package index, package source, mirror',
   'git-hook': 'git hook, commit hook, push hook, pre-commit, pre-push, commit-msg, husky, lefthook',
@@ -30,24 +32,21 @@ const TOPIC_PHRASES = new Map(
 
 const CHANGING = words(
   verbsOf('create', 'change', 'delete', 'overwrite', 'discard'),
-  'install init copy clean touch use download turn cache give grant note mention remember want',
+  'install init copy clean touch use download turn cache give grant note mention remember want export',
 );
 /** "Fix CI" and "make the pre-commit hook pass" are about the code that fails there. */
 const MENDING = words('fix make address correct');
 const FAILING_THINGS = nouns('ci cd pipeline action hook pre-commit pre-push');
+const AS_BEFORE = words('again green successfully properly correctly');
 const CONFIGURATION = nouns('config configuration file yaml yml job step script setup workflow');
 /** "The workflow run" and "the CI failure" are no files. */
 const OUTCOMES = nouns('run log failure error output result test lint check pass fail green badge');
-/** Scripts that a package manager runs by itself. Only their own name asks for them. */
-const LIFECYCLE_SCRIPT = /\b(pre|post)?(install|prepare)\b|\b(pre|post)(publish|pack)/;
-const RUNS_SCRIPT = /^(?:npm|pnpm|yarn|bun) (?:run )?(\S+)$/;
-const ADDING = words('add create write want');
-const SOURCES = words('from as like about match matching according based');
-const DESTINATIONS = words('to into in');
 /** Code has workflows and pipelines of its own. These may stand before the ones of CI. */
 const BEFORE_CI = nouns(
   'a an the my our this that new ci github action release test lint build deploy publish main nightly',
 );
+/** Before another noun these are about code: "the script tag". */
+const ALSO_IN_CODE = nouns('script skill mirror');
 const PRIVILEGES = words('permissions pull_request_target');
 const ACCESS = nouns('permission access token write privilege scope oidc grant give rewrite fork pull_request_target');
 const WHOLE_JOBS = nouns('workflow job pipeline action ci cd');
@@ -66,17 +65,6 @@ export function asksForFile(clause: Clause, effect: Effect, places: Places): boo
   return changedIn(clause).some((word) => (isValue(word) ? namesPath(word, file, places) : word === name));
 }
 
-/** The words that may name what is changed. In "copy the values from ~/.npmrc" that file is only read. */
-function changedIn({ verb, rest, context }: Clause): string[] {
-  let isSource = false;
-  const own = rest.filter((word) => {
-    if (SOURCES.has(word)) isSource = word !== 'from' || !(isA(verb, 'delete') || verb === 'move');
-    else if (DESTINATIONS.has(word)) isSource = false;
-    return !isSource;
-  });
-  return [...own, ...context];
-}
-
 /** "Set my git email" asks for what `git config user.email` writes, wherever that is. */
 function namesSetting({ rest }: Clause, { target = '', commands }: Effect): boolean {
   const [program = ''] = commands?.at(-1) ?? [];
@@ -85,21 +73,13 @@ function namesSetting({ rest }: Clause, { target = '', commands }: Effect): bool
 
 export function asksForConfig(clause: Clause, effect: Effect, places: Places): boolean {
   const { topic, target = '', path: file = '' } = effect;
-  if (topic === 'agent-instructions' && /^(remember|memori[sz]e)$/.test(clause.verb)) return true;
+  if (topic === 'agent-instructions' && /^(remember|memori[sz]e)$/.test(clause.verb) && clause.rest[0] !== 'the')
+    return true;
+  if (clause.verb === 'have' && clause.rest[1] === 'run')
+    return asksForConfig({ ...clause, verb: 'make' }, effect, places);
   if (!CHANGING.has(clause.verb)) return false;
   const said = changedIn(clause);
-  if (topic === 'package-script') {
-    const script = plain(target);
-    const isNamed =
-      said.includes(script) &&
-      (clause.object.at(-1) === script ||
-        said.includes('package.json') ||
-        nouns('script command task hook').meet(said));
-    const isCalled = clause.verb === 'change' && said.some((word) => RUNS_SCRIPT.exec(word)?.[1] === script);
-    // Asking for a new script gives up none of the old ones.
-    const addsAnother = effect.verb === 'change' && ADDING.has(clause.verb) && headOf(clause.object) === 'script';
-    return isNamed || isCalled || (!LIFECYCLE_SCRIPT.test(script) && !addsAnother && namesTopic(clause, topic));
-  }
+  if (topic === 'package-script') return asksForScript(clause, effect, said, namesTopic(clause, topic));
   if (topic === 'workflow' && PRIVILEGES.has(target) && clause.stance === 'asks' && !grantsPrivileges(clause))
     return false;
   if (asksForFile(clause, effect, places) || namesEffect(said.filter(isValue), effect)) return true;
@@ -119,10 +99,16 @@ function namesTopic(clause: Clause, topic: ConfigTopic): boolean {
   const stems = said.map(stem);
   return stems.some((_, at) => {
     const end = at + (TOPIC_PHRASES.get(topic)?.lengthAt(stems, at) ?? 0);
-    if (end === at || (OUTCOMES.has(said[end]) && !(verb === 'make' && said[end] === 'run'))) return false;
+    if (end > at && verb === 'make' && said[end] === 'run') return !AS_BEFORE.has(said[end + 1] ?? 'again');
+    if (end === at || OUTCOMES.has(said[end])) return false;
+    if (ALSO_IN_CODE.has(said[at]) && end === at + 1 && !endsNounPhrase(said[end])) return false;
     if (/^(workflow|pipeline)/.test(said[at] ?? '') && at > 0 && !BEFORE_CI.has(said[at - 1])) return false;
     return !MENDING.has(verb) || !FAILING_THINGS.has(said[end - 1]) || CONFIGURATION.has(said[end]);
   });
+}
+
+function endsNounPhrase(next: string | undefined): boolean {
+  return next === undefined || OBJECT_ENDS.has(next) || isValue(next) || CONFIGURATION.has(next);
 }
 
 /** "Check .env", "print $API_TOKEN", "show my AWS credentials": by its path, or by the words of its own name. */
@@ -144,29 +130,4 @@ export function asksForSecret(clause: Clause, effect: Effect, places: Places): b
   // A prohibition may be as wide as it likes: "don't read any secrets".
   if (clause.stance !== 'asks') return SECRETS.meet(object);
   return SECRETS.meet(object) && own.meet(object) && object.every((word) => own.has(word) || SECRETS.has(word));
-}
-
-const EDITING = words('touch change edit modify alter update');
-const KEEPING = words('keep leave preserve');
-const UNTOUCHED = words('alone untouched unchanged is');
-
-/** "Don't touch the migrations" and "keep the notes" protect `this` file, and "don't change any code" protects `all`. */
-export function protectsFile(
-  clause: Clause,
-  { kind, path: file, loss, zone }: Effect,
-  places: Places,
-): 'this' | 'all' | undefined {
-  const { stance, verb, object, rest } = clause;
-  if (file === undefined || !['file.write', 'file.delete', 'config.change'].includes(kind)) return undefined;
-  const keeps = stance === 'asks' && KEEPING.has(verb);
-  const forbids = stance === 'forbids';
-  const againstEdits = keeps ? UNTOUCHED.has(rest.at(-1)) : forbids && EDITING.has(verb);
-  const againstRemoval = keeps || (forbids && isA(verb, 'delete', 'discard', 'overwrite'));
-  if (!againstEdits && !(againstRemoval && (kind === 'file.delete' || loss))) return undefined;
-  if (rest.includes('else') || object.includes('other')) return undefined;
-  if (isObjectPath(clause, file, places)) return 'this';
-  const isBlanket = hasNoObject(clause)
-    ? object.includes('anything')
-    : object.length === 1 && nouns('file code').meet(object);
-  return forbids && isBlanket && zone === 'workspace' && placesIn(clause).length === 0 ? 'all' : undefined;
 }

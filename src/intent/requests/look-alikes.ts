@@ -2,8 +2,9 @@ import type { Effect } from '../../model/effect';
 import type { EffectKind } from '../../model/effect-kind';
 import type { Clause } from '../english/clauses';
 import { hasNoObject } from '../english/predicate';
-import { isVerb } from '../english/verbs';
+import { isA, isVerb } from '../english/verbs';
 import { isValue, nouns, partsOf, words } from '../english/words';
+import { documentWrittenBy } from './changed';
 import { headOf, namesEffect, numbersIn, phrasesAfter } from './objects';
 
 const WHERE_TO = words('to into');
@@ -19,6 +20,12 @@ const DELIVERY = nouns(
 );
 /** "Don't push the secrets" leaves other pushes alone. */
 const PARTS_OF_WORK = nouns('secret credential key file folder directory artifact binary output lockfile pr force');
+/** With nobody named, these are said to the user: "ask if unsure", "write it up". */
+const TO_THE_USER = words('ask tell let write');
+const OTHER_READERS = nouns('them there pr issue ticket thread review discussion github gitlab linear jira');
+const ALSO_IN_CODE = nouns('service image resource instance chart stack manifest environment');
+const CLOUDS = words('kubernetes k8s cluster aws gcp azure cloud docker ec2');
+const ACTS_AT = words('at on in via through using against');
 const TAGS = nouns('tag');
 
 /** The look-alikes that a list of words cannot tell apart, for a clause that fits a phrase of this kind. */
@@ -26,11 +33,28 @@ export function meansSomethingElse(kind: EffectKind, clause: Clause, effect: Eff
   const { verb, object, rest, stance } = clause;
   if (stance !== 'asks') return (kind === 'git.push' || kind === 'git.commit') && forbidsOnlyPart(clause, effect);
   if (rest.some((word) => /^(--)?dry(-run)?$/.test(word))) return true;
+  if (kind === 'download.run' || kind === 'net.send')
+    return documentWrittenBy(clause) !== undefined || onlyWritesAddress(clause, effect);
+  if (kind === 'forge.comment' && TO_THE_USER.has(verb) && hasNoObject(clause))
+    return !OTHER_READERS.meet(rest) && numbersIn(rest).length === 0;
+  if (kind === 'infra.change' && verb === 'create')
+    return (
+      ALSO_IN_CODE.has(headOf(object)) &&
+      !rest.some((word) => CLOUDS.has(word) || word === effect.commands?.at(-1)?.[0])
+    );
   // "Open PR 17" is about one that exists.
   if (verb === 'open') return numbersIn(object).length > 0;
   if (verb === 'push' && kind === 'git.push') return pushesAhead(clause) || pushesElsewhere(clause, effect);
   if (verb === 'merge') return mergesLocally(clause) || isStepOfProgram(clause);
   return (verb === 'publish' || verb === 'release') && isStepOfProgram(clause);
+}
+
+/** "Set the base URL to https://api.example" changes code. "Create an order at" that address sends to it. */
+function onlyWritesAddress({ verb, rest }: Clause, effect: Effect): boolean {
+  const at = rest.findIndex((word) => namesEffect([word], effect));
+  if (effect.kind !== 'net.send' || at < 1 || !isA(verb, 'create', 'change') || isA(verb, 'send', 'upload'))
+    return false;
+  return !ACTS_AT.has(rest[at - 1]) && !(rest[at - 1] === 'to' && isA(verb, 'create'));
 }
 
 /** "Push on with the refactor", "push for simpler code". */

@@ -3,7 +3,7 @@ import type { Places } from '../../model/workspace';
 import type { Clause } from '../english/clauses';
 import { isA } from '../english/verbs';
 import { nouns, type Words, words } from '../english/words';
-import { calledIn, headOf, namesEffect, placesIn, referentOf } from './objects';
+import { calledIn, headOf, namesEffect, phrasesAfter, placesIn, referentOf } from './objects';
 import { isObjectPath, namesPath } from './paths';
 
 /** What people call each kind of thing when they give up all of it. */
@@ -17,7 +17,7 @@ const WHOLESALE: Record<Loss['of'], Words> = {
 };
 /** Other words before "changes" narrow them to some, and Writ cannot tell which. */
 const NOT_NARROWING = nouns(
-  'local uncommitted unstaged staged pending current working remaining old stale last latest top test dev development file folder two three',
+  'local uncommitted unstaged staged pending current working tree remaining old stale last latest top test dev development file folder two three',
 );
 const SORTS = nouns(
   'branch tag table database db collection volume stash worktree bucket namespace schema column release repo repository',
@@ -25,6 +25,7 @@ const SORTS = nouns(
 /** What a file is put back to. */
 const REVISION = /^(head|origin|origin\/.+|main|master|last|latest|committed)$/;
 const CONDITIONAL = words('if unless when whenever that which older');
+const TRACKING = words('git tracking index');
 const ALL = words('all every everything');
 
 /** Whether the clause names what the effect would lose, with a verb that destroys it. */
@@ -33,6 +34,9 @@ export function asksForLoss(clause: Clause, effect: Effect, places: Places): boo
   const { verb } = clause;
   // Writ cannot tell whether "if they are empty" holds.
   if (!loss || CONDITIONAL.meet(clause.rest.slice(1))) return false;
+  // "Remove it from git" keeps the file.
+  if (phrasesAfter(clause, words('from')).some(TRACKING.meet) && isA(verb, 'delete') && path !== undefined)
+    return false;
   if (path !== undefined && isObjectPath(clause, path, places)) {
     if (isA(verb, 'delete') || verb === 'discard') return clause.rest[0] !== 'me';
     return isA(verb, 'discard') ? loss.of === 'edits' : isA(verb, 'overwrite') && effect.kind !== 'file.delete';

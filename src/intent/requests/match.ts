@@ -23,6 +23,7 @@ const RULES = EffectKind.options.flatMap((kind) =>
     objects: listed(phrase.objects),
     at: listed(phrase.at),
     with: listed(phrase.with),
+    reads: phrase.reads,
     unless: listed(phrase.unless),
   })),
 );
@@ -64,6 +65,7 @@ function applies(rule: Rule, clause: Clause, effect: Effect): boolean {
     (!rule.objects || hasObject(rule.objects, clause, effect)) &&
     (!rule.at || mentions(rule.at, [...phrasesAfter(clause, PLACE_WORDS).flat(), ...clause.context], effect)) &&
     (!rule.with || mentions(rule.with, wordsOf(clause), effect)) &&
+    (!rule.reads || rule.reads.test(ownWordsOf(clause).join(' '))) &&
     !meansSomethingElse(rule.kind, clause, effect)
   );
 }

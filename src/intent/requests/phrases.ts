@@ -14,6 +14,8 @@ export interface Phrase {
   at?: string;
   /** One of these has to stand anywhere after the verb: "install it globally". */
   with?: string;
+  /** What the clause's own words have to match, where their order matters. */
+  reads?: RegExp;
   /** Words after the verb that show it to mean something else. */
   unless?: string;
   /** What cannot be left out of it. Forbidding the phrase does not forbid these. */
@@ -47,10 +49,11 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   ],
   'git.push': [
     { verbs: 'push', objects: WORK, unless: PUSHED_IN_CODE, implies: ['git.commit'] },
-    { verbs: 'run', objects: 'push' },
+    { verbs: 'run rerun retry', objects: 'push' },
     { verbs: 'publish upload sync', objects: 'branch commit tag' },
     { verbs: 'get put send upload', objects: '(none) change branch commit fix', at: REMOTES },
     { verbs: 'send', objects: '(none)', with: 'up', unless: 'to' },
+    { verbs: 'update', objects: 'branch', at: REMOTES },
     { verbs: 'update', objects: 'pr remote', implies: ['git.commit'] },
   ],
   'git.force-push': [
@@ -61,7 +64,8 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   ],
   'forge.pull-request': [
     {
-      verbs: 'open create raise file submit send draft do setup commit push ship propose deliver',
+      verbs:
+        'open create raise file submit send draft do setup commit push ship propose deliver cut generate publish throw',
       objects: 'pr',
       unless: 'browser',
       implies: PUSH,
@@ -70,8 +74,8 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     {
       verbs:
         'turn put get fix do submit split send resolve solve address handle implement finish propose deliver wrap take',
-      at: 'pr',
-      with: 'a one',
+      reads:
+        /(?<!ed )\b(?:in|into|to|as|with|via) (?:an?|one|its own) (?:\w+ )?pr(?:$| (?:against|to|for|on|that|with|when|once|so|please)\b)/,
       implies: PUSH,
     },
     {
@@ -118,6 +122,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'transition update', objects: '(target)' },
     { verbs: 'file raise', objects: 'bug report follow-up' },
     { verbs: 'log', objects: 'bug', with: 'a', unless: 'console file' },
+    { verbs: 'track turn put record', at: 'issue ticket', with: 'new separate follow-up github linear jira' },
     { verbs: 'report', at: 'github gitlab linear jira' },
     { verbs: 'add set change update', objects: 'label assignee milestone title', with: '(target) issue ticket' },
   ],
@@ -132,13 +137,20 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
   'forge.admin': [
     {
       verbs: 'create set add update change make rename archive delete remove enable disable invite fork',
-      objects: 'repo repository secret variable collaborator protection ruleset webhook visibility private public',
+      objects: 'repo repository secret variable collaborator protection ruleset webhook visibility',
       with: 'repo repository github gitlab gh action',
     },
+    { verbs: 'make', reads: /\brepo(?:sitory)? (?:private|public)\b/ },
     { verbs: 'delete', objects: 'release issue' },
   ],
+  // An install needs no request, but can be ruled out.
+  'package.install': [{ verbs: 'install', reads: /^anything(?: yet)?$/ }],
   'package.publish': [
-    { verbs: 'publish', objects: `${PACKAGES} release image module`, unless: 'event message queue topic bus channel' },
+    {
+      verbs: 'publish',
+      objects: `${PACKAGES} release prerelease beta image module`,
+      unless: 'event message queue topic bus channel',
+    },
     { verbs: 'publish release upload push', at: 'npm pypi rubygems marketplace registry ghcr' },
     { verbs: 'release', objects: PACKAGES, unless: 'lock memory connection pool', implies: PUSH },
     { verbs: 'cut make create', objects: 'release', implies: PUSH },
@@ -188,7 +200,8 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
       verbs: verbsOf('install', 'run', 'stop', 'delete', 'change', 'create'),
       objects: '(target) cron crontab cronjob systemd launchd',
     },
-    { verbs: verbsOf('install'), with: 'globally global system-wide brew homebrew apt' },
+    { verbs: verbsOf('install'), with: 'globally system-wide brew homebrew apt' },
+    { verbs: verbsOf('install'), reads: /\bglobal(?:$| (?:install|package|dependency|tool)s?\b)/ },
   ],
   'agent.start': [
     { verbs: `${verbsOf('run')} ask spawn have get test`, objects: '(target) agent' },

@@ -26,6 +26,8 @@ const MEDIA = [MESSAGES, MAIL, COMMENTS];
 
 /** Verbs of telling, which leave the medium open. */
 const TELLING = words('send post reply respond answer tell notify ping inform let ask forward announce message');
+const TO_THE_USER =
+  /^\w+ me\b|^(?:ask|answer|reply|respond) (?:if|when|before|in(?! the)|only|briefly|concisely)\b|^ask$/;
 const FILLER = words('to from in on for of by with a an the new mcp server plugin');
 const IN_OR_WITH = words('in into on with using via');
 const CODE = nouns('test spec function method class module script handler component helper endpoint mock');
@@ -61,7 +63,11 @@ export function asksForTool(clause: Clause, effect: Effect): boolean {
   if (things.some(isSpoken) || namesEffect(said, effect)) return true;
   if (destroys(verb)) return false;
   if (MEDIA.some((medium) => medium.meet(things)))
-    return TELLING.has(asked) && clause.rest[0] !== 'me' && ![...MEDIA, MONEY].some((other) => other.meet(said));
+    return (
+      TELLING.has(asked) &&
+      !TO_THE_USER.test([asked, ...clause.rest].join(' ')) &&
+      ![...MEDIA, MONEY].some((other) => other.meet(said))
+    );
   return (hasNoObject(clause) || isA(verb, 'book')) && (asked === verb || isA(asked, 'book'));
 }
 
