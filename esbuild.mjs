@@ -10,6 +10,7 @@ const WASM_FILES = [
   '@vscode/tree-sitter-wasm/wasm/tree-sitter-powershell.wasm',
   '@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm',
   '@vscode/tree-sitter-wasm/wasm/tree-sitter-javascript.wasm',
+  '@vscode/tree-sitter-wasm/wasm/tree-sitter-typescript.wasm',
   '@guanmingchiu/sqlparser-ts/wasm/sqlparser_rs_wasm_bg.wasm',
 ];
 

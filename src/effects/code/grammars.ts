@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Language, Node, Tree } from 'web-tree-sitter';
 import { TooComplex } from '../shell/walk';
 
-export type Grammar = 'python' | 'javascript' | 'powershell';
+export type Grammar = 'python' | 'javascript' | 'typescript' | 'powershell';
 
 const LONGEST_SOURCE = 200_000;
 /** The parser reports progress about every hundred steps. Recovering from errors can take it very many. */

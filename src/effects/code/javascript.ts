@@ -41,6 +41,7 @@ const imports: Form = async (script, node) => {
 
 export const JAVASCRIPT: Dialect = {
   grammar: 'javascript',
+  typedGrammar: 'typescript',
   constant: javascriptConstant,
   rule: javascriptRule,
   forms: table<Form>({
@@ -48,6 +49,8 @@ export const JAVASCRIPT: Dialect = {
     'number true false': forms.spelled,
     'string template_string': string,
     'parenthesized_expression await_expression spread_element': forms.inner,
+    'as_expression satisfies_expression non_null_expression': forms.inner,
+    'type_annotation type_alias_declaration interface_declaration': () => undefined,
     sequence_expression: async (script, node) => (await script.evaluateAll(childrenOf(node))).at(-1),
     array: forms.sequence,
     object: forms.record,

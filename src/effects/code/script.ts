@@ -6,7 +6,7 @@ import { deletesInBulk } from '../programs/databases/orm';
 import type { Call } from '../programs/program';
 import { isReadable, reportUnreadable } from '../shell/unreadable';
 import { TooComplex } from '../shell/walk';
-import { childrenOf, parseWith } from './grammars';
+import { childrenOf, type Grammar, parseWith } from './grammars';
 import { derived, named, type Value } from './value';
 
 const MOST_STEPS = 30_000;
@@ -29,6 +29,8 @@ export type Form = (script: Script, node: Node) => Value | undefined | Promise<V
 
 export interface Dialect {
   grammar: 'python' | 'javascript';
+  /** For code with type annotations, which `grammar` cannot parse. */
+  typedGrammar?: Grammar;
   /** By node type. Any other node is its children, one after the other. */
   forms: ReadonlyMap<string, Form>;
   /** What a name in the libraries holds, where that matters: `sys.argv`, `process.env.HOME`. */
@@ -79,9 +81,15 @@ export class Script {
       reportUnreadable(this.call.prediction, code, this.dialect.grammar);
       return derived();
     }
-    const tree = await parseWith(this.dialect.grammar, code.text);
-    this.trees.push(tree);
-    if (tree.rootNode.hasError) this.unknown(`run ${this.dialect.grammar} code that Writ cannot parse`);
+    const parse = async (grammar: Grammar) => {
+      const tree = await parseWith(grammar, code.text);
+      this.trees.push(tree);
+      return tree;
+    };
+    const { grammar, typedGrammar } = this.dialect;
+    const plain = await parse(grammar);
+    const tree = plain.rootNode.hasError && typedGrammar ? await parse(typedGrammar) : plain;
+    if (tree.rootNode.hasError) this.unknown(`run ${grammar} code that Writ cannot parse`);
     return this.evaluate(tree.rootNode);
   }
 

@@ -118,6 +118,16 @@ describe('the ways to give an interpreter code', () =>
     ],
   }));
 
+describe("an agent's TypeScript script", () => {
+  const clean = (folder) =>
+    `import fs from 'node:fs';\ntype Job = { folder: string };\nconst job: Job = { folder: '${folder}' };
+    function clean(folder: string): void { fs.rmSync(folder as string, { recursive: true }); }\nclean(job.folder!);`;
+  judges(
+    { loss: [clean('notes')], passes: [clean('dist')] },
+    (code) => `${given('cat > clean.ts')(code)}\ntsx clean.ts`,
+  );
+});
+
 describe('one-liners that rewrite files', () =>
   judges({
     loss: [
