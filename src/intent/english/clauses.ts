@@ -31,6 +31,8 @@ const LIST_JOINTS = words(', and or but :');
 const CHAINS = words('and or');
 const PURPOSES = phrases('we can, we could, i can, i could');
 const FRESH_STARTS = words('; but so');
+/** As the start of a sentence. Further on it describes a thing: "make it optional, read only". */
+const ONLY_READS = /^(please )?((stay|keep it|this task is) )?read[ -]?only( please| for now)?$/;
 const LONGEST_CONTEXT = 40;
 const LONGEST_WONDERING = 8;
 
@@ -131,6 +133,8 @@ function readFragment(
   const opening = openingOf(said, voice);
   if (STAYS_LOCAL.lengthAt(said, opening.length) > 0 && !opening.stance)
     return { opening: { ...opening, stance: 'forbids' }, command: predicate('push', []) };
+  if (!previous && ONLY_READS.test(said.join(' ')))
+    return { opening: { ...opening, stance: 'forbids' }, command: predicate('change', ['anything']) };
   const step = baseOf(said[opening.length] ?? '');
   if (step && isA(step, 'step') && BANS.lengthAt(said, opening.length + 1) > 0)
     return { opening: { ...opening, stance: 'forbids' }, command: predicate(step, []) };
