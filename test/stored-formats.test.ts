@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { readLedger } from '../src/ledger/segments';
 import { verifyLedger } from '../src/ledger/verify';
+import { readOpenings } from '../src/service/confinement/openings';
 import { editorMethods } from '../src/service/editor-methods';
 import { openMachine } from './support/machine';
 import { openService } from './support/session';
@@ -12,8 +13,10 @@ test('state stored in version 1 of each format opens whole', async () => {
   fs.cpSync('test/fixtures/state-v1', machine.writHome, { recursive: true });
   const service = openService(machine);
   const editor = editorMethods(service);
-  expect(verifyLedger(service.where.ledger)).toEqual({ records: 21, faults: [] });
-  expect([...readLedger(service.where.ledger)]).toHaveLength(21);
+  expect(verifyLedger(service.where.ledger)).toEqual({ records: 25, faults: [] });
+  const types = [...readLedger(service.where.ledger)].map(({ record }) => record.type);
+  expect(types).toHaveLength(25);
+  expect(new Set(types).size).toBe(15);
 
   const { prompts, evidence, actions } = editor.session({ session: 'session-1' });
   const history = service.ledger.history('session-1');
@@ -27,6 +30,7 @@ test('state stored in version 1 of each format opens whole', async () => {
     ['Agent', false],
   ]);
   expect(text(actions[1].verification.observed.files[0].before.blob)).toBe('export const total = 1;\n');
+  expect([...history.plans.values()]).toMatchObject([{ plan: { steps: [{}, { tool: 'git.push' }] }, struck: ['2'] }]);
 
   const places = machine.places(history.workspace);
   expect(service.policies.of(places)).toMatchObject({
@@ -34,4 +38,5 @@ test('state stored in version 1 of each format opens whole', async () => {
     rules: [{ effect: 'package.install', values: ['cart-helper'] }],
   });
   expect(service.policies.acceptedText(places)).toContain('docs.example');
+  expect(readOpenings(places)).toEqual({ ports: [5432], hosts: ['api.example'], commands: ['npm run e2e'] });
 });
