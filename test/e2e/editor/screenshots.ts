@@ -39,8 +39,8 @@ function camera(shop) {
       await page.mouse.move(600, 0);
       await opens?.();
       await ready.first().waitFor();
-      await page.getByText('Activating Extensions').waitFor({ state: 'hidden' });
       await page.waitForTimeout(everyScreenTo ? 500 : 2500);
+      await page.getByText('Activating Extensions').waitFor({ state: 'hidden' });
       if (everyScreenTo) await page.screenshot({ path: path.join(everyScreenTo, `${screen}-${theme}.png`) });
       else if (IN_README.includes(screen)) await page.screenshot({ path: `docs/images/${screen}.png` });
       if (opens) await page.keyboard.press('Escape');
