@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type * as z from 'zod';
 import { messageOf } from '../model/text';
-import { EditorClient } from '../protocol/editor-client';
 import { type Locations, locations } from '../protocol/locations';
-import { type ActionResult, type ProposedAction, type ReadText, Report } from '../protocol/report';
-import { ensureService } from '../protocol/service-control';
+import type { ActionResult, ProposedAction, ReadText, Report } from '../protocol/report';
+import { openClient } from './client';
 
 /** What `activate` returns to other extensions. It only ever grows. */
 export interface WritApi {
@@ -33,8 +32,8 @@ export function createApi(where: Locations = locations()): WritApi {
     startSession(folder) {
       const session = randomUUID();
       async function report(step: z.input<typeof Report>['step'], signal?: AbortSignal) {
-        await ensureService(where);
-        return new EditorClient(where).call('report', Report.parse({ session, folder, step }), signal);
+        const checked = (await import('../protocol/report')).Report.parse({ session, folder, step });
+        return (await openClient(where)).call('report', checked, signal);
       }
       return {
         request: async (text) => void (await report({ type: 'request', text })),

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../model/text';
 import type { EditorEvent, EditorMethod, MethodInput, MethodOutput } from '../protocol/editor';
-import { EditorClient } from '../protocol/editor-client';
+import type { EditorClient } from '../protocol/editor-client';
 import { type Locations, locations } from '../protocol/locations';
-import { ensureService } from '../protocol/service-control';
+import { openClient } from './client';
 
 const LONGEST_RETRY_MS = 30_000;
 
@@ -24,7 +24,7 @@ export class Connection implements vscode.Disposable {
   stage?: Stage;
   private readonly events = new vscode.EventEmitter<ConnectionEvent>();
   private watching = new AbortController();
-  private started: Promise<void> = Promise.resolve();
+  private client?: Promise<EditorClient>;
 
   constructor(private readonly log: vscode.LogOutputChannel) {}
 
@@ -67,8 +67,8 @@ export class Connection implements vscode.Disposable {
   }
 
   async call<Name extends EditorMethod>(name: Name, input: MethodInput<Name>): Promise<MethodOutput<Name>> {
-    await this.started;
-    return new EditorClient(this.where).call(name, input);
+    this.client ??= openClient(this.where);
+    return (await this.client).call(name, input);
   }
 
   /** Starts watching afresh, as is needed when the folders or the stage change. */
@@ -86,10 +86,10 @@ export class Connection implements vscode.Disposable {
   private async watch(signal: AbortSignal): Promise<void> {
     for (let failures = 0; !signal.aborted; failures++) {
       try {
-        this.started = ensureService(this.where);
-        await this.started;
+        this.client = openClient(this.where);
+        const client = await this.client;
         let first = true;
-        for await (const event of new EditorClient(this.where).watch(this.folders, signal)) {
+        for await (const event of client.watch(this.folders, signal)) {
           [failures, this.failure] = [0, undefined];
           if (first) this.events.fire({ type: 'connected' });
           first = false;

@@ -3,8 +3,7 @@ import type { LanguageModel } from '../../model/language-model';
 import { messageOf } from '../../model/text';
 import type { RunEvent } from '../../protocol/agent';
 import { runTask } from '../../protocol/agent-client';
-import { EditorClient } from '../../protocol/editor-client';
-import { ensureService } from '../../protocol/service-control';
+import { openClient } from '../client';
 import { setContext } from '../commands';
 import type { Connection } from '../connection';
 import { chatModel, chosenModel, roomOf, sampleCount } from '../planning/models';
@@ -80,12 +79,11 @@ export class Agent {
     [this.latest, this.running] = [run, running];
     this.show();
     try {
-      const { where } = this.connection;
-      await ensureService(where);
+      const client = await openClient(this.connection.where);
       const room = await roomOf(model);
       const task = { folder, request, attached, room, samples: sampleCount(), tools: editorTools() };
       const lent = { model, invoke: invoker(folder, toolToken) };
-      for await (const event of runTask(new EditorClient(where), task, lent, signal)) {
+      for await (const event of runTask(client, task, lent, signal)) {
         run.apply(event);
         onEvent?.(event, run);
         this.view.refresh();
