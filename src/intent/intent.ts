@@ -46,7 +46,7 @@ export class Intent {
     return authorized;
   }
 
-  private read(): Reading[] {
+  read(): Reading[] {
     return this.history.prompts.map((prompt) => {
       const reading = this.readings.get(prompt.id) ?? readPrompt(prompt);
       this.readings.set(prompt.id, reading);

@@ -48,6 +48,8 @@ export async function recordReplies(
 
 async function record(prompt: Omit<Prompt, 'id'>, session: Session, scope: Scope): Promise<void> {
   session.record({ type: 'prompt', prompt: { id: newId(), ...(await session.provenance.redact(prompt, scope)) } });
+  // Read now, so that the agent's first call does not wait for it.
+  session.intent.read();
 }
 
 function isStartingSubagent({ history }: Session): boolean {

@@ -29,6 +29,19 @@ const RULES = EffectKind.options.flatMap((kind) =>
 );
 type Rule = (typeof RULES)[number];
 
+/** Each clause of a session meets each effect, and most kinds of effect have no rule. */
+const RULES_ABOUT = new Map(
+  EffectKind.options.map((kind) => [
+    kind,
+    RULES.filter((rule) => [rule.kind, ...rule.implies, ...ruledOutWith(rule)].includes(kind)),
+  ]),
+);
+
+/** Who forbids a push forbids a forced one too. */
+function ruledOutWith({ kind }: Rule): EffectKind[] {
+  return kind === 'git.push' ? ['git.force-push'] : [];
+}
+
 const PLACE_WORDS = words('on onto to into in under with as');
 const SCRIPT_NOUNS = words('script task target');
 
@@ -48,14 +61,15 @@ export function speaksOf(clause: Clause, effect: Effect, places: Places): boolea
     default:
       return (
         runsScript(clause, effect, places) ||
-        (RULES.some((rule) => applies(rule, clause, effect)) && fitsObject(clause, effect))
+        ((RULES_ABOUT.get(effect.kind) ?? []).some((rule) => applies(rule, clause, effect)) &&
+          fitsObject(clause, effect))
       );
   }
 }
 
 function applies(rule: Rule, clause: Clause, effect: Effect): boolean {
-  // Who asks for a pull request asks for its push. Who forbids a push forbids a forced one too.
-  const reaches = clause.stance === 'asks' ? rule.implies : rule.kind === 'git.push' ? ['git.force-push'] : [];
+  // Who asks for a pull request asks for its push.
+  const reaches = clause.stance === 'asks' ? rule.implies : ruledOutWith(rule);
   if (!rule.verbs.has(clause.verb) || (rule.kind !== effect.kind && !reaches.includes(effect.kind))) return false;
   // "The fix for the event handler" is a fix, whatever else it says.
   const isSure =
