@@ -36,6 +36,6 @@ test.each(Object.keys(SOURCES))('installed from %s, Writ guards an agent after i
   expect(propose('git status')).toMatchObject({ status: 0, stdout: '' });
   expect(propose('git reset --hard').stdout).toMatch(/"ask".*a\.txt/);
   // The parsers that load from files of their own.
-  expect(propose(`python3 -c "import os; os.remove('a.txt')"`).stdout).toMatch(/"ask".*lose.*a\.txt/);
+  expect(propose(`python3 -c "import os; os.remove('a.txt')"`).stdout).toMatch(/"ask".*delete a\.txt/);
   expect(propose(`psql -c 'drop table orders'`).stdout).toMatch(/"ask".*lose the table orders/);
 });

@@ -83,6 +83,8 @@ class Editor {
       (!createsFolders && !prediction.disk.entry(path.dirname(file)));
     // It is judged as if it worked, since another version of the host may let it.
     if (refused) this.inexact(file, 'the host will probably refuse the write');
+    if (dialect.inEditor && (content.includes('\r') || prediction.context.workspace.platform === 'win32'))
+      this.inexact(file, 'the editor chooses the line endings of a new file');
     const text = saveDocument({
       text: dialect.inEditor ? content.replace(/^\s*(\/\/|#|--|<!--|\/\*) filepath: .*\r?\n/, '') : content,
       bom: old.bom && dialect.overwrite === 'keeps-bom',

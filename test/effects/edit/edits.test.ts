@@ -80,6 +80,7 @@ describe.each([
     'vscode-local',
     [
       ['drops a first line that names the file', null, write('// filepath: /a/b.js\nlet a;\n'), 'let a;\n'],
+      ['is not exact with carriage returns in a new file', null, write('a\r\n'), '~a\r\n'],
       ['is not exact with carriage returns in a patch', null, patch('+a\r\n+b\r', 'Add'), '~a\nb'],
       ['adds a file with no final line break', null, patch('+a\n+b', 'Add'), 'a\nb'],
     ],
