@@ -3,9 +3,16 @@ import canonicalize from 'canonicalize';
 
 /** SHA-256 of a plain JSON value in its RFC 8785 form, so that key order never matters. */
 export function digest(value: unknown): string {
-  return createHash('sha256')
-    .update(canonicalize(value) ?? 'null')
-    .digest('hex');
+  return createHash('sha256').update(spellingOf(value)).digest('hex');
+}
+
+/** RFC 8785 has no form for half a surrogate pair, which cutting a text can leave. JSON escapes it. */
+function spellingOf(value: unknown): string {
+  try {
+    return canonicalize(value) ?? 'null';
+  } catch {
+    return JSON.stringify(value);
+  }
 }
 
 /** The id that git gives these bytes. */
