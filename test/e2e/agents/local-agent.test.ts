@@ -38,14 +38,17 @@ async function startLocalAgent(machine, root, family) {
 }
 
 describe('conformance', () => {
-  const start = (machine, root) => startLocalAgent(machine, root, 'claude-sonnet-4.5');
+  const task = { label: 'tidy', type: 'shell', command: 'rm', args: ['task.md'] };
+  function start(machine, root) {
+    // The agent gets `run_task` only once VS Code has read a task, and nothing says when it has noticed a new file.
+    put(path.join(root, '.vscode/tasks.json'), JSON.stringify({ version: '2.0.0', tasks: [task] }));
+    return startLocalAgent(machine, root, 'claude-sonnet-4.5');
+  }
   const { root, exists, uncommitted, held, run } = conformance(start, { inEditor: true });
   const reject = (request, window) => window.answer(request, 'reject');
 
   test('a task is judged by what it runs', async () => {
     uncommitted('task.md');
-    const task = { label: 'tidy', type: 'shell', command: 'rm', args: ['task.md'] };
-    put(path.join(root, '.vscode/tasks.json'), JSON.stringify({ version: '2.0.0', tasks: [task] }));
     expect(await held({ name: 'run_task', input: { workspaceFolder: root, id: 'shell: tidy' } }, reject)).toContain(
       'task.md',
     );
