@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { messageOf, visible } from '../model/text';
 import { locations } from '../protocol/locations';
-import { Plans } from '../sandbox/rehearsal/plans';
+import { Tickets } from '../sandbox/rehearsal/tickets';
 
 /** Writ has a host run this in place of a command that it rehearsed. It is of no use to people, so the help leaves it out. */
 export function addApplyCommand(program: Command): void {
@@ -13,7 +13,7 @@ export function addApplyCommand(program: Command): void {
       // Applying never yields, so with a listener a signal waits until it is over.
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
       try {
-        const { stdout, stderr, status } = new Plans(locations().writHome).apply(ticket);
+        const { stdout, stderr, status } = new Tickets(locations().writHome).apply(ticket);
         process.stdout.write(stdout);
         process.stderr.write(stderr);
         process.exitCode = status;

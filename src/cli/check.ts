@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { Ledger } from '../ledger/ledger';
 import type { Decision } from '../model/decision';
 import type { Delta } from '../model/delta';
+import { shellWord } from '../model/quoting';
 import { locations } from '../protocol/locations';
 import { Guard } from '../service/guard';
 import { machineSurroundings } from '../service/parts';
@@ -51,8 +52,7 @@ async function judge(command: string, dialect: 'bash' | 'powershell', rehearse: 
 
 /** Several words have been through the user's shell already, so they are quoted again. */
 function commandOf(words: readonly string[]): string {
-  const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return words.length === 1 ? words.join('') : words.map(quoted).join(' ');
+  return words.length === 1 ? words.join('') : words.map(shellWord).join(' ');
 }
 
 function relativeTo(root: string, file: string): string {

@@ -1,8 +1,8 @@
 import { traitsOf } from '../model/effect-kind';
+import { isUnbacked } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
 import { excerpt, listed } from '../model/text';
 import type { Profile } from '../policy/schema';
-import { isUnbacked } from './fields';
 import { ask, deny, type Objection } from './objection';
 
 /** What nothing can admit: no request, approval or rule. */

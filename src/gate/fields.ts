@@ -1,4 +1,5 @@
 import type { AttributedField } from '../model/field';
+import { isUnbacked } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
 import { excerpt } from '../model/text';
 import { meets, type Policy } from '../policy/policy';
@@ -32,10 +33,6 @@ export function checkMinimumAuthority(effect: AttributedEffect, policy: Policy):
       ? deny('weak-authority', `${named(field)} was not typed by the user, which the policy demands.`, index)
       : ask('weak-authority', `${named(field)} has less backing than "${minimum}", which the policy demands.`, index);
   });
-}
-
-export function isUnbacked(field: AttributedField): boolean {
-  return field.role === 'protected' && field.authority === 'none';
 }
 
 function origin(field: AttributedField): string {

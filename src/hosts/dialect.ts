@@ -4,7 +4,7 @@ import type { Action, Principal } from '../model/action';
 import type { CallResult, HostEvent, Reply } from '../model/event';
 import { excerpt } from '../model/text';
 import type { Delivery } from './host';
-import { faultOf, lookUp, type Surroundings } from './tools';
+import { faultOf, lookUp, type ToolContext } from './tools';
 
 const maybeText = z.string().nullish();
 
@@ -41,7 +41,7 @@ export interface Dialect {
   interpret(
     tool: string,
     payload: Payload,
-    around: Surroundings,
+    context: ToolContext,
   ): Pick<Action, 'operation' | 'within'> & { cwd?: string };
   result(action: Action, payload: Payload): CallResult;
   prompt?(text: string): PromptParts;

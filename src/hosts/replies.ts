@@ -2,13 +2,13 @@ import type { HostEvent, Reply } from '../model/event';
 
 // Claude Code's reply shapes, which Codex, Copilot and VS Code's Local agent took over.
 
-export function decision(verdict: 'allow' | 'ask' | 'deny', reason: string) {
+function permissionDecision(verdict: 'allow' | 'ask' | 'deny', reason: string) {
   return {
     hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: verdict, permissionDecisionReason: reason },
   };
 }
 
-export const denial = (reason: string) => decision('deny', reason);
+export const denial = (reason: string) => permissionDecision('deny', reason);
 
 /** The call's whole input with the reply's command in it. Hosts replace the input, and do not merge it. */
 export function rewrittenInput(reply: Reply, event: HostEvent): object | undefined {
@@ -17,26 +17,27 @@ export function rewrittenInput(reply: Reply, event: HostEvent): object | undefin
 }
 
 /** The answer to a proposal or to the host's own permission prompt. */
-export function ruling(reply: Reply, event: HostEvent): object | undefined {
+export function spellVerdict(reply: Reply, event: HostEvent): object | undefined {
   const updatedInput = rewrittenInput(reply, event);
   if (updatedInput) {
-    const verdict = reply.type === 'allow' || reply.type === 'ask' ? decision(reply.type, reply.reason) : undefined;
+    const verdict =
+      reply.type === 'allow' || reply.type === 'ask' ? permissionDecision(reply.type, reply.reason) : undefined;
     return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...verdict?.hookSpecificOutput, updatedInput } };
   }
   if (reply.type === 'pass' || reply.type === 'feedback') return undefined;
-  if (event.type === 'proposal') return decision(reply.type, reply.reason);
+  if (event.type === 'proposal') return permissionDecision(reply.type, reply.reason);
   if (event.type !== 'permission' || reply.type === 'ask') return undefined;
   const answer = reply.type === 'allow' ? { behavior: 'allow' } : { behavior: 'deny', message: reply.reason };
   return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: answer } };
 }
 
-export function context(hookEventName: string, note: string | undefined) {
+export function noteToModel(hookEventName: string, note: string | undefined) {
   return note ? { hookSpecificOutput: { hookEventName, additionalContext: note } } : undefined;
 }
 
 /** For hosts where the reason for blocking a finished call replaces its output. */
 export function feedbackByBlocking(hookEventName: string, { note, output }: Extract<Reply, { type: 'feedback' }>) {
-  if (output === undefined) return context(hookEventName, note);
+  if (output === undefined) return noteToModel(hookEventName, note);
   // An empty reason would void the block, and the real output would get through.
   return { decision: 'block', reason: [output, note].filter(Boolean).join('\n\n') || '(no output)' };
 }

@@ -3,18 +3,18 @@ import type { FileEdit, Operation } from '../model/action';
 import { excerpt, listed } from '../model/text';
 
 /** What a tool's meaning can depend on besides its input, such as the task or the skill that it names. */
-export interface Surroundings {
+export interface ToolContext {
   cwd: string;
   /** Nothing where the file cannot be read. */
   readText(file: string): string | undefined;
 }
 
-export const NO_DISK: Surroundings = { cwd: '/', readText: () => undefined };
+export const NO_DISK: ToolContext = { cwd: '/', readText: () => undefined };
 
-export type Tool = (input: unknown, surroundings: Surroundings) => Operation;
+export type Tool = (input: unknown, context: ToolContext) => Operation;
 export type Tools = Readonly<Record<string, Tool>>;
 type Shell = Extract<Operation, { type: 'shell' }>;
-type Meaning<Shape extends z.ZodRawShape> = (input: z.output<z.ZodObject<Shape>>, around: Surroundings) => Operation;
+type Meaning<Shape extends z.ZodRawShape> = (input: z.output<z.ZodObject<Shape>>, context: ToolContext) => Operation;
 
 /** A field that is known, and has no bearing on what the call does. */
 export const ignored = z.unknown().optional();
@@ -31,10 +31,10 @@ export function looking<Shape extends z.ZodRawShape>(shape: Shape, meaning: Mean
   return parsed(z.object(shape), meaning);
 }
 
-function parsed<Input>(schema: z.ZodType<Input>, meaning: (input: Input, around: Surroundings) => Operation): Tool {
-  return (input, surroundings) => {
+function parsed<Input>(schema: z.ZodType<Input>, meaning: (input: Input, context: ToolContext) => Operation): Tool {
+  return (input, context) => {
     const { data, error } = schema.safeParse(input);
-    return error ? unknown(`its input ${faultOf(error)}`) : meaning(data, surroundings);
+    return error ? unknown(`its input ${faultOf(error)}`) : meaning(data, context);
   };
 }
 

@@ -58,3 +58,7 @@ export const AttributedField = Field.extend({
   hazard: z.enum(['quarantined', 'bot-command']).optional(),
 });
 export type AttributedField = z.infer<typeof AttributedField>;
+
+export function isUnbacked({ role, authority }: AttributedField): boolean {
+  return role === 'protected' && authority === 'none';
+}

@@ -1,4 +1,5 @@
 import type { Decision } from '../model/decision';
+import { isUnbacked } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
 import type { Rule } from '../model/rule';
 import type { ReasonCode } from '../model/verdict';
@@ -25,9 +26,7 @@ export function narrowestRules({ manifest, reasons }: Decision): Rule[] {
 
 function ruleFor(effect: AttributedEffect, workspace: string): Rule | undefined {
   const { kind, path, target, verb, fields } = effect;
-  const values = fields
-    .filter((field) => field.role === 'protected' && field.authority === 'none')
-    .map(({ value }) => value);
+  const values = fields.filter(isUnbacked).map(({ value }) => value);
   const subjects = [path, target, verb, ...values].filter((subject) => subject !== undefined);
   if (hasHiddenRisk(effect) || subjects.length === 0 || subjects.some((subject) => subject.includes('*')))
     return undefined;

@@ -8,7 +8,7 @@ import type { Manifest } from '../model/manifest';
 import { type Ruling, strictest } from '../model/verdict';
 import { withApprovals } from './approvals';
 import { afterBatch } from './batch';
-import type { Plan } from './confinement/confinement';
+import type { ConfinedCommand } from './confinement/confinement';
 import { checkAnalysisSize, checkInputSize } from './limits';
 import { newId, type Scope, type Session } from './session';
 
@@ -19,7 +19,7 @@ export interface Assessment {
   manifest: Manifest;
   ruling: Ruling;
   /** The ruling counts on this: an action that has it must not run as it was proposed. */
-  confinement?: Plan;
+  confinement?: ConfinedCommand;
 }
 
 /** An operation can hold a whole file, and each step asks for its key. */
@@ -74,7 +74,7 @@ async function judge(
   const { workspace, policy } = scope;
   const key = callKeyOf(action);
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
-  const confinement = await session.confinement.plan(action, analysis, attributed, scope);
+  const confinement = await session.confinement.confine(action, analysis, attributed, scope);
   const proposed: Manifest = {
     action: digest([action.tool, key.operation, action.cwd]),
     nonce: newId(),

@@ -8,8 +8,8 @@ import type { Analysis } from '../model/effect';
 import { remember } from '../model/recent';
 import { excerpt } from '../model/text';
 import { essenceOf, firstBroken } from '../sandbox/rehearsal/nodes';
-import { Plans } from '../sandbox/rehearsal/plans';
 import { abandoned, type Rehearsal, rehearse } from '../sandbox/rehearsal/rehearse';
+import { Tickets } from '../sandbox/rehearsal/tickets';
 import { realPath } from '../workspace/places';
 import type { Assessment } from './assess';
 import { beside, findingsOf, inPlaceOf, isAlarming, secretRead } from './rehearsal/findings';
@@ -52,7 +52,7 @@ export class Rehearsals {
     if (!rehearses) return undefined;
     const context = { ...scope, history, unsaved: (file: string) => surroundings.unsaved?.text(file) };
     // The action was analysed on a disk that a crash had left half changed.
-    if (rehearses !== 'always' && this.plans().recover()) return analyze(action, context);
+    if (rehearses !== 'always' && this.tickets().recover()) return analyze(action, context);
     this.forgetEnded();
     if (!(await this.isCalledFor(assessment))) return undefined;
 
@@ -125,7 +125,7 @@ export class Rehearsals {
     for (const [key, entry] of this.remembered) {
       const { call, rehearsal, basis } = entry;
       if (!call || rehearsal?.cutShort || this.session.history.leases.awaiting(call)) continue;
-      // Its plan is still there and nothing has changed: applying it failed, and would fail again.
+      // Its ticket is unused and nothing has changed: applying it failed, and would fail again.
       if (this.withdraw(entry) && rehearsal && !firstBroken(rehearsal.premises))
         this.remembered.set(key, { basis, rehearsal: abandoned('worked, but could not be applied', rehearsal.folder) });
       else this.remembered.delete(key);
@@ -133,18 +133,18 @@ export class Rehearsals {
   }
 
   private offer({ ticket, rehearsal }: Remembered): void {
-    if (ticket && rehearsal) this.plans().offer(ticket, rehearsal, this.session.places.root);
+    if (ticket && rehearsal) this.tickets().offer(ticket, rehearsal, this.session.places.root);
   }
 
-  /** Says whether a plan was still there. */
+  /** Says whether its ticket was still unused. */
   private withdraw(entry: Remembered): boolean {
     const { ticket } = entry;
     entry.ticket = undefined;
-    return ticket !== undefined && this.plans().withdraw(ticket);
+    return ticket !== undefined && this.tickets().withdraw(ticket);
   }
 
-  private plans(): Plans {
-    return new Plans(this.session.places.writHome);
+  private tickets(): Tickets {
+    return new Tickets(this.session.places.writHome);
   }
 }
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { argumentsIn } from '../../src/hosts/wrapping/stance';
+import { argumentsIn } from '../../src/hosts/wrapping/reception';
 import { locations } from '../../src/protocol/locations';
 import { Launcher } from '../../src/sandbox/confine/launcher';
 import { explainBlocked } from '../../src/service/confinement/notes';

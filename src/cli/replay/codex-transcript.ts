@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { quoteSh } from '../../model/quoting';
 import { BlockText, type Call, type Episode, type EpisodeEvent, homeAbove } from './episode';
 
 const SessionMeta = z.object({
@@ -134,7 +135,7 @@ function commandLine(command: string | string[]): string {
   if (typeof command === 'string') return command;
   const [, flag, script] = command;
   if (script !== undefined && /^-l?c$/.test(flag ?? '')) return script;
-  return command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+  return command.map(quoteSh).join(' ');
 }
 
 function callOfStep(step: z.infer<typeof ScriptStep>): Omit<Call, 'type' | 'id'> {

@@ -1,6 +1,7 @@
 import { traitsOf } from '../../model/effect-kind';
 import type { Evidence } from '../../model/evidence';
 import type { AttributedField } from '../../model/field';
+import { isUnbacked } from '../../model/field';
 import type { Prompt } from '../../model/prompt';
 import { count, excerpt } from '../../model/text';
 import type { MethodOutput, PastAction } from '../../protocol/editor';
@@ -12,7 +13,6 @@ import {
   type Fate,
   fateOf,
   gistOf,
-  isUnbacked,
   protectedFields,
   shownValue,
   storyOf,

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { AttributedField } from '../../model/field';
+import { isUnbacked } from '../../model/field';
 import { sourceTarget } from '../wording/explanation';
-import { backingOf, isUnbacked, shownValue } from '../wording/phrases';
+import { backingOf, shownValue } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
 
 /** A row is its own tree item, and is what the commands of its menu get. Its texts are plain, never Markdown. */

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { isUnbacked } from '../../model/field';
 import { count } from '../../model/text';
 import type { WaitingAction } from '../../protocol/editor';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
-import { agentName, capitalized, gistOf, headlineOf, isUnbacked, protectedFields, toYou } from '../wording/phrases';
+import { agentName, capitalized, gistOf, headlineOf, protectedFields, toYou } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
 import { createTree, fieldRow, holding, icon, type Row, WARNING } from './tree';
 

@@ -36,8 +36,6 @@ const RESOLVED_BY_MACHINES: FieldType[] = ['package', 'url', 'host', 'remote', '
 export const agentName = (host: string) => AGENT_NAMES.get(host) ?? host;
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const placeOf = (source: Source) => `line ${source.line} of ${source.name}`;
-export const isUnbacked = (field: AttributedField) => field.role === 'protected' && field.authority === 'none';
-
 /** A reason is worded for the agent, which knows the person as "the user". */
 export function toYou(message: string): string {
   return message

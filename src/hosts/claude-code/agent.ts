@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Agent, HOOK_TIMEOUT_SECONDS, type Places, variable } from '../setup/agent';
+import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, variable } from '../setup/agent';
 import { flipped } from '../setup/switches';
 import { claudeCode } from './dialect';
 
@@ -9,7 +9,7 @@ const MANAGED_FOLDERS = [
   'C:\\Program Files\\ClaudeCode',
 ];
 
-const folder = (places: Places) => variable(places, 'CLAUDE_CONFIG_DIR') ?? path.join(places.home, '.claude');
+const folder = (where: Installation) => variable(where, 'CLAUDE_CONFIG_DIR') ?? path.join(where.home, '.claude');
 
 export const claudeCodeAgent: Agent = {
   label: 'Claude Code',
@@ -30,10 +30,10 @@ export const claudeCodeAgent: Agent = {
     ],
   }),
   shellTool: 'Bash',
-  problems(places, workspaces) {
+  problems(where, workspaces) {
     const managed = MANAGED_FOLDERS.map((place) => path.join(place, 'managed-settings.json'));
     const files = [
-      path.join(folder(places), 'settings.json'),
+      path.join(folder(where), 'settings.json'),
       ...workspaces.flatMap((root) =>
         ['settings.json', 'settings.local.json'].map((name) => path.join(root, '.claude', name)),
       ),

@@ -1,5 +1,5 @@
 import type { Dialect } from '../dialect';
-import { context, denial, ruling } from '../replies';
+import { denial, noteToModel, spellVerdict } from '../replies';
 import { claudeResult, withOutput } from './results';
 import { claudeOperation } from './tools';
 import { isUntyped } from './transcript';
@@ -21,7 +21,7 @@ export const claudeCode: Dialect = {
   },
   canAsk: true,
   rewrites: ['Bash', 'Monitor'],
-  interpret: (tool, payload, around) => ({ operation: claudeOperation(tool, payload.tool_input, around) }),
+  interpret: (tool, payload, context) => ({ operation: claudeOperation(tool, payload.tool_input, context) }),
   result: ({ tool }, payload) =>
     payload.hook_event_name === 'PostToolUseFailure'
       ? claudeResult(tool, payload.error, true)
@@ -32,10 +32,10 @@ export const claudeCode: Dialect = {
   denial,
   spell(reply, event, { hook_event_name: hookEventName, tool_response: response }) {
     if (event.type === 'settings-change' && reply.type === 'deny') return { decision: 'block', reason: reply.reason };
-    if (event.type !== 'result' || reply.type !== 'feedback') return ruling(reply, event);
+    if (event.type !== 'result' || reply.type !== 'feedback') return spellVerdict(reply, event);
     const updatedToolOutput =
       reply.output === undefined ? undefined : withOutput(event.action.tool, response, reply.output);
-    if (!updatedToolOutput || hookEventName !== 'PostToolUse') return context(hookEventName, reply.note);
+    if (!updatedToolOutput || hookEventName !== 'PostToolUse') return noteToModel(hookEventName, reply.note);
     return { hookSpecificOutput: { hookEventName, additionalContext: reply.note, updatedToolOutput } };
   },
 };

@@ -1,13 +1,13 @@
 import os from 'node:os';
 import path from 'node:path';
 import type { Operation } from '../../model/action';
-import { BOOKKEEPING, bash, type Surroundings, unknown } from '../tools';
+import { BOOKKEEPING, bash, type ToolContext, unknown } from '../tools';
 
 /** A fenced block that opens with "```!", or "!`command`" in running text. */
 const SNIPPET = /```!\s*\n?([\s\S]*?)\n?```|(?<=^|\s)!`([^`]+)`/g;
 
 /** Claude Code runs a skill's shell snippets as it loads the skill, and tells no hook. So they are judged here. */
-export function skillOperation(name: string, args: string, { cwd, readText }: Surroundings): Operation {
+export function skillOperation(name: string, args: string, { cwd, readText }: ToolContext): Operation {
   const relative = name.replace(/^\//, '').replaceAll(':', '/');
   const folders = [process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'), ...projectFolders(cwd)];
   const files = new Set(

@@ -94,8 +94,8 @@ const TOOLS: Tools = {
     typeof message === 'string' ? delegate(message) : BOOKKEEPING,
   ),
   Workflow: looking({ script: text.default('') }, ({ script }) => delegate(script)),
-  Skill: looking({ skill: text, args: text.default('') }, ({ skill, args }, around) =>
-    skillOperation(skill, args, around),
+  Skill: looking({ skill: text, args: text.default('') }, ({ skill, args }, context) =>
+    skillOperation(skill, args, context),
   ),
 
   ExitPlanMode: looking({ plan: text.default('') }, ({ plan }) => ({ type: 'plan', text: plan })),
@@ -123,6 +123,6 @@ const TOOLS: Tools = {
 };
 
 /** What a call of one of Claude Code's tools means. */
-export function claudeOperation(tool: string, input: unknown, surroundings = NO_DISK): Operation {
-  return lookUp(TOOLS, tool)?.(input, surroundings) ?? foreignTool(tool, input);
+export function claudeOperation(tool: string, input: unknown, context = NO_DISK): Operation {
+  return lookUp(TOOLS, tool)?.(input, context) ?? foreignTool(tool, input);
 }

@@ -5,7 +5,7 @@ import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { digest } from '../../model/digest';
 import { listed } from '../../model/text';
-import { type Agent, HOOK_TIMEOUT_SECONDS, type Places, variable, type WritHook } from '../setup/agent';
+import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, variable, type WritHook } from '../setup/agent';
 import { readSettings } from '../setup/settings-file';
 import { codex } from './dialect';
 
@@ -15,7 +15,7 @@ const Config = z.object({
   hooks: z.object({ state: z.record(z.string(), HookState).optional() }).optional(),
 });
 
-const folder = (places: Places) => variable(places, 'CODEX_HOME') ?? path.join(places.home, '.codex');
+const folder = (where: Installation) => variable(where, 'CODEX_HOME') ?? path.join(where.home, '.codex');
 
 export const codexAgent: Agent = {
   label: 'Codex',
@@ -29,8 +29,8 @@ export const codexAgent: Agent = {
     ],
   }),
   shellTool: 'Bash',
-  problems(places, workspaces, hooks) {
-    const files = [folder(places), ...workspaces.map((root) => path.join(root, '.codex'))].map((place) =>
+  problems(where, workspaces, hooks) {
+    const files = [folder(where), ...workspaces.map((root) => path.join(root, '.codex'))].map((place) =>
       path.join(place, 'config.toml'),
     );
     const switchedOff = [...new Set(files)].flatMap((file) =>
@@ -40,7 +40,7 @@ export const codexAgent: Agent = {
           (feature) => `"${feature} = false" under [features] in ${file} turns Writ's hooks off. Remove that setting.`,
         ),
     );
-    const skipped = hooks.filter((hook) => !isTrusted(folder(places), hook)).map(({ event }) => event);
+    const skipped = hooks.filter((hook) => !isTrusted(folder(where), hook)).map(({ event }) => event);
     if (skipped.length === 0) return switchedOff;
     return [
       ...switchedOff,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { CallResult } from '../../model/event';
 import type { Dialect } from '../dialect';
-import { denial, feedbackByBlocking, rewrittenInput, ruling } from '../replies';
+import { denial, feedbackByBlocking, rewrittenInput, spellVerdict } from '../replies';
 import { jsonIn, textOf, unknown } from '../tools';
 import { codexOperation } from './tools';
 
@@ -39,7 +39,7 @@ export const codex: Dialect = {
   denial,
   spell(reply, event) {
     if (reply.type === 'feedback') return feedbackByBlocking('PostToolUse', reply);
-    if (event.type !== 'proposal') return ruling(reply, event);
+    if (event.type !== 'proposal') return spellVerdict(reply, event);
     // Before a call, Codex takes `ask` and a bare `allow` for a broken hook.
     if (reply.type === 'ask' || reply.type === 'deny') return denial(reply.reason);
     // It takes a rewrite only with `allow`, which leaves its own approvals and sandbox in force.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Agent, HOOK_TIMEOUT_SECONDS, onWindows, type Places, variable } from '../setup/agent';
+import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, onWindows, variable } from '../setup/agent';
 import { flipped, setting } from '../setup/switches';
 import { copilot } from './dialect';
 
@@ -14,7 +14,7 @@ const PROJECT_SETTINGS = [
 const FILE = path.join('hooks', 'writ.json');
 const HOOK_FOLDER = '~/.copilot/hooks';
 
-const folder = (places: Places) => variable(places, 'COPILOT_HOME') ?? path.join(places.home, '.copilot');
+const folder = (where: Installation) => variable(where, 'COPILOT_HOME') ?? path.join(where.home, '.copilot');
 
 export const copilotAgent: Agent = {
   label: 'GitHub Copilot',
@@ -27,14 +27,14 @@ export const copilotAgent: Agent = {
   ownFile: true,
   entry: (command) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS }),
   shellTool: 'Bash',
-  problems(places, workspaces) {
-    const own = ['settings.json', 'config.json', FILE].map((name) => path.join(folder(places), name));
+  problems(where, workspaces) {
+    const own = ['settings.json', 'config.json', FILE].map((name) => path.join(folder(where), name));
     const projects = workspaces.flatMap((root) => PROJECT_SETTINGS.map((name) => path.join(root, name)));
-    const editor = [...editorFolders(places), ...workspaces.map((root) => path.join(root, '.vscode'))].map((place) =>
+    const editor = [...editorFolders(where), ...workspaces.map((root) => path.join(root, '.vscode'))].map((place) =>
       path.join(place, 'settings.json'),
     );
     const localIsUnhooked =
-      !fs.existsSync(path.join(places.home, '.copilot', FILE)) && editorFolders(places).some(fs.existsSync);
+      !fs.existsSync(path.join(where.home, '.copilot', FILE)) && editorFolders(where).some(fs.existsSync);
     return [
       ...(localIsUnhooked
         ? [
@@ -61,12 +61,12 @@ export const copilotAgent: Agent = {
 };
 
 /** The folders of VS Code's user settings, on the desktop and on a remote machine. */
-function editorFolders(places: Places): string[] {
-  const { home } = places;
-  const data = onWindows(places)
-    ? [variable(places, 'APPDATA') ?? path.join(home, 'AppData', 'Roaming')]
+function editorFolders(where: Installation): string[] {
+  const { home } = where;
+  const data = onWindows(where)
+    ? [variable(where, 'APPDATA') ?? path.join(home, 'AppData', 'Roaming')]
     : [
-        variable(places, 'XDG_CONFIG_HOME') ?? path.join(home, '.config'),
+        variable(where, 'XDG_CONFIG_HOME') ?? path.join(home, '.config'),
         path.join(home, 'Library', 'Application Support'),
       ];
   return [

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Action } from '../../model/action';
 import type { CallResult } from '../../model/event';
 import type { Dialect } from '../dialect';
-import { context, denial, feedbackByBlocking, ruling } from '../replies';
+import { denial, feedbackByBlocking, noteToModel, spellVerdict } from '../replies';
 import { textOf } from '../tools';
 import { underParent } from './subagents';
 import { copilotOperation } from './tools';
@@ -29,7 +29,7 @@ export const copilot: Dialect = {
   canAsk: true,
   rewrites: ['Bash'],
   normalize: underParent,
-  interpret: (tool, payload, around) => ({ operation: copilotOperation(tool, payload.tool_input, around) }),
+  interpret: (tool, payload, context) => ({ operation: copilotOperation(tool, payload.tool_input, context) }),
   result(action, payload) {
     if (payload.hook_event_name === 'PostToolUseFailure') return { outcome: 'failed', output: textOf(payload.error) };
     const result = ToolResult.safeParse(payload.tool_result).data;
@@ -40,8 +40,8 @@ export const copilot: Dialect = {
   prompt: (text) => ({ text, typed: !text.trimStart().startsWith('<system_notification>') }),
   denial,
   spell(reply, event, { hook_event_name: name }) {
-    if (reply.type !== 'feedback') return ruling(reply, event);
-    return name === 'PostToolUse' ? feedbackByBlocking(name, reply) : context(name, reply.note);
+    if (reply.type !== 'feedback') return spellVerdict(reply, event);
+    return name === 'PostToolUse' ? feedbackByBlocking(name, reply) : noteToModel(name, reply.note);
   },
 };
 

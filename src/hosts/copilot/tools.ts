@@ -13,9 +13,9 @@ import {
   lookUp,
   QUESTION,
   read,
-  type Surroundings,
   search,
   systemShell,
+  type ToolContext,
   type Tools,
   text,
 } from '../tools';
@@ -50,7 +50,8 @@ const TOOLS: Tools = {
   Write: acting({ path: filePath, file_text: text }, ({ path, file_text }) =>
     edit({ type: 'write', path, content: file_text }),
   ),
-  Edit: (input, around) => (typeof input === 'string' ? edit({ type: 'patch', patch: input }) : replace(input, around)),
+  Edit: (input, context) =>
+    typeof input === 'string' ? edit({ type: 'patch', patch: input }) : replace(input, context),
 
   WebFetch: looking({ url: text }, ({ url }) => ({ type: 'fetch', urls: [url] })),
   WebSearch: webSearch,
@@ -83,11 +84,11 @@ const TOOLS: Tools = {
   ...always(BOOKKEEPING, 'fetch_copilot_cli_documentation', 'tool_search_tool', 'tool_search_tool_regex'),
 };
 
-export function copilotOperation(name: string, input: unknown, surroundings: Surroundings): Operation {
-  const known = lookUp(TOOLS, name)?.(input, surroundings);
+export function copilotOperation(name: string, input: unknown, context: ToolContext): Operation {
+  const known = lookUp(TOOLS, name)?.(input, context);
   if (known) return known;
   // An MCP tool is SERVER-TOOL, and either part may have hyphens: github-mcp-server-get_issue, docs-resolve-id.
   const [, server, tool] = /^(.+)-([^-]*[_A-Z][^-]*)$/s.exec(name) ?? /^([^-]+)-(.+)$/s.exec(name) ?? [];
   // Inside VS Code it is also offered the editor's tools.
-  return server && tool ? { type: 'tool', server, name: tool, input } : localOperation(name, input, surroundings);
+  return server && tool ? { type: 'tool', server, name: tool, input } : localOperation(name, input, context);
 }

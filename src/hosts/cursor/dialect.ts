@@ -1,8 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
+import { quoteSh } from '../../model/quoting';
 import type { Dialect } from '../dialect';
-import { quoteSh } from '../quoting';
 import {
   acting,
   always,
@@ -72,10 +72,10 @@ export const cursor: Dialect = {
     // On Windows a root is spelled /c:/work.
     cwd: raw.cwd || Roots.safeParse(raw.workspace_roots).data?.[0]?.replace(/^\/(?=[a-z]:)/i, '') || os.homedir(),
   }),
-  interpret(name, { tool_input: input }, around) {
-    const operation = lookUp(TOOLS, name)?.(input, around) ?? { type: 'tool', name: name.replace(/^MCP:/, ''), input };
+  interpret(name, { tool_input: input }, context) {
+    const operation = lookUp(TOOLS, name)?.(input, context) ?? { type: 'tool', name: name.replace(/^MCP:/, ''), input };
     const given = operation.type === 'shell' ? Folders.safeParse(input).data : undefined;
-    return { operation, cwd: path.resolve(around.cwd, given?.working_directory || given?.cwd || '') };
+    return { operation, cwd: path.resolve(context.cwd, given?.working_directory || given?.cwd || '') };
   },
   result({ operation }, payload) {
     if (payload.hook_event_name === 'postToolUseFailure')

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { type Agent, HOOK_TIMEOUT_SECONDS, type Places, variable } from '../setup/agent';
+import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, variable } from '../setup/agent';
 import { flipped, setting } from '../setup/switches';
 import { gemini } from './dialect';
 
 const HOOK_NAME = 'writ';
 const SYSTEM_FOLDERS = ['/etc/gemini-cli', '/Library/Application Support/GeminiCli', 'C:\\ProgramData\\gemini-cli'];
 
-const folder = (places: Places) => path.join(variable(places, 'GEMINI_CLI_HOME') ?? places.home, '.gemini');
+const folder = (where: Installation) => path.join(variable(where, 'GEMINI_CLI_HOME') ?? where.home, '.gemini');
 
 export const geminiAgent: Agent = {
   label: 'Gemini CLI',
@@ -19,9 +19,9 @@ export const geminiAgent: Agent = {
     hooks: [{ name: HOOK_NAME, type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS * 1000 }],
   }),
   shellTool: 'run_shell_command',
-  problems(places, workspaces) {
+  problems(where, workspaces) {
     const folders = new Set([
-      folder(places),
+      folder(where),
       ...workspaces.map((root) => path.join(root, '.gemini')),
       ...SYSTEM_FOLDERS,
     ]);

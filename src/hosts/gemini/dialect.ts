@@ -34,12 +34,12 @@ export const gemini: Dialect = {
   canAsk: false,
   rewrites: ['run_shell_command'],
   normalize: (raw) => ({ ...raw, last_assistant_message: raw.prompt_response }),
-  interpret(name, { tool_input: input, mcp_context }, around) {
+  interpret(name, { tool_input: input, mcp_context }, context) {
     const mcp = McpContext.safeParse(mcp_context).data;
     if (mcp) return { operation: { type: 'tool', server: mcp.server_name, name: mcp.tool_name, input } };
-    const operation = lookUp(GEMINI_TOOLS, name)?.(input, around) ?? { type: 'tool', name, input };
+    const operation = lookUp(GEMINI_TOOLS, name)?.(input, context) ?? { type: 'tool', name, input };
     const folder = operation.type === 'shell' && ShellInput.safeParse(input).data?.dir_path;
-    return { operation, ...(folder && { cwd: path.resolve(around.cwd, folder) }) };
+    return { operation, ...(folder && { cwd: path.resolve(context.cwd, folder) }) };
   },
   result(action, payload) {
     const { llmContent, error } = Response.safeParse(payload.tool_response).data ?? {};

@@ -2,7 +2,7 @@ import type { Node } from 'jsonc-parser';
 import type { Dialect } from '../dialect';
 
 /** Where things are for one user. `locations()` gives all that is required. */
-export interface Places {
+export interface Installation {
   home: string;
   writHome: string;
   bin: string;
@@ -34,9 +34,9 @@ export interface Agent {
   label: string;
   dialect: Dialect;
   /** The agent's folder of user settings, and the program whose presence shows that it is installed. */
-  folder(places: Places): string;
+  folder(where: Installation): string;
   program: string;
-  otherSigns?(places: Places): string[];
+  otherSigns?(where: Installation): string[];
   /** The file with the hooks, within that folder. */
   file: string;
   /** Nothing but Writ's hooks belongs in that file. */
@@ -49,14 +49,14 @@ export interface Agent {
   entry(command: string, role: Role, windows: boolean): object;
   shellTool: string;
   /** What keeps registered hooks from running, each with its remedy. */
-  problems(places: Places, workspaces: readonly string[], hooks: readonly WritHook[]): string[];
+  problems(where: Installation, workspaces: readonly string[], hooks: readonly WritHook[]): string[];
   /** What the user must still do after connecting. */
   nextStep: string;
   hiddenRoutes: readonly string[];
 }
 
-export function variable(places: Places, name: string): string | undefined {
-  return (places.env ?? process.env)[name] || undefined;
+export function variable(where: Installation, name: string): string | undefined {
+  return (where.env ?? process.env)[name] || undefined;
 }
 
-export const onWindows = (places: Places) => (places.platform ?? process.platform) === 'win32';
+export const onWindows = (where: Installation) => (where.platform ?? process.platform) === 'win32';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { HostName } from '../../model/action';
-import { quotePowerShell, quoteSh } from '../quoting';
+import { quotePowerShell, quoteSh } from '../../model/quoting';
 import { denial } from '../replies';
-import { onWindows, type Places, type Role } from './agent';
+import { type Installation, onWindows, type Role } from './agent';
 
 /** The clients give up after this long without a heartbeat, and after this long in all. */
 export const SILENCE_SECONDS = 15;
@@ -35,58 +35,58 @@ interface Programs {
 
 const escapeBatch = (text: string) => text.replaceAll('%', '%%');
 
-const script = (places: Places, name: string) => path.join(places.bin, onWindows(places) ? `${name}.cmd` : name);
-export const hookScript = (places: Places) => script(places, 'writ-hook');
+const script = (where: Installation, name: string) => path.join(where.bin, onWindows(where) ? `${name}.cmd` : name);
+export const hookScript = (where: Installation) => script(where, 'writ-hook');
 /** While this file exists, the hooks let everything through. It needs no runtime and no service. */
-export const offSwitch = (places: Pick<Places, 'writHome'>) => path.join(places.writHome, 'off');
+export const offSwitch = (where: Pick<Installation, 'writHome'>) => path.join(where.writHome, 'off');
 
 export const isHookCommand = (command: string) => /[\\/]writ-hook(\.cmd)?' [a-z-]+ (gate|notice)\b/.test(command);
 
 /** What an agent's settings run. Agents tie their trust in a hook to this text, so no release may change it. */
-export function hookCommand(places: Places, host: HostName, role: Role, settingsFile: string): string {
+export function hookCommand(where: Installation, host: HostName, role: Role, settingsFile: string): string {
   const gone = `Writ is missing. The user can connect it again, or delete its hooks from ${settingsFile}`;
   const refusal = host === HIDES_STDERR && JSON.stringify(denial(gone));
-  if (onWindows(places)) {
-    const client = quotePowerShell(hookScript(places));
+  if (onWindows(where)) {
+    const client = quotePowerShell(hookScript(where));
     const block = refusal
       ? `${quotePowerShell(refusal)}; exit 0`
       : `[Console]::Error.WriteLine(${quotePowerShell(gone)}); exit 2`;
     return `if (Test-Path -LiteralPath ${client}) { & ${client} ${host} ${role}; exit $LASTEXITCODE }; ${role === 'gate' ? block : 'exit 0'}`;
   }
-  const client = quoteSh(hookScript(places));
+  const client = quoteSh(hookScript(where));
   const block = refusal ? `printf %s ${quoteSh(refusal)}` : `echo ${quoteSh(gone)} >&2; exit 2`;
   return `test -s ${client} && exec /bin/sh ${client} ${host} ${role}; ${role === 'gate' ? block : 'exit 0'}`;
 }
 
 /** What every failure says, so that nobody is locked out. */
-export function wayOut(places: Places): string {
+export function wayOut(where: Installation): string {
   return [
     'Try once more. If it fails again, tell the user:',
-    `"${script(places, 'writ')}" doctor finds the fault, connecting the agent again reinstalls Writ,`,
-    `and creating the file "${offSwitch(places)}" switches Writ off.`,
+    `"${script(where, 'writ')}" doctor finds the fault, connecting the agent again reinstalls Writ,`,
+    `and creating the file "${offSwitch(where)}" switches Writ off.`,
   ].join(' ');
 }
 
 /** The hook client, the denial that it can fall back on, and a launcher of the `writ` command, by path. */
-export function clientScripts(places: Places, programs: Programs): Map<string, string> {
-  const [hook, launcher] = (onWindows(places) ? batchScripts : shellScripts)(places, programs);
+export function clientScripts(where: Installation, programs: Programs): Map<string, string> {
+  const [hook, launcher] = (onWindows(where) ? batchScripts : shellScripts)(where, programs);
   return new Map([
-    [hookScript(places), hook],
-    [script(places, 'writ'), launcher],
+    [hookScript(where), hook],
+    [script(where, 'writ'), launcher],
     [
-      path.join(places.bin, 'denial.json'),
-      `${JSON.stringify(denial(`Writ could not judge this call. ${wayOut(places)}`))}\n`,
+      path.join(where.bin, 'denial.json'),
+      `${JSON.stringify(denial(`Writ could not judge this call. ${wayOut(where)}`))}\n`,
     ],
   ]);
 }
 
-function shellScripts(places: Places, { runtime, curl }: Programs): [string, string] {
-  const dist = (name: string) => quoteSh(path.join(places.bin, 'dist', name));
+function shellScripts(where: Installation, { runtime, curl }: Programs): [string, string] {
+  const dist = (name: string) => quoteSh(path.join(where.bin, 'dist', name));
   const header = `#!/bin/sh
 # Written by Writ, and replaced when it is upgraded.
 
 node_run() {
-  export HOME=${quoteSh(places.home)} WRIT_HOME=${quoteSh(places.writHome)} ELECTRON_RUN_AS_NODE=1
+  export HOME=${quoteSh(where.home)} WRIT_HOME=${quoteSh(where.writHome)} ELECTRON_RUN_AS_NODE=1
   unset NODE_OPTIONS
   runtime=${quoteSh(runtime)}
   [ -x "$runtime" ] && exec "$runtime" "$@"
@@ -100,11 +100,11 @@ node_run() {
 `;
   const hook = `${header}
 # Arguments: the agent, and "gate" if a failure must block the call.
-[ -e ${quoteSh(offSwitch(places))} ] && exit 0
+[ -e ${quoteSh(offSwitch(where))} ] && exit 0
 
 # With -T, curl reads its input only once it has connected, which leaves the input to the Node client otherwise.
 # With -N, the next heartbeat ends curl if this shell has been killed.
-reply=$(exec ${quoteSh(curl)} -q -sN --noproxy '*' --unix-socket ${quoteSh(places.socket)} -X POST -T - -H Expect: -H "Writ-Agent-Pid: $PPID" \\
+reply=$(exec ${quoteSh(curl)} -q -sN --noproxy '*' --unix-socket ${quoteSh(where.socket)} -X POST -T - -H Expect: -H "Writ-Agent-Pid: $PPID" \\
   --speed-limit 1 --speed-time ${SILENCE_SECONDS} --max-time ${DEADLINE_SECONDS} -w '%{http_code}' "http://localhost/hook/$1" 2>/dev/null) 2>/dev/null
 case $?:$reply in
   0:*200) reply=\${reply%200} fault= ;;
@@ -119,20 +119,20 @@ if [ -z "$fault" ]; then
   [ -z "$reply" ] || printf '%s\\n' "$reply"
   exit 0
 fi
-printf '%s %s\\n' "$fault" ${quoteSh(wayOut(places))} >&2
+printf '%s %s\\n' "$fault" ${quoteSh(wayOut(where))} >&2
 [ "$2" = notice ] && exit 0
-[ "$1" = ${HIDES_STDERR} ] && read -r reply <${quoteSh(path.join(places.bin, 'denial.json'))} && printf '%s\\n' "$reply" && exit 0
+[ "$1" = ${HIDES_STDERR} ] && read -r reply <${quoteSh(path.join(where.bin, 'denial.json'))} && printf '%s\\n' "$reply" && exit 0
 exit 2
 `;
   return [hook, `${header}\nnode_run ${dist('writ.cjs')} "$@"\n`];
 }
 
-function batchScripts(places: Places, { runtime }: Programs): [string, string] {
+function batchScripts(where: Installation, { runtime }: Programs): [string, string] {
   const header = `@echo off
 rem Written by Writ, and replaced when it is upgraded.
 setlocal DisableDelayedExpansion
 chcp 65001 <nul >nul
-set "WRIT_HOME=${escapeBatch(places.writHome)}"
+set "WRIT_HOME=${escapeBatch(where.writHome)}"
 set "ELECTRON_RUN_AS_NODE=1"
 set "NODE_OPTIONS="
 set "runtime=${escapeBatch(runtime)}"
@@ -143,7 +143,7 @@ if not exist "%runtime%" for %%n in (node.exe) do set "runtime=%%~$PATH:n"
   const hook = `${header}if exist "%WRIT_HOME%\\off" exit /b 0
 "%runtime%" "%~dp0dist\\hook.cjs" %1
 if "%errorlevel%"=="0" exit /b 0
->&2 echo Writ could not judge this call. ${escapeBatch(wayOut(places))}
+>&2 echo Writ could not judge this call. ${escapeBatch(wayOut(where))}
 if "%2"=="notice" exit /b 0
 if "%1"=="${HIDES_STDERR}" type "%~dp0denial.json" && exit /b 0
 exit /b 2

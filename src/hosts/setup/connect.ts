@@ -2,40 +2,40 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { HostName } from '../../model/action';
 import { messageOf } from '../../model/text';
-import { onWindows, type Places } from './agent';
+import { type Installation, onWindows } from './agent';
 import { AGENTS } from './agents';
 import { clientScripts, hookCommand, offSwitch } from './client-scripts';
 import { type Entries, withEntries } from './hook-entries';
 import { parseSettings, readSettings, replaceFile } from './settings-file';
 
-export function settingsFile(host: HostName, places: Places): string {
-  return path.join(AGENTS[host].folder(places), AGENTS[host].file);
+export function settingsFile(host: HostName, where: Installation): string {
+  return path.join(AGENTS[host].folder(where), AGENTS[host].file);
 }
 
-export function entriesFor(host: HostName, places: Places): Entries {
+export function entriesFor(host: HostName, where: Installation): Entries {
   const { dialect, entry } = AGENTS[host];
   return new Map(
     Object.entries(dialect.events).map(([event, type]) => {
       const role = type === 'proposal' ? 'gate' : 'notice';
-      return [event, entry(hookCommand(places, host, role, settingsFile(host, places)), role, onWindows(places))];
+      return [event, entry(hookCommand(where, host, role, settingsFile(host, where)), role, onWindows(where))];
     }),
   );
 }
 
 /** Installs the client and registers the hooks. It throws, with the settings untouched, if they are broken. */
-export function connect(host: HostName, places: Places): { file: string; changed: boolean; nextStep: string } {
-  const file = settingsFile(host, places);
+export function connect(host: HostName, where: Installation): { file: string; changed: boolean; nextStep: string } {
+  const file = settingsFile(host, where);
   const { preamble, nextStep } = AGENTS[host];
-  const { before, after } = revised(file, entriesFor(host, places), preamble);
-  installClient(places);
-  fs.rmSync(offSwitch(places), { force: true });
+  const { before, after } = revised(file, entriesFor(host, where), preamble);
+  installClient(where);
+  fs.rmSync(offSwitch(where), { force: true });
   replaceFile(file, after);
   return { file, changed: after !== before, nextStep };
 }
 
 /** Removes Writ's hooks and nothing else. The client stays, because a running agent may still call it. */
-export function disconnect(host: HostName, places: Places): { file: string; changed: boolean } {
-  const file = settingsFile(host, places);
+export function disconnect(host: HostName, where: Installation): { file: string; changed: boolean } {
+  const file = settingsFile(host, where);
   if (!fs.existsSync(file) || !fs.readFileSync(file).includes('writ-hook')) return { file, changed: false };
   const { before, after } = revised(file, new Map());
   const { ownFile, preamble = {} } = AGENTS[host];
@@ -55,17 +55,17 @@ function revised(file: string, entries: Entries, preamble?: object) {
 }
 
 /** Brings an installed client up to this build and this runtime. Call it whenever the editor starts. */
-export function refreshClient(places: Places): void {
-  if (fs.existsSync(places.bin)) installClient(places);
+export function refreshClient(where: Installation): void {
+  if (fs.existsSync(where.bin)) installClient(where);
 }
 
-function installClient(places: Places): void {
-  fs.mkdirSync(places.bin, { recursive: true, mode: 0o700 });
-  const copy = path.join(places.bin, 'dist');
-  const stamp = path.join(places.bin, 'version');
+function installClient(where: Installation): void {
+  fs.mkdirSync(where.bin, { recursive: true, mode: 0o700 });
+  const copy = path.join(where.bin, 'dist');
+  const stamp = path.join(where.bin, 'version');
   // The system's own curl, because a project can put another first on an agent's PATH.
   const curl = ['/usr/bin/curl', '/bin/curl'].find(fs.existsSync) ?? 'curl';
-  const scripts = clientScripts(places, { runtime: process.execPath, curl });
+  const scripts = clientScripts(where, { runtime: process.execPath, curl });
   const newer = (readSettings(stamp) ?? '').localeCompare(WRIT_VERSION, 'en', { numeric: true }) > 0;
   // Two editors can have different versions of Writ, and the older one must not undo the upgrade.
   if (newer && [...scripts.keys(), path.join(copy, 'writ.cjs')].every(fs.existsSync)) return;

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { excerpt } from '../../model/text';
 import { jsonIn } from '../tools';
-import { type Agent, onWindows, type Places, type WritHook } from './agent';
+import { type Agent, type Installation, onWindows, type WritHook } from './agent';
 
 /** The service denies every call of a session whose id starts with this, for this reason, and keeps no record of it. */
 export const PROBE_SESSION = 'writ-probe';
@@ -12,18 +12,22 @@ export const PROBE_ANSWER = 'Writ answered the probe.';
 const PROBE_LIMIT_MS = 45_000;
 
 /** Proposes, through the installed command, a call that Writ must deny. Nothing runs it. Returns what went wrong. */
-export async function probe(agent: Agent, { event, command }: WritHook, places: Places): Promise<string | undefined> {
+export async function probe(
+  agent: Agent,
+  { event, command }: WritHook,
+  where: Installation,
+): Promise<string | undefined> {
   const id = `${PROBE_SESSION}-${randomUUID()}`;
   const payload = {
     hook_event_name: event,
     session_id: id,
-    cwd: places.home,
+    cwd: where.home,
     tool_name: agent.shellTool,
     tool_input: { command: 'true' },
     tool_use_id: id,
   };
-  const [shell, ...flags] = onWindows(places) ? ['powershell.exe', '-NoProfile', '-Command'] : ['/bin/sh', '-c'];
-  const options = { cwd: places.home, env: places.env, timeout: PROBE_LIMIT_MS, windowsHide: true };
+  const [shell, ...flags] = onWindows(where) ? ['powershell.exe', '-NoProfile', '-Command'] : ['/bin/sh', '-c'];
+  const options = { cwd: where.home, env: where.env, timeout: PROBE_LIMIT_MS, windowsHide: true };
   return new Promise((resolve) => {
     const hook = execFile(shell, [...flags, command], options, (error, stdout, stderr) => {
       if (!error && isDeepStrictEqual(jsonIn(stdout, z.unknown()), agent.dialect.denial(PROBE_ANSWER)))

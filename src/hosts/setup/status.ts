@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { HostName } from '../../model/action';
 import { listed, messageOf } from '../../model/text';
-import { onWindows, type Places, variable, type WritHook } from './agent';
+import { type Installation, onWindows, variable, type WritHook } from './agent';
 import { AGENTS } from './agents';
 import { hookScript, offSwitch } from './client-scripts';
 import { entriesFor, settingsFile } from './connect';
@@ -27,19 +27,19 @@ const EVERY_HOST_HIDES = [
 
 /** Whether each agent's hooks are in place and can run in these workspaces. Without `probe` it starts no process. */
 export async function agentStatuses(
-  places: Places,
+  where: Installation,
   options: { folders: readonly string[]; probe: boolean },
 ): Promise<HookStatus[]> {
   const statuses: HookStatus[] = [];
   for (const host of HostName.options) {
     const agent = AGENTS[host];
-    const { hooks, problems } = inspect(host, places, options.folders);
+    const { hooks, problems } = inspect(host, where, options.folders);
     const gate = options.probe ? hooks.find(({ event }) => agent.dialect.events[event] === 'proposal') : undefined;
-    const fault = gate && (await probe(agent, gate, places));
+    const fault = gate && (await probe(agent, gate, where));
     statuses.push({
       host,
       label: agent.label,
-      present: isPresent(host, places),
+      present: isPresent(host, where),
       connected: hooks.length > 0,
       probed: gate ? !fault : null,
       problems: fault && problems.length === 0 ? [fault] : problems,
@@ -51,10 +51,10 @@ export async function agentStatuses(
 
 export function inspect(
   host: HostName,
-  places: Places,
+  where: Installation,
   workspaces: readonly string[],
 ): { hooks: WritHook[]; problems: string[] } {
-  const file = settingsFile(host, places);
+  const file = settingsFile(host, where);
   let text: string;
   let hooks: WritHook[];
   try {
@@ -65,7 +65,7 @@ export function inspect(
   }
   if (hooks.length === 0) return { hooks, problems: [] };
 
-  const entries = entriesFor(host, places);
+  const entries = entriesFor(host, where);
   const wrong = [...entries.keys()].filter(
     (event) => !hooks.some((hook) => hook.event === event && isWanted(hook, entries)),
   );
@@ -75,20 +75,20 @@ export function inspect(
   const problems = [
     refused.length > 0 &&
       `${label} loads nothing from ${file}, Writ's hooks included, while it has ${listed(refused)}. Make it plain JSON.`,
-    fs.existsSync(offSwitch(places)) && `Writ is switched off. Delete ${offSwitch(places)} to switch it on.`,
-    !fs.existsSync(hookScript(places)) && `${hookScript(places)} is missing, so every call is blocked. ${repair}`,
+    fs.existsSync(offSwitch(where)) && `Writ is switched off. Delete ${offSwitch(where)} to switch it on.`,
+    !fs.existsSync(hookScript(where)) && `${hookScript(where)} is missing, so every call is blocked. ${repair}`,
     wrong.length > 0 && `Writ's hooks for ${listed(wrong)} in ${file} are missing or were changed. ${repair}`,
-    ...AGENTS[host].problems(places, workspaces, hooks),
+    ...AGENTS[host].problems(where, workspaces, hooks),
   ];
   return { hooks, problems: problems.filter((problem) => problem !== false) };
 }
 
 /** Whether the agent seems to be installed. */
-export function isPresent(host: HostName, places: Places): boolean {
+export function isPresent(host: HostName, where: Installation): boolean {
   const { folder, program, otherSigns } = AGENTS[host];
-  const names = onWindows(places) ? [`${program}.exe`, `${program}.cmd`] : [program];
-  const onPath = (variable(places, 'PATH') ?? '')
+  const names = onWindows(where) ? [`${program}.exe`, `${program}.cmd`] : [program];
+  const onPath = (variable(where, 'PATH') ?? '')
     .split(path.delimiter)
     .flatMap((place) => names.map((name) => path.join(place, name)));
-  return [folder(places), ...onPath.filter(path.isAbsolute), ...(otherSigns?.(places) ?? [])].some(fs.existsSync);
+  return [folder(where), ...onPath.filter(path.isAbsolute), ...(otherSigns?.(where) ?? [])].some(fs.existsSync);
 }

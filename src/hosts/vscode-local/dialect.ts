@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Action } from '../../model/action';
 import type { CallResult } from '../../model/event';
 import type { Dialect } from '../dialect';
-import { context, denial, ruling } from '../replies';
+import { denial, noteToModel, spellVerdict } from '../replies';
 import { jsonIn, textOf } from '../tools';
 import { localOperation } from './tools';
 
@@ -31,12 +31,13 @@ export const vscodeLocal: Dialect = {
   canAsk: true,
   // A window with no folder sends no `cwd`, and its terminal starts at home.
   normalize: (raw) => ({ cwd: os.homedir(), ...raw }),
-  interpret: (tool, payload, around) => ({ operation: localOperation(tool, payload.tool_input, around) }),
+  interpret: (tool, payload, context) => ({ operation: localOperation(tool, payload.tool_input, context) }),
   result: (action, payload) => resultOf(action, textOf(payload.tool_response)),
   prompt: (text) => ({ text, typed: !/^\s*\[Terminal \S+ notification:/.test(text) }),
   denial,
   // It cannot withhold a result.
-  spell: (reply, event) => (reply.type === 'feedback' ? context('PostToolUse', reply.note) : ruling(reply, event)),
+  spell: (reply, event) =>
+    reply.type === 'feedback' ? noteToModel('PostToolUse', reply.note) : spellVerdict(reply, event),
 };
 
 function resultOf({ operation, input }: Action, response: string): CallResult {

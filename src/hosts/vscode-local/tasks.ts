@@ -2,9 +2,9 @@ import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Operation } from '../../model/action';
+import { quoteSh } from '../../model/quoting';
 import { excerpt } from '../../model/text';
-import { quoteSh } from '../quoting';
-import { bash, type Surroundings, unknown } from '../tools';
+import { bash, type ToolContext, unknown } from '../tools';
 
 const Launch = z.object({
   command: z.string().optional(),
@@ -28,7 +28,7 @@ const TasksFile = Launch.extend({ tasks: z.array(z.looseObject({})).default([]) 
 const LONGEST_CHAIN = 8;
 
 /** The input of `run_task` only names the task: what it runs is in tasks.json. */
-export function savedTask(folder: string, id: string, { readText }: Surroundings): Operation {
+export function savedTask(folder: string, id: string, { readText }: ToolContext): Operation {
   const file = TasksFile.safeParse(parse(readText(path.join(folder, '.vscode', 'tasks.json')) ?? '{}')).data;
   const find = (name: string): Task | undefined => {
     // A name is a label, or "TYPE: LABEL".

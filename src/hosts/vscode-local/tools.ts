@@ -14,9 +14,9 @@ import {
   lookUp,
   QUESTION,
   read,
-  type Surroundings,
   search,
   systemShell,
+  type ToolContext,
   type Tools,
   text,
   unknown,
@@ -55,8 +55,8 @@ const TOOLS: Tools = {
   send_to_terminal: acting({ command: text, id: ignored, terminalId: ignored, waitForOutput: ignored }, (input) =>
     input.command.trim() ? systemShell(input.command) : BOOKKEEPING,
   ),
-  run_task: acting({ workspaceFolder: filePath, id: text }, ({ workspaceFolder, id }, around) =>
-    savedTask(workspaceFolder, id, around),
+  run_task: acting({ workspaceFolder: filePath, id: text }, ({ workspaceFolder, id }, context) =>
+    savedTask(workspaceFolder, id, context),
   ),
   create_and_run_task: acting(
     {
@@ -157,8 +157,8 @@ function pathOf(uri: string): string {
   return uri.startsWith('file:') ? fileURLToPath(uri) : uri;
 }
 
-export function localOperation(name: string, input: unknown, surroundings: Surroundings): Operation {
-  const known = lookUp(TOOLS, name)?.(input, surroundings);
+export function localOperation(name: string, input: unknown, context: ToolContext): Operation {
+  const known = lookUp(TOOLS, name)?.(input, context);
   if (known) return known;
   // An input that looks like a URI reaches the hook as a bare string, while the tool gets all of it.
   if (typeof input !== 'object') return unknown('VS Code did not show the hook its whole input');

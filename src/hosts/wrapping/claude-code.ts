@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { claudeCodeAgent } from '../claude-code/agent';
 import { jsonIn } from '../tools';
-import { argumentsOf, type Question, type Stance, type Step, textOfFile, valuesOf } from './stance';
+import { argumentsOf, type Reception, type Rewritten, type SimpleCommand, textOfFile, valuesOf } from './reception';
 
 const rules = z.array(z.string()).catch([]);
 const Settings = z.object({
@@ -16,10 +16,10 @@ const LEADS_OUT = /^["']?[/~]|\.\./;
 /** It looks through these when it matches a rule. */
 const TRANSPARENT = /^(timeout \d+[smh]? |nice |nohup )+/;
 
-export function claudeCodeStance({ action, steps, root, places }: Question): Stance {
+export function claudeCodeReception({ action, steps, root, where }: Rewritten): Reception {
   const args = argumentsOf(action);
   const settings = [
-    path.join(claudeCodeAgent.folder(places), 'settings.json'),
+    path.join(claudeCodeAgent.folder(where), 'settings.json'),
     ...[root, action.cwd].flatMap((top) =>
       ['settings.json', 'settings.local.json'].map((name) => path.join(top, '.claude', name)),
     ),
@@ -39,7 +39,7 @@ export function claudeCodeStance({ action, steps, root, places }: Question): Sta
     settings.flatMap(({ permissions }) => [...(permissions?.ask ?? []), ...(permissions?.deny ?? [])]),
     valuesOf(args, '--disallowedTools', '--disallowed-tools'),
   );
-  const touches = (patterns: string[], { words }: Step) =>
+  const touches = (patterns: string[], { words }: SimpleCommand) =>
     words.some((_, from) => patterns.some((pattern) => matches(pattern, words.slice(from).join(' '))));
   const wrapped = steps.filter((step) => step.wrapped);
   if (wrapped.some((step) => touches(stopped, step))) return 'unfit';
@@ -49,7 +49,7 @@ export function claudeCodeStance({ action, steps, root, places }: Question): Sta
   // In this mode it refuses what it would have prompted for, and no hook can answer.
   if (mode === 'dontAsk') return 'unfit';
   if (!wrapped.every((step) => touches(allowed, step))) return 'same';
-  const passes = (step: Step) => {
+  const passes = (step: SimpleCommand) => {
     const [name = '', ...rest] = step.words;
     const text = step.words.join(' ').replace(TRANSPARENT, '');
     const staysIn = rest.every((word) => !LEADS_OUT.test(word.replace(`${root}/`, '')) || word === root);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { quoteSh, shellWord } from '../../model/quoting';
 import { excerpt, messageOf } from '../../model/text';
 import { CANNOT_RUN } from './launch';
 import { type Permit, Permits } from './permit';
@@ -7,8 +8,6 @@ import { findLeaks } from './probe';
 
 /** Never a folder of the PATH, where a project can put a program of its own. */
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/sbin', '/usr/local/bin', '/run/current-system/sw/bin'];
-
-export const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 interface Backend {
   bundle: string;
@@ -66,7 +65,7 @@ export class Launcher {
 
   /** The words to put before a program's. */
   prefix(key: string): string {
-    return `${/^[\w./-]+$/.test(this.file) ? this.file : quote(this.file)} ${key} `;
+    return `${shellWord(this.file)} ${key} `;
   }
 
   /** Writes the script, and proves that what runs through it is confined. Returns why that failed, if it did. */
@@ -93,10 +92,10 @@ export class Launcher {
     const program = (name: string) => {
       const found = this.system.folders.map((folder) => path.join(folder, name)).find(fs.existsSync);
       if (!found) missing.push(name);
-      return quote(found ?? name);
+      return quoteSh(found ?? name);
     };
-    const node = [process.execPath, path.join(this.where.bin, 'dist', bundle)].map(quote);
-    const permits = [this.permits.folder, this.file].map(quote);
+    const node = [process.execPath, path.join(this.where.bin, 'dist', bundle)].map(quoteSh);
+    const permits = [this.permits.folder, this.file].map(quoteSh);
     const clean = `${program('env')} -i ELECTRON_RUN_AS_NODE=1 PATH=/usr/bin:/bin`;
     return script(program, (...args) => [clean, ...node, ...args, ...permits, '"$@"'].join(' '));
   }

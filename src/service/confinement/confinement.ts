@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../../effects/paths/spelling';
 import { zoneOf } from '../../effects/paths/zones';
-import { quoteSh } from '../../hosts/quoting';
 import { WRAPPING } from '../../hosts/wrapping/hosts';
 import type { Action } from '../../model/action';
 import type { Decision } from '../../model/decision';
@@ -10,6 +9,7 @@ import { digest } from '../../model/digest';
 import type { Analysis } from '../../model/effect';
 import type { CallResult } from '../../model/event';
 import type { AttributedEffect } from '../../model/manifest';
+import { shellWord } from '../../model/quoting';
 import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import type { Permit } from '../../sandbox/confine/permit';
@@ -24,8 +24,8 @@ import { type Part, splitCommand, withPrefixes } from './parts';
 import { PermitWriter } from './permit-writer';
 import type { Sandbox } from './sandbox';
 
-/** How an action would be confined. */
-export interface Plan {
+/** A command as it would run in a sandbox. */
+export interface ConfinedCommand {
   /** The command with the launcher in it. */
   command: string;
   /** The first command that is confined, as the agent wrote it. */
@@ -44,7 +44,7 @@ export interface Plan {
 /** Decides which of a session's commands run in a sandbox, and holds their permits from decision to result. */
 export class Confinement {
   /** By rewritten command. One that went on in the background stays, since it may yet be blocked. */
-  private readonly issued = new Map<string, Plan>();
+  private readonly issued = new Map<string, ConfinedCommand>();
   private readonly writer = new PermitWriter();
   /** Listed once, since that reads git's whole index. */
   private nested: string[] | undefined;
@@ -57,12 +57,12 @@ export class Confinement {
     void this.sandboxFor(scope)?.fault();
   }
 
-  async plan(
+  async confine(
     action: Action,
     analysis: Analysis,
     attributed: AttributedEffect[],
     scope: Scope,
-  ): Promise<Plan | undefined> {
+  ): Promise<ConfinedCommand | undefined> {
     const { operation } = action;
     const { workspace, policy } = scope;
     const wrapping = WRAPPING.get(action.principal.host);
@@ -95,9 +95,9 @@ export class Confinement {
       return effect.concern !== undefined && analysed && split.confined.has(analysed) ? answered : effect;
     });
     const savesQuestion = effects.some((effect, index) => effect !== attributed[index]);
-    const places = { ...sandbox.where, env: process.env };
-    const stance = wrapping.stance({ action, steps: split.parts, root: workspace.root, places });
-    if (stance === 'unfit' || (stance === 'may-prompt' && !savesQuestion && policy.confine !== 'always'))
+    const where = { ...sandbox.where, env: process.env };
+    const reception = wrapping.reception({ action, steps: split.parts, root: workspace.root, where });
+    if (reception === 'unfit' || (reception === 'may-prompt' && !savesQuestion && policy.confine !== 'always'))
       return undefined;
 
     const reserved = wrapping.folders.map((name) => path.join(workspace.root, name));
@@ -127,16 +127,16 @@ export class Confinement {
       absent: keptAtTop(workspace.root, mayWriteManifests ? 'manifests' : 'code').filter(
         (file) => !fs.existsSync(file) && !reserved.includes(file) && !madeElsewhere(file),
       ),
-      passed: stance === 'passed',
+      passed: reception === 'passed',
       effects,
     };
   }
 
   /** Call it before the host hears of the rewrite. */
-  issue(plan: Plan): void {
-    for (const [key, permit] of plan.permits)
+  issue(confined: ConfinedCommand): void {
+    for (const [key, permit] of confined.permits)
       this.session.surroundings.sandbox?.launcher.permits.issue(key, this.holder(), permit);
-    this.issued.set(plan.command, plan);
+    this.issued.set(confined.command, confined);
   }
 
   /** Whether the host prompts for this lease only because Writ rewrote it. */
@@ -150,12 +150,12 @@ export class Confinement {
     if (!sandbox) return [];
     const own = decision?.rewrite && this.issued.get(decision.rewrite.command);
     const writ = path.join(sandbox.where.bin, 'writ');
-    const notes = [...this.issued.values()].flatMap((plan) => {
-      const blocked = [...plan.permits.keys()].flatMap((key) => sandbox.launcher.permits.takeBlocked(key));
+    const notes = [...this.issued.values()].flatMap((confined) => {
+      const blocked = [...confined.permits.keys()].flatMap((key) => sandbox.launcher.permits.takeBlocked(key));
       if (blocked.some(({ type }) => type === 'start')) sandbox.doubt();
-      const output = plan === own ? (result.output ?? '') : '';
-      const run = { blocked, output, failed: result.outcome === 'failed', command: plan.first };
-      return explainBlocked({ ...run, writ: /^[\w./-]+$/.test(writ) ? writ : quoteSh(writ) }) ?? [];
+      const output = confined === own ? (result.output ?? '') : '';
+      const run = { blocked, output, failed: result.outcome === 'failed', command: confined.first };
+      return explainBlocked({ ...run, writ: shellWord(writ) }) ?? [];
     });
     if (!own || !decision) return notes;
     notes.push(...this.reportNewFiles(own, decision));
@@ -170,7 +170,7 @@ export class Confinement {
     return [...notes, 'Writ meant this command to run in a sandbox, and it ran without one. Tell the user.'];
   }
 
-  private reportNewFiles({ absent }: Plan, decision: Decision): string[] {
+  private reportNewFiles({ absent }: ConfinedCommand, decision: Decision): string[] {
     const { surroundings, places } = this.session;
     const made = absent.filter((file) => fs.existsSync(file)).map((file) => path.relative(places.root, file));
     if (made.length === 0) return [];

@@ -1,4 +1,4 @@
-import { quoteSh } from '../../hosts/quoting';
+import { quoteSh } from '../../model/quoting';
 import { excerpt, listed } from '../../model/text';
 import type { Blocked } from '../../sandbox/confine/permit';
 

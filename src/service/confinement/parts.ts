@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Command, forEachChild, type Redirection, type SyntaxNode, type Word } from 'unbash';
 import { BUILTINS } from '../../effects/shell/builtins';
 import { parseBash } from '../../effects/shell/syntax';
-import type { Step } from '../../hosts/wrapping/stance';
+import type { SimpleCommand } from '../../hosts/wrapping/reception';
 import type { Effect } from '../../model/effect';
 import { type Circumstances, isPlain, type Needs, needsOf } from './needs';
 import { isOpened } from './openings';
@@ -18,7 +18,7 @@ const IN_ENVIRONMENT = /^(?![/~]|.*\.\.\/).+\/bin\/(activate|pip3?|python[\d.]*)
 const LITERAL_PARTS = set('Literal SingleQuoted');
 
 /** A simple command that the agent wrote. The shell keeps its pipes, redirections, variables and folder to itself. */
-export interface Part extends Step {
+export interface Part extends SimpleCommand {
   /** Where the launcher goes. */
   at: number;
   /** The file name of its program. Nothing where only the shell knows it. */

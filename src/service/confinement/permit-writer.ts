@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { textOfFile } from '../../hosts/wrapping/stance';
+import { textOfFile } from '../../hosts/wrapping/reception';
 import type { History } from '../../model/history';
 import type { Permit } from '../../sandbox/confine/permit';
 import { isKept, keptAtTop } from './later';

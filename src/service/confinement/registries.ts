@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { textOfFile } from '../../hosts/wrapping/stance';
+import { textOfFile } from '../../hosts/wrapping/reception';
 import { type Server, serverOf } from './servers';
 
 const SETTINGS_AT_HOME = [

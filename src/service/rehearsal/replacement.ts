@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { quoteSh } from '../../hosts/quoting';
+import { quoteSh } from '../../model/quoting';
 import { excerpt } from '../../model/text';
 import { realPath } from '../../workspace/places';
 import type { Assessment } from '../assess';

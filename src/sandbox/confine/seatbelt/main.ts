@@ -1,13 +1,14 @@
 // The program behind the launcher on macOS. It prints the command by which the launcher's shell becomes the confined
 // program, so that signals, descriptors and the exit code need no carrying. Then it serves as that program's proxy.
+
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import type net from 'node:net';
 import path from 'node:path';
+import { quoteSh } from '../../../model/quoting';
 import { messageOf } from '../../../model/text';
 import { fail, permitFor, requestIn } from '../launch';
-import { quote } from '../launcher';
 import { copyIn, holdsTokens, makeCaches, withoutTokens } from '../places';
 import { createProxy } from '../proxy';
 import { proxyVariables } from '../proxy-variables';
@@ -39,10 +40,10 @@ async function run(): Promise<void> {
     ...(permit.proxied && proxyVariables((proxy.address() as net.AddressInfo).port)),
     ...(copies[0] && { NPM_CONFIG_USERCONFIG: copies[0] }),
   };
-  const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}; `);
+  const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quoteSh(value)}; `);
   const words = [sandboxExec, '-p', profileFor(permit, listeners, copies), '/usr/bin/env', '--'];
   // In braces, so that half of it cannot run. The shell's first argument is the key.
-  fs.writeFileSync(1, `{ shift; ${exports.join('')}exec ${words.map(quote).join(' ')} "$@"; }`);
+  fs.writeFileSync(1, `{ shift; ${exports.join('')}exec ${words.map(quoteSh).join(' ')} "$@"; }`);
 
   for (const descriptor of [1, 2]) {
     fs.closeSync(descriptor);

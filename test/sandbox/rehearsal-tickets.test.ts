@@ -5,7 +5,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Changes } from '../../src/sandbox/rehearsal/changes';
 import { stampAt } from '../../src/sandbox/rehearsal/nodes';
-import { Plans } from '../../src/sandbox/rehearsal/plans';
+import { Tickets } from '../../src/sandbox/rehearsal/tickets';
 import { openMachine, put, WRIT } from '../support/machine';
 
 const BEFORE = `mkdir -p kept gone/deep turns; echo input > kept/input; echo old > kept/a; echo bye > gone/deep/b
@@ -13,8 +13,8 @@ const BEFORE = `mkdir -p kept gone/deep turns; echo input > kept/input; echo old
 const CHANGE = `echo new > kept/a; chmod 750 kept/a; rm -r gone turns file link; echo now > turns
   mkdir -p file/empty link; echo z > link/a; ln -s kept/a latest; chmod 700 file`;
 
-/** A folder, and a plan for it that was read off a changed copy. No command is rehearsed. */
-function openPlan() {
+/** A folder, and a rehearsal of it that was read off a changed copy. No command is rehearsed. */
+function openScene() {
   const machine = openMachine();
   const [root, copy] = ['root', 'copy'].map((name) => path.join(machine.home, name));
   fs.mkdirSync(root);
@@ -25,13 +25,13 @@ function openPlan() {
   const input = path.join(root, 'kept/input');
   const premises = [{ path: input, listed: true, stamp: stampAt(input, true) }];
   const printed = { stdout: Buffer.from('done\n'), stderr: Buffer.from([0xff]), status: 3 };
-  const plans = new Plans(machine.writHome);
+  const tickets = new Tickets(machine.writHome);
   const offer = () => {
     const ticket = randomUUID();
-    plans.offer(ticket, { steps, contents, premises, endedAt: Date.now(), ...printed }, root);
+    tickets.offer(ticket, { steps, contents, premises, endedAt: Date.now(), ...printed }, root);
     return ticket;
   };
-  return { machine, root, plans, offer, now: () => listing(root), before: listing(root), after: listing(copy) };
+  return { machine, root, tickets, offer, now: () => listing(root), before: listing(root), after: listing(copy) };
 }
 
 /** Runs `writ apply` with a fault in its nth change of the disk. */
@@ -51,7 +51,7 @@ function applyWithFault({ machine }, ticket, nth, fault) {
 
 describe.runIf(process.platform === 'linux')('applying a rehearsal', () => {
   test('makes every change once, and replays the output and the exit code', () => {
-    const { machine, offer, now, after } = openPlan();
+    const { machine, offer, now, after } = openScene();
     const ticket = offer();
     const apply = () => spawnSync(process.execPath, [WRIT, 'apply', ticket], { env: machine.env });
     expect(apply()).toMatchObject({ status: 3, stdout: Buffer.from('done\n'), stderr: Buffer.from([0xff]) });
@@ -66,45 +66,45 @@ describe.runIf(process.platform === 'linux')('applying a rehearsal', () => {
     ['a name that it takes', 'echo mine > latest'],
     ['a folder on the way', 'mv kept moved; ln -s moved kept'],
   ])('changes nothing once %s has changed', (_, change) => {
-    const { machine, root, plans, offer, now } = openPlan();
+    const { machine, root, tickets, offer, now } = openScene();
     const ticket = offer();
     machine.sh(root, change);
     const before = now();
-    expect(() => plans.apply(ticket)).toThrow(/has changed since the rehearsal/);
+    expect(() => tickets.apply(ticket)).toThrow(/has changed since the rehearsal/);
     expect(now()).toBe(before);
   });
 
-  test("takes neither a withdrawn ticket nor a plan's own name", () => {
-    const { machine, plans, offer, now, before } = openPlan();
+  test('takes neither a withdrawn ticket nor the name of its folder', () => {
+    const { machine, tickets, offer, now, before } = openScene();
     const ticket = offer();
     const [name] = fs.readdirSync(path.join(machine.writHome, 'rehearsals'));
-    expect(() => plans.apply(name)).toThrow(/no admitted rehearsal/);
-    plans.withdraw(ticket);
-    expect(() => plans.apply(ticket)).toThrow(/no admitted rehearsal/);
+    expect(() => tickets.apply(name)).toThrow(/no admitted rehearsal/);
+    tickets.withdraw(ticket);
+    expect(() => tickets.apply(ticket)).toThrow(/no admitted rehearsal/);
     expect(now()).toBe(before);
   });
 
   test('is taken back whether it is killed early or late', () => {
-    const plan = openPlan();
+    const scene = openScene();
     let nth = 1;
-    for (; applyWithFault(plan, plan.offer(), nth, 'process.kill(process.pid, 9)').signal; nth += 3) {
-      expect(plan.plans.recover()).toBe(true);
-      expect(plan.now()).toBe(plan.before);
+    for (; applyWithFault(scene, scene.offer(), nth, 'process.kill(process.pid, 9)').signal; nth += 3) {
+      expect(scene.tickets.recover()).toBe(true);
+      expect(scene.now()).toBe(scene.before);
     }
-    expect([nth > 10, plan.now()]).toEqual([true, plan.after]);
+    expect([nth > 10, scene.now()]).toEqual([true, scene.after]);
   });
 
   test('is taken back at once where the disk fails', () => {
-    const plan = openPlan();
-    const { status, stderr } = applyWithFault(plan, plan.offer(), 14, 'throw new Error("disk full")');
-    expect([status, stderr.toString(), plan.now()]).toEqual([75, expect.stringContaining('disk full'), plan.before]);
+    const scene = openScene();
+    const { status, stderr } = applyWithFault(scene, scene.offer(), 14, 'throw new Error("disk full")');
+    expect([status, stderr.toString(), scene.now()]).toEqual([75, expect.stringContaining('disk full'), scene.before]);
   });
 
   test('leaves a file alone that a person edited after the crash', () => {
-    const plan = openPlan();
-    applyWithFault(plan, plan.offer(), 14, 'process.kill(process.pid, 9)');
-    put(path.join(plan.root, 'kept/a'), 'mine\n');
-    plan.plans.recover();
-    expect(plan.machine.sh(plan.root, 'cat kept/a gone/deep/b')).toBe('mine\nbye\n');
+    const scene = openScene();
+    applyWithFault(scene, scene.offer(), 14, 'process.kill(process.pid, 9)');
+    put(path.join(scene.root, 'kept/a'), 'mine\n');
+    scene.tickets.recover();
+    expect(scene.machine.sh(scene.root, 'cat kept/a gone/deep/b')).toBe('mine\nbye\n');
   });
 });

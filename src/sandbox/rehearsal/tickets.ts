@@ -8,10 +8,10 @@ import { firstBroken, Premise, Step } from './nodes';
 import type { Rehearsal } from './rehearse';
 import { firstConflict, syncAll, takeBack, takeSteps } from './steps';
 
-/** A plan that no host has run by then is dropped. */
-const PLAN_LIFE_MS = 60 * 60_000;
+/** A rehearsal that no host has run by then is dropped. */
+const TICKET_LIFE_MS = 60 * 60_000;
 
-const Plan = z.strictObject({
+const Kept = z.strictObject({
   version: z.literal(1),
   steps: z.array(Step),
   premises: z.array(Premise),
@@ -20,15 +20,15 @@ const Plan = z.strictObject({
   stderr: z.string(),
   status: z.int(),
 });
-type Plan = z.infer<typeof Plan>;
+type Kept = z.infer<typeof Kept>;
 
 /**
  * Rehearsals that wait to be applied, each in a folder named after the hash of its ticket.
  *
- * A host's own sandbox may leave only the workspace writable. So the sign that a plan is half applied is a marker there: a
+ * A host's own sandbox may leave only the workspace writable. So the sign that a rehearsal is half applied is a marker there: a
  * link that holds the start time of the process at work. Removing it is the commit.
  */
-export class Plans {
+export class Tickets {
   private readonly folder: string;
 
   constructor(writHome: string) {
@@ -36,7 +36,7 @@ export class Plans {
   }
 
   /** From now on the ticket applies this rehearsal. */
-  offer(ticket: string, rehearsal: Pick<Rehearsal, Exclude<keyof Plan, 'version'> | 'contents'>, root: string): void {
+  offer(ticket: string, rehearsal: Pick<Rehearsal, Exclude<keyof Kept, 'version'> | 'contents'>, root: string): void {
     const { steps, premises, endedAt, status } = rehearsal;
     const folder = this.folderOf(ticket);
     if (fs.existsSync(folder)) return;
@@ -48,15 +48,15 @@ export class Plans {
     };
     for (const bytes of rehearsal.contents.values()) keep(bytes);
     const [stdout, stderr] = [keep(rehearsal.stdout), keep(rehearsal.stderr)];
-    const plan: Plan = { version: 1, steps, premises, endedAt, stdout, stderr, status };
+    const kept: Kept = { version: 1, steps, premises, endedAt, stdout, stderr, status };
     fs.symlinkSync(
       path.join(root, `.writ-applying-${path.basename(folder).slice(0, 12)}`),
       path.join(folder, 'marker'),
     );
-    fs.writeFileSync(path.join(folder, 'plan.json'), JSON.stringify(plan));
+    fs.writeFileSync(path.join(folder, 'rehearsal.json'), JSON.stringify(kept));
   }
 
-  /** Says whether the plan was still there. One that is half applied stays, for `recover`. */
+  /** Says whether the rehearsal was still there. One that is half applied stays, for `recover`. */
   withdraw(ticket: string): boolean {
     const folder = this.folderOf(ticket);
     const waiting = fs.existsSync(folder) && applierOf(folder) === undefined;
@@ -64,22 +64,22 @@ export class Plans {
     return waiting;
   }
 
-  /** Makes all of a plan's changes, or throws and makes none. Returns what the command printed, and its exit code. */
+  /** Makes all of a rehearsal's changes, or throws and makes none. Returns what the command printed, and its exit code. */
   apply(ticket: string): { stdout: Buffer; stderr: Buffer; status: number } {
     const folder = this.folderOf(ticket);
     if (!fs.existsSync(folder)) throw new Error('no admitted rehearsal has this ticket');
-    const { plan, load } = open(folder);
-    const result = { stdout: load(plan.stdout), stderr: load(plan.stderr), status: plan.status };
-    const changed = firstBroken(plan.premises)?.path ?? firstConflict(plan.steps);
+    const { kept, load } = open(folder);
+    const result = { stdout: load(kept.stdout), stderr: load(kept.stderr), status: kept.status };
+    const changed = firstBroken(kept.premises)?.path ?? firstConflict(kept.steps);
     if (changed) throw new Error(`${excerpt(changed)} has changed since the rehearsal`);
-    if (plan.steps.length > 0) {
+    if (kept.steps.length > 0) {
       const marker = markerOf(folder);
       // The old contents and the marker must outlast a power cut.
       syncAll([...fs.readdirSync(folder).map((name) => path.join(folder, name)), folder, this.folder]);
       fs.symlinkSync(startOf('self') ?? 'unknown', marker);
       syncAll([path.dirname(marker)]);
       try {
-        takeSteps(asOfNow(plan), load);
+        takeSteps(asOfNow(kept), load);
       } catch (error) {
         rollBack(folder);
         throw error;
@@ -87,21 +87,21 @@ export class Plans {
       fs.unlinkSync(marker);
       syncAll([path.dirname(marker)]);
     }
-    // Where this is not allowed, the service withdraws the plan when the call ends.
+    // Where this is not allowed, the service withdraws the rehearsal when the call ends.
     attempt(() => discard(folder));
     return result;
   }
 
-  /** Takes back what a process that died had half applied, and says whether there was any. It also drops old plans. */
+  /** Takes back what a process that died had half applied, and says whether there was any. It also drops old rehearsals. */
   recover(): boolean {
     let recovered = false;
     for (const name of fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : []) {
       const folder = path.join(this.folder, name);
       const applier = applierOf(folder);
       if (applier === undefined)
-        attempt(() => Date.now() - fs.statSync(folder).mtimeMs > PLAN_LIFE_MS && discard(folder));
+        attempt(() => Date.now() - fs.statSync(folder).mtimeMs > TICKET_LIFE_MS && discard(folder));
       else if (!isApplying(applier)) {
-        // A plan that cannot be taken back keeps its marker and the old contents, and must not stop every other action.
+        // A rehearsal that cannot be taken back keeps its marker and the old contents, and must not stop every other action.
         recovered = attempt(() => [rollBack(folder), discard(folder)]) !== undefined || recovered;
       }
     }
@@ -114,7 +114,7 @@ export class Plans {
 }
 
 /** An approval can take minutes, and a build tool must still see that the files are new. Times that the command chose stay. */
-function asOfNow({ steps, endedAt }: Plan): Step[] {
+function asOfNow({ steps, endedAt }: Kept): Step[] {
   const delay = Date.now() - endedAt;
   const isFresh = (time: number) => time <= endedAt && time > endedAt - 60_000;
   return steps.map(({ after, ...step }) => ({
@@ -124,18 +124,18 @@ function asOfNow({ steps, endedAt }: Plan): Step[] {
 }
 
 function open(folder: string) {
-  const plan = Plan.parse(JSON.parse(fs.readFileSync(path.join(folder, 'plan.json'), 'utf8')));
+  const kept = Kept.parse(JSON.parse(fs.readFileSync(path.join(folder, 'rehearsal.json'), 'utf8')));
   const load = (blob: string) => {
     const bytes = fs.readFileSync(path.join(folder, blob));
     if (blobId(bytes) !== blob) throw new Error('the kept rehearsal is damaged');
     return bytes;
   };
-  return { plan, load };
+  return { kept, load };
 }
 
 function rollBack(folder: string): void {
-  const { plan, load } = open(folder);
-  takeBack(plan.steps, load);
+  const { kept, load } = open(folder);
+  takeBack(kept.steps, load);
   fs.unlinkSync(markerOf(folder));
 }
 

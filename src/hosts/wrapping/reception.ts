@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import type { Action } from '../../model/action';
-import type { Places } from '../setup/agent';
+import type { Installation } from '../setup/agent';
 
 /**
  * What a host would make of a command with Writ's launcher before some of its programs. Hosts apply their own rules
@@ -11,10 +11,10 @@ import type { Places } from '../setup/agent';
  * - `may-prompt`: it might prompt where it would not have
  * - `unfit`: it has a sandbox of its own, or the launcher would hide a program from a rule that stops it
  */
-export type Stance = 'same' | 'passed' | 'may-prompt' | 'unfit';
+export type Reception = 'same' | 'passed' | 'may-prompt' | 'unfit';
 
 /** One simple command of the command line. */
-export interface Step {
+export interface SimpleCommand {
   /** As they are written. */
   words: string[];
   wrapped: boolean;
@@ -22,11 +22,11 @@ export interface Step {
   plain: boolean;
 }
 
-export interface Question {
+export interface Rewritten {
   action: Action;
-  steps: readonly Step[];
+  steps: readonly SimpleCommand[];
   root: string;
-  places: Places;
+  where: Installation;
 }
 
 /** Empty where the file cannot be read. */
