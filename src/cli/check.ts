@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Command } from 'commander';
 import { Ledger } from '../ledger/ledger';
 import type { Decision } from '../model/decision';
@@ -7,7 +6,7 @@ import { shellWord } from '../model/quoting';
 import { locations } from '../protocol/locations';
 import { Guard } from '../service/guard';
 import { machineSurroundings } from '../service/parts';
-import { print, printJson } from './terminal';
+import { pathFrom, print, printJson } from './terminal';
 
 export function addCheckCommand(program: Command): void {
   program
@@ -23,13 +22,13 @@ export function addCheckCommand(program: Command): void {
         options.powershell ? 'powershell' : 'bash',
         options.rehearse,
       );
-      const files = delta.files.map((file) => ({ ...file, path: relativeTo(manifest.workspace, file.path) }));
+      const files = delta.files.map((file) => ({ ...file, path: pathFrom(manifest.workspace, file.path) }));
       const effects = manifest.effects.map(({ kind, summary }) => ({ kind, summary }));
       if (options.json) {
         const shortReasons = reasons.map(({ code, message }) => ({ code, message }));
         return printJson({ verdict, reasons: shortReasons, effects, delta: { ...delta, files } });
       }
-      print(verdict, ...reasons.map(({ code, message }) => `  ${code}: ${message}`));
+      print(verdict, ...new Set(reasons.map(({ code, message }) => `  ${code}: ${message}`)));
       if (effects.length > 0) print('effects', ...effects.map(({ kind, summary }) => `  ${kind}: ${summary}`));
       print(...describeDelta({ ...delta, files }));
     });
@@ -53,10 +52,6 @@ async function judge(command: string, dialect: 'bash' | 'powershell', rehearse: 
 /** Several words have been through the user's shell already, so they are quoted again. */
 function commandOf(words: readonly string[]): string {
   return words.length === 1 ? words.join('') : words.map(shellWord).join(' ');
-}
-
-function relativeTo(root: string, file: string): string {
-  return file.startsWith(root + path.sep) ? path.relative(root, file).replaceAll(path.sep, '/') : file;
 }
 
 function describeDelta({ exact, gaps, files, refs }: Delta): string[] {

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { visible } from '../model/text';
 import { locations } from '../protocol/locations';
 import { Openings, readOpenings, saveOpenings } from '../service/confinement/openings';
 import { Sandbox } from '../service/confinement/sandbox';
 import { placesFor } from '../workspace/places';
+import { print } from './terminal';
 
 interface Options {
   port?: number[];
@@ -20,8 +20,8 @@ export function addConfineCommands(program: Command): void {
     .description('say whether the sandbox works here, and list what is open')
     .action(async () => {
       const sandbox = new Sandbox(locations());
-      console.log(`Confinement: ${await sandbox.describe()}`);
-      print(readOpenings(places()));
+      print(`Confinement: ${await sandbox.describe()}`);
+      printOpenings(readOpenings(places()));
       process.exitCode = (await sandbox.fault()) ? 1 : 0;
     });
 
@@ -41,7 +41,7 @@ export function addConfineCommands(program: Command): void {
         commands: joined(commands, options.command),
       };
       saveOpenings(places(), openings);
-      print(openings);
+      printOpenings(openings);
     });
 
   confine
@@ -49,17 +49,17 @@ export function addConfineCommands(program: Command): void {
     .description('close all that was opened for this project')
     .action(() => {
       saveOpenings(places(), Openings.parse({}));
-      print(readOpenings(places()));
+      printOpenings(readOpenings(places()));
     });
 }
 
-function print({ ports, hosts, commands }: Openings): void {
+function printOpenings({ ports, hosts, commands }: Openings): void {
   const lines = [
     ...ports.map((value) => `Open port: ${value}`),
     ...hosts.map((value) => `Open host: ${value}`),
     ...commands.map((value) => `Runs with no sandbox: ${value}`),
   ];
-  console.log(visible(lines.join('\n')) || 'Nothing is opened for this project.');
+  print(...(lines.length > 0 ? lines : ['Nothing is opened for this project.']));
 }
 
 function repeated<Value>(parse: (text: string) => Value) {

@@ -1,15 +1,13 @@
-import fs from 'node:fs';
-import { Argument, type Command, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { AGENTS } from '../hosts/setup/agents';
-import { offSwitch, wayOut } from '../hosts/setup/client-scripts';
 import { connect, disconnect } from '../hosts/setup/connect';
 import { inspect, isPresent } from '../hosts/setup/status';
 import { HostName } from '../model/action';
-import { messageOf, visible } from '../model/text';
+import { messageOf } from '../model/text';
 import { locations } from '../protocol/locations';
 import { ensureService, serviceInfo } from '../protocol/service-control';
 import { doctor } from './doctor';
-import { relayHook } from './relay';
+import { print, remark } from './terminal';
 
 const hostOption = (description: string) => new Option('--host <agents...>', description).choices(HostName.options);
 
@@ -31,19 +29,6 @@ export function addConnectCommands(program: Command): void {
     .action(async ({ json = false }: { json?: boolean }) => {
       if (!(await doctor(locations(), json))) process.exitCode = 1;
     });
-  program
-    .command('hook')
-    .description("answer one hook's payload, given on stdin")
-    .addArgument(new Argument('<host>').choices(HostName.options))
-    .action(hook);
-}
-
-async function hook(host: HostName): Promise<void> {
-  const where = locations();
-  if (fs.existsSync(offSwitch(where))) return;
-  await relayHook(host, where).catch((error: unknown) => {
-    throw new Error(`${messageOf(error)}. ${wayOut(where)}`);
-  });
 }
 
 async function init(chosen?: readonly HostName[]): Promise<void> {
@@ -54,7 +39,7 @@ async function init(chosen?: readonly HostName[]): Promise<void> {
     const { file, changed, nextStep } = connect(host, where);
     const { label } = AGENTS[host];
     const done = changed ? `Connected ${label} in ${file}. ${nextStep}` : `${label} is already connected in ${file}.`;
-    return [done, ...inspect(host, where, []).problems.map((problem) => `  Not guarded yet: ${problem}`)].join('\n');
+    return [done, ...inspect(host, where, []).problems.map((problem) => `  Not guarded yet: ${problem}`)];
   });
   // A service of an older version would otherwise go on answering.
   if (await serviceInfo(where)) await ensureService(where);
@@ -64,22 +49,22 @@ function uninstall(hosts: readonly HostName[]): void {
   const where = locations();
   const removed = forEach(hosts, (host) => {
     const { file, changed } = disconnect(host, where);
-    return changed ? `Removed Writ's hooks for ${AGENTS[host].label} from ${file}.` : undefined;
+    return changed ? [`Removed Writ's hooks for ${AGENTS[host].label} from ${file}.`] : [];
   });
-  if (removed) console.log(`Writ's records and snapshots stay in ${where.writHome}.`);
-  else if (!process.exitCode) console.log("Found none of Writ's hooks.");
+  if (removed) print(`Writ's records and snapshots stay in ${where.writHome}.`);
+  else if (!process.exitCode) print("Found none of Writ's hooks.");
 }
 
 /** One agent's broken settings do not hold up the others. Returns whether any step had something to report. */
-function forEach(hosts: readonly HostName[], step: (host: HostName) => string | undefined): boolean {
+function forEach(hosts: readonly HostName[], step: (host: HostName) => string[]): boolean {
   let reported = false;
   for (const host of hosts) {
     try {
       const report = step(host);
-      if (report) console.log(visible(report));
-      reported ||= report !== undefined;
+      print(...report);
+      reported ||= report.length > 0;
     } catch (error) {
-      console.error(`writ: ${visible(messageOf(error))}`);
+      remark(`writ: ${messageOf(error)}`);
       process.exitCode = 2;
     }
   }

@@ -1,5 +1,5 @@
 import { agentStatuses } from '../hosts/setup/status';
-import { messageOf, visible } from '../model/text';
+import { messageOf } from '../model/text';
 import type { AgentStatus } from '../protocol/editor';
 import { EditorClient } from '../protocol/editor-client';
 import type { Locations } from '../protocol/locations';
@@ -7,14 +7,15 @@ import { serviceInfo } from '../protocol/service-control';
 import { whyNoRehearsal } from '../sandbox/rehearsal/rehearse';
 import { Sandbox } from '../service/confinement/sandbox';
 import { placesFor } from '../workspace/places';
+import { print, printJson, remark, timeOf } from './terminal';
 
 /** Probes each agent's hooks and prints the findings. Returns whether an agent is guarded and nothing is wrong. */
 export async function doctor(where: Locations, json: boolean): Promise<boolean> {
   const folders = [...new Set([placesFor(process.cwd(), where).root, process.cwd()])];
   const statuses = await agentStatuses(where, { folders, probe: true });
   const heard = await lastHeard(where).catch((error: unknown) => {
-    console.error(
-      `Writ's service fails (${visible(messageOf(error))}). \`writ service stop\` ends it, and its log is ${where.serviceLog}.`,
+    remark(
+      `Writ's service fails (${messageOf(error)}). \`writ service stop\` ends it, and its log is ${where.serviceLog}.`,
     );
     return undefined;
   });
@@ -25,14 +26,14 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
     hiddenRoutes: [...unconfined, ...status.hiddenRoutes],
     lastHeard: heard?.get(status.host) ?? null,
   }));
-  console.log(json ? JSON.stringify(agents) : visible(agents.map(describe).join('\n')));
-  if (!json) console.log(`Confinement: ${await sandbox.describe()}\n${await describeRehearsal()}`);
+  if (json) printJson(agents);
+  else print(...agents.flatMap(describe), `Confinement: ${await sandbox.describe()}`, await describeRehearsal());
   return agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0);
 }
 
 async function describeRehearsal(): Promise<string> {
   const why = process.env.WRIT_NO_REHEARSAL ? 'WRIT_NO_REHEARSAL is set' : await whyNoRehearsal();
-  return why ? `Rehearsal: off, since ${visible(why)}. Writ asks about what it cannot compute.` : 'Rehearsal: works';
+  return why ? `Rehearsal: off, since ${why}. Writ asks about what it cannot compute.` : 'Rehearsal: works';
 }
 
 async function lastHeard(where: Locations) {
@@ -42,17 +43,15 @@ async function lastHeard(where: Locations) {
   return new Map(agents.map((agent) => [agent.host, agent.lastHeard]));
 }
 
-function describe({ host, label, present, connected, lastHeard, problems, hiddenRoutes }: AgentStatus): string {
+function describe({ host, label, present, connected, lastHeard, problems, hiddenRoutes }: AgentStatus): string[] {
   const faults = problems.map((problem) => `  Problem: ${problem}`);
   if (!connected)
-    return [`${label}: ${present ? `not connected. Run \`writ init --host ${host}\`.` : 'not found'}`, ...faults].join(
-      '\n',
-    );
+    return [`${label}: ${present ? `not connected. Run \`writ init --host ${host}\`.` : 'not found'}`, ...faults];
   return [
-    `${label}: ${problems.length ? 'connected, but NOT guarded as it should be' : 'connected, and its hook denied the probe'}`,
+    `${label}: ${problems.length ? 'connected, but NOT guarded as it should be' : 'connected, and its hook works'}`,
     ...faults,
-    `  Last heard from: ${lastHeard ? new Date(lastHeard).toLocaleString() : 'never'}`,
+    `  Last heard from: ${lastHeard ? timeOf(lastHeard) : 'never. Start a new session of the agent, and check again'}`,
     '  Hidden from any hook:',
     ...hiddenRoutes.map((route) => `    - ${route}`),
-  ].join('\n');
+  ];
 }

@@ -1,62 +1,85 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { Activity, type CallRecord } from '../ledger/activity';
+import type { Entry } from '../ledger/records';
 import { readLedger } from '../ledger/segments';
-import { verifyLedger } from '../ledger/verify';
 import type { Decision } from '../model/decision';
-import { count, excerpt } from '../model/text';
+import { excerpt } from '../model/text';
 import { locations } from '../protocol/locations';
-import { print, printJson, timeOf } from './terminal';
+import { print, printJson, remark, timeOf } from './terminal';
 
-export function addLedgerCommands(program: Command): void {
+interface Options {
+  json?: true;
+  session?: string;
+  interruptions?: true;
+  summary?: true;
+}
+
+export function addLogCommand(program: Command): void {
   program
     .command('log')
     .description('list the decisions, oldest first')
     .option('--json', 'print one JSON object a line')
     .option('--session <id>', "only this session, by the agent's own id")
-    .option('--summary', 'count the calls of each session instead: admitted, asked, refused, escaped')
-    .action(({ json, session, summary }: { json?: true; session?: string; summary?: true }) => {
-      const lines = readLedger(locations().ledger, { mentioning: session ? [session] : undefined });
-      if (summary) {
-        const tallies = talliesOf(new Activity(lines).calls()).filter((tally) => !session || tally.session === session);
-        for (const tally of tallies) (json ? printJson : printTally)(tally);
-        return;
-      }
-      for (const { at, record } of lines) {
-        if (record.type !== 'decision' || (session && record.session !== session)) continue;
-        if (json) printJson(rowOf(record.decision, at));
-        else print(...linesOf(record.decision, at));
-      }
-    });
-
-  program
-    .command('verify')
-    .description('check that no record of the ledger was changed, removed or moved')
-    .option('--json', 'print {records, faults}')
-    .action(({ json }: { json?: true }) => {
-      const report = verifyLedger(locations().ledger);
-      if (json) printJson(report);
-      else print(...report.faults, `${count(report.records, 'record')}, ${count(report.faults.length, 'fault')}`);
-      if (report.faults.length > 0) process.exitCode = 1;
+    .option('--interruptions', 'only what Writ asked about or denied')
+    .addOption(
+      new Option('--summary', 'count the calls of each session instead: allowed, asked, denied, escaped').conflicts(
+        'interruptions',
+      ),
+    )
+    .action((options: Options) => {
+      const { session } = options;
+      const entries = readLedger(locations().ledger, { mentioning: session ? [session] : undefined });
+      const printed = (options.summary ? printSummary : printDecisions)(entries, options);
+      if (printed || options.json) return;
+      const missing = options.interruptions ? 'interruption' : 'decision';
+      remark(`Writ has recorded no ${missing}${session ? ` in a session with the id ${session}` : ' yet'}.`);
     });
 }
 
-type Tally = { session: string } & Record<'admitted' | 'asked' | 'refused' | 'escaped', number>;
+/** Sessions can run at once, so each run of one session's decisions has a heading. Returns whether there were any. */
+function printDecisions(entries: Iterable<Entry>, { json, session, interruptions }: Options): boolean {
+  let current: string | undefined;
+  for (const { at, record } of entries) {
+    if (record.type !== 'decision' || (session && record.session !== session)) continue;
+    const { decision } = record;
+    if (interruptions && decision.verdict === 'allow') continue;
+    if (json) printJson(rowOf(decision, at));
+    else if (record.session === current) print(...linesOf(decision, at));
+    else print(headingOf(decision), ...linesOf(decision, at));
+    current = record.session;
+  }
+  return current !== undefined;
+}
 
-/** A refused proposal shows the gate at work, and an escape shows it failing, so the two are never added up. */
+function printSummary(entries: Iterable<Entry>, { json, session }: Options): boolean {
+  const tallies = talliesOf(new Activity(entries).calls()).filter((tally) => !session || tally.session === session);
+  for (const tally of tallies) (json ? printJson : printTally)(tally);
+  return tallies.length > 0;
+}
+
+type Tally = Record<'session' | 'host' | 'workspace', string> &
+  Record<'allowed' | 'asked' | 'denied' | 'escaped', number>;
+
+/** A denied proposal shows the gate at work, and an escape shows it failing, so the two are never added up. */
 function talliesOf(calls: readonly CallRecord[]): Tally[] {
   const tallies = new Map<string, Tally>();
   for (const { decision, verification } of calls) {
-    const { session } = decision.manifest.principal;
-    const tally = tallies.get(session) ?? { session, admitted: 0, asked: 0, refused: 0, escaped: 0 };
-    const column = ({ allow: 'admitted', ask: 'asked', deny: 'refused' } as const)[decision.verdict];
+    const {
+      principal: { session, host },
+      workspace,
+    } = decision.manifest;
+    const tally = tallies.get(session) ?? { session, host, workspace, allowed: 0, asked: 0, denied: 0, escaped: 0 };
+    const column = ({ allow: 'allowed', ask: 'asked', deny: 'denied' } as const)[decision.verdict];
     tally[verification?.escapes.length ? 'escaped' : column]++;
     tallies.set(session, tally);
   }
   return [...tallies.values()];
 }
 
-function printTally({ session, admitted, asked, refused, escaped }: Tally): void {
-  print(`${session}  ${admitted} admitted, ${asked} asked, ${refused} refused, ${escaped} escaped`);
+function printTally({ session, host, workspace, allowed, asked, denied, escaped }: Tally): void {
+  print(
+    `${session}  ${allowed} allowed, ${asked} asked, ${denied} denied, ${escaped} escaped  (${host} in ${workspace})`,
+  );
 }
 
 /** Programs read this. Add keys, and never change one. */
@@ -79,11 +102,15 @@ function rowOf({ id, call, tool, verdict, reasons, manifest }: Decision, at: num
   };
 }
 
+function headingOf({ manifest: { principal, workspace } }: Decision): string {
+  return `Session ${principal.session}  (${principal.host} in ${workspace})`;
+}
+
 function summaryOf({ command, tool, manifest }: Decision): string {
   return excerpt(command ?? (manifest.effects.map(({ summary }) => summary).join('; ') || tool));
 }
 
 function linesOf(decision: Decision, at: number): string[] {
   const head = `${timeOf(at)}  ${decision.id}  ${decision.verdict.padEnd(5)}  ${summaryOf(decision)}`;
-  return [head, ...decision.reasons.map(({ code, message }) => `    ${code}: ${message}`)];
+  return [head, ...new Set(decision.reasons.map(({ code, message }) => `    ${code}: ${message}`))];
 }

@@ -7,11 +7,13 @@ import { addCheckCommand } from './check';
 import { addConfineCommands } from './confine';
 import { addConnectCommands } from './connect';
 import { addDemoCommand } from './demo';
-import { addLedgerCommands } from './log';
+import { addHookCommand } from './hook';
+import { addLogCommand } from './log';
 import { addPolicyCommands } from './policy';
 import { addReplayCommand } from './replay';
 import { addServiceCommands } from './service';
 import { addUndoCommand } from './undo';
+import { addVerifyCommand } from './verify';
 
 // After one parse V8 would spend seconds optimising a wasm grammar, and even exit waits for that.
 v8.setFlagsFromString('--liftoff-only');
@@ -22,13 +24,15 @@ process.stdout.on('error', () => process.exit());
 const program = new Command('writ').description('Guards what coding agents do.').version(WRIT_VERSION);
 addConnectCommands(program);
 addCheckCommand(program);
-addLedgerCommands(program);
+addLogCommand(program);
 addUndoCommand(program);
+addVerifyCommand(program);
 addPolicyCommands(program);
 addConfineCommands(program);
 addReplayCommand(program);
 addServiceCommands(program);
 addDemoCommand(program);
+addHookCommand(program);
 addApplyCommand(program);
 
 program.parseAsync().catch((error: unknown) => {

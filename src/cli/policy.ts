@@ -1,12 +1,16 @@
+import fs from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { EFFECT_KINDS } from '../model/effect-kind';
 import type { Rule } from '../model/rule';
+import type { ToolRule } from '../model/trust';
 import { describeRule } from '../policy/policy';
+import type { PolicyStatus } from '../protocol/editor';
 import { locations } from '../protocol/locations';
 import { Policies } from '../service/policies';
 import { placesFor } from '../workspace/places';
-import { print, printJson, service } from './terminal';
+import { service } from './service-client';
+import { indented, print, printJson } from './terminal';
 
 export function addPolicyCommands(program: Command): void {
   const policy = program.command('policy').description('check, explain or accept the policy for this folder');
@@ -16,11 +20,14 @@ export function addPolicyCommands(program: Command): void {
     .description('report mistakes in the policy files, and loosening that waits to be accepted')
     .option('--json', 'print {profile, problems, unaccepted}')
     .action(({ json }: { json?: true }) => {
-      const { profile, problems, unaccepted } = current().status;
+      const { profile, problems, unaccepted, file, userFile } = current().status;
       if (problems.length > 0) process.exitCode = 1;
       if (json) return printJson({ profile, problems, unaccepted: unaccepted?.loosens ?? [] });
-      print(...problems.map(({ file, line, message }) => `${file}:${line}: ${message}`));
-      if (problems.length === 0) print(`The policy is valid. Profile: ${profile}.`);
+      const files = [...new Set([userFile, file])];
+      const present = files.filter((path) => fs.existsSync(path));
+      if (problems.length > 0) print(...problems.map(describeProblem));
+      else if (present.length > 0) print(...present.map((path) => `${path} is valid.`), `Profile: ${profile}.`);
+      else print('The defaults apply, since there is no policy file. Writ looks for:', ...indented(files));
       if (unaccepted) print('Not in force until you run `writ policy accept`:', ...indented(unaccepted.loosens));
     });
 
@@ -32,19 +39,24 @@ export function addPolicyCommands(program: Command): void {
       if (status.problems.length > 0) process.exitCode = 1;
       const rules: Rule[] = [...new Set([...policy.rules, ...policy.floors])];
       const sections = {
-        files: [status.userFile, status.file],
-        profile: [policy.profile],
-        rules: rules.map(
-          (rule) => `${rule.verdict} ${describeRule(rule)}${rule.workspace ? ` (only in ${rule.workspace})` : ''}`,
+        files: [...new Set([status.userFile, status.file])].map((file) =>
+          fs.existsSync(file) ? file : `${file} (not there)`,
         ),
+        settings: [
+          `confine: ${policy.confine}`,
+          `quarantine: ${policy.replacesOutput ? 'replace' : 'record'}`,
+          `answerPrompts: ${policy.answerPrompts}`,
+        ],
+        profile: [policy.profile],
+        rules: rules.map(describeVerdict),
         'trusted hosts': policy.hosts,
         'trusted packages': policy.packages,
-        tools: [...policy.tools].map(([name, { kind }]) => `${name}: ${kind}`),
+        tools: [...policy.tools].map(describeTool),
         'minimum authority': Object.entries(policy.minimumAuthority).map(
           ([type, authority]) => `${type}: ${authority}`,
         ),
         'not accepted yet': status.unaccepted?.loosens ?? [],
-        problems: status.problems.map(({ file, line, message }) => `${file}:${line}: ${message}`),
+        problems: status.problems.map(describeProblem),
       };
       for (const [title, lines] of Object.entries(sections)) if (lines.length > 0) print(title, ...indented(lines));
     });
@@ -81,6 +93,15 @@ function current() {
   return { policy: policies.of(places), status: policies.status(places, process.cwd()) };
 }
 
-function indented(lines: readonly string[]): string[] {
-  return lines.map((line) => `  ${line}`);
+function describeProblem({ file, line, message }: PolicyStatus['problems'][number]): string {
+  return `${file}:${line}: ${message}`;
+}
+
+function describeVerdict(rule: Rule): string {
+  const scope = rule.workspace ? ` (only in ${rule.workspace})` : '';
+  return `${rule.verdict} ${describeRule(rule)}${scope}${rule.reason ? `: ${rule.reason}` : ''}`;
+}
+
+function describeTool([name, { kind, fields = {} }]: [string, ToolRule]): string {
+  return [`${name}: ${kind}`, ...Object.entries(fields).map(([field, role]) => `${field} is ${role}`)].join(', ');
 }

@@ -5,12 +5,19 @@ import { readLedger } from '../ledger/segments';
 import { excerpt, listed } from '../model/text';
 import { locations } from '../protocol/locations';
 import { placesFor } from '../workspace/places';
-import { print, printJson, service, timeOf } from './terminal';
+import { service } from './service-client';
+import { pathFrom, print, printJson, remark, timeOf } from './terminal';
 
 interface Options {
   request?: true;
   list?: true;
   json?: true;
+}
+
+/** What can be undone, and the words of the prompts that led to it, by their ids. */
+interface History {
+  changes: Change[];
+  prompts: Map<string | null, string>;
 }
 
 export function addUndoCommand(program: Command): void {
@@ -19,31 +26,54 @@ export function addUndoCommand(program: Command): void {
     .description("take back an agent's change to files and refs; later work is never overwritten")
     .argument('[id]', 'an action or an earlier undo (default: the newest change in this workspace)')
     .option('--request', 'take back all that was done for the same prompt')
-    .option('--list', 'list what can be undone in this workspace')
-    .option('--json', 'print {id, restored, skipped}')
+    .option('--list', 'list what can be undone in this workspace, oldest first')
+    .option('--json', 'print {id, restored, skipped}, or with --list one JSON object a line')
     .action(async (id: string | undefined, options: Options) => {
       const where = locations();
       const { root } = placesFor(process.cwd(), where);
-      const changes = new Activity(readLedger(where.ledger)).changes();
+      const { changes, prompts } = readHistory(where.ledger);
       const here = changes.filter(({ workspace, undone }) => workspace === root && !undone);
-      if (options.list) return print(...here.map((change) => describe(change, root)));
+      if (options.list) return list({ changes: here, prompts }, root, options);
 
       const chosen = id ? changes.find((change) => change.id === id) : here.findLast(({ isUndo }) => !isUndo);
-      const target = (options.request && chosen?.prompt) || chosen?.id || id;
+      const request = options.request ? chosen?.prompt : undefined;
+      const target = request ?? chosen?.id ?? id;
       if (!target) throw new Error(`there is nothing to undo in ${root}`);
       const report = await (await service()).call('undo', { id: target });
       if (report.skipped.length > 0) process.exitCode = 1;
       if (options.json) return printJson(report);
-      const lines = [
-        ...report.restored.map((name) => `undone: ${name}`),
-        ...report.skipped.map((why) => `left alone: ${why}`),
-      ];
-      print(...lines.map((line) => line.replace(root + path.sep, '')));
-      print(report.id ? `To take this back: writ undo ${report.id}` : 'Nothing was changed.');
+      if (request) print(`Taking back the work for "${prompts.get(request) ?? request}"`);
+      else if (chosen?.command) print(`Taking back: ${excerpt(chosen.command)}`);
+      print(
+        ...report.restored.map((name) => `undone: ${pathFrom(root, name)}`),
+        ...report.skipped.map((why) => `left alone: ${why.replace(root + path.sep, '')}`),
+        report.id ? `To take this back: writ undo ${report.id}` : 'Nothing was changed.',
+      );
     });
 }
 
-function describe({ id, at, command, isUndo, delta }: Change, root: string): string {
-  const names = [...delta.files.map((file) => path.relative(root, file.path)), ...delta.refs.map(({ name }) => name)];
-  return `${timeOf(at)}  ${id}  ${isUndo ? 'undo of ' : ''}${listed(names)}${command ? `  (${excerpt(command, 60)})` : ''}`;
+function readHistory(ledger: string): History {
+  const activity = new Activity();
+  const prompts: History['prompts'] = new Map();
+  for (const entry of readLedger(ledger)) {
+    activity.apply(entry);
+    if (entry.record.type === 'prompt') prompts.set(entry.record.prompt.id, excerpt(entry.record.prompt.text));
+  }
+  return { changes: activity.changes(), prompts };
+}
+
+/** Each prompt heads its changes, which shows what `--request` would take back. */
+function list({ changes, prompts }: History, root: string, { json }: Options): void {
+  if (changes.length === 0 && !json) remark(`There is nothing to undo in ${root}.`);
+  for (const [index, { id, at, command, prompt, isUndo, delta }] of changes.entries()) {
+    const files = delta.files.map((file) => pathFrom(root, file.path));
+    const refs = delta.refs.map(({ name }) => name);
+    if (json) {
+      printJson({ id, time: new Date(at).toISOString(), command: command ?? null, isUndo, files, refs });
+      continue;
+    }
+    if (prompts.has(prompt) && prompt !== changes[index - 1]?.prompt) print(`> ${prompts.get(prompt)}`);
+    const what = `${isUndo ? 'undo of ' : ''}${listed([...files, ...refs])}`;
+    print(`${timeOf(at)}  ${id}  ${what}${command ? `  (${excerpt(command, 60)})` : ''}`);
+  }
 }

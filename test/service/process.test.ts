@@ -158,7 +158,9 @@ test('log, undo and verify work from the terminal', async () => {
       tool_response: { stdout: '' },
     }),
   );
-  expect(machine.writ(root, 'log', '--summary').stdout).toBe('s  1 admitted, 1 asked, 1 refused, 1 escaped\n');
+  expect(machine.writ(root, 'log', '--summary').stdout).toBe(
+    `s  1 allowed, 1 asked, 1 denied, 1 escaped  (claude-code in ${root})\n`,
+  );
 
   expect(machine.writ(root, 'undo', '--list').stdout.slice(19)).toBe(
     `  ${rows[0].id}  src/cart.js  (rm src/cart.js)\n`,
