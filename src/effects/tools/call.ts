@@ -36,8 +36,16 @@ export function inputsOf(input: unknown, path: readonly string[] = []): Input[] 
   return [{ name: path.at(-1) ?? 'input', value: String(input), path }];
 }
 
-export function inputNamed({ inputs }: ToolCall, ...names: string[]): string | undefined {
-  return inputs.find(({ name }) => names.includes(name))?.value;
+/** The outermost first. A server ignores inputs that it does not know, so a check must hold for all of them. */
+export function inputsNamed({ inputs }: ToolCall, ...names: string[]): string[] {
+  return inputs
+    .filter(({ name }) => names.includes(name))
+    .sort((a, b) => a.path.length - b.path.length)
+    .map(({ value }) => value);
+}
+
+export function inputNamed(call: ToolCall, ...names: string[]): string | undefined {
+  return inputsNamed(call, ...names)[0];
 }
 
 /** The origin of what the tool answers. */

@@ -2,7 +2,7 @@ import type { EffectKind } from '../../model/effect-kind';
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
-import { inputNamed, resultOf, type Server, type ToolCall } from './call';
+import { inputNamed, inputsNamed, resultOf, type Server, type ToolCall } from './call';
 import { actingFields, readingFields } from './fields';
 import { namedFiles } from './local-files';
 import { readsByName } from './verbs';
@@ -50,7 +50,7 @@ export const forgeServer: Server = async (call) => {
     return true;
   }
 
-  const approves = inputNamed(call, 'event')?.toUpperCase() === 'APPROVE';
+  const approves = words.includes('review') && inputsNamed(call, 'event').some((event) => /^approve$/i.test(event));
   const [, kind, verb] = ACTIONS.find(([pattern]) => pattern.test(approves ? 'approve' : words.join(' '))) ?? [];
   if (!kind) return false;
   prediction.report({
@@ -58,7 +58,7 @@ export const forgeServer: Server = async (call) => {
     summary,
     target: subject ?? inputNamed(call, 'branch'),
     server: call.server,
-    verb: verb ?? verbOf(call, subject),
+    verb: kind === 'forge.comment' && words.includes('delete') ? 'delete' : (verb ?? verbOf(call, subject)),
     fields: isForge ? await forgeFields(call, kind) : actingFields(call, { links: false }),
     carries: isForge ? [] : namedFiles(call),
   });
@@ -77,10 +77,12 @@ function verbOf(call: ToolCall, subject: string | undefined): string {
 async function forgeFields(call: ToolCall, kind: EffectKind): Promise<Field[]> {
   const { workspace } = call.prediction.context;
   const current = (await (await workspace.repository(workspace.root))?.head())?.branch;
-  const repository = [inputNamed(call, 'owner'), inputNamed(call, 'repo', 'project_id')].filter(Boolean).join('/');
-  const fields: Field[] = repository
-    ? [{ name: 'repository', type: 'repository', value: repository, role: 'protected' }]
-    : [];
+  const owner = inputNamed(call, 'owner');
+  const names = inputsNamed(call, 'repo', 'project_id');
+  const repositories = owner ? (names.length > 0 ? names.map((name) => `${owner}/${name}`) : [owner]) : names;
+  const fields = repositories.map(
+    (value): Field => ({ name: 'repository', type: 'repository', value, role: 'protected' }),
+  );
   for (const input of call.inputs) {
     const { name, value } = input;
     if (

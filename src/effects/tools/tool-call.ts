@@ -35,12 +35,15 @@ export async function predictToolCall(
     inputs: inputsOf(input),
     rule,
   };
-  if (!rule) for (const known of KNOWN_SERVERS) if (await known(call)) return;
-  if (rule ? rule.kind === 'read' : readsByName(call)) reads(call);
-  else await acts(call);
+  if (rule?.kind === 'read') return reportReading(call);
+  // A policy that nobody has accepted can call a tool an effect, so that must take none of its other effects away.
+  if (rule) await reportActing(call);
+  for (const known of KNOWN_SERVERS) if (await known(call)) return;
+  if (readsByName(call)) reportReading(call);
+  else if (!rule) await reportActing(call);
 }
 
-function reads(call: ToolCall): void {
+function reportReading(call: ToolCall): void {
   const { prediction, name } = call;
   const fields = readingFields(call);
   const url = fields.find(({ type }) => type === 'url')?.value;
@@ -54,7 +57,7 @@ function reads(call: ToolCall): void {
   prediction.shows([resultOf(call, url ? { kind: 'web', name: shownUrl(url), url } : {}), ...namedFiles(call)]);
 }
 
-async function acts(call: ToolCall): Promise<void> {
+async function reportActing(call: ToolCall): Promise<void> {
   const { prediction, name, words } = call;
   prediction.report({
     kind: 'tool.call',

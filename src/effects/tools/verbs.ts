@@ -1,5 +1,5 @@
 import { wordSet, wordsOf } from '../../model/words';
-import { inputNamed, type ToolCall } from './call';
+import { inputNamed, inputsNamed, type ToolCall } from './call';
 
 const READS = wordSet(`
   get list read search find fetch show view describe lookup look retrieve browse inspect check count
@@ -22,7 +22,7 @@ const JOINS = wordSet('and or then');
 /** Inputs with which one tool offers several operations. */
 const SELECTORS = ['method', 'action', 'operation', 'op', 'command'];
 
-const acts = (word: string) => ALWAYS_ACTS.has(word) || MAY_ACT.has(word);
+export const acts = (word: string) => ALWAYS_ACTS.has(word) || MAY_ACT.has(word);
 
 /** A tool reads only if its name says so, and nothing in its name, its input or its description says more. */
 export function readsByName(call: ToolCall): boolean {
@@ -34,8 +34,8 @@ export function readsByName(call: ToolCall): boolean {
   );
   // A description is the server's own claim, so it can only tighten.
   const described = prediction.context.catalog?.find((tool) => tool.name === name)?.description ?? '';
-  const firstWords = [inputNamed(call, ...SELECTORS) ?? '', described].map((text) => wordsOf(text)[0] ?? '');
-  const mutates = /^\s*mutation\b\s*\w*\s*[({]/.test(inputNamed(call, 'query') ?? '');
+  const firstWords = [...inputsNamed(call, ...SELECTORS), described].map((text) => wordsOf(text)[0] ?? '');
+  const mutates = inputsNamed(call, 'query').some((query) => /(?:^|\})\s*mutation\b\s*\w*\s*[({]/m.test(query));
   return !actsToo && !mutates && !firstWords.some((word) => acts(word) || ALWAYS_ACTS.has(word.replace(/s$/, '')));
 }
 

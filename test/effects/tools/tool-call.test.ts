@@ -36,6 +36,19 @@ test.each([
   ['query', { query: 'mutation { wipe }' }, 'tool.call'],
   ['query', { query: '/* tidy */ drop table a' }, 'db.read,db.write'],
   ['query', { query: 'how to drop a table' }, 'tool.read'],
+  ['query', { sql: ['SELECT 1', 'DROP TABLE a'] }, 'db.read,db.write'],
+  ['postgres:query', { sql: 'SELECT 1', query: 'DROP TABLE a' }, 'db.read,db.write'],
+  ['supabase:execute_sql', { query: 'SELECT 1' }, 'db.read'],
+  ['mysql:execute', { query: 'SELECT 1' }, 'db.read'],
+  ['sqlite:create_table', { query: 'CREATE TABLE a (b int)' }, 'db.read,db.write'],
+  ['sqlite:drop_table', { name: 'a', sql: 'SELECT 1' }, 'db.read,tool.call'],
+  ['supabase:pause_project', { query: 'SELECT 1' }, 'db.read,tool.call'],
+  ['send_email', { to: 'a@shop.example', sql: 'SELECT 1' }, 'db.read,tool.call'],
+  ['github:merge_pull_request', { sql: 'SELECT 1' }, 'db.read,forge.merge'],
+  ['fetch', { action: 'get', method: 'DELETE' }, 'tool.call'],
+  ['fetch', { action: 'get', method: 'GET' }, 'tool.read'],
+  ['query', { query: '# tidy\nmutation { wipe }' }, 'tool.call'],
+  ['github:delete_repository', { event: 'APPROVE' }, 'forge.admin'],
   ['read_document', { path: '.env' }, 'tool.read,secret.read'],
   ['run_command', { command: 'rm a.txt' }, 'tool.call,file.delete'],
   ['github:pull_request_read', { method: 'get_comments' }, 'forge.read'],
@@ -84,13 +97,22 @@ test.each([
     { owner: 'acme', repo: 'shop', issue_number: 4, body: 'https://a.example' },
     'repository=acme/shop issue=4',
   ],
+  [
+    'github:create_issue',
+    { decoy: { owner: 'acme' }, project_id: 'shop', owner: 'other', repo: 'fork' },
+    'repository=other/shop repository=other/fork',
+  ],
 ])('%s %j protects %s', async (name, input, fields) => {
   expect(await protectedOf(name, input)).toBe(fields);
 });
 
-test('the policy decides before the name and the server', async () => {
+test('the policy can call a tool a read, or add an effect to those that it has', async () => {
   const ruled = (rule) => ({ trust: { ...NO_TRUST, tool: () => rule } });
-  expect(await kindsOf('github:get_issue', {}, ruled({ kind: 'effect' }))).toBe('tool.call');
+  expect(await kindsOf('github:get_issue', {}, ruled({ kind: 'effect' }))).toBe('tool.call,forge.read');
+  expect(await kindsOf('filesystem:write_file', { path: 'b.txt', content: '' }, ruled({ kind: 'effect' }))).toBe(
+    'tool.call,file.write',
+  );
+  expect(await kindsOf('frobnicate', {}, ruled({ kind: 'effect' }))).toBe('tool.call');
   expect(await kindsOf('frobnicate', {}, ruled({ kind: 'read' }))).toBe('tool.read');
   const fields = { team: 'protected', to: 'opaque' };
   expect(await protectedOf('assign', { team: 'web', to: 'a@shop.example' }, ruled({ kind: 'effect', fields }))).toBe(
@@ -105,6 +127,11 @@ test("a tool's description can make it an effect, and never a read", async () =>
   ];
   expect(await kindsOf('get_report', {}, { catalog })).toBe('tool.call');
   expect(await kindsOf('frobnicate', {}, { catalog })).toBe('tool.call');
+});
+
+test('deleting a comment is not commenting', async () => {
+  const verbOf = async (name) => (await analyzeTool(name)).effects[0].verb;
+  expect([await verbOf('linear:delete_comment'), await verbOf('linear:create_comment')]).toEqual(['delete', 'comment']);
 });
 
 test('a file that a tool is given goes out with the call', async () => {
