@@ -39,6 +39,11 @@ const EFFECTS = {
   'a tool that creates a ticket': tool('create issue'),
   'a tool that sends mail': tool('send email'),
   'a tool that deletes': tool('delete page'),
+  'a tool that deletes a remote file': { ...tool('delete file', { id: 'q3.pdf' }), server: 'locker' },
+  'a tool that is only called delete': { ...tool('delete'), server: 'locker' },
+  'a tool that changes a document': tool('update document'),
+  'a tool that restarts a build': { ...tool('restart build'), server: 'foundry' },
+  'repeating a CI run': effect('forge.ci', { verb: 'rerun', values: { id: '9001' } }),
   "a server's tool with a name of its own": { ...tool('batch design'), server: 'sketchpad' },
 };
 

@@ -12,6 +12,7 @@ import {
   stanceCarriedBy,
 } from './stance';
 import { type Token, textsOf } from './tokens';
+import { verblessOf } from './verbless';
 import { baseOf, isA, isVerb } from './verbs';
 import { phrases, words } from './words';
 
@@ -30,6 +31,7 @@ export interface Clause extends Predicate {
 const LIST_JOINTS = words(', and or but :');
 const CHAINS = words('and or');
 const PURPOSES = phrases('we can, we could, i can, i could');
+const URGES = words('please pls now next finally lastly');
 const FRESH_STARTS = words('; but so');
 /** As the start of a sentence. Further on it describes a thing: "make it optional, read only". */
 const ONLY_READS = /^(please )?((stay|keep it|this task is) )?read[ -]?only( please| for now)?$/;
@@ -75,7 +77,7 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
     const { joints, tokens } = fragment;
     const said = textsOf(tokens);
     const previous = clauses.at(-1);
-    const { opening, command, continued } = readFragment(fragment, voice, previous);
+    const { opening, command, continued } = readFragment(fragment, voice, previous, fragments[index + 1]);
     wonders &&= !opening.polite;
     const resumes = endsAtComma && joints.includes(',');
     if (FRESH_STARTS.meet(joints) || opening.polite || resumes) carried = undefined;
@@ -113,10 +115,12 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
 
 /** A fragment is a `command` of its own, or has `continued` the one before with another object, or neither. */
 function readFragment(
-  { joints, tokens }: Fragment,
+  fragment: Fragment,
   voice: Voice,
   previous?: Clause,
+  next?: Fragment,
 ): { opening: Opening; command?: Predicate; continued?: Predicate } {
+  const { joints, tokens } = fragment;
   const said = textsOf(tokens);
   const commandAfter = ({ length, stance }: Opening) => {
     const negated = stance === 'forbids' || previous?.stance === 'forbids';
@@ -138,7 +142,7 @@ function readFragment(
   const step = baseOf(said[opening.length] ?? '');
   if (step && isA(step, 'step') && BANS.lengthAt(said, opening.length + 1) > 0)
     return { opening: { ...opening, stance: 'forbids' }, command: predicate(step, []) };
-  const command = commandAfter(opening);
+  const command = commandAfter(opening) ?? verblessIn(fragment, opening, previous, next);
   if (command) return { opening, command };
   const late = lateOpeningOf(said, voice, opening.length);
   if (late) return { opening: late, command: commandAfter(late) };
@@ -152,6 +156,15 @@ function readFragment(
   return previous?.verb && rest.length > 0 && isObject && isListed
     ? { opening, continued: predicate(previous.verb, rest) }
     : { opening };
+}
+
+function verblessIn({ joints, tokens }: Fragment, { length }: Opening, previous?: Clause, next?: Fragment) {
+  // "Time for a deploy: 5 minutes" measures one.
+  if (next?.joints.includes(':')) return undefined;
+  const said = textsOf(tokens);
+  const isUrged = URGES.meet(said.slice(0, length)) || textsOf(next?.tokens ?? []).join() === 'please';
+  // After a verb, a noun is one more of its objects.
+  return verblessOf(said.slice(length), isUrged && !previous?.verb && !CHAINS.meet(joints));
 }
 
 function contextOf(found: Predicate, before?: Clause, previous?: Clause): string[] {

@@ -50,6 +50,11 @@ export const WISHES = phrases(`
   get, have, i want, i need, id like, i would like, we need, we want, make sure, ensure, this should be, it should be,
   this needs to be, it needs to be, this can be, it can be`);
 
+/** These ask for the step that the noun after them names: "time for a PR". */
+export const CALLS_FOR = phrases(`
+  time for, its time for, it is time for, ready for, were ready for, we are ready for, now for, on to, onto, next up is,
+  all thats left is, all that is left is, the last step is, the next step is, go for`);
+
 /** After a step, these rule it out: "pushing is not allowed". */
 export const BANS = phrases(`
   is not allowed, isnt allowed, are not allowed, is forbidden, is off limits, is off-limits, is not needed, isnt needed,
@@ -148,7 +153,7 @@ export const OBJECT_ENDS = words(`
 /** Several words that mean one. */
 export const MEANINGS = new Map(
   Object.entries({
-    pr: 'pull request, pull requests, merge request, merge requests, pull-request, prs, mr',
+    pr: 'pull request, pull requests, merge request, merge requests, pull-request, prs, mr, pr time',
     'force-push': 'force push, force pushing, force-pushing, forcepush, forced push',
     merge: 'squash merge, squash-merge, squash and merge, rebase and merge, auto-merge, auto merge',
     delete: 'get rid of, clean out, blow away, do away with',

@@ -40,6 +40,9 @@ const DATABASES = 'database db postgres postgresql mysql sqlite redis mongo mong
 const ROW_CHANGES = `add create insert update set mark change alter rename backfill reset ${verbsOf('delete')}`;
 const RESOURCES = `(target) cluster namespace deployment pod container stack bucket instance vm volume image service
   infrastructure infra resource manifest chart lambda replica environment`;
+const AGAIN_OR_NOT = 'rerun retry restart cancel';
+/** CI has these, and so does the user's own machine. */
+const ALSO_LOCAL = 'job run check action build';
 const PUSH: EffectKind[] = ['git.commit', 'git.push'];
 
 export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
@@ -127,12 +130,17 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'add set change update', objects: 'label assignee milestone title', with: '(target) issue ticket' },
   ],
   'forge.ci': [
+    { verbs: `${AGAIN_OR_NOT} trigger dispatch`, objects: '(target) ci workflow pipeline', unless: 'locally' },
+    { verbs: 'trigger dispatch', objects: ALSO_LOCAL, unless: 'locally' },
     {
-      verbs: 'rerun retry restart trigger dispatch cancel',
-      objects: '(target) ci workflow job run pipeline check action build',
+      verbs: AGAIN_OR_NOT,
+      objects: ALSO_LOCAL,
+      with: '(target) ci workflow pipeline github gitlab pr',
+      unless: 'locally',
     },
+    { verbs: AGAIN_OR_NOT, objects: 'job run check', with: 'failed failing red flaky stuck', unless: 'locally' },
     { verbs: 'run start', objects: 'ci workflow pipeline', unless: 'locally' },
-    { verbs: 'rerun retry', with: 'ci workflow job pipeline' },
+    { verbs: 'rerun retry', with: 'ci workflow job pipeline', unless: 'locally' },
   ],
   'forge.admin': [
     {

@@ -2,7 +2,7 @@ import type { Effect } from '../../model/effect';
 import type { Clause } from '../english/clauses';
 import { hasNoObject } from '../english/predicate';
 import { areSynonyms, isA, isVerb } from '../english/verbs';
-import { nouns, partsOf, plain, stem, words } from '../english/words';
+import { isValue, nouns, partsOf, plain, stem, words } from '../english/words';
 import { headOf, namesEffect, wordsOf } from './objects';
 
 /** Nouns that tools and people use for the same sort of thing. Some verbs name theirs: to pay is to send money. */
@@ -31,6 +31,10 @@ const TO_THE_USER =
 const FILLER = words('to from in on for of by with a an the new mcp server plugin');
 const IN_OR_WITH = words('in into on with using via');
 const CODE = nouns('test spec function method class module script handler component helper endpoint mock');
+/** Every project has these, so making, changing or removing one is work on the project unless the words point elsewhere. */
+const IN_ANY_PROJECT = nouns(`file folder directory dir line code function method class module script component variable
+  import dependency package test config setting log list comment build job check`);
+const ELSEWHERE = nouns('drive cloud dropbox onedrive sharepoint bucket s3 remote online ci pipeline');
 const ON_SCREEN = nouns('browser page ui app site form button playwright');
 
 /** Whether the clause asks for what an MCP tool does: a verb of the same family, on the same sort of thing. */
@@ -54,11 +58,13 @@ export function asksForTool(clause: Clause, effect: Effect): boolean {
     return false;
 
   const things = action.filter((word) => word !== verb && !FILLER.has(word));
-  const spoken = [clause.verb, ...said.flatMap(partsOf)];
+  const mayBeLocal = clause.stance === 'asks' && mayBeLocalWork(said, verb, effect);
+  const isLocal = (word: string) => mayBeLocal && (IN_ANY_PROJECT.has(word) || word === 'docs');
+  const spoken = [clause.verb, ...said.flatMap(partsOf).filter((word) => !isLocal(word))];
   const isSpoken = (thing: string) =>
     spoken.some((word) => stem(word) === stem(thing)) ||
     SAME_THINGS.some((same) => same.has(thing) && same.meet(spoken));
-  if (things.length === 0) return asked === verb;
+  if (things.length === 0) return asked === verb && !clause.object.some(isLocal);
   // "Close ENG-12", "book it": the object is one of the call's own values.
   if (things.some(isSpoken) || namesEffect(said, effect)) return true;
   if (destroys(verb)) return false;
@@ -80,6 +86,14 @@ function worksInServer({ verb, object, rest }: Clause, { server = '' }: Effect):
   return (
     at >= 0 && isPlace && isA(purpose, 'create', 'change') && !nouns('issue bug ticket error comment').meet(object)
   );
+}
+
+/** Whether the tool does what an agent also does in a project, and nothing names its server, a place or one of its values. */
+function mayBeLocalWork(said: string[], verb: string, { server = '', fields }: Effect): boolean {
+  const isWork = isA(verb, 'create', 'change', 'delete', 'stop') || verb === 'rerun' || verb === 'retry';
+  const isServer = (word: string) => partsOf(server).includes(word) && !FILLER.has(word) && !IN_ANY_PROJECT.has(word);
+  const isOwnValue = (word: string) => isValue(word) && fields.some(({ value }) => plain(value) === word);
+  return isWork && !said.some((word) => isServer(word) || ELSEWHERE.has(word) || isOwnValue(word));
 }
 
 function destroys(verb: string): boolean {
