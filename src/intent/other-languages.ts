@@ -22,6 +22,7 @@ export function maySayNo(text: string): boolean {
 
 /** The phrases that say not to install or use something, made blank. */
 export function withoutRefusals(text: string): string {
+  if (!maySayNo(text)) return text;
   return text.replace(/(?:[^\n.,;!?。，、]|\.(?=\S))+/g, (phrase) =>
     maySayNo(phrase) && USING.test(phrase) ? ' '.repeat(phrase.length) : phrase,
   );

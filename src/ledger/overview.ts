@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Principal } from '../model/action';
 import { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
-import { FileLabel, IntroducedValue } from '../model/evidence';
+import { FileLabel, IntroducedValue, NO_LABEL } from '../model/evidence';
 import type { FieldType } from '../model/field';
 import { remember } from '../model/recent';
 import { excerpt } from '../model/text';
@@ -129,7 +129,9 @@ export class Overview {
 
   private admit({ delta, manifest, reasons, verdict }: Decision, labels: readonly FileLabel[], at: number): void {
     this.changed(delta.files, at);
-    for (const label of labels) remember(this.labels, label.path, label, MOST_FACTS);
+    for (const label of labels)
+      if (label.origin.name === NO_LABEL.name) this.labels.delete(label.path);
+      else remember(this.labels, label.path, label, MOST_FACTS);
     for (const [index, effect] of manifest.effects.entries()) {
       const approved = verdict === 'ask' && reasons.some((reason) => reason.effect === index);
       for (const { type, value, source, authority: backing } of effect.introduces ?? []) {

@@ -19,10 +19,8 @@ export const Decision = z.strictObject({
   manifest: Manifest,
   /** The digest of the operation alone. A result is matched to its call by it, also after a `cd`. */
   operation: z.string(),
-  /** The host was told to run this command in its place. `operation` is the digest that its result will have. */
-  rewrite: z
-    .strictObject({ how: z.enum(['confined', 'applied']), command: z.string(), operation: z.string() })
-    .optional(),
+  /** The host was told to run another command in its place. `operation` is the digest that its result will have. */
+  rewrite: z.strictObject({ how: z.enum(['confined', 'applied']), operation: z.string() }).optional(),
   /** Where the call's output will come from. */
   outputs: z.array(Origin),
   delta: Delta,

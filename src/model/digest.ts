@@ -15,6 +15,11 @@ function spellingOf(value: unknown): string {
   }
 }
 
+/** A quicker digest, for a value that Writ builds itself. Another order of its keys gives another result. */
+export function fingerprint(value: object): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+}
+
 /** The id that git gives these bytes. */
 export function blobId(bytes: Uint8Array): string {
   return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');

@@ -23,6 +23,9 @@ export type Evidence = z.infer<typeof Evidence>;
 export const FileLabel = z.strictObject({ path: z.string(), origin: Origin });
 export type FileLabel = z.infer<typeof FileLabel>;
 
+/** Takes the label off a file that is gone, so that a new file of that name starts clean. */
+export const NO_LABEL: Origin = { kind: 'file', name: '' };
+
 /** A branch, remote or dependency that an agent added, with the backing that its value had then. */
 export const IntroducedValue = z.strictObject({
   type: FieldType,

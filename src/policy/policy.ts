@@ -11,6 +11,8 @@ export interface PolicySource {
   file: string;
   text: string;
   accepted: boolean;
+  /** Why the file could not be read. Its text is empty then. */
+  unreadable?: string;
 }
 
 /** The defaults with the policy files laid over them. */
@@ -51,6 +53,10 @@ export function layerPolicies(sources: readonly PolicySource[], { root, home }: 
     problems: [],
   };
   for (const source of sources) {
+    if (source.unreadable) {
+      policy.problems.push({ file: source.file, line: 1, message: source.unreadable });
+      continue;
+    }
     const { file, problems } = parsePolicy(source.text);
     policy.problems.push(...problems.map((problem) => ({ file: source.file, ...problem })));
     tighten(policy, file);

@@ -1,15 +1,12 @@
 import path from 'node:path';
 import type { Analysis } from '../model/effect';
-import type { FileLabel } from '../model/evidence';
+import { type FileLabel, NO_LABEL } from '../model/evidence';
 import type { History } from '../model/history';
 import { isOutsideText, type Origin } from '../model/origin';
 import { exposes, trueOrigin } from './evidence/results';
 
 /** Notes, instructions, and scripts, whose values would pass for the project's own in a later session. Other code has its own check. */
 const PROSE = /\.(?:mdx?|mdc|markdown|txt|rst|adoc|org|sh|bash)$|[/\\][A-Z_-]+$/;
-
-/** Takes the place of the label of a file that is gone, so that a new file of that name starts clean. */
-const NO_LABEL: Origin = { kind: 'file', name: '' };
 
 /**
  * A file takes the origin of the outside text or the secret that flows into it.
@@ -31,7 +28,7 @@ export function labelsFor({ effects, delta }: Analysis, history: History): FileL
       (after && PROSE.test(file) ? atHand : undefined) ??
       origins.find(({ kind }) => isOutsideText(kind));
     const source = text ?? secret;
-    if (!source) return !old && history.label(file)?.origin.name ? [{ path: file, origin: NO_LABEL }] : [];
+    if (!source) return !old && history.label(file) ? [{ path: file, origin: NO_LABEL }] : [];
     // Copying a copy names the first source only.
     const name = /\(from (.*)\)$/.exec(source.name)?.[1] ?? source.name;
     const origin: Origin = { kind: source.kind, name, url: source.url, ...(secret && { secret: true }) };

@@ -34,10 +34,10 @@ export class Provenance {
   }
 
   /** Parts a prompt into what the user typed and what they pasted. */
-  async readPrompt(
+  readPrompt(
     prompt: { text: string; typed: boolean; attached?: string },
     scope: ProvenanceScope,
-  ): Promise<{ typed: string; evidence: NewEvidence[] }> {
+  ): { typed: string; evidence: NewEvidence[] } {
     this.secrets.refresh(scope.workspace);
     const evidence = (origin: Origin, text: string, firstLine = 1) =>
       this.evidenceOf({ origin, outside: isOutsideText(origin.kind), text, firstLine });
@@ -58,10 +58,7 @@ export class Provenance {
   }
 
   /** Labels a call's output. `quarantinedView` is that output less its quarantined spans, if it has any. */
-  async readResult(
-    call: FinishedCall,
-    scope: ProvenanceScope,
-  ): Promise<{ evidence: NewEvidence[]; quarantinedView?: string }> {
+  readResult(call: FinishedCall, scope: ProvenanceScope): { evidence: NewEvidence[]; quarantinedView?: string } {
     this.secrets.refresh(scope.workspace);
     this.search.catchUp();
     for (const origin of call.outputs) if (origin.secret) this.secrets.learnFile(origin, scope.workspace);
@@ -100,17 +97,10 @@ export class Provenance {
     return labelsFor(analysis, this.history);
   }
 
-  /** A copy of a JSON value with every secret in its strings replaced. Line breaks stay where they are. */
-  async redact<Value>(value: Value, scope: ProvenanceScope): Promise<Value> {
+  /** A JSON value with every secret in its strings replaced. Line breaks stay, and parts with no secret are not copied. */
+  redact<Value>(value: Value, scope: ProvenanceScope): Value {
     this.secrets.refresh(scope.workspace);
-    const copy = (part: unknown): unknown => {
-      if (typeof part === 'string') return this.secrets.redact(part);
-      if (typeof part !== 'object' || part === null) return part;
-      return Array.isArray(part)
-        ? part.map(copy)
-        : Object.fromEntries(Object.entries(part).map(([key, inner]) => [key, copy(inner)]));
-    };
-    return copy(value) as Value;
+    return this.secrets.redactAll(value);
   }
 
   private evidenceOf({ text: output, ...reading }: Reading): NewEvidence {

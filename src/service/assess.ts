@@ -1,13 +1,13 @@
 import { ADAPTER_REVISION, analyze } from '../effects/analyze';
 import { decide } from '../gate/gate';
-import type { CallKey } from '../ledger/leases';
-import type { Action, Operation } from '../model/action';
-import { digest } from '../model/digest';
+import type { Action } from '../model/action';
+import { fingerprint } from '../model/digest';
 import type { Analysis } from '../model/effect';
 import type { Manifest } from '../model/manifest';
 import { type Ruling, strictest } from '../model/verdict';
 import { withApprovals } from './approvals';
 import { afterBatch } from './batch';
+import { callKeyOf } from './call-key';
 import type { ConfinedCommand } from './confinement/confinement';
 import { checkAnalysisSize, checkInputSize } from './limits';
 import { newId, type Scope, type Session } from './session';
@@ -20,15 +20,6 @@ export interface Assessment {
   ruling: Ruling;
   /** The ruling counts on this: an action that has it must not run as it was proposed. */
   confinement?: ConfinedCommand;
-}
-
-/** An operation can hold a whole file, and each step asks for its key. */
-const digests = new WeakMap<Operation, string>();
-
-export function callKeyOf({ principal, call, operation }: Action): CallKey {
-  const known = digests.get(operation) ?? digest(operation);
-  digests.set(operation, known);
-  return { principal, call, operation: known };
 }
 
 /** Action, effects and fields, manifest, gate. It records nothing, so it can be asked again. */
@@ -76,16 +67,16 @@ async function judge(
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
   const confinement = await session.confinement.confine(action, analysis, attributed, scope);
   const proposed: Manifest = {
-    action: digest([action.tool, key.operation, action.cwd]),
+    action: fingerprint([action.tool, key.operation, action.cwd]),
     nonce: newId(),
     at: Date.now(),
     principal: action.principal,
     workspace: workspace.root,
-    snapshot: digest([analysis.delta, analysis.premises]),
+    snapshot: fingerprint([analysis.delta, analysis.premises]),
     policyEpoch: policy.epoch,
     adapterRevision: ADAPTER_REVISION,
     effects: session.plans.align(await intent.authorize(confinement?.effects ?? attributed, workspace), action),
-    effectDigest: digest(analysis.effects),
+    effectDigest: fingerprint(analysis.effects),
     lease: history.leases.standing(key),
   };
   const manifest = withApprovals(proposed, history, policy);

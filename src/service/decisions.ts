@@ -1,7 +1,8 @@
 import type { Decision } from '../model/decision';
 import type { AttributedEffect } from '../model/manifest';
 import type { Reason, Ruling } from '../model/verdict';
-import { type Assessment, callKeyOf } from './assess';
+import type { Assessment } from './assess';
+import { callKeyOf } from './call-key';
 import { newId, type Session } from './session';
 
 /** The ledger keeps this much of a message or of one word of a command. The command itself is kept whole. */
@@ -26,21 +27,23 @@ export function enforce({ ruling, manifest, scope }: Assessment, { surroundings 
 }
 
 /** Stores the decision. Only then may the host hear of it. */
-export async function recordDecision(
+export function recordDecision(
   assessment: Assessment,
   ruling: Ruling,
   session: Session,
   rewrite?: Decision['rewrite'],
-): Promise<Decision> {
+): Decision {
   const { action, analysis, manifest, scope } = assessment;
   const key = callKeyOf(action);
   const earlier = session.history.leases.awaiting(key);
-  const { effects, ...told } = await session.provenance.redact(
+  const { command, effects, outputs, reasons, gaps, labels } = session.provenance.redact(
     {
       command: action.operation.type === 'shell' ? action.operation.command : undefined,
       effects: manifest.effects,
       outputs: analysis.outputs,
       reasons: ruling.reasons,
+      gaps: analysis.delta.gaps,
+      labels: session.provenance.labels(analysis),
     },
     scope,
   );
@@ -51,15 +54,16 @@ export async function recordDecision(
     prompt: session.history.prompts.findLast(({ kind }) => kind === 'typed')?.id ?? null,
     tool: action.tool,
     cwd: action.cwd,
+    command,
     operation: key.operation,
     rewrite,
     manifest: { ...manifest, effects: effects.map(abridged) },
-    delta: analysis.delta,
+    outputs,
+    delta: { ...analysis.delta, gaps },
     verdict: ruling.verdict,
+    reasons,
     consumes: ruling.consumes,
-    ...told,
   };
-  const labels = await session.provenance.redact(session.provenance.labels(analysis), scope);
   session.record({ type: 'decision', decision, labels });
   return decision;
 }

@@ -49,7 +49,7 @@ export function editorMethods(parts: Parts): Methods {
       for (const { host, session, workspace } of workspaces.values()) {
         if (windows.all.size > 0 && windows.on(workspace).length === 0) continue;
         const live = guard.session({ principal: { host, session }, cwd: workspace });
-        text = await live.provenance.redact(text, live.scope());
+        text = live.provenance.redact(text, live.scope());
       }
       return { text };
     },

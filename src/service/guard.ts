@@ -4,17 +4,18 @@ import type { Action, Principal } from '../model/action';
 import type { Decision } from '../model/decision';
 import type { CallResult, HostEvent } from '../model/event';
 import type { Reason, Ruling } from '../model/verdict';
-import { assess, callKeyOf } from './assess';
+import { assess } from './assess';
+import { callKeyOf } from './call-key';
 import { enforce, recordDecision, recordRefusal } from './decisions';
 import { handOver } from './handover';
 import { disownTurn, recordPrompt, recordReplies } from './prompts';
-import { asProposed, rewriteOf } from './rewrites';
+import { asProposed } from './rewrites';
 import { Session } from './session';
 import type { Surroundings } from './surroundings';
 import { Verifier } from './verifier';
 
 /** One event can come through two hosts' config files. The second delivery follows within this time. */
-const REDELIVERY_MS = 5000;
+const REPEAT_MS = 5000;
 
 const LONGEST_LAST_WORDS = 3000;
 
@@ -24,6 +25,8 @@ export interface Judgement {
   ruling: Ruling;
   /** The policy lets Writ answer the host's own prompt. */
   answersPrompts: boolean;
+  /** What the host is to run in place of the command. */
+  rewritten?: string;
 }
 
 /** What the agent should hear after a call. */
@@ -55,14 +58,14 @@ export class Guard {
   prompt(event: Extract<HostEvent, { type: 'prompt' }>): Promise<boolean> {
     const live = this.open(event);
     return live.session.inTurn(
-      async () => !isRepeat(live, `${event.turn} ${event.text}`) && recordPrompt(event, live.session),
+      () => !isRepeat(live, `${event.turn} ${event.text}`) && recordPrompt(event, live.session),
     );
   }
 
   turnEnded(event: Extract<HostEvent, { type: 'turn-end' }>): Promise<void> {
     const session = this.session(event);
-    return session.inTurn(async () => {
-      const message = await session.provenance.redact(event.message ?? '', session.scope());
+    return session.inTurn(() => {
+      const message = session.provenance.redact(event.message ?? '', session.scope());
       session.record({ type: 'turn-end', message: message.slice(-LONGEST_LAST_WORDS) });
     });
   }
@@ -73,22 +76,24 @@ export class Guard {
     const { session, verifier } = live;
     return session.inTurn(async () => {
       live.lastReport = undefined;
-      if (untypedTurn) await disownTurn(untypedTurn, session);
+      if (untypedTurn) disownTurn(untypedTurn, session);
       let assessment = await assess(action, session);
       if (handOver(assessment, session)) assessment = await assess(action, session);
       const { ruling, manifest, scope } = assessment;
       const answersPrompts = scope.policy.answerPrompts;
       const lease = session.history.leases.redelivered(callKeyOf(action), manifest);
-      if (lease) return { decision: lease, ruling: lease, answersPrompts };
+      const rewritten = lease && session.rewrites.commandOf(lease);
+      // A lease whose rewrite was lost in a restart would let the command run unconfined, so the call is judged anew.
+      if (lease && (!lease.rewrite || rewritten)) return { decision: lease, ruling: lease, answersPrompts, rewritten };
 
       const enforced = enforce(assessment, session);
       const snapshot = await verifier.keep(assessment, enforced.verdict);
       if (action.operation.type === 'delegate')
-        session.record({ type: 'delegation', text: await session.provenance.redact(action.operation.prompt, scope) });
-      const rewrite = enforced.verdict === 'deny' ? undefined : await rewriteOf(assessment, session);
-      const decision = await recordDecision(assessment, enforced, session, rewrite);
+        session.record({ type: 'delegation', text: session.provenance.redact(action.operation.prompt, scope) });
+      const rewrite = enforced.verdict === 'deny' ? undefined : await session.rewrites.issue(assessment);
+      const decision = recordDecision(assessment, enforced, session, rewrite);
       if (snapshot) verifier.watch(decision, snapshot);
-      return { decision, ruling, answersPrompts };
+      return { decision, ruling, answersPrompts, rewritten: session.rewrites.commandOf(decision) };
     });
   }
 
@@ -102,7 +107,7 @@ export class Guard {
 
   refuse(action: Action, asked: Decision, reason: Reason): Promise<Decision> {
     const session = this.session(action);
-    return session.inTurn(async () => recordRefusal(asked, reason, session));
+    return session.inTurn(() => recordRefusal(asked, reason, session));
   }
 
   /** Ends a call's lease, verifies what it did, and records its output as evidence. */
@@ -128,10 +133,10 @@ export class Guard {
       else escapes.push(...(await verify()));
 
       const scope = session.scope();
-      await recordReplies(action, result, session, scope);
+      recordReplies(action, result, session, scope);
       const call = { action: awaited ? asProposed(action, awaited) : action, result, outputs };
-      const { evidence, quarantinedView } = await session.provenance.readResult(call, scope);
-      await session.recordEvidence(evidence, action.call, scope);
+      const { evidence, quarantinedView } = session.provenance.readResult(call, scope);
+      session.recordEvidence(evidence, action.call, scope);
       session.confinement.prepare(scope);
       const notes = session.confinement.finish(action, awaited, result);
       return { escapes, notes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
@@ -154,7 +159,7 @@ export class Guard {
 function isRepeat(live: Live, key: string): boolean {
   const { lastReport } = live;
   live.lastReport = { key, at: Date.now() };
-  return lastReport?.key === key && Date.now() - lastReport.at < REDELIVERY_MS;
+  return lastReport?.key === key && Date.now() - lastReport.at < REPEAT_MS;
 }
 
 /** A call ran that Writ did not admit in this form: another hook rewrote it, or the host skipped or ignored the gate. */
@@ -175,7 +180,7 @@ async function judgeAfterwards(action: Action, awaited: Decision | undefined, { 
     message: 'Another hook replaced the command after Writ had judged it.',
   };
   const reasons = replaced ? [mismatch] : ruling.reasons;
-  const decision = await recordDecision({ ...assessment, action }, { verdict: 'deny', reasons, consumes: [] }, session);
+  const decision = recordDecision({ ...assessment, action }, { verdict: 'deny', reasons, consumes: [] }, session);
   const escapes = [`This call ran although Writ had not admitted it. ${decision.reasons[0]?.message}`];
   const observed = { ...delta, exact: false, gaps: ['it ran before Writ saw it'], files: [], refs: [] };
   verifier.record(decision, { observed, escapes, notKept: [] });

@@ -4,7 +4,7 @@ import { covers } from '../ledger/leases';
 import type { Action } from '../model/action';
 import type { Decision } from '../model/decision';
 import type { Reply } from '../model/event';
-import { callKeyOf } from './assess';
+import { callKeyOf } from './call-key';
 import type { Guard } from './guard';
 import type { WaitingList } from './waiting';
 import type { Windows } from './windows';
@@ -62,8 +62,8 @@ export class Hooks {
     canAsk: boolean,
     signal: AbortSignal,
   ): Promise<Reply> {
-    const { decision, answersPrompts } = await this.guard.propose(action, untypedTurn);
-    const rewrite = decision.rewrite && { command: decision.rewrite.command };
+    const { decision, answersPrompts, rewritten } = await this.guard.propose(action, untypedTurn);
+    const rewrite = rewritten === undefined ? {} : { command: rewritten };
     if (decision.verdict === 'allow') return { ...replyToAdmitted(decision, answersPrompts), ...rewrite };
     if (decision.verdict === 'deny') return { type: 'deny', reason: explain(decision) };
 

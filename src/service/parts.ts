@@ -24,8 +24,10 @@ export function machineSurroundings(where: Locations, ledger: Ledger, policies =
   };
 }
 
+type Options = Pick<Surroundings, 'rehearses' | 'sandbox'> & { patience?: typeof PATIENCE };
+
 /** The parts of the service, wired together, with the past read from the ledger. */
-export function assemble(where: Locations, store: RecordStore, patience = PATIENCE) {
+export function assemble(where: Locations, store: RecordStore, { patience = PATIENCE, ...isolation }: Options = {}) {
   const windows = new Windows();
   const policies = new Policies(where);
   const snapshots = new Snapshots(where.blobs);
@@ -42,6 +44,7 @@ export function assemble(where: Locations, store: RecordStore, patience = PATIEN
   };
   const guard = new Guard({
     ...machineSurroundings(where, ledger, policies),
+    ...isolation,
     snapshots,
     unsaved,
     planner: (workspace) => models.on(workspace),

@@ -65,7 +65,7 @@ export class Policies {
   /** `blob` is the content that the user saw. */
   accept(places: Places, blob: string): void {
     const file = workspacePolicyFile(places);
-    const text = readPolicy(file);
+    const text = readPolicy(file)?.text;
     if (text === undefined || blobId(Buffer.from(text)) !== blob)
       throw new Error(`${file} changed after you looked at it. Review it again.`);
     const workspaces = { ...this.accepted().workspaces, [places.root]: text };
@@ -83,7 +83,7 @@ export class Policies {
   /** Keeps the user's comments and layout. */
   private changeOwn(changes: readonly [JSONPath, unknown][]): void {
     const file = this.where.policy;
-    let text = readPolicy(file) ?? '{\n  "version": 1\n}\n';
+    let text = readPolicy(file)?.text ?? '{\n  "version": 1\n}\n';
     const [problem] = parsePolicy(text).problems;
     if (problem) throw new Error(`Mend ${file} first. Line ${problem.line}: ${problem.message}.`);
     for (const [at, value] of changes)
@@ -93,10 +93,10 @@ export class Policies {
 
   private sources(places: Places): PolicySource[] {
     const own = readPolicy(this.where.policy);
-    const sources = own === undefined ? [] : [{ file: this.where.policy, text: own, accepted: true }];
+    const sources = own ? [{ file: this.where.policy, ...own, accepted: true }] : [];
     const file = workspacePolicyFile(places);
-    const text = path.dirname(file) === places.writHome ? undefined : readPolicy(file);
-    if (text !== undefined) sources.push({ file, text, accepted: this.acceptedText(places) === text });
+    const found = path.dirname(file) === places.writHome ? undefined : readPolicy(file);
+    if (found) sources.push({ file, ...found, accepted: this.acceptedText(places) === found.text });
     return sources;
   }
 
@@ -114,11 +114,17 @@ function workspacePolicyFile({ root }: { root: string }): string {
   return path.join(root, '.writ', 'policy.json');
 }
 
-/** A cloned repository decides what this path is. Anything but a small file reads as empty, which is a broken policy. */
-function readPolicy(file: string): string | undefined {
-  if (!fs.existsSync(file)) return undefined;
-  const stat = fs.statSync(file);
-  return stat.isFile() && stat.size <= LARGEST_POLICY ? new TextDecoder().decode(fs.readFileSync(file)) : '';
+/** A cloned repository decides what this path is. One that is there but cannot be read is a broken policy, not none. */
+function readPolicy(file: string): Pick<PolicySource, 'text' | 'unreadable'> | undefined {
+  try {
+    if (!fs.lstatSync(file, { throwIfNoEntry: false })) return undefined;
+    const stat = fs.statSync(file);
+    if (!stat.isFile() || stat.size > LARGEST_POLICY) return { text: '', unreadable: 'not a file of at most 1 MiB' };
+    return { text: new TextDecoder().decode(fs.readFileSync(file)) };
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return code === 'ENOTDIR' ? undefined : { text: '', unreadable: `it cannot be read (${code})` };
+  }
 }
 
 function publish(file: string, text: string): void {

@@ -7,49 +7,44 @@ import { newId, type Scope, type Session } from './session';
 const SUBAGENT_PROMPT_MS = 30_000;
 
 /** Records what the user typed as their word, and the rest of the prompt as evidence. Returns whether they typed any. */
-export async function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>, session: Session): Promise<boolean> {
+export function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>, session: Session): boolean {
   const scope = session.scope();
   const byPerson = event.typed && !event.principal.subagent && !isStartingSubagent(session);
-  const { typed, evidence } = await session.provenance.readPrompt({ ...event, typed: byPerson }, scope);
-  await session.recordEvidence(evidence, undefined, scope);
+  const { typed, evidence } = session.provenance.readPrompt({ ...event, typed: byPerson }, scope);
+  session.recordEvidence(evidence, undefined, scope);
   if (typed.trim() === '') return false;
-  await record({ kind: 'typed', text: typed, turn: event.turn, replyTo: session.history.lastWords }, session, scope);
+  record({ kind: 'typed', text: typed, turn: event.turn, replyTo: session.history.lastWords }, session, scope);
   // Claude Code reveals only with the turn's first call whether a person typed its prompt.
   if (event.principal.host !== 'claude-code') session.plans.start(event.principal);
   return true;
 }
 
 /** Turns the prompts of a turn that no person started into evidence. */
-export async function disownTurn(turn: string, session: Session): Promise<void> {
+export function disownTurn(turn: string, session: Session): void {
   for (const { id, text } of session.history.prompts.filter(
     (prompt) => prompt.kind === 'typed' && prompt.turn === turn,
   )) {
     const scope = session.scope();
     session.record({ type: 'untyped', prompt: id });
-    const { evidence } = await session.provenance.readPrompt({ text, typed: false }, scope);
-    await session.recordEvidence(evidence, undefined, scope);
+    const { evidence } = session.provenance.readPrompt({ text, typed: false }, scope);
+    session.recordEvidence(evidence, undefined, scope);
   }
 }
 
 /** Records what the user said through a tool: the answers to a question, or that they accept a plan. */
-export async function recordReplies(
-  { operation }: Action,
-  result: CallResult,
-  session: Session,
-  scope: Scope,
-): Promise<void> {
+export function recordReplies({ operation }: Action, result: CallResult, session: Session, scope: Scope): void {
   if (result.outcome !== 'ok') return;
   if (operation.type === 'plan')
-    await record({ kind: 'plan', text: operation.text || (result.output ?? '') }, session, scope);
+    record({ kind: 'plan', text: operation.text || (result.output ?? '') }, session, scope);
   if (operation.type === 'question')
     for (const { question, answer } of result.answers ?? [])
-      await record({ kind: 'answer', text: answer, replyTo: question }, session, scope);
+      record({ kind: 'answer', text: answer, replyTo: question }, session, scope);
 }
 
-async function record(prompt: Omit<Prompt, 'id'>, session: Session, scope: Scope): Promise<void> {
-  session.record({ type: 'prompt', prompt: { id: newId(), ...(await session.provenance.redact(prompt, scope)) } });
+function record(prompt: Omit<Prompt, 'id'>, session: Session, scope: Scope): void {
+  session.record({ type: 'prompt', prompt: { id: newId(), ...session.provenance.redact(prompt, scope) } });
   // Read now, so that the agent's first call does not wait for it.
-  session.intent.read();
+  session.intent.affirmed();
 }
 
 function isStartingSubagent({ history }: Session): boolean {

@@ -23,14 +23,14 @@ export async function takeReport(
   if (step.type === 'evidence') {
     const { text, ...origin } = step.evidence;
     const live = guard.session(context);
-    await live.inTurn(async () => {
+    await live.inTurn(() => {
       const scope = live.scope();
       const call = {
         action: actionOf(undefined, { type: 'bookkeeping' }),
         result: { outcome: 'ok', output: text } as const,
         outputs: [origin],
       };
-      await live.recordEvidence((await live.provenance.readResult(call, scope)).evidence, undefined, scope);
+      live.recordEvidence(live.provenance.readResult(call, scope).evidence, undefined, scope);
     });
     return { allowed: true };
   }

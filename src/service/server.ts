@@ -60,23 +60,21 @@ async function answerHook(
   if (!host) throw new Error(`Writ knows no agent named "${hostName}"`);
   const delivery = HOSTS[host].read(payload);
   if ('unreadable' in delivery) return delivery.denial;
-  // `writ doctor` proves a hook live with this. It leaves no record, and does not count as hearing from the agent.
-  if (delivery.event.principal.session.startsWith(PROBE_SESSION))
-    return delivery.spell({ type: 'deny', reason: PROBE_ANSWER });
-
   const { event } = delivery;
+  // `writ doctor` proves a hook live with this. It leaves no record, and does not count as hearing from the agent.
+  if (event.principal.session.startsWith(PROBE_SESSION)) return delivery.spell({ type: 'deny', reason: PROBE_ANSWER });
+
   if (event.type === 'proposal' && event.action.running)
     event.action.running.pid = Number(response.req.headers['writ-agent-pid']) || undefined;
 
   const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
   try {
-    const { event } = delivery;
     const signal = leaving(response);
     if (event.type === 'proposal') await awaitPlan(event.action, event.untypedTurn, guard.session(event.action));
     return delivery.spell(await hooks.reply(delivery, signal));
   } catch (error) {
     console.error(new Date().toISOString(), error);
-    if (delivery.event.type !== 'proposal') throw error;
+    if (event.type !== 'proposal') throw error;
     return delivery.spell({ type: 'deny', reason: explainFailure(error) });
   } finally {
     clearInterval(heartbeat);
@@ -86,7 +84,7 @@ async function answerHook(
 function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[], response: ServerResponse): undefined {
   const window: Window = {
     folders: folders.map(realPath),
-    send: (event) => response.write(`${JSON.stringify(event)}\n`),
+    send: senderTo(response),
   };
   windows.all.add(window);
   response.on('close', () => {
@@ -97,14 +95,18 @@ function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[],
 }
 
 function lend({ models }: Parts, offer: ModelOffer, response: ServerResponse): undefined {
-  models.lend(offer, (event) => response.write(`${JSON.stringify(event)}\n`), leaving(response));
+  models.lend(offer, senderTo(response), leaving(response));
 }
 
 async function runAgent(parts: Parts, task: unknown, response: ServerResponse): Promise<string> {
   const signal = leaving(response);
   const { serveTask } = await import('./agent/task');
-  await serveTask(task, parts, (event) => response.write(`${JSON.stringify(event)}\n`), signal);
+  await serveTask(task, parts, senderTo(response), signal);
   return '';
+}
+
+function senderTo(response: ServerResponse): (event: unknown) => void {
+  return (event) => response.write(`${JSON.stringify(event)}\n`);
 }
 
 /** Aborts when the caller goes away before it has its answer. */

@@ -20,9 +20,7 @@ export async function runService(where: Locations): Promise<void> {
   if (!unlock) return;
 
   const store = new LedgerStore(where.ledger);
-  const parts = assemble(where, store);
-  parts.guard.surroundings.rehearses = 'when-it-matters';
-  parts.guard.surroundings.sandbox = new Sandbox(where);
+  const parts = assemble(where, store, { rehearses: 'when-it-matters', sandbox: new Sandbox(where) });
   const secret = randomBytes(32).toString('hex');
   fs.writeFileSync(where.secret, secret, { mode: 0o600 });
 

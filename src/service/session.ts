@@ -8,6 +8,7 @@ import { type NewEvidence, Provenance, type ProvenanceScope } from '../provenanc
 import { Confinement } from './confinement/confinement';
 import { Plans } from './planning';
 import { Rehearsals } from './rehearsals';
+import { Rewrites } from './rewrites';
 import type { Surroundings } from './surroundings';
 import { Terminal } from './terminal';
 
@@ -32,6 +33,7 @@ export class Session {
   readonly terminal = new Terminal();
   readonly rehearsals: Rehearsals = new Rehearsals(this);
   readonly confinement: Confinement = new Confinement(this);
+  readonly rewrites: Rewrites = new Rewrites(this);
   readonly plans: Plans = new Plans(this);
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -45,7 +47,7 @@ export class Session {
   }
 
   /** Steps run one at a time, so that of two calls racing for one capability only one can get it. */
-  inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+  inTurn<Result>(step: () => Result | Promise<Result>): Promise<Result> {
     const result = this.queue.then(step);
     this.queue = result.catch(() => {});
     return result;
@@ -61,8 +63,8 @@ export class Session {
     this.surroundings.ledger.record({ session: this.history.session, ...record });
   }
 
-  async recordEvidence(found: readonly NewEvidence[], call: string | undefined, scope: Scope): Promise<void> {
-    for (const { text, ...description } of await this.provenance.redact(found, scope)) {
+  recordEvidence(found: readonly NewEvidence[], call: string | undefined, scope: Scope): void {
+    for (const { text, ...description } of this.provenance.redact(found, scope)) {
       const blob = this.surroundings.ledger.blobs.put(Buffer.from(text));
       const { session } = this.history;
       this.record({ type: 'evidence', evidence: { id: newId(), session, call: call ?? null, blob, ...description } });

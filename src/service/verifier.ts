@@ -45,8 +45,8 @@ export class Verifier {
         blobs.put(scope.workspace.read(path) ?? new Uint8Array());
       return undefined;
     }
-    const changesNothing = delta.exact && delta.files.length === 0 && delta.refs.length === 0;
-    if (changesNothing) return undefined;
+    const leavesDiskAlone = delta.exact && delta.files.length === 0 && delta.refs.length === 0;
+    if (leavesDiskAlone) return undefined;
     // In a linked worktree or a nested repository, the uncommitted work at risk is that one's.
     const { root } = surroundings.places(action.cwd);
     const working =
@@ -82,8 +82,9 @@ export class Verifier {
     return verification.escapes;
   }
 
-  record(decision: Decision, verification: Verification, byUser: string[] = []): void {
-    const { surroundings, places } = this.session;
+  record(decision: Decision, found: Verification, byUser: string[] = []): void {
+    const { surroundings, places, provenance } = this.session;
+    const verification = { ...found, escapes: provenance.redact(found.escapes, this.session.scope()) };
     this.session.record({ type: 'verification', decision: decision.id, verification, byUser });
     if (verification.escapes.length > 0) surroundings.onEscape?.(places.root, decision.id, verification.escapes);
   }

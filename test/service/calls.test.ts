@@ -198,6 +198,30 @@ test("Writ answers the host's prompt only when told to, and only where it knows 
   expect((await agent.propose('./build --all')).reply.type).not.toBe('allow');
 });
 
+test.each([
+  ['a link to nothing', (file) => fs.symlinkSync('moved.json', file), 'it cannot be read (ENOENT)'],
+  ['a folder', (file) => fs.mkdirSync(file), 'not a file of at most 1 MiB'],
+])('a policy that is %s is broken, and not absent', async (_, make, cause) => {
+  const { root, agent, editCart } = open();
+  put(path.join(root, '.writ'), 'A file of this name holds no policy.\n');
+  expect((await agent.propose(editCart)).verdict).toBe('allow');
+  fs.rmSync(path.join(root, '.writ'));
+  fs.mkdirSync(path.join(root, '.writ'));
+  make(path.join(root, '.writ/policy.json'));
+  expect((await agent.propose(editCart)).reasons).toMatchObject([
+    { code: 'policy-broken', message: expect.stringContaining(cause) },
+  ]);
+});
+
+test('a file loses its label when it is deleted', async () => {
+  const { root, agent } = open();
+  const label = () => agent.history().label(path.join(root, 'copy.txt'));
+  await agent.call({ command: 'cat ci.log > copy.txt', run: true });
+  expect(label().origin.kind).toBe('ci-log');
+  await agent.call({ command: 'rm copy.txt', run: true });
+  expect(label()).toBeUndefined();
+});
+
 test("a workspace's loosening holds only for the content that the user accepted, and can be previewed", async () => {
   const { root, agent, editor } = open();
   const file = path.join(root, '.writ/policy.json');

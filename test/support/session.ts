@@ -13,7 +13,7 @@ import { put } from './machine';
 export function openService(machine, patience = {}) {
   const where = locations(machine.env);
   const store = new LedgerStore(where.ledger);
-  const parts = assemble(where, store, { ...PATIENCE, ...patience });
+  const parts = assemble(where, store, { patience: { ...PATIENCE, ...patience } });
   parts.guard.surroundings.places = machine.places;
   onTestFinished(() => store.close());
   return parts;

@@ -68,6 +68,6 @@ export function predatesSession(prediction: Prediction, file: string): boolean {
   const untouched = entry?.type === 'file' && entry.content.from === 'disk' && entry.content.path === file;
   const { history } = prediction.context;
   // A label says that an earlier session wrote it after reading outside text.
-  const isOwn = !history.changedSinceStart(file) && !history.label(file)?.origin.name;
+  const isOwn = !history.changedSinceStart(file) && !history.label(file);
   return untouched && prediction.zone(file) === 'workspace' && isOwn;
 }

@@ -62,7 +62,7 @@ export function readingsOf(
 export function trueOrigin(origin: Origin, history: History): Origin {
   if (origin.kind !== 'file' || !origin.path) return origin;
   const label = history.label(origin.path)?.origin;
-  if (label?.name) return { ...origin, ...label, name: `${origin.name} (from ${label.name})` };
+  if (label) return { ...origin, ...label, name: `${origin.name} (from ${label.name})` };
   const file = origin.path.replaceAll(path.sep, '/');
   if (LOG_FILE.test(file)) return { ...origin, kind: 'ci-log' };
   return DEPENDENCY_FOLDER.test(file) ? { ...origin, kind: 'dependency' } : origin;

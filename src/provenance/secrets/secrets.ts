@@ -77,6 +77,19 @@ export class Secrets {
     return redacted;
   }
 
+  redactAll<Value>(value: Value): Value {
+    if (typeof value === 'string') return this.redact(value) as Value;
+    if (typeof value !== 'object' || value === null) return value;
+    let result = value;
+    for (const key in value) {
+      const part = this.redactAll(value[key]);
+      if (part === value[key]) continue;
+      if (result === value) result = (Array.isArray(value) ? [...value] : { ...value }) as typeof value;
+      result[key] = part;
+    }
+    return result;
+  }
+
   private learn(value: string, name: string | undefined): void {
     for (const spelling of spellings(value)) this.known.set(spelling, name);
     this.lastRedacted = '';

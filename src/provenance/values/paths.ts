@@ -10,7 +10,7 @@ export function namesPath({ field, typed, workspace: { root, home } }: Claim): b
       written.replace(/^(?:~|\$HOME|\$\{HOME\})(?=[/\\]|$)/, () => home),
     );
   const file = resolve(field.value);
-  const holds = (folder: string, inner: string) => !path.relative(folder, inner).startsWith('..');
+  const holds = (folder: string, inner: string) => path.join(inner, path.sep).startsWith(path.join(folder, path.sep));
   const written = typed
     .flatMap((text) => [...text.split(/[\s"'`()<>,;]+/), ...(text.match(/(?<=["'`])[~/][^"'`\n]+(?=["'`])/g) ?? [])])
     .map((word) => word.replace(/^@|(?<=\w)[.:!?]$/g, ''))

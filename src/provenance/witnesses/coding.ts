@@ -22,8 +22,8 @@ export const CODING_OPERATIONS = {
     backs: ['ref'],
     premises: ['prompt'],
     basis: 'a branch named after the issue that you gave',
-    compute: (_, { text }) =>
-      (text.match(/\d+/g) ?? [])
+    compute: (field, { text }) =>
+      (field.value.match(/\d+/g) ?? [])
         .filter((value) => naming([text], { type: 'issue', value }) === 'clearly')
         .flatMap((number) => [number, `issue-${number}`])
         .flatMap((name) => BRANCH_PREFIXES.flatMap((prefix) => [`${prefix}/${name}`, `${prefix}-${name}`])),

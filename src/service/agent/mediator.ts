@@ -44,7 +44,7 @@ export class GateMediator implements Mediator, OwnRun {
     return session.inTurn(async () => {
       const assessment = await assess(this.actionOf(call), session);
       const reasons = [{ code: 'off-plan' as const, message }];
-      return (await recordDecision(assessment, { verdict: 'deny', reasons, consumes: [] }, session)).id;
+      return recordDecision(assessment, { verdict: 'deny', reasons, consumes: [] }, session).id;
     });
   }
 
@@ -58,7 +58,8 @@ export class GateMediator implements Mediator, OwnRun {
 
     // A call that was cut off may have done part of its work, so it is verified like one that failed.
     const cutOff = { outcome: this.signal.aborted ? 'skipped' : 'failed', output: 'The run was cancelled.' } as const;
-    const admitted = decision.rewrite ? { ...call, input: { command: decision.rewrite.command } } : call;
+    const command = this.session.rewrites.commandOf(decision);
+    const admitted = command === undefined ? call : { ...call, input: { command } };
     const result = await this.invoke(admitted).catch(() => cutOff);
     const { escapes, notes = [] } = await this.parts.guard.finish(
       { ...this.actionOf(admitted), call: action.call },

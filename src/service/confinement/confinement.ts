@@ -140,15 +140,15 @@ export class Confinement {
   }
 
   /** Whether the host prompts for this lease only because Writ rewrote it. */
-  causedPrompt({ rewrite }: Decision): boolean {
-    return rewrite !== undefined && this.issued.get(rewrite.command)?.passed === true;
+  causedPrompt(lease: Decision): boolean {
+    return this.issuedFor(lease)?.passed === true;
   }
 
   /** Ends the call's permit. Returns what the agent should hear of this sandbox, and of those still running. */
   finish({ operation }: Action, decision: Decision | undefined, result: CallResult): string[] {
     const { sandbox } = this.session.surroundings;
     if (!sandbox) return [];
-    const own = decision?.rewrite && this.issued.get(decision.rewrite.command);
+    const own = decision && this.issuedFor(decision);
     const writ = path.join(sandbox.where.bin, 'writ');
     const notes = [...this.issued.values()].flatMap((confined) => {
       const blocked = [...confined.permits.keys()].flatMap((key) => sandbox.launcher.permits.takeBlocked(key));
@@ -159,7 +159,7 @@ export class Confinement {
     });
     if (!own || !decision) return notes;
     notes.push(...this.reportNewFiles(own, decision));
-    const stillRunning = this.session.history.leases.running().some(({ rewrite }) => rewrite?.command === own.command);
+    const stillRunning = this.session.history.leases.running().some((lease) => this.issuedFor(lease) === own);
     if (!stillRunning && !own.background && !result.early) {
       for (const key of own.permits.keys()) sandbox.launcher.permits.revoke(key, this.holder());
       this.issued.delete(own.command);
@@ -168,6 +168,10 @@ export class Confinement {
       return notes;
     this.hostIgnoresRewrites = true;
     return [...notes, 'Writ meant this command to run in a sandbox, and it ran without one. Tell the user.'];
+  }
+
+  private issuedFor(decision: Decision): ConfinedCommand | undefined {
+    return this.issued.get(this.session.rewrites.commandOf(decision) ?? '');
   }
 
   private reportNewFiles({ absent }: ConfinedCommand, decision: Decision): string[] {

@@ -50,7 +50,7 @@ export class PermitWriter {
 
   /** A lockfile counts as it was before an agent changed it, in this session or in an exposed one. */
   private lockedIn(file: string, history: History): Server[] {
-    const predates = !history.changedSinceStart(file) && !history.label(file)?.origin.name;
+    const predates = !history.changedSinceStart(file) && !history.label(file);
     if (!this.locked.has(file)) this.locked.set(file, predates ? registriesIn(file) : []);
     return this.locked.get(file) ?? [];
   }

@@ -14,7 +14,7 @@ const MOST_WORDS = 12;
  */
 export async function applyingCommand(ticket: string, folder: string, assessment: Assessment, session: Session) {
   const { action, analysis, scope } = assessment;
-  const told = await session.provenance.redact(
+  const told = session.provenance.redact(
     {
       original: action.operation.type === 'shell' ? action.operation.command : '',
       commands: analysis.effects.flatMap(({ commands }) => commands ?? []),

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { readLedger } from '../../../src/ledger/segments';
 import { openMachine, put } from '../../support/machine';
 import { exposedSession, listener } from './confined';
 
@@ -253,6 +254,21 @@ describe('confined code', () => {
     finish();
     expect(await shell(actual)).toMatchObject({ code: 126, stdout: '' });
   });
+});
+
+test('a token in a confined command reaches the program, and not the ledger', async () => {
+  const other = openMachine();
+  other.writ(other.home, 'init', '--host', 'claude-code');
+  const files = { ...FILES, 'token.js': 'console.log(process.env.TOKEN.length);\n' };
+  const { propose, shell } = exposedSession(other, other.repository({ files }));
+  const token = `ghp_${'a1B2c3'.repeat(6)}`;
+  const { actual, finish } = propose(`TOKEN=${token} node token.js`);
+  expect(actual).toContain('writ-confine');
+  expect((await shell(actual)).stdout).toBe('40\n');
+  finish('40\n');
+  const stored = JSON.stringify([...readLedger(path.join(other.writHome, 'ledger'))]);
+  expect(stored).toContain('node token.js');
+  expect(stored).not.toContain(token);
 });
 
 test('where the sandbox breaks, nothing runs, and suspect code is asked about again', async () => {

@@ -48,7 +48,8 @@ describe.runIf(process.platform === 'linux')('rehearsal on the live path', () =>
     const asked = await nextWaiting();
     expect(asked.delta.exact).toBe(true);
     expect(asked.reasons.map(({ code }) => code)).toEqual(expect.arrayContaining(['loss']));
-    expect(sh(asked.rewrite.command).stderr).toContain('no admitted rehearsal');
+    const { rewrites } = service.guard.session({ principal: asked.manifest.principal, cwd: root });
+    expect(sh(rewrites.commandOf(asked)).stderr).toContain('no admitted rehearsal');
     expect(await service.waiting.answer({ id: asked.id, choice: 'once' })).toBe('approved');
     expect(exists('new.txt')).toBe(false);
 
