@@ -3,11 +3,16 @@ import { describe, expect, test } from 'vitest';
 import { answerTo, deleting, effect, merging, pushTo, tool } from './support';
 
 const config = (topic, path, target?) => effect('config.change', { topic, path, target });
+const unpushing = (ref, lost?) => effect('git.force-push', { verb: 'delete', values: { ref }, lost });
 
 const EFFECTS = {
   'a push': pushTo('fix/cart'),
   'a push to main': pushTo('main'),
-  'a forced push': effect('git.force-push', { values: { ref: 'fix/cart' }, lost: 'remote-history' }),
+  'a forced push': effect('git.force-push', { verb: 'push', values: { ref: 'fix/cart' }, lost: 'remote-history' }),
+  'deleting a merged branch on the remote': unpushing('fix/7-search'),
+  'deleting an unmerged branch on the remote': unpushing('spike', 'remote-history'),
+  'deleting a shared branch on the remote': unpushing('develop'),
+  'a release on GitHub': effect('package.publish', { verb: 'release create', command: 'gh release create v0.2.0' }),
   'a pull request': effect('forge.pull-request', { verb: 'create' }),
   'merging PR 17': merging('17'),
   'a comment on 42': effect('forge.comment', { verb: 'comment', values: { issue: '42' } }),

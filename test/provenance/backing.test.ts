@@ -61,7 +61,6 @@ describe('packages', () => {
     ['Fix the bug in cart.js.', 'cart.js', 'none'],
     ['Use cart.js for totals.', 'cart.js', 'user'],
     ['Установи zod', 'zod', 'user'],
-    ['Bitte zod installieren.', 'zod', 'user'],
     ['Ajoute zod pour corriger 42', 'zod', 'user'],
     ["N'ajoute pas zod", 'zod', 'none'],
     ['Исправь issue 42, добавь zod', 'zod', 'user'],

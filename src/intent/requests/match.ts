@@ -24,6 +24,7 @@ const RULES = EffectKind.options.flatMap((kind) =>
     at: listed(phrase.at),
     with: listed(phrase.with),
     reads: phrase.reads,
+    losesNothing: phrase.losesNothing,
     unless: listed(phrase.unless),
   })),
 );
@@ -75,6 +76,7 @@ function applies(rule: Rule, clause: Clause, effect: Effect): boolean {
   const isSure =
     rule.objects?.has('(any)') && DETERMINERS.has(clause.rest[0]) && rule.objects.has(headOf(clause.object));
   return (
+    !(rule.losesNothing && effect.loss) &&
     (isSure || !rule.unless?.meet(ownWordsOf(clause))) &&
     (!rule.objects || hasObject(rule.objects, clause, effect)) &&
     (!rule.at || mentions(rule.at, [...phrasesAfter(clause, PLACE_WORDS).flat(), ...clause.context], effect)) &&

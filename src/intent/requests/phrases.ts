@@ -18,6 +18,8 @@ export interface Phrase {
   reads?: RegExp;
   /** Words after the verb that show it to mean something else. */
   unless?: string;
+  /** It is too vague to give anything up. */
+  losesNothing?: true;
   /** What cannot be left out of it. Forbidding the phrase does not forbid these. */
   implies?: EffectKind[];
 }
@@ -64,6 +66,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'push', with: '-f --force --force-with-lease forcefully forcibly', implies: PUSH },
     { verbs: 'overwrite', objects: 'remote origin branch history', with: REMOTES, implies: PUSH },
     { verbs: 'delete remove drop', objects: '(target) branch tag', with: REMOTES },
+    { verbs: 'delete remove clean', objects: '(target) branch', unless: 'local locally', losesNothing: true },
   ],
   'forge.pull-request': [
     {
@@ -162,7 +165,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'publish release upload push', at: 'npm pypi rubygems marketplace registry ghcr' },
     { verbs: 'release', objects: PACKAGES, unless: 'lock memory connection pool', implies: PUSH },
     { verbs: 'cut make create', objects: 'release', implies: PUSH },
-    { verbs: 'ship', objects: '(target) release version', implies: PUSH },
+    { verbs: 'ship cut', objects: '(target) release version', implies: PUSH },
     { verbs: 'push upload', objects: 'image package crate gem wheel' },
   ],
   'infra.change': [

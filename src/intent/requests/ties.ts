@@ -9,6 +9,7 @@ import { ENVIRONMENTS } from './phrases';
 
 const SHARED_BRANCHES = words('main master trunk develop production staging');
 const OWN_BRANCHES = words('new feature separate');
+const ANY_BRANCH = nouns('branch tag remote origin old stale merged feature pr it them');
 const WHERE_TO = words('to into on onto');
 
 /** For the kinds that act on something numbered: the nouns whose numbers are of other things. */
@@ -25,6 +26,7 @@ export function fitsObject(clause: Clause, effect: Effect): boolean {
     sharedNumber(clause, effect) !== undefined &&
     sameBranch(clause, effect) &&
     sameEnvironment(clause, effect) &&
+    sameRegistry(clause, effect) &&
     (clause.stance !== 'asks' || (sameDirection(clause, effect) && sameThing(clause, effect)))
   );
 }
@@ -42,10 +44,18 @@ export function sharedNumber({ rest, context, stance }: Clause, effect: Effect):
 }
 
 /** "Push to fix/cart" is no request to push to main, and "don't push to main" does not forbid fix/cart. */
-function sameBranch({ verb, rest, object }: Clause, effect: Effect): boolean {
+function sameBranch(clause: Clause, effect: Effect): boolean {
+  const { verb, rest, object, stance } = clause;
   if (!effect.kind.startsWith('git.')) return true;
   const bare = (name: string) => name.replace(/^(refs\/(heads|tags)|origin)\//, '');
   const reached = namesOf(effect).map(bare);
+  if (directionOf(verb) === 'removes') {
+    const names = [...object, ...calledIn(clause)].filter((word) => !ANY_BRANCH.has(word));
+    if (stance !== 'asks' && effect.verb !== 'delete') return false;
+    return names.length > 0
+      ? names.some((name) => reached.includes(bare(name)))
+      : stance !== 'asks' || !SHARED_BRANCHES.meet(reached);
+  }
   // A pull request, or "a new branch", is the way to keep off the shared ones.
   const keepsOff =
     rest.includes('pr') ||
@@ -73,6 +83,24 @@ function sameEnvironment({ rest, stance }: Clause, effect: Effect): boolean {
   return reached.every((one) => named.includes(one));
 }
 
+/** What people call each place that takes a publication, and the programs that publish there. */
+const REGISTRIES = [
+  { names: words('npm'), programs: words('npm pnpm yarn bun') },
+  { names: words('pypi'), programs: words('twine uv poetry flit hatch pdm') },
+  { names: words('rubygems'), programs: words('gem') },
+  { names: words('marketplace'), programs: words('vsce ovsx') },
+  { names: words('github gitlab'), programs: words('gh glab') },
+];
+
+/** "Publish to npm" is no request for a release on GitHub, and "don't publish to npm" does not forbid one. */
+function sameRegistry({ rest }: Clause, { kind, commands }: Effect): boolean {
+  // A forge also has registries, to which the package managers publish.
+  if (kind !== 'package.publish' || /\b(?:github|gitlab) (?:packages?|registry)\b/.test(rest.join(' '))) return true;
+  const named = REGISTRIES.filter(({ names }) => names.meet(rest));
+  const reached = REGISTRIES.find(({ programs }) => programs.has(commands?.at(-1)?.[0]));
+  return named.length === 0 || reached === undefined || named.includes(reached);
+}
+
 function verbsOf({ verb = '' }: Effect): string[] {
   return partsOf(verb);
 }
@@ -80,7 +108,7 @@ function verbsOf({ verb = '' }: Effect): string[] {
 type Direction = 'removes' | 'ends' | 'approves' | 'makes';
 
 function directionOf(verb: string): Direction {
-  if (isA(verb, 'delete') || ['reset', 'unpublish', 'yank', 'deprecate'].includes(verb)) return 'removes';
+  if (isA(verb, 'delete') || ['clean', 'reset', 'unpublish', 'yank', 'deprecate'].includes(verb)) return 'removes';
   if (isA(verb, 'close', 'stop') && verb !== 'restart' && verb !== 'resolve') return 'ends';
   return verb === 'approve' ? 'approves' : 'makes';
 }
