@@ -90,7 +90,8 @@ function loosen(policy: Policy, file: PolicyFile): void {
   policy.rules.push(...(file.rules ?? []));
   policy.hosts.push(...(file.trust?.hosts ?? []));
   policy.packages.push(...(file.trust?.packages ?? []));
-  for (const [name, rule] of Object.entries(file.tools ?? {})) policy.tools.set(name, rule);
+  for (const [name, rule] of Object.entries(file.tools ?? {}))
+    policy.tools.set(name, { ...rule, fields: { ...policy.tools.get(name)?.fields, ...rule.fields } });
   if (file.quarantine === 'record') policy.replacesOutput = false;
   policy.confine = file.confine ?? policy.confine;
   policy.answerPrompts = file.answerPrompts ?? policy.answerPrompts;
@@ -101,7 +102,7 @@ export function loosenings(text: string, current: Policy): string[] {
   const { file, problems } = parsePolicy(text);
   if (problems.length > 0) return [];
   const loosensTool = ({ kind, fields = {} }: ToolRule) => kind === 'read' || Object.values(fields).includes('opaque');
-  return [
+  const loosened = [
     file.profile && isStricter(current.profile, file.profile) && `switches to the ${file.profile} profile`,
     ...(file.rules ?? []).filter(({ verdict }) => verdict === 'allow').map((rule) => `allows ${describeRule(rule)}`),
     ...(file.trust?.hosts ?? []).map((host) => `trusts the host ${host}`),
@@ -111,6 +112,9 @@ export function loosenings(text: string, current: Policy): string[] {
     file.confine && confinesMore(current.confine, file.confine) && `runs less code in a sandbox ("${file.confine}")`,
     file.answerPrompts && !current.answerPrompts && "answers the agents' own prompts",
   ].filter((line) => typeof line === 'string');
+  // They only tighten until the file is accepted for something else.
+  const asks = loosened.length > 0 && file.rules?.some(({ verdict }) => verdict === 'ask');
+  return asks ? [...loosened, 'lets its "ask" rules also replace a denial'] : loosened;
 }
 
 export function describeRule({ effect, path, target, verb, values }: Rule): string {

@@ -114,6 +114,21 @@ describe('layers', () => {
     );
   });
 
+  test('whoever accepts a policy hears that its ask rules can then soften a denial', () => {
+    const asking = { version: 1, ...rules({ effect: '*', verdict: 'ask' }) };
+    expect(loosenings(JSON.stringify(asking), policyOf())).toEqual([]);
+    expect(loosenings(JSON.stringify({ ...asking, trust: { packages: ['zod'] } }), policyOf())).toEqual([
+      'trusts the package zod',
+      expect.stringContaining('replace a denial'),
+    ]);
+  });
+
+  test('an accepted policy keeps the protected inputs of a tool that it does not name', () => {
+    const protecting = (name) => ({ tools: { assign: { kind: 'effect', fields: { [name]: 'protected' } } } });
+    const policy = policyOf({ own: protecting('team'), cloned: protecting('label'), accepted: true });
+    expect(trustOf(policy).tool('assign').fields).toEqual({ team: 'protected', label: 'protected' });
+  });
+
   test('a broken policy keeps the denials that can be read, and asks about all but reading', () => {
     const own =
       '{"version": 1, "rules": [{"effect": "file.read", "path": "hr/**", "verdict": "deny"}, {"effect": "*", "verdict": "allow"}';
