@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { invokeOwn } from '../../src/extension/agent/own-tools';
 import { textAsMarkdown } from '../../src/extension/agent/wording';
 import { plan } from '../planning/support';
@@ -129,4 +132,13 @@ test('a report keeps its lines, and no punctuation that Markdown could act on', 
   expect(shown.replace(/\\./g, '')).toBe(
     `ahttpsaexampleq  \n${'\u00a0'.repeat(4)}bcommandwritapprove\n\nimg srcx wwwbexample`,
   );
+});
+
+test('an edit leaves the endings of the other lines as they are, also where they are mixed', async () => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'writ-edit-'));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
+  fs.writeFileSync(path.join(folder, 'a.txt'), 'one\r\ntwo (2)\r\nthree\nfour\r\n');
+  const input = { path: 'a.txt', oldText: 'two (2)\nthree', newText: '$&' };
+  await invokeOwn('edit_file', input, { folder, hasUnsavedChanges: () => false, signal: new AbortController().signal });
+  expect(fs.readFileSync(path.join(folder, 'a.txt'), 'utf8')).toBe('one\r\n$&\nfour\r\n');
 });

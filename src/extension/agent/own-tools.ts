@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { escapeRegExp } from '../../model/text';
 import { OWN_INPUTS, type OwnInput, type OwnTool } from '../../protocol/agent';
 import type { ToolReply } from '../../protocol/planning';
 
@@ -21,18 +22,22 @@ const ok = (output: string): Reply => ({ outcome: 'ok', output });
 /** Each does exactly what the gate took it to mean: see `executor/tools.ts`. */
 const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, place: Place) => Promise<Reply> } = {
   async read_file({ path: file, startLine = 1, endLine }, { folder }) {
-    const { text } = await open(path.resolve(folder, file));
-    const lines = text.split('\n').slice(startLine - 1, endLine);
+    const text = await open(path.resolve(folder, file));
+    const lines = withLf(text.replace(/^\ufeff/, ''))
+      .split('\n')
+      .slice(startLine - 1, endLine);
     return ok(lines.join('\n'));
   },
   list_files: ({ glob }, place) => grep(['-l', '-e', ''], glob, place),
   search_files: ({ pattern, glob }, place) => grep(['-nIE', '-e', pattern], glob, place),
   async edit_file(input, place) {
     const file = writable(input.path, place);
-    const { text, saved } = await open(file);
-    const parts = text.split(withLf(input.oldText));
+    const text = await open(file);
+    // The model sees no carriage returns. The lines that it leaves alone keep theirs.
+    const parts = text.split(new RegExp(escapeRegExp(withLf(input.oldText)).replaceAll('\n', '\\r?\\n')));
     if (parts.length !== 2) throw new Error(`oldText stands ${parts.length - 1} times in the file, and must once.`);
-    await fs.writeFile(file, saved(parts.join(withLf(input.newText))));
+    const ending = text.includes('\r\n') && !/(?<!\r)\n/.test(text) ? '\r\n' : '\n';
+    await fs.writeFile(file, parts.join(withLf(input.newText).replaceAll('\n', ending)));
     return ok('');
   },
   async create_file(input, place) {
@@ -55,18 +60,12 @@ export function invokeOwn(tool: OwnTool, input: unknown, place: Place): Promise<
 
 const withLf = (text: string) => text.replaceAll('\r\n', '\n');
 
-/** A file's text without its BOM and carriage returns, and how to put those back. */
-async function open(file: string) {
+/** A file's text, with its BOM if it has one. */
+async function open(file: string): Promise<string> {
   const stats = await fs.stat(file);
   if (!stats.isFile() || stats.size > LARGEST_FILE_MIB * 2 ** 20)
     throw new Error(`It is not a file of at most ${LARGEST_FILE_MIB} MiB.`);
-  const raw = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await fs.readFile(file));
-  const bom = raw.startsWith('\ufeff') ? '\ufeff' : '';
-  const isCrlf = raw.includes('\r\n') && !/(?<!\r)\n/.test(raw);
-  return {
-    text: withLf(raw.slice(bom.length)),
-    saved: (text: string) => bom + (isCrlf ? text.replaceAll('\n', '\r\n') : text),
-  };
+  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await fs.readFile(file));
 }
 
 function writable(given: string, { folder, hasUnsavedChanges }: Place): string {

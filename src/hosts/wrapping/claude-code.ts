@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { escapeRegExp } from '../../model/text';
 import { claudeCodeAgent } from '../claude-code/agent';
 import { jsonIn } from '../tools';
 import { argumentsOf, type Reception, type Rewritten, type SimpleCommand, textOfFile, valuesOf } from './reception';
@@ -70,9 +71,6 @@ function patternsIn(fromFiles: readonly string[], fromArguments: readonly string
 /** `*` stands for any text. `npm test:*` and `npm test *` also match `npm test` alone. */
 function matches(pattern: string, command: string): boolean {
   const stem = pattern.replace(/[: ]\*$/, '');
-  const source = stem
-    .split('*')
-    .map((part) => part.replace(/[^\w\s]/g, '\\$&'))
-    .join('.*');
+  const source = stem.split('*').map(escapeRegExp).join('.*');
   return new RegExp(`^${source}${stem === pattern ? '' : '( .*)?'}$`, 's').test(command);
 }

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { digest } from '../../model/digest';
 import type { History } from '../../model/history';
 import type { Origin } from '../../model/origin';
+import { escapeRegExp } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import { readText } from '../scope';
-import { escapeRegExp } from '../values/tokens';
 import { patternedSecrets } from './patterns';
 import { isDistinctive, SETTINGS_FILE, secretSettings, TEMPLATE, urlPasswords } from './settings';
 

@@ -1,4 +1,5 @@
 import type { Field, FieldType } from '../../model/field';
+import { escapeRegExp } from '../../model/text';
 
 export type Value = Pick<Field, 'type' | 'value'>;
 
@@ -50,8 +51,4 @@ export function respellings({ type, value }: Value): Value[] {
 function joins(text: string, at: number, direction: 1 | -1, joiners: string): boolean {
   const next = text.charAt(at);
   return WORD.test(next) || (next !== '' && joiners.includes(next) && WORD.test(text.charAt(at + direction)));
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
