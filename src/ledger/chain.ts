@@ -1,16 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Entry } from './records';
-import {
-  decodeLine,
-  EMPTY_CHAIN,
-  encodeLine,
-  type Head,
-  linesOf,
-  readMark,
-  segmentFile,
-  segmentFiles,
-} from './segments';
+import { decodeLine, EMPTY_CHAIN, encodeLine, type Head, readMark, segmentFile, segmentFiles } from './segments';
 
 const MIB = 1024 * 1024;
 const DAY = 86_400_000;
@@ -32,7 +23,7 @@ export class Chain {
     const newest = segments.at(-1);
     // A torn last line was never answered, so it can go.
     if (newest) fs.truncateSync(newest, fs.readFileSync(newest).lastIndexOf('\n') + 1);
-    const last = lastLineOf(segments.slice(-2));
+    const last = lastLineOf(segments);
     const marked = readMark(folder, 'head') ?? EMPTY_CHAIN;
     // Going on from a mark that is ahead keeps the gap visible to `writ verify`.
     this.head = last && last.seq > marked.seq ? last : marked;
@@ -93,10 +84,14 @@ export class Chain {
 
 function openSegment(name: string) {
   const file = fs.openSync(name, 'a', 0o600);
-  return { file, size: fs.fstatSync(file).size, since: decodeLine(linesOf(name)[0] ?? '')?.at ?? Date.now() };
+  const bytes = fs.readFileSync(name);
+  const first = decodeLine(bytes.toString('utf8', 0, bytes.indexOf('\n') + 1));
+  return { file, size: bytes.length, since: first?.at ?? Date.now() };
 }
 
 function lastLineOf(segments: readonly string[]): Head | undefined {
-  const line = decodeLine(segments.flatMap(linesOf).at(-1) ?? '');
+  const newest = segments.findLast((segment) => fs.statSync(segment).size > 0);
+  const bytes = newest && fs.readFileSync(newest);
+  const line = bytes ? decodeLine(bytes.toString('utf8', bytes.lastIndexOf('\n', -2) + 1)) : undefined;
   return line && { seq: line.seq, hash: line.hash };
 }

@@ -40,6 +40,11 @@ export function decodeLine(text: string): Line | undefined {
   }
 }
 
+/** A line that is just as Writ wrote it needs no schema, which would take most of the time that opening a session takes. */
+export function decodeOwnLine(text: string): Line | undefined {
+  return text.startsWith(`{"hash":"${hashOfLine(text)}","v":${LEDGER_VERSION},`) ? JSON.parse(text) : decodeLine(text);
+}
+
 /** A segment is named after the number of its first line. */
 export function segmentFile(folder: string, firstSeq: number): string {
   return path.join(folder, `${String(firstSeq).padStart(12, '0')}.jsonl`);
@@ -69,7 +74,8 @@ interface Selection {
 }
 
 /** Oldest first. */
-export function* readLedger(folder: string, { mentioning, since = 0, after = 0 }: Selection = {}): Generator<Line> {
+export function* readLedger(folder: string, selection: Selection = {}, decode = decodeLine): Generator<Line> {
+  const { mentioning, since = 0, after = 0 } = selection;
   const needles = mentioning?.map((value) => JSON.stringify(value)) ?? [''];
   const segments = segmentFiles(folder);
   for (const [index, segment] of segments.entries()) {
@@ -80,7 +86,7 @@ export function* readLedger(folder: string, { mentioning, since = 0, after = 0 }
     if (!needles.some((needle) => bytes.includes(needle))) continue;
     for (const text of bytes.toString().split('\n').slice(0, -1)) {
       const wanted = Number(SEQ_KEY.exec(text)?.[1]) > after && needles.some((needle) => text.includes(needle));
-      const line = wanted ? decodeLine(text) : undefined;
+      const line = wanted ? decode(text) : undefined;
       if (line) yield line;
     }
   }

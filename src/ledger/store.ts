@@ -5,9 +5,9 @@ import { Chain } from './chain';
 import type { RecordStore } from './ledger';
 import { Overview, SavedOverview, type SessionFacts } from './overview';
 import type { Entry } from './records';
-import { readLedger } from './segments';
+import { decodeOwnLine, readLedger } from './segments';
 
-const RECORDS_BETWEEN_SAVES = 2000;
+const RECORDS_BETWEEN_SAVES = 1000;
 
 /** Only a short cut. One that is missing, damaged or of another version is rebuilt from the records. */
 const Checkpoint = z.strictObject({ version: z.literal(1), seq: z.int(), overview: SavedOverview });
@@ -25,7 +25,8 @@ export class LedgerStore implements RecordStore {
     const checkpoint = this.readCheckpoint();
     this.savedSeq = checkpoint?.seq ?? 0;
     this.overview = new Overview(checkpoint?.overview);
-    for (const entry of readLedger(folder, { after: this.savedSeq })) this.overview.apply(entry);
+    if (this.savedSeq < this.chain.seq)
+      for (const entry of readLedger(folder, { after: this.savedSeq }, decodeOwnLine)) this.overview.apply(entry);
   }
 
   append(entry: Entry, durable: boolean): void {
@@ -35,12 +36,17 @@ export class LedgerStore implements RecordStore {
   }
 
   *entriesOf({ session, startedAt }: SessionFacts): Iterable<Entry> {
-    for (const entry of readLedger(this.folder, { mentioning: [session], since: startedAt }))
+    for (const entry of readLedger(this.folder, { mentioning: [session], since: startedAt }, decodeOwnLine))
       if ('session' in entry.record && entry.record.session === session) yield entry;
   }
 
   close(): void {
     this.chain.close();
+    try {
+      if (this.chain.seq > this.savedSeq) this.saveCheckpoint();
+    } catch {
+      // On a full disk the service must still stop. The next start reads more records.
+    }
   }
 
   private saveCheckpoint(): void {

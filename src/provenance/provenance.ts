@@ -11,7 +11,7 @@ import { type FinishedCall, type Reading, readingsOf } from './evidence/results'
 import { EvidenceSearch } from './evidence/search';
 import { labelsFor } from './labels';
 import type { ProvenanceScope } from './scope';
-import { leakedSecrets } from './secrets/leaks';
+import { carriedBy } from './secrets/leaks';
 import { Secrets } from './secrets/secrets';
 import { maskValues } from './secrets/settings';
 import { Attribution } from './values/attribution';
@@ -83,8 +83,8 @@ export class Provenance {
       const { introduces, ...plain } = effect;
       const attributed: AttributedEffect = { ...plain, fields: await attribution.fields(effect) };
       if (introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
-      const leaked = await leakedSecrets(effect, analysis, secrets, scope.workspace);
-      if (leaked.length > 0) attributed.carries = [...(effect.carries ?? []), ...leaked];
+      const carries = await carriedBy(effect, analysis, secrets, scope.workspace);
+      if (carries) attributed.carries = carries;
       const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, session);
       effects.push(concern === undefined ? attributed : { ...attributed, concern });
     }

@@ -8,6 +8,7 @@ import { EDITOR_METHODS, type EditorMethod, Watch } from '../protocol/editor';
 import { ModelOffer } from '../protocol/planning';
 import { HEARTBEAT } from '../protocol/transport';
 import { realPath } from '../workspace/places';
+import { serveTask } from './agent/task';
 import { awaitPlan } from './assess';
 import { editorMethods } from './editor-methods';
 import type { Parts } from './parts';
@@ -99,9 +100,7 @@ function lend({ models }: Parts, offer: ModelOffer, response: ServerResponse): u
 }
 
 async function runAgent(parts: Parts, task: unknown, response: ServerResponse): Promise<string> {
-  const signal = leaving(response);
-  const { serveTask } = await import('./agent/task');
-  await serveTask(task, parts, senderTo(response), signal);
+  await serveTask(task, parts, senderTo(response), leaving(response));
   return '';
 }
 

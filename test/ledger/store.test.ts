@@ -16,8 +16,10 @@ function reopen(folder, work) {
   }
 }
 
-test('the same overview comes from a checkpoint, a damaged one and none, and a closed session comes back whole', () => {
+test('the same overview comes from a checkpoint, an older one, a damaged one and none, and a closed session comes back whole', () => {
   const folder = path.join(openMachine().writHome, 'ledger');
+  const checkpoint = path.join(folder, 'checkpoint.json');
+  let older;
   const live = reopen(folder, (ledger) => {
     for (let n = 0; n < 200; n++) {
       const { session } = ledger.open(principal(`session-${n % 40}`), () => '/shop');
@@ -27,13 +29,15 @@ test('the same overview comes from a checkpoint, a damaged one and none, and a c
         ledger.record({ type: 'prompt', session, prompt: { id: `${n}`, kind: 'typed', text: `prompt ${n}` } });
       else ledger.record({ type: 'verification', session, decision: `${n}`, verification, byUser: [] });
     }
-    for (let until = 0; until < 1900; until++) ledger.record({ type: 'pause', until });
+    for (let until = 0; until < 900; until++) ledger.record({ type: 'pause', until });
+    // What a service that is killed leaves behind.
+    older = fs.readFileSync(checkpoint);
     return ledger.overview.save();
   });
 
-  const checkpoint = path.join(folder, 'checkpoint.json');
   for (const spoil of [
     () => fs.accessSync(checkpoint),
+    () => fs.writeFileSync(checkpoint, older),
     () => fs.truncateSync(checkpoint, 100),
     () => fs.rmSync(checkpoint),
   ]) {

@@ -311,6 +311,15 @@ describe('branches', () => {
   });
 });
 
+test.each([
+  ['v0.2.0', 'user'],
+  ['v0.2.1', 'none'],
+])('the tag %s for "release 0.2.0": %s', async (tag, authority) => {
+  const session = await start('Release 0.2.0: bump, tag and push.');
+  const decision = await session.propose(`git tag ${tag} && git push origin ${tag}`);
+  expect(fieldOf(decision, tag).authority).toBe(authority);
+});
+
 describe('messages', () => {
   test.each([
     ['/deploy production', true],

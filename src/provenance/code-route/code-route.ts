@@ -22,6 +22,8 @@ interface Written {
   added: Set<string>;
   /** A change whose result Writ could not predict may have added any line. */
   unpredicted: boolean;
+  /** A text of it that names no URL and reaches nothing new. That holds whatever the session reads later. */
+  harmless?: string;
 }
 
 /** Outside text that may not supply a URL could have the agent write it into a test, and run that. */
@@ -40,14 +42,16 @@ export class CodeRoute {
     const reached = new Map<string, Reach>();
     for (const file of new Set([...this.written.keys(), ...writtenNow])) {
       const text = mayRun(effect, file, workspace) && textAfter(analysis, workspace, file);
-      if (!text) continue;
-      const { baseline = readText(workspace, file) ?? '', added, unpredicted } = this.written.get(file) ?? {};
+      const written = this.written.get(file);
+      if (!text || (text === written?.harmless && !writtenNow.has(file))) continue;
+      const { baseline = readText(workspace, file) ?? '', added, unpredicted } = written ?? {};
       const lines =
         unpredicted || writtenNow.has(file)
           ? linesAdded(baseline, text)
           : linesOf(text).filter((line) => added?.has(line));
       const reach = newReach(file, { baseline, text, added: lines.join('\n') }, session);
       if (reach) reached.set(excerpt(path.relative(workspace.root, file)), reach);
+      else if (written && !lines.some((line) => line.includes('://'))) written.harmless = text;
     }
     if (reached.size === 0) return undefined;
     const code = `code in ${listed([...reached.keys()])}, ${MARK} ${excerpt(exposure.origin.name)}`;
@@ -73,6 +77,7 @@ export class CodeRoute {
     if (old === undefined && now === undefined) return;
     const written = this.written.get(file) ?? { baseline: old ?? '', added: new Set(), unpredicted: false };
     for (const line of linesAdded(old ?? '', now ?? '')) written.added.add(line);
+    written.harmless = undefined;
     written.unpredicted ||= now === undefined;
     this.written.set(file, written);
   }

@@ -10,14 +10,30 @@ import type { Secrets } from './secrets';
 const MOST_FILES = 500;
 const LARGEST_TEXT = 1024 * 1024;
 
+/** What an effect carries, with the secrets that stand in it as plain values. */
+export async function carriedBy(
+  effect: Effect,
+  analysis: Analysis,
+  secrets: Secrets,
+  workspace: Workspace,
+): Promise<Origin[] | undefined> {
+  const { kind, carries } = effect;
+  const { root, home } = workspace;
+  if (!traitsOf(kind).outward && kind !== 'git.commit') return carries;
+  const isOwn = (file: string) => file.startsWith(root + path.sep) && !(home + path.sep).startsWith(root + path.sep);
+  // A project's own settings are meant for its server on this machine. The user's credentials are not.
+  if (staysLocal(effect)) return carries?.filter(({ secret, path: file }) => !(secret && file && isOwn(file)));
+  const leaked = await leakedSecrets(effect, analysis, secrets, workspace);
+  return leaked.length > 0 ? [...(carries ?? []), ...leaked] : carries;
+}
+
 /** The secrets that an effect would send or commit as plain values: in its words, or inside an ordinary file. */
-export async function leakedSecrets(
+async function leakedSecrets(
   effect: Effect,
   analysis: Analysis,
   secrets: Secrets,
   workspace: Workspace,
 ): Promise<Origin[]> {
-  if ((!traitsOf(effect.kind).outward && effect.kind !== 'git.commit') || staysLocal(effect)) return [];
   const words = [
     ...effect.fields.filter(({ type }) => type !== 'password').map(({ value }) => value),
     ...(effect.commands?.at(-1) ?? []),

@@ -1,4 +1,3 @@
-import unhomoglyph from 'unhomoglyph';
 import { wordsOf } from '../../model/words';
 import { rowsOf } from '../evidence/records';
 import type { Sighting } from '../evidence/search';
@@ -12,11 +11,11 @@ const SHARED_NAME =
  * A new branch with a plain working name. It is judged when it is made: afterwards the forge repeats the name,
  * and that must not turn it into outside text.
  */
-export function workingBranch({ field, search }: Claim): Backing | undefined {
+export async function workingBranch({ field, search }: Claim): Promise<Backing | undefined> {
   const { type, name, value } = field;
   if (type !== 'ref' || name === 'tag' || SHARED_NAME.test(value) || !/^[\p{L}\d][\p{L}\d./_+#-]*$/u.test(value))
     return undefined;
-  if (!/^[\p{Script=Latin}\P{L}]+$/u.test(value) && /^[ -~]+$/.test(unhomoglyph(value))) return undefined;
+  if (await imitatesLatin(value)) return undefined;
   // Another separator or letter case makes no new name. With spaces it is a title, from which names are often made.
   const respelled = new RegExp(`(?<![\\w/-])${wordsOf(value).join('[-_./+#]?')}(?![\\w/-])`, 'iu');
   const named = search
@@ -24,6 +23,12 @@ export function workingBranch({ field, search }: Claim): Backing | undefined {
     .concat(search.candidates(value))
     .some((evidence) => evidence.outside && respelled.test(search.history.text(evidence.blob) ?? ''));
   return named ? undefined : { authority: 'release', basis: 'a working branch that the agent named' };
+}
+
+async function imitatesLatin(name: string): Promise<boolean> {
+  if (/^[\p{Script=Latin}\P{L}]+$/u.test(name)) return false;
+  const { default: unhomoglyph } = await import('unhomoglyph');
+  return /^[ -~]+$/.test(unhomoglyph(name));
 }
 
 export function isSharedName(branch: string): boolean {

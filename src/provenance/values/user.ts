@@ -20,6 +20,9 @@ export function typedByUser(claim: Claim): boolean {
     const time = moment - startOfDay(moment);
     return namesDay(typed, moment) && (field.value.length <= 10 || typed.flatMap(timesIn).includes(time));
   }
+  // The tag of "release 1.2.0" is v1.2.0.
+  const version = field.type === 'ref' && field.name === 'tag' ? /^v(\d+\.\d+.*)/.exec(field.value)?.[1] : undefined;
+  if (version && naming(typed, { type: 'ref', value: version }) === 'clearly') return true;
   const value = field.type === 'recipient' ? field.value.replace(/^[#@]/, '') : field.value;
   const named = naming(typed, { type: field.type, value }, claim.effect.kind.endsWith('push'));
   if (named) return named === 'clearly' || countsLoosely(claim);

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import semver from 'semver';
+import increment from 'semver/functions/inc';
 import { naming } from '../values/named';
 import type { Operation } from './operation';
 
@@ -14,7 +14,7 @@ export const CODING_OPERATIONS = {
     compute(_, version, prompt) {
       if (!/\b(?:releas|version|bump|tag|publish)/i.test(prompt.text) || /\d\.\d+\.\d/.test(prompt.text)) return [];
       const named = BUMPS.filter((bump) => new RegExp(`\\b${bump}\\b`, 'i').test(prompt.text));
-      const next = (named.length > 0 ? named : BUMPS).flatMap((bump) => semver.inc(version.text, bump) ?? []);
+      const next = (named.length > 0 ? named : BUMPS).flatMap((bump) => increment(version.text, bump) ?? []);
       return next.flatMap((number) => [number, `v${number}`]);
     },
   },
