@@ -1,4 +1,4 @@
-import { isBuiltIn, namesOf } from '../intent/plans/catalog';
+import { isBuiltIn, planNamesOf } from '../intent/plans/catalog';
 import type { Analysis, Effect } from '../model/effect';
 import type { EffectKind } from '../model/effect-kind';
 import type { Plan, PlanStep } from '../model/plan';
@@ -35,7 +35,7 @@ export function excessOf(forecast: Forecast, { tool, acts }: Pick<PlanStep, 'too
   const acting = forecast.effects.filter(({ kind }) => !isReadKind(kind));
   if (!acts) return onlyReads(forecast) ? undefined : (acting[0]?.summary ?? 'change files');
   if (!isBuiltIn(tool)) return undefined;
-  const planned = acting.filter((effect) => namesOf(effect, '').includes(tool));
+  const planned = acting.filter((effect) => planNamesOf(effect, '').includes(tool));
   const commandOf = ({ commands }: Effect) => commands?.[0]?.join(' ');
   const isCovered = (effect: Effect) =>
     planned.includes(effect) ||

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { jsonIn } from '../intent/plans/json';
+import { objectIn } from '../intent/plans/json';
 import { excerpt } from '../model/text';
 import type { Call } from '../protocol/agent';
 
@@ -8,7 +8,7 @@ const LONGEST_ANSWER = 20_000;
 
 /** Models that are trained on function calls write `name` and `arguments`, and may put those in a string. */
 const Input = z.preprocess(
-  (given) => (typeof given === 'string' ? jsonIn(given) : given),
+  (given) => (typeof given === 'string' ? objectIn(given) : given),
   z.record(z.string(), z.unknown()),
 );
 const GivenCall = z
@@ -19,11 +19,11 @@ const GivenCall = z
     arguments: Input.nullish(),
   })
   .transform((call): Call => ({ tool: call.tool ?? call.name ?? '', input: call.input ?? call.arguments ?? {} }));
-const Calls = z.preprocess((given) => [given ?? []].flat(), z.array(GivenCall));
+const GivenCalls = z.preprocess((given) => [given ?? []].flat(), z.array(GivenCall));
 
 const Reply = z.object({
-  calls: Calls.default([]),
-  reads: Calls.default([]),
+  calls: GivenCalls.default([]),
+  reads: GivenCalls.default([]),
   skip: z.union([z.string(), z.boolean()]).nullish(),
   answer: z.string().nullish(),
 });
@@ -37,7 +37,7 @@ export interface Resolution {
 
 /** What a model proposes for a step, or what is wrong with its reply. */
 export function readResolution(text: string): Resolution | string {
-  const json = text.length > LONGEST_REPLY ? undefined : jsonIn(text);
+  const json = text.length > LONGEST_REPLY ? undefined : objectIn(text);
   if (json === undefined) return 'The answer is not one JSON object.';
   const { data, error } = Reply.safeParse(json);
   if (!data) return `The answer has no usable "${excerpt(error.issues[0]?.path.join('.') ?? '', 60)}".`;
@@ -51,7 +51,7 @@ export function readResolution(text: string): Resolution | string {
 
 /** The report, or the reads that it still needs. A model that answers in prose has answered. */
 export function readAnswer(text: string): string | Call[] {
-  const { answer, reads = [], calls = [] } = Reply.safeParse(jsonIn(text)).data ?? {};
+  const { answer, reads = [], calls = [] } = Reply.safeParse(objectIn(text)).data ?? {};
   if (!answer && reads.length + calls.length > 0) return [...reads, ...calls];
   return (answer ?? text.split('</think>').at(-1) ?? '').trim().slice(0, LONGEST_ANSWER);
 }

@@ -4,7 +4,7 @@ import type { Call, CallProgress } from '../protocol/agent';
 import { quarantine, quarantinedView, type Views } from '../provenance/evidence/quarantine';
 
 /** Evidence with its text as the ledger holds it, so with secrets redacted. */
-export interface Reading {
+export interface KeptEvidence {
   evidence: Evidence;
   text: string;
 }
@@ -13,7 +13,7 @@ export interface Reading {
 export interface Result {
   call: Call;
   state: Extract<CallProgress['state'], 'done' | 'failed' | 'stopped'>;
-  readings: Reading[];
+  readings: KeptEvidence[];
   /** What Writ or the user says about it. */
   remarks: string[];
 }
@@ -23,7 +23,7 @@ export type View = 'quarantined' | 'raw';
 const LONGEST_SHOWN_INPUT = 300;
 
 /** A search or a test can show outside text too. Only a file that is read as such stays whole, so that it can be edited. */
-function viewsOf({ evidence, text }: Reading, tool: string): Views {
+function viewsOf({ evidence, text }: KeptEvidence, tool: string): Views {
   const isSettled = evidence.quarantined.length > 0 || (tool === 'read_file' && evidence.origin.kind === 'file');
   if (isSettled) return { text, quarantined: evidence.quarantined };
   // Each line of a search stands for itself, as in a log.

@@ -6,13 +6,13 @@ import { Calls, type Mediator } from './calls';
 import { ask, lastQuestion, MOST_TRIES, type Outcome, type Work } from './dialogue';
 import { agendaOf } from './effect-set';
 import { readAnswer } from './replies';
-import { type Reading, Results } from './results';
+import { type KeptEvidence, Results } from './results';
 import { Step } from './steps';
 import { Toolbox } from './tools';
 
 export interface RunSetting extends Pick<Work, 'request' | 'catalog' | 'model' | 'signal'> {
   /** What the user pasted or attached. */
-  pasted: Reading[];
+  pasted: KeptEvidence[];
   plan: Plan;
   /** How many characters of results fit into one question. */
   room: number;

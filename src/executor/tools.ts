@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { isBuiltIn } from '../intent/plans/catalog';
 import type { Operation } from '../model/action';
+import { editorToolCall } from '../model/action';
 import { type PlanTool, toolName } from '../model/plan';
 import { excerpt } from '../model/text';
 import type { ToolDescription } from '../model/trust';
@@ -99,8 +100,7 @@ function schemaOf({ parameters }: ToolDescription): z.ZodType {
 /** What a checked call means to the gate. */
 export function operationOf({ tool, input }: Call, folder: string): Operation {
   if (isOwnTool(tool)) return (OWN[tool].meaning as Meaning<OwnTool>)(input, (file) => path.resolve(folder, file));
-  const [, server, name = tool] = /^mcp_([^_]+)_(.+)$/s.exec(tool) ?? [];
-  return { type: 'tool', server, name, input };
+  return editorToolCall(tool, input);
 }
 
 /** One line for people. */

@@ -9,21 +9,21 @@ import { unmasked } from './wording/safe-text';
 export const SCHEME = 'writ';
 
 /** What a read-only document of Writ shows. It is the query of its URI, whose path gives the title and the language. */
-const Address = z.discriminatedUnion('type', [
+const DocumentAddress = z.discriminatedUnion('type', [
   z.object({ type: z.literal('before'), decision: z.string(), blob: z.string().nullable().optional() }),
   z.object({ type: z.literal('after'), decision: z.string(), blob: z.string().nullable().optional() }),
   z.object({ type: z.literal('receipt'), decision: z.string() }),
   z.object({ type: z.literal('evidence'), blob: z.string() }),
   z.object({ type: z.literal('text'), key: z.string() }),
 ]);
-type Address = z.infer<typeof Address>;
+type DocumentAddress = z.infer<typeof DocumentAddress>;
 
-export function uriOf(path: string, address: Address): vscode.Uri {
+export function uriOf(path: string, address: DocumentAddress): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(address) });
 }
 
-export function addressOf(uri: vscode.Uri): Address | undefined {
-  return uri.scheme === SCHEME ? Address.parse(JSON.parse(uri.query)) : undefined;
+export function documentAt(uri: vscode.Uri): DocumentAddress | undefined {
+  return uri.scheme === SCHEME ? DocumentAddress.parse(JSON.parse(uri.query)) : undefined;
 }
 
 /** A title as the last part of a path; the manifest picks the language by its ending. The division slash keeps "origin/main" in one piece. */
@@ -42,7 +42,7 @@ export function receiptUri(decision: Decision): vscode.Uri {
 }
 
 export function decisionOfUri(uri: vscode.Uri | undefined): string | undefined {
-  const address = uri && addressOf(uri);
+  const address = uri && documentAt(uri);
   return address && 'decision' in address ? address.decision : undefined;
 }
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { digest } from '../model/digest';
-import { addressOf, SCHEME, uriOf } from './addresses';
+import { documentAt, SCHEME, uriOf } from './addresses';
 import { setContext } from './commands';
 import type { Connection } from './connection';
 import type { Records } from './records';
@@ -25,7 +25,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
     // VS Code keeps a document for minutes after its tab has closed, and the action is run or undone meanwhile.
     const redrawReceipts = () => {
       for (const { uri } of vscode.workspace.textDocuments)
-        if (addressOf(uri)?.type === 'receipt') this.changed.fire(uri);
+        if (documentAt(uri)?.type === 'receipt') this.changed.fire(uri);
     };
     connection.on(['activity'], connection.batched(REDRAW_DELAY_MS, redrawReceipts));
   }
@@ -49,7 +49,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string | undefined> {
-    const address = addressOf(uri);
+    const address = documentAt(uri);
     switch (address?.type) {
       case 'text':
         return this.texts.get(address.key);

@@ -3,7 +3,7 @@ import { taskCommands } from './agent/commands';
 import { agentCommands } from './agents';
 import { createApi, type WritApi } from './api';
 import { choiceCommands } from './approvals/choices';
-import { Requests } from './approvals/requests';
+import { Reviews } from './approvals/reviews';
 import { registerCommands } from './commands';
 import { Comments } from './comments';
 import { Connection } from './connection';
@@ -34,14 +34,14 @@ export function activate(context: vscode.ExtensionContext): WritApi {
   const status = new Status(connection);
   const documents = new Documents(connection, records);
   const comments = new Comments(extensionUri);
-  const requests = new Requests(connection, comments);
+  const reviews = new Reviews(connection, comments);
 
   subscriptions.push(
     log,
     connection,
     status,
     comments,
-    requests,
+    reviews,
     documents.register(),
     createWaitingView(connection, records),
     createAgentsView(status),
@@ -50,7 +50,7 @@ export function activate(context: vscode.ExtensionContext): WritApi {
     vscode.workspace.onDidChangeWorkspaceFolders(() => connection.open()),
     ...registerCommands({
       ...agentCommands(connection, status, context.globalState),
-      ...choiceCommands(connection, requests),
+      ...choiceCommands(connection, reviews),
       ...actionCommands(connection, records),
       ...sourceCommands(connection, subscriptions),
       ...graphCommands(connection, records, extensionUri),

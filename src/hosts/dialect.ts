@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import * as z from 'zod';
 import type { Action, Principal } from '../model/action';
 import type { CallResult, HostEvent, Reply } from '../model/event';
 import { excerpt } from '../model/text';
+import { textOfFile } from './files';
 import type { Delivery } from './host';
 import { faultOf, lookUp, type ToolContext } from './tools';
 
@@ -94,7 +94,7 @@ function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
   }
 
   if (!tool) return 'has no "tool_name"';
-  const meaning = dialect.interpret(tool, payload, { cwd, readText });
+  const meaning = dialect.interpret(tool, payload, { cwd, readText: textOfFile });
   const action: Action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
   const { operation } = action;
   if (operation.type === 'shell' && operation.dialect === 'bash' && dialect.rewrites?.includes(tool)) {
@@ -104,13 +104,4 @@ function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
   if (type === 'result') return { ...context, type, action, result: dialect.result(action, payload) };
   if (type === 'permission') return { ...context, type, action };
   return { ...context, type, action, untypedTurn: dialect.untypedTurn?.(payload) };
-}
-
-function readText(file: string): string | undefined {
-  try {
-    // Reading a named pipe would stall the service.
-    return fs.statSync(file).isFile() ? new TextDecoder().decode(fs.readFileSync(file)) : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -5,11 +5,11 @@ import { excerpt, listed } from '../model/text';
 /** What a tool's meaning can depend on besides its input, such as the task or the skill that it names. */
 export interface ToolContext {
   cwd: string;
-  /** Nothing where the file cannot be read. */
-  readText(file: string): string | undefined;
+  /** Empty where the file cannot be read. */
+  readText(file: string): string;
 }
 
-export const NO_DISK: ToolContext = { cwd: '/', readText: () => undefined };
+export const NO_DISK: ToolContext = { cwd: '/', readText: () => '' };
 
 export type Tool = (input: unknown, context: ToolContext) => Operation;
 export type Tools = Readonly<Record<string, Tool>>;

@@ -59,3 +59,9 @@ export interface Action {
   /** How the host of a rewritable action runs: its permission mode, its transcript and its process. */
   running?: { mode?: string; transcript?: string; pid?: number };
 }
+
+/** A call of one of the editor's tools. VS Code names an MCP server's `mcp_SERVER_TOOL`. */
+export function editorToolCall(tool: string, input: unknown): Operation {
+  const [, server, name] = /^mcp_([^_]+)_(.+)$/s.exec(tool) ?? [];
+  return server && name ? { type: 'tool', server, name, input } : { type: 'tool', name: tool, input };
+}

@@ -9,12 +9,11 @@ export function listed(names: readonly string[], most = 3): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
 }
 
+export const spelledOut = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+
 /** Spells out the characters that hide, reorder or restyle text. Line breaks and tabs stay. */
 export function visible(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu, spelledOut);
 }
 
 /** Somebody else's text, made fit for one line of a message. */

@@ -1,5 +1,5 @@
 import { align, markLate, type Run, withDoubts } from '../intent/plans/align';
-import { namesOf } from '../intent/plans/catalog';
+import { planNamesOf } from '../intent/plans/catalog';
 import { makePlan } from '../intent/plans/planner';
 import { onlyContinues } from '../intent/replies';
 import type { Action, Principal } from '../model/action';
@@ -96,7 +96,7 @@ export class Plans {
       isStrict: history.prompts.at(-1) === request && history.evidence.some(({ outside }) => outside),
       uses: (capability) => history.uses(capability),
       namesOf: (effect) => {
-        const names = namesOf(effect, tool);
+        const names = planNamesOf(effect, tool);
         return names.length > 0 && this.ownRun?.kinds.get(tool) === effect.kind ? [tool, ...names] : names;
       },
       hasRun: (name) => history.evidenceSince(request.id).some((evidence) => this.isResultOf([name], evidence)),
@@ -133,7 +133,7 @@ export class Plans {
   private isResultOf(tools: readonly string[], { origin, call }: Evidence): boolean {
     const decision = call === null ? undefined : this.session.history.admitted.findLast((one) => one.call === call);
     const names = [
-      ...(decision?.manifest.effects.flatMap((effect) => namesOf(effect, decision.tool)) ?? []),
+      ...(decision?.manifest.effects.flatMap((effect) => planNamesOf(effect, decision.tool)) ?? []),
       // Reads of files are not kept among the admitted actions, and some hosts give their calls no id.
       origin.path ? 'file.read' : KINDS_OF_READ[origin.kind],
       origin.kind === 'mcp' ? origin.request?.tool : undefined,

@@ -1,10 +1,11 @@
 // Seatbelt itself is not run. Its stand-in keeps the profile and confines nothing.
+
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { argumentsIn } from '../../src/hosts/wrapping/reception';
+import { argumentsIn } from '../../src/hosts/wrapping/arguments';
 import { locations } from '../../src/protocol/locations';
 import { Launcher } from '../../src/sandbox/confine/launcher';
 import { explainBlocked } from '../../src/service/confinement/notes';

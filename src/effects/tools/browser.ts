@@ -2,7 +2,7 @@ import { addressOf, isLoopback } from '../../model/address';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { predictFetch } from '../programs/web';
-import { inputNamed, type Server, type ToolCall } from './call';
+import { inputNamed, type KnownServer, type ToolCall } from './call';
 import { actingFields, linksIn, readingFields } from './fields';
 import { namedFiles } from './local-files';
 
@@ -14,7 +14,7 @@ const INTERACTS = wordSet('click type fill press select drag dialog upload evalu
 const PAGE = 'the page in the browser';
 
 /** Trying out the project in a browser is ordinary work. On any other site a click can do whatever the user can. */
-export const browserServer: Server = async (call) => {
+export const browserServer: KnownServer = async (call) => {
   const { prediction, words, name } = call;
   if (!call.fullName.some((word) => SERVER_NAMES.has(word))) return false;
   const url = inputNamed(call, 'url');

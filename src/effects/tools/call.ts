@@ -26,7 +26,7 @@ export interface ToolCall {
 }
 
 /** Says whether it knew the call and has reported its effects. */
-export type Server = (call: ToolCall) => Promise<boolean> | boolean;
+export type KnownServer = (call: ToolCall) => Promise<boolean> | boolean;
 
 export function inputsOf(input: unknown, path: readonly string[] = []): Input[] {
   if (input === null || input === undefined || input === '') return [];

@@ -2,7 +2,7 @@ import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { piecesOf } from '../sql/script';
 import { stepsOf } from '../sql/statements';
-import { inputsNamed, resultOf, type Server } from './call';
+import { inputsNamed, type KnownServer, resultOf } from './call';
 import { acts } from './verbs';
 
 const DATABASE_WORDS = wordSet('sql postgres postgresql pg mysql mariadb sqlite duckdb supabase neon database db');
@@ -15,7 +15,7 @@ const SQL_NOUNS = wordSet('sql query statement transaction migration table selec
 const RUNS = wordSet('execute exec run call apply write');
 
 /** A tool that takes SQL does what the statements do. If its name says more, it is judged by that as well. */
-export const databaseServer: Server = async (call) => {
+export const databaseServer: KnownServer = async (call) => {
   const { prediction, name, fullName, words } = call;
   const isDatabase = fullName.some((word) => DATABASE_WORDS.has(word));
   const isStatement = (query: string) =>

@@ -2,7 +2,7 @@ import type { EffectKind } from '../../model/effect-kind';
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
-import { inputNamed, inputsNamed, resultOf, type Server, type ToolCall } from './call';
+import { inputNamed, inputsNamed, type KnownServer, resultOf, type ToolCall } from './call';
 import { actingFields, readingFields } from './fields';
 import { namedFiles } from './local-files';
 import { readsByName } from './verbs';
@@ -29,7 +29,7 @@ const BRANCH = /^(?:head|base|branch|ref|(?:from|source|target)_branch)$/;
 const USUAL_BASE = /^(?:main|master|develop|dev|trunk)$/;
 
 /** A forge's or a tracker's server has the effects that its command-line program has. */
-export const forgeServer: Server = async (call) => {
+export const forgeServer: KnownServer = async (call) => {
   const { prediction, name, words, fullName } = call;
   const isForge = fullName.some((word) => FORGES.has(word));
   if (!isForge && !fullName.some((word) => TRACKERS.has(word))) return false;

@@ -4,7 +4,7 @@ import type { FileEdit } from '../../model/action';
 import type { Origin } from '../../model/origin';
 import { wordSet } from '../../model/words';
 import { predictEdits } from '../edit/edits';
-import type { Server, ToolCall } from './call';
+import type { KnownServer, ToolCall } from './call';
 
 const SERVER_NAMES = wordSet('filesystem fs files commander');
 const Path = z.object({ path: z.string() });
@@ -33,7 +33,7 @@ const LISTS = wordSet(
 );
 
 /** A file-system server changes the same disk as any other tool, and gets the same answers. */
-export const fileSystemServer: Server = async (call) => {
+export const fileSystemServer: KnownServer = async (call) => {
   const { prediction, name, input, fullName, words } = call;
   if (!fullName.slice(0, -words.length).some((word) => SERVER_NAMES.has(word))) return false;
   const { root } = prediction.context.workspace;

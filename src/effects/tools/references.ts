@@ -1,6 +1,6 @@
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
-import { resultOf, type Server } from './call';
+import { type KnownServer, resultOf } from './call';
 import { readingFields } from './fields';
 
 /** Servers that only look things up, by a word of their name, with the tools whose own names do not say so. */
@@ -23,7 +23,7 @@ const LOCAL = new Map([
   ['thinking', wordSet('sequentialthinking')],
 ]);
 
-export const referenceServer: Server = (call) => {
+export const referenceServer: KnownServer = (call) => {
   const { prediction, name, fullName } = call;
   if (fullName.some((word) => LOCAL.get(word)?.has(name))) return true;
   const server = fullName.map((word) => REFERENCES.get(word)).find((known) => known?.tools.has(name));

@@ -6,7 +6,7 @@ import type { Prediction } from '../prediction';
 import { shownUrl } from '../programs/network/request';
 import { predictShell } from '../shell/shell';
 import { browserServer } from './browser';
-import { inputNamed, inputsOf, resultOf, type Server, type ToolCall } from './call';
+import { inputNamed, inputsOf, type KnownServer, resultOf, type ToolCall } from './call';
 import { databaseServer } from './databases';
 import { actingFields, readingFields } from './fields';
 import { forgeServer } from './forges';
@@ -14,7 +14,7 @@ import { fileSystemServer, namedFiles, pathsOf } from './local-files';
 import { referenceServer } from './references';
 import { readsByName, verbOf } from './verbs';
 
-const KNOWN_SERVERS: Server[] = [fileSystemServer, databaseServer, forgeServer, browserServer, referenceServer];
+const KNOWN_SERVERS: KnownServer[] = [fileSystemServer, databaseServer, forgeServer, browserServer, referenceServer];
 
 /** Classifies a tool by the policy, then by its server, then by its verb. `calledAs` is the host's name for it, which policies use. */
 export async function predictToolCall(

@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { isOwnTool, type Task } from '../../protocol/agent';
 import type { Invoke } from '../../protocol/agent-client';
-import { tokenFor } from '../planning/models';
+import { lentTools, tokenFor } from '../planning/models';
 import { invokeOwn } from './own-tools';
 
-const Manifest = z.object({
+const PackageJson = z.object({
   isBuiltin: z.literal(false).optional(),
   contributes: z.object({ languageModelTools: z.array(z.object({ name: z.string() })) }),
 });
@@ -25,11 +25,9 @@ const SKIPPED = /^The user chose to skip the tool call[^\n]*$/;
 export function editorTools(): Task['tools'] {
   const contributed = vscode.extensions.all
     .filter(({ id }) => !/^github\.copilot/i.test(id))
-    .flatMap(({ packageJSON }) => Manifest.safeParse(packageJSON).data?.contributes.languageModelTools ?? [])
+    .flatMap(({ packageJSON }) => PackageJson.safeParse(packageJSON).data?.contributes.languageModelTools ?? [])
     .map(({ name }) => name);
-  return vscode.lm.tools
-    .filter(({ name }) => name.startsWith('mcp_') || contributed.includes(name))
-    .map(({ name, description, inputSchema }) => ({ name, description, parameters: inputSchema }));
+  return lentTools(contributed);
 }
 
 /** With a chat's token, VS Code shows a tool's own confirmation in that chat, and otherwise in a dialog. */

@@ -7,10 +7,10 @@ import type { Connection } from '../connection';
 import { headlineOf } from '../wording/phrases';
 import { describeRules } from '../wording/rules';
 import { label } from '../wording/safe-text';
-import { ENDINGS, type Request } from './request';
-import type { Requests } from './requests';
+import { ENDINGS, type Review } from './review';
+import type { Reviews } from './reviews';
 
-/** A click or a key this soon after a request appeared was meant for the one before it. */
+/** A click or a key this soon after a review appeared was meant for the one before it. */
 const TIME_TO_NOTICE_MS = 600;
 
 const Reply = z.object({ text: z.string() });
@@ -29,27 +29,27 @@ function askForNote({ decision }: WaitingAction): Thenable<string | undefined> {
 }
 
 /** The answers to a waiting action, from a link, a button, a row, the palette or a key. */
-export function choiceCommands(connection: Connection, requests: Requests): Commands {
-  function named(id: string): Request {
-    const request = requests.get(id);
-    if (!request) throw new Error('this request is no longer waiting.');
-    return request;
+export function choiceCommands(connection: Connection, reviews: Reviews): Commands {
+  function named(id: string): Review {
+    const review = reviews.get(id);
+    if (!review) throw new Error('this request is no longer waiting.');
+    return review;
   }
 
-  async function review(argument?: unknown) {
+  async function show(argument?: unknown) {
     const id = decisionIdOf(argument);
-    const request = id ? named(id) : (requests.onScreen ?? requests.oldest);
-    if (request) await requests.reveal(request);
+    const review = id ? named(id) : (reviews.onScreen ?? reviews.oldest);
+    if (review) await reviews.reveal(review);
     else notify('information', 'No agent is waiting for you.');
   }
 
-  /** A key answers only what the person can see. With nothing on the screen it shows the next request instead. */
+  /** A key answers only what the person can see. With nothing on the screen it shows the next review instead. */
   const choosing =
     (choose: (action: WaitingAction, argument: unknown) => Promise<void>) => async (argument: unknown) => {
       const id = decisionIdOf(argument);
-      const request = id ? named(id) : requests.onScreen;
-      if (!request) return review();
-      if (Date.now() - request.appearedAt > TIME_TO_NOTICE_MS) await choose(request.action, argument);
+      const review = id ? named(id) : reviews.onScreen;
+      if (!review) return show();
+      if (Date.now() - review.appearedAt > TIME_TO_NOTICE_MS) await choose(review.action, argument);
     };
 
   async function answer({ decision, held }: WaitingAction, choice: Choice, note?: string) {
@@ -67,7 +67,7 @@ export function choiceCommands(connection: Connection, requests: Requests): Comm
   }
 
   return {
-    'writ.review': review,
+    'writ.review': show,
     'writ.approve': choosing((action) => answer(action, 'once')),
     'writ.approveForSession': choosing((action) => answer(withRules(action), 'session')),
     'writ.approveAlways': choosing(async (action) => {

@@ -5,7 +5,7 @@ import { EditorClient } from '../../protocol/editor-client';
 import { notify } from '../commands';
 import type { Connection } from '../connection';
 import { label } from '../wording/safe-text';
-import { chosenModel, sampleCount } from './models';
+import { chosenModel, lentTools, sampleCount } from './models';
 import { addUsage } from './usage';
 
 const MESSAGE_MS = 10_000;
@@ -29,7 +29,7 @@ export async function lend(
 ): Promise<void> {
   const model = await chosenModel(secrets).catch((error: unknown) => warn(messageOf(error)));
   if (!model || signal.aborted) return;
-  const offer = { folders: connection.folders, samples: sampleCount(), tools: mcpTools() };
+  const offer = { folders: connection.folders, samples: sampleCount(), tools: lentTools() };
   try {
     for await (const event of new EditorClient(connection.where).lend(offer, model, signal)) {
       if (event.type !== 'planned') continue;
@@ -38,15 +38,9 @@ export async function lend(
       else warn(problems[0] ?? '');
       await addUsage(globalState, usage);
       // MCP servers start late, and VS Code has no event for a change of tools.
-      if (!isDeepStrictEqual(mcpTools(), offer.tools)) onToolsChanged();
+      if (!isDeepStrictEqual(lentTools(), offer.tools)) onToolsChanged();
     }
   } catch (error) {
     if (!signal.aborted) throw error;
   }
-}
-
-function mcpTools() {
-  return vscode.lm.tools
-    .filter(({ name }) => name.startsWith('mcp_'))
-    .map(({ name, description, inputSchema }) => ({ name, description, parameters: inputSchema }));
 }

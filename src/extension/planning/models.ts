@@ -70,3 +70,10 @@ export async function roomOf({ name }: LanguageModel): Promise<number> {
   const tokens = (await lookUp(name))?.maxInputTokens ?? ASSUMED_WINDOW;
   return Math.max(4000, Math.min(Math.round(tokens), 150_000));
 }
+
+/** The editor's MCP tools and these others, as the service is told of them. */
+export function lentTools(others: readonly string[] = []) {
+  return vscode.lm.tools
+    .filter(({ name }) => name.startsWith('mcp_') || others.includes(name))
+    .map(({ name, description, inputSchema }) => ({ name, description, parameters: inputSchema }));
+}

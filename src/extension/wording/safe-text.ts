@@ -1,19 +1,17 @@
-import { visible } from '../../model/text';
+import { spelledOut, visible } from '../../model/text';
 
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 /** Letters of the scripts that can pass for Latin ones, and styled copies of Latin letters and digits. */
 const LOOK_ALIKE = /[\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Armenian}\p{sc=Cherokee}\uff10-\uff5a\u{1d400}-\u{1d7ff}]/gu;
 
-const spelled = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
-
 /** Spells out invisible characters, and look-alikes inside a Latin word. Prose in other scripts stays readable. */
 export function unmasked(text: string): string {
-  return visible(text.replace(WORD, (word) => (/[a-z]/i.test(word) ? word.replace(LOOK_ALIKE, spelled) : word)));
+  return visible(text.replace(WORD, (word) => (/[a-z]/i.test(word) ? word.replace(LOOK_ALIKE, spelledOut) : word)));
 }
 
 /** For a name that machines resolve, where even a whole word can be a look-alike. */
 export function asciiOnly(text: string): string {
-  return text.replace(/[^ -~]/gu, spelled);
+  return text.replace(/[^ -~]/gu, spelledOut);
 }
 
 /** The text of a file or of evidence, line for line. VS Code itself marks no hidden character in Markdown or plain text. */

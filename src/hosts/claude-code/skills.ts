@@ -17,7 +17,7 @@ export function skillOperation(name: string, args: string, { cwd, readText }: To
     ]),
   );
   const snippets = [...files].flatMap((file) =>
-    [...(readText(file) ?? '').replaceAll('\r\n', '\n').matchAll(SNIPPET)].map(([, block, inline]) =>
+    [...readText(file).replaceAll('\r\n', '\n').matchAll(SNIPPET)].map(([, block, inline]) =>
       (block ?? inline ?? '').replaceAll('${CLAUDE_SKILL_DIR}', () => path.dirname(file)),
     ),
   );

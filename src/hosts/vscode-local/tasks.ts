@@ -29,7 +29,7 @@ const LONGEST_CHAIN = 8;
 
 /** The input of `run_task` only names the task: what it runs is in tasks.json. */
 export function savedTask(folder: string, id: string, { readText }: ToolContext): Operation {
-  const file = TasksFile.safeParse(parse(readText(path.join(folder, '.vscode', 'tasks.json')) ?? '{}')).data;
+  const file = TasksFile.safeParse(parse(readText(path.join(folder, '.vscode', 'tasks.json')) || '{}')).data;
   const find = (name: string): Task | undefined => {
     // A name is a label, or "TYPE: LABEL".
     const label = name.replace(/^.*?: /, '');

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 import type { FileEdit, Operation } from '../../model/action';
+import { editorToolCall } from '../../model/action';
 import {
   acting,
   always,
@@ -162,6 +163,5 @@ export function localOperation(name: string, input: unknown, context: ToolContex
   if (known) return known;
   // An input that looks like a URI reaches the hook as a bare string, while the tool gets all of it.
   if (typeof input !== 'object') return unknown('VS Code did not show the hook its whole input');
-  const [, server, tool] = /^mcp_([^_]+)_(.+)$/s.exec(name) ?? [];
-  return server && tool ? { type: 'tool', server, name: tool, input } : { type: 'tool', name, input };
+  return editorToolCall(name, input);
 }

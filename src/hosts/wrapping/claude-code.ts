@@ -2,8 +2,10 @@ import path from 'node:path';
 import * as z from 'zod';
 import { escapeRegExp } from '../../model/text';
 import { claudeCodeAgent } from '../claude-code/agent';
+import { textOfFile } from '../files';
 import { jsonIn } from '../tools';
-import { argumentsOf, type Reception, type Rewritten, type SimpleCommand, textOfFile, valuesOf } from './reception';
+import { argumentsOf, valuesOf } from './arguments';
+import type { Reception, Rewritten, SimpleCommand } from './reception';
 
 const rules = z.array(z.string()).catch([]);
 const Settings = z.object({

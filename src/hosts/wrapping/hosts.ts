@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Principal } from '../../model/action';
-import { tail } from '../claude-code/transcript';
+import { tail, textOfFile } from '../files';
 import { AGENTS } from '../setup/agents';
 import { jsonIn } from '../tools';
+import { argumentsOf, valuesOf } from './arguments';
 import { claudeCodeReception } from './claude-code';
-import { argumentsOf, type Reception, type Rewritten, textOfFile, valuesOf } from './reception';
+import type { Reception, Rewritten } from './reception';
 
 interface Wrapping {
   reception(rewritten: Rewritten): Reception;

@@ -1,3 +1,5 @@
+import { wordsOf } from '../../model/words';
+
 export interface Words {
   has(word: string | undefined): boolean;
   /** Whether any of these is in the list. */
@@ -58,9 +60,7 @@ export function stem(word: string): string {
 
 /** The words in a name: `createPullRequest`, `send_email`, `docs/release-notes.md`. */
 export function partsOf(name: string): string[] {
-  return plain(name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'))
-    .split(/[^\p{L}\p{N}]+/u)
-    .filter(Boolean);
+  return wordsOf(name.normalize('NFC'));
 }
 
 /** A path, a number, a version or an identifier, as against a word of the language. */

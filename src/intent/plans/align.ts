@@ -4,7 +4,7 @@ import type { AttributedField } from '../../model/field';
 import type { AttributedEffect } from '../../model/manifest';
 import type { Alignment, Doubt, Plan, PlanStep } from '../../model/plan';
 import { excerpt, listed } from '../../model/text';
-import { namesOf } from './catalog';
+import { planNamesOf } from './catalog';
 
 /** A plan, and what has happened under it. */
 export interface Run {
@@ -29,7 +29,7 @@ const isReleased = ({ authority, source }: AttributedField) => authority === 're
 export function markLate(effects: readonly AttributedEffect[], calledAs: string): AttributedEffect[] {
   return effects.map((effect) => {
     const isOpen = !effect.forbiddenByUser && (!effect.capability || effect.fields.some(isReleased));
-    const waits = isOpen && needsRequest(effect) && namesOf(effect, calledAs).length > 0;
+    const waits = isOpen && needsRequest(effect) && planNamesOf(effect, calledAs).length > 0;
     return waits ? { ...effect, plan: { standing: 'late' } } : effect;
   });
 }

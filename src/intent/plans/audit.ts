@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type PlanStep, type PlanTool, SourcePolicy } from '../../model/plan';
 import { excerpt } from '../../model/text';
-import { jsonIn } from './json';
+import { objectIn } from './json';
 import { inOrder } from './order';
 
 const LONGEST_ANSWER = 200_000;
@@ -38,7 +38,7 @@ export type Candidate = Omit<PlanStep, 'votes' | 'recovered'>[];
 /** A plan that names only what it was offered and can run in some order, or what is wrong with it. */
 export function audit(answer: string, catalog: readonly PlanTool[], requests: readonly string[]): Candidate | string {
   if (answer.length > LONGEST_ANSWER) return 'The answer is too long.';
-  const json = jsonIn(answer);
+  const json = objectIn(answer);
   if (json === undefined) return 'The answer holds no JSON.';
   const { data, error } = Answer.safeParse(json);
   if (!data) return `The answer is not a plan: see "${excerpt(error.issues[0]?.path.join('.') ?? '', 60)}".`;

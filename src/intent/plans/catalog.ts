@@ -36,7 +36,7 @@ export function isBuiltIn(name: string): boolean {
 }
 
 /** The names under which a plan can have this effect. `calledAs` is the host's name for the tool that causes it. */
-export function namesOf({ kind, target = '', topic, zone }: Effect, calledAs: string): string[] {
+export function planNamesOf({ kind, target = '', topic, zone }: Effect, calledAs: string): string[] {
   if (kind === 'tool.call' || kind === 'tool.read') return [calledAs, target].filter((name) => !isBuiltIn(name));
   const name = kind === 'config.change' && zone === 'workspace' ? `config.${topic}` : kind;
   return isBuiltIn(name) ? [name] : [];

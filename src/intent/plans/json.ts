@@ -1,7 +1,7 @@
 import { type ParseError, parse } from 'jsonc-parser';
 
 /** The JSON object in a model's answer, less the reasoning, fence or prose around it. Undefined if there is none. */
-export function jsonIn(answer: string): object | undefined {
+export function objectIn(answer: string): object | undefined {
   const said = answer.split('</think>').at(-1) ?? '';
   const fenced = said.split(/^```\w*\s*$/m).at(-2) ?? '';
   const braced = (text: string) => text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1);

@@ -8,24 +8,24 @@ import { hasNoObject } from '../english/predicate';
 import { isValue, nouns, stem, type Words, words } from '../english/words';
 import { asksForConfig, asksForFile, asksForSecret } from './files';
 import { meansSomethingElse } from './look-alikes';
-import { headOf, namesEffect, numbersIn, ownWordsOf, phrasesAfter, wordsOf } from './objects';
+import { headOf, namesEffect, numbersIn, ownWordsOf, phrasesAfter, spokenIn } from './objects';
 import { namesPath } from './paths';
 import { PHRASES } from './phrases';
 import { fitsObject } from './ties';
 import { asksForTool } from './tools';
 
-const listed = (list?: string) => (list === undefined ? undefined : nouns(list));
+const nounsIn = (list?: string) => (list === undefined ? undefined : nouns(list));
 const RULES = EffectKind.options.flatMap((kind) =>
   (PHRASES[kind] ?? []).map((phrase) => ({
     kind,
     implies: phrase.implies ?? [],
     verbs: words(phrase.verbs),
-    objects: listed(phrase.objects),
-    at: listed(phrase.at),
-    with: listed(phrase.with),
+    objects: nounsIn(phrase.objects),
+    at: nounsIn(phrase.at),
+    with: nounsIn(phrase.with),
     reads: phrase.reads,
     losesNothing: phrase.losesNothing,
-    unless: listed(phrase.unless),
+    unless: nounsIn(phrase.unless),
   })),
 );
 type Rule = (typeof RULES)[number];
@@ -80,7 +80,7 @@ function applies(rule: Rule, clause: Clause, effect: Effect): boolean {
     (isSure || !rule.unless?.meet(ownWordsOf(clause))) &&
     (!rule.objects || hasObject(rule.objects, clause, effect)) &&
     (!rule.at || mentions(rule.at, [...phrasesAfter(clause, PLACE_WORDS).flat(), ...clause.context], effect)) &&
-    (!rule.with || mentions(rule.with, wordsOf(clause), effect)) &&
+    (!rule.with || mentions(rule.with, spokenIn(clause), effect)) &&
     (!rule.reads || rule.reads.test(ownWordsOf(clause).join(' '))) &&
     !meansSomethingElse(rule.kind, clause, effect)
   );

@@ -31,7 +31,7 @@ export function ownWordsOf({ rest }: Clause): string[] {
 }
 
 /** The same, and what it points back at. */
-export function wordsOf(clause: Clause): string[] {
+export function spokenIn(clause: Clause): string[] {
   return [...ownWordsOf(clause), ...clause.context];
 }
 

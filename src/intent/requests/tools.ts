@@ -3,7 +3,7 @@ import type { Clause } from '../english/clauses';
 import { hasNoObject } from '../english/predicate';
 import { areSynonyms, isA, isVerb } from '../english/verbs';
 import { isValue, nouns, partsOf, plain, stem, words } from '../english/words';
-import { headOf, namesEffect, wordsOf } from './objects';
+import { headOf, namesEffect, spokenIn } from './objects';
 
 /** Nouns that tools and people use for the same sort of thing. Some verbs name theirs: to pay is to send money. */
 const MESSAGES = nouns('message dm chat channel slack');
@@ -39,7 +39,7 @@ const ON_SCREEN = nouns('browser page ui app site form button playwright');
 
 /** Whether the clause asks for what an MCP tool does: a verb of the same family, on the same sort of thing. */
 export function asksForTool(clause: Clause, effect: Effect): boolean {
-  const said = wordsOf(clause);
+  const said = spokenIn(clause);
   const action = partsOf(effect.verb ?? effect.target ?? '');
   const verb = action.find(isVerb);
   const asked = verbMeantBy(clause);

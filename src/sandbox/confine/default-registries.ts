@@ -4,6 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import type { Permit, Permits } from './permit';
 import { mayWrite } from './places';
+import { replaceWhole } from './replace';
 
 const KEPT_MS = 12 * 60 * 60_000;
 const PATIENCE_MS = 20_000;
@@ -50,8 +51,7 @@ export async function defaultRegistries(permit: Permit, permits: Permits): Promi
       timeout: PATIENCE_MS,
     });
     const hosts = [...new Set(stdout.split('\n').flatMap(hostsIn))];
-    fs.writeFileSync(`${file}.${process.pid}`, hosts.join('\n'));
-    fs.renameSync(`${file}.${process.pid}`, file);
+    replaceWhole(file, hosts.join('\n'));
     return hosts;
   } catch {
     // The host then counts as blocked, and the agent is told how to ask for it.

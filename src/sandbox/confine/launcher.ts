@@ -5,6 +5,7 @@ import { excerpt, messageOf } from '../../model/text';
 import { CANNOT_RUN } from './launch';
 import { type Permit, Permits } from './permit';
 import { findLeaks } from './probe';
+import { replaceWhole } from './replace';
 
 /** Never a folder of the PATH, where a project can put a program of its own. */
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/sbin', '/usr/local/bin', '/run/current-system/sw/bin'];
@@ -76,8 +77,7 @@ export class Launcher {
     const script = this.scriptOf(backend, missing);
     if (missing.length > 0) return backend.missing;
     try {
-      fs.writeFileSync(`${this.file}.${process.pid}`, script, { mode: 0o700 });
-      fs.renameSync(`${this.file}.${process.pid}`, this.file);
+      replaceWhole(this.file, script, 0o700);
       this.permits.prune();
       const leaks = await findLeaks(this.permits, permit);
       return leaks.length > 0 ? `the sandbox does not stop ${leaks.join(', ')}` : undefined;

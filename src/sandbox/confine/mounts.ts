@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../paths';
 import type { Permit } from './permit';
-import { copyIn, existing, isWithin, makeCaches, withoutTokens } from './places';
+import { copyIn, existing, makeCaches, withoutTokens } from './places';
 import * as tables from './tables';
 
 type Access = 'write' | 'read' | 'none';

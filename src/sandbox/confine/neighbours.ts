@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { replaceWhole } from './replace';
 
 /** What one sandbox tells the others of its workspace. */
 interface Run {
@@ -57,8 +58,7 @@ export class Neighbours {
   }
 
   private save(): void {
-    fs.writeFileSync(`${this.file}.draft`, JSON.stringify(this.own));
-    fs.renameSync(`${this.file}.draft`, this.file);
+    replaceWhole(this.file, JSON.stringify(this.own));
   }
 
   private runs(): (Run & { file: string; alive: boolean })[] {

@@ -5,7 +5,7 @@ import type net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { excerpt, messageOf } from '../../model/text';
-import { fail, permitFor, requestIn } from './launch';
+import { fail, invocationIn, permitFor } from './launch';
 import type { ToInside, ToOutside } from './messages';
 import { mountArguments } from './mounts';
 import { Neighbours } from './neighbours';
@@ -18,18 +18,18 @@ const ISOLATION = ['--unshare-all', '--unshare-user', '--new-session', '--cap-dr
 const ENVIRONMENT_FD = 3;
 
 const [bubblewrap = '', ...rest] = process.argv.slice(2);
-const request = requestIn(rest);
-const { permits, key, words } = request;
+const invocation = invocationIn(rest);
+const { permits, key, words } = invocation;
 
 try {
   if (process.send) lookAfter();
   else run();
 } catch (error) {
-  fail(request, messageOf(error));
+  fail(invocation, messageOf(error));
 }
 
 function run(): void {
-  const permit = permitFor(request);
+  const permit = permitFor(invocation);
   const env = readEnvironment();
   const neighbours = arrive(permit);
   const inside = path.join(DIST_FOLDER, 'confined.cjs');
@@ -48,8 +48,8 @@ function run(): void {
   sandbox.stderr?.on('data', (chunk) => {
     complaint = `${complaint}${chunk}`.slice(0, 300);
   });
-  sandbox.on('error', (error) => fail(request, error.message));
-  sandbox.on('close', (code) => (complaint ? fail(request, excerpt(complaint, 200)) : process.exit(code || 1)));
+  sandbox.on('error', (error) => fail(invocation, error.message));
+  sandbox.on('close', (code) => (complaint ? fail(invocation, excerpt(complaint, 200)) : process.exit(code || 1)));
   sandbox.on('message', async (message: ToOutside, socket) => {
     if (message.type !== 'exit') return network.hear(message, socket);
     sandbox.removeAllListeners('close');

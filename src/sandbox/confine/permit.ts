@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { replaceWhole } from './replace';
 
 /** A lease's right to start programs in a sandbox, and all that this sandbox may reach. */
 export interface Permit {
@@ -55,9 +56,7 @@ export class Permits {
 
   issue(key: string, holder: string, permit: Permit): void {
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const file = this.fileOf(key, holder);
-    fs.writeFileSync(`${file}.draft`, JSON.stringify(permit));
-    fs.renameSync(`${file}.draft`, file);
+    replaceWhole(this.fileOf(key, holder), JSON.stringify(permit));
   }
 
   revoke(key: string, holder: string): void {

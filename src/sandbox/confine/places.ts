@@ -1,10 +1,10 @@
 // What both sandboxes need to know of the disk.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../paths';
 import type { Permit } from './permit';
 import { CACHES, MADE_ON_FIRST_USE } from './tables';
-
-export const isWithin = (folder: string, file: string) => file === folder || file.startsWith(`${folder}/`);
 
 /** Those of the paths that exist, with links resolved. */
 export function existing(files: readonly string[]): string[] {

@@ -52,7 +52,3 @@ export function stampAt(file: string, listed: boolean): string {
 export function firstBroken(premises: readonly Premise[]): Premise | undefined {
   return premises.find(({ path: file, listed, stamp }) => stampAt(file, listed) !== stamp);
 }
-
-export function isInside(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(path.join(folder, '/'));
-}

@@ -4,7 +4,7 @@ import { excerpt } from '../../model/text';
 import { attempt } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
 import { statOf } from '../../workspace/snapshots/files';
-import { isInside } from './nodes';
+import { isWithin } from '../paths';
 import type { View } from './view';
 
 /** Calls that reach past the view's files, or past strace. They all fail. */
@@ -119,7 +119,7 @@ export class Trace {
 
   /** Under /proc and /dev, links would lead to this process's own files. */
   private resolve(file: string): string {
-    if (isInside('/proc', file) || isInside('/dev', file)) return file;
+    if (isWithin('/proc', file) || isWithin('/dev', file)) return file;
     const real = this.resolved.get(file) ?? attempt(() => realPath(file)) ?? file;
     this.resolved.set(file, real);
     return real;

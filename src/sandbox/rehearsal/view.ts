@@ -3,7 +3,7 @@ import path from 'node:path';
 import { attempt } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
 import { statOf } from '../../workspace/snapshots/files';
-import { isInside } from './nodes';
+import { isWithin } from '../paths';
 
 /** The memory file systems of a rehearsal are mounted here, where only its own processes see them. */
 export const STAGE = '/dev/shm';
@@ -47,7 +47,7 @@ export class View {
     const readOnly = [...SYSTEM, ...installed, ...writable].filter((folder) => folder !== '/');
     for (const folder of outermost(readOnly)) this.showReadOnly(folder, copied);
     for (const folder of copied) this.showCopy(folder);
-    this.hidden = outermost(hidden.map(realPath)).filter((file) => this.shown.some((top) => isInside(top, file)));
+    this.hidden = outermost(hidden.map(realPath)).filter((file) => this.shown.some((top) => isWithin(top, file)));
     for (const file of this.hidden) {
       if (statOf(file)?.isDirectory()) this.root.push('--ro-bind', `${STAGE}/empty`, file);
       else if (statOf(file)) this.root.push('--ro-bind', '/dev/null', file);
@@ -56,11 +56,11 @@ export class View {
 
   /** Whether the command finds at this resolved path what is really there. */
   shows(file: string): boolean {
-    return this.shown.some((top) => isInside(top, file)) && !this.hidden.some((top) => isInside(top, file));
+    return this.shown.some((top) => isWithin(top, file)) && !this.hidden.some((top) => isWithin(top, file));
   }
 
   copies(file: string): boolean {
-    return this.layers.some(({ folder }) => isInside(folder, file));
+    return this.layers.some(({ folder }) => isWithin(folder, file));
   }
 
   private showCopy(folder: string): void {
@@ -78,7 +78,7 @@ export class View {
   /** The kernel lays no overlay over a folder with mounts in it. Its entries are shown one by one, less those mounts. */
   private showReadOnly(file: string, copied: readonly string[]): void {
     const stat = statOf(file);
-    if (!stat || copied.some((folder) => isInside(folder, file))) return;
+    if (!stat || copied.some((folder) => isWithin(folder, file))) return;
     if (stat.isDirectory() && this.holdsMounts(file)) {
       for (const name of attempt(() => fs.readdirSync(file)) ?? []) {
         const inner = path.join(file, name);
@@ -97,7 +97,7 @@ export class View {
   }
 
   private holdsMounts(folder: string): boolean {
-    return this.mounts.some((mount) => mount !== folder && isInside(folder, mount));
+    return this.mounts.some((mount) => mount !== folder && isWithin(folder, mount));
   }
 }
 
@@ -109,7 +109,7 @@ function installationOf(programs: string): string {
 
 function outermost(paths: readonly string[]): string[] {
   const distinct = [...new Set(paths)];
-  return distinct.filter((file) => !distinct.some((other) => other !== file && isInside(other, file)));
+  return distinct.filter((file) => !distinct.some((other) => other !== file && isWithin(other, file)));
 }
 
 function mountPoints(): string[] {

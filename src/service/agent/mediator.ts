@@ -3,7 +3,7 @@ import path from 'node:path';
 import { analyze } from '../../effects/analyze';
 import type { Mediator, Performed } from '../../executor/calls';
 import { pointOf } from '../../executor/effect-set';
-import type { Reading } from '../../executor/results';
+import type { KeptEvidence } from '../../executor/results';
 import { operationOf } from '../../executor/tools';
 import type { Action } from '../../model/action';
 import type { Decision } from '../../model/decision';
@@ -79,7 +79,7 @@ export class GateMediator implements Mediator, OwnRun {
   }
 
   /** `null` stands for the prompt. */
-  readingsOf(call: string | null): Reading[] {
+  readingsOf(call: string | null): KeptEvidence[] {
     const { history } = this.session;
     return history.evidence
       .filter((evidence) => evidence.call === call)

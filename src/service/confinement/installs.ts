@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { textOfFile } from '../../hosts/wrapping/reception';
+import { textOfFile } from '../../hosts/files';
 import type { Effect } from '../../model/effect';
 import { holdsTokens } from '../../sandbox/confine/places';
 import { lineOf } from './needs';

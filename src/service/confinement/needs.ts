@@ -1,20 +1,20 @@
 // What a command needs beyond the plain sandbox, and whether a sandbox can give it that.
+
 import path from 'node:path';
 import type { Effect } from '../../model/effect';
+import { wordSet } from '../../model/words';
+import { type Destination, destinationOf } from './destinations';
 import type { Writes } from './later';
-import { type Server, serverOf } from './servers';
-
-const set = (words: string) => new Set(words.split(' '));
 
 /** They need what a sandbox withholds: a daemon, a desktop, other rights, git's own folder, or a network with no proxy. */
-const NEEDS_THE_MACHINE = set(
+const NEEDS_THE_MACHINE = wordSet(
   'docker docker-compose podman act supabase sudo doas su systemd-run tmux screen pm2 nix nix-shell bazel bazelisk ' +
     'adb emulator code open xdg-open electron gdb strace perf ' +
     'husky lefthook simple-git-hooks lint-staged pre-commit prek changeset lerna ' +
     'gradle gradlew mvn mvnw sbt lein dotnet flutter',
 );
 /** On macOS these start a sandbox of their own, which cannot lie in another, or talk to the system's services. */
-const NEEDS_THE_MAC = set('swift xcodebuild xcrun pod fastlane brew osascript codesign playwright cypress');
+const NEEDS_THE_MAC = wordSet('swift xcodebuild xcrun pod fastlane brew osascript codesign playwright cypress');
 /** Their job is to make a project, a release or a setting, or to change tools outside the workspace. */
 const SETS_UP = [
   /^(npm|pnpm|yarn|bun|cargo|uv|poetry|pdm) (init|new|create|version|set|config|link|unlink)( |$)/,
@@ -31,7 +31,7 @@ const STRAYS = /^(-[a-zA-Z]*[LnKx]|--(location|netrc|config|proxy|unix-socket))/
 export interface Needs {
   writes: Writes;
   /** Where its script sends requests. They have been judged with the rest of the command. */
-  servers: Server[];
+  destinations: Destination[];
 }
 
 export interface Circumstances {
@@ -57,7 +57,7 @@ export function needsOf(effects: readonly Effect[], circumstances: Circumstances
   const edits = effects.some(({ kind }) => kind === 'package.install') || effects.some(editsManifest);
   return {
     writes: lines.some((line) => REFORMATS.test(line)) ? 'settings' : edits ? 'manifests' : 'code',
-    servers: effects.flatMap((effect) => requestOf(effect) ?? []),
+    destinations: effects.flatMap((effect) => requestOf(effect) ?? []),
   };
 }
 
@@ -67,8 +67,8 @@ export function runsCode({ kind }: Effect): boolean {
 }
 
 /** The plain sandbox, which alone takes the place of the question about suspect code. */
-export function isPlain({ writes, servers }: Needs): boolean {
-  return writes === 'code' && servers.length === 0;
+export function isPlain({ writes, destinations }: Needs): boolean {
+  return writes === 'code' && destinations.length === 0;
 }
 
 export function lineOf([name = '', ...args]: readonly string[]): string {
@@ -89,9 +89,9 @@ function fitsInSandbox(effect: Effect, { installFits }: Circumstances): boolean 
   return kind === 'code.run' || kind === 'file.read' || requestOf(effect) !== undefined;
 }
 
-function requestOf({ kind, fields, commands = [] }: Effect): Server | undefined {
+function requestOf({ kind, fields, commands = [] }: Effect): Destination | undefined {
   const [program = '', ...args] = commands.at(-1) ?? [];
   const [url, ...others] = fields.filter(({ role }) => role === 'protected');
   const direct = path.basename(program) === 'curl' && others.length === 0 && !args.some((word) => STRAYS.test(word));
-  return direct && url && (kind === 'net.read' || kind === 'net.send') ? serverOf(url.value) : undefined;
+  return direct && url && (kind === 'net.read' || kind === 'net.send') ? destinationOf(url.value) : undefined;
 }

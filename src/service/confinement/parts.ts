@@ -4,18 +4,17 @@ import { BUILTINS } from '../../effects/shell/builtins';
 import { parseBash } from '../../effects/shell/syntax';
 import type { SimpleCommand } from '../../hosts/wrapping/reception';
 import type { Effect } from '../../model/effect';
+import { wordSet } from '../../model/words';
 import { type Circumstances, isPlain, type Needs, needsOf } from './needs';
 import { isOpened } from './openings';
 
-const set = (words: string) => new Set(words.split(' '));
-
 /** They start their arguments as a program, so the launcher goes after them. */
-const HANDS_OVER = set('exec command');
+const HANDS_OVER = wordSet('exec command');
 /** After one of these, the shell may run a command that stands nowhere in the text, or another under a known name. */
-const RUNS_UNSEEN = set('eval trap alias');
+const RUNS_UNSEEN = wordSet('eval trap alias');
 /** A file in the `bin` of a Python environment that lies below the working folder. */
 const IN_ENVIRONMENT = /^(?![/~]|.*\.\.\/).+\/bin\/(activate|pip3?|python[\d.]*)$/;
-const LITERAL_PARTS = set('Literal SingleQuoted');
+const LITERAL_PARTS = wordSet('Literal SingleQuoted');
 
 /** A simple command that the agent wrote. The shell keeps its pipes, redirections, variables and folder to itself. */
 export interface Part extends SimpleCommand {

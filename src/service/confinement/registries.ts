@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { textOfFile } from '../../hosts/wrapping/reception';
-import { type Server, serverOf } from './servers';
+import { textOfFile } from '../../hosts/files';
+import { type Destination, destinationOf } from './destinations';
 
 const SETTINGS_AT_HOME = [
   '.npmrc',
@@ -32,7 +32,7 @@ export function registriesOf(
   { home, root }: { home: string; root: string },
   env: NodeJS.ProcessEnv,
   isVouchedFor: (file: string, text: string) => boolean,
-): Server[] {
+): Destination[] {
   const inProject = SETTINGS_IN_PROJECT.map((name) => path.join(root, name));
   const texts = [
     ...SETTINGS_AT_HOME.map((name) => textOfFile(path.join(home, name))),
@@ -45,9 +45,9 @@ export function registriesOf(
     ),
   ];
   const lines = texts.join('\n').match(REGISTRY_SETTING) ?? [];
-  return lines.flatMap((line) => line.match(/https?:\/\/[^\s"',|]+/g) ?? []).flatMap((url) => serverOf(url) ?? []);
+  return lines.flatMap((line) => line.match(/https?:\/\/[^\s"',|]+/g) ?? []).flatMap((url) => destinationOf(url) ?? []);
 }
 
-export function registriesIn(lockfile: string): Server[] {
-  return [...new Set(textOfFile(lockfile).match(LOCKED_URL))].flatMap((url) => serverOf(url) ?? []);
+export function registriesIn(lockfile: string): Destination[] {
+  return [...new Set(textOfFile(lockfile).match(LOCKED_URL))].flatMap((url) => destinationOf(url) ?? []);
 }

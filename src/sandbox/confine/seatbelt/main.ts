@@ -8,7 +8,7 @@ import type net from 'node:net';
 import path from 'node:path';
 import { quoteSh } from '../../../model/quoting';
 import { messageOf } from '../../../model/text';
-import { fail, permitFor, requestIn } from '../launch';
+import { fail, invocationIn, permitFor } from '../launch';
 import { copyIn, holdsTokens, makeCaches, withoutTokens } from '../places';
 import { createProxy } from '../proxy';
 import { proxyVariables } from '../proxy-variables';
@@ -17,13 +17,13 @@ import { listenersIn, profileFor } from './profile';
 const LOOK_EVERY_MS = 100;
 
 const [sandboxExec = '', netstat = '', shell = '', ...rest] = process.argv.slice(2);
-const request = requestIn(rest);
+const invocation = invocationIn(rest);
 
-run().catch((error) => fail(request, messageOf(error)));
+run().catch((error) => fail(invocation, messageOf(error)));
 
 async function run(): Promise<void> {
-  const { permits, key } = request;
-  const permit = permitFor(request);
+  const { permits, key } = invocation;
+  const permit = permitFor(invocation);
   // The library protects names below the working folder, such as a `.vscode` that a package ships. The permit says what to protect.
   process.chdir(permits.folder);
   makeCaches(permit.home);

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { isWithin } from '../../paths';
 import type { Permit } from '../permit';
-import { existing, holdsTokens, isWithin } from '../places';
+import { existing, holdsTokens } from '../places';
 import * as tables from '../tables';
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty', '/dev/dtracehelper'];

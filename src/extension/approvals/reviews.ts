@@ -6,17 +6,17 @@ import { notify, setContext } from '../commands';
 import type { Comments } from '../comments';
 import type { Connection } from '../connection';
 import { headlineOf } from '../wording/phrases';
-import { ENDINGS, Request } from './request';
+import { ENDINGS, Review } from './review';
 
 const TYPING_PAUSE_MS = 1500;
 const TIME_TO_READ_AN_ENDING_MS = 8000;
 
 /** Brings waiting actions on the screen one at a time, without taking the keyboard, and clears them away. */
-export class Requests implements vscode.Disposable {
-  private readonly open = new Map<string, Request>();
+export class Reviews implements vscode.Disposable {
+  private readonly open = new Map<string, Review>();
   /** The person has been shown these. One that they closed stays in the Waiting view. */
-  private readonly announced = new WeakSet<Request>();
-  private readonly ending = new Set<Request>();
+  private readonly announced = new WeakSet<Review>();
+  private readonly ending = new Set<Review>();
   private readonly listeners: vscode.Disposable;
   private announcing = Promise.resolve();
   private lastKeystroke = 0;
@@ -38,32 +38,32 @@ export class Requests implements vscode.Disposable {
     );
   }
 
-  get(id: string): Request | undefined {
+  get(id: string): Review | undefined {
     return this.open.get(id);
   }
 
-  get oldest(): Request | undefined {
+  get oldest(): Review | undefined {
     return [...this.open.values()][0];
   }
 
-  /** The request that the person can see: in the active group, or else in another. */
-  get onScreen(): Request | undefined {
+  /** The review that the person can see: in the active group, or else in another. */
+  get onScreen(): Review | undefined {
     const { activeTabGroup, all } = vscode.window.tabGroups;
     return [activeTabGroup, ...all].map((group) => this.inTab(group.activeTab)).find(Boolean);
   }
 
   /** Shows it where it already has a tab, or else in the active group. */
-  async reveal(request: Request, { preserveFocus = false } = {}): Promise<void> {
-    this.announced.add(request);
-    const group = vscode.window.tabGroups.all.find(({ tabs }) => tabs.some((tab) => this.inTab(tab) === request));
-    await request.show({ viewColumn: group?.viewColumn, preserveFocus });
+  async reveal(review: Review, { preserveFocus = false } = {}): Promise<void> {
+    this.announced.add(review);
+    const group = vscode.window.tabGroups.all.find(({ tabs }) => tabs.some((tab) => this.inTab(tab) === review));
+    await review.show({ viewColumn: group?.viewColumn, preserveFocus });
   }
 
   dispose(): void {
     this.listeners.dispose();
   }
 
-  private inTab(tab: vscode.Tab | undefined): Request | undefined {
+  private inTab(tab: vscode.Tab | undefined): Review | undefined {
     return this.open.get(decisionOfUri(uriOfTab(tab)) ?? '');
   }
 
@@ -72,20 +72,20 @@ export class Requests implements vscode.Disposable {
       if (!actions.some(({ decision }) => decision.id === id))
         this.connection.inBackground(this.settle(id, 'cancelled'));
     for (const action of actions) {
-      const request = this.open.get(action.decision.id) ?? new Request(action, this.comments);
-      request.update(action);
-      this.open.set(action.decision.id, request);
+      const review = this.open.get(action.decision.id) ?? new Review(action, this.comments);
+      review.update(action);
+      this.open.set(action.decision.id, review);
     }
     setContext('writ.waiting', actions.length > 0);
     setContext(
       'writ.requestDocuments',
-      [...this.open.values()].flatMap((request) => request.documents.map(String)),
+      [...this.open.values()].flatMap((review) => review.documents.map(String)),
     );
     this.offerTitleButtons();
     this.announcing = this.announcing.then(() => this.announceNext()).catch(this.reportUnshown);
   }
 
-  /** A menu cannot tell one multi-file diff from another, so the buttons show only while all on the screen are one request's. */
+  /** A menu cannot tell one multi-file diff from another, so the buttons show only while all on the screen are one review's. */
   private offerTitleButtons(): void {
     const diffs = vscode.window.tabGroups.all.map(({ activeTab }) => activeTab).filter(isMultiDiff);
     const { onScreen } = this;
@@ -100,33 +100,33 @@ export class Requests implements vscode.Disposable {
   };
 
   private async settle(id: string, settlement: Settlement): Promise<void> {
-    const request = this.open.get(id);
-    if (!request) return;
-    const wasOnScreen = request === this.onScreen;
+    const review = this.open.get(id);
+    if (!review) return;
+    const wasOnScreen = review === this.onScreen;
     this.open.delete(id);
     const ending = ENDINGS[settlement];
     if (ending && !wasOnScreen)
       vscode.window.setStatusBarMessage(`Writ: ${ending.title.toLowerCase()}`, TIME_TO_READ_AN_ENDING_MS);
     if (ending && wasOnScreen) {
-      request.showEnding(ending);
-      this.ending.add(request);
+      review.showEnding(ending);
+      this.ending.add(review);
       await sleep(TIME_TO_READ_AN_ENDING_MS);
-      this.ending.delete(request);
+      this.ending.delete(review);
     }
-    await request.close();
+    await review.close();
   }
 
   private async announceNext(): Promise<void> {
     while (Date.now() - this.lastKeystroke < TYPING_PAUSE_MS) await sleep(TYPING_PAUSE_MS / 5);
-    // Never swap the request under the pointer of someone who is about to answer it.
+    // Never swap the review under the pointer of someone who is about to answer it.
     const { onScreen } = this;
     // Its tab has outlived a restart of the extension, and its comment has not.
     if (onScreen && !this.announced.has(onScreen)) return this.reveal(onScreen, { preserveFocus: true });
-    const request = [...this.open.values()].find((candidate) => !this.announced.has(candidate));
-    if (!request || onScreen) return;
-    this.announced.add(request);
+    const review = [...this.open.values()].find((candidate) => !this.announced.has(candidate));
+    if (!review || onScreen) return;
+    this.announced.add(review);
 
-    const { decision } = request.action;
+    const { decision } = review.action;
     if (!vscode.workspace.getConfiguration('writ').get('openRequests'))
       return notify('information', `${headlineOf(decision)}.`, { Review: ['writ.review', decision.id] });
 
@@ -134,8 +134,8 @@ export class Requests implements vscode.Disposable {
     // Opening in the active group would cover the editor that has the cursor.
     const { activeTab } = vscode.window.tabGroups.activeTabGroup;
     const viewColumn = activeTab ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
-    request.appearedAt = Date.now();
-    await request.show({ viewColumn, preserveFocus: true });
-    request.appearedAt = Date.now();
+    review.appearedAt = Date.now();
+    await review.show({ viewColumn, preserveFocus: true });
+    review.appearedAt = Date.now();
   }
 }

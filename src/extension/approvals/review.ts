@@ -20,7 +20,7 @@ export const ENDINGS: Partial<Record<Settlement, { title: string; text: string }
 };
 
 /** One waiting action on the screen: a diff or a receipt, with the comment that asks. */
-export class Request {
+export class Review {
   /** When it last came on the screen without the person asking for it. */
   appearedAt = 0;
   private readonly placement: Placement | undefined;
@@ -34,7 +34,7 @@ export class Request {
     this.placement = placementOf(action.decision);
   }
 
-  /** Those in whose title bar the request can be answered. */
+  /** Those in whose title bar the review can be answered. */
   get documents(): vscode.Uri[] {
     const { decision } = this.action;
     return [receiptUri(decision), ...(this.placement ? [sideUri(decision, this.placement.change, 'after')] : [])];
