@@ -3,6 +3,7 @@ import type { Analysis } from '../model/effect';
 import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
 import { predictEdits } from './edit/edits';
+import { TooComplex } from './effort';
 import { predictEditorCommand } from './guard/editor-commands';
 import { tamperingByCommands } from './guard/programs';
 import { Prediction } from './prediction';
@@ -19,7 +20,11 @@ export async function analyze(action: Action, context: AnalysisContext): Promise
   try {
     await predict(action, prediction);
   } catch (error) {
-    prediction.unknown(`run ${excerpt(action.tool)}, which Writ failed to analyse (${excerpt(messageOf(error))})`);
+    prediction.unknown(
+      error instanceof TooComplex
+        ? `make a call that ${error.message}, which is more than Writ follows; split it into simpler ones`
+        : `run ${excerpt(action.tool)}, which Writ failed to analyse (${excerpt(messageOf(error))})`,
+    );
   }
   const analysis = await prediction.finish();
   for (const finding of tamperingByCommands(analysis.effects, context.workspace))

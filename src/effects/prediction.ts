@@ -12,8 +12,10 @@ import { judgeDisk } from './disk/outcome';
 import type { Cause } from './disk/overlay';
 import { PredictedDisk } from './disk/predicted-disk';
 import { distinct, mergeReads, originsAt, secretReads, secretsBelow } from './disk/reads';
+import { Effort } from './effort';
 import { tamperingByRead } from './guard/protected-files';
 import { isDiskDevice } from './paths/devices';
+import { refuseLongPath } from './paths/length';
 import { isSecretPath } from './paths/secrets';
 import { isWithin, slashed } from './paths/spelling';
 import { standInFor } from './paths/unresolved';
@@ -41,8 +43,11 @@ export class Prediction {
   private tolerant = false;
   private readonly deferred: { cause: Cause; step: () => Promise<void> }[] = [];
 
-  constructor(readonly context: AnalysisContext) {
-    this.disk = new PredictedDisk(context.workspace);
+  constructor(
+    readonly context: AnalysisContext,
+    readonly effort = new Effort(),
+  ) {
+    this.disk = new PredictedDisk(context.workspace, effort);
   }
 
   /** Whether the predicted disk is sure to be right so far. If not, a file that it lacks may exist, and no exit status is known. */
@@ -151,6 +156,7 @@ export class Prediction {
 
   /** The path that a command would write or delete. For a word that could be any path, it reports so and gives nothing. */
   locate(cwd: string, word: Data, use: 'write' | 'delete', { follow = use === 'write' } = {}): string | undefined {
+    refuseLongPath(word.text);
     if (word.known) return this.disk.resolve(cwd, word.text, follow);
     const standIn = standInFor(word, cwd, this.disk, this.context.workspace);
     if (standIn) this.inexact(`the path ${excerpt(word.text)} is not known`);
@@ -160,6 +166,7 @@ export class Prediction {
 
   /** The path that a host's own tool means. Those expand `~` themselves. */
   toolPath(cwd: string, name: string): string {
+    refuseLongPath(name);
     const expanded = name.replace(/^~(?=[/\\]|$)/, () => this.context.workspace.home);
     return this.disk.resolve(cwd, expanded);
   }

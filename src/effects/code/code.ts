@@ -5,7 +5,6 @@ import type { Prediction } from '../prediction';
 import type { Call, Outcome } from '../programs/program';
 import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
 import { isReadable, reportUnreadable } from '../shell/unreadable';
-import { TooComplex } from '../shell/walk';
 import { JAVASCRIPT } from './javascript';
 import { PYTHON } from './python';
 import { Script } from './script';
@@ -60,8 +59,8 @@ async function follow(
   script.loose = !code.known;
   const steps = () => prediction.maybe(() => script.runToEnd(literal(code.text)));
   // A script in a file is a program like the project's others: what Writ can see in it counts, and the rest is let be.
-  const { read } = await prediction.watch(() =>
-    file ? prediction.tolerating(steps).catch(unlessTooComplex) : steps(),
+  const { read } = await prediction.watch<unknown>(() =>
+    file ? prediction.effort.withinShare(() => prediction.tolerating(steps)) : steps(),
   );
   const result = call.args.some(({ text }) => /^(-p|--print)$/.test(text)) ? script.result : [];
   return {
@@ -104,8 +103,4 @@ function isAgentsOwn(prediction: Prediction, file: string): boolean {
 /** `python -c "open('$file')"`: all that is not known is the value of shell variables. */
 function hasOnlyVariables({ text, known, origins }: Data): boolean {
   return !known && /\$[\w{]/.test(text) && !/\$\(|`/.test(text) && !origins.some(({ kind }) => isOutsideText(kind));
-}
-
-function unlessTooComplex(error: unknown): void {
-  if (!(error instanceof TooComplex)) throw error;
 }

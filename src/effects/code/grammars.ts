@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Language, Node, Tree } from 'web-tree-sitter';
-import { TooComplex } from '../shell/walk';
+import { TooComplex } from '../effort';
 
 export type Grammar = 'python' | 'javascript' | 'typescript' | 'powershell';
 
@@ -19,7 +19,7 @@ async function loadRuntime() {
 
 /** Parses source, and loads the grammar on first use. The caller deletes the tree, which lives in wasm memory. */
 export async function parseWith(grammar: Grammar, source: string): Promise<Tree> {
-  if (source.length > LONGEST_SOURCE) throw new TooComplex('is too long');
+  if (source.length > LONGEST_SOURCE) throw new TooComplex(`holds code of more than ${LONGEST_SOURCE} characters`);
   runtime ??= loadRuntime();
   const { Parser, Language } = await runtime;
   const loading =
@@ -30,7 +30,7 @@ export async function parseWith(grammar: Grammar, source: string): Promise<Tree>
   let reports = 0;
   const tree = parser.parse(source, null, { progressCallback: () => ++reports > MOST_PROGRESS_REPORTS });
   parser.delete();
-  if (!tree) throw new TooComplex('takes too many steps');
+  if (!tree) throw new TooComplex('holds code that takes too long to parse');
   return tree;
 }
 

@@ -2,14 +2,15 @@ import type { Node, Tree } from 'web-tree-sitter';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { type Data, literal, unresolved } from '../data';
+import { TooComplex } from '../effort';
 import { deletesInBulk } from '../programs/databases/orm';
 import type { Call } from '../programs/program';
 import { isReadable, reportUnreadable } from '../shell/unreadable';
-import { TooComplex } from '../shell/walk';
 import { childrenOf, type Grammar, parseWith } from './grammars';
 import { derived, named, type Value } from './value';
 
-const MOST_STEPS = 30_000;
+/** What one expression costs, in steps. */
+const EXPRESSION = 0.15;
 const DEEPEST = 200;
 const MOST_ROUNDS = 200;
 const DESTRUCTIVE_SQL = /^\s*(drop (table|schema|database)|truncate|delete from)\s/i;
@@ -53,7 +54,7 @@ export class Script {
   private readonly uncalled = new Map<number, Node>();
   private readonly running = new Set<number>();
   private readonly trees: Tree[] = [];
-  private steps = 0;
+
   private depth = 0;
 
   constructor(
@@ -82,6 +83,7 @@ export class Script {
       return derived();
     }
     const parse = async (grammar: Grammar) => {
+      this.call.prediction.effort.note(5 + code.text.length / 200);
       const tree = await parseWith(grammar, code.text);
       this.trees.push(tree);
       return tree;
@@ -99,7 +101,8 @@ export class Script {
 
   async evaluate(node: Node | null | undefined): Promise<Value> {
     if (!node) return derived();
-    if (++this.steps > MOST_STEPS || this.depth > DEEPEST) throw new TooComplex('holds code that takes too many steps');
+    this.call.prediction.effort.spend(EXPRESSION);
+    if (this.depth > DEEPEST) throw new TooComplex(`holds code that is nested more than ${DEEPEST} deep`);
     this.depth++;
     const form = this.dialect.forms.get(node.type);
     const value = form ? await form(this, node) : derived(...(await this.evaluateAll(childrenOf(node))));

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { digest } from '../../model/digest';
 import type { Effect } from '../../model/effect';
 import { count, excerpt } from '../../model/text';
 import { commonFolder, slashed } from '../paths/spelling';
@@ -6,6 +7,7 @@ import { gitFolderOf } from '../paths/zones';
 import type { Prediction } from '../prediction';
 import type { Change } from './changes';
 import { describeLoss, type LostFile } from './loss';
+import type { Cause } from './overlay';
 import { distinct, originsIn } from './reads';
 
 /** More files than this, changed alike by one command, are one effect. */
@@ -22,10 +24,9 @@ export function fileEffects(
 ): Effect[] {
   const groups = new Map<string, Change[]>();
   // A cause holds every word of its command, so it is spelled out only once.
-  const causes = [...new Set(changes.map(({ cause }) => cause))];
-  const spellings = causes.map((cause) => JSON.stringify(cause));
-  const causeIds = new Map(causes.map((cause, index) => [cause, spellings.indexOf(spellings[index] ?? '')]));
+  const causeIds = new Map<Cause, string>();
   for (const change of changes) {
+    if (!causeIds.has(change.cause)) causeIds.set(change.cause, digest(change.cause));
     const key = JSON.stringify([
       kindOf(change),
       prediction.zone(change.path),

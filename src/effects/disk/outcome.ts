@@ -14,6 +14,10 @@ import { fileEffects } from './file-effects';
 import { type LostFile, lossesOf } from './loss';
 import { isVital, wipesOf } from './wipes';
 
+/** Each conditional change adds a state, with all the changes before it. A few states are judged whatever their size. */
+const FEW_OUTCOMES = 8;
+const MOST_CHANGES = 10_000;
+
 interface DiskReport {
   files: FileChange[];
   contents: Map<string, Uint8Array>;
@@ -32,9 +36,17 @@ export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   const lost = new Map<string, LostFile[]>();
   const standings = new Map<string, GitStanding>();
   const wipes = new Map<string | undefined, Effect>();
+  const judged = { outcomes: 0, changes: 0 };
   for (const outcome of prediction.disk.outcomes()) {
+    if (++judged.outcomes > FEW_OUTCOMES && judged.changes > MOST_CHANGES) {
+      prediction.unknown(
+        `run a command whose branches make more than ${MOST_CHANGES} changes in all; split it into simpler ones`,
+      );
+      break;
+    }
     for (const wipe of wipesOf(outcome, workspace)) wipes.set(wipe.path, wipe);
     const changes = await changesOf(outcome, whole);
+    judged.changes += Math.max(changes.length, outcome.size);
     for (const change of changes) if (!byPath.has(change.path)) byPath.set(change.path, change);
     noteVersions(changes);
     const unjudged = changes.filter((change) => !lost.has(change.path));

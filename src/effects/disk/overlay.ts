@@ -32,6 +32,10 @@ export class Overlay {
     for (const step of steps) this.apply(step);
   }
 
+  get size(): number {
+    return this.steps.size;
+  }
+
   clone(): Overlay {
     const copy = new Overlay(this.real);
     for (const [file, step] of this.steps) copy.steps.set(file, step);

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import type { Workspace } from '../../model/workspace';
+import type { Effort } from '../effort';
+import { shortened } from '../paths/length';
 import { folded, nativeSpelling } from '../paths/spelling';
 import type { Content, Entry } from './entry';
 import { type Cause, Overlay, type Step } from './overlay';
@@ -8,6 +10,8 @@ import { RealDisk } from './real-disk';
 /** Linux gives up after this many links in one path. */
 const MOST_LINKS = 40;
 const MOST_LISTED = 5000;
+/** What the disk's work costs, in steps. */
+const COST = { lookUp: 0.04, name: 0.01, change: 0.5, byte: 0.000_02 };
 
 /** The disk as it would be after the steps so far: the real one, under the changes that they would make. */
 export class PredictedDisk {
@@ -31,7 +35,10 @@ export class PredictedDisk {
   /** For each open condition that has changed something, the view from before it. */
   private readonly viewsBefore: Overlay[] = [];
 
-  constructor(private readonly workspace: Workspace) {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly effort: Effort,
+  ) {
     this.real = new RealDisk(workspace);
     this.view = new Overlay(this.real);
     this.allRan = new Overlay(this.real);
@@ -46,7 +53,7 @@ export class PredictedDisk {
       if (root) current = path.resolve(current, root);
       parts.push(...spelling.slice(root.length).split(path.sep).reverse());
     };
-    const native = nativeSpelling(name, this.workspace);
+    const native = nativeSpelling(shortened(name), this.workspace);
     enter(native);
     if (!path.isAbsolute(native)) enter(nativeSpelling(cwd, this.workspace));
     let links = 0;
@@ -64,11 +71,14 @@ export class PredictedDisk {
   }
 
   entry(file: string): Entry | undefined {
+    this.effort.note(COST.lookUp);
     return this.view.entry(file);
   }
 
   list(directory: string): string[] {
-    return this.view.list(directory);
+    const names = this.view.list(directory);
+    this.effort.note(names.length * COST.name);
+    return names;
   }
 
   /** All that is not a folder, at or below a path. Nothing where there is too much to list. */
@@ -97,8 +107,10 @@ export class PredictedDisk {
     return bytes && new TextDecoder().decode(bytes);
   }
 
-  load(content: Content): Promise<Uint8Array | undefined> {
-    return this.real.load(content);
+  async load(content: Content): Promise<Uint8Array | undefined> {
+    const bytes = await this.real.load(content);
+    this.effort.note((bytes?.length ?? 0) * COST.byte);
+    return bytes;
   }
 
   /** Puts an entry at a resolved path, in place of whatever is there, and makes missing parent folders. */
@@ -128,6 +140,7 @@ export class PredictedDisk {
 
   /** The paths that the steps so far have put or removed. */
   touched(): string[] {
+    this.effort.note(this.view.size * COST.name);
     return this.view.allSteps().map((step) => step.path);
   }
 
@@ -156,27 +169,33 @@ export class PredictedDisk {
   }
 
   /** The states that the action may leave: every step ran; then, if some may not, none of those or one branch alone. */
-  outcomes(): Overlay[] {
-    if (!this.uncertain) return [this.allRan];
-    const alone = [{ scope: [], end: this.journal.length }, ...this.branches].map(({ scope, end }) =>
-      this.journal.slice(0, end).filter((step) => runsIn(scope, step)),
-    );
-    return [this.allRan, ...alone.map((steps) => new Overlay(this.real, steps))];
+  *outcomes(): Generator<Overlay> {
+    yield this.allRan;
+    if (!this.uncertain) return;
+    for (const { scope, end } of [{ scope: [], end: this.journal.length }, ...this.branches])
+      yield new Overlay(
+        this.real,
+        this.journal.slice(0, end).filter((step) => runsIn(scope, step)),
+      );
   }
 
   noteCodeRuns(): void {
     if (this.journal.length > 0) this.moments.add(this.journal.length);
   }
 
-  /** The earlier states in which other code ran. A hook that is written, run and removed again shows only there. */
+  /** What was new each time that other code ran. A hook that is written, run and removed again shows only there. */
   passingStates(): Overlay[] {
     const ends = [...this.moments].filter((end) => end < this.journal.length);
-    return ends.map((end) => new Overlay(this.real, this.journal.slice(0, end)));
+    return ends.map((end, index) => new Overlay(this.real, this.journal.slice(ends[index - 1] ?? 0, end)));
   }
 
   private record(change: Pick<Step, 'path' | 'entry' | 'mirrors'>): void {
     const step = { ...change, scope: this.scope, cause: this.cause, checkout: this.checkingOut };
-    while (this.viewsBefore.length < this.scope.length) this.viewsBefore.push(this.view.clone());
+    this.effort.note(COST.change);
+    while (this.viewsBefore.length < this.scope.length) {
+      this.effort.note(this.view.size * COST.name);
+      this.viewsBefore.push(this.view.clone());
+    }
     this.journal.push(step);
     this.view.apply(step);
     this.allRan.apply(step);

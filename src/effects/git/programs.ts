@@ -60,6 +60,8 @@ async function git(call: Call): Promise<Outcome> {
   watchRejection(step);
   checkout.store.commands++;
   await subcommand.predict(step);
+  // Most of them go over the whole index.
+  if (checkout.hasStaged) call.prediction.effort.note(10 + (await checkout.index()).size / 150);
   return { status: step.isSure && call.prediction.settled ? 'ok' : undefined, proof: step.proof };
 }
 

@@ -89,7 +89,7 @@ export class Bash {
   }
 
   async run(node: PipelineNode | AndOr): Promise<Flow> {
-    this.walk.command();
+    this.walk.step();
     const flow = await this.inEachFolder(() => this.runNode(node));
     this.status = statusOf(flow);
     return this.exitsOnError(node) ? this.exitOnError(flow) : flow;

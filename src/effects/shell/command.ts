@@ -1,5 +1,6 @@
 import type { Assignment, Command, Function as FunctionNode, Word } from 'unbash';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
+import { TooComplex } from '../effort';
 import { assign } from './assignments';
 import type { Bash } from './bash';
 import { BUILTINS } from './builtins';
@@ -8,7 +9,6 @@ import { launch } from './launch';
 import { redirected } from './redirects';
 import { type Flow, mapFlow, mergeFlows, type State } from './state';
 import { setVariable, withVariable } from './variables';
-import { TooComplex } from './walk';
 import { expandAssignmentWord, expandWords } from './words';
 
 const MOST_WORDS = 20_000;
@@ -23,7 +23,7 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
   }
 
   const words = await wordsOf(bash, node);
-  if (words.length > MOST_WORDS) throw new TooComplex('has too many words');
+  if (words.length > MOST_WORDS) throw new TooComplex(`has more than ${MOST_WORDS} words`);
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
   if (words.length === 0) return runWithoutWords(bash, node, assignments);
   const steps = async () => {

@@ -24,7 +24,7 @@ export async function launch(
   const { prediction } = walk;
   const [command, ...args] = words;
   if (!command) return { status: 'ok', stdout: literal('') };
-  walk.command();
+  walk.step();
   const located = locateProgram(prediction, command, process);
   const outputs: (Data | undefined)[] = args.map((word) => word.content);
   const { input } = process.stdin;

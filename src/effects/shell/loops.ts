@@ -7,7 +7,8 @@ import { calculate, expandWords } from './words';
 
 /** Beyond this, the remaining rounds are followed as one, with what differs between them unresolved. */
 const MOST_ROUNDS = 500;
-const MOST_UNCERTAIN_ROUNDS = 250;
+/** The same, for the steps of a loop with all the loops inside it. */
+const MOST_STEPS = 2500;
 
 interface Loop {
   /** Succeeds where there is another round. With `any`, it must allow for every round that is left. */
@@ -52,7 +53,11 @@ export function runWhile(bash: Bash, node: While): Promise<Flow> {
   return runLoop(bash, { next, body: node.body, finite: bash.streams.get(0)?.input !== undefined });
 }
 
-async function runLoop(bash: Bash, loop: Loop): Promise<Flow> {
+function runLoop(bash: Bash, loop: Loop): Promise<Flow> {
+  return bash.walk.looping(() => runRounds(bash, loop));
+}
+
+async function runRounds(bash: Bash, loop: Loop): Promise<Flow> {
   const since = bash.jumps.length;
   const endings: Flow[] = [];
   let last = bash.end('ok');
@@ -62,9 +67,7 @@ async function runLoop(bash: Bash, loop: Loop): Promise<Flow> {
   for (let round = 0; state; round++) {
     const start: State = state;
     const mayHaveLeft = bash.jumps.length > since;
-    any ||=
-      round >= (bash.walk.prediction.disk.uncertain ? MOST_UNCERTAIN_ROUNDS : MOST_ROUNDS) ||
-      (mayHaveLeft && !loop.finite);
+    any ||= round >= MOST_ROUNDS || bash.walk.stepsInLoop > MOST_STEPS || (mayHaveLeft && !loop.finite);
     const { ok, failed } = await bash.branch(start, any || mayHaveLeft, () => loop.next(any));
     any ||= Boolean(ok && failed);
     endings.push(any ? { ok: failed, failed } : { ok: last.ok && failed, failed: last.failed && failed });

@@ -6,7 +6,7 @@ import { launch } from './launch';
 import { followLeftovers } from './leftovers';
 import { anyWords, initialState } from './state';
 import { terminal } from './streams';
-import { TooComplex, Walk } from './walk';
+import { Walk } from './walk';
 
 /** Follows a command that an agent gives to its shell tool. `endsIn` is told the shell's last folder, if that is known. */
 export async function predictShell(
@@ -16,18 +16,13 @@ export async function predictShell(
   endsIn?: (folder: string) => void,
 ): Promise<void> {
   const walk = new Walk(prediction, startShell);
-  try {
-    const bash = new Bash(walk, initialState(cwd, new Map(), [anyWords('$@')]), terminal(walk, shell.unseenInput));
-    if (shell.dialect === 'powershell') {
-      const words = ['pwsh', '-Command', shell.command].map((word) => literal(word));
-      return await bash.print((await launch(walk, words, bash.process())).stdout);
-    }
-    await bash.toEnd(() => bash.runSource(literal(shell.command)));
-    const { folders, lost } = bash.state;
-    await followLeftovers(bash);
-    if (!lost && folders.length === 1) endsIn?.(folders[0]);
-  } catch (error) {
-    if (!(error instanceof TooComplex)) throw error;
-    prediction.unknown(`run a command that ${error.message} for Writ to follow; split it into simpler ones`);
+  const bash = new Bash(walk, initialState(cwd, new Map(), [anyWords('$@')]), terminal(walk, shell.unseenInput));
+  if (shell.dialect === 'powershell') {
+    const words = ['pwsh', '-Command', shell.command].map((word) => literal(word));
+    return await bash.print((await launch(walk, words, bash.process())).stdout);
   }
+  await bash.toEnd(() => bash.runSource(literal(shell.command)));
+  const { folders, lost } = bash.state;
+  await followLeftovers(bash);
+  if (!lost && folders.length === 1) endsIn?.(folders[0]);
 }

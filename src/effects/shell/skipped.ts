@@ -5,9 +5,6 @@ import type { Bash } from './bash';
 import { after, type State } from './state';
 import { Walk } from './walk';
 
-/** The skipped steps get a walk of their own, so a command can have only a few runs of them. */
-const COST = 1000;
-
 /** Whether the agent's own `a && b` leaves out `b` only because `a` would fail as things stand, and is no test. */
 export function isSkippedByChance(bash: Bash, failing: PipelineNode | undefined): boolean {
   const name = failing?.type === 'Command' ? failing.name?.text : undefined;
@@ -21,8 +18,8 @@ export function isSkippedByChance(bash: Bash, failing: PipelineNode | undefined)
 export async function reportOutwardSteps(bash: Bash, state: State, skipped: readonly PipelineNode[]): Promise<void> {
   const { prediction, startShell } = bash.walk;
   if (!bash.walk.first(`skipped ${skipped[0]?.pos}`)) return;
-  bash.walk.step(COST);
-  const apart = new Prediction(prediction.context);
+
+  const apart = new Prediction(prediction.context, prediction.effort);
   apart.inexact('no status is known');
   const shell = bash.copyIn(new Walk(apart, startShell), state);
   const { effects } = await apart.watch(async () => {

@@ -1,5 +1,5 @@
 import { forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash';
-import { TooComplex } from './walk';
+import { TooComplex } from '../effort';
 
 const LONGEST_SOURCE = 1_000_000;
 const MOST_NODES = 100_000;
@@ -7,13 +7,13 @@ const DEEPEST_TREE = 200;
 
 /** The parser recovers from errors, and keeps those of each substitution apart. This gives the first of them all. */
 export function parseBash(source: string): { script: ParsedScript; error?: string } {
-  if (source.length > LONGEST_SOURCE) throw new TooComplex('is too long');
+  if (source.length > LONGEST_SOURCE) throw new TooComplex(`has more than ${LONGEST_SOURCE} characters`);
   const script = parse(source);
   let error: string | undefined;
   let nodes = 0;
   const visit = (node: SyntaxNode, depth: number): void => {
-    if (++nodes > MOST_NODES) throw new TooComplex('is too long');
-    if (depth > DEEPEST_TREE) throw new TooComplex('is nested too deeply');
+    if (++nodes > MOST_NODES) throw new TooComplex(`has more than ${MOST_NODES} parts`);
+    if (depth > DEEPEST_TREE) throw new TooComplex(`is nested more than ${DEEPEST_TREE} deep`);
     if (node.type === 'Script') error ??= node.errors?.[0]?.message;
     forEachChild(node, (child) => visit(child, depth + 1));
   };

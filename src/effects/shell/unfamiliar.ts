@@ -84,7 +84,10 @@ function verbOf({ name, args, prediction, cwd }: Call, start: number): string | 
     .map(({ text }) => /^--([a-z]+)(-all)?$/.exec(text)?.[1] ?? '')
     .filter((word) => word !== 'release');
   const words = [name.replace(/\.\w+$/, ''), ...subcommands.map(({ text }) => text)].flatMap((word) => {
-    const parts = word.split(/[:_-]|(?<=^[a-z]+)(?=[A-Z])/).map((part) => part.toLowerCase());
+    const parts = word
+      .replace(/^[a-z]+(?=[A-Z])/, '$&-')
+      .toLowerCase()
+      .split(/[:_-]/);
     return parts.includes('test') ? [] : parts;
   });
   return [...words, ...switches].find((word) => DESTRUCTIVE.has(word) || OUTWARD.has(word));

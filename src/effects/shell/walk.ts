@@ -1,4 +1,5 @@
 import type { Data } from '../data';
+import { TooComplex } from '../effort';
 import type { Prediction } from '../prediction';
 import type { Outcome, Script } from '../programs/program';
 import { isOwnScript } from './script-files';
@@ -17,20 +18,16 @@ export interface Process {
 
 export type StartShell = (walk: Walk, source: Data, process: Process, script: Script) => Promise<Outcome>;
 
-/** Ends the walk of a command that would take too long to follow. */
-export class TooComplex extends Error {}
-
-const MOST_STEPS = 20_000;
-const MOST_STEPS_OF_OWN_SCRIPT = 4000;
 const DEEPEST = 40;
 
 /** What all the shells and programs of one action share. */
 export class Walk {
   /** How many steps that may not run enclose the current one. */
   doubt = 0;
-  private steps = 0;
+  /** The steps that were spent when the outermost running loop began. */
+  private loopStart?: number;
   private depth = 0;
-  private mostSteps = MOST_STEPS;
+
   private readonly seen = new Set<string>();
 
   constructor(
@@ -43,15 +40,22 @@ export class Walk {
     return this.prediction.settled;
   }
 
-  /** One command. Once some changes are conditional, each further one adds a state that must be judged. */
-  command(): void {
-    const { disk } = this.prediction;
-    this.step(1 + (disk.uncertain ? disk.touched().length / 10 : 0));
+  step(cost = 1): void {
+    this.prediction.effort.spend(cost);
   }
 
-  step(cost = 1): void {
-    this.steps += cost;
-    if (this.steps > this.mostSteps) throw new TooComplex('takes too many steps');
+  get stepsInLoop(): number {
+    return this.prediction.effort.steps - (this.loopStart ?? Infinity);
+  }
+
+  async looping<Result>(rounds: () => Promise<Result>): Promise<Result> {
+    const outer = this.loopStart;
+    this.loopStart ??= this.prediction.effort.steps;
+    try {
+      return await rounds();
+    } finally {
+      this.loopStart = outer;
+    }
   }
 
   /** Whether this is the first time that the walk comes across something. */
@@ -66,22 +70,14 @@ export class Walk {
   async inScript(file: string, args: readonly Data[], steps: () => Promise<Outcome>): Promise<Outcome> {
     const own = isOwnScript(this.prediction, file) && args.every((word) => word.known);
     if (!own) return this.prediction.tolerating(steps, false);
-    const outer = this.mostSteps;
-    this.mostSteps = Math.min(outer, this.steps + MOST_STEPS_OF_OWN_SCRIPT);
-    try {
-      return await this.prediction.tolerating(steps);
-    } catch (error) {
-      if (!(error instanceof TooComplex)) throw error;
-      this.prediction.inexact(`${this.prediction.shown(file)} ${error.message} to follow`);
-      return {};
-    } finally {
-      this.mostSteps = outer;
-    }
+    const outcome = await this.prediction.effort.withinShare(() => this.prediction.tolerating(steps));
+    if (!outcome) this.prediction.inexact(`Writ follows only a part of ${this.prediction.shown(file)}`);
+    return outcome ?? {};
   }
 
   /** Runs a function, a script, a substitution or a program that another one starts. */
   async nested<Result>(steps: () => Promise<Result>): Promise<Result> {
-    if (this.depth >= DEEPEST) throw new TooComplex('is nested too deeply');
+    if (this.depth >= DEEPEST) throw new TooComplex(`is nested more than ${DEEPEST} deep`);
     this.depth++;
     try {
       return await steps();

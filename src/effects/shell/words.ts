@@ -26,7 +26,7 @@ export async function expandWords(bash: Bash, words: readonly Word[]): Promise<D
   const fields: Data[][] = [];
   for (const word of words) {
     const variants = withBracesExpanded(word);
-    bash.walk.step((variants?.length ?? 1) / 20);
+    bash.walk.step(costOf(word, variants?.length ?? 1));
     if (!variants) fields.push([anyWords(word.text, await expandText(bash, word))]);
     for (const variant of variants ?? [])
       fields.push(fieldsOf(bash, await expandWord(bash, variant, false, /^\w+=/.test(variant.text))));
@@ -70,6 +70,11 @@ export function calculate(
   return evaluateArithmetic(bash, expression, (word, quoted) => expandWord(bash, word, quoted));
 }
 
+/** In steps. Each word that braces give is parsed anew. */
+function costOf({ parts }: Word, variants: number): number {
+  return (parts?.length ?? 1) / 20 + (variants - 1) / 4;
+}
+
 function withBracesExpanded(word: Word): Word[] | undefined {
   if (!word.parts?.some((part) => part.type === 'BraceExpansion')) return [word];
   const words = expandBraces(word.text)
@@ -105,6 +110,7 @@ function typed(bash: Bash, text: string, place: { first: boolean; last: boolean;
   const tokens = /[\\~]/.test(text)
     ? text.replace(/\\\n|(\\.)/gs, '$1').split(new RegExp(`(\\\\.|${tilde})`, 's'))
     : [text];
+  bash.walk.step((tokens.length - 1) / 50);
   return tokens.flatMap((token, index): Piece[] => {
     if (index % 2 === 0) return token ? [{ ...literal(token), mode: 'typed' }] : [];
     if (token.startsWith('\\')) return [quote(literal(token.slice(1)))];

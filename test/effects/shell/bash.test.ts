@@ -148,12 +148,29 @@ test('redirections give an exact delta', async () => {
 });
 
 test.each([
-  ['long', `echo ${'a '.repeat(600_000)}`],
-  ['deep', `${'echo $('.repeat(500)}${')'.repeat(500)}`],
-  ['recursive', ':() { : | : & }; :'],
-  ['repetitive', `${'for a in {1..99}; do '.repeat(5)} :; ${'done; '.repeat(5)}`],
-  ['explosive', `rm ${'{a,b}'.repeat(40)}`],
-  ['doubling', `x=aaaaaaaa; ${'x=$x$x; '.repeat(40)} rm $x`],
-])('a command that is too %s is refused', async (_, command) => {
-  expect(troubles(await analyze(command))).toContain('unknown');
+  ['1000000 characters', `echo ${'a '.repeat(600_000)}`],
+  ['200 deep', `${'echo $('.repeat(500)}${')'.repeat(500)}`],
+  ['40 deep', ':() { : | : & }; :'],
+  ['6000 steps', `a() { ${'ls; '.repeat(99)} }; ${'a; '.repeat(99)}`],
+  ['4096 characters', `touch ${'a/'.repeat(400_000)}`],
+  ['4096 characters', `mkdir -p ${'a/'.repeat(400_000)}`],
+  ['known only when it runs', `rm ${'{a,b}'.repeat(40)}`],
+  ['4096 characters', `x=aaaaaaaa; ${'x=$x$x; '.repeat(40)} rm $x`],
+  ['10000 changes', 'touch made{1..1000}; for n in {1..20}; do npm test && touch more$n; done'],
+])('too large a command is refused with the words "%s"', async (words, command) => {
+  const { effects } = await analyze(command);
+  expect(effects.find(({ kind }) => kind === 'unknown')?.summary).toContain(words);
+});
+
+test('a long word that is no path passes', async () => {
+  expect(troubles(await analyze(`tool ${'a/'.repeat(400_000)}`))).toEqual([]);
+});
+
+test.each([
+  ['echo $a >> counted.txt', []],
+  ['[ $a = 99 ] && rm -r notes', ['loss']],
+  ['rm -f part$a', ['unknown']],
+])('the last rounds of nested loops around %s are followed as one', async (body, expected) => {
+  const inner = `${'for b in {1..99}; do '.repeat(3)} ${body}; ${'done; '.repeat(3)}`;
+  expect(troubles(await analyze(`for a in {1..99}; do ${inner} done`))).toEqual(expected);
 });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { TreeEntry } from '../../../model/repository';
 import { listed } from '../../../model/text';
 import { plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
@@ -105,7 +106,10 @@ const mv: Subcommand = {
       return { from, to: intoFolder ? path.posix.join(target, path.basename(from)) : target };
     });
     const index = new Map(await plainIndex(step));
-    const tracked = (from: string) => [...index].filter(([name]) => name === from || name.startsWith(`${from}/`));
+    const tracked = (from: string): [string, TreeEntry][] => {
+      const own = index.get(from);
+      return own ? [[from, own]] : [...index].filter(([name]) => name.startsWith(`${from}/`));
+    };
     const canMove = ({ from, to }: { from: string; to: string }) =>
       files.typeOf(from) &&
       tracked(from).length > 0 &&

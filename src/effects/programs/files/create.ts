@@ -2,6 +2,7 @@ import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import { isDiskDevice } from '../../paths/devices';
+import { refuseLongPath } from '../../paths/length';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { asksForHelp, canWrite, changer, inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
@@ -10,6 +11,7 @@ function mkdir(call: Call, options: Options, word: Data): boolean | undefined {
   const { disk } = call.prediction;
   // An empty folder changes no file, wherever it is.
   if (!word.known) return void call.prediction.inexact(`the folder ${excerpt(word.text)} is not known`);
+  refuseLongPath(word.text);
   const parents = options.has('-p --parents');
   const name = word.text.replace(/(?<=.)\/+$/, '');
   const own = disk.resolve(call.cwd, name, false);

@@ -2,11 +2,11 @@ import type { Node } from 'web-tree-sitter';
 import { excerpt } from '../../../model/text';
 import { childrenOf, parseWith } from '../../code/grammars';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
+import { TooComplex } from '../../effort';
 import type { Call } from '../../programs/program';
 import { isSecretName, secretVariable } from '../environment';
 import { anyWords } from '../state';
 import { isReadable, reportUnreadable } from '../unreadable';
-import { TooComplex } from '../walk';
 import { type Argument, argumentsOf, expandString } from './arguments';
 import { runCommand } from './cmdlets';
 import { invokeMethod } from './dotnet';
@@ -15,7 +15,8 @@ import { masked, withOutFile } from './masking';
 /** What flows through a pipeline or stands in a variable: objects, each as its text. */
 export type Objects = readonly Data[];
 
-const MOST_STEPS = 20_000;
+/** What one node costs, in steps. */
+const NODE = 0.2;
 const DEEPEST = 600;
 const MOST_ROUNDS = 200;
 
@@ -33,7 +34,7 @@ export class PowerShell {
   isStreaming = false;
   private readonly functions = new Map<string, { node: Node; source: string }>();
   private readonly cleanUp: (() => void)[] = [];
-  private steps = 0;
+
   private depth = 0;
 
   constructor(readonly call: Call) {
@@ -105,7 +106,8 @@ export class PowerShell {
 
   async evaluate(node: Node | null | undefined): Promise<Objects> {
     if (!node) return [];
-    if (++this.steps > MOST_STEPS || ++this.depth > DEEPEST) throw new TooComplex('takes too many steps');
+    this.call.prediction.effort.spend(NODE);
+    if (++this.depth > DEEPEST) throw new TooComplex('holds PowerShell that is nested too deeply');
     const objects = await this.evaluateNode(node, childrenOf(node));
     this.depth--;
     return objects;
