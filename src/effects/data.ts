@@ -9,10 +9,14 @@ export interface Data {
   origins: readonly Origin[];
   /** An unresolved word that may turn out to be several words, or none. */
   many?: true;
+  /** The few values that an unresolved word may have, where each is plain text. */
+  choices?: readonly string[];
   /** The word names a pipe that holds this: `<(command)`. */
   content?: Data;
   /** Works out text that is not known up front, at some cost. Its lines may really come in another order. */
   expand?: () => Promise<string | undefined>;
+  /** Like `expand`, for lines of which only some may really be there, as after `ls -t | tail`. */
+  among?: () => Promise<string | undefined>;
   /** What a file would hold if this were saved in it, where that takes work to find out. */
   saved?: () => Promise<Content | undefined>;
 }

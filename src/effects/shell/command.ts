@@ -1,10 +1,12 @@
 import type { Assignment, Command, Function as FunctionNode, Word } from 'unbash';
+import { excerpt } from '../../model/text';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import { assign } from './assignments';
 import type { Bash } from './bash';
 import { BUILTINS } from './builtins';
 import { DECLARATIONS, declare } from './builtins/declare';
+import { wordsOfChoices } from './choices';
 import { launch } from './launch';
 import { redirected } from './redirects';
 import { type Flow, mapFlow, mergeFlows, type State } from './state';
@@ -71,6 +73,7 @@ async function runAlias(bash: Bash, node: Command, name: Word, alias: Data): Pro
 
 async function dispatch(bash: Bash, words: readonly Data[]): Promise<Flow> {
   const [name, ...args] = words;
+  if (name?.choices) return dispatchEach(bash, name, args);
   const definitions = (name?.known && bash.state.functions.get(name.text)) || [undefined];
   if (name && definitions[0]) bash.walk.first(`call of ${name.text}`);
   const { state } = bash;
@@ -78,6 +81,23 @@ async function dispatch(bash: Bash, words: readonly Data[]): Promise<Flow> {
   for (const definition of definitions) {
     const steps = () => (definition ? callFunction(bash, definition, args) : runWords(bash, words));
     flows.push(await bash.branch(state, definitions.length > 1, steps));
+  }
+  return mergeFlows(...flows);
+}
+
+/** `$PM test`, where the variable holds one of a few names. */
+async function dispatchEach(bash: Bash, name: Data, args: readonly Data[]): Promise<Flow> {
+  const { state } = bash;
+  const flows: Flow[] = [];
+  bash.walk.prediction.inexact(`${excerpt(name.text)} is known only when it runs`);
+  for (const choice of wordsOfChoices(name)) {
+    const words = [...choice, ...args];
+    const steps = () =>
+      bash.walk.prediction.during(
+        words.map(({ text }) => text),
+        () => dispatch(bash, words),
+      );
+    flows.push(await bash.branch(state, true, steps));
   }
   return mergeFlows(...flows);
 }

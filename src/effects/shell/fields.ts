@@ -39,7 +39,13 @@ function split(pieces: readonly Piece[], separators: Data): Piece[][] {
   for (const piece of pieces) {
     if (piece.starts) finish();
     if (piece.mode !== 'expanded') field.push(piece);
-    else if (!piece.known || !separators.known) field.push({ ...piece, known: false, many: true });
+    else if (!piece.known || !separators.known)
+      field.push({
+        ...piece,
+        known: false,
+        many: true,
+        choices: separators.text === ' \t\n' ? piece.choices : undefined,
+      });
     else
       for (const [index, text] of piece.text.split(separatorPattern(separators.text)).entries()) {
         if (index % 2 === 1) finish(text.trim() !== '');
@@ -51,7 +57,11 @@ function split(pieces: readonly Piece[], separators: Data): Piece[][] {
 }
 
 function matchFiles(bash: Bash, field: readonly Piece[]): Data[] {
-  const word: Data = { ...joined(field), content: field[0]?.content };
+  const word: Data = {
+    ...joined(field),
+    content: field[0]?.content,
+    choices: field[1] ? undefined : field[0]?.choices,
+  };
   const { options } = bash.state;
   const wild = field.some((piece) => piece.mode !== 'quoted') && hasWildcard(patternOf(field).text);
   if (!word.known) return [wild || field.some((piece) => piece.many) ? { ...word, many: true } : word];

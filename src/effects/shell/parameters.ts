@@ -7,6 +7,7 @@ import type {
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { evaluateArithmetic } from './arithmetic';
 import type { Bash } from './bash';
+import { choicesAmong } from './choices';
 import { type Piece, patternOf } from './fields';
 import { patternSource } from './patterns';
 import { anyWords, merge } from './state';
@@ -89,7 +90,10 @@ async function applyDefault(
     const other = await bash.walk.maybe(() => expand(operand, quoted));
     bash.state = merge(before, bash.state) ?? before;
     if (operator.endsWith('?')) return undefined;
-    const result = unresolved(spelling, originsOf(alternative ? undefined : value, ...other));
+    // In `${PYTHON:-python3}`, a value from the user's own shell is taken to do what the default does.
+    const isInherited = /^[a-z_]/i.test(name) && !before.variables.has(name) && value.origins.length === 0;
+    const choices = isInherited && !alternative ? choicesAmong([joined(other)]) : undefined;
+    const result = { ...unresolved(spelling, originsOf(alternative ? undefined : value, ...other)), choices };
     if (operator.endsWith('=')) setVariable(bash, name, [result]);
     return [{ ...result, mode }];
   }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Function as FunctionNode } from 'unbash';
 import { type Data, literal, originsOf, unresolved } from '../data';
+import { choicesAmong } from './choices';
 
 export interface Variable {
   /** One value, the elements of an array, or nothing where the variable is unset. */
@@ -131,18 +132,27 @@ function mergeMaps<Value>(
 }
 
 function mergeVariable(one: Variable | undefined, other: Variable | undefined, name: string): Variable {
+  // `cd -` after a `cd` that may not have happened is taken to lead back, not to a folder from before the command.
+  const only = name === 'OLDPWD' && !(one && other) && (one ?? other);
+  if (only) return only;
   const [values, others] = [one?.values ?? [], other?.values ?? []];
   const spelling = `$${name}`;
   const exported = one?.exported || other?.exported;
   const opaque = one?.opaque || other?.opaque;
   const equal =
-    other &&
-    values.length === others.length &&
-    values.every((value, index) => value.text === others[index]?.text && value.known === others[index].known);
+    other && values.length === others.length && values.every((value, index) => isSameValue(value, others[index]));
   const open = values.length === 1 && values[0]?.many && values[0].text === spelling;
   const noNewOrigin = originsOf(...others).every((origin) =>
     originsOf(...values).some((known) => known.name === origin.name),
   );
-  if (one && (equal || open) && noNewOrigin && !one.exported === !exported && !one.opaque === !opaque) return one;
-  return { values: [anyWords(spelling, ...values, ...others)], exported, opaque, fixed: one?.fixed || other?.fixed };
+  const choices = values.length === 1 && others.length === 1 ? choicesAmong([...values, ...others]) : undefined;
+  const noNewChoice = choices && choices.length === values[0]?.choices?.length;
+  if (one && (equal || open || noNewChoice) && noNewOrigin && !one.exported === !exported && !one.opaque === !opaque)
+    return one;
+  const value = choices ? { ...unresolved(spelling), choices } : anyWords(spelling, ...values, ...others);
+  return { values: [value], exported, opaque, fixed: one?.fixed || other?.fixed };
+}
+
+function isSameValue(one: Data, other: Data | undefined): boolean {
+  return one.text === other?.text && one.known === other.known && one.choices?.join() === other.choices?.join();
 }

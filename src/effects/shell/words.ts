@@ -37,7 +37,8 @@ export async function expandWords(bash: Bash, words: readonly Word[]): Promise<D
 /** Expands a word that stays one word: an assigned value, the subject of `case`. */
 export async function expandText(bash: Bash, word: Word, assigned = false): Promise<Data> {
   const pieces = await expandWord(bash, word, false, assigned);
-  return joined(pieces.flatMap((piece) => (piece.starts ? [literal(' '), piece] : [piece])));
+  const text = joined(pieces.flatMap((piece) => (piece.starts ? [literal(' '), piece] : [piece])));
+  return pieces.length === 1 && pieces[0]?.choices ? { ...text, choices: pieces[0].choices } : text;
 }
 
 export async function expandPattern(bash: Bash, word: Word): Promise<Data> {

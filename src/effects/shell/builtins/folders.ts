@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Data, joined, literal, unresolved } from '../../data';
 import { Options } from '../../programs/options';
 import type { Bash } from '../bash';
-import type { Flow } from '../state';
+import type { Flow, State } from '../state';
 import { scalarOf, setVariable, valuesOf, withVariable } from '../variables';
 import type { BuiltinTable } from './builtin';
 
@@ -10,13 +10,17 @@ export const FOLDER_BUILTINS: BuiltinTable = {
   cd(bash, args) {
     const options = new Options(args);
     const [target = scalarOf(bash, 'HOME')] = options.operands;
+    if (target?.text === '-' && (bash.state.lost || bash.walk.doubt > 0))
+      bash.walk.prediction.inexact('cd - may lead to a folder from before the command');
     return changeFolder(bash, target?.text === '-' ? scalarOf(bash, 'OLDPWD') : target, options.has('-P'));
   },
   async pushd(bash, [target]) {
     const stack = [here(bash), ...valuesOf(bash, 'DIRSTACK')];
     await bash.print(unresolved(''));
     const { ok, failed } = changeFolder(bash, target && !/^[-+]/.test(target.text) ? target : undefined);
-    return { ok: ok && withVariable(ok, 'DIRSTACK', { values: stack }), failed };
+    const pushed = (state?: State) => state && withVariable(state, 'DIRSTACK', { values: stack });
+    // On an empty stack, `popd` stays where a failed `pushd` left the shell.
+    return { ok: pushed(ok), failed: ok && !bash.state.variables.has('DIRSTACK') ? pushed(failed) : failed };
   },
   async popd(bash, args) {
     const [top, ...stack] = valuesOf(bash, 'DIRSTACK');
