@@ -21,28 +21,36 @@ export function abandon(step: Step, tip: string | undefined, where: string, left
   const { prediction, checkout, store } = step;
   if (!tip) return;
   prediction.later(async () => {
-    const unreached = await store.between(
-      store.walk([tip], { throughRewrites: true }).real,
-      await keepersOf(checkout),
-      MOST_COMMITS,
-    );
-    const lost = unreached.filter(({ id }) => !prediction.context.history.committedByAgent(id));
-    if (lost.length === 0) return;
-    const work = leftInFiles ?? newestVersions(await store.changes(unreached));
-    const isKept =
-      (leftInFiles || work.size > 0) && (await missingOf(step, work, await landedSince(checkout, tip))).length === 0;
-    if (isKept) return;
-    const amount = unreached.length < MOST_COMMITS ? count(lost.length, 'commit') : `${lost.length} or more commits`;
-    const onlyHere = `that no other branch, tag or remote has (${listed(lost.map(({ id }) => id.slice(0, 7)))})`;
-    step.report(`drop ${amount} from ${where}`, {
-      target: where,
-      loss: {
-        of: 'commits',
-        what: `${amount} on ${where} ${onlyHere}`,
-        brief: `work ${onlyHere}`,
-      },
-      details: lost.map(commitLine),
-    });
+    const tips = store.walk([tip], { throughRewrites: true }).real;
+    const unreached = await store.between(tips, await keepersOf(checkout), MOST_COMMITS);
+    await reportDropped(step, unreached, where, () => isWorkKept(step, unreached, tip, leftInFiles));
+  });
+}
+
+/** `rebase --skip` leaves a commit of `branch` out. Where the rebase is yet to stop, that may be `any` up to this one. */
+export function skipCommit(step: Step, commit: string, branch = 'the detached HEAD', { any = false } = {}): void {
+  step.prediction.later(async () => {
+    const keepers = await keepersOf(step.checkout, { throughRewrites: false });
+    const unreached = await step.store.between([commit], keepers, any ? MOST_COMMITS : 1);
+    await reportDropped(step, unreached, excerpt(branch), async () => !any && isWorkKept(step, unreached, commit));
+  });
+}
+
+async function isWorkKept(step: Step, commits: readonly Commit[], tip: string, leftInFiles?: Tree): Promise<boolean> {
+  const work = leftInFiles ?? newestVersions(await step.store.changes(commits));
+  if (!leftInFiles && work.size === 0) return false;
+  return (await missingOf(step, work, await landedSince(step.checkout, tip))).length === 0;
+}
+
+async function reportDropped(step: Step, unreached: readonly Commit[], where: string, isKept: () => Promise<boolean>) {
+  const lost = unreached.filter(({ id }) => !step.prediction.context.history.committedByAgent(id));
+  if (lost.length === 0 || (await isKept())) return;
+  const amount = unreached.length < MOST_COMMITS ? count(lost.length, 'commit') : `${lost.length} or more commits`;
+  const onlyHere = `that no other branch, tag or remote has (${listed(lost.map(({ id }) => id.slice(0, 7)))})`;
+  step.report(`drop ${amount} from ${where}`, {
+    target: where,
+    loss: { of: 'commits', what: `${amount} on ${where} ${onlyHere}`, brief: `work ${onlyHere}` },
+    details: lost.map(commitLine),
   });
 }
 
@@ -131,11 +139,11 @@ export async function stashedWork({ store }: Checkout, stash: Commit): Promise<T
 }
 
 /** The real commits that keep history alive in the end. A stash does not: it is meant to be dropped. */
-async function keepersOf(checkout: Checkout): Promise<string[]> {
+async function keepersOf(checkout: Checkout, how = { throughRewrites: true }): Promise<string[]> {
   const refs = [...(await checkout.store.refs())].filter(([name]) => name !== 'refs/stash').map(([, id]) => id);
   const detached = (await checkout.siblings()).map(({ head }) => head).filter((head) => !head.startsWith('ref:'));
   const head = await checkout.commit();
-  return checkout.store.walk([...refs, ...detached, ...(head ? [head] : [])], { throughRewrites: true }).real;
+  return checkout.store.walk([...refs, ...detached, ...(head ? [head] : [])], how).real;
 }
 
 /** The file versions that the main lines of work gained apart from `tip`, as by a squash merge or a cherry-pick of it. */

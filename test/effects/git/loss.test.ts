@@ -236,6 +236,25 @@ describe('in the middle of a conflict', () =>
     git reset --hard => loses:edits`,
   ));
 
+describe('skipping a commit that conflicts', () => {
+  const setup = `git switch -qc theirs; echo theirs >> src/cart.js; git commit -qam theirs
+git switch -q main; echo ours >> src/cart.js; git commit -qam ours`;
+  const stopped = (command, then = '') => ({ files, setup: `${setup}; git ${command} || true; ${then}` });
+  judges(
+    machine,
+    { files, setup },
+    'git rebase theirs || git rebase --skip => loses:commits\ngit rebase theirs || git rebase --abort',
+  );
+  judges(machine, stopped('rebase theirs'), 'git rebase --skip => loses:commits\ngit rebase --abort');
+  judges(machine, stopped('rebase --apply theirs'), 'git rebase --skip => loses:commits');
+  judges(machine, stopped('rebase theirs', 'git branch saved main'), 'git rebase --skip');
+  judges(machine, stopped('cherry-pick theirs'), 'git cherry-pick --skip');
+  const resolved = 'echo a careful resolution > src/cart.js; git add src';
+  judges(machine, stopped('cherry-pick theirs', resolved), 'git cherry-pick --skip => loses:edits');
+  judges(machine, stopped('revert theirs', resolved), 'git revert --skip => loses:edits');
+  judges(machine, stopped('format-patch -1 --stdout theirs | git am -3', resolved), 'git am --skip => loses:edits');
+});
+
 describe('with converted line endings', () =>
   judges(
     machine,

@@ -1,6 +1,7 @@
 import type { Origin } from '../../../model/origin';
 import { excerpt, listed } from '../../../model/text';
 import { literal } from '../../data';
+import { skipCommit } from '../losses';
 import { carryOver, mergeIn, originsOfRevision, plainIndex } from '../moves';
 import { differing } from '../state/trees';
 import { type Step, type SubcommandTable, spelled } from '../step';
@@ -39,15 +40,25 @@ export async function endsSequence(step: Step): Promise<boolean> {
   step.doubt(`Writ does not follow a ${step.name} that is under way`);
   if ((action === 'abort' || action === 'skip') && step.checkout.isBusy)
     await discardStaged(step, { andUnstaged: step.name === 'rebase' });
-  // A rebase works on a detached HEAD, and ends on its branch.
-  const branch = /^refs\/heads\/(.+)/.exec((await step.checkout.stateFile('rebase-merge/head-name')) ?? '')?.[1];
-  const reached = await step.checkout.commit();
-  if (step.name !== 'rebase' || action === 'quit' || !branch || !reached) return true;
-  await step.checkout.setHead({ branch });
-  const rewritten = { tree: await step.checkout.index(), parents: [reached], subject: 'the rebased commits' };
-  if (action !== 'abort')
-    await step.checkout.advance(step.store.plan({ ...rewritten, replaces: await step.checkout.commit() }));
+  if (step.name === 'rebase' && action !== 'quit') await endRebase(step, action);
   return true;
+}
+
+/** A rebase works on a detached HEAD, and ends on its branch. */
+async function endRebase(step: Step, action: string): Promise<void> {
+  const { checkout, store } = step;
+  const name =
+    (await checkout.stateFile('rebase-merge/head-name')) ?? (await checkout.stateFile('rebase-apply/head-name'));
+  const branch = /^refs\/heads\/(.+)/.exec(name ?? '')?.[1];
+  const reached = await checkout.commit();
+  if (!reached) return;
+  // Unlike a cherry-pick or a patch, the commit that a rebase skips does not stay where it came from.
+  const skipped = name ? await checkout.stateFile('REBASE_HEAD') : store.planned.get(reached)?.replaces;
+  if (action === 'skip' && skipped) skipCommit(step, skipped, branch ?? (await checkout.branch()), { any: !name });
+  if (!branch) return;
+  await checkout.setHead({ branch });
+  const rewritten = { tree: await checkout.index(), parents: [reached], subject: 'the rebased commits' };
+  if (action !== 'abort') await checkout.advance(store.plan({ ...rewritten, replaces: await checkout.commit() }));
 }
 
 export async function merge(step: Step, theirs: string | undefined, origins: readonly Origin[]): Promise<void> {
