@@ -116,6 +116,11 @@ export class Authorship {
     return [...this.runs].flatMap(([path, { blobs }]) => (blobs.at(-1) === blob ? [path] : []));
   }
 
+  displacedFrom(blob: string): string[] {
+    if (!this.displaced.has(blob)) return [];
+    return [...this.runs].flatMap(([path, { from, blobs }]) => (from === blob || blobs.includes(blob) ? [path] : []));
+  }
+
   committedByAgent(commit: string): boolean {
     return this.commits.has(commit);
   }

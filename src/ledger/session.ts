@@ -109,6 +109,10 @@ export class SessionHistory implements History {
     return this.overview.authorship.madeByAgent(path, blob);
   }
 
+  displacedFrom(blob: string): string[] {
+    return this.overview.authorship.displacedFrom(blob);
+  }
+
   writtenWith(blob: string): string[] {
     return this.overview.authorship.writtenWith(blob);
   }

@@ -18,6 +18,7 @@ export function historyWith(overrides = {}) {
     editedFrom: () => undefined,
     madeByAgent: () => false,
     writtenWith: () => [],
+    displacedFrom: () => [],
     committedByAgent: () => false,
     writtenAt: () => undefined,
     changedSinceStart: () => false,

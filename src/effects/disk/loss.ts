@@ -92,7 +92,8 @@ export async function holdsPeoplesWork(files: readonly string[], prediction: Pre
 async function isAtRisk(change: StatedChange, copies: Copies, prediction: Prediction): Promise<boolean> {
   const { path: file, before, states } = change;
   const { real } = prediction.disk;
-  if (!before || before.type === 'symlink' || prediction.zone(file) === 'scratch') return false;
+  if (!before || before.type === 'symlink') return false;
+  if (prediction.zone(file) === 'scratch' && formerPlaces(change, prediction).length === 0) return false;
   // Moved aside, the history still exists, but the project no longer has it.
   if (file === path.join(prediction.context.workspace.root, '.git') && before.type === 'directory') return true;
   if (before.type === 'directory') return !isToolOutput(prediction.shown(file)) && !copies.holdFolder(file);
@@ -134,6 +135,7 @@ function editsInPlace(content: Content | undefined, file: string): boolean {
 async function lossOfFile(change: StatedChange, standing: GitStanding, prediction: Prediction): Promise<LostFile[]> {
   const { path: file } = change;
   const { real } = prediction.disk;
+  if (prediction.zone(file) === 'scratch') return lossOfMovedFile(change, prediction);
   if (standing.state === 'clean' || isRebuildable(file, standing.state, prediction.context.workspace.root, real))
     return [];
   const blob = change.states.before?.blob;
@@ -145,6 +147,38 @@ async function lossOfFile(change: StatedChange, standing: GitStanding, predictio
   const replacement = await replacementOf(change, prediction);
   const lines = replacement ? await linesLost(real.read(file), committed, replacement) : 0;
   return lines === 0 ? [] : [{ path: file, of: standing.state === 'modified' ? 'edits' : 'untracked', lines }];
+}
+
+/** Where a file in a temp folder came from, if an agent moved or copied a person's content there. */
+function formerPlaces({ path: file, states }: StatedChange, prediction: Prediction): string[] {
+  const { history } = prediction.context;
+  const blob = states.before?.blob;
+  if (!blob || history.madeByAgent(file, blob)) return [];
+  return history.displacedFrom(blob).filter((place) => prediction.zone(place) !== 'scratch');
+}
+
+/** It holds work if no place that it came from still does. A backup from before a small edit holds none. */
+async function lossOfMovedFile(change: StatedChange, prediction: Prediction): Promise<LostFile[]> {
+  const {
+    disk,
+    context: { workspace },
+  } = prediction;
+  const [bytes, blob] = [disk.real.read(change.path), change.states.before?.blob ?? ''];
+  let lines: number | undefined = 0;
+  for (const [place, { state, committed }] of await gitStandings(prediction, formerPlaces(change, prediction))) {
+    const now = await disk.read(place);
+    const base = state === 'clean' ? disk.real.read(place) : await committed?.();
+    const isInGit = await (await workspace.repository(path.dirname(place)))?.blob(blob);
+    if (
+      isInGit ||
+      isRebuildable(place, state, workspace.root, disk.real) ||
+      (await onlyAgentsEdited(place, blob, base, prediction))
+    )
+      return [];
+    lines = await linesLost(bytes, base, { how: 'replaced', bytes: now });
+    if (lines === 0) return [];
+  }
+  return [{ path: change.path, of: 'untracked', lines }];
 }
 
 /** For a folder that is too large to list, git names what is not clean in it. */
