@@ -1,6 +1,6 @@
-import type { Delta } from '../model/delta';
+import type { Delta, RefChange } from '../model/delta';
 import type { Places } from '../model/workspace';
-import type { Remembered } from './snapshots/files';
+import { type Remembered, statOf } from './snapshots/files';
 import { undoRefs } from './snapshots/refs';
 import { undoFiles } from './snapshots/restore';
 import { Snapshot } from './snapshots/snapshot';
@@ -28,7 +28,7 @@ export class Snapshots extends Store {
       this,
     );
     const delta: Delta = { exact: true, gaps: [], files, refs: [] };
-    const refs = newestFirst.flatMap((each) => each.refs);
+    const refs = inLastingWorkTrees(newestFirst.flatMap((each) => each.refs));
     for (const root of new Set(refs.map((ref) => ref.repository))) {
       const undone = await undoRefs(
         root,
@@ -39,4 +39,13 @@ export class Snapshots extends Store {
     }
     return { delta, skipped };
   }
+}
+
+/** A branch that was moved from a work tree which is gone lives on in the others. Undo moves it only if it is found there. */
+function inLastingWorkTrees(changes: readonly RefChange[]): RefChange[] {
+  const heir = changes.find(({ repository }) => statOf(repository))?.repository;
+  return changes.map((change) => {
+    const isInherited = heir && change.name.startsWith('refs/') && change.after !== null && !statOf(change.repository);
+    return isInherited ? { ...change, repository: heir } : change;
+  });
 }

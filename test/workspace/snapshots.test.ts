@@ -198,3 +198,17 @@ test('a deleted .git comes back', async () => {
   ]);
   expect([treeOf(root), refsOf(root)]).toEqual(before);
 });
+
+test('a work tree that came and went stays gone, and the branch that moved in it goes back', async () => {
+  const root = messy();
+  const before = refsOf(root);
+  const observed = [];
+  for (const command of [
+    `git branch extra && git worktree add -q ${root}-side side`,
+    `cd ${root}-side && git commit -q --allow-empty -m more`,
+    `git worktree remove ${root}-side`,
+  ])
+    observed.push((await guarded(root, command, { delta: await predicted(root, command) })).observed);
+  await snapshots.undo(observed);
+  expect([fs.existsSync(`${root}-side`), refsOf(root)]).toEqual([false, before]);
+});

@@ -18,3 +18,6 @@ export interface FileEntry {
 }
 
 export type Entry = FileEntry | { type: 'symlink'; target: string } | { type: 'directory' } | { type: 'special' };
+
+/** A file that a step makes, or may have made, with bytes that Writ does not see. */
+export const UNSEEN_FILE: Entry = { type: 'file', executable: false, content: { from: 'unknown' }, origins: [] };

@@ -13,7 +13,10 @@ export function undoFiles(changes: readonly FileChange[], store: Store): { files
   const plan = new Map<string, FileChange>();
   const left = new Map<string, string>();
   const stranded = new Set<string | null | undefined>();
+  const added = workTreesAdded(changes);
   for (const { path: file, before, after } of changes) {
+    if (added.some((top) => file.startsWith(top + path.sep) && (file === path.join(top, '.git') || !statOf(top))))
+      continue;
     const step = plan.get(file) ?? unchanged(file, store);
     const whyNot = left.get(file) ?? obstacle(step.after, before, after, store);
     if (!whyNot) plan.set(file, { ...step, after: before });
@@ -23,6 +26,8 @@ export function undoFiles(changes: readonly FileChange[], store: Store): { files
     }
   }
 
+  for (const top of added.filter((each) => statOf(each)))
+    left.set(top, 'is a work tree, which git worktree remove takes away');
   const files: FileChange[] = [];
   const steps = [...plan.values()].filter(({ before, after }) => !sameState(before, after));
   // Removals come first, since a file may have to take the place of a folder.
@@ -37,6 +42,13 @@ export function undoFiles(changes: readonly FileChange[], store: Store): { files
     }
   }
   return { files, skipped: [...left].map(([file, why]) => `${file} ${why}`) };
+}
+
+/** Undo does not change git's list of work trees. One that was added stays, and one that came and went stays gone. */
+function workTreesAdded(changes: readonly FileChange[]): string[] {
+  return changes
+    .filter(({ path: file, before, after }) => path.basename(file) === '.git' && !before && after?.mode === '100644')
+    .map((change) => path.dirname(change.path));
 }
 
 /** Looking at the file also keeps it, for undoing the undo. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, joined, literal } from '../../data';
+import { UNSEEN_FILE } from '../../disk/entry';
 import { abandon } from '../losses';
 import { originsOfRevision } from '../moves';
 import { Pathspec } from '../pathspec';
@@ -79,7 +80,7 @@ async function addWorktree(step: Step, place: Data, start: Data | undefined): Pr
   if (branch && commit && commit !== old) await store.move(`refs/heads/${branch}`, commit);
   if (commit !== old) abandon(step, old, excerpt(branch ?? ''));
   if (isUsual && !prediction.disk.entry(root) && prediction.zone(root) === 'elsewhere') prediction.addWorkTree(root);
-  prediction.disk.put(root, { type: 'directory' });
+  prediction.disk.put(path.join(root, '.git'), UNSEEN_FILE);
   startCheckout(prediction, root, { branch, commit }, store).setIndex(await store.tree(commit));
 }
 
