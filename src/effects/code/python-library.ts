@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { unresolved } from '../data';
+import { literal, unresolved } from '../data';
 import { WHOLE_ENVIRONMENT } from '../shell/environment';
 import { joinedPath } from './forms';
 import * as rules from './rules';
-import { cannotFollow, type Rule, type Script, table } from './script';
+import { cannotFollow, type Rule, type Script, table, type Use } from './script';
 import { concatenated, derived, list, named, text, type Value } from './value';
 
 const { like, onPath, editsText } = rules;
@@ -49,8 +49,29 @@ const walks: Rule = ({ script, args: [top = derived()], options }) => {
   return list(rounds(top.data.text));
 };
 
+/** The mode's first letter says how it is opened: `r:xz` only reads. The file may be one in memory, which has no name. */
+const opensArchive: Rule = async ({ script, args, options }) => {
+  const file = args[0] ?? options.get('file') ?? options.get('name');
+  const mode = (args[1] ?? options.get('mode'))?.data ?? literal('r');
+  if (!file?.data.known) return undefined;
+  if (mode.known && mode.text.startsWith('r'))
+    return { ...list([file]), data: derived(await rules.readFile(script, file)).data, name: 'Archive' };
+  await (await rules.openToWrite(script, file, mode.known ? mode.text.charAt(0) : 'w')).write?.(unresolved(''));
+  return derived();
+};
+
+/** Writ lists a zip archive for tar as well. */
+function unpacks(use: Use, archive: Value | undefined, folder = text('.')): ReturnType<Rule> {
+  return archive && folder.data.known
+    ? like('tar -x -f', 3)({ ...use, self: undefined, args: [archive, text('-C'), folder] })
+    : undefined;
+}
+
 const RULES = table<Rule>({
-  'open io.open codecs.open gzip.open Path.open': rules.opens,
+  'open io.open codecs.open gzip.open bz2.open lzma.open Path.open': rules.opens,
+  'zipfile.ZipFile tarfile.open tarfile.TarFile gzip.GzipFile bz2.BZ2File lzma.LZMAFile': opensArchive,
+  'Archive.extractall': (use) => unpacks(use, use.self?.items?.[0], use.args[0] ?? use.options.get('path')),
+  'shutil.unpack_archive': (use) => unpacks(use, use.args[0], use.args[1] ?? use.options.get('extract_dir')),
   'Path.read_text Path.read_bytes .read_text .read_bytes': rules.reads,
   'Path.write_text Path.write_bytes .write_text .write_bytes': rules.writes('w'),
   'pandas.read_csv pandas.read_json pandas.read_excel pandas.read_parquet': async ({ script, args: [file] }) =>

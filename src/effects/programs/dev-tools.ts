@@ -1,4 +1,5 @@
 import { joined } from '../data';
+import { followGenerator } from './generators';
 import { empty, overwriteOutputs } from './outputs';
 import { given, type Handler, harmless, programs, withOptions } from './subcommands';
 import { reportTask } from './tasks/task';
@@ -11,7 +12,7 @@ const TEST_RUNNERS =
 const TOOLS = [
   // Compilers, bundlers and development servers
   'tsc tsgo vue-tsc svelte-check svelte-kit webpack rollup esbuild tsup swc babel parcel next nuxt nuxi astro remix',
-  'ng nest react-scripts storybook tailwindcss postcss sass tauri electron typedoc graphql-codegen husky',
+  'react-scripts storybook tailwindcss postcss sass tauri electron typedoc graphql-codegen husky',
   'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc swift zig ninja meson bazel xcodebuild protoc buf',
   'uvicorn gunicorn sphinx-build cython maturin wasm-pack air mockgen sqlc',
   // Linters and formatters
@@ -39,6 +40,10 @@ const installsHooks: Handler = (use) => {
 export const DEV_PROGRAMS = programs({
   [TEST_RUNNERS]: 'code.run',
   [TOOLS]: runsTool,
+  'ng nest': async (use) => {
+    await followGenerator(use);
+    return runsTool(use);
+  },
   'pytest py.test': withOptions('--basetemp', async (use) => {
     await empty(use.call, use.value('--basetemp'));
     return use.runsCode();

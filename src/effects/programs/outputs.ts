@@ -2,6 +2,8 @@ import { type Data, literal, unresolved } from '../data';
 import type { Call } from './program';
 
 const OUTPUT_OPTION = /^(-o|--?out(?:put)?(?:-?file)?)(?:=(.*))?$/is;
+/** With one of these, the last of several operands is taken for the output. */
+const OVERWRITE_OPTION = /^--?(force-)?(overwrite|clobber)(-existing|-output)?(=true)?$/;
 /** How generators sign their files, within the first bytes. */
 const GENERATED = /@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically |code )generated\b/i;
 const SIGNED_WITHIN = 500;
@@ -16,9 +18,12 @@ export async function overwriteOutputs(call: Call, args: readonly Data[] = call.
     const value = attached === undefined ? args[index + 1] : { ...word, text: attached };
     if (option && value) await overwrite(call, value);
   }
+  const [, ...later] = args.filter(({ text }) => !text.startsWith('-'));
+  const last = later.at(-1);
+  if (last && args.some(({ text }) => OVERWRITE_OPTION.test(text))) await overwrite(call, last);
 }
 
-async function overwrite({ prediction, cwd, args }: Call, word: Data): Promise<void> {
+export async function overwrite({ prediction, cwd, args }: Call, word: Data): Promise<void> {
   const { disk } = prediction;
   const file = disk.resolve(cwd, word.text);
   if (!word.known || disk.entry(file)?.type !== 'file') return;

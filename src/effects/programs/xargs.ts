@@ -25,7 +25,10 @@ async function xargs(call: Call): Promise<Outcome> {
   const options = new Options(call.args, { valued, stopAtOperand: true });
   const command = options.operands.length > 0 ? options.operands : [literal('echo')];
   const placeholder = options.value('-I -J --replace')?.text ?? (options.has('-i --replace') ? '{}' : undefined);
-  const input = await inputOf(call, options.value('-a --arg-file'));
+  const given = await inputOf(call, options.value('-a --arg-file'));
+  // To remove some of a list loses no more than to remove it all. That holds for no other program.
+  const candidates = command[0]?.text === 'rm' && !given.known ? await given.among?.() : undefined;
+  const input = candidates === undefined ? given : literal(candidates, given.origins);
   const delimiter = options.has('-0 --null')
     ? '\0'
     : options.value('-d --delimiter')?.text.replace('\\n', '\n').replace('\\0', '\0');
@@ -47,7 +50,7 @@ async function xargs(call: Call): Promise<Outcome> {
   const known = items && items.length / size <= MOST_RUNS && !input.origins.some((origin) => origin.secret);
   const batches = known ? batchesOf(items, size) : [[anyWords('$ITEM', input)]];
   const runs = (once ? [[]] : batches).map((batch) => () => call.run(withItems(batch), { stdin: literal('') }));
-  return runAll(call, runs, Boolean(known) && understood && !once && !options.has('-P --max-procs'));
+  return runAll(call, runs, Boolean(known) && given.known && understood && !once && !options.has('-P --max-procs'));
 }
 
 async function parallel(call: Call): Promise<Outcome> {

@@ -17,8 +17,8 @@ const OUTWARD = set('deploy publish push release rollback send submit transfer u
 const HANDS_OVER = set('-- run exec x proxy -c --command --cmd -e -x --exec --run');
 /** Programs whose names are far more often some other program's subcommand or argument. */
 const COMMON_WORDS = set(
-  'at cat code cut date diff env file find format head host id install join just link look more next open patch print ' +
-    'script security service sort split stat sync tail task test time top touch tree true type wait watch which',
+  'at cat code convert cut date diff env file find format head host id install join just link look more next open patch print ' +
+    'rename script security service sort split stat sync tail task test time top touch tree true type wait watch which',
 );
 
 /** A program that no table knows. It counts as local code, unless its words say that it destroys or sends something. */
@@ -81,7 +81,7 @@ function verbOf({ name, args, prediction, cwd }: Call, start: number): string | 
   const own = start < 0 ? args : args.slice(0, args[start]?.text === 'rm' && !actsOnFiles ? start + 1 : start);
   const subcommands = own.filter(({ text }) => /^[a-z][\w:-]*$/i.test(text)).slice(0, 3);
   const switches = own
-    .map(({ text }) => /^--([a-z]+)(-all)?$/.exec(text)?.[1] ?? '')
+    .map(({ text }) => /^--([a-z]+)(-(all|source|input|original)s?(-files?)?)?$/.exec(text)?.[1] ?? '')
     .filter((word) => word !== 'release');
   const words = [name.replace(/\.\w+$/, ''), ...subcommands.map(({ text }) => text)].flatMap((word) => {
     const parts = word

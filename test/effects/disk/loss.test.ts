@@ -86,6 +86,20 @@ test.each([
   ['grep -v absent notes/plan.md | tee notes/plan.md', PLAN],
   ['fd -e md plan -x rm', PLAN],
   ['gcc -o src/dirty.js main.c', EDITS],
+  ['awk -i inplace /absent/ notes/plan.md', PLAN],
+  ['awk -i inplace "{ n++ } END { print n }" notes/plan.md', PLAN],
+  ['ffmpeg -i talk.mov -y -an notes/plan.md', PLAN],
+  ['magick in.png -resize 50% notes/plan.md', PLAN],
+  ['typeset-pdf --overwrite in.txt notes/plan.md', PLAN],
+  ['7z a -sdel notes.7z notes "-x!*.md"', PLAN],
+  ['zstd --rm notes/plan.md && rm notes/plan.md.zst', PLAN],
+  ['rename -f s/clean/dirty/ src/clean.js', EDITS],
+  ['rename clean dirty src/clean.js', EDITS],
+  ['rails g model Dirty --force', EDITS],
+  ['rails d controller Admin::Dirties', EDITS],
+  ['php artisan make:model Dirty --force', EDITS],
+  [`python -c "import zipfile; zipfile.ZipFile('notes/plan.md', 'w')"`, PLAN],
+  [`python -c "import tarfile; tarfile.open('notes/plan.md', mode='w:gz')"`, PLAN],
   ['pandoc README.md --output=notes/plan.md', PLAN],
   ['pytest --basetemp=notes', PLAN],
   ['hyperfine --prepare "rm -r notes" "npm test"', PLAN],
@@ -107,6 +121,18 @@ test.each([
   'cat notes/plan.md src/dirty.js > all.txt; rm notes/plan.md',
   'tar czf notes.tgz notes && rm -r notes',
   'gzip notes/plan.md',
+  'awk -i inplace "{ sub(/a/, 1) } 1" notes/plan.md',
+  "awk -i inplace '!/Interview 3/' notes/plan.md",
+  'ffmpeg -y -i notes/plan.md out.mp3',
+  'ffmpeg -i talk.mov notes/plan.md',
+  'typeset-pdf --overwrite notes/plan.md',
+  '7z a -sdel notes.7z notes',
+  'rename s/clean/dirty/ src/clean.js',
+  'rename -f s/plan/idea/ notes/plan.md',
+  'rails g model Dirty',
+  'rails g model Clean --force',
+  `python -c "import tarfile; tarfile.open('notes/plan.md', 'r:xz').getnames()"`,
+  `python -c "import io, zipfile; zipfile.ZipFile(io.BytesIO(), 'w').write('notes/plan.md')"`,
   'date >> notes/plan.md',
   'sort -o notes/plan.md notes/plan.md',
   'sort notes/plan.md > sorted && mv sorted notes/plan.md',
@@ -132,6 +158,13 @@ test.each([
 ])('the reason against %s names the file once', async (command, brief) => {
   const { effects } = await analyzeIn(machine, root, command);
   expect(effects.flatMap(({ loss }) => loss?.brief ?? [])).toEqual([brief]);
+});
+
+test("Python's extractall overwrites what the archive holds", async () => {
+  const packed = machine.repository({ dirty: { 'a.txt': 'old\n' }, setup: 'tar cf a.tar a.txt; echo mine > a.txt' });
+  const extract = (folder) =>
+    lost(`python -c "import tarfile; tarfile.open('a.tar').extractall(${folder})"`, {}, packed);
+  expect([await extract(''), await extract("'out'")]).toEqual(['a.txt (1 line, in no commit)', '']);
 });
 
 test('a stamped name asks where it could be that of a file', async () => {

@@ -106,6 +106,36 @@ describe('words that are not known', () =>
     ],
   }));
 
+describe('words that have one of a few values', () =>
+  judges({
+    loss: [
+      '${REMOVE:-rm} -r notes',
+      'which a && run=ls || run=rm; $run -r notes',
+      'which a && run=eval || run=echo; $run "rm -r notes"',
+      'run=ls; while npm test; do $run -r notes; run=rm; done',
+      'cd "$FOLDER"; make; cd -; rm -r notes',
+      'ls -t notes/* | tail -n +2 | xargs rm',
+    ],
+    unknown: [
+      'run=$(some-tool); ${run:-ls} notes',
+      'which a && run=ls; $run notes',
+      'which a && run=ls || run=rm.-r; IFS=.; $run notes',
+      'cd -; rm -rf dist',
+      'rm "$(ls -t notes/* | head -1)"',
+      'ls -t src/* | head -1 | xargs -I{} cp README.md {}',
+    ],
+    passes: [
+      '${PYTHON:-python3} -m pytest',
+      'PY=${PYTHON:-python3}; "$PY" -m pytest',
+      'which uv && run="uv run" || run="python -m"; $run pytest',
+      'cd "$FOLDER"; make; cd -; rm -rf dist',
+      'npm ci && cd src && npm test; cd - && rm -rf dist',
+      'pushd "$FOLDER"; make; popd; rm -rf dist',
+      'ls -t src/* | tail -n +4 | xargs -r rm',
+      'ls -t | grep README | tail -n +2 | xargs rm',
+    ],
+  }));
+
 describe('secrets', () =>
   judges({
     'secret.read': [

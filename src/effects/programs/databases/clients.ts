@@ -1,5 +1,6 @@
 import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
+import { UNSEEN_FILE } from '../../disk/entry';
 import type { Dialect } from '../../sql/script';
 import type { Invocation } from '../invocation';
 import { refuseUnseenInput } from '../shells';
@@ -46,11 +47,15 @@ function fileAt(use: Invocation, word: Data | undefined): Database {
   const { prediction } = use;
   if (!word.known) return { name: `the database ${excerpt(name, 60)}` };
   const file = use.resolve(literal(name));
-  const isScratch = prediction.zone(file) === 'scratch' || prediction.context.history.madeByAgent(file);
+  const entry = prediction.disk.entry(file);
+  const isScratch =
+    (entry === UNSEEN_FILE && !prediction.disk.real.entry(file)) ||
+    prediction.zone(file) === 'scratch' ||
+    prediction.context.history.madeByAgent(file);
   return {
     name: `the database ${excerpt(prediction.shown(file), 60)}`,
     isScratch,
-    isMissing: !prediction.disk.entry(file),
+    missingFile: entry ? undefined : file,
   };
 }
 

@@ -1,4 +1,7 @@
+import path from 'node:path';
 import { joined, literal } from '../../data';
+import { followGenerator } from '../generators';
+import type { Call } from '../program';
 import {
   apply,
   given,
@@ -16,16 +19,31 @@ import { SqlSession, serverAt } from './session';
 
 function changes(verb: string, loses?: string): Handler {
   return (use) => {
-    const { prediction, cwd } = use.call;
-    const isTrial = prediction.zone(cwd) === 'scratch' || prediction.context.history.madeByAgent(cwd);
-    // A project that the agent set up to try something has a database of its own, unless it is pointed at another.
-    const isPointed = [...use.call.args, ...use.call.env.values()].some(
-      ({ text, known }) => text.includes('://') || (!known && !text.includes('PATH')),
-    );
-    if (isTrial && !isPointed && !loses) return use.runsCode();
-    prediction.inexact('a migration tool may write files');
+    if (!loses && isTrial(use.call)) return use.runsCode();
+    use.prediction.inexact('a migration tool may write files');
     return use.report('db.write', { verb, target: 'database', ...(loses && { loss: { of: 'data', what: loses } }) });
   };
+}
+
+/** A project that the agent set up to try something has a database of its own, unless it is pointed at another. */
+function isTrial({ prediction, cwd, name, args, env }: Call): boolean {
+  const {
+    disk,
+    context: { history },
+  } = prediction;
+  const isPointed = [...args, ...env.values()].some(
+    ({ text, known }) => /(?<!sqlite3?):\/\//.test(text) || (!known && !text.includes('PATH')),
+  );
+  const launcher = path.join(cwd, name);
+  // The same command may make it. A copy of the user's project has the user's settings.
+  const isNew =
+    !disk.real.entry(cwd) &&
+    !disk.allRan.stepAt(cwd)?.mirrors &&
+    (disk.entry(cwd) !== undefined || !prediction.settled);
+  return (
+    !isPointed &&
+    (prediction.zone(cwd) === 'scratch' || isNew || history.madeByAgent(cwd) || history.madeByAgent(launcher))
+  );
 }
 
 const migrates = changes('migrate');
@@ -99,6 +117,7 @@ const byColons: Handler = async (use) => {
   if (tasks.length > 0 && (isTest || use.has('--pretend'))) return use.runsCode();
   const first = use.operands[0]?.text ?? use.call.name;
   if (/^(runner|r|console|c|tinker)$/.test(first)) return runsInConsole(use);
+  await followGenerator(use);
   if (tasks.length === 0 || /^(g|generate)$/.test(first)) return reportTask(use, first);
   for (const task of tasks) await apply(JOINED.find(([pattern]) => pattern.test(task))?.[1] ?? migrates, use);
   return {};

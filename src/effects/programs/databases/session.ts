@@ -1,6 +1,8 @@
+import path from 'node:path';
 import { isOutsideText } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, holdsSecret, literal } from '../../data';
+import { UNSEEN_FILE } from '../../disk/entry';
 import { type Dialect, piecesOf } from '../../sql/script';
 import { type Step, stepsOf } from '../../sql/statements';
 import { type Invocation, printing, protectedField } from '../invocation';
@@ -13,8 +15,8 @@ export interface Database {
   host?: string;
   /** In memory, in a temp folder or made by the agent: nothing in it can be lost. */
   isScratch?: boolean;
-  /** Its file is not there, so a script that makes tables starts it. */
-  isMissing?: boolean;
+  /** Its file, where that is not there, so that a script which makes tables starts it. */
+  missingFile?: string;
 }
 
 /** A server by the words that name it: a URL, `host=…`, or a host and a database. */
@@ -97,12 +99,30 @@ export class SqlSession {
     }
     this.use.prediction.inexact('the database may be a file');
     const table = step.table.toLowerCase();
-    if (step.verb === 'create' && this.database.isMissing) this.database = { ...this.database, isScratch: true };
+    const { missingFile } = this.database;
+    if (missingFile && step.verb === 'create') this.start(missingFile);
+    if (missingFile && /^drop\s+\w+\s+if\s+exists\b/i.test(statement) && this.isInSight(missingFile)) return;
     if (step.isTemporary) this.made.add(table);
     const key = `${step.verb} ${table} ${step.loses}`;
     if (this.database.isScratch || this.made.has(table) || this.reported.has(key)) return;
     this.reported.add(key);
     reportWrite(this.use, this.database, step, [excerpt(statement, 300)]);
+  }
+
+  private start(file: string): void {
+    if (this.isInSight(file)) this.use.prediction.disk.put(file, UNSEEN_FILE);
+    this.database = { name: this.database.name, isScratch: true };
+  }
+
+  /** A client in a container has files of its own. */
+  private isInSight(file: string): boolean {
+    const { prediction } = this.use;
+    const isInside = prediction.disk.cause.commands?.some(
+      (words) => words.includes('exec') || /^(docker|podman)/.test(words[0] ?? ''),
+    );
+    return (
+      !isInside && prediction.zone(file) === 'workspace' && prediction.disk.entry(path.dirname(file)) !== undefined
+    );
   }
 
   private async meta(line: string, depth: number): Promise<void> {

@@ -4,6 +4,7 @@ import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { Content } from '../../disk/entry';
+import { isDevice } from '../../paths/devices';
 import type { Call, Outcome, Program, ProgramTable } from '../program';
 import { membersOf } from './archive-members';
 import { canWrite, inputsOf, optionsOf, statusOf } from './syntax';
@@ -155,8 +156,7 @@ const zip: Program = async (call) => {
   return pack(call, {
     cwd: call.cwd,
     sources: options.has('-@') ? [literal('.')] : sources,
-    archive:
-      archive && (/\.|^-$/.test(path.basename(archive.text)) ? archive : { ...archive, text: `${archive.text}.zip` }),
+    archive: archive && withEnding(archive, '.zip'),
     excluded: at < 0 ? [] : call.args.slice(at + 1),
     whole: options.has('-r') && options.others('-r -q -m -9 -y').length === 0,
     adds: true,
@@ -178,6 +178,37 @@ const unzip: Program = (call) => {
   });
 };
 
+const sevenZip: Program = (call) => {
+  const switches = call.args.filter(({ text }) => text.startsWith('-'));
+  const has = (form: RegExp) => switches.some(({ text }) => form.test(text));
+  const [command, archive, ...sources] = call.args.filter((word) => !switches.includes(word));
+  if (command?.text === 'a' || command?.text === 'u')
+    return pack(call, {
+      cwd: call.cwd,
+      sources: sources.length > 0 ? sources : [literal('.')],
+      archive: has(/^-so$/) ? undefined : archive && withEnding(archive, '.7z'),
+      excluded: [],
+      whole: !has(/^-[xi]/),
+      adds: true,
+      removesSources: has(/^-sdel$/),
+    });
+  if (!/^[xe]$/.test(command?.text ?? '') || has(/^-so$/)) return shown(call, archive, has(/^-so$/));
+  const folder = switches.find(({ text }) => text.startsWith('-o'));
+  return unpack(call, {
+    archive,
+    into: folder ? { ...folder, text: folder.text.slice('-o'.length) } : literal('.'),
+    rename: (name) => (command?.text === 'e' ? path.basename(name) : name),
+    overwrites: has(/^-(y|aoa)$/) || !!call.stdin,
+  });
+};
+
+/** An archive's name gets the usual ending where it has none. */
+function withEnding(archive: Data, ending: string): Data {
+  return /\.|^-$/.test(path.basename(archive.text)) || isDevice(archive.text)
+    ? archive
+    : { ...archive, text: archive.text + ending };
+}
+
 /** gzip and its like put a packed or unpacked file in the place of each file. */
 function compressor(ending: string, { unpacks = false, keeps = false } = {}): Program {
   return async (call) => {
@@ -195,7 +226,7 @@ function compressor(ending: string, { unpacks = false, keeps = false } = {}): Pr
       const to = disk.resolve(call.cwd, options.value('-o')?.text ?? usual, false);
       if (disk.entry(to) && !options.has('-f --force')) continue;
       disk.put(to, { ...entry, content: { from: 'unknown', holds: [entry.content] }, origins });
-      if (!keeps && !options.has('-k --keep') && to !== from) disk.remove(from);
+      if ((keeps ? options.has('--rm') : !options.has('-k --keep')) && to !== from) disk.remove(from);
     }
     return { stdout: literal('') };
   };
@@ -207,6 +238,9 @@ export const ARCHIVERS: ProgramTable = {
   bsdtar: tar,
   zip,
   unzip,
+  '7z': sevenZip,
+  '7za': sevenZip,
+  '7zz': sevenZip,
   zipinfo: (call) => shown(call, call.args.at(-1), false),
   gzip: compressor('.gz'),
   gunzip: compressor('.gz', { unpacks: true }),

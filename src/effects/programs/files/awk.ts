@@ -1,4 +1,5 @@
 import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
+import { isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Call, Program } from '../program';
 import { inputsOf, optionsOf, writeTo } from './syntax';
 
@@ -29,12 +30,44 @@ export const awk: Program = async (call) => {
   for (const { text } of programs)
     origins.push(...(await sideEffectsOf(text.match(TOKEN) ?? [], call, unresolved('', [...origins]))));
   if (!includes.includes('inplace')) return { stdout: unresolved('', origins) };
+  const keepsLines = programs.some(({ text }) => rulesOf(text.match(TOKEN) ?? []).some(printsMostLines));
   for (const word of files) {
     const file = prediction.locate(call.cwd, word, 'write');
-    if (file) prediction.edit(file);
+    // As with `sed -n`, only what the program prints is left.
+    if (file && keepsLines) prediction.edit(file);
+    else if (file) await prediction.write(file, unresolved(''));
   }
   return { stdout: literal('') };
 };
+
+interface AwkRule {
+  pattern: string;
+  action?: string[];
+}
+
+function rulesOf(tokens: readonly string[]): AwkRule[] {
+  let rule: AwkRule = { pattern: '' };
+  const rules = [rule];
+  let depth = 0;
+  for (const token of tokens.filter((each) => !each.startsWith('#'))) {
+    if (token === '{' || token === '}') depth += token === '{' ? 1 : -1;
+    if (depth > 0) {
+      rule.action ??= [];
+      rule.action.push(token);
+    } else if (!/^[};\n]$/.test(token)) rule.pattern += token;
+    else {
+      rule = { pattern: '' };
+      rules.push(rule);
+    }
+  }
+  return rules.filter(({ pattern, action }) => pattern || action);
+}
+
+/** A rule for every line, or for all but some: `1`, `{ print }`, `!/debug/`, `NF`, `NR > 1`. */
+function printsMostLines({ pattern, action }: AwkRule): boolean {
+  const prints = !action || action.some((token) => /^printf?$/.test(token));
+  return prints && /^([1-9]\d*|NF|)$|^\(?!|![=~]|^(F?NR|NF)>/.test(pattern);
+}
 
 /** Follows `system(...)`, pipes, `print > file` and `getline < file`. Gives the origins of what they bring in. */
 async function sideEffectsOf(tokens: readonly string[], call: Call, data: Data) {
@@ -59,8 +92,8 @@ async function sideEffectsOf(tokens: readonly string[], call: Call, data: Data) 
     } else if (/^>>?$/.test(token) && printing && depth <= 0) await writeTo(call, next, data, token === '>>');
     else if (token === '<' && tokens.slice(Math.max(0, index - 2), index).includes('getline'))
       brought.push(...(await inputsOf(call, [next])));
-    else if (token === 'ENVIRON' && !/^"(?!.*(KEY|TOKEN|SECRET|PASS))/i.test(tokens[index + 2] ?? ''))
-      brought.push(unresolved('', [{ kind: 'command', name: 'the environment', secret: true }]));
+    else if (token === 'ENVIRON' && isSecretName(/^"(\w+)"$/.exec(tokens[index + 2] ?? '')?.[1] ?? 'SECRET'))
+      brought.push(unresolved('', [WHOLE_ENVIRONMENT]));
   }
   return originsOf(...brought);
 }

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
-import type { Entry } from '../../disk/entry';
+import { type Entry, UNSEEN_FILE } from '../../disk/entry';
 import { isWithin } from '../../paths/spelling';
 import type { Options } from '../options';
 import type { Call, ProgramTable } from '../program';
 import { modeAfter } from './modes';
 import { endsInDots, throughLink } from './remove';
-import { canWrite, changer, onEach, UNSEEN_FILE } from './syntax';
+import { canWrite, changer, onEach } from './syntax';
 
 const TARGET = { flags: '-T --no-target-directory -v --verbose -f --force', valued: '-t --target-directory' };
 const RECURSIVE = '-r -R --recursive -a --archive';

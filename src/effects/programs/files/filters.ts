@@ -20,6 +20,16 @@ export async function expanded(data: Data): Promise<string | undefined> {
   return data.known ? data.text : data.expand?.();
 }
 
+/** Some of these lines, in any order. */
+export function someOf(among: Data['among'], origins: Data['origins'] = []): Data {
+  return { ...unresolved('', origins), among };
+}
+
+/** All the lines that the text may hold. */
+export async function possibleLines(data: Data): Promise<string | undefined> {
+  return (await expanded(data)) ?? data.among?.();
+}
+
 export const cat: Filter = (input, options) => (options.given.length === 0 ? input : undefined);
 
 export const firstLines: Filter = (input, options, call) =>
@@ -35,7 +45,7 @@ function someLines(input: Data, options: Options, call: Call, pick: (lines: stri
   const amount = short ? call.args[0]?.text.slice(1) : (options.value('-n --lines')?.text ?? '10');
   const understood = short || options.others('-n --lines').length === 0;
   if (!understood || options.operands.length > 1 || !amount || !/^\+?\d+$/.test(amount)) return undefined;
-  return input.known ? literal(pick(linesIn(input.text), amount).join('')) : undefined;
+  return input.known ? literal(pick(linesIn(input.text), amount).join('')) : someOf(() => possibleLines(input));
 }
 
 /** The order depends on the locale, so the text serves only as words. */
@@ -46,6 +56,7 @@ export const sortedLines: Filter = (input, options) => {
     (options.has('-u') && options.has('-n'))
   )
     return undefined;
+  if (input.among && !input.expand) return someOf(input.among);
   return onDemand(async () => {
     const text = await expanded(input);
     if (text === undefined || options.has('-z')) return text;

@@ -1,6 +1,7 @@
 import type { ProgramTable } from '../program';
 import { ARCHIVERS } from './archives';
 import { awk } from './awk';
+import { CONVERTERS } from './converters';
 import { COPIERS } from './copy';
 import { CREATORS } from './create';
 import { find } from './find';
@@ -8,6 +9,7 @@ import { ACCESS_PROGRAMS } from './modes';
 import { patch } from './patch';
 import { READER_PROGRAMS } from './readers';
 import { REMOVERS } from './remove';
+import { rename } from './rename';
 import { REPORTER_PROGRAMS } from './reporters';
 import { SEARCH_PROGRAMS } from './search';
 import { sed } from './sed';
@@ -21,6 +23,8 @@ export const FILE_PROGRAMS: ProgramTable = {
   ...CREATORS,
   ...ACCESS_PROGRAMS,
   ...ARCHIVERS,
+  ...CONVERTERS,
+  rename,
   patch,
   find,
   sed,

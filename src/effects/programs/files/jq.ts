@@ -1,5 +1,6 @@
 import { type Data, originsOf, unresolved } from '../../data';
 import type { Content } from '../../disk/entry';
+import { WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Call, Program } from '../program';
 import { inputsOf } from './syntax';
 
@@ -23,7 +24,7 @@ export function jq(reader: Program): Program {
     }
     const { stdout } = await reader({ ...call, args });
     const environment = args.some((word) => /^(\$ENV|env)$/.test(word.text.trim()));
-    const secrets = environment ? [{ kind: 'command', name: 'the environment', secret: true } as const] : [];
+    const secrets = environment ? [WHOLE_ENVIRONMENT] : [];
     const saved = call.args.every((word) => word.known) ? () => editedFile(call, args, variables) : undefined;
     return { stdout: { ...unresolved('', [...originsOf(stdout, ...extra), ...secrets]), saved } };
   };

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { literal, originsOf, unresolved } from '../../data';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
-import { onDemand } from './filters';
+import { onDemand, someOf } from './filters';
 import { optionsOf, writeTo } from './syntax';
 
 /** Programs that say something about the machine or about files, and show no file's content. */
@@ -26,12 +26,14 @@ function reportsOrSets(what: string, valued: string, sets: (options: Options) =>
   };
 }
 
+const LS_ORDERS = '-t -r -S -c -u -U -v -X';
+
 const ls: Program = (call) => {
   const { disk } = call.prediction;
   const options = optionsOf(call.args, { valued: '-I --ignore -w --width' });
   const words = options.operands.length > 0 ? options.operands : [literal('.')];
   const names = async () => {
-    if (options.others('-1 -d -A').length > 0 || words.some((word) => !word.known)) return undefined;
+    if (options.others(`-1 -d -A ${LS_ORDERS}`).length > 0 || words.some((word) => !word.known)) return undefined;
     const found = words
       .map(({ text }) => ({ text, file: disk.resolve(call.cwd, text) }))
       .filter(({ file }) => disk.entry(file));
@@ -42,7 +44,7 @@ const ls: Program = (call) => {
       : found.map(({ text }) => text);
     return lines.map((line) => `${line}\n`).join('');
   };
-  return { stdout: onDemand(names, originsOf(...call.args)) };
+  return { stdout: (options.has(LS_ORDERS) ? someOf : onDemand)(names, originsOf(...call.args)) };
 };
 
 const tree: Program = async (call) => {

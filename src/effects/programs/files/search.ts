@@ -9,7 +9,7 @@ import { ENVIRONMENT_LISTING, isSecretName, WHOLE_ENVIRONMENT } from '../../shel
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { fd } from './fd';
-import { expanded, linesIn, onDemand } from './filters';
+import { expanded, linesIn, onDemand, possibleLines } from './filters';
 import { escaped, posixRegex } from './posix-regex';
 import { optionsOf } from './syntax';
 
@@ -64,15 +64,15 @@ function searcher(spec: Searcher): Program {
     const showsLines = !options.has(NO_LINES) && !(options.has('-L') && !spec.recursive);
     const isSafe = !showsLines || (await showsNoSecret(call, options, patterns, read, spec));
     const origins = [...(isSafe ? withoutSecrets(read) : read), ...originsOf(...call.args)];
-    const output = () => {
+    const output = (linesOf: typeof expanded) => {
       const matches = matcher(call, options, patterns, spec);
       if (!matches || !call.args.every((word) => word.known)) return Promise.resolve(undefined);
       return places.length === 0
-        ? matchingLines(call, options, matches)
+        ? matchingLines(call, options, matches, linesOf)
         : matchingFiles(call, options, places, matches, spec);
     };
     const saved = () => filteredFile(call, options, places, () => matcher(call, options, patterns, spec));
-    return { stdout: { ...onDemand(output, origins), saved } };
+    return { stdout: { ...onDemand(() => output(expanded), origins), among: () => output(possibleLines), saved } };
   };
 }
 
@@ -128,8 +128,13 @@ function matcher(call: Call, options: Options, patterns: readonly Data[], spec: 
     regexes.some((regex) => regex?.test(line.slice(0, LONGEST_LINE).replace(/\n$/, ''))) !== options.has('-v');
 }
 
-async function matchingLines(call: Call, options: Options, matches: (line: string) => boolean) {
-  const text = call.stdin && !options.has(ONLY_NAMES) ? await expanded(call.stdin) : undefined;
+async function matchingLines(
+  call: Call,
+  options: Options,
+  matches: (line: string) => boolean,
+  linesOf: typeof expanded,
+) {
+  const text = call.stdin && !options.has(ONLY_NAMES) ? await linesOf(call.stdin) : undefined;
   return text && linesIn(text).filter(matches).join('');
 }
 

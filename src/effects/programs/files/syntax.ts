@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
-import type { Entry } from '../../disk/entry';
 import { Options } from '../options';
 import type { Call, Outcome, Program } from '../program';
 
@@ -102,6 +101,3 @@ export function joined(parts: readonly Data[]): Data {
     ? literal(parts.map((part) => part.text).join(''), origins)
     : unresolved('', origins);
 }
-
-/** A file that an earlier, unseen step may have made. */
-export const UNSEEN_FILE: Entry = { type: 'file', executable: false, content: { from: 'unknown' }, origins: [] };

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import { type Data, literal } from '../../data';
 import { foldersUp, manifestsFrom } from '../../files/declared';
@@ -88,4 +89,29 @@ export async function runScript(
   for (const found of holders)
     origins.push(...((await followScripts(use, found, names, { main, args })).stdout?.origins ?? []));
   return { stdout: { text: '', known: false, origins } };
+}
+
+/** `npm pkg set key=value` is an edit of package.json, and is judged as one. */
+export async function setsKeys(use: Invocation): Promise<Outcome> {
+  const { prediction } = use;
+  for (const { file } of await selectedPackages(use)) {
+    const text = await prediction.disk.readText(file);
+    const edited = use.operands.reduce((json, word) => json && withKey(json, word, use.has('--json')), text);
+    prediction.edit(file, edited ? Buffer.from(edited) : undefined, use.origins);
+  }
+  return use.runsCode();
+}
+
+/** Nothing where Writ cannot work out the key or its value. */
+function withKey(json: string, { text, known }: Data, isJson: boolean): string | undefined {
+  const [, key = '', value] = /^((?:\[[^\]]*\]|[^=])+)=(.*)$/s.exec(text) ?? [];
+  const keys = [...key.matchAll(/\[([^\]]*)\]|[^.[]+/g)].map(([plain, bracketed]) => bracketed ?? plain);
+  if (!known || value === undefined) return undefined;
+  try {
+    const place = keys.map((part) => (/^\d*$/.test(part) ? Number(part || -1) : part));
+    const formattingOptions = { insertSpaces: true, tabSize: 2 };
+    return applyEdits(json, modify(json, place, isJson ? JSON.parse(value) : value, { formattingOptions }));
+  } catch {
+    return undefined;
+  }
 }

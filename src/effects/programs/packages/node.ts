@@ -1,5 +1,4 @@
 import { type Data, literal } from '../../data';
-import { npmDependency } from '../../files/dependency';
 import type { Invocation } from '../invocation';
 import type { Outcome } from '../program';
 import {
@@ -22,6 +21,7 @@ import {
   runScript,
   scriptOf,
   selectedPackages,
+  setsKeys,
 } from './node-project';
 import { createProject, fetchAndRun, NPM, withoutSeparator } from './node-tools';
 
@@ -91,25 +91,6 @@ const execs: Handler = async (given) => {
   const use = given.reading({ ...given.syntax, stopAtOperand: true });
   if (use.has('-c --shell-mode')) return use.call.run([literal('eval'), ...use.operands]);
   return use.operands.length > 0 ? execIn(use, await selectedPackages(use), use.operands) : {};
-};
-
-/** `npm pkg set key=value` edits package.json. */
-const setsKeys: Handler = (use) => {
-  for (const { text, known } of use.operands) {
-    const [, section = '', name = '', value = ''] = /^(\w*)[.[]?([^=\]]*)\]?=?(.*)$/s.exec(text) ?? [];
-    if (name && /^(dev|optional|peer)?dependencies$/i.test(section))
-      install(use, NPM, npmDependency(name, value), { declares: true });
-    else if (
-      !known ||
-      /^(scripts|overrides|resolutions|pnpm|publishConfig|packageManager)$|dependencies$/i.test(section)
-    )
-      use.report('config.change', {
-        topic: 'package-script',
-        target: name,
-        summary: `edit package.json with ${use.title}`,
-      });
-  }
-  return use.runsCode();
 };
 
 const readsSetting: Handler = (use) =>

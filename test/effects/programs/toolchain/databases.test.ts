@@ -67,6 +67,8 @@ describe('migration tools', () =>
     RAILS_ENV=test rails db:reset =>
     django-admin flush --noinput => db.write +loss
     django-admin test =>
+    django-admin startproject try && cd try && python manage.py migrate =>
+    cd notes && python manage.py migrate => db.write
     migrate -path db -database "$URL" down => db.write +loss
     sqlx migrate run => db.write
     sqlx database reset => db.write +loss
@@ -94,6 +96,8 @@ describe('consoles, tasks and libraries', () =>
     mix ecto.reset => db.write +loss
     gradle flywayClean => db.write +loss
     gradle clean flywayInfo =>
+    sqlite3 new.db 'DROP TABLE IF EXISTS a; CREATE TABLE a (b)'; sqlite3 new.db 'DELETE FROM a' => db.read
+    docker exec db sqlite3 new.db 'DROP TABLE IF EXISTS a' => db.write +loss; db.read
     cqlsh -e 'DROP TABLE orders' => db.write +loss; db.read
     node -e "require('./db').user.deleteMany()" => db.write +loss
     node -e "require('./db').user.findMany()" =>

@@ -1,0 +1,35 @@
+import type { Data } from '../../data';
+import { Invocation, protectedField } from '../invocation';
+import { overwrite } from '../outputs';
+import type { Call, Outcome, Program, ProgramTable } from '../program';
+
+/** ffmpeg's options that take no value. After any other, the next word is its value. */
+const FFMPEG_SWITCH = /^-(y|n|[vasd]n|nostdin|nostats|stats|hide_banner|shortest|re|copyts)$/;
+
+/** Without `-y`, it asks before it overwrites, and takes no answer for no. */
+function ffmpegOutputs({ args, stdin }: Call): Data[] {
+  if (!stdin && !args.some(({ text }) => text === '-y')) return [];
+  const takesValue = (word?: Data) => word?.text.startsWith('-') && !FFMPEG_SWITCH.test(word.text);
+  return args.filter((word, index) => !word.text.startsWith('-') && !takesValue(args[index - 1]));
+}
+
+function lastOperand({ args }: Call): Data[] {
+  return args.length > 1 && !/^(identify|mogrify)$/.test(args[0]?.text ?? '') ? args.slice(-1) : [];
+}
+
+/** A program that makes new files from others, and names them among its operands. */
+function converter(outputsOf: (call: Call) => Data[]): Program {
+  return async (call): Promise<Outcome> => {
+    for (const output of outputsOf(call)) await overwrite(call, output);
+    const use = new Invocation(call);
+    const urls = call.args.filter(({ text }) => /^(?!file:)[a-z][a-z\d+]*:\/\//i.test(text));
+    const fields = urls.map(({ text }) => protectedField('url', text));
+    return use.runsCode(fields.length > 0 ? { fields, concern: 'it may send to or fetch from an address' } : {});
+  };
+}
+
+export const CONVERTERS: ProgramTable = {
+  ffmpeg: converter(ffmpegOutputs),
+  magick: converter(lastOperand),
+  convert: converter(lastOperand),
+};
