@@ -4,14 +4,14 @@ import type { History } from '../../model/history';
 import { isWithin } from '../paths/spelling';
 import type { StatedChange } from './changes';
 import type { Content } from './entry';
-import type { Overlay, Step } from './overlay';
+import type { DiskStep, Overlay } from './overlay';
 
 /** The copies of what is on the disk now that an outcome holds: those that it makes, and those that agents made earlier. */
 export class Copies {
   private readonly blobs = new Set<string>();
   private readonly paths = new Set<string>();
   private readonly written: Buffer[] = [];
-  private readonly mirrors: Step[];
+  private readonly mirrors: DiskStep[];
 
   constructor(
     changes: readonly StatedChange[],

@@ -6,7 +6,7 @@ import type { RealDisk } from './real-disk';
 export type Cause = Pick<Effect, 'commands' | 'script'>;
 
 /** One change of one path, and of all that is below it. */
-export interface Step {
+export interface DiskStep {
   path: string;
   /** Null removes it. */
   entry: Entry | null;
@@ -21,13 +21,13 @@ export interface Step {
 
 /** The real disk after some steps. */
 export class Overlay {
-  private readonly steps = new Map<string, Step>();
+  private readonly steps = new Map<string, DiskStep>();
   /** For each folder, the names in it that have a step at or below them. */
   private readonly branches = new Map<string, Set<string>>();
 
   constructor(
     readonly real: RealDisk,
-    steps: readonly Step[] = [],
+    steps: readonly DiskStep[] = [],
   ) {
     for (const step of steps) this.apply(step);
   }
@@ -43,7 +43,7 @@ export class Overlay {
     return copy;
   }
 
-  apply(step: Step): void {
+  apply(step: DiskStep): void {
     const parent = path.dirname(step.path);
     if (step.entry && parent !== step.path && this.entry(parent)?.type !== 'directory')
       this.apply({ ...step, path: parent, entry: { type: 'directory' }, mirrors: undefined });
@@ -82,7 +82,7 @@ export class Overlay {
   }
 
   /** The step that decides what is at this path: its own, or that of the nearest folder above. */
-  stepAt(file: string): Step | undefined {
+  stepAt(file: string): DiskStep | undefined {
     if (this.steps.size === 0) return undefined;
     for (let current = file; ; current = path.dirname(current)) {
       const step = this.steps.get(current);
@@ -91,7 +91,7 @@ export class Overlay {
   }
 
   /** Folders come before what is in them. */
-  stepsBelow(directory: string): Step[] {
+  stepsBelow(directory: string): DiskStep[] {
     return [...(this.branches.get(directory) ?? [])].flatMap((name) => {
       const file = path.join(directory, name);
       const step = this.steps.get(file);
@@ -99,7 +99,7 @@ export class Overlay {
     });
   }
 
-  allSteps(): Step[] {
+  allSteps(): DiskStep[] {
     return [...this.steps.values()];
   }
 }

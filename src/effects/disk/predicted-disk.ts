@@ -4,7 +4,7 @@ import type { Effort } from '../effort';
 import { shortened } from '../paths/length';
 import { folded, nativeSpelling } from '../paths/spelling';
 import type { Content, Entry } from './entry';
-import { type Cause, Overlay, type Step } from './overlay';
+import { type Cause, type DiskStep, Overlay } from './overlay';
 import { RealDisk } from './real-disk';
 
 /** Linux gives up after this many links in one path. */
@@ -23,7 +23,7 @@ export class PredictedDisk {
   oddPath?: string;
   /** The conditions that the next changes run under, outermost first. */
   scope: readonly number[] = [];
-  private readonly journal: Step[] = [];
+  private readonly journal: DiskStep[] = [];
   /** Each condition that changed something, with the journal's length when it ended. */
   private readonly branches: { scope: readonly number[]; end: number }[] = [];
   /** The journal's length each time that other code ran. */
@@ -189,7 +189,7 @@ export class PredictedDisk {
     return ends.map((end, index) => new Overlay(this.real, this.journal.slice(ends[index - 1] ?? 0, end)));
   }
 
-  private record(change: Pick<Step, 'path' | 'entry' | 'mirrors'>): void {
+  private record(change: Pick<DiskStep, 'path' | 'entry' | 'mirrors'>): void {
     const step = { ...change, scope: this.scope, cause: this.cause, checkout: this.checkingOut };
     this.effort.note(COST.change);
     while (this.viewsBefore.length < this.scope.length) {
@@ -215,7 +215,7 @@ export class PredictedDisk {
 }
 
 /** Shows all that may be there, whether or not the step runs. */
-function applyInDoubt(view: Overlay, step: Step): void {
+function applyInDoubt(view: Overlay, step: DiskStep): void {
   const old = view.entry(step.path);
   const { entry } = step;
   if (entry?.type === 'file' && old?.type === 'file' && !sameContent(entry.content, old.content)) {
@@ -224,7 +224,7 @@ function applyInDoubt(view: Overlay, step: Step): void {
   } else if (entry && (!old || entry.type !== 'directory')) view.apply(step);
 }
 
-function runsIn(scope: readonly number[], step: Step): boolean {
+function runsIn(scope: readonly number[], step: DiskStep): boolean {
   return step.scope.every((condition, depth) => scope[depth] === condition);
 }
 

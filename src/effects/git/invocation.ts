@@ -6,7 +6,7 @@ import type { Call } from '../programs/program';
 import { hidesSettings, isInertCommand, namesCommand, normalKey } from './settings';
 
 /** A git command line, with its global options and its environment taken into account. */
-export interface Invocation {
+export interface GitInvocation {
   call: Call;
   /** The subcommand, and the words before and after it. */
   name: string;
@@ -15,7 +15,7 @@ export interface Invocation {
   cwd: string;
   settings: ReadonlyMap<string, Data>;
   /** Why Writ cannot tell which repository, or which part of it, the command works on. */
-  lost?: string;
+  outOfSight?: string;
   /** Why the command may match other paths or refs than it seems to. */
   skewed?: string;
 }
@@ -28,7 +28,7 @@ const SKEWING_VARIABLES =
   /^(GIT_(\w+_PATHSPECS|NAMESPACE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR)|HOME|XDG_CONFIG_HOME)$/;
 
 /** Nothing where git would only print help, or where Writ has said that it cannot tell. */
-export function readInvocation(call: Call): Invocation | undefined {
+export function readInvocation(call: Call): GitInvocation | undefined {
   const { prediction, env } = call;
   const options = new Options(call.args, { valued: VALUED, stopAtOperand: true });
   const [subcommand, ...args] = options.operands;
@@ -42,23 +42,23 @@ export function readInvocation(call: Call): Invocation | undefined {
 
   const folders = options.values('-C');
   let cwd = folders.reduce((folder, { text }) => prediction.disk.resolve(folder, text), call.cwd);
-  let lost = folders.find((folder) => !folder.known)?.text;
+  let outOfSight = folders.find((folder) => !folder.known)?.text;
   const gitFolder = options.value('--git-dir') ?? env.get('GIT_DIR');
   const workTree = options.value('--work-tree') ?? env.get('GIT_WORK_TREE');
   if (gitFolder || workTree) {
     const top = prediction.disk.resolve(cwd, workTree?.text ?? '.');
     const own = gitFolder ? prediction.disk.resolve(cwd, gitFolder.text) : path.join(cwd, '.git');
-    if (own !== path.join(top, '.git')) lost = 'a work tree apart from its git folder';
+    if (own !== path.join(top, '.git')) outOfSight = 'a work tree apart from its git folder';
     else if (!cwd.startsWith(top + path.sep)) cwd = top;
   }
   const skewed = options.others(HARMLESS)[0] ?? [...env.keys()].find((name) => SKEWING_VARIABLES.test(name));
-  if (options.has('--bare') || env.has('GIT_INDEX_FILE')) lost = 'an index or a repository of its own';
+  if (options.has('--bare') || env.has('GIT_INDEX_FILE')) outOfSight = 'an index or a repository of its own';
   const globals = call.args.slice(0, -options.operands.length);
-  return { call, name: subcommand.text, globals, args, cwd, settings, lost, skewed };
+  return { call, name: subcommand.text, globals, args, cwd, settings, outOfSight, skewed };
 }
 
 /** Follows the commands that the line itself hands to git, as a pager, an editor or the like. */
-export async function followHelpers({ call, settings, cwd }: Invocation): Promise<void> {
+export async function followHelpers({ call, settings, cwd }: GitInvocation): Promise<void> {
   const fromSettings = [...settings].filter(([key]) => namesCommand(key));
   const fromEnvironment = [...call.env].filter(([name]) => COMMAND_VARIABLES.test(name));
   // A git that a helper starts must not find the same helper again.

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { literal } from '../data';
 import { expanded } from '../programs/files/filters';
-import type { Invocation } from './invocation';
+import type { GitInvocation } from './invocation';
 import { Pathspec } from './pathspec';
 import type { Checkout } from './state/checkout';
 import { commitNamed } from './state/revisions';
@@ -18,7 +18,7 @@ const LISTERS = new Map<string, Lister>([
 ]);
 
 /** What a command that lists files would print, for `git ls-files | xargs sed -i`. Nothing where Writ cannot tell. */
-export async function namesListed(invocation: Invocation, checkout: Checkout): Promise<string | undefined> {
+export async function namesListed(invocation: GitInvocation, checkout: Checkout): Promise<string | undefined> {
   const lister = LISTERS.get(invocation.name);
   if (!lister || invocation.args.some((word) => !word.known)) return undefined;
   const { options, unlisted } = readOptions(invocation.args, lister.options);

@@ -3,7 +3,7 @@ import type { Tree } from '../../model/repository';
 import { excerpt, listed } from '../../model/text';
 import { outsideOrigins } from './outside-refs';
 import { differing, foldersOf, isHidden, mergeTrees, overlaid, same } from './state/trees';
-import { isWithin } from './state/work-tree';
+import { isAtOrBelow } from './state/work-tree';
 import type { Step } from './step';
 
 /** The index, with a doubt where it holds entries whose treatment Writ does not model. */
@@ -82,7 +82,7 @@ export async function carryOver(step: Step, from: Tree, to: Tree, origins?: read
     (now.has(name) &&
       index.get(name)?.mode !== '160000' &&
       !same(now.get(name), index.get(name)) &&
-      (index.has(name) || !isWithin(ignored, name)));
+      (index.has(name) || !isAtOrBelow(ignored, name)));
   const blocked = new Set(pending.filter(isBlocked));
   const obstructed = new Set(
     changed.filter((name) => isObstructed(step, name) || (now.has(name) && !index.has(name) && !to.has(name))),

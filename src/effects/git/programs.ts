@@ -6,7 +6,7 @@ import { isWithin } from '../paths/spelling';
 import type { Call, Outcome, ProgramTable } from '../programs/program';
 import { reportChecks } from './checks';
 import { SUBCOMMANDS } from './commands/subcommands';
-import { followHelpers, type Invocation, readInvocation } from './invocation';
+import { followHelpers, type GitInvocation, readInvocation } from './invocation';
 import { watchStagedWork } from './losses';
 import { predictReading, READ_ONLY } from './reading';
 import { noteHook, watchRejection } from './rejection';
@@ -65,11 +65,16 @@ async function git(call: Call): Promise<Outcome> {
   return { status: step.isSure && call.prediction.settled ? 'ok' : undefined, proof: step.proof };
 }
 
-async function checkoutFor({ call: { prediction }, name, cwd, lost }: Invocation): Promise<Checkout | undefined> {
+async function checkoutFor({
+  call: { prediction },
+  name,
+  cwd,
+  outOfSight,
+}: GitInvocation): Promise<Checkout | undefined> {
   const isBare = ['HEAD', 'objects', 'refs'].every((part) => prediction.disk.entry(path.join(cwd, part)));
-  if (lost !== undefined || isBare) {
+  if (outOfSight !== undefined || isBare) {
     prediction.unknown(
-      `run git ${name} in ${excerpt(lost ?? 'a repository without a work tree')}, which Writ cannot inspect`,
+      `run git ${name} in ${excerpt(outOfSight ?? 'a repository without a work tree')}, which Writ cannot inspect`,
     );
     return undefined;
   }
@@ -117,7 +122,7 @@ async function noteSurroundings(step: Step, { hooks }: Subcommand): Promise<void
   }
 }
 
-async function followAlias({ call, name, globals, args, cwd, settings }: Invocation): Promise<Outcome> {
+async function followAlias({ call, name, globals, args, cwd, settings }: GitInvocation): Promise<Outcome> {
   const checkout = await checkoutAt(call.prediction, cwd);
   const key = `alias.${name.toLowerCase()}`;
   const stored = settings.has(key) ? undefined : await checkout?.setting(key);

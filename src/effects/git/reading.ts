@@ -4,7 +4,7 @@ import { type Data, literal, originsOf, unresolved } from '../data';
 import { isSecretPath } from '../paths/secrets';
 import type { Options } from '../programs/options';
 import type { Outcome } from '../programs/program';
-import type { Invocation } from './invocation';
+import type { GitInvocation } from './invocation';
 import { namesListed } from './listed-names';
 import { outsideOrigins } from './outside-refs';
 import { savedOutput } from './saved-output';
@@ -31,11 +31,11 @@ const SYNTAX = `--output= -O|--open-files-in-pager -x|--extcmd= --contents= --fi
 const NAMES_ONLY = '--stat --numstat --shortstat --name-only --name-status --quiet --count --files-with-matches';
 
 /** A command that changes nothing in the repository. It can still write a file, start a program or show a secret. */
-export async function predictReading(invocation: Invocation): Promise<Outcome> {
+export async function predictReading(invocation: GitInvocation): Promise<Outcome> {
   const { call, name, args, cwd } = invocation;
   const { prediction } = call;
   prediction.report({ kind: 'file.read', verb: name, summary: `look at the repository with git ${name}` });
-  const checkout = invocation.lost ? undefined : await checkoutAt(prediction, cwd);
+  const checkout = invocation.outOfSight ? undefined : await checkoutAt(prediction, cwd);
   const answer = checkout && (await knownAnswer(invocation, checkout));
   if (answer !== undefined) return { status: 'ok', stdout: literal(`${answer}\n`) };
 
@@ -79,7 +79,7 @@ function showsLines(name: string, options: Options): boolean {
 }
 
 /** The files that the command names, on the disk or as `REVISION:PATH`. */
-function fileOrigins({ call, cwd, name }: Invocation, options: Options): Origin[] {
+function fileOrigins({ call, cwd, name }: GitInvocation, options: Options): Origin[] {
   const { prediction } = call;
   const named = options.operands.slice(name === 'grep' && !options.has('-e') && options.separator !== 0 ? 1 : 0);
   return [...named, ...options.values('--contents --file')].flatMap(({ text }: Data): Origin[] => {
@@ -91,7 +91,7 @@ function fileOrigins({ call, cwd, name }: Invocation, options: Options): Origin[
 }
 
 /** Scripts pass these answers on to other commands, as in `git push origin "$(git branch --show-current)"`. */
-async function knownAnswer({ name, args, call }: Invocation, checkout: Checkout): Promise<string | undefined> {
+async function knownAnswer({ name, args, call }: GitInvocation, checkout: Checkout): Promise<string | undefined> {
   switch ([name, ...args.map(({ text }) => text)].join(' ')) {
     case 'rev-parse --show-toplevel':
       return checkout.repository.root;

@@ -48,14 +48,14 @@ export async function remoteFor(step: Step, word: Data | undefined, use: 'fetch'
 }
 
 /** Git reads `host:path` and anything with a scheme as a URL, and all else as a path. */
-export function isUrl(address: string): boolean {
+export function isRemoteAddress(address: string): boolean {
   return /^[^/]{2,}:/.test(address) && !address.startsWith('file://');
 }
 
 /** The protected field of a repository's address. One in the workspace or a temp folder needs no backing. */
 export function addressFields({ prediction, cwd }: Step, { text, known }: Data): Field[] {
   if (text.startsWith('ext::')) prediction.unknown(`let git run ${excerpt(text.slice('ext::'.length))}`);
-  if (!known || isUrl(text)) return [protectedField('url', 'url', text)];
+  if (!known || isRemoteAddress(text)) return [protectedField('url', 'url', text)];
   const folder = prediction.disk.resolve(cwd, text.replace(/^file:\/\//, ''));
   return [protectedField('path', 'path', folder, prediction.zone(folder) !== 'elsewhere')];
 }

@@ -1,5 +1,5 @@
 import type { Content } from '../disk/entry';
-import type { Invocation } from './invocation';
+import type { GitInvocation } from './invocation';
 import { Pathspec } from './pathspec';
 import type { Checkout } from './state/checkout';
 import { commitNamed } from './state/revisions';
@@ -8,7 +8,7 @@ import { Step } from './step';
 import { readOptions } from './syntax';
 
 /** What a file holds after `git show REVISION:PATH > FILE` or `git diff > FILE`. Nothing where Writ cannot tell. */
-export async function savedOutput(invocation: Invocation, checkout: Checkout): Promise<Content | undefined> {
+export async function savedOutput(invocation: GitInvocation, checkout: Checkout): Promise<Content | undefined> {
   if (invocation.skewed) return undefined;
   if (invocation.name === 'diff') return { from: 'unknown', holds: await editsInPatch(invocation, checkout) };
   const [word, extra] = invocation.args;
@@ -20,7 +20,7 @@ export async function savedOutput(invocation: Invocation, checkout: Checkout): P
 }
 
 /** The files whose uncommitted changes are all in what `git diff` prints, so that a saved patch is a copy of them. */
-async function editsInPatch(invocation: Invocation, checkout: Checkout): Promise<Content[]> {
+async function editsInPatch(invocation: GitInvocation, checkout: Checkout): Promise<Content[]> {
   const { options, unlisted } = readOptions(invocation.args, '--binary --no-color --no-ext-diff');
   const fromHead = options.operands[0]?.text === 'HEAD';
   const paths = options.operands.slice(fromHead ? 1 : 0);

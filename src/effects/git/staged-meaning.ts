@@ -1,6 +1,6 @@
 import { parsePatch } from 'diff';
-import type { FileTextChange } from '../files/file-text-change';
-import { meaningOf } from '../files/meaning';
+import type { FileTextChange } from '../formats/file-text-change';
+import { meaningOf } from '../formats/meaning';
 import type { Step } from './step';
 
 /**

@@ -5,7 +5,7 @@ import { type Data, literal } from '../data';
 import type { Finding, Prediction } from '../prediction';
 import type { Options } from '../programs/options';
 import type { Call } from '../programs/program';
-import type { Invocation } from './invocation';
+import type { GitInvocation } from './invocation';
 import type { Checkout } from './state/checkout';
 import { commitNamed } from './state/revisions';
 import type { Store } from './state/store';
@@ -38,7 +38,7 @@ export class Step {
   proof?: symbol;
 
   constructor(
-    readonly invocation: Invocation,
+    readonly invocation: GitInvocation,
     readonly options: Options,
     readonly checkout: Checkout,
   ) {

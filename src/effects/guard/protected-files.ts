@@ -2,7 +2,7 @@ import path from 'node:path';
 import { digest } from '../../model/digest';
 import { listed } from '../../model/text';
 import type { Places, Workspace } from '../../model/workspace';
-import type { FileTextChange } from '../files/file-text-change';
+import type { FileTextChange } from '../formats/file-text-change';
 import { folded, isWithin, slashed } from '../paths/spelling';
 import type { Finding } from '../prediction';
 import { parseSettings, settingsFileAt, switchesFlipped, valueAt } from './switches';

@@ -3,7 +3,7 @@ import type { Field, FieldType } from '../../model/field';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { type Data, holdsSecret, literal, originsOf, unresolved } from '../data';
-import { predatesSession } from '../files/declared';
+import { predatesSession } from '../formats/declared';
 import type { Finding, Prediction } from '../prediction';
 import { type OptionSyntax, Options } from './options';
 import type { Call, Outcome } from './program';

@@ -16,14 +16,14 @@ export async function overwriteOutputs(call: Call, args: readonly Data[] = call.
   for (const [index, word] of args.entries()) {
     const [, option, attached] = OUTPUT_OPTION.exec(word.text) ?? [];
     const value = attached === undefined ? args[index + 1] : { ...word, text: attached };
-    if (option && value) await overwrite(call, value);
+    if (option && value) await overwriteOutput(call, value);
   }
   const [, ...later] = args.filter(({ text }) => !text.startsWith('-'));
   const last = later.at(-1);
-  if (last && args.some(({ text }) => OVERWRITE_OPTION.test(text))) await overwrite(call, last);
+  if (last && args.some(({ text }) => OVERWRITE_OPTION.test(text))) await overwriteOutput(call, last);
 }
 
-export async function overwrite({ prediction, cwd, args }: Call, word: Data): Promise<void> {
+export async function overwriteOutput({ prediction, cwd, args }: Call, word: Data): Promise<void> {
   const { disk } = prediction;
   const file = disk.resolve(cwd, word.text);
   if (!word.known || disk.entry(file)?.type !== 'file') return;

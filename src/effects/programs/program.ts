@@ -19,7 +19,7 @@ export interface Launch {
 }
 
 /** What shell code is run with: `args` as `$1` and on, and `zero` as `$0`. `file` holds the code. */
-export interface Script {
+export interface ScriptContext {
   args?: readonly Data[];
   zero?: Data;
   file?: string;
@@ -42,7 +42,7 @@ export interface Call {
   /** Follows another program that this one starts. */
   run(words: readonly Data[], launch?: Launch): Promise<Outcome>;
   /** Follows shell code that this one runs, in a new shell. */
-  script(source: Data, launch?: Launch & Script): Promise<Outcome>;
+  script(source: Data, launch?: Launch & ScriptContext): Promise<Outcome>;
 }
 
 /** What Writ knows about a program: it tells the prediction what a call would do. */

@@ -1,7 +1,7 @@
 import { type Data, joined, literal, unresolved } from '../data';
 import { readScript, reportScript } from '../shell/script-files';
 import { Options } from './options';
-import type { Call, Launch, Outcome, ProgramTable, Script } from './program';
+import type { Call, Launch, Outcome, ProgramTable, ScriptContext } from './program';
 
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
@@ -54,7 +54,7 @@ async function shell(call: Call): Promise<Outcome> {
       ...options.values('-O').map(({ text }) => `shopt -s ${text}\n`),
     ].join(''),
   );
-  const follow = async (code: Data, how: Launch & Script) => {
+  const follow = async (code: Data, how: Launch & ScriptContext) => {
     const outcome = await call.script(joined([prelude, code]), how);
     if (call.name !== 'bash' && BASH_ONLY.test(code.text)) call.prediction.inexact(`${call.name} may differ from bash`);
     return outcome;

@@ -53,7 +53,7 @@ export class Bash {
     for (const [name, { exported, values }] of this.state.variables)
       if (exported && values[0]) env.set(name, values[0]);
     const [stdin = {}, stderr = {}] = [this.streams.get(0), this.streams.get(2)];
-    return { cwd: this.cwd, lost: this.state.lost, env, succeeded: this.state.succeeded, stdin, stderr };
+    return { cwd: this.cwd, adrift: this.state.adrift, env, succeeded: this.state.succeeded, stdin, stderr };
   }
 
   end(status?: Outcome['status']): Flow {
@@ -215,8 +215,8 @@ export class Bash {
 export const startShell: StartShell = async (walk, source, process, { args = [], zero, file }) => {
   const stdout = new Capture(walk);
   const streams = new Map([process.stdin, stdout, process.stderr].entries());
-  const { cwd, env, lost, succeeded } = process;
-  const bash = new Bash(walk, { ...initialState(cwd, env, args), lost, succeeded }, streams);
+  const { cwd, env, adrift, succeeded } = process;
+  const bash = new Bash(walk, { ...initialState(cwd, env, args), adrift, succeeded }, streams);
   bash.source = { file, origins: source.origins };
   setVariable(bash, '0', [zero ?? unresolved('$0')]);
   const status = await bash.toEnd(() => bash.runSource(source));

@@ -2,9 +2,9 @@ import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Call, Launch, Outcome } from '../programs/program';
 import { programNamed } from '../programs/registry';
+import { dependsOnFolder } from './adrift';
 import { followHooks } from './hooks';
 import { type Located, locateProgram } from './locate-program';
-import { dependsOnFolder } from './lost';
 import { interpreterOf, isOwnScript, readScript } from './script-files';
 import { runUnfamiliar } from './unfamiliar';
 import { isDownload, isReadable, reportUnreadable } from './unreadable';
@@ -31,18 +31,18 @@ export async function launch(
   const call = callOf(walk, located.name ?? command.text, args, process, outputs);
   await followHooks(walk, call);
 
-  const certain = walk.certain && !process.lost;
+  const settled = prediction.settled && !process.adrift;
   const { result, read } = await prediction.watch(async () => {
-    if (!process.lost || !dependsOnFolder(call)) return run(call, command, located);
+    if (!process.adrift || !dependsOnFolder(call)) return run(call, command, located);
     prediction.unknown(`run ${excerpt(call.name)} in a folder that is known only when it runs`);
     return {};
   });
-  if (process.lost) prediction.inexact('the folder is not known');
+  if (process.adrift) prediction.inexact('the folder is not known');
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);
   return {
-    status: certain ? result.status : undefined,
+    status: settled ? result.status : undefined,
     proof: result.proof,
-    stdout: process.lost ? unresolved('', stdout.origins) : stdout,
+    stdout: process.adrift ? unresolved('', stdout.origins) : stdout,
   };
 }
 

@@ -15,13 +15,13 @@ export interface Located {
   isNew?: boolean;
 }
 
-export function locateProgram(prediction: Prediction, command: Data, { cwd, env, lost }: Process): Located {
+export function locateProgram(prediction: Prediction, command: Data, { cwd, env, adrift }: Process): Located {
   if (!command.known)
     return { name: /\/([\w.+-]+)$/.exec(command.text)?.[1]?.replace(/.*\.(ba|z)?sh$/, '') || undefined };
   const { disk } = prediction;
   const name = nameOf(command.text, prediction);
   const byPath = /[\\/]/.test(command.text);
-  if (byPath && lost && !path.isAbsolute(command.text)) return {};
+  if (byPath && adrift && !path.isAbsolute(command.text)) return {};
   const folders = byPath ? [] : (env.get('PATH')?.text.split(':') ?? []).filter((folder) => !folder.includes('$'));
   const spelled = byPath
     ? disk.resolve(cwd, command.text, false)

@@ -85,11 +85,12 @@ function openSocket(bash: Bash, target: Data): Stream {
 }
 
 async function openToRead(bash: Bash, target: Data): Promise<Stream | undefined> {
-  const { prediction, certain } = bash.walk;
+  const { prediction } = bash.walk;
+  const { settled } = prediction;
   const word = located(bash, target);
   const input = word.content ?? (await prediction.readWord(bash.cwd, word));
   const missing = word.known && !prediction.disk.entry(prediction.disk.resolve(bash.cwd, word.text));
-  return missing && certain ? undefined : { input };
+  return missing && settled ? undefined : { input };
 }
 
 async function openToWrite(bash: Bash, target: Data, operator: Redirect['operator']): Promise<Stream | undefined> {
@@ -98,7 +99,7 @@ async function openToWrite(bash: Bash, target: Data, operator: Redirect['operato
   const file = prediction.locate(bash.cwd, located(bash, target), 'write');
   if (!file) return {};
   if (disk.entry(file)?.type === 'directory' || target.text.endsWith('/')) return undefined;
-  if (disk.entry(path.dirname(file))?.type !== 'directory' && bash.walk.certain) return undefined;
+  if (disk.entry(path.dirname(file))?.type !== 'directory' && bash.walk.prediction.settled) return undefined;
   if (operator === '<>' || bash.state.options.has('noclobber'))
     prediction.inexact('a redirection may not replace its file');
   await prediction.write(file, literal(''), { append: operator.endsWith('>>') });
@@ -106,5 +107,5 @@ async function openToWrite(bash: Bash, target: Data, operator: Redirect['operato
 }
 
 function located(bash: Bash, target: Data): Data {
-  return bash.state.lost ? fromUnknownFolder(target) : target;
+  return bash.state.adrift ? fromUnknownFolder(target) : target;
 }

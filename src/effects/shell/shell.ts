@@ -22,7 +22,7 @@ export async function predictShell(
     return await bash.print((await launch(walk, words, bash.process())).stdout);
   }
   await bash.toEnd(() => bash.runSource(literal(shell.command)));
-  const { folders, lost } = bash.state;
+  const { folders, adrift } = bash.state;
   await followLeftovers(bash);
-  if (!lost && folders.length === 1) endsIn?.(folders[0]);
+  if (!adrift && folders.length === 1) endsIn?.(folders[0]);
 }

@@ -8,7 +8,9 @@ import { Walk } from './walk';
 /** Whether the agent's own `a && b` leaves out `b` only because `a` would fail as things stand, and is no test. */
 export function isSkippedByChance(bash: Bash, failing: PipelineNode | undefined): boolean {
   const name = failing?.type === 'Command' ? failing.name?.text : undefined;
-  return !bash.source.file && bash.walk.certain && name !== undefined && !['false', 'test', '['].includes(name);
+  return (
+    !bash.source.file && bash.walk.prediction.settled && name !== undefined && !['false', 'test', '['].includes(name)
+  );
 }
 
 /**

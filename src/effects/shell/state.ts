@@ -18,7 +18,7 @@ export interface State {
   /** Where the shell may be: several folders after a `cd` on one branch only. */
   folders: readonly [string, ...string[]];
   /** It moved to a folder that Writ cannot name, so `folders` is only where it was before. */
-  lost: boolean;
+  adrift: boolean;
   /** What the command line set. `@` holds the positional parameters. Any other variable is inherited. */
   variables: ReadonlyMap<string, Variable>;
   /** The definitions that a name may have. `undefined` among them means that it may have none. */
@@ -75,7 +75,7 @@ export function anyWords(spelling: string, ...sources: readonly (Data | undefine
   return { ...unresolved(spelling, originsOf(...sources)), many: true };
 }
 
-/** A path as it stands once the shell is lost. */
+/** A path as it stands once the shell is adrift. */
 export function fromUnknownFolder(word: Data): Data {
   return path.isAbsolute(word.text) ? word : { ...word, text: `$PWD/${word.text}`, known: false };
 }
@@ -86,7 +86,7 @@ export function initialState(cwd: string, env: ReadonlyMap<string, Data>, args: 
   variables.set('@', { values: args }).set('IFS', { values: [literal(' \t\n')] });
   return {
     folders: [cwd],
-    lost: false,
+    adrift: false,
     variables,
     functions: new Map(),
     aliases: new Map(),
@@ -102,7 +102,7 @@ function mergeTwo(first: State, second: State): State {
   const shared = first.succeeded.filter((proof) => second.succeeded.includes(proof));
   const merged: State = {
     folders: added.length === 0 || tooMany ? first.folders : [...first.folders, ...added],
-    lost: first.lost || second.lost || tooMany,
+    adrift: first.adrift || second.adrift || tooMany,
     variables: mergeMaps(first.variables, second.variables, mergeVariable),
     functions: mergeMaps(first.functions, second.functions, (one = [undefined], other = [undefined]) =>
       other.every((definition) => one.includes(definition)) ? one : [...new Set([...one, ...other])],

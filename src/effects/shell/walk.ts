@@ -1,7 +1,7 @@
 import type { Data } from '../data';
 import { TooComplex } from '../effort';
 import type { Prediction } from '../prediction';
-import type { Outcome, Script } from '../programs/program';
+import type { Outcome, ScriptContext } from '../programs/program';
 import { isOwnScript } from './script-files';
 import type { Stream } from './streams';
 
@@ -9,14 +9,14 @@ import type { Stream } from './streams';
 export interface Process {
   cwd: string;
   /** The real folder is not known, and `cwd` is only the last one that was. */
-  lost: boolean;
+  adrift: boolean;
   env: ReadonlyMap<string, Data>;
   succeeded: readonly symbol[];
   stdin: Stream;
   stderr: Stream;
 }
 
-export type StartShell = (walk: Walk, source: Data, process: Process, script: Script) => Promise<Outcome>;
+export type StartShell = (walk: Walk, source: Data, process: Process, script: ScriptContext) => Promise<Outcome>;
 
 const DEEPEST = 40;
 
@@ -34,11 +34,6 @@ export class Walk {
     readonly prediction: Prediction,
     readonly startShell: StartShell,
   ) {}
-
-  /** Whether the predicted disk is all there is to know, so that a step that would fail on it really fails. */
-  get certain(): boolean {
-    return this.prediction.settled;
-  }
 
   step(cost = 1): void {
     this.prediction.effort.spend(cost);

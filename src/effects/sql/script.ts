@@ -1,4 +1,4 @@
-export type Dialect = 'postgresql' | 'mysql' | 'sqlite' | 'duckdb' | 'generic';
+export type SqlDialect = 'postgresql' | 'mysql' | 'sqlite' | 'duckdb' | 'generic';
 
 /** A piece of what a client is given: one SQL statement, or a command for the client itself (`\d`, `.tables`). */
 export interface Piece {
@@ -21,7 +21,7 @@ const DOT_COMMAND = /\.[a-z][^\n]*/iy;
 const WORD_OR_SIGN = /\w[\w$]*|[\s\S]/y;
 
 /** Each dialect hides a `;` in its own ways, and a wrong guess would hide a statement. */
-const SYNTAX: Record<Dialect, Syntax> = {
+const SYNTAX: Record<SqlDialect, Syntax> = {
   postgresql: { comment: COMMENT, nests: true, quoted: POSTGRES_QUOTED, anywhere: /\\[^\n]*/y },
   duckdb: { comment: COMMENT, nests: true, quoted: POSTGRES_QUOTED, leading: DOT_COMMAND },
   sqlite: { comment: COMMENT, quoted: /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]/y, leading: DOT_COMMAND },
@@ -36,7 +36,7 @@ const SYNTAX: Record<Dialect, Syntax> = {
 };
 
 /** Splits a script as its client does, so that one statement that cannot be parsed hides no other. */
-export function piecesOf(script: string, dialect: Dialect): Piece[] {
+export function piecesOf(script: string, dialect: SqlDialect): Piece[] {
   const { comment, nests, quoted, anywhere, leading } = SYNTAX[dialect];
   const pieces: Piece[] = [];
   let statement = '';

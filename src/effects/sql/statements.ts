@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
-import type { Dialect } from './script';
+import type { SqlDialect } from './script';
 
 /** One thing that a statement does beyond reading. */
-export type Step =
+export type SqlStep =
   | {
       does: 'write';
       /** "insert", "update", "delete", "drop", … */
@@ -80,12 +80,12 @@ function narrows(condition: unknown): boolean {
   return holds(condition, /^(Compound)?Identifier$/);
 }
 
-function write(verb: string, table: string, loses?: string): Step {
+function write(verb: string, table: string, loses?: string): SqlStep {
   return { does: 'write', verb, table, loses };
 }
 
 /** By the parser's name for a kind of statement. These count wherever they stand, under a query or an EXPLAIN too. */
-const WRITES: Record<string, (node: Tree) => Step[]> = {
+const WRITES: Record<string, (node: Tree) => SqlStep[]> = {
   Insert: (node) => [
     write('insert', nameIn(node.table), node.overwrite ? `every row of ${nameIn(node.table)}` : undefined),
   ],
@@ -137,7 +137,7 @@ const WRITES: Record<string, (node: Tree) => Step[]> = {
 };
 const WRITE_KINDS = new RegExp(`^(${Object.keys(WRITES).join('|')})$`);
 
-function stepsIn(statement: unknown, text: string): Step[] {
+function stepsIn(statement: unknown, text: string): SqlStep[] {
   const [kind = ''] = isTree(statement) ? Object.keys(statement) : [String(statement)];
   if (kind === 'Explain' && !/\banaly[sz]e\b/i.test(text)) return [];
   const steps = [...under(statement, WRITE_KINDS)].flatMap(([name, node]) => {
@@ -159,7 +159,7 @@ const FIRST_OBJECT =
   /\b(?:table|from|into|on|update|database|schema|view)\s+(?:if\s+(?:not\s+)?exists\s+)?["`]?([\w.]+)/i;
 
 /** For a statement that the parser rejects, or that has no entry above. */
-function byFirstWord(text: string): Step[] {
+function byFirstWord(text: string): SqlStep[] {
   const bare = text.replace(/'[^']*'/g, "''");
   if (LEAVES_DATABASE.test(bare)) return [{ does: 'unknown', why: 'reaches files or programs outside the database' }];
   const verb = /^\w+/.exec(bare)?.[0].toLowerCase() ?? '';
@@ -184,7 +184,7 @@ function byFirstWord(text: string): Step[] {
 }
 
 /** What one statement does. A statement that only reads has no steps. */
-export async function stepsOf(text: string, dialect: Dialect): Promise<Step[]> {
+export async function stepsOf(text: string, dialect: SqlDialect): Promise<SqlStep[]> {
   if (LOOKING_PRAGMA.test(text) || SESSION_PRAGMA.test(text)) return [];
   const { parse, ParserError } = await loadParser();
   try {

@@ -3,7 +3,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf } from '../../data';
 import { shownUrl } from '../../programs/network/request';
 import type { Options } from '../../programs/options';
-import { addressFields, isUrl, remoteFor, remoteNames } from '../remotes';
+import { addressFields, isRemoteAddress, remoteFor, remoteNames } from '../remotes';
 import { isHarmless, normalKey, redirectsTraffic } from '../settings';
 import { protectedField, type Step, type SubcommandTable } from '../step';
 
@@ -42,14 +42,14 @@ export function reportSetting(step: Step, key: string, value: string | undefined
   step.report(
     value === undefined
       ? `change git's setting ${excerpt(shownKey)}`
-      : `set git's ${excerpt(shownKey)} to ${excerpt(isUrl(value) ? shownUrl(value) : value, 60)}`,
+      : `set git's ${excerpt(shownKey)} to ${excerpt(isRemoteAddress(value) ? shownUrl(value) : value, 60)}`,
     {
       kind: 'config.change',
       topic: /hookspath|templatedir/i.test(key) ? 'git-hook' : 'git-config',
       target: shownKey,
       path: place,
       zone: step.prediction.zone(place),
-      fields: url && isUrl(url) ? [protectedField('url', 'url', url)] : [],
+      fields: url && isRemoteAddress(url) ? [protectedField('url', 'url', url)] : [],
     },
   );
 }

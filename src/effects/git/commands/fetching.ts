@@ -6,7 +6,7 @@ import { type Data, originsOf } from '../../data';
 import { shownUrl } from '../../programs/network/request';
 import { abandon } from '../losses';
 import { noteFetched, proposalOrigin, urlOrigin } from '../outside-refs';
-import { addressFields, isUrl, mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
+import { addressFields, isRemoteAddress, mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
 import { isHarmless, normalKey } from '../settings';
 import { startCheckout } from '../state/checkouts';
 import { shortName, upstreamOf } from '../state/revisions';
@@ -158,7 +158,7 @@ async function clone(step: Step): Promise<void> {
   makeRepositoryFolder(step, root);
   const { store } = startCheckout(prediction, root);
   store.settings.set(`remote.${options.value('--origin')?.text ?? 'origin'}.url`, [
-    isUrl(address.text) ? address.text : prediction.disk.resolve(step.cwd, address.text),
+    isRemoteAddress(address.text) ? address.text : prediction.disk.resolve(step.cwd, address.text),
   ]);
 }
 

@@ -5,7 +5,7 @@ import { plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
 import { judgeStaged } from '../staged-meaning';
 import { isHidden, overlaid, same } from '../state/trees';
-import { isWithin } from '../state/work-tree';
+import { isAtOrBelow } from '../state/work-tree';
 import { type Step, type Subcommand, type SubcommandTable, spelled } from '../step';
 
 const add: Subcommand = {
@@ -22,7 +22,7 @@ const add: Subcommand = {
     const index = await plainIndex(step);
     const { untracked, ignored } = await checkout.files.others(index);
     const ignoredFolders = new Set(ignored.map((name) => name.replace(/\/$/, '')));
-    const namedIgnored = pathspec.names.filter((name) => isWithin(ignoredFolders, name) && !index.has(name));
+    const namedIgnored = pathspec.names.filter((name) => isAtOrBelow(ignoredFolders, name) && !index.has(name));
     const forced = options.has('--force') ? [...pathspec.among(ignored), ...namedIgnored] : [];
     const fresh = [...pathspec.among(untracked), ...forced].flatMap((name) =>
       name.endsWith('/') ? checkout.files.filesAt(name) : name,

@@ -48,7 +48,7 @@ export class WorkTree {
     const hashed = new Map<string, Uint8Array>();
 
     for (const name of names) {
-      const known = isWithin(touched, name) ? undefined : unchanged(name);
+      const known = isAtOrBelow(touched, name) ? undefined : unchanged(name);
       const file = this.pathOf(name);
       const entry = known || this.isBehindLink(name) ? undefined : disk.entry(file);
       if (known) versions.set(name, { id: known.id, mode: known.mode });
@@ -81,7 +81,7 @@ export class WorkTree {
   async edited(index: ReadonlyMap<string, IndexEntry>): Promise<string[]> {
     const [unchanged, touched] = [await this.unchanged(), this.touched()];
     const suspects = [...index.keys()].filter(
-      (name) => isWithin(touched, name) || !same(unchanged(name), index.get(name)),
+      (name) => isAtOrBelow(touched, name) || !same(unchanged(name), index.get(name)),
     );
     const versions = await this.versions(suspects, index);
     return suspects.filter(
@@ -92,7 +92,9 @@ export class WorkTree {
   /** What is on the disk and not in the index. A nested repository, and an ignored folder, is one name that ends in a slash. */
   async others(index: Tree): Promise<{ untracked: string[]; ignored: string[] }> {
     const touched = this.touched();
-    const status = (await this.repository.status()).filter(({ path }) => !isWithin(touched, path.replace(/\/$/, '')));
+    const status = (await this.repository.status()).filter(
+      ({ path }) => !isAtOrBelow(touched, path.replace(/\/$/, '')),
+    );
     const isOther = (name: string) => !index.has(name.replace(/\/$/, ''));
     const named = (state: string) => status.filter((entry) => entry.state === state).map(({ path }) => path);
     const unstaged = [...(await this.repository.index()).keys()].filter((name) => !index.has(name));
@@ -101,7 +103,7 @@ export class WorkTree {
     );
     const ignoredFolders = new Set(named('ignored').map((name) => name.replace(/\/$/, '')));
     const fresh = [...new Set([...roots, ...unstaged].flatMap((name) => this.filesAt(name)))].filter(
-      (name) => isOther(name) && !isWithin(ignoredFolders, name),
+      (name) => isOther(name) && !isAtOrBelow(ignoredFolders, name),
     );
     const freshIgnored = await this.repository.ignored(fresh);
     const untracked = [...named('untracked').filter(isOther), ...fresh.filter((name) => !freshIgnored.has(name))];
@@ -230,6 +232,6 @@ export function nameIn(repository: Repository, file: string): string {
   return path.relative(repository.root, file).replaceAll(path.sep, '/');
 }
 
-export function isWithin(names: ReadonlySet<string>, name: string): boolean {
+export function isAtOrBelow(names: ReadonlySet<string>, name: string): boolean {
   return names.size > 0 && (names.has(name) || foldersOf(name).some((folder) => names.has(folder)));
 }

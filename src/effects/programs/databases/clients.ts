@@ -1,7 +1,7 @@
 import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
 import { UNSEEN_FILE } from '../../disk/entry';
-import type { Dialect } from '../../sql/script';
+import type { SqlDialect } from '../../sql/script';
 import type { Invocation } from '../invocation';
 import { refuseUnseenInput } from '../shells';
 import { type Handler, harmless, programs, withOptions } from '../subcommands';
@@ -59,7 +59,7 @@ function fileAt(use: Invocation, word: Data | undefined): Database {
   };
 }
 
-function embedded(dialect: Dialect): Handler {
+function embedded(dialect: SqlDialect): Handler {
   const valued = '-cmd --cmd -init --init -separator -newline -nullvalue -vfs -c -s -f';
   return withOptions({ valued, singleDashLong: true }, async (use) => {
     const [file, ...inline] = use.operands;

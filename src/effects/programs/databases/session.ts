@@ -3,8 +3,8 @@ import { isOutsideText } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, holdsSecret, literal } from '../../data';
 import { UNSEEN_FILE } from '../../disk/entry';
-import { type Dialect, piecesOf } from '../../sql/script';
-import { type Step, stepsOf } from '../../sql/statements';
+import { piecesOf, type SqlDialect } from '../../sql/script';
+import { type SqlStep, stepsOf } from '../../sql/statements';
 import { type Invocation, printing, protectedField } from '../invocation';
 import { isLoopback } from '../network/request';
 import type { Outcome } from '../program';
@@ -41,7 +41,7 @@ export function reportRead(use: Invocation, { name, host }: Database): Outcome {
 export function reportWrite(
   use: Invocation,
   database: Database,
-  step: Omit<Extract<Step, { does: 'write' }>, 'does'>,
+  step: Omit<Extract<SqlStep, { does: 'write' }>, 'does'>,
   details?: string[],
 ): Outcome {
   const { verb, table, loses } = step;
@@ -67,7 +67,7 @@ export class SqlSession {
 
   constructor(
     private readonly use: Invocation,
-    private readonly dialect: Dialect,
+    private readonly dialect: SqlDialect,
     private database: Database,
   ) {}
 
@@ -92,7 +92,7 @@ export class SqlSession {
       else for (const step of await stepsOf(piece.text, this.dialect)) this.take(step, piece.text);
   }
 
-  private take(step: Step, statement: string): void {
+  private take(step: SqlStep, statement: string): void {
     if (step.does === 'unknown') {
       this.use.prediction.unknown(`run SQL that ${step.why}: ${excerpt(statement, 80)}`, this.use.origins);
       return;

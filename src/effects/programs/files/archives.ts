@@ -7,7 +7,7 @@ import type { Content } from '../../disk/entry';
 import { isDevice } from '../../paths/devices';
 import type { Call, Outcome, Program, ProgramTable } from '../program';
 import { membersOf } from './archive-members';
-import { canWrite, inputsOf, optionsOf, statusOf } from './syntax';
+import { canWrite, exitStatus, inputsOf, optionsOf } from './syntax';
 
 const TAR_RUNS = '-I --use-compress-program --to-command -F --info-script --rsh-command';
 const TAR = {
@@ -46,7 +46,7 @@ async function pack(call: Call, packing: Packing): Promise<Outcome> {
   const packed = origins.filter((origin) => !origin.path || !isExcluded(path.relative(packing.cwd, origin.path)));
   const toOutput = !packing.archive || packing.archive.text === '-';
   const file = packing.archive && !toOutput ? prediction.locate(call.cwd, packing.archive, 'write') : undefined;
-  if (file && !canWrite(call, file)) return { status: statusOf(call, false) };
+  if (file && !canWrite(call, file)) return { status: exitStatus(call, false) };
   const old = file ? disk.entry(file) : undefined;
   if (file && old?.type === 'special') await prediction.write(file, unresolved(''));
   else if (file) {

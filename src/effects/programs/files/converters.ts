@@ -1,6 +1,6 @@
 import type { Data } from '../../data';
 import { Invocation, protectedField } from '../invocation';
-import { overwrite } from '../outputs';
+import { overwriteOutput } from '../outputs';
 import type { Call, Outcome, Program, ProgramTable } from '../program';
 
 /** ffmpeg's options that take no value. After any other, the next word is its value. */
@@ -20,7 +20,7 @@ function lastOperand({ args }: Call): Data[] {
 /** A program that makes new files from others, and names them among its operands. */
 function converter(outputsOf: (call: Call) => Data[]): Program {
   return async (call): Promise<Outcome> => {
-    for (const output of outputsOf(call)) await overwrite(call, output);
+    for (const output of outputsOf(call)) await overwriteOutput(call, output);
     const use = new Invocation(call);
     const urls = call.args.filter(({ text }) => /^(?!file:)[a-z][a-z\d+]*:\/\//i.test(text));
     const fields = urls.map(({ text }) => protectedField('url', text));

@@ -5,7 +5,7 @@ import { isDiskDevice } from '../../paths/devices';
 import { refuseLongPath } from '../../paths/length';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
-import { asksForHelp, canWrite, changer, inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
+import { asksForHelp, asOneInput, canWrite, changer, exitStatus, inputsOf, onEach, optionsOf, writeTo } from './syntax';
 
 function mkdir(call: Call, options: Options, word: Data): boolean | undefined {
   const { disk } = call.prediction;
@@ -46,7 +46,7 @@ const tee: Program = async (call) => {
   const files = options.operands;
   if (options.others('-a --append').length > 0) call.prediction.inexact('tee has an option that Writ does not model');
   const succeeds = await onEach(files, (word) => writeTo(call, word, data, options.has('-a --append')));
-  return { stdout: data, status: files.length > 0 ? statusOf(call, succeeds) : undefined };
+  return { stdout: data, status: files.length > 0 ? exitStatus(call, succeeds) : undefined };
 };
 
 /** Soaks up its input before it writes, so `sort a | sponge a` is an edit in place. */
@@ -68,7 +68,7 @@ const dd: Program = async (call) => {
       .map((word) => ({ ...word, text: word.text.slice(name.length + 1) }));
   const unclear = call.args.find((word) => !word.known && !/^\w+=/.test(word.text));
   if (unclear) call.prediction.unknown(`run dd with ${excerpt(unclear.text)}, which could name any file`);
-  const input = joined(await inputsOf(call, operand('if').slice(-1)));
+  const input = asOneInput(await inputsOf(call, operand('if').slice(-1)));
   const whole = call.args.every((word) => /^(if|of|bs|status)=/.test(word.text));
   const data = whole ? input : unresolved('', input.origins);
   const [output] = operand('of').slice(-1);

@@ -4,7 +4,7 @@ import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
 import { jq } from './jq';
-import { inputsOf, joined, optionsOf, type Syntax, statusOf, writeTo } from './syntax';
+import { asOneInput, exitStatus, inputsOf, optionsOf, type Syntax, writeTo } from './syntax';
 
 /** A program that reads the files that it is given, or its input, and prints something. */
 interface Reader extends Syntax {
@@ -98,10 +98,12 @@ function reader(spec: Reader): Program {
 
     const summarises = spec.summarises === true || spec.summarises?.(options);
     const origins = summarises ? withoutSecrets(originsOf(...all)) : originsOf(...all);
-    const filtered = call.args.every((word) => word.known) ? spec.filter?.(joined(inputs), options, call) : undefined;
+    const filtered = call.args.every((word) => word.known)
+      ? spec.filter?.(asOneInput(inputs), options, call)
+      : undefined;
     const stdout = { ...(filtered ?? unresolved('')), origins };
     const output = options.value(spec.writes ?? '') ?? (spec.writesSecond && operands[1]);
-    if (!output || output.text === '-') return { stdout, status: stdout.known ? statusOf(call, true) : undefined };
+    if (!output || output.text === '-') return { stdout, status: stdout.known ? exitStatus(call, true) : undefined };
     const file = prediction.disk.resolve(call.cwd, output.text);
     // Unlike a redirect, `sort -o a a` reads the file first.
     if (call.name === 'sort' && origins.some((origin) => origin.path === file)) prediction.edit(file);
@@ -122,7 +124,7 @@ function editEach(call: Call, files: readonly Data[], inputs: readonly Data[]) {
 const split: Program = async (call) => {
   const options = optionsOf(call.args, { valued: '-a -b -C -l -n -f --filter --prefix' });
   for (const program of options.values('--filter')) await call.script(program);
-  const { origins } = joined(await inputsOf(call, options.operands.slice(0, 1)));
+  const { origins } = asOneInput(await inputsOf(call, options.operands.slice(0, 1)));
   const prefix = (call.name === 'split' ? options.operands[1] : options.value('-f --prefix')) ?? literal('x');
   call.prediction.inexact(`${call.name} makes files whose names start with ${excerpt(prefix.text)}`);
   await writeTo(call, { ...prefix, text: `${prefix.text}aa` }, unresolved('', origins));

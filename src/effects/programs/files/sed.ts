@@ -5,7 +5,7 @@ import type { Call, Program } from '../program';
 import { onDemand } from './filters';
 import { runSed } from './sed-run';
 import { parseSed, type SedCommand } from './sed-script';
-import { asksForHelp, inputsOf, joined, onEach, optionsOf, statusOf, writeTo } from './syntax';
+import { asksForHelp, asOneInput, exitStatus, inputsOf, onEach, optionsOf, writeTo } from './syntax';
 
 const QUIET = '-n --quiet --silent';
 const EXTENDED = '-E -r --regexp-extended';
@@ -25,7 +25,7 @@ export const sed: Program = async (call) => {
   const files = options.operands.slice(scriptFirst ? 1 : 0);
   const commands = commandsOf(scripts, call);
   const inputs = await inputsOf(call, files);
-  const added = [...originsOf(...scripts), ...(await sideEffectsOf(commands ?? [], call, joined(inputs)))];
+  const added = [...originsOf(...scripts), ...(await sideEffectsOf(commands ?? [], call, asOneInput(inputs)))];
 
   const isGnu = prediction.context.workspace.platform !== 'darwin';
   const followed = bsdStyle !== isGnu || !options.has('--in-place');
@@ -62,7 +62,7 @@ export const sed: Program = async (call) => {
     else prediction.edit(file, text === undefined ? undefined : Buffer.from(text), added);
     return text === undefined ? undefined : true;
   });
-  return { stdout: literal(''), status: statusOf(call, succeeds) };
+  return { stdout: literal(''), status: exitStatus(call, succeeds) };
 };
 
 /** GNU sed takes the backup suffix attached to `-i`, and BSD sed as the next word: `-i ''`. */

@@ -38,7 +38,7 @@ export function changer(
     if (other) call.prediction.inexact(`Writ does not model ${call.name} ${excerpt(other)}`);
     const succeeds = await act(call, options);
     const stdout = options.has('-v --verbose') ? unresolved('') : literal('');
-    return { stdout, status: statusOf(call, succeeds) };
+    return { stdout, status: exitStatus(call, succeeds) };
   };
 }
 
@@ -48,7 +48,7 @@ export function asksForHelp({ args: [first] }: Call): boolean {
 }
 
 /** After a step that Writ cannot see through, a file that seems to be missing may well be there. */
-export function statusOf(call: Call, succeeds: boolean | undefined): Outcome['status'] {
+export function exitStatus(call: Call, succeeds: boolean | undefined): Outcome['status'] {
   if (succeeds === undefined || !call.prediction.settled) return undefined;
   return succeeds ? 'ok' : 'failed';
 }
@@ -93,7 +93,8 @@ export async function inputsOf(call: Call, files: readonly Data[], { text = true
   return inputs;
 }
 
-export function joined(parts: readonly Data[]): Data {
+/** A single input stays as it is, so that its text can still be worked out later. */
+export function asOneInput(parts: readonly Data[]): Data {
   const [only, ...more] = parts;
   if (only && more.length === 0) return only;
   const origins = originsOf(...parts);

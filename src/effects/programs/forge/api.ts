@@ -2,7 +2,7 @@ import type { EffectKind } from '../../../model/effect-kind';
 import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
-import { keyOf, leavesOf, readDocument } from '../../files/document';
+import { keyOf, leavesOf, readDocument } from '../../formats/document';
 import { type Invocation, protectedField } from '../invocation';
 import { request } from '../network/request';
 import type { Outcome } from '../program';

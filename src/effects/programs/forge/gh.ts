@@ -1,4 +1,4 @@
-import { npmArgument } from '../../files/dependency';
+import { npmArgument } from '../../formats/dependency';
 import { installsGlobally } from '../packages/install';
 import {
   anySubcommand,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, joined, literal } from '../../data';
-import { predatesSession } from '../../files/declared';
+import { predatesSession } from '../../formats/declared';
 import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import { CLIENT_PROGRAMS } from '../databases/clients';

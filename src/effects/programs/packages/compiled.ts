@@ -1,6 +1,6 @@
 import { literal } from '../../data';
-import { declaredIn } from '../../files/declared';
-import { type Dependency, fromUrl } from '../../files/dependency';
+import { declaredIn } from '../../formats/declared';
+import { type Dependency, fromUrl } from '../../formats/dependency';
 import type { Invocation } from '../invocation';
 import { empty } from '../outputs';
 import { apply, given, type Handler, harmless, programs, type Table, withOptions } from '../subcommands';

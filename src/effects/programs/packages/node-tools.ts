@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Data, literal } from '../../data';
-import { declaredIn, foldersUp } from '../../files/declared';
-import { npmArgument } from '../../files/dependency';
+import { declaredIn, foldersUp } from '../../formats/declared';
+import { npmArgument } from '../../formats/dependency';
 import type { Invocation } from '../invocation';
 import type { Outcome } from '../program';
 import { type Handler, lookUp } from '../subcommands';

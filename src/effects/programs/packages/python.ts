@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { type Data, literal } from '../../data';
-import { declaredIn, foldersUp, predatesSession } from '../../files/declared';
-import { type Dependency, pythonRequirement } from '../../files/dependency';
-import { INSTALLED_PACKAGES, readRequirements } from '../../files/python-files';
+import { declaredIn, foldersUp, predatesSession } from '../../formats/declared';
+import { type Dependency, pythonRequirement } from '../../formats/dependency';
+import { INSTALLED_PACKAGES, readRequirements } from '../../formats/python-files';
 import { type Invocation, printing } from '../invocation';
 import { given, type Handler, harmless, programs, type Table, withOptions } from '../subcommands';
 import {

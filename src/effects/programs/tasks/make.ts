@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { literal } from '../../data';
-import { predatesSession } from '../../files/declared';
+import { predatesSession } from '../../formats/declared';
 import type { Invocation } from '../invocation';
 import { type Handler, withOptions } from '../subcommands';
 import { followTask, reportTask } from './task';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Data, literal } from '../../data';
-import { foldersUp, predatesSession } from '../../files/declared';
-import { keyOf, leavesOf, type Node, readDocument, select, textAt } from '../../files/document';
+import { foldersUp, predatesSession } from '../../formats/declared';
+import { keyOf, leavesOf, type Node, readDocument, select, textAt } from '../../formats/document';
 import type { Invocation } from '../invocation';
 import { dependenciesOf, install, plainName } from '../packages/install';
 import type { Outcome } from '../program';

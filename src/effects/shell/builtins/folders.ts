@@ -10,7 +10,7 @@ export const FOLDER_BUILTINS: BuiltinTable = {
   cd(bash, args) {
     const options = new Options(args);
     const [target = scalarOf(bash, 'HOME')] = options.operands;
-    if (target?.text === '-' && (bash.state.lost || bash.walk.doubt > 0))
+    if (target?.text === '-' && (bash.state.adrift || bash.walk.doubt > 0))
       bash.walk.prediction.inexact('cd - may lead to a folder from before the command');
     return changeFolder(bash, target?.text === '-' ? scalarOf(bash, 'OLDPWD') : target, options.has('-P'));
   },
@@ -29,7 +29,7 @@ export const FOLDER_BUILTINS: BuiltinTable = {
     return changeFolder(bash, args.length > 0 ? undefined : top);
   },
   async pwd(bash, args) {
-    const physical = new Options(args).has('-P') && !bash.state.lost;
+    const physical = new Options(args).has('-P') && !bash.state.adrift;
     await bash.print(joined([physical ? literal(bash.cwd) : here(bash), literal('\n')]));
     return bash.end('ok');
   },
@@ -44,16 +44,16 @@ function changeFolder(bash: Bash, target: Data | undefined, physical = false): F
   const { disk } = walk.prediction;
   const from = here(bash);
   const left = withVariable(state, 'OLDPWD', { values: [from] });
-  const anchored = !state.lost && !state.variables.has('CDPATH');
+  const anchored = !state.adrift && !state.variables.has('CDPATH');
   if (!target?.known || !(anchored || path.isAbsolute(target.text)))
-    return { ok: withVariable({ ...left, lost: true }, 'PWD', undefined), failed: state };
+    return { ok: withVariable({ ...left, adrift: true }, 'PWD', undefined), failed: state };
 
   // The shell takes `..` from the path by which it came, not from where a link led.
   const start = from.known && disk.resolve('/', from.text) === bash.cwd ? from.text : bash.cwd;
   const spelled = physical ? disk.resolve(bash.cwd, target.text) : path.resolve(start, target.text);
   const folder = disk.resolve('/', spelled);
   const shown = spelled === folder ? undefined : { values: [literal(spelled)] };
-  const ok = withVariable({ ...left, folders: [folder], lost: false }, 'PWD', shown);
+  const ok = withVariable({ ...left, folders: [folder], adrift: false }, 'PWD', shown);
   if (disk.entry(folder)?.type === 'directory') return { ok };
-  return { ok: walk.certain ? undefined : ok, failed: state };
+  return { ok: walk.prediction.settled ? undefined : ok, failed: state };
 }

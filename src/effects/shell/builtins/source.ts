@@ -31,7 +31,7 @@ const source: Builtin = async (bash, args) => {
     return setUp(bash, word.text);
   if (word.content) return bash.runSource(word.content);
   if (word.text === '/dev/stdin') return bash.runSource(bash.streams.get(0)?.input ?? unresolved(''));
-  if (!word.known || (bash.state.lost && !word.text.startsWith('/')))
+  if (!word.known || (bash.state.adrift && !word.text.startsWith('/')))
     return bash.runSource(unresolved('', word.origins));
 
   const { file, code } = await readScript(prediction, prediction.disk.resolve(bash.cwd, word.text));

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
+import { dependsOnFolder } from '../adrift';
 import { WHOLE_ENVIRONMENT } from '../environment';
-import { dependsOnFolder } from '../lost';
 import { anyWords } from '../state';
 import type { Argument } from './arguments';
-import { listed, Use } from './parameters';
+import { CmdletCall, namesIn } from './parameters';
 import { pathOf, words } from './paths';
 import type { Objects, PowerShell } from './powershell';
 import { filesWhere } from './where';
@@ -13,7 +13,7 @@ interface Cmdlet {
   /** Its parameters that take a value: by position, and by name only. */
   positional?: string;
   named?: string;
-  run(use: Use): Objects | Promise<Objects>;
+  run(use: CmdletCall): Objects | Promise<Objects>;
 }
 
 /** Cmdlets with these verbs only look at things or reshape what they are given. */
@@ -76,7 +76,7 @@ const requests: Cmdlet = {
   },
 };
 
-function changeFolder(use: Use): Objects {
+function changeFolder(use: CmdletCall): Objects {
   const { shell, prediction } = use;
   const folder = use.path('path');
   if (!folder) return [];
@@ -196,7 +196,7 @@ const CMDLETS: Readonly<Record<string, Cmdlet>> = {
       const method = use.one('path');
       if (blocks.length === 0 && /^(delete|kill|moveto|invoke)/i.test(method?.text ?? ''))
         return use.shell.unknown(`the method ${method?.text}`);
-      const objects = await listed(use.shell, use.input ?? []);
+      const objects = await namesIn(use.shell, use.input ?? []);
       const output: Data[] = [];
       for (const block of blocks) output.push(...(await use.shell.forEach(objects, block)));
       return [anyWords('$(…)', ...objects, ...output)];
@@ -248,7 +248,7 @@ const BY_NAME = new Map(
 );
 
 /** Runs a cmdlet, or else a program. */
-export async function runCommand(
+export async function runCmdlet(
   shell: PowerShell,
   command: Data,
   args: readonly Argument[],
@@ -259,7 +259,7 @@ export async function runCommand(
   const webAlias =
     /^(curl|wget)$/.test(name) && objects.some(({ text }) => /^-(uri|outfile|method|usebasicparsing)$/i.test(text));
   const cmdlet = webAlias ? requests : BY_NAME.get(name);
-  const use = new Use(shell, args, input, cmdlet);
+  const use = new CmdletCall(shell, args, input, cmdlet);
   if (cmdlet !== BY_NAME.get('%'))
     for (const { block } of args) if (block) await shell.forEach([anyWords('$_', ...(input ?? []))], block);
   if (cmdlet && use.has('whatif')) return [];
@@ -287,7 +287,7 @@ export async function runCommand(
 }
 
 /** `Get-ChildItem` as `find` does it. */
-async function children(use: Use): Promise<Objects> {
+async function children(use: CmdletCall): Promise<Objects> {
   const [filter, ...others] = [...use.all('filter'), ...use.all('include')];
   const pattern =
     use.all('path').length === 1 ? /^(?:(.*)[\\/])?([^\\/]*[*?][^\\/]*)$/.exec(use.one('path')?.text ?? '') : undefined;
@@ -314,6 +314,6 @@ async function children(use: Use): Promise<Objects> {
     : [...files, ...(await use.like([literal('find'), ...rest, ...words('-mindepth 1'), ...tests]))];
 }
 
-async function matching(use: Use): Promise<Data[]> {
-  return listed(use.shell, await children(use));
+async function matching(use: CmdletCall): Promise<Data[]> {
+  return namesIn(use.shell, await children(use));
 }

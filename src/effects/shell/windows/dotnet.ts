@@ -3,7 +3,7 @@ import { childrenOf } from '../../code/grammars';
 import { type Data, joined, literal, unresolved } from '../../data';
 import { WHOLE_ENVIRONMENT } from '../environment';
 import { anyWords } from '../state';
-import { runCommand } from './cmdlets';
+import { runCmdlet } from './cmdlets';
 import type { Objects, PowerShell } from './powershell';
 
 /** Methods by the cmdlet that does the same, with the parameters that the object and the arguments fill. */
@@ -43,7 +43,7 @@ export async function invokeMethod(shell: PowerShell, [target, member, list]: re
           ? []
           : [{ objects: [literal(name)], bare: true }, { objects: [values[index] ?? unresolved('$path')] }],
       );
-    return runCommand(shell, literal(cmdlet), args, undefined);
+    return runCmdlet(shell, literal(cmdlet), args, undefined);
   }
   if (method === 'environment::getenvironmentvariable' && values[0]?.known)
     return shell.variable(`$env:${values[0].text}`);

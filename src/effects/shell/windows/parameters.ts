@@ -11,7 +11,7 @@ const COMMON =
 const SWITCHES = 'recurse force whatif append file directory nonewline';
 
 /** A call of a cmdlet. Parameters go by any start of their name, in any letter case. */
-export class Use {
+export class CmdletCall {
   private readonly given = new Map<string, Objects>();
 
   /** `positional` and `named` list the cmdlet's own parameters that take a value. */
@@ -80,7 +80,7 @@ export class Use {
     const { prediction, shell } = this;
     const literals = this.all('literalpath').map((word) => pathOf(prediction, word));
     const patterns = this.has('path') || literals.length > 0 ? this.all('path') : (this.input ?? []);
-    const matched = await listed(shell, patterns);
+    const matched = await namesIn(shell, patterns);
     const files = matched.flatMap((word) => filesOf(prediction, shell.cwd ?? shell.call.cwd, this.placed(word)));
     return [...literals.map((file) => this.placed(file)), ...files];
   }
@@ -106,7 +106,7 @@ export class Use {
 }
 
 /** Objects with the lists among them worked out, one name to an object. */
-export async function listed({ call }: PowerShell, objects: Objects): Promise<Data[]> {
+export async function namesIn({ call }: PowerShell, objects: Objects): Promise<Data[]> {
   const lists: Data[][] = [];
   for (const object of objects) {
     const data = await resolved(object, call.prediction);

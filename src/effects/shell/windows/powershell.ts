@@ -8,7 +8,7 @@ import { isSecretName, secretVariable } from '../environment';
 import { anyWords } from '../state';
 import { isReadable, reportUnreadable } from '../unreadable';
 import { type Argument, argumentsOf, expandString } from './arguments';
-import { runCommand } from './cmdlets';
+import { runCmdlet } from './cmdlets';
 import { invokeMethod } from './dotnet';
 import { masked, withOutFile } from './masking';
 
@@ -195,11 +195,11 @@ export class PowerShell {
     if (defined)
       output = await this.within(defined.source, () => this.maybe(() => this.evaluateAll(childrenOf(defined.node))));
     else if (command?.block) output = await this.evaluate(command.block);
-    else output = await runCommand(this, command?.objects[0] ?? unresolved(''), rest, input);
+    else output = await runCmdlet(this, command?.objects[0] ?? unresolved(''), rest, input);
     for (const { operator, target } of redirections) {
       const flags: Argument[] = operator.endsWith('>>') ? [{ objects: [literal('-Append')], bare: true }] : [];
 
-      await runCommand(this, literal('out-file'), [target, ...flags], [unresolved('', originsOf(...output))]);
+      await runCmdlet(this, literal('out-file'), [target, ...flags], [unresolved('', originsOf(...output))]);
       if (!/^[2-6]/.test(operator)) output = [];
     }
     return output;

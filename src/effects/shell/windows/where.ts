@@ -1,6 +1,6 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { listed, type Use } from './parameters';
+import { type CmdletCall, namesIn } from './parameters';
 import type { Objects } from './powershell';
 
 const BLOCK = /^\s*\$_\.(\w+)\s+(-\w+)\s+(?:@?\()?((?:['"][\w.*?-]+['"][\s,]*)+)\)?\s*$/;
@@ -9,7 +9,7 @@ const BLOCK = /^\s*\$_\.(\w+)\s+(-\w+)\s+(?:@?\()?((?:['"][\w.*?-]+['"][\s,]*)+)
  * The files that `Where-Object` lets through, where it only compares their name or extension with plain strings.
  * After `Test-Path` all are kept: a file that is missing comes to no harm.
  */
-export async function filesWhere({ shell, args, input = [] }: Use): Promise<Objects | undefined> {
+export async function filesWhere({ shell, args, input = [] }: CmdletCall): Promise<Objects | undefined> {
   const block = args.length === 1 ? args[0]?.block : undefined;
   if (/^\s*Test-Path\s+\$_\s*$/i.test(shell.textOf(block))) return input;
   const objects = args.flatMap((argument) => argument.objects);
@@ -22,7 +22,7 @@ export async function filesWhere({ shell, args, input = [] }: Use): Promise<Obje
   const [property = '', operator = '', ...values] = words ?? [];
   const isPlain = values.length > 0 && values.every((value) => /^[\w.*?][\w.*?-]*$/.test(value));
   if (!isPlain || !/^(name|extension) -(eq|like|in)$/i.test(`${property} ${operator}`)) return undefined;
-  const files = await listed(shell, input);
+  const files = await namesIn(shell, input);
   if (files.some(({ known }) => !known)) return undefined;
   const matches = picomatch(values, { dot: true, nocase: true });
   const partOf = /^name$/i.test(property) ? path.basename : (file: string) => /\.[^./]*$/.exec(file)?.[0] ?? '';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { afterAll } from 'vitest';
-import { meaningOf } from '../../../src/effects/files/meaning';
+import { meaningOf } from '../../../src/effects/formats/meaning';
 import { Prediction } from '../../../src/effects/prediction';
 import { openWorkspace } from '../../../src/workspace/disk';
 import { historyWith, NO_TRUST } from '../../support/analysis';
