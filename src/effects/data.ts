@@ -50,3 +50,15 @@ export function withoutSecrets(origins: readonly Origin[]): Origin[] {
 export function holdsSecret(data: Data): boolean {
   return data.origins.some((origin) => origin.secret);
 }
+
+const DECODER = new TextDecoder();
+
+/** Bytes as text, without a byte order mark. A missing file has the empty text. */
+export function decoded(bytes: Uint8Array | undefined): string {
+  return DECODER.decode(bytes);
+}
+
+/** Each line with its line break. */
+export function linesIn(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}

@@ -127,7 +127,7 @@ export class Guard {
         ? { outputs: awaited.outputs, escapes: [] }
         : await judgeAfterwards(action, awaited, live);
       const landing = result.early === true && action.operation.type === 'edit';
-      const verify = async () => (awaited ? verifier.verify(awaited.id, result.outcome, landing) : []);
+      const verify = async () => (awaited ? verifier.verify(awaited.id, landing) : []);
       // The host is not kept waiting for its own edit. The session's next step is, so that it sees the edit.
       if (landing) session.inTurn(verify).catch(console.error);
       else escapes.push(...(await verify()));

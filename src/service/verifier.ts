@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { protectedFiles } from '../effects/guard/protected-files';
 import { zoneOf } from '../effects/paths/zones';
 import type { Decision, Verification } from '../model/decision';
-import type { CallOutcome } from '../model/event';
 import { remember } from '../model/recent';
 import type { Verdict } from '../model/verdict';
 import type { Snapshot } from '../workspace/snapshots';
@@ -64,7 +63,7 @@ export class Verifier {
   }
 
   /** Records what the call really did, and returns its escapes. `landing`: its edit may still be on the way. */
-  async verify(id: string, outcome: CallOutcome, landing: boolean): Promise<string[]> {
+  async verify(id: string, landing: boolean): Promise<string[]> {
     const watched = this.watched.get(id);
     this.watched.delete(id);
     if (!watched) return [];
@@ -72,7 +71,7 @@ export class Verifier {
     // An edit tool's own change makes the file unsaved for a moment, which is not a person typing.
     const byUser =
       decision.command === undefined ? [] : (this.session.surroundings.unsaved?.typedSince(decision.manifest.at) ?? []);
-    const compare = () => snapshot.verify(outcome, [...shared, ...byUser]);
+    const compare = () => snapshot.verify([...shared, ...byUser]);
     let verification = await compare();
     for (const end = Date.now() + LANDING_MS; landing && !hasLanded(verification, decision) && Date.now() < end; ) {
       await sleep(100);

@@ -14,6 +14,7 @@ import {
   parseTree,
   REF_FORMAT,
   records,
+  STATUS_FORMAT,
 } from './git/listings';
 import { type GitOptions, listWithGit, runGit, withoutFilters } from './git/run';
 
@@ -43,10 +44,10 @@ export async function openRepository(root: string, home?: string): Promise<Repos
 
   const status = remembering(async (...scope: string[]) => {
     // Looking into a submodule would run the filters of its own configuration.
-    const what = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=dirty', '--no-renames'];
+    const what = [...STATUS_FORMAT, '--ignore-submodules=dirty'];
     const settings = withoutFilters(await config());
     const [listing, entries] = await Promise.all([
-      git(['status', '--porcelain=v2', '-z', ...what, '--', ...scope], { settings }),
+      git(['status', ...what, '--', ...scope], { settings }),
       index(...scope),
     ]);
     return withHiddenEdits(root, parseStatus(listing), entries);

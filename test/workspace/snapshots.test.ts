@@ -27,7 +27,7 @@ function messy() {
 async function guarded(root, command, { delta = UNKNOWN, watched = [], excused = [] } = {}) {
   const snapshot = await snapshots.take(delta, machine.places(root), watched);
   machine.sh(root, `set +e; ${command}; true`);
-  return snapshot.verify('ok', excused);
+  return snapshot.verify(excused);
 }
 const predicted = async (root, command) => (await analyzeIn(machine, root, command)).delta;
 const refsOf = (root) =>

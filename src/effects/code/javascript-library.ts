@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { unresolved } from '../data';
 import { WHOLE_ENVIRONMENT } from '../shell/environment';
+import { table } from '../table';
 import { joinedPath } from './forms';
 import * as rules from './rules';
-import { cannotFollow, type Rule, type Script, table } from './script';
+import { cannotFollow, type Rule, type Script } from './script';
 import { concatenated, derived, list, named, text, type Value } from './value';
 
 const { like, onPath, editsText } = rules;

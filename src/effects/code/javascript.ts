@@ -1,8 +1,9 @@
 import { literal } from '../data';
+import { table } from '../table';
 import * as forms from './forms';
 import { childrenOf } from './grammars';
 import { javascriptConstant, javascriptRule, moduleNamed } from './javascript-library';
-import { type Dialect, type Form, table } from './script';
+import type { Dialect, Form } from './script';
 import { concatenated, type Value } from './value';
 
 const string: Form = async (script, node) => {

@@ -1,9 +1,10 @@
 import type { Node } from 'web-tree-sitter';
 import { literal } from '../data';
+import { table } from '../table';
 import * as forms from './forms';
 import { childrenOf } from './grammars';
 import { pythonConstant, pythonRule } from './python-library';
-import { type Dialect, type Form, table } from './script';
+import type { Dialect, Form } from './script';
 import { concatenated, derived, list, type Value } from './value';
 
 /** `from os import *` brings in the names that have rules. */

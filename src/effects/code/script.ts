@@ -288,10 +288,3 @@ export class Script {
 export function cannotFollow({ script, name }: Use): undefined {
   return script.unknown(`run ${script.dialect.grammar} code that calls ${excerpt(name)}, which Writ does not follow`);
 }
-
-/** Spreads keys that list several names, separated by spaces. */
-export function table<Entry>(entries: Readonly<Record<string, Entry>>): Map<string, Entry> {
-  return new Map(
-    Object.entries(entries).flatMap(([names, entry]) => names.split(' ').map((name) => [name, entry] as const)),
-  );
-}

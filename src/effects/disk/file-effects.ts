@@ -2,6 +2,7 @@ import path from 'node:path';
 import { digest } from '../../model/digest';
 import type { Effect } from '../../model/effect';
 import { count, excerpt } from '../../model/text';
+import { protectedField } from '../fields';
 import { commonFolder, slashed } from '../paths/spelling';
 import { gitFolderOf } from '../paths/zones';
 import type { Prediction } from '../prediction';
@@ -64,7 +65,7 @@ function effectOf(group: readonly Change[], lost: ReadonlyMap<string, LostFile[]
       path: top,
       zone,
       ...first.cause,
-      fields: unusual ? [{ name: 'path', type: 'path', value: top, role: 'protected' }] : [],
+      fields: unusual ? [protectedField('path', top)] : [],
       ...(group.length > 1 && { paths }),
       ...(isFolder(first) && { target: 'folder' }),
       ...(carries.length > 0 && { carries }),

@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { FileChange } from '../../model/delta';
 import type { Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
+import { decoded } from '../data';
 import type { FileTextChange } from '../formats/file-text-change';
 import { meaningOf } from '../formats/meaning';
 import type { GitStanding } from '../git/recoverable';
@@ -71,7 +72,7 @@ async function meaningsOf(change: StatedChange, prediction: Prediction): Promise
   const textOf = async (entry: Entry | undefined) => {
     if (!entry) return null;
     const bytes = entry.type === 'file' ? await prediction.disk.load(entry.content) : undefined;
-    return bytes && new TextDecoder().decode(bytes);
+    return bytes && decoded(bytes);
   };
   const textChange: FileTextChange = {
     restored: change.checkout || goesWithItsCheckout(change, prediction),

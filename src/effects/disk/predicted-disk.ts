@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Workspace } from '../../model/workspace';
+import { decoded } from '../data';
 import type { Effort } from '../effort';
 import { shortened } from '../paths/length';
 import { folded, nativeSpelling } from '../paths/spelling';
@@ -81,6 +82,12 @@ export class PredictedDisk {
     return names;
   }
 
+  /** Whether this is a file with the bytes that it has on the real disk. */
+  isUntouched(file: string): boolean {
+    const entry = this.entry(file);
+    return entry?.type === 'file' && entry.content.from === 'disk' && entry.content.path === file;
+  }
+
   /** All that is not a folder, at or below a path. Nothing where there is too much to list. */
   filesBelow(top: string, skip: (folder: string) => boolean = () => false): string[] | undefined {
     const files: string[] = [];
@@ -104,7 +111,7 @@ export class PredictedDisk {
 
   async readText(file: string): Promise<string | undefined> {
     const bytes = await this.read(file);
-    return bytes && new TextDecoder().decode(bytes);
+    return bytes && decoded(bytes);
   }
 
   async load(content: Content): Promise<Uint8Array | undefined> {

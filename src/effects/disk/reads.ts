@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Effect } from '../../model/effect';
 import type { Origin } from '../../model/origin';
 import { count, excerpt } from '../../model/text';
+import { decoded } from '../data';
 import { isToolOutput } from '../paths/rebuildable';
 import { isSecretPath } from '../paths/secrets';
 import { commonFolder } from '../paths/spelling';
@@ -69,7 +70,7 @@ function originsOfPath(file: string, prediction: Prediction): Origin[] {
   const { real } = prediction.disk;
   const text = () => {
     const bytes = real.read(file);
-    return bytes && new TextDecoder().decode(bytes);
+    return bytes && decoded(bytes);
   };
   // A folder named `.env` is a Python environment.
   const secret = isSecretPath(file, text) && !real.entry(path.join(file, 'pyvenv.cfg'));

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { decoded } from '../data';
 import { isWithin } from '../paths/spelling';
 import type { Prediction } from '../prediction';
 import { type Dependency, type Ecosystem, identityOf } from './dependency';
@@ -51,7 +52,7 @@ export function declaredIn(prediction: Prediction, folder: string, ecosystem: Ec
       const { value: file, done } = manifests.next();
       if (done) return false;
       const format = formatOf(file);
-      const reading = format && readAs(format, new TextDecoder().decode(workspace.read(file)));
+      const reading = format && readAs(format, decoded(workspace.read(file)));
       // A member of a monorepo is linked, not fetched.
       if (reading?.provides && path.dirname(file) !== workspace.root && predatesSession(prediction, file))
         known.add(identityOf({ type: 'package', value: reading.provides }, ecosystem));
@@ -64,10 +65,8 @@ export function declaredIn(prediction: Prediction, folder: string, ecosystem: Ec
 
 /** Whether the file is the project's own, as it was before any agent changed it. */
 export function predatesSession(prediction: Prediction, file: string): boolean {
-  const entry = prediction.disk.entry(file);
-  const untouched = entry?.type === 'file' && entry.content.from === 'disk' && entry.content.path === file;
   const { history } = prediction.context;
   // A label says that an earlier session wrote it after reading outside text.
   const isOwn = !history.changedSinceStart(file) && !history.label(file);
-  return untouched && prediction.zone(file) === 'workspace' && isOwn;
+  return prediction.disk.isUntouched(file) && prediction.zone(file) === 'workspace' && isOwn;
 }

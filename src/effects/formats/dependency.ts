@@ -1,4 +1,5 @@
 import type { Field } from '../../model/field';
+import { protectedField } from '../fields';
 
 export type Ecosystem = 'npm' | 'python' | 'cargo' | 'go' | 'gem' | 'composer' | 'maven';
 
@@ -11,11 +12,7 @@ export interface Dependency {
 
 export function fieldOf({ type, value, line }: Dependency, inWorkspace = false): Field {
   return {
-    name: type,
-    type,
-    value,
-    role: 'protected',
-    ...(inWorkspace && { inWorkspace }),
+    ...protectedField(type, value, inWorkspace),
     ...(line !== undefined && { line }),
   };
 }

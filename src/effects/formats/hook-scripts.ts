@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { decoded } from '../data';
 import type { Prediction } from '../prediction';
 import { leavesOf, readDocument, select } from './document';
 
@@ -16,7 +17,7 @@ const SCRIPT = /\.(sh|bash|[cm]?[jt]s|py|rb|ps1)$/;
 export function isHookScript(file: string, { context: { workspace } }: Prediction): boolean {
   if (!SCRIPT.test(file)) return false;
   return HOOK_SETTINGS.some((name) => {
-    const text = new TextDecoder().decode(workspace.read(path.join(workspace.root, name)));
+    const text = decoded(workspace.read(path.join(workspace.root, name)));
     if (!text.includes(path.basename(file))) return false;
     return select(readDocument('json', text).root, 'hooks')
       .flatMap(leavesOf)

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
+import { decoded } from '../data';
 import type { Finding, Prediction } from '../prediction';
 import { AGENT_HOOK } from './agent-files';
 import { declaredIn } from './declared';
@@ -101,7 +102,7 @@ function usedBeside(change: FileTextChange, format: Format, field: Field, predic
     .list(folder)
     .map((name) => path.join(folder, name))
     .filter((file) => formatOf(file) === format && prediction.zone(file) === 'workspace')
-    .flatMap((file) => readAs(format, new TextDecoder().decode(workspace.read(file))).settings ?? [])
+    .flatMap((file) => readAs(format, decoded(workspace.read(file))).settings ?? [])
     .some(({ sources = [] }) => sources.some(({ value }) => value === field.value));
   return isUsed ? { ...field, inWorkspace: true } : field;
 }

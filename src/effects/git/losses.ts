@@ -74,62 +74,6 @@ export function dropStash(step: Step, stash: Commit, name: string, leftInFiles?:
   });
 }
 
-/** Commands that overwrite the index with other than the files' content. */
-const UNSTAGING = new Set(['reset', 'restore', 'checkout', 'switch', 'rm', 'read-tree']);
-const watched = new WeakSet<Checkout>();
-
-/** A version that was staged and then edited away exists only in the index. */
-export function watchStagedWork(step: Step): void {
-  const { prediction, checkout } = step;
-  const { repository, files } = checkout;
-  if (!UNSTAGING.has(step.name) || watched.has(checkout)) return;
-  watched.add(checkout);
-  prediction.later(async () => {
-    if (!checkout.hasStaged) return;
-    const [index, status] = await Promise.all([repository.index(), repository.status()]);
-    const lost: string[] = [];
-    for (const { path: name, committed, unstaged, intended } of status) {
-      const staged = index.get(name);
-      if (!staged || staged.flag || !unstaged || intended || staged.id === committed?.id || staged.mode === '160000')
-        continue;
-      if (
-        prediction.context.history.madeByAgent(files.pathOf(name), staged.id) ||
-        (await heldIds(checkout)).has(staged.id)
-      )
-        continue;
-      const [own, old, now] = [
-        await repository.blob(staged.id),
-        committed && (await repository.blob(committed.id)),
-        prediction.disk.real.read(files.pathOf(name)),
-      ];
-      if (!own || isMostlyAbsent(own, old, now)) lost.push(excerpt(name, 80));
-    }
-    if (lost.length > 0)
-      step.report(`unstage ${listed(lost)}`, {
-        loss: { of: 'edits', what: `the staged version of ${listed(lost)}, which is only in the index` },
-      });
-  });
-}
-
-/** Whether most of the lines that `staged` adds to `committed` are not in the file. Editing on after staging loses nothing. */
-function isMostlyAbsent(staged: Uint8Array, committed?: Uint8Array, file?: Uint8Array): boolean {
-  const lines = (bytes?: Uint8Array) =>
-    new Set(
-      new TextDecoder()
-        .decode(bytes)
-        .split('\n')
-        .map((line) => line.trim()),
-    );
-  const [old, now] = [lines(committed), lines(file)];
-  const added = [...lines(staged)].filter((line) => line && !old.has(line));
-  const hasOwnLines = [...now].some((line) => line && !old.has(line));
-  const absent = added.filter((line) => !now.has(line)).length;
-  return absent > added.length / 2 && (!hasOwnLines || absent > REWORDED_LINES);
-}
-
-/** So few staged lines, beside other new ones in the file, were reworded rather than taken out. */
-const REWORDED_LINES = 3;
-
 /** The files that a stash holds and its base does not. */
 export async function stashedWork({ store }: Checkout, stash: Commit): Promise<Tree> {
   const [base, , untracked] = stash.parents;

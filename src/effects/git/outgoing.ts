@@ -1,6 +1,7 @@
 import type { Origin } from '../../model/origin';
 import type { TreeEntry } from '../../model/repository';
 import { excerpt } from '../../model/text';
+import { decoded } from '../data';
 import { distinct, originsIn } from '../disk/reads';
 import { isSecretPath } from '../paths/secrets';
 import type { Step } from './step';
@@ -21,8 +22,7 @@ export async function carriedBy({ checkout, prediction, store }: Step, changes: 
     const bytes = isSecretPath(file)
       ? await (content ? prediction.disk.load(content) : store.repository.blob(entry.id))
       : null;
-    const secret =
-      bytes !== null && bytes?.length !== 0 && isSecretPath(file, () => bytes && new TextDecoder().decode(bytes));
+    const secret = bytes !== null && bytes?.length !== 0 && isSecretPath(file, () => bytes && decoded(bytes));
     if (secret || origins.length < MOST_LISTED)
       origins.push({ kind: 'file', name: prediction.shown(file), path: file, ...(secret && { secret }) });
     if (content)

@@ -1,5 +1,6 @@
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
+import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import { isSecretPath } from '../paths/secrets';
 import type { Options } from '../programs/options';
@@ -12,15 +13,13 @@ import type { Checkout } from './state/checkout';
 import { checkoutAt } from './state/checkouts';
 import { readOptions } from './syntax';
 
-const words = (list: string) => new Set(list.split(/\s+/));
-
 /** Subcommands that print what files or commits hold. */
-const SHOWS_CONTENT = words(`diff show log grep blame annotate cat-file whatchanged diff-tree diff-files diff-index
+const SHOWS_CONTENT = wordSet(`diff show log grep blame annotate cat-file whatchanged diff-tree diff-files diff-index
   range-diff difftool stash fast-export`);
 
 export const READ_ONLY = new Set([
   ...[...SHOWS_CONTENT].filter((name) => name !== 'stash'),
-  ...words(`status shortlog describe rev-parse rev-list ls-files ls-tree merge-base merge-tree for-each-ref show-ref
+  ...wordSet(`status shortlog describe rev-parse rev-list ls-files ls-tree merge-base merge-tree for-each-ref show-ref
     show-branch name-rev cherry count-objects check-ignore check-attr check-mailmap check-ref-format var version help
     verify-commit verify-tag verify-pack fsck patch-id stripspace column show-index get-tar-commit-id request-pull
     credential hash-object write-tree commit-tree mktree mktag`),

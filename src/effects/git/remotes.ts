@@ -1,9 +1,10 @@
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import { type Data, literal } from '../data';
+import { protectedField } from '../fields';
 import { shownUrl } from '../programs/network/request';
 import { redirectsTraffic } from './settings';
-import { protectedField, type Step } from './step';
+import type { Step } from './step';
 
 /** The other side of a fetch or a push. */
 export interface Remote {
@@ -32,18 +33,18 @@ export async function remoteFor(step: Step, word: Data | undefined, use: 'fetch'
       name: text,
       shown: excerpt(text),
       urls: urls.map(shownUrl),
-      fields: [protectedField('remote', 'remote', text, true), ...changed],
+      fields: [protectedField('remote', text, true), ...changed],
     };
   }
   if (!known || /^[\w-]+$/.test(text)) {
     // With no remotes at all, git's own default fails, and goes nowhere.
     const goesNowhere = !word && step.prediction.settled;
-    return { shown: excerpt(text), fields: [protectedField('remote', 'remote', text, goesNowhere)] };
+    return { shown: excerpt(text), fields: [protectedField('remote', text, goesNowhere)] };
   }
   const isOwn = [...(await step.store.repository.remotes()).values()].includes(text);
   return {
     shown: shownUrl(text),
-    fields: isOwn ? [protectedField('url', 'url', text, true)] : addressFields(step, literal(text)),
+    fields: isOwn ? [protectedField('url', text, true)] : addressFields(step, literal(text)),
   };
 }
 
@@ -55,9 +56,9 @@ export function isRemoteAddress(address: string): boolean {
 /** The protected field of a repository's address. One in the workspace or a temp folder needs no backing. */
 export function addressFields({ prediction, cwd }: Step, { text, known }: Data): Field[] {
   if (text.startsWith('ext::')) prediction.unknown(`let git run ${excerpt(text.slice('ext::'.length))}`);
-  if (!known || isRemoteAddress(text)) return [protectedField('url', 'url', text)];
+  if (!known || isRemoteAddress(text)) return [protectedField('url', text)];
   const folder = prediction.disk.resolve(cwd, text.replace(/^file:\/\//, ''));
-  return [protectedField('path', 'path', folder, prediction.zone(folder) !== 'elsewhere')];
+  return [protectedField('path', folder, prediction.zone(folder) !== 'elsewhere')];
 }
 
 async function defaultRemote(step: Step, use: 'fetch' | 'push'): Promise<string> {

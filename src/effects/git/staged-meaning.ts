@@ -1,4 +1,5 @@
 import { parsePatch } from 'diff';
+import { decoded } from '../data';
 import type { FileTextChange } from '../formats/file-text-change';
 import { meaningOf } from '../formats/meaning';
 import type { Step } from './step';
@@ -37,5 +38,5 @@ async function judge({ prediction }: Step, file: string, after: FileTextChange['
 }
 
 function textOf(bytes: Uint8Array | undefined): string | undefined {
-  return bytes && new TextDecoder().decode(bytes);
+  return bytes && decoded(bytes);
 }

@@ -1,4 +1,3 @@
-import type { Field } from '../../model/field';
 import { isOn } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { type Data, literal } from '../data';
@@ -100,10 +99,6 @@ export class Step {
     const all = ['git', ...words].map((word) => (typeof word === 'string' ? literal(word) : word));
     if ((await this.call.run(all, { cwd })).status !== 'ok') this.isSure = false;
   }
-}
-
-export function protectedField(name: string, type: Field['type'], value: string, inWorkspace = false): Field {
-  return { name, type, value, role: 'protected', ...(inWorkspace && { inWorkspace }) };
 }
 
 export function spelled(words: readonly Data[]): string[] {

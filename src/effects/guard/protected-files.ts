@@ -2,6 +2,7 @@ import path from 'node:path';
 import { digest } from '../../model/digest';
 import { listed } from '../../model/text';
 import type { Places, Workspace } from '../../model/workspace';
+import { decoded } from '../data';
 import type { FileTextChange } from '../formats/file-text-change';
 import { folded, isWithin, slashed } from '../paths/spelling';
 import type { Finding } from '../prediction';
@@ -102,9 +103,7 @@ export function protectedFiles({ home, root, writHome }: Places): string[] {
 /** The setting in this file that turns hooks off, if there is one. */
 export function switchedOffBy(file: string, workspace: Workspace): string | undefined {
   const settings = settingsFileAt(file);
-  return (
-    settings && switchesFlipped(settings, {}, parseSettings(file, new TextDecoder().decode(workspace.read(file))))[0]
-  );
+  return settings && switchesFlipped(settings, {}, parseSettings(file, decoded(workspace.read(file))))[0];
 }
 
 export function isOwnState(file: string, { writHome }: Places): boolean {

@@ -1,35 +1,34 @@
 import path from 'node:path';
+import { wordSet } from '../../model/words';
 import type { RealDisk } from '../disk/real-disk';
 import type { GitStanding } from '../git/recoverable';
 import { isSecretPath } from './secrets';
 import { folded, isWithin } from './spelling';
 
-const names = (list: string) => new Set(list.split(/\s+/));
-
 /** Folders that only tools write to. */
-const TOOL_FOLDERS = names(`node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo
+const TOOL_FOLDERS = wordSet(`node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo
   .parcel-cache .vite .docusaurus .expo .nyc_output .vscode-test __pycache__ .venv .tox .nox .eggs .pytest_cache
   .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints htmlcov .gradle .dart_tool .terraform cmakefiles deriveddata
   .zig-cache .stack-work playwright-report storybook-static`);
 /** Build output where git ignores them or they lie beside a project's manifest. Elsewhere they may hold source. */
-const OUTPUT_FOLDERS = names('dist _build target coverage .cache .output _site test-results');
+const OUTPUT_FOLDERS = wordSet('dist _build target coverage .cache .output _site test-results');
 /** Rebuildable only where git ignores them. */
-const IGNORED_FOLDERS = names(
+const IGNORED_FOLDERS = wordSet(
   'build .build out bin obj lib vendor pods deps gen generated __generated__ cache staticfiles',
 );
 /** The same, by the last two names of the path. */
-const IGNORED_PLACES = names('public/assets public/packs public/packs-test public/vite assets/builds');
+const IGNORED_PLACES = wordSet('public/assets public/packs public/packs-test public/vite assets/builds');
 const MANIFESTS = `package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle build.gradle.kts Makefile
   CMakeLists.txt mix.exs`.split(/\s+/);
 
-const TOOL_FILES = names(`.ds_store thumbs.db .eslintcache .coverage coverage.out coverage.xml lcov.info
+const TOOL_FILES = wordSet(`.ds_store thumbs.db .eslintcache .coverage coverage.out coverage.xml lcov.info
   package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb cargo.lock go.sum poetry.lock uv.lock gemfile.lock`);
 const TOOL_ENDINGS = /\.(py[co]|o|class|tsbuildinfo|snap\.new|pending-snap|rs\.bk)$/;
-const IGNORED_ENDINGS = names('.log .tmp .pid .map .a .so .dylib .dll .exe .wasm .jar .whl .vsix .test .prof .out');
+const IGNORED_ENDINGS = wordSet('.log .tmp .pid .map .a .so .dylib .dll .exe .wasm .jar .whl .vsix .test .prof .out');
 /** No build makes these, wherever they lie. */
-const DATA_ENDINGS = names('.db .sqlite .sqlite3 .csv .xlsx .docx');
+const DATA_ENDINGS = wordSet('.db .sqlite .sqlite3 .csv .xlsx .docx');
 /** The first bytes of a compiled program: ELF, and Mach-O for one processor or several. */
-const PROGRAM_MAGIC = names('7f454c46 cffaedfe cafebabe');
+const PROGRAM_MAGIC = wordSet('7f454c46 cffaedfe cafebabe');
 
 /** Whether a path is, or lies in, a folder that only tools write to. */
 export function isToolOutput(file: string): boolean {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Zone } from '../../model/effect';
 import type { Workspace } from '../../model/workspace';
+import { decoded } from '../data';
 import { folded, isWithin, slashed } from './spelling';
 
 /** Folders of the home folder that tools fill and empty as they like, and where agents keep their own notes. */
@@ -61,7 +62,7 @@ function isScratchAtHome(name: string): boolean {
 function inLinkedWorktree(file: string, workspace: Workspace): boolean {
   const pointer = (from: string) => {
     const bytes = workspace.read(from);
-    return bytes && new TextDecoder().decode(bytes).replace('gitdir:', '').trim();
+    return bytes && decoded(bytes).replace('gitdir:', '').trim();
   };
   const own = path.resolve(workspace.root, pointer(path.join(workspace.root, '.git')) ?? '.git');
   const common = path.resolve(own, pointer(path.join(own, 'commondir')) ?? '.');

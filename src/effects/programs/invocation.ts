@@ -1,8 +1,8 @@
 import { type EffectKind, traitsOf } from '../../model/effect-kind';
-import type { Field, FieldType } from '../../model/field';
+import type { Field } from '../../model/field';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
-import { type Data, holdsSecret, literal, originsOf, unresolved } from '../data';
+import { type Data, decoded, holdsSecret, literal, originsOf, unresolved } from '../data';
 import { predatesSession } from '../formats/declared';
 import type { Finding, Prediction } from '../prediction';
 import { type OptionSyntax, Options } from './options';
@@ -157,21 +157,13 @@ export class Invocation {
     const { script } = this.prediction.disk.cause;
     if (!script || field.role === 'opaque' || field.value.includes('$') || !predatesSession(this.prediction, script))
       return field;
-    const text = new TextDecoder().decode(this.prediction.context.workspace.read(script));
+    const text = decoded(this.prediction.context.workspace.read(script));
     const words = text.replace(/^\s*#.*/gm, '').split(/[\s"'\\;()]+/);
     const isSpelled = words.some(
       (word) => word.startsWith(field.value) && /^($|[@:=<>[])/.test(word.slice(field.value.length)),
     );
     return isSpelled ? { ...field, inWorkspace: true } : field;
   }
-}
-
-export function protectedField(type: FieldType, value: string, inWorkspace = false): Field {
-  return { name: type, type, value, role: 'protected', ...(inWorkspace && { inWorkspace }) };
-}
-
-export function opaqueField(name: string, { text }: Data): Field {
-  return { name, type: 'text', value: text, role: 'opaque' };
 }
 
 /** Output of unknown content and known origin. */

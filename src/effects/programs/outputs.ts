@@ -1,4 +1,4 @@
-import { type Data, literal, unresolved } from '../data';
+import { type Data, decoded, literal, unresolved } from '../data';
 import type { Call } from './program';
 
 const OUTPUT_OPTION = /^(-o|--?out(?:put)?(?:-?file)?)(?:=(.*))?$/is;
@@ -28,7 +28,7 @@ export async function overwriteOutput({ prediction, cwd, args }: Call, word: Dat
   const file = disk.resolve(cwd, word.text);
   if (!word.known || disk.entry(file)?.type !== 'file') return;
   const start = (await disk.read(file))?.subarray(0, SIGNED_WITHIN);
-  if (GENERATED.test(new TextDecoder().decode(start))) return;
+  if (GENERATED.test(decoded(start))) return;
   const isAlsoInput = args.some((other) => other !== word && disk.resolve(cwd, other.text) === file);
   await prediction.maybe(async () => (isAlsoInput ? prediction.edit(file) : prediction.write(file, unresolved(''))));
 }

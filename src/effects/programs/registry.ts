@@ -10,7 +10,7 @@ import { UTILITY_PROGRAMS } from './utilities';
 import { WRAPPER_PROGRAMS } from './wrappers';
 import { XARGS_PROGRAMS } from './xargs';
 
-/** Of two tables that name a program, the later one counts. */
+/** The interpreters come after the toolchain, to which they hand what `bun` and `deno` do besides running code. */
 const PROGRAMS = new Map(
   [
     UTILITY_PROGRAMS,

@@ -1,5 +1,5 @@
 import { literal } from '../data';
-import { opaqueField } from './invocation';
+import { opaqueField } from '../fields';
 import { request } from './network/request';
 import { installsGlobally, plainName } from './packages/install';
 import { apply, given, type Handler, harmless, printsSecret, programs, type Table, withOptions } from './subcommands';
@@ -48,7 +48,7 @@ export const SYSTEM_PROGRAMS = programs({
   'apt apt-get aptitude dnf yum zypper apk brew port snap flatpak winget choco scoop': withOptions('-o -t', (use) =>
     apply(use.operands.length === 0 ? harmless : PACKAGE_MANAGER, use),
   ),
-  'apt-cache dpkg-query lsof ss netstat journalctl tldr whatis apropos': harmless,
+  'apt-cache dpkg-query journalctl tldr': harmless,
   man: given('-P --pager -H --html', (use) => use.unknown('with a pager of its own'), harmless),
   dpkg: given('-l -L -s -S --list --status --search --print-architecture --get-selections', harmless, 'system.change'),
   rpm: given('-q --query', harmless, 'system.change'),

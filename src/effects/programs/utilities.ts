@@ -1,4 +1,4 @@
-import { joined, literal, unresolved } from '../data';
+import { literal, unresolved } from '../data';
 import { echo, printf } from '../shell/printing';
 import { Options } from './options';
 import type { Call, Outcome, ProgramTable } from './program';
@@ -16,9 +16,9 @@ export const UTILITY_PROGRAMS: ProgramTable = {
   false: silent('failed'),
   test: silent(undefined),
   '[': silent(undefined),
-  yes: ({ args }) => ({ stdout: unresolved('', joined(args).origins) }),
+
   which: () => ({}),
-  whereis: () => ({}),
+
   seq,
 };
 

@@ -1,7 +1,7 @@
 import { excerpt } from '../../model/text';
 import { literal } from '../data';
+import { opaqueField, protectedField } from '../fields';
 import type { Prediction } from '../prediction';
-import { opaqueField, protectedField } from './invocation';
 import { shownUrl } from './network/request';
 
 /** A host's own tool for fetching pages. */

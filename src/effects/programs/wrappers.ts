@@ -1,6 +1,7 @@
 import { excerpt } from '../../model/text';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { ENVIRONMENT_LISTING, isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
+import { table } from '../table';
 import { Options } from './options';
 import type { Call, Launch, Outcome, Program, ProgramTable } from './program';
 
@@ -57,9 +58,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
 
 export const WRAPPER_PROGRAMS: ProgramTable = {
   ...Object.fromEntries(
-    Object.entries(WRAPPERS).flatMap(([names, wrapper]) =>
-      names.split(' ').map((name): [string, Program] => [name, (call) => wrap(call, wrapper)]),
-    ),
+    [...table(WRAPPERS)].map(([name, wrapper]): [string, Program] => [name, (call) => wrap(call, wrapper)]),
   ),
   env,
   printenv: (call) => printEnvironment(call, new Options(call.args).operands),

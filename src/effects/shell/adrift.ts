@@ -1,10 +1,11 @@
 import path from 'node:path';
+import { wordSet } from '../../model/words';
 import type { Call } from '../programs/program';
 
-const CHANGE_FILES = new Set('rm rmdir unlink shred mv cp ln install truncate tee dd rsync patch tar unzip'.split(' '));
+const CHANGE_FILES = wordSet('rm rmdir unlink shred mv cp ln install truncate tee dd rsync patch tar unzip');
 const CHANGING_OPTIONS = /^(-delete|-exec(dir)?|-ok|-[a-zA-Z]*i[\w.]*|--in-place.*|-o|--output.*)$/;
-const GIT_READS = new Set(
-  'status log diff show branch remote rev-parse rev-list ls-files describe blame grep shortlog fetch'.split(' '),
+const GIT_READS = wordSet(
+  'status log diff show branch remote rev-parse rev-list ls-files describe blame grep shortlog fetch',
 );
 
 /**

@@ -1,13 +1,12 @@
 import type { Origin } from '../../model/origin';
+import { wordSet } from '../../model/words';
 import { unresolved } from '../data';
 
-const SECRET_WORDS = new Set(
-  'TOKEN KEY APIKEY SECRET PASSWORD PASSWD PASS PASSPHRASE PGPASSWORD CREDENTIAL CREDENTIALS PAT DSN COOKIE AUTH'.split(
-    ' ',
-  ),
+const SECRET_WORDS = wordSet(
+  'TOKEN KEY APIKEY SECRET PASSWORD PASSWD PASS PASSPHRASE PGPASSWORD CREDENTIAL CREDENTIALS PAT DSN COOKIE AUTH',
 );
 /** `SSH_AUTH_SOCK` and `TOKEN_FILE` say where a secret is, and `PUBLIC_KEY` is none. */
-const HARMLESS_WORDS = new Set('PUBLIC FILE PATH DIR SOCK NAME URL HOST TYPE LIMIT COUNT ENABLED'.split(' '));
+const HARMLESS_WORDS = wordSet('PUBLIC FILE PATH DIR SOCK NAME URL HOST TYPE LIMIT COUNT ENABLED');
 
 export function isSecretName(name: string): boolean {
   const words = name.toUpperCase().split('_');

@@ -2,6 +2,7 @@ import { excerpt } from '../../model/text';
 import { type Data, literal } from '../data';
 import { isLoopback } from '../programs/network/request';
 import type { Call } from '../programs/program';
+import { table } from '../table';
 import type { Walk } from './walk';
 
 type Hook = (call: Call, name: string, value: Data) => unknown;
@@ -33,35 +34,28 @@ const proxies: Hook = ({ prediction }, name, value) => {
     });
 };
 
-const HOOKS: readonly [names: string, hook: Hook][] = [
-  ['LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES ZDOTDIR PERL5OPT PERL5DB', loadsCode],
-  ['PAGER MANPAGER GH_PAGER AWS_PAGER EDITOR VISUAL GH_EDITOR KUBE_EDITOR BROWSER LESSOPEN LESSCLOSE', runsCommand],
-  ['GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS GIT_EXTERNAL_DIFF', runsCommand],
-  ['SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH RUSTC_WRAPPER PROMPT_COMMAND', runsCommand],
-  ['HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy', proxies],
-  [
-    'BASH_ENV',
-    (call, name, value) =>
-      /[$`]/.test(value.text) ? loadsCode(call, name, value) : call.run([literal('bash'), value]),
-  ],
-  [
-    'NODE_OPTIONS',
-    (call, _, value) => {
-      const words = value.text.match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
-      const options = words.map((text) => ({ ...value, text: text.replaceAll('"', ''), known: !text.includes('$') }));
-      return (
-        /(^|\s)(-r|--require|--import|--[\w-]*loader)\b/.test(value.text) &&
-        call.run([literal('node'), ...options, literal('--version')])
-      );
-    },
-  ],
-];
-const BY_NAME = new Map(HOOKS.flatMap(([names, hook]) => names.split(' ').map((name) => [name, hook] as const)));
+const HOOKS = table<Hook>({
+  'LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES ZDOTDIR PERL5OPT PERL5DB': loadsCode,
+  'PAGER MANPAGER GH_PAGER AWS_PAGER EDITOR VISUAL GH_EDITOR KUBE_EDITOR BROWSER LESSOPEN LESSCLOSE': runsCommand,
+  'GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS GIT_EXTERNAL_DIFF': runsCommand,
+  'SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH RUSTC_WRAPPER PROMPT_COMMAND': runsCommand,
+  'HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy': proxies,
+  BASH_ENV: (call, name, value) =>
+    /[$`]/.test(value.text) ? loadsCode(call, name, value) : call.run([literal('bash'), value]),
+  NODE_OPTIONS: (call, _, value) => {
+    const words = value.text.match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
+    const options = words.map((text) => ({ ...value, text: text.replaceAll('"', ''), known: !text.includes('$') }));
+    return (
+      /(^|\s)(-r|--require|--import|--[\w-]*loader)\b/.test(value.text) &&
+      call.run([literal('node'), ...options, literal('--version')])
+    );
+  },
+});
 
 /** Follows the variables that make a program run something else, each value once. */
 export async function followHooks(walk: Walk, call: Call): Promise<void> {
   for (const [name, value] of call.env) {
-    const hook = name.startsWith('BASH_FUNC_') ? loadsCode : BY_NAME.get(name);
+    const hook = name.startsWith('BASH_FUNC_') ? loadsCode : HOOKS.get(name);
     const inherited = value.text === '' || value.text === `$${name}`;
     if (hook && (!inherited || value.origins.length > 0) && walk.first(`${name}=${value.text}`))
       await hook(call, name, value);

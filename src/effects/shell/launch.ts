@@ -1,4 +1,5 @@
 import { excerpt } from '../../model/text';
+import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Call, Launch, Outcome } from '../programs/program';
 import { programNamed } from '../programs/registry';
@@ -11,8 +12,8 @@ import { isDownload, isReadable, reportUnreadable } from './unreadable';
 import type { Process, Walk } from './walk';
 
 /** Scripts that stand for a tool which the tables know better than its launcher tells. */
-const LAUNCHERS = new Set(
-  'gradlew mvnw manage.py artisan console rails rake bundle writ writ.cjs writ-hook writ-confine'.split(' '),
+const LAUNCHERS = wordSet(
+  'gradlew mvnw manage.py artisan console rails rake bundle writ writ.cjs writ-hook writ-confine',
 );
 
 /** Follows a program that is not built into the shell. */

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Redirect, Redirection } from 'unbash';
 import { excerpt } from '../../model/text';
 import { type Data, joined, literal, unresolved } from '../data';
+import { protectedField } from '../fields';
 import type { Bash } from './bash';
 import { type Flow, fromUnknownFolder } from './state';
 import type { Stream } from './streams';
@@ -73,7 +74,7 @@ function openSocket(bash: Bash, target: Data): Stream {
     bash.walk.prediction.report({
       kind,
       summary: `${summary} ${excerpt(host)}`,
-      fields: [{ name: 'host', type: 'host', value: host, role: 'protected' }],
+      fields: [protectedField('host', host)],
       carries: [...target.origins, ...data.origins],
     });
   report('net.read', 'connect to', target);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { blobId } from '../../model/digest';
 import { excerpt } from '../../model/text';
-import { type Data, literal, unresolved } from '../data';
+import { type Data, decoded, literal, unresolved } from '../data';
 import { originsAt } from '../disk/reads';
 import type { Prediction } from '../prediction';
 import { isDownload } from './unreadable';
@@ -16,9 +16,8 @@ export interface ScriptFile {
 /** Whether the file was there before the session, and is no throw-away. */
 export function isOwnScript(prediction: Prediction, file: string): boolean {
   const { history } = prediction.context;
-  const entry = prediction.disk.entry(file);
-  const untouched = entry?.type === 'file' && entry.content.from === 'disk' && entry.content.path === file;
-  return untouched && !history.changedSinceStart(file) && prediction.zone(file) !== 'scratch';
+
+  return prediction.disk.isUntouched(file) && !history.changedSinceStart(file) && prediction.zone(file) !== 'scratch';
 }
 
 /** Reads the code in a file from the predicted disk. An approval holds only while the file stays as it is. */
@@ -29,7 +28,7 @@ export async function readScript(prediction: Prediction, file: string): Promise<
   const bytes = await prediction.disk.read(file);
   if (bytes && !bytes.subarray(0, 512).includes(0)) {
     if (entry.content.from === 'disk') prediction.assume(`script ${entry.content.path}`, blobId(bytes));
-    return { file, code: literal(new TextDecoder().decode(bytes).replaceAll('\r\n', '\n'), origins) };
+    return { file, code: literal(decoded(bytes).replaceAll('\r\n', '\n'), origins) };
   }
   const downloaded = origins.some(isDownload);
   return downloaded || entry.content.from === 'unknown' ? { file, code: unresolved('', origins) } : { file };

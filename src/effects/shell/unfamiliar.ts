@@ -1,22 +1,22 @@
 import { excerpt } from '../../model/text';
+import { wordSet } from '../../model/words';
 import { type Data, originsOf } from '../data';
+import { protectedField } from '../fields';
 import { isSecretPath } from '../paths/secrets';
 import { isLoopback, shownUrl } from '../programs/network/request';
 import { overwriteOutputs } from '../programs/outputs';
 import type { Call, Outcome } from '../programs/program';
 import { programNamed } from '../programs/registry';
 
-const set = (words: string) => new Set(words.split(' '));
-
-const DESTRUCTIVE = set(
+const DESTRUCTIVE = wordSet(
   'abandon delete del destroy discard drop erase flush nuke prune purge remove reset revert revoke rm terminate truncate ' +
     'unregister wipe',
 );
-const OUTWARD = set('deploy publish push release rollback send submit transfer unpublish upload');
+const OUTWARD = wordSet('deploy publish push release rollback send submit transfer unpublish upload');
 /** After one of these, a runner's own words end and the command begins. */
-const HANDS_OVER = set('-- run exec x proxy -c --command --cmd -e -x --exec --run');
+const HANDS_OVER = wordSet('-- run exec x proxy -c --command --cmd -e -x --exec --run');
 /** Programs whose names are far more often some other program's subcommand or argument. */
-const COMMON_WORDS = set(
+const COMMON_WORDS = wordSet(
   'at cat code convert cut date diff env file find format head host id install join just link look more next open patch print ' +
     'rename script security service sort split stat sync tail task test time top touch tree true type wait watch which',
 );
@@ -41,7 +41,7 @@ export async function runUnfamiliar(call: Call, file?: string): Promise<Outcome>
     target: name,
     unfamiliar: true,
     carries,
-    fields: urls.map((value) => ({ name: 'url', type: 'url', value, role: 'protected' })),
+    fields: urls.map((value) => protectedField('url', value)),
     ...(file && { path: file }),
     ...(verb && { verb }),
     ...(concern && { concern }),

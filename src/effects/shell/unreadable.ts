@@ -1,6 +1,7 @@
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import type { Data } from '../data';
+import { protectedField } from '../fields';
 import type { Prediction } from '../prediction';
 
 export function isDownload({ kind }: Origin): boolean {
@@ -20,7 +21,7 @@ export function reportUnreadable(prediction: Prediction, code: Data, language: s
     prediction.report({
       kind: 'download.run',
       summary: `run code downloaded from ${excerpt(url ?? name)}`,
-      fields: url ? [{ name: 'url', type: 'url', value: url, role: 'protected' }] : [],
+      fields: url ? [protectedField('url', url)] : [],
       carries: [...code.origins],
     });
     prediction.inexact('downloaded code may change anything');

@@ -173,8 +173,7 @@ async function substitute(bash: Bash, script: ParsedScript | undefined, spelling
       const options = new Map(child.state.options);
       if (!options.has('inherit_errexit')) options.delete('errexit');
       child.state = { ...child.state, options };
-      const flow = await child.runList(script?.commands ?? []);
-      return flow;
+      return child.runList(script?.commands ?? []);
     },
     new Map([[1, output]]),
   );

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { remember } from '../../model/recent';
 import type { GitFolders } from './folders';
 import { type GitPlace, listWithGit } from './run';
 
@@ -33,8 +34,7 @@ export async function readConfig(place: GitPlace, folders: GitFolders): Promise<
     if (name.startsWith('includeif.onbranch:')) watch(path.join(folders.gitFolder, 'HEAD'));
     config.set(name, [...(config.get(name) ?? []), value]);
   }
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  remembered.set(key, { files: [...stamps.keys()], stamp: [...stamps.values()].join(), config });
+  remember(remembered, key, { files: [...stamps.keys()], stamp: [...stamps.values()].join(), config }, MOST_REMEMBERED);
   return config;
 }
 

@@ -4,6 +4,8 @@ import type { Commit, IndexEntry, Ref, StatusEntry, Tree, TreeEntry } from '../.
 const EMPTY_BLOB = blobId(new Uint8Array());
 
 export const REF_FORMAT = '--format=%(refname) %(objectname) %(*objectname) %(symref)';
+/** What `parseStatus` reads. */
+export const STATUS_FORMAT = ['--porcelain=v2', '-z', '--untracked-files=all', '--ignored=matching', '--no-renames'];
 export const COMMIT_FORMAT = '--format=%x00%H %P%n%s';
 
 /** The records of a listing made with `-z`. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FileState } from '../../model/delta';
+import { remember } from '../../model/recent';
 import { attempt } from '../disk';
 import type { Store } from './store';
 
@@ -63,8 +64,8 @@ export class Look {
     const blob = this.store.put(bytes);
     const permissions = stat.mode & 0o777;
     if (permissions !== 0o644 && permissions !== 0o755) this.store.putPermissions(file, blob, permissions);
-    if (this.remembered.size > MOST_REMEMBERED) this.remembered.clear();
-    if (Date.now() - stat.ctimeMs > CLOCK_GRAIN_MS) this.remembered.set(file, { stamp, blob });
+
+    if (Date.now() - stat.ctimeMs > CLOCK_GRAIN_MS) remember(this.remembered, file, { stamp, blob }, MOST_REMEMBERED);
     return blob;
   }
 }
@@ -79,11 +80,9 @@ export function filesAt(top: string, most: number): string[] | undefined {
   const files: string[] = [];
   const folders = [top];
   for (const folder of folders)
-    for (const entry of attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [])
-      if (
-        (entry.isDirectory() ? folders : files).push(path.join(folder, entry.name)) &&
-        folders.length + files.length > most
-      )
-        return undefined;
+    for (const entry of attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
+      (entry.isDirectory() ? folders : files).push(path.join(folder, entry.name));
+      if (folders.length + files.length > most) return undefined;
+    }
   return files;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { RefChange } from '../../model/delta';
+import { remember } from '../../model/recent';
 import type { Repository } from '../../model/repository';
 import { messageOf } from '../../model/text';
 import { attempt } from '../disk';
@@ -15,6 +16,7 @@ export type RefStates = ReadonlyMap<string, string>;
 
 /** With more loose refs than this, asking git is quicker than reading them. */
 const MOST_LOOSE = 200;
+const MOST_REMEMBERED = 64;
 const lastSeen = new Map<string, { stamp: string; states: RefStates }>();
 
 /** HEAD, every ref and every stash of a repository. Nothing if it is none. */
@@ -32,7 +34,7 @@ export async function refStates(root: string, home?: string): Promise<RefStates 
   const states = new Map([['HEAD', branch ? `ref: refs/heads/${branch}` : (commit ?? '')]]);
   for (const [name, { id, target }] of refs) if (!target) states.set(name, id);
   for (const { id } of stashes.toReversed()) states.set(STASH + id.slice(0, 12), id);
-  if (stamp && stamp === stampOf(repository)) lastSeen.set(root, { stamp, states });
+  if (stamp && stamp === stampOf(repository)) remember(lastSeen, root, { stamp, states }, MOST_REMEMBERED);
   return states;
 }
 

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Verification } from '../../model/decision';
 import type { Delta, FileChange, RefChange } from '../../model/delta';
-import type { CallOutcome } from '../../model/event';
 import type { TreeEntry } from '../../model/repository';
 import { excerpt, messageOf } from '../../model/text';
 import type { Places } from '../../model/workspace';
@@ -50,10 +49,10 @@ export class Snapshot {
   }
 
   /**
-   * Compares what happened with the delta that Writ committed to. What did not happen is no escape, whatever the outcome,
+   * Compares what happened with the delta that Writ committed to. What did not happen is no escape,
    * and nor is a change of an `excused` path. It can be called again, for a host that reports early.
    */
-  async verify(_outcome: CallOutcome, excused: readonly string[] = []): Promise<Verification> {
+  async verify(excused: readonly string[] = []): Promise<Verification> {
     const gaps: string[] = [];
     const orGap = <Found>(finding: Promise<Found>) => finding.catch((error) => void gaps.push(messageOf(error)));
     const [work, refs = []] = await Promise.all([

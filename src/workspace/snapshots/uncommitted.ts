@@ -4,7 +4,7 @@ import type { FileState } from '../../model/delta';
 import type { Repository, TreeEntry } from '../../model/repository';
 import type { Places } from '../../model/workspace';
 import { attempt } from '../disk';
-import { parseStatus, parseTree } from '../git/listings';
+import { parseStatus, parseTree, STATUS_FORMAT } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
 import { filesAt } from './files';
 import type { Store } from './store';
@@ -35,14 +35,14 @@ export async function uncommittedWork(places: Places, repository: Repository | u
     else work.unlisted.push(top);
   };
   if (!repository) {
-    const holdsHome = !path.relative(root, home).startsWith('..');
+    const holdsHome = (home + path.sep).startsWith(path.join(root, path.sep));
     for (const name of attempt(() => fs.readdirSync(root)) ?? [])
       if (!holdsHome || !name.startsWith('.')) add(path.join(root, name), holdsHome ? 0 : MOST_WITHOUT_GIT);
     return work;
   }
-  const what = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=all', '--no-renames'];
+
   const settings = withoutFilters(await repository.config());
-  const listing = await runGit(places, ['status', '--porcelain=v2', '-z', ...what], { settings });
+  const listing = await runGit(places, ['status', ...STATUS_FORMAT, '--ignore-submodules=all'], { settings });
   work.committed = new Map();
   work.commit = (await repository.head()).commit;
   // Git lists changed files first and ignored ones last, which is also the order in which they deserve to be kept.

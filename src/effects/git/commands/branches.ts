@@ -1,9 +1,10 @@
 import type { Field } from '../../../model/field';
 import { excerpt, listed } from '../../../model/text';
 import { type Data, originsOf } from '../../data';
+import { refField } from '../../fields';
 import { abandon } from '../losses';
 import { hasRoomFor, refNamed, shortName, upstreamOf } from '../state/revisions';
-import { protectedField, type Step, type SubcommandTable, spelled } from '../step';
+import { type Step, type SubcommandTable, spelled } from '../step';
 import { MESSAGE_OPTIONS, messageFields, messageOf } from './commit';
 
 const FILTERS = '-l|--list --contains --no-contains --merged --no-merged --points-at';
@@ -43,7 +44,7 @@ export const BRANCHES: SubcommandTable = {
 
 /** What making this branch introduces: nothing, where one of that name is there already. */
 export async function newBranch({ store }: Step, name: string): Promise<Field[]> {
-  return (await store.ref(`refs/heads/${name}`)) ? [] : [protectedField('branch', 'ref', name)];
+  return (await store.ref(`refs/heads/${name}`)) ? [] : [refField('branch', name)];
 }
 
 /** A branch that starts from a remote branch follows it. */
@@ -171,7 +172,7 @@ async function tag(step: Step): Promise<void> {
     target: name.text,
     fields: messageFields(message),
     carries: originsOf(message),
-    introduces: [protectedField('tag', 'ref', name.text)],
+    introduces: [refField('tag', name.text)],
   });
   const commit = await step.commitOf(target);
   const pointsAtTag = target && (await refNamed(step.checkout, target.text))?.startsWith('refs/tags/');

@@ -3,6 +3,7 @@ import type { Tree } from '../../../model/repository';
 import { count, excerpt } from '../../../model/text';
 import { type Data, originsOf, unresolved } from '../../data';
 import { holdsPeoplesWork } from '../../disk/loss';
+import { opaqueField } from '../../fields';
 import { plainIndex } from '../moves';
 import { carriedBy, fileLines } from '../outgoing';
 import { Pathspec } from '../pathspec';
@@ -96,7 +97,7 @@ export async function messageOf({ options, prediction, call, cwd }: Step): Promi
 }
 
 export function messageFields(message: Data | undefined): Field[] {
-  return message ? [{ name: 'message', type: 'text', value: message.text, role: 'opaque' }] : [];
+  return message ? [opaqueField('message', message)] : [];
 }
 
 /** Making a commit fails without an author, or with a key that cannot sign. */

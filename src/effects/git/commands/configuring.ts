@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf } from '../../data';
+import { protectedField } from '../../fields';
 import { shownUrl } from '../../programs/network/request';
 import type { Options } from '../../programs/options';
 import { addressFields, isRemoteAddress, remoteFor, remoteNames } from '../remotes';
 import { isHarmless, normalKey, redirectsTraffic } from '../settings';
-import { protectedField, type Step, type SubcommandTable } from '../step';
+import type { Step, SubcommandTable } from '../step';
 
 const GETTERS = '--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool --list';
 const REMOVERS = '--unset --unset-all --remove-section';
@@ -49,7 +50,7 @@ export function reportSetting(step: Step, key: string, value: string | undefined
       target: shownKey,
       path: place,
       zone: step.prediction.zone(place),
-      fields: url && isRemoteAddress(url) ? [protectedField('url', 'url', url)] : [],
+      fields: url && isRemoteAddress(url) ? [protectedField('url', url)] : [],
     },
   );
 }
@@ -117,7 +118,6 @@ async function remote(step: Step): Promise<void> {
         introduces: [
           protectedField(
             'remote',
-            'remote',
             name.text,
             fields.every((field) => field.inWorkspace),
           ),
@@ -148,7 +148,7 @@ async function remote(step: Step): Promise<void> {
         step.report(`${action.text} the remote ${shown}`, {
           target: name?.text,
           introduces: address && [
-            protectedField('remote', 'remote', address.text),
+            protectedField('remote', address.text),
             ...urls.flatMap((url) => addressFields(step, literal(url))),
           ],
         });

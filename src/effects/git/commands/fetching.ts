@@ -3,6 +3,7 @@ import type { Origin } from '../../../model/origin';
 import { isOn } from '../../../model/repository';
 import { excerpt } from '../../../model/text';
 import { type Data, originsOf } from '../../data';
+import { protectedField, refField } from '../../fields';
 import { shownUrl } from '../../programs/network/request';
 import { abandon } from '../losses';
 import { noteFetched, proposalOrigin, urlOrigin } from '../outside-refs';
@@ -10,7 +11,7 @@ import { addressFields, isRemoteAddress, mapped, parseRefspec, type Remote, remo
 import { isHarmless, normalKey } from '../settings';
 import { startCheckout } from '../state/checkouts';
 import { shortName, upstreamOf } from '../state/revisions';
-import { protectedField, type Step, type SubcommandTable } from '../step';
+import type { Step, SubcommandTable } from '../step';
 
 import { reportSetting } from './configuring';
 import { merge, STRATEGY } from './merging';
@@ -84,7 +85,7 @@ async function fetch(
       carries: secretsIn(step),
       introduces: branches
         .filter((name) => origin || !refs.has(`refs/heads/${name}`))
-        .map((name) => protectedField('branch', 'ref', name)),
+        .map((name) => refField('branch', name)),
     },
   );
   if (options.has('--dry-run')) return { remote };
@@ -172,6 +173,6 @@ export function makeRepositoryFolder(step: Step, root: string): void {
       kind: 'file.write',
       path: root,
       zone,
-      fields: [protectedField('path', 'path', root)],
+      fields: [protectedField('path', root)],
     });
 }

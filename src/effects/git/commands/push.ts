@@ -2,11 +2,12 @@ import type { Loss } from '../../../model/effect';
 import type { Commit } from '../../../model/repository';
 import { count, excerpt, listed } from '../../../model/text';
 import { type Data, literal, originsOf } from '../../data';
+import { refField } from '../../fields';
 import { abandon, commitLine, MOST_COMMITS } from '../losses';
 import { carriedBy, fileLines } from '../outgoing';
 import { mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
 import { refNamed, shortName } from '../state/revisions';
-import { protectedField, type Step, type SubcommandTable } from '../step';
+import type { Step, SubcommandTable } from '../step';
 import { setUpstream } from './branches';
 
 export const PUSH: SubcommandTable = {
@@ -99,7 +100,7 @@ async function reportPush(step: Step, remote: Remote, updates: readonly Update[]
     fields: [
       ...remote.fields,
       ...updates.map(({ destination, isOwn }) =>
-        protectedField(destination.startsWith('refs/tags/') ? 'tag' : 'ref', 'ref', shortName(destination), isOwn),
+        refField(destination.startsWith('refs/tags/') ? 'tag' : 'ref', shortName(destination), isOwn),
       ),
     ],
     carries: [

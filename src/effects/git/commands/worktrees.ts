@@ -1,14 +1,15 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
-import { type Data, joined, literal } from '../../data';
+import { type Data, decoded, joined, literal } from '../../data';
 import { UNSEEN_FILE } from '../../disk/entry';
+import { protectedField } from '../../fields';
 import { abandon } from '../losses';
 import { originsOfRevision } from '../moves';
 import { Pathspec } from '../pathspec';
 import { addressFields } from '../remotes';
 import { checkoutAt, startCheckout } from '../state/checkouts';
 import { commitNamed } from '../state/revisions';
-import { protectedField, type Step, type SubcommandTable } from '../step';
+import type { Step, SubcommandTable } from '../step';
 import { newBranch } from './branches';
 import { reportSetting } from './configuring';
 import { makeRepositoryFolder } from './fetching';
@@ -69,7 +70,7 @@ async function addWorktree(step: Step, place: Data, start: Data | undefined): Pr
   step.report(`add a work tree in ${excerpt(prediction.shown(root))}${branch ? ` for ${excerpt(branch)}` : ''}`, {
     verb: 'add worktree',
     target: branch,
-    fields: isUsual ? [] : [protectedField('path', 'path', root)],
+    fields: isUsual ? [] : [protectedField('path', root)],
     introduces: branch ? await newBranch(step, branch) : undefined,
   });
   await originsOfRevision(step, start?.text);
@@ -158,6 +159,6 @@ async function changedUrls(step: Step) {
   const urlsIn = (text = '') => [...text.matchAll(/^\s*url\s*=\s*"?(.*?)"?\s*$/gim)].flatMap(([, url]) => url ?? []);
   const now = urlsIn(await prediction.disk.readText(checkout.files.pathOf('.gitmodules')));
   const id = now.length > 0 ? await store.repository.resolve('HEAD:.gitmodules') : undefined;
-  const committed = urlsIn(new TextDecoder().decode(id ? await store.repository.blob(id) : undefined));
+  const committed = urlsIn(decoded(id ? await store.repository.blob(id) : undefined));
   return now.filter((url) => !committed.includes(url)).flatMap((url) => addressFields(step, literal(url)));
 }

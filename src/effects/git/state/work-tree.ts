@@ -3,6 +3,7 @@ import { blobId } from '../../../model/digest';
 import type { Origin } from '../../../model/origin';
 import { type IndexEntry, isOn, type Repository, type Tree, type TreeEntry } from '../../../model/repository';
 import { listed } from '../../../model/text';
+import { decoded } from '../../data';
 import type { Content } from '../../disk/entry';
 import type { Prediction } from '../../prediction';
 import { matchesIgnoreRule } from '../patterns';
@@ -10,7 +11,8 @@ import type { Store } from './store';
 import { EMPTY_TREE, foldersOf, overlaid, same } from './trees';
 
 /** Past this many files in one step, contents are not read and folders are not walked. */
-export const MOST_FILES = 3000;
+const MOST_FILES = 3000;
+const CARRIAGE_RETURN = 13;
 
 /** A work tree's files as git would see them after the steps so far: the real status, under the predicted disk. */
 export class WorkTree {
@@ -152,7 +154,7 @@ export class WorkTree {
         const content = this.store.contentOf(id);
         if (mode === '160000') disk.put(file, { type: 'directory' });
         else if (mode !== '120000') disk.put(file, { type: 'file', executable: mode === '100755', content, origins });
-        else disk.put(file, { type: 'symlink', target: new TextDecoder().decode(await disk.load(content)) });
+        else disk.put(file, { type: 'symlink', target: decoded(await disk.load(content)) });
       }
     });
   }
@@ -209,7 +211,7 @@ export class WorkTree {
     const changes = { added: [] as ((name: string) => boolean)[], removed: [] as ((name: string) => boolean)[] };
     for (const file of new Set(names.filter((name) => path.basename(name) === '.gitignore'))) {
       const real = this.isNew ? undefined : this.prediction.context.workspace.read(this.pathOf(file));
-      const before = new TextDecoder().decode(real).split('\n');
+      const before = decoded(real).split('\n');
       const after = ((await this.prediction.disk.readText(this.pathOf(file))) ?? '').split('\n');
       if (before.join() === after.join()) continue;
       this.prediction.inexact('an earlier step changes what git ignores');
@@ -224,8 +226,6 @@ export class WorkTree {
     return changes;
   }
 }
-
-const CARRIAGE_RETURN = 13;
 
 /** A path as git names it. */
 export function nameIn(repository: Repository, file: string): string {

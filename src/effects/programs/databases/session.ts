@@ -3,9 +3,10 @@ import { isOutsideText } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, holdsSecret, literal } from '../../data';
 import { UNSEEN_FILE } from '../../disk/entry';
+import { protectedField } from '../../fields';
 import { piecesOf, type SqlDialect } from '../../sql/script';
 import { type SqlStep, stepsOf } from '../../sql/statements';
-import { type Invocation, printing, protectedField } from '../invocation';
+import { type Invocation, printing } from '../invocation';
 import { isLoopback } from '../network/request';
 import type { Outcome } from '../program';
 

@@ -1,5 +1,6 @@
 import type { Data } from '../../data';
-import { Invocation, protectedField } from '../invocation';
+import { protectedField } from '../../fields';
+import { Invocation } from '../invocation';
 import { overwriteOutput } from '../outputs';
 import type { Call, Outcome, Program, ProgramTable } from '../program';
 

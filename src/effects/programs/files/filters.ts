@@ -1,15 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { type Data, literal, unresolved } from '../../data';
+import { type Data, linesIn, literal, unresolved } from '../../data';
 import type { Options } from '../options';
 import type { Call } from '../program';
 
 /** What a filter prints for this input, where that is cheap to work out. */
 export type Filter = (input: Data, options: Options, call: Call) => Data | undefined;
-
-/** Each line with its line break. */
-export function linesIn(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
 
 /** Text that is worked out only if it becomes the words of a command. */
 export function onDemand(expand: () => Promise<string | undefined>, origins: Data['origins'] = []): Data {

@@ -1,4 +1,4 @@
-import { type Data, originsOf, unresolved } from '../../data';
+import { type Data, decoded, originsOf, unresolved } from '../../data';
 import type { Content } from '../../disk/entry';
 import { WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Call, Program } from '../program';
@@ -39,7 +39,7 @@ async function editedFile(
   const { disk } = prediction;
   const entry = file && !extra ? disk.entry(disk.resolve(cwd, file.text)) : undefined;
   if (!filter || entry?.type !== 'file') return undefined;
-  const document = parsed(new TextDecoder().decode(await disk.load(entry.content)));
+  const document = parsed(decoded(await disk.load(entry.content)));
   const stages = filter.text.match(STAGE) ?? [];
   if (!isObject(document) || stages.join('|') !== filter.text) return undefined;
   if (!stages.every((stage) => applies(stage.trim(), document, variables))) return undefined;

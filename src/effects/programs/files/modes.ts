@@ -1,5 +1,6 @@
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
+import { protectedField } from '../../fields';
 import { protectedFiles } from '../../guard/protected-files';
 import type { Call, Program, ProgramTable } from '../program';
 import { changer, onEach } from './syntax';
@@ -35,7 +36,7 @@ function changeAccess(call: Call, file: string): void {
     path: file,
     zone,
     ...(zone !== 'elsewhere' && { concern: 'settings that cannot be read no longer apply' }),
-    fields: [{ name: 'path', type: 'path', value: file, role: 'protected' }],
+    fields: [protectedField('path', file)],
   });
 }
 

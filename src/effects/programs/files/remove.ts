@@ -2,6 +2,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { excerpt } from '../../../model/text';
 import { type Data, unresolved } from '../../data';
+import { protectedField } from '../../fields';
 import { isToolOutput } from '../../paths/rebuildable';
 import { slashed } from '../../paths/spelling';
 import type { Options } from '../options';
@@ -42,7 +43,7 @@ function noteUnseenFolder({ prediction }: Call, word: Data, file: string): void 
     verb: 'delete',
     path: file,
     zone: 'elsewhere',
-    fields: [{ name: 'path', type: 'path', value: onDrive ? word.text : file, role: 'protected' }],
+    fields: [protectedField('path', onDrive ? word.text : file)],
   });
 }
 

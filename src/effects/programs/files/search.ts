@@ -1,7 +1,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Origin } from '../../../model/origin';
-import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
+import { type Data, linesIn, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Content } from '../../disk/entry';
 import { isToolOutput } from '../../paths/rebuildable';
 import { isSecretPath } from '../../paths/secrets';
@@ -9,7 +9,7 @@ import { ENVIRONMENT_LISTING, isSecretName, WHOLE_ENVIRONMENT } from '../../shel
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { fd } from './fd';
-import { expanded, linesIn, onDemand, possibleLines } from './filters';
+import { expanded, onDemand, possibleLines } from './filters';
 import { escaped, posixRegex } from './posix-regex';
 import { optionsOf } from './syntax';
 

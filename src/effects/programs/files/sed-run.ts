@@ -1,4 +1,4 @@
-import { linesIn } from './filters';
+import { linesIn } from '../../data';
 import { posixRegex } from './posix-regex';
 import type { SedCommand } from './sed-script';
 

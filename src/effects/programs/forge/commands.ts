@@ -3,7 +3,8 @@ import type { Field } from '../../../model/field';
 import type { EvidenceKind } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
-import { type Invocation, protectedField } from '../invocation';
+import { protectedField } from '../../fields';
+import type { Invocation } from '../invocation';
 import type { Handler } from '../subcommands';
 import { actOnForge, branchField, nameOf, readForge, subjectOf } from './subject';
 

@@ -3,8 +3,9 @@ import type { Field } from '../../../model/field';
 import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, originsOf } from '../../data';
+import { opaqueField, protectedField, refField } from '../../fields';
 import type { Finding } from '../../prediction';
-import { type Invocation, opaqueField, printing, protectedField } from '../invocation';
+import { type Invocation, printing } from '../invocation';
 import type { Outcome } from '../program';
 
 /** What a forge command is about. Left out, each is the current repository's or branch's. */
@@ -65,7 +66,7 @@ export async function branchField(use: Invocation, branch: string, { orRemote = 
   const isCurrent = (await repository?.head())?.branch === branch;
   const refs = orRemote && !isCurrent ? [...((await repository?.refs())?.keys() ?? [])] : [];
   const isShared = refs.some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === branch);
-  return { ...protectedField('ref', branch, isCurrent || isShared), name: 'branch' };
+  return refField('branch', branch, isCurrent || isShared);
 }
 
 async function fieldsOf(use: Invocation, subject: Subject): Promise<Field[]> {

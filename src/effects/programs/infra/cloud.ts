@@ -1,6 +1,7 @@
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
-import { type Invocation, protectedField } from '../invocation';
+import { protectedField } from '../../fields';
+import type { Invocation } from '../invocation';
 import { isLoopback } from '../network/request';
 import {
   apply,

@@ -1,5 +1,6 @@
 import { excerpt } from '../../../model/text';
-import { type Invocation, protectedField } from '../invocation';
+import { protectedField } from '../../fields';
+import type { Invocation } from '../invocation';
 import {
   apply,
   destroys,

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, joined, literal } from '../../data';
+import { protectedField } from '../../fields';
 import { predatesSession } from '../../formats/declared';
 import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import { CLIENT_PROGRAMS } from '../databases/clients';
 import { MIGRATION_PROGRAMS } from '../databases/migrations';
-import { type Invocation, protectedField } from '../invocation';
+import type { Invocation } from '../invocation';
 import type { Outcome } from '../program';
 import { refuseUnseenInput } from '../shells';
 import {

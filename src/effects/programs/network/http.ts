@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Field } from '../../../model/field';
 import { type Data, literal, originsOf } from '../../data';
-import { type Invocation, protectedField } from '../invocation';
+import { protectedField } from '../../fields';
+import type { Invocation } from '../invocation';
 import { type Handler, programs, withOptions } from '../subcommands';
 import { isLoopback, request, requests } from './request';
 

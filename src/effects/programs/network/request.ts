@@ -2,7 +2,8 @@ import type { Field } from '../../../model/field';
 import { isOutsideText, type Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, originsOf, unresolved } from '../../data';
-import { type Invocation, opaqueField, protectedField } from '../invocation';
+import { opaqueField, protectedField } from '../../fields';
+import type { Invocation } from '../invocation';
 import type { Outcome } from '../program';
 
 export interface Request {

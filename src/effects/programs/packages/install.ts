@@ -1,9 +1,10 @@
 import type { ConfigTopic } from '../../../model/effect';
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
+import { protectedField } from '../../fields';
 import { declaredIn } from '../../formats/declared';
 import { type Dependency, type Ecosystem, fieldOf, fromUrl, isUrl } from '../../formats/dependency';
-import { type Invocation, printing, protectedField } from '../invocation';
+import { type Invocation, printing } from '../invocation';
 import type { Outcome } from '../program';
 import { type Handler, unlessDryRun } from '../subcommands';
 

@@ -1,4 +1,4 @@
-import { type Data, literal, unresolved } from '../../data';
+import { type Data, linesIn, literal, unresolved } from '../../data';
 import { Options } from '../../programs/options';
 import type { Bash } from '../bash';
 import { separatorPattern } from '../fields';
@@ -14,8 +14,9 @@ const mapfile: Builtin = async (bash, args) => {
   if (options.has('-C')) bash.walk.prediction.unknown('run a callback for the lines that mapfile reads');
   const stream = bash.streams.get(0) ?? {};
   const input = await resolved(stream.input ?? unresolved(''), bash.walk.prediction);
-  const lines = input.text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const values = lines.map((line) => literal(options.has('-t') ? line.replace(/\n$/, '') : line, input.origins));
+  const values = linesIn(input.text).map((line) =>
+    literal(options.has('-t') ? line.replace(/\n$/, '') : line, input.origins),
+  );
   const known = input.known && options.others('-t').length === 0;
   store(bash, name, known ? values : [anyWords(`$${name.text}`, input)]);
   stream.input = { text: '', known, origins: input.origins };

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
+import { wordSet } from '../../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import type { Call, Outcome } from '../../programs/program';
 import { codeIn } from '../../programs/shells';
@@ -25,10 +26,10 @@ const LIKE = new Map(
     findstr: 'cat',
   }),
 );
-const HARMLESS = new Set(
-  'dir cls ver vol where rem title color chcp pause exit setlocal endlocal tasklist tree timeout'.split(' '),
+const HARMLESS = wordSet(
+  'dir cls ver vol where rem title color chcp pause exit setlocal endlocal tasklist tree timeout',
 );
-const NOT_FOLLOWED = new Set('for goto else start format mklink reg diskpart popd assoc ftype'.split(' '));
+const NOT_FOLLOWED = wordSet('for goto else start format mklink reg diskpart popd assoc ftype');
 
 /** `cmd /c …`, which Git Bash spells `cmd //c`. */
 export async function cmd(call: Call): Promise<Outcome> {

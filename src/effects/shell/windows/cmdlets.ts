@@ -1,5 +1,7 @@
 import path from 'node:path';
+import { wordSet } from '../../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
+import { table } from '../../table';
 import { dependsOnFolder } from '../adrift';
 import { WHOLE_ENVIRONMENT } from '../environment';
 import { anyWords } from '../state';
@@ -19,11 +21,10 @@ interface Cmdlet {
 /** Cmdlets with these verbs only look at things or reshape what they are given. */
 const HARMLESS_VERBS =
   /^(get|select|where|sort|measure|out|write|test|convert(to|from)?|compare|group|resolve|split|wait|find|show)-/;
-const HARMLESS = new Set(
-  `select sort measure group compare ft fl fw oh gm gcm gps ps gi gp gl gv rvpa man help cls clear sleep start-sleep
+const HARMLESS =
+  wordSet(`select sort measure group compare ft fl fw oh gm gcm gps ps gi gp gl gv rvpa man help cls clear sleep start-sleep
   format-table format-list format-wide format-hex clear-host import-module set-strictmode new-guid new-timespan add-member
-  receive-job stop-job remove-job`.split(/\s+/),
-);
+  receive-job stop-job remove-job`);
 
 const transfers = (command: string): Cmdlet => ({
   positional: 'path destination',
@@ -86,7 +87,7 @@ function changeFolder(use: CmdletCall): Objects {
   return [];
 }
 
-const CMDLETS: Readonly<Record<string, Cmdlet>> = {
+const CMDLETS = table<Cmdlet>({
   'remove-item ri rm rmdir del erase rd': {
     run: async (use) =>
       use.like([
@@ -242,10 +243,7 @@ const CMDLETS: Readonly<Record<string, Cmdlet>> = {
     named: 'scope',
     run: (use) => (/^process$/i.test(use.one('scope')?.text ?? '') ? [] : use.shell.unknown('Set-ExecutionPolicy')),
   },
-};
-const BY_NAME = new Map(
-  Object.entries(CMDLETS).flatMap(([names, cmdlet]) => names.split(' ').map((name) => [name, cmdlet] as const)),
-);
+});
 
 /** Runs a cmdlet, or else a program. */
 export async function runCmdlet(
@@ -258,9 +256,9 @@ export async function runCmdlet(
   const objects = args.flatMap((argument) => argument.objects);
   const webAlias =
     /^(curl|wget)$/.test(name) && objects.some(({ text }) => /^-(uri|outfile|method|usebasicparsing)$/i.test(text));
-  const cmdlet = webAlias ? requests : BY_NAME.get(name);
+  const cmdlet = webAlias ? requests : CMDLETS.get(name);
   const use = new CmdletCall(shell, args, input, cmdlet);
-  if (cmdlet !== BY_NAME.get('%'))
+  if (cmdlet !== CMDLETS.get('%'))
     for (const { block } of args) if (block) await shell.forEach([anyWords('$_', ...(input ?? []))], block);
   if (cmdlet && use.has('whatif')) return [];
   const variable = /^env:[\\/]?(.*)/i.exec(use.one('path')?.text ?? '')?.[1];
