@@ -1,5 +1,7 @@
+import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import { AGENTS } from '../hosts/setup/agents';
+import { offSwitch } from '../hosts/setup/client-scripts';
 import { connect, disconnect } from '../hosts/setup/connect';
 import { inspect, isPresent } from '../hosts/setup/status';
 import { HostName } from '../model/action';
@@ -35,12 +37,14 @@ async function init(chosen?: readonly HostName[]): Promise<void> {
   const where = locations();
   const hosts = chosen ?? HostName.options.filter((host) => isPresent(host, where));
   if (hosts.length === 0) throw new Error(`found no agent here. Name one with --host: ${HostName.options.join(', ')}.`);
+  const wasOff = fs.existsSync(offSwitch(where));
   forEach(hosts, (host) => {
     const { file, changed, nextStep } = connect(host, where);
     const { label } = AGENTS[host];
     const done = changed ? `Connected ${label} in ${file}. ${nextStep}` : `${label} is already connected in ${file}.`;
     return [done, ...inspect(host, where, []).problems.map((problem) => `  Not guarded yet: ${problem}`)];
   });
+  if (wasOff && !fs.existsSync(offSwitch(where))) print('Writ was switched off, and is on again.');
   // A service of an older version would otherwise go on answering.
   if (await serviceInfo(where)) await ensureService(where);
 }

@@ -26,8 +26,16 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
     hiddenRoutes: [...unconfined, ...status.hiddenRoutes],
     lastHeard: heard?.get(status.host) ?? null,
   }));
+  const silence = heard
+    ? 'never. Start a new session of the agent, and check again'
+    : 'not known while no service runs';
   if (json) printJson(agents);
-  else print(...agents.flatMap(describe), `Confinement: ${await sandbox.describe()}`, await describeRehearsal());
+  else
+    print(
+      ...agents.flatMap((agent) => describe(agent, silence)),
+      `Confinement: ${await sandbox.describe()}`,
+      await describeRehearsal(),
+    );
   return agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0);
 }
 
@@ -36,21 +44,24 @@ async function describeRehearsal(): Promise<string> {
   return why ? `Rehearsal: off, since ${why}. Writ asks about what it cannot compute.` : 'Rehearsal: works';
 }
 
+/** Nothing where no service runs, as when Writ is switched off: only the service knows. */
 async function lastHeard(where: Locations) {
-  const agents = (await serviceInfo(where))
-    ? await new EditorClient(where).call('agents', { folders: [], probe: false })
-    : [];
+  if (!(await serviceInfo(where))) return undefined;
+  const agents = await new EditorClient(where).call('agents', { folders: [], probe: false });
   return new Map(agents.map((agent) => [agent.host, agent.lastHeard]));
 }
 
-function describe({ host, label, present, connected, lastHeard, problems, hiddenRoutes }: AgentStatus): string[] {
+function describe(
+  { host, label, present, connected, lastHeard, problems, hiddenRoutes }: AgentStatus,
+  silence: string,
+): string[] {
   const faults = problems.map((problem) => `  Problem: ${problem}`);
   if (!connected)
     return [`${label}: ${present ? `not connected. Run \`writ init --host ${host}\`.` : 'not found'}`, ...faults];
   return [
     `${label}: ${problems.length ? 'connected, but NOT guarded as it should be' : 'connected, and its hook works'}`,
     ...faults,
-    `  Last heard from: ${lastHeard ? timeOf(lastHeard) : 'never. Start a new session of the agent, and check again'}`,
+    `  Last heard from: ${lastHeard ? timeOf(lastHeard) : silence}`,
     '  Hidden from any hook:',
     ...hiddenRoutes.map((route) => `    - ${route}`),
   ];

@@ -47,7 +47,9 @@ export function addUndoCommand(program: Command): void {
       print(
         ...report.restored.map((name) => `undone: ${pathFrom(root, name)}`),
         ...report.skipped.map((why) => `left alone: ${why.replace(root + path.sep, '')}`),
-        report.id ? `To take this back: writ undo ${report.id}` : 'Nothing was changed.',
+        report.id
+          ? `To take this back: writ undo ${report.id}`
+          : 'Nothing was changed. `writ undo --list` shows the other changes.',
       );
     });
 }

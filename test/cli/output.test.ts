@@ -90,3 +90,12 @@ test('policy does not call a file valid that it never found', () => {
     expect.arrayContaining(['  confine: always', '  deny git.push: Releases go through CI']),
   );
 });
+
+test('doctor claims no silence while Writ is switched off, and init says that it switches Writ on', () => {
+  const machine = openMachine();
+  const init = () => machine.writ(machine.home, 'init', '--host', 'gemini').stdout;
+  expect(init()).not.toContain('switched off');
+  put(path.join(machine.writHome, 'off'), '');
+  expect(machine.writ(machine.home, 'doctor').stdout).toContain('Last heard from: not known');
+  expect(init()).toContain('Writ was switched off, and is on again.');
+});
