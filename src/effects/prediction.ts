@@ -17,7 +17,7 @@ import { tamperingByRead } from './guard/protected-files';
 import { isDiskDevice } from './paths/devices';
 import { refuseLongPath } from './paths/length';
 import { isSecretPath } from './paths/secrets';
-import { isWithin, slashed } from './paths/spelling';
+import { below, isWithin, slashed } from './paths/spelling';
 import { standInFor } from './paths/unresolved';
 import { zoneOf } from './paths/zones';
 
@@ -244,7 +244,7 @@ export class Prediction {
   /** A path as messages show it. */
   shown(file: string): string {
     const { root, home } = this.context.workspace;
-    if (isWithin(root, file)) return slashed(path.relative(root, file)) || '.';
+    if (isWithin(root, file)) return slashed(below(root, file)) || '.';
     return isWithin(home, file) ? slashed(path.join('~', path.relative(home, file))) : file;
   }
 
@@ -276,7 +276,8 @@ export class Prediction {
 }
 
 /** A loop reports the same thing in every round. What leaves the workspace counts each time, as it spends a budget. */
-function withoutRepeats(effects: readonly Effect[]): Effect[] {
+function withoutRepeats(effects: readonly Effect[]): readonly Effect[] {
+  if (effects.length < 2) return effects;
   const keyOf = (effect: Effect) =>
     effect.kind === 'unknown' || traitsOf(effect.kind).needs === 'nothing' ? JSON.stringify(effect) : effect;
   return [...new Map(effects.map((effect) => [keyOf(effect), effect])).values()];

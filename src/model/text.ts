@@ -18,6 +18,7 @@ export function visible(text: string): string {
 
 /** Somebody else's text, made fit for one line of a message. */
 export function excerpt(text: string, most = 120): string {
+  if (text.length <= most && /^[ -~]*$/.test(text)) return text.trim();
   const line = visible(text.slice(0, most * 4).replace(/\s*\n\s*/g, ' ')).trim();
   return line.length > most ? `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
 }

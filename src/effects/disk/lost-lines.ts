@@ -8,10 +8,12 @@ const SMALL_EDIT_LINES = 3;
 const SMALL_EDIT_WORDS = 3;
 /** A text of fewer words is compared word by word, a longer one by pairs, which a new text seldom shares by chance. */
 const SHORT_TEXT_WORDS = 30;
+const LINE_FEED = 0x0a;
 
 /** Whether the change could lose work, if the content is in no commit. It needs no git. */
 export function mayLoseWork(before: Uint8Array | undefined, replacement: Replacement): boolean {
   if (replacement.how === 'reverted') return true;
+  if (replacement.how === 'edited' && before && replacement.bytes && keepsMost(before, replacement.bytes)) return false;
   const [old, now] = [linesOf(before), linesOf(replacement.bytes)];
   if (!old || !now) return replacement.how === 'replaced';
   const gone = without(old, now);
@@ -49,6 +51,24 @@ export function sharesWork(one: Uint8Array, other: Uint8Array | undefined, commi
   if (!first || !second || !base) return true;
   const work = without(first, base);
   return without(work, without(second, base)).length < work.length;
+}
+
+/** Settles most edits without reading the whole file: the unchanged lines around the change outweigh it. */
+function keepsMost(before: Uint8Array, after: Uint8Array): boolean {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  const start = before.subarray(0, head).lastIndexOf(LINE_FEED) + 1;
+  const end = before.indexOf(LINE_FEED, before.length - tail) + 1 || before.length;
+  const reach = 2 * (end - start);
+  const around = [before.subarray(Math.max(0, start - reach), start), before.subarray(end, end + reach)];
+  const [changed, kept] = [linesOf(before.subarray(start, end)), linesOf(Buffer.concat(around))];
+  if (!changed || !kept || kept.length === 0) return false;
+  return (
+    changed.length <= SMALL_EDIT_LINES ||
+    (changed.length <= kept.length && wordsOf(changed).length <= wordsOf(kept).length)
+  );
 }
 
 function moved(lines: readonly string[], base: readonly string[]): number {

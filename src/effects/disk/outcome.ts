@@ -27,6 +27,10 @@ interface DiskReport {
 
 /** Judges every state that the action may leave. The delta is that of the state in which every step ran. */
 export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
+  if (prediction.disk.isUntouched) {
+    noteGaps([], prediction);
+    return { files: [], contents: new Map(), effects: [] };
+  }
   const { workspace } = prediction.context;
   const byPath = new Map<string, StatedChange>();
   const versions = new Map<string, StatedChange>();

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Effect } from '../../model/effect';
+import { below } from '../paths/spelling';
 import type { Entry } from './entry';
 import type { RealDisk } from './real-disk';
 
@@ -47,16 +48,14 @@ export class Overlay {
     const parent = path.dirname(step.path);
     if (step.entry && parent !== step.path && this.entry(parent)?.type !== 'directory')
       this.apply({ ...step, path: parent, entry: { type: 'directory' }, mirrors: undefined });
-    for (const below of this.stepsBelow(step.path)) {
-      this.steps.delete(below.path);
-      this.branches.delete(below.path);
+    for (const inner of this.stepsBelow(step.path)) {
+      this.steps.delete(inner.path);
+      this.branches.delete(inner.path);
     }
     this.branches.delete(step.path);
     this.steps.set(step.path, step);
-    for (let file = step.path; file !== path.dirname(file); file = path.dirname(file)) {
-      const names = this.branches.get(path.dirname(file)) ?? new Set();
-      this.branches.set(path.dirname(file), names.add(path.basename(file)));
-    }
+    for (let file = step.path, folder = parent; file !== folder; file = folder, folder = path.dirname(file))
+      this.branches.set(folder, (this.branches.get(folder) ?? new Set<string>()).add(below(folder, file)));
   }
 
   entry(file: string): Entry | undefined {

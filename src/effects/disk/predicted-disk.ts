@@ -3,7 +3,7 @@ import type { Workspace } from '../../model/workspace';
 import { decoded } from '../data';
 import type { Effort } from '../effort';
 import { shortened } from '../paths/length';
-import { folded, nativeSpelling } from '../paths/spelling';
+import { childOf, folded, nativeSpelling } from '../paths/spelling';
 import type { Content, Entry } from './entry';
 import { type Cause, type DiskStep, Overlay } from './overlay';
 import { RealDisk } from './real-disk';
@@ -59,9 +59,10 @@ export class PredictedDisk {
     if (!path.isAbsolute(native)) enter(nativeSpelling(cwd, this.workspace));
     let links = 0;
     for (let part = parts.pop(); part !== undefined; part = parts.pop()) {
-      if (links === MOST_LINKS || (/^\.{0,2}$/.test(part) && this.refuses(current, part === '..' || links > 0)))
-        this.oddPath = name;
-      const next = path.join(current, this.nameOnDisk(current, part));
+      const isName = part !== '' && part !== '.' && part !== '..';
+      if (links === MOST_LINKS || (!isName && this.refuses(current, part === '..' || links > 0))) this.oddPath = name;
+      const isPlain = isName && !part.includes('/');
+      const next = isPlain ? childOf(current, this.nameOnDisk(current, part)) : path.join(current, part);
       const entry = follow || parts.length > 0 ? this.entry(next) : undefined;
       // On this disk `/proc/self` is the service, whose folder is not the command's.
       if (next === '/proc/self/cwd') current = cwd;
@@ -134,9 +135,9 @@ export class PredictedDisk {
   copy(from: string, to: string): void {
     const entry = this.entry(from);
     if (!entry || from === to) return;
-    const below = this.view.stepsBelow(from);
+    const inner = this.view.stepsBelow(from);
     this.record({ path: to, entry, mirrors: entry.type === 'directory' ? this.view.source(from) : undefined });
-    for (const step of below) this.record({ ...step, path: path.join(to, path.relative(from, step.path)) });
+    for (const step of inner) this.record({ ...step, path: path.join(to, path.relative(from, step.path)) });
   }
 
   move(from: string, to: string): void {
@@ -149,6 +150,10 @@ export class PredictedDisk {
   touched(): string[] {
     this.effort.note(this.view.size * COST.name);
     return this.view.allSteps().map((step) => step.path);
+  }
+
+  get isUntouched(): boolean {
+    return this.journal.length === 0;
   }
 
   /** Whether some change so far may or may not have happened. */

@@ -13,6 +13,7 @@ import type { Content, Entry } from './entry';
 const MOST_SINGLE_READS = 20;
 
 export function distinct(origins: readonly Origin[]): Origin[] {
+  if (origins.length < 2) return [...origins];
   return [...new Map(origins.map((origin) => [JSON.stringify(origin), origin])).values()];
 }
 
@@ -44,6 +45,7 @@ export function secretsBelow(folder: string, prediction: Prediction): Origin[] {
 
 /** A `secret.read` for each secret among what the agent is shown, but for those that are reported already. */
 export function secretReads(shown: readonly Origin[], reported: readonly Effect[]): Finding[] {
+  if (!shown.some((origin) => origin.secret)) return [];
   return distinct(shown.filter((origin) => origin.secret))
     .filter(({ name }) => !reported.some((effect) => effect.kind === 'secret.read' && effect.target === name))
     .map(({ name, path: file }) => ({

@@ -11,9 +11,19 @@ export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 }
 
+/** `path.join` for a normal folder and one name, which need no normalising. */
+export function childOf(folder: string, name: string): string {
+  return folder.endsWith(path.sep) ? folder + name : folder + path.sep + name;
+}
+
+/** `path.relative` for a normal path that is within the folder. */
+export function below(folder: string, file: string): string {
+  return file.slice(childOf(folder, '').length);
+}
+
 /** A path with `/` between its parts, as the tables of names spell it. */
 export function slashed(file: string): string {
-  return file.replaceAll(path.sep, '/');
+  return path.sep === '/' ? file : file.replaceAll(path.sep, '/');
 }
 
 /** Turns the many ways to spell a path on Windows, Git Bash's among them, into one. Other systems have only one. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Zone } from '../../model/effect';
 import type { Workspace } from '../../model/workspace';
 import { decoded } from '../data';
-import { folded, isWithin, slashed } from './spelling';
+import { below, folded, isWithin, slashed } from './spelling';
 
 /** Folders of the home folder that tools fill and empty as they like, and where agents keep their own notes. */
 const SCRATCH_AT_HOME = [
@@ -34,10 +34,10 @@ const AGENT_MEMORY = /^\.claude\/projects\/[^/]+\/memory(\/|$)/;
 export function zoneOf(file: string, workspace: Workspace): Zone {
   const { root, home, temp, writHome } = workspace;
   if (isWithin(writHome, file)) return 'elsewhere';
-  const atHome = isWithin(home, file) ? slashed(path.relative(home, file)) : undefined;
   const rootHoldsHome = isWithin(root, home);
   if (isWithin(root, file) && !rootHoldsHome) return 'workspace';
   if (inLinkedWorktree(file, workspace)) return 'workspace';
+  const atHome = isWithin(home, file) ? slashed(below(home, file)) : undefined;
   // A folder that holds the workspace or the home folder is no scratch, wherever it lies.
   if (isWithin(file, root) || isWithin(file, home)) return 'elsewhere';
   if (atHome !== undefined && isScratchAtHome(atHome)) return 'scratch';
@@ -49,6 +49,7 @@ export function zoneOf(file: string, workspace: Workspace): Zone {
 
 /** The `.git` that a path is or lies in. */
 export function gitFolderOf(file: string): string | undefined {
+  if (!/\.git/i.test(file)) return undefined;
   const parts = file.split(path.sep);
   const depth = parts.findIndex((part) => folded(part) === '.git');
   return depth < 0 ? undefined : parts.slice(0, depth + 1).join(path.sep);

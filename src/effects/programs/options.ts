@@ -17,7 +17,7 @@ export class Options {
   readonly separator: number | undefined;
 
   constructor(args: readonly Data[], syntax: OptionSyntax = {}) {
-    const valued = new Set(syntax.valued?.split(' '));
+    const valued = syntax.valued ?? '';
     const rest = args.toReversed();
     for (let word = rest.pop(); word; word = rest.pop()) {
       if (word.text === '--') {
@@ -30,7 +30,7 @@ export class Options {
       } else if (word.text.startsWith('--') || syntax.singleDashLong) {
         const [name = '', attached] = word.text.split(/=(.*)/s);
         const value =
-          attached === undefined ? (valued.has(name) ? rest.pop() : undefined) : { ...word, text: attached };
+          attached === undefined ? (isAmong(valued, name) ? rest.pop() : undefined) : { ...word, text: attached };
         this.given.push({ name, value });
       } else this.readCluster(word, valued, rest);
     }
@@ -38,13 +38,11 @@ export class Options {
   }
 
   has(names: string): boolean {
-    const spellings = names.split(' ');
-    return this.given.some(({ name }) => spellings.includes(name));
+    return this.given.some(({ name }) => isAmong(names, name));
   }
 
   values(names: string): Data[] {
-    const spellings = names.split(' ');
-    return this.given.flatMap(({ name, value }) => (value && spellings.includes(name) ? [value] : []));
+    return this.given.flatMap(({ name, value }) => (value && isAmong(names, name) ? [value] : []));
   }
 
   /** The last value wins, as in most programs. */
@@ -54,14 +52,13 @@ export class Options {
 
   /** The options that are not among these. An exact prediction must understand every one. */
   others(names: string): string[] {
-    const spellings = names.split(' ');
-    return this.given.map(({ name }) => name).filter((name) => !spellings.includes(name));
+    return this.given.map(({ name }) => name).filter((name) => !isAmong(names, name));
   }
 
-  private readCluster(word: Data, valued: ReadonlySet<string>, rest: Data[]): void {
+  private readCluster(word: Data, valued: string, rest: Data[]): void {
     for (let index = 1; index < word.text.length; index++) {
       const name = `-${word.text[index]}`;
-      if (valued.has(name)) {
+      if (isAmong(valued, name)) {
         const attached = word.text.slice(index + 1);
         this.given.push({ name, value: attached ? { ...word, text: attached } : rest.pop() });
         return;
@@ -69,4 +66,12 @@ export class Options {
       this.given.push({ name });
     }
   }
+}
+
+/** Searches the list as it is written. Splitting it at every look-up would take much of a command's time. */
+function isAmong(names: string, name: string): boolean {
+  if (name.includes(' ')) return false;
+  for (let at = names.indexOf(name); at >= 0; at = names.indexOf(name, at + 1))
+    if ((names[at - 1] ?? ' ') === ' ' && (names[at + name.length] ?? ' ') === ' ') return true;
+  return false;
 }

@@ -41,8 +41,10 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
 }
 
 async function wordsOf(bash: Bash, node: Command): Promise<Data[]> {
+  const given = node.name ? [node.name, ...node.args] : [];
+  if (given.every((word) => word.type === 'Word')) return expandWords(bash, given);
   const words: Data[][] = [];
-  for (const word of node.name ? [node.name, ...node.args] : [])
+  for (const word of given)
     words.push(word.type === 'Word' ? await expandWords(bash, [word]) : await expandAssignmentWord(bash, word));
   return words.flat();
 }

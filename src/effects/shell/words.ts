@@ -21,10 +21,17 @@ import { scalarOf } from './variables';
 /** Lets parameters and arithmetic expand the words inside them. */
 export type Expand = (word: Pick<Word, 'text' | 'value' | 'parts'>, quoted?: boolean) => Promise<Piece[]>;
 
+/** Most words have nothing to expand. */
+const PLAIN_WORD = /^[\w./:=,@%+-]+$/;
+
 /** Expands the words of a command: braces, tilde, parameters, substitutions, splitting and globs. */
 export async function expandWords(bash: Bash, words: readonly Word[]): Promise<Data[]> {
   const fields: Data[][] = [];
   for (const word of words) {
+    if (PLAIN_WORD.test(word.text)) {
+      fields.push([literal(word.text)]);
+      continue;
+    }
     const variants = withBracesExpanded(word);
     bash.walk.step(costOf(word, variants?.length ?? 1));
     if (!variants) fields.push([anyWords(word.text, await expandText(bash, word))]);
