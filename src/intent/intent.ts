@@ -20,7 +20,8 @@ export class Intent {
 
   /** What the user typed, less what they negated or withdrew. Only this can name a value. */
   affirmed(): string[] {
-    const prompts = this.history.prompts.map(({ id }) => id).join();
+    // Prompts are added at the end or taken out, and either changes this.
+    const prompts = `${this.history.prompts.length} ${this.history.prompts.at(-1)?.id}`;
     if (this.named?.prompts !== prompts) this.named = { prompts, texts: affirmedTexts(this.read(), this.history) };
     return this.named.texts;
   }

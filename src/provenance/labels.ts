@@ -13,19 +13,20 @@ const PROSE = /\.(?:mdx?|mdc|markdown|txt|rst|adoc|org|sh|bash)$|[/\\][A-Z_-]+$/
  * Notes take that of the last outside text that the agent read.
  */
 export function labelsFor({ effects, delta }: Analysis, history: History): FileLabel[] {
+  if (delta.files.length === 0) return [];
   const flows = new Map<string, Origin[]>();
   for (const { kind, path: one, paths, carries = [] } of effects)
     if (kind === 'file.write' && one)
       for (const file of paths ?? [one]) flows.set(file, paths ? ownShare(file, carries) : carries);
 
-  const atHand = history.evidence.findLast(({ outside }) => outside)?.origin;
+  const atHand = () => history.evidence.findLast(({ outside }) => outside)?.origin;
   return delta.files.flatMap(({ path: file, before, after }) => {
     const origins = (flows.get(file) ?? []).map((origin) => trueOrigin(origin, history));
     const old = before && after ? history.label(file)?.origin : undefined;
     const secret = origins.find((origin) => origin.secret && origin.path !== file) ?? (old?.secret ? old : undefined);
     const text =
       origins.find((origin) => exposes(origin)) ??
-      (after && PROSE.test(file) ? atHand : undefined) ??
+      (after && PROSE.test(file) ? atHand() : undefined) ??
       origins.find(({ kind }) => isOutsideText(kind));
     const source = text ?? secret;
     if (!source) return !old && history.label(file) ? [{ path: file, origin: NO_LABEL }] : [];

@@ -56,9 +56,12 @@ export function sharesWork(one: Uint8Array, other: Uint8Array | undefined, commi
 /** Settles most edits without reading the whole file: the unchanged lines around the change outweigh it. */
 function keepsMost(before: Uint8Array, after: Uint8Array): boolean {
   const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  const bytes = Buffer.from(before.buffer, before.byteOffset, before.length);
+  const head = longest(shorter, (size) => bytes.compare(after, 0, size, 0, size) === 0);
+  const tail = longest(
+    shorter - head,
+    (size) => bytes.compare(after, after.length - size, after.length, bytes.length - size) === 0,
+  );
   const start = before.subarray(0, head).lastIndexOf(LINE_FEED) + 1;
   const end = before.indexOf(LINE_FEED, before.length - tail) + 1 || before.length;
   const reach = 2 * (end - start);
@@ -69,6 +72,14 @@ function keepsMost(before: Uint8Array, after: Uint8Array): boolean {
     changed.length <= SMALL_EDIT_LINES ||
     (changed.length <= kept.length && wordsOf(changed).length <= wordsOf(kept).length)
   );
+}
+
+/** The largest size up to `most` that fits, where all smaller ones do. */
+function longest(most: number, fits: (size: number) => boolean): number {
+  let size = 0;
+  for (let step = 2 ** Math.floor(Math.log2(most)); step >= 1; step /= 2)
+    if (size + step <= most && fits(size + step)) size += step;
+  return size;
 }
 
 function moved(lines: readonly string[], base: readonly string[]): number {

@@ -23,12 +23,14 @@ export type Expand = (word: Pick<Word, 'text' | 'value' | 'parts'>, quoted?: boo
 
 /** Most words have nothing to expand. */
 const PLAIN_WORD = /^[\w./:=,@%+-]+$/;
+const STEPS_OF_PART = 1 / 20;
 
 /** Expands the words of a command: braces, tilde, parameters, substitutions, splitting and globs. */
 export async function expandWords(bash: Bash, words: readonly Word[]): Promise<Data[]> {
   const fields: Data[][] = [];
   for (const word of words) {
     if (PLAIN_WORD.test(word.text)) {
+      bash.walk.step(STEPS_OF_PART);
       fields.push([literal(word.text)]);
       continue;
     }
@@ -80,7 +82,7 @@ export function calculate(
 
 /** In steps. Each word that braces give is parsed anew. */
 function costOf({ parts }: Word, variants: number): number {
-  return (parts?.length ?? 1) / 20 + (variants - 1) / 4;
+  return (parts?.length ?? 1) * STEPS_OF_PART + (variants - 1) / 4;
 }
 
 function withBracesExpanded(word: Word): Word[] | undefined {
