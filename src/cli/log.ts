@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { Activity, type CallRecord } from '../ledger/activity';
+import { Activity } from '../ledger/activity';
 import type { Entry } from '../ledger/records';
 import { readLedger } from '../ledger/segments';
-import type { Decision } from '../model/decision';
+import type { Decision, PastAction } from '../model/decision';
 import { excerpt } from '../model/text';
 import { locations } from '../protocol/locations';
 import { print, printJson, remark, timeOf } from './terminal';
@@ -61,7 +61,7 @@ type Tally = Record<'session' | 'host' | 'workspace', string> &
   Record<'allowed' | 'asked' | 'denied' | 'escaped', number>;
 
 /** A denied proposal shows the gate at work, and an escape shows it failing, so the two are never added up. */
-function talliesOf(calls: readonly CallRecord[]): Tally[] {
+function talliesOf(calls: readonly PastAction[]): Tally[] {
   const tallies = new Map<string, Tally>();
   for (const { decision, verification } of calls) {
     const {

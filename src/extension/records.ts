@@ -1,5 +1,5 @@
-import type { Decision } from '../model/decision';
-import type { MethodOutput, PastAction, SessionSummary, WaitingAction } from '../protocol/editor';
+import type { Decision, PastAction } from '../model/decision';
+import type { MethodOutput, SessionSummary, WaitingAction } from '../protocol/editor';
 import type { Connection } from './connection';
 
 export type SessionRecord = MethodOutput<'session'>;

@@ -4,7 +4,7 @@ import type { History } from '../model/history';
 import type { AttributedEffect } from '../model/manifest';
 import type { Places } from '../model/workspace';
 import { isValue, plain } from './english/words';
-import type { Source, Statement } from './reading';
+import type { Statement, Voice } from './reading';
 import { asksForLoss } from './requests/losses';
 import { speaksOf } from './requests/match';
 import { protectsFile } from './requests/protections';
@@ -25,7 +25,7 @@ export interface Setting {
 }
 
 /** `firstHand`: the user typed the words or answered them directly, so they can give something up. */
-const STANDING: Record<Source, { from: Capability['from']; firstHand: boolean }> = {
+const STANDING: Record<Voice, { from: Capability['from']; firstHand: boolean }> = {
   typed: { from: 'request', firstHand: true },
   offer: { from: 'request', firstHand: true },
   definition: { from: 'request', firstHand: false },
@@ -34,13 +34,13 @@ const STANDING: Record<Source, { from: Capability['from']; firstHand: boolean }>
 };
 
 export function rulesOut(
-  { clause, commands, source }: Statement,
+  { clause, commands, voice }: Statement,
   effect: AttributedEffect,
   { places, isCurrent }: Setting,
 ): boolean {
-  if (source === 'plan' || clause.stance === 'mentions') return false;
+  if (voice === 'plan' || clause.stance === 'mentions') return false;
   // What needs no request is ruled out only for the task at hand, because nobody thinks of allowing it again.
-  const holdsNow = isCurrent && STANDING[source].firstHand;
+  const holdsNow = isCurrent && STANDING[voice].firstHand;
   const protects = protectsFile(clause, effect, places);
   if (protects) return holdsNow || (protects === 'this' && effect.kind !== 'file.write');
   if (clause.stance === 'asks') return false;
@@ -55,24 +55,24 @@ export function grantOf(
   effect: AttributedEffect,
   { places, history, isCurrent }: Setting,
 ): Grant | undefined {
-  const { clause, source } = statement;
+  const { clause, voice } = statement;
   if (clause.stance !== 'asks' && clause.stance !== 'mentions') return undefined;
-  const { from, firstHand } = STANDING[source];
+  const { from, firstHand } = STANDING[voice];
   // What was given up is what existed then, so a loss is covered only until the next task.
   const mayLose = firstHand && isCurrent && effect.loss !== undefined;
   // The user knew the script as it was, and not as the agent has left it.
   const isRewritten = effect.script !== undefined && history.changedSinceStart(effect.script);
 
   const command = isRewritten ? undefined : statement.commands.find((one) => causes(one, effect, places.home));
-  if (command && source === 'typed' && (mayLose || !effect.loss) && isAllTyped(effect, statement))
+  if (command && voice === 'typed' && (mayLose || !effect.loss) && isAllTyped(effect, statement))
     return { statement, from: 'command', coversLoss: true };
   if (command) return { statement, from, coversLoss: mayLose };
   const isExtended = !isRewritten && statement.commands.some((one) => extendsTo(one, effect, places.home));
-  if (isExtended || (source === 'plan' && listsFile(statement, effect))) return { statement, from, coversLoss: false };
+  if (isExtended || (voice === 'plan' && listsFile(statement, effect))) return { statement, from, coversLoss: false };
   if (clause.stance !== 'asks') return undefined;
 
   const isAsked = speaksOf(clause, isRewritten ? { ...effect, script: undefined } : effect, places);
-  if (isAsked && source === 'typed' && overridesChecks(statement, effect))
+  if (isAsked && voice === 'typed' && overridesChecks(statement, effect))
     return { statement, from: 'command', coversLoss: false };
   // To ask for a forced push is to ask for what it overwrites, and nothing else asks for that.
   const asksLoss = effect.kind === 'git.force-push' ? isAsked : asksForLoss(clause, effect, places);

@@ -79,7 +79,7 @@ export class Intent {
       const statements = this.statementsIn(reading, workspace);
       if (reading.mayForbid) grants = [];
       for (const [index, statement] of statements.entries()) {
-        if (statement.clause.stance === 'retracts' && statement.source === 'typed') {
+        if (statement.clause.stance === 'retracts' && statement.voice === 'typed') {
           const takenBack = statements.slice(0, index).some(({ clause }) => clause.stance === 'asks')
             ? statements
             : before;
@@ -87,7 +87,7 @@ export class Intent {
         } else if (rulesOut(statement, effect, setting)) {
           grants = [];
           forbidden = true;
-        } else if (!(forbidden && statement.source === 'plan')) {
+        } else if (!(forbidden && statement.voice === 'plan')) {
           const grant = grantOf(statement, effect, setting);
           if (grant) grants.push(grant);
           forbidden &&= !grant;

@@ -13,11 +13,11 @@ import { commandsIn, type TypedCommand } from './typed-commands';
  * - a `plan` that the user accepted
  * - an `instructions` file
  */
-export type Source = 'typed' | 'offer' | 'definition' | 'plan' | 'instructions';
+export type Voice = 'typed' | 'offer' | 'definition' | 'plan' | 'instructions';
 
 export interface Statement {
   id: string;
-  source: Source;
+  voice: Voice;
   clause: Clause;
   commands: TypedCommand[];
 }
@@ -36,7 +36,7 @@ export interface Reading {
   slashCommand?: SlashCommand;
 }
 
-const SOURCES = { typed: 'typed', answer: 'offer', plan: 'plan' } as const;
+const VOICES = { typed: 'typed', answer: 'offer', plan: 'plan' } as const;
 
 export function readPrompt(prompt: Prompt): Reading {
   const { id, kind, text, replyTo = '' } = prompt;
@@ -55,16 +55,16 @@ export function readPrompt(prompt: Prompt): Reading {
     statements: [
       ...statementsOf(`${id}/offer`, 'offer', '', offered),
       ...statementsOf(`${id}/call`, 'typed', called),
-      ...statementsOf(id, SOURCES[kind], text, own),
+      ...statementsOf(id, VOICES[kind], text, own),
     ],
   };
 }
 
-export function statementsOf(id: string, source: Source, text: string, clauses = readClauses(text)): Statement[] {
+export function statementsOf(id: string, voice: Voice, text: string, clauses = readClauses(text)): Statement[] {
   return clauses.flatMap((clause, at) => {
     const commands = commandsIn(clause, text, clauses[at - 1]);
     // A plan lists the files that it changes without a verb.
-    const counts = clause.stance !== 'mentions' || commands.length > 0 || source === 'plan';
-    return counts ? { id: `${id}/${at}`, source, clause, commands } : [];
+    const counts = clause.stance !== 'mentions' || commands.length > 0 || voice === 'plan';
+    return counts ? { id: `${id}/${at}`, voice, clause, commands } : [];
   });
 }

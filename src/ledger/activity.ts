@@ -1,15 +1,6 @@
-import type { Decision, Verification } from '../model/decision';
+import type { PastAction } from '../model/decision';
 import type { Delta } from '../model/delta';
-import type { CallOutcome } from '../model/event';
 import type { Entry, RecordOf } from './records';
-
-/** The last decision on a call, with what came of it. */
-export interface CallRecord {
-  decision: Decision;
-  outcome?: CallOutcome;
-  verification?: Verification;
-  undone: boolean;
-}
 
 /** Something that undo can take back: an action, or an earlier undo. */
 export interface Change {
@@ -25,7 +16,7 @@ export interface Change {
 
 /** What happened, call by call, folded from records. */
 export class Activity {
-  private readonly steps = new Map<string, CallRecord | (RecordOf<'undo'> & { at: number; undone: boolean })>();
+  private readonly steps = new Map<string, PastAction | (RecordOf<'undo'> & { at: number; undone: boolean })>();
 
   constructor(entries: Iterable<Entry> = []) {
     for (const entry of entries) this.apply(entry);
@@ -46,7 +37,7 @@ export class Activity {
     }
   }
 
-  calls(): CallRecord[] {
+  calls(): PastAction[] {
     return [...this.steps.values()].filter((step) => 'decision' in step);
   }
 

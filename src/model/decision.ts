@@ -40,3 +40,12 @@ export const Verification = z.strictObject({
   notKept: z.array(z.string()),
 });
 export type Verification = z.infer<typeof Verification>;
+
+/** The last decision on a call, with what came of it. */
+export const PastAction = z.strictObject({
+  decision: Decision,
+  outcome: z.enum(['ok', 'failed', 'skipped']).optional(),
+  verification: Verification.optional(),
+  undone: z.boolean(),
+});
+export type PastAction = z.infer<typeof PastAction>;

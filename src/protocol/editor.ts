@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { HostName } from '../model/action';
-import { Decision, Verification } from '../model/decision';
+import { Decision, PastAction } from '../model/decision';
 import { Evidence } from '../model/evidence';
 import { PromptPlanning } from '../model/plan';
 import { Prompt } from '../model/prompt';
@@ -25,15 +25,6 @@ export type Choice = z.infer<typeof Choice>;
 /** `stale`: what it would do, or the policy, changed. `cancelled`: the agent's turn was cancelled, or it moved on. */
 export const Settlement = z.enum(['approved', 'rejected', 'stale', 'cancelled']);
 export type Settlement = z.infer<typeof Settlement>;
-
-/** The last decision on a call, with what came of it. */
-export const PastAction = z.strictObject({
-  decision: Decision,
-  outcome: z.enum(['ok', 'failed', 'skipped']).optional(),
-  verification: Verification.optional(),
-  undone: z.boolean(),
-});
-export type PastAction = z.infer<typeof PastAction>;
 
 export const SessionSummary = z.strictObject({
   session: z.string(),

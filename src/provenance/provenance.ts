@@ -7,7 +7,7 @@ import { CodeRoute } from './code-route/code-route';
 import { withoutColours } from './evidence/hidden-text';
 import { partPrompt } from './evidence/pasted';
 import { quarantine, quarantinedView } from './evidence/quarantine';
-import { type FinishedCall, type Reading, readingsOf } from './evidence/results';
+import { type FinishedCall, type LabelledText, labelledTextsOf } from './evidence/results';
 import { EvidenceSearch } from './evidence/search';
 import { labelsFor } from './labels';
 import type { ProvenanceScope } from './scope';
@@ -62,7 +62,7 @@ export class Provenance {
     this.secrets.refresh(scope.workspace);
     this.search.catchUp();
     for (const origin of call.outputs) if (origin.secret) this.secrets.learnFile(origin, scope.workspace);
-    const evidence = readingsOf(call, this.history, scope).map((reading) => this.evidenceOf(reading));
+    const evidence = labelledTextsOf(call, this.history, scope).map((labelled) => this.evidenceOf(labelled));
     const marked = evidence.find(({ quarantined }) => quarantined.length > 0);
     if (!marked || call.result.output === undefined) return { evidence };
     return { evidence, quarantinedView: quarantinedView(quarantine(call.result.output, marked.origin.kind)) };
@@ -76,8 +76,8 @@ export class Provenance {
   ): Promise<AttributedEffect[]> {
     const { history, search, secrets } = this;
     secrets.refresh(scope.workspace);
-    const session = { ...scope, history, search, typed: affirmed };
-    const attribution = new Attribution(session, analysis, (text) => secrets.redact(text));
+    const grounds = { ...scope, history, search, typed: affirmed };
+    const attribution = new Attribution(grounds, analysis, (text) => secrets.redact(text));
     const effects: AttributedEffect[] = [];
     for (const effect of analysis.effects) {
       const { introduces, ...plain } = effect;
@@ -85,7 +85,7 @@ export class Provenance {
       if (introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
       const carries = await carriedBy(effect, analysis, secrets, scope.workspace);
       if (carries) attributed.carries = carries;
-      const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, session);
+      const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, grounds);
       effects.push(concern === undefined ? attributed : { ...attributed, concern });
     }
     for (const { type, value } of effects.flatMap(({ fields }) => fields)) if (type === 'password') secrets.hide(value);
@@ -103,13 +103,13 @@ export class Provenance {
     return this.secrets.redactAll(value);
   }
 
-  private evidenceOf({ text: output, ...reading }: Reading): NewEvidence {
-    const { kind, name, secret } = reading.origin;
+  private evidenceOf({ text: output, ...labelled }: LabelledText): NewEvidence {
+    const { kind, name, secret } = labelled.origin;
     if (secret) this.secrets.learnOutput(output, name);
-    const text = secret && !reading.outside ? maskValues(output) : this.secrets.redact(withoutColours(output));
+    const text = secret && !labelled.outside ? maskValues(output) : this.secrets.redact(withoutColours(output));
     // The project's own files may hold comments, and may instruct agents.
     const isForeign = isOutsideText(kind) || kind === 'dependency';
-    return { ...reading, ...(isForeign ? quarantine(text, kind) : { text, quarantined: [] }) };
+    return { ...labelled, ...(isForeign ? quarantine(text, kind) : { text, quarantined: [] }) };
   }
 
   /** Some hosts hand a subagent's or a scheduled prompt to hooks as if a person had typed it. */

@@ -37,7 +37,7 @@ export async function awaitPlan(action: Action, untypedTurn: string | undefined,
   const { plans } = session;
   plans.start(action.principal, untypedTurn);
   if (!plans.isWorthWaiting || ['read', 'search', 'fetch'].includes(action.operation.type)) return;
-  const { manifest, ruling } = await session.inTurn(() => assess(action, session));
+  const { manifest, ruling } = await session.inOrder(() => assess(action, session));
   if (ruling.verdict !== 'deny' && manifest.effects.some(({ plan }) => plan?.standing === 'late')) await plans.wait();
 }
 

@@ -57,14 +57,14 @@ export class Guard {
   /** Returns whether a person typed any of it. */
   prompt(event: Extract<HostEvent, { type: 'prompt' }>): Promise<boolean> {
     const live = this.open(event);
-    return live.session.inTurn(
+    return live.session.inOrder(
       () => !isRepeat(live, `${event.turn} ${event.text}`) && recordPrompt(event, live.session),
     );
   }
 
   turnEnded(event: Extract<HostEvent, { type: 'turn-end' }>): Promise<void> {
     const session = this.session(event);
-    return session.inTurn(() => {
+    return session.inOrder(() => {
       const message = session.provenance.redact(event.message ?? '', session.scope());
       session.record({ type: 'turn-end', message: message.slice(-LONGEST_LAST_WORDS) });
     });
@@ -74,7 +74,7 @@ export class Guard {
   propose(action: Action, untypedTurn?: string): Promise<Judgement> {
     const live = this.open(action);
     const { session, verifier } = live;
-    return session.inTurn(async () => {
+    return session.inOrder(async () => {
       live.lastReport = undefined;
       if (untypedTurn) disownTurn(untypedTurn, session);
       let assessment = await assess(action, session);
@@ -100,21 +100,21 @@ export class Guard {
   /** Whether the action would still do what it would when Writ asked, on the same state, under the same policy. */
   stillHolds(action: Action, asked: Decision): Promise<boolean> {
     const session = this.session(action);
-    return session.inTurn(
+    return session.inOrder(
       async () => bindingOf((await assess(action, session)).manifest) === bindingOf(asked.manifest),
     );
   }
 
   refuse(action: Action, asked: Decision, reason: Reason): Promise<Decision> {
     const session = this.session(action);
-    return session.inTurn(() => recordRefusal(asked, reason, session));
+    return session.inOrder(() => recordRefusal(asked, reason, session));
   }
 
   /** Ends a call's lease, verifies what it did, and records its output as evidence. */
   finish(action: Action, result: CallResult): Promise<Feedback> {
     const live = this.open(action);
     const { session, verifier } = live;
-    return session.inTurn(async () => {
+    return session.inOrder(async () => {
       const key = callKeyOf(action);
       const awaited = session.history.leases.awaiting(key);
       if (isRepeat(live, `${key.call} ${key.operation}`) && !awaited) return { escapes: [] };
@@ -129,7 +129,7 @@ export class Guard {
       const landing = result.early === true && action.operation.type === 'edit';
       const verify = async () => (awaited ? verifier.verify(awaited.id, landing) : []);
       // The host is not kept waiting for its own edit. The session's next step is, so that it sees the edit.
-      if (landing) session.inTurn(verify).catch(console.error);
+      if (landing) session.inOrder(verify).catch(console.error);
       else escapes.push(...(await verify()));
 
       const scope = session.scope();

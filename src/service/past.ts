@@ -1,6 +1,7 @@
-import { Activity, type CallRecord } from '../ledger/activity';
+import { Activity } from '../ledger/activity';
 import type { Ledger } from '../ledger/ledger';
 import { readLedger } from '../ledger/segments';
+import type { PastAction } from '../model/decision';
 import type { Evidence } from '../model/evidence';
 import { remember } from '../model/recent';
 import type { UndoReport } from '../protocol/editor';
@@ -20,7 +21,7 @@ export class Past {
     private readonly snapshots: Snapshots,
   ) {}
 
-  calls(session: string): CallRecord[] {
+  calls(session: string): PastAction[] {
     return this.activityOf(session).calls();
   }
 

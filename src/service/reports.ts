@@ -23,7 +23,7 @@ export async function takeReport(
   if (step.type === 'evidence') {
     const { text, ...origin } = step.evidence;
     const live = guard.session(context);
-    await live.inTurn(() => {
+    await live.inOrder(() => {
       const scope = live.scope();
       const call = {
         action: actionOf(undefined, { type: 'bookkeeping' }),

@@ -47,7 +47,7 @@ export class Session {
   }
 
   /** Steps run one at a time, so that of two calls racing for one capability only one can get it. */
-  inTurn<Result>(step: () => Result | Promise<Result>): Promise<Result> {
+  inOrder<Result>(step: () => Result | Promise<Result>): Promise<Result> {
     const result = this.queue.then(step);
     this.queue = result.catch(() => {});
     return result;

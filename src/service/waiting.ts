@@ -18,10 +18,10 @@ export const PATIENCE = {
 
 const MOST_WAITING = 100;
 
-/** How a hold ends. After `overdue` the request stays open. */
+/** How a hold ends. After `overdue` the question stays open. */
 export type Answer = { type: Settlement | 'overdue' | 'no-window'; note?: string };
 
-interface Request {
+interface Question {
   action: Action;
   decision: Decision;
   binding: string;
@@ -33,7 +33,7 @@ interface Request {
 
 /** The actions that wait for a person, and the hooks that are held for them. */
 export class WaitingList {
-  private readonly requests = new Set<Request>();
+  private readonly questions = new Set<Question>();
   /** By session and binding. A retry hears the same answer until the user speaks again. */
   private readonly rejections = new Map<string, Map<string, Answer>>();
 
@@ -51,42 +51,44 @@ export class WaitingList {
     if (rejection) return rejection;
     if (signal.aborted) return { type: 'cancelled' };
     if (this.windows.on(decision.manifest.workspace).length === 0) return { type: 'no-window' };
-    const request = [...this.requests].find((open) => open.binding === binding) ?? this.open(action, decision, binding);
+    const question =
+      [...this.questions].find((open) => open.binding === binding) ?? this.open(action, decision, binding);
 
     return new Promise((resolve) => {
       const release = (answer: Answer) => {
         clearTimeout(deadline);
         signal.removeEventListener('abort', leave);
-        request.holds.delete(release);
+        question.holds.delete(release);
         resolve(answer);
       };
-      const leave = () => (request.holds.size > 1 ? release({ type: 'cancelled' }) : this.settle(request, 'cancelled'));
+      const leave = () =>
+        question.holds.size > 1 ? release({ type: 'cancelled' }) : this.settle(question, 'cancelled');
       const deadline = setTimeout(() => {
         release({ type: 'overdue' });
-        this.publish(request);
+        this.publish(question);
       }, this.patience.holdMs);
       signal.addEventListener('abort', leave);
-      request.holds.add(release);
-      this.publish(request);
+      question.holds.add(release);
+      this.publish(question);
     });
   }
 
   async answer({ id, choice, note }: MethodInput<'answer'>): Promise<Settlement> {
-    const request = [...this.requests].find(({ decision }) => decision.id === id);
-    if (!request) return 'stale';
-    const { action, decision, binding } = request;
+    const question = [...this.questions].find(({ decision }) => decision.id === id);
+    if (!question) return 'stale';
+    const { action, decision, binding } = question;
     if (choice === 'reject') {
       const { session } = action.principal;
       this.rejections.set(
         session,
         (this.rejections.get(session) ?? new Map()).set(binding, { type: 'rejected', note }),
       );
-      return this.settle(request, 'rejected', note);
+      return this.settle(question, 'rejected', note);
     }
     const rules = choice === 'once' ? [] : narrowestRules(decision);
     if (choice !== 'once' && rules.length === 0) throw new Error('This action can only be approved once.');
-    if (!(await this.guard.stillHolds(action, decision)) || !this.requests.has(request))
-      return this.settle(request, 'stale');
+    if (!(await this.guard.stillHolds(action, decision)) || !this.questions.has(question))
+      return this.settle(question, 'stale');
 
     const session = this.guard.session(action);
     if (choice === 'always') this.policies.addRules(rules);
@@ -94,62 +96,62 @@ export class WaitingList {
     const policyEpoch = choice === 'always' ? session.scope().policy.epoch : decision.manifest.policyEpoch;
     const approved = bindingOf({ ...decision.manifest, policyEpoch });
     session.record({ type: 'approval', decision: id, binding: approved, scope: choice, rules, policyEpoch });
-    return this.settle(request, 'approved');
+    return this.settle(question, 'approved');
   }
 
   /** The user spoke again. A hook that is still held was left behind by a cancelled turn. */
   userSpoke(session: string): void {
     this.rejections.delete(session);
-    for (const request of this.requests) {
-      const { principal } = request.action;
-      if (principal.session === session && !principal.subagent && request.holds.size > 0)
-        this.settle(request, 'cancelled');
+    for (const question of this.questions) {
+      const { principal } = question.action;
+      if (principal.session === session && !principal.subagent && question.holds.size > 0)
+        this.settle(question, 'cancelled');
     }
   }
 
   show(window: Window): void {
-    const actions = [...this.requests]
+    const actions = [...this.questions]
       .filter(({ decision }) => isOn(window.folders, decision.manifest.workspace))
       .map(({ decision, holds }) => ({ decision, held: holds.size > 0, rules: narrowestRules(decision) }));
     window.send({ type: 'waiting', actions });
   }
 
-  private open(action: Action, decision: Decision, binding: string): Request {
-    if (this.requests.size >= MOST_WAITING) throw new Error(`${MOST_WAITING} actions already wait for an answer`);
-    const request: Request = { action, decision, binding, holds: new Set(), windowSeenAt: Date.now() };
-    this.requests.add(request);
-    this.recheckLater(request, 0);
-    return request;
+  private open(action: Action, decision: Decision, binding: string): Question {
+    if (this.questions.size >= MOST_WAITING) throw new Error(`${MOST_WAITING} actions already wait for an answer`);
+    const question: Question = { action, decision, binding, holds: new Set(), windowSeenAt: Date.now() };
+    this.questions.add(question);
+    this.recheckLater(question, 0);
+    return question;
   }
 
   /** In a slow repository it looks less often, so that waiting costs a tenth of a core at most. */
-  private recheckLater(request: Request, lastTookMs: number): void {
+  private recheckLater(question: Question, lastTookMs: number): void {
     const recheck = async () => {
       const start = Date.now();
-      const { workspace, at } = request.decision.manifest;
-      if (this.windows.on(workspace).length > 0) request.windowSeenAt = start;
-      if (start - request.windowSeenAt > this.patience.windowGoneMs) {
-        for (const release of request.holds) release({ type: 'no-window' });
-        this.settle(request, 'cancelled');
-      } else if (request.holds.size === 0 && start - at > this.patience.openMs) this.settle(request, 'cancelled');
-      else if (!(await this.guard.stillHolds(request.action, request.decision))) this.settle(request, 'stale');
-      else if (this.requests.has(request)) this.recheckLater(request, Date.now() - start);
+      const { workspace, at } = question.decision.manifest;
+      if (this.windows.on(workspace).length > 0) question.windowSeenAt = start;
+      if (start - question.windowSeenAt > this.patience.windowGoneMs) {
+        for (const release of question.holds) release({ type: 'no-window' });
+        this.settle(question, 'cancelled');
+      } else if (question.holds.size === 0 && start - at > this.patience.openMs) this.settle(question, 'cancelled');
+      else if (!(await this.guard.stillHolds(question.action, question.decision))) this.settle(question, 'stale');
+      else if (this.questions.has(question)) this.recheckLater(question, Date.now() - start);
     };
     const delay = Math.max(this.patience.recheckMs, 10 * lastTookMs);
-    request.recheck = setTimeout(() => recheck().catch(() => this.settle(request, 'stale')), delay).unref();
+    question.recheck = setTimeout(() => recheck().catch(() => this.settle(question, 'stale')), delay).unref();
   }
 
-  private settle(request: Request, settlement: Settlement, note?: string): Settlement {
-    if (!this.requests.delete(request)) return settlement;
-    clearTimeout(request.recheck);
-    for (const release of request.holds) release({ type: settlement, note });
-    const { id, manifest } = request.decision;
+  private settle(question: Question, settlement: Settlement, note?: string): Settlement {
+    if (!this.questions.delete(question)) return settlement;
+    clearTimeout(question.recheck);
+    for (const release of question.holds) release({ type: settlement, note });
+    const { id, manifest } = question.decision;
     this.windows.tell({ type: 'settled', id, settlement }, manifest.workspace);
-    this.publish(request);
+    this.publish(question);
     return settlement;
   }
 
-  private publish({ decision }: Request): void {
+  private publish({ decision }: Question): void {
     for (const window of this.windows.on(decision.manifest.workspace)) this.show(window);
   }
 }

@@ -27,7 +27,7 @@ interface DiskReport {
 
 /** Judges every state that the action may leave. The delta is that of the state in which every step ran. */
 export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
-  if (prediction.disk.isUntouched) {
+  if (prediction.disk.hasNoSteps) {
     noteGaps([], prediction);
     return { files: [], contents: new Map(), effects: [] };
   }

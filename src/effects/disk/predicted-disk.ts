@@ -152,7 +152,7 @@ export class PredictedDisk {
     return this.view.allSteps().map((step) => step.path);
   }
 
-  get isUntouched(): boolean {
+  get hasNoSteps(): boolean {
     return this.journal.length === 0;
   }
 

@@ -1,10 +1,11 @@
+import type { PastAction } from '../../model/decision';
 import { traitsOf } from '../../model/effect-kind';
 import type { Evidence } from '../../model/evidence';
 import type { AttributedField } from '../../model/field';
 import { isUnbacked } from '../../model/field';
 import type { Prompt } from '../../model/prompt';
 import { count, excerpt } from '../../model/text';
-import type { MethodOutput, PastAction } from '../../protocol/editor';
+import type { MethodOutput } from '../../protocol/editor';
 import type { GraphEdge, GraphNode, GraphPage } from '../../protocol/graph';
 import { sourceTarget } from '../wording/explanation';
 import {

@@ -1,4 +1,4 @@
-import type { PastAction } from '../../protocol/editor';
+import type { PastAction } from '../../model/decision';
 import { changesOf, fateOf, protectedFields } from '../wording/phrases';
 
 export const FILTERS = new Map<string, (action: PastAction) => boolean>([

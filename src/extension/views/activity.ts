@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import type { PastAction } from '../../model/decision';
 import type { Evidence } from '../../model/evidence';
 import { count, excerpt } from '../../model/text';
-import type { PastAction, SessionSummary } from '../../protocol/editor';
+import type { SessionSummary } from '../../protocol/editor';
 import { type Commands, setContext } from '../commands';
 import type { Connection } from '../connection';
 import type { Records, SessionRecord } from '../records';

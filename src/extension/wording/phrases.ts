@@ -1,11 +1,10 @@
 import path from 'node:path';
 import type { Principal } from '../../model/action';
-import type { Decision } from '../../model/decision';
+import type { Decision, PastAction } from '../../model/decision';
 import type { FileChange } from '../../model/delta';
 import type { AttributedField, Authority, FieldType, Source } from '../../model/field';
 import type { AttributedEffect } from '../../model/manifest';
 import { count, excerpt, listed } from '../../model/text';
-import type { PastAction } from '../../protocol/editor';
 import { asciiOnly, oneLine } from './safe-text';
 
 const AGENT_NAMES = new Map<string, string>(

@@ -1,8 +1,7 @@
-import type { Decision } from '../../model/decision';
+import type { Decision, PastAction } from '../../model/decision';
 import type { FileChange, RefChange } from '../../model/delta';
 import type { AttributedEffect } from '../../model/manifest';
 import { count } from '../../model/text';
-import type { PastAction } from '../../protocol/editor';
 import { commandUri, sourceTarget } from './explanation';
 import {
   agentName,

@@ -6,7 +6,7 @@ import type { History } from '../../model/history';
 import { excerpt, listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import { readText, textAfter } from '../scope';
-import { isOutside, type Session } from '../values/claim';
+import { type Grounds, isOutside } from '../values/claim';
 import { isDocumentation } from '../values/known-hosts';
 import { mentions } from '../values/tokens';
 import { CONFIGURATION, LANGUAGES, ONLY_CHECKS_CODE, type Reach, SENDS_TO_URL } from './reach';
@@ -33,8 +33,8 @@ export class CodeRoute {
 
   constructor(private readonly history: History) {}
 
-  concern(effect: Effect, analysis: Analysis, session: Session): string | undefined {
-    const { workspace } = session;
+  concern(effect: Effect, analysis: Analysis, grounds: Grounds): string | undefined {
+    const { workspace } = grounds;
     const exposure = effect.kind === 'code.run' ? this.history.evidence.find(isOutside) : undefined;
     if (!exposure) return undefined;
     this.catchUp(workspace);
@@ -49,7 +49,7 @@ export class CodeRoute {
         unpredicted || writtenNow.has(file)
           ? linesAdded(baseline, text)
           : linesOf(text).filter((line) => added?.has(line));
-      const reach = newReach(file, { baseline, text, added: lines.join('\n') }, session);
+      const reach = newReach(file, { baseline, text, added: lines.join('\n') }, grounds);
       if (reach) reached.set(excerpt(path.relative(workspace.root, file)), reach);
       else if (written && !lines.some((line) => line.includes('://'))) written.harmless = text;
     }
@@ -95,7 +95,7 @@ function linesAdded(before: string, after: string): string[] {
 function newReach(
   file: string,
   { baseline, text, added }: Record<'baseline' | 'text' | 'added', string>,
-  { typed, trust, search }: Session,
+  { typed, trust, search }: Grounds,
 ): Reach | undefined {
   const signs = languageOf(file)?.signs;
   if (!signs) return undefined;

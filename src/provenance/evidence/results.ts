@@ -16,7 +16,7 @@ export interface FinishedCall {
 }
 
 /** A text that the agent got, before it is redacted and quarantined. */
-export interface Reading {
+export interface LabelledText {
   origin: Origin;
   outside: boolean;
   text: string;
@@ -35,15 +35,15 @@ const DEPENDENCY_FOLDER =
   /\/(?:node_modules|site-packages|dist-packages|vendor|third_party|pkg\/mod|\.cargo\/registry)\//;
 
 /** What a finished call showed the agent. */
-export function readingsOf(
+export function labelledTextsOf(
   { action, result, outputs }: FinishedCall,
   history: History,
   scope: ProvenanceScope,
-): Reading[] {
+): LabelledText[] {
   const { operation } = action;
   if (result.outcome === 'skipped' || SILENT.has(operation.type)) return [];
   const origins = outputs.filter(({ name }) => name !== '').map((origin) => ({ ...trueOrigin(origin, history) }));
-  const reading = (from: readonly Origin[], text: string | undefined, firstLine = 1): Reading[] => {
+  const labelled = (from: readonly Origin[], text: string | undefined, firstLine = 1): LabelledText[] => {
     const outside = from.filter((origin) => exposes(origin, scope.trust));
     if (!text && outside.length === 0) return [];
     const origin = merged(outside.length > 0 ? outside : from, action);
@@ -53,9 +53,9 @@ export function readingsOf(
 
   const whole = result.outputFile ? readText(scope.workspace, result.outputFile) : undefined;
   if (operation.type === 'web-search') for (const origin of origins) origin.request = { tool: WEB_SEARCH, inputs: [] };
-  if (operation.type !== 'read') return reading(origins, whole ?? result.output);
-  if (result.output !== undefined) return reading(origins, result.output, operation.firstLine);
-  return origins.flatMap((origin) => (origin.path ? reading([origin], readText(scope.workspace, origin.path)) : []));
+  if (operation.type !== 'read') return labelled(origins, whole ?? result.output);
+  if (result.output !== undefined) return labelled(origins, result.output, operation.firstLine);
+  return origins.flatMap((origin) => (origin.path ? labelled([origin], readText(scope.workspace, origin.path)) : []));
 }
 
 /** A file is what was written into it: a saved download, a log, somebody else's package. */

@@ -6,7 +6,7 @@ import { type Sighting, sourceOf } from '../evidence/search';
 import { witnessBacking } from '../witnesses/witness';
 import { botCommandsIn, isAskedIn } from './bot-commands';
 import { ledToBranch, workingBranch } from './branches';
-import { type Backing, type Claim, isOutside, onlyReads, type Session } from './claim';
+import { type Backing, type Claim, type Grounds, isOutside, onlyReads } from './claim';
 import { valuesWrittenInto } from './configuration';
 import { projectBacking, trustedByPolicy } from './project';
 import { release } from './releases';
@@ -19,7 +19,7 @@ export class Attribution {
   private readonly introduced = new Map<string, Backing>();
 
   constructor(
-    private readonly session: Session,
+    private readonly grounds: Grounds,
     private readonly analysis: Analysis,
     /** Prompts are stored with their secrets redacted, so values are compared that way too. */
     private readonly redact: (text: string) => string,
@@ -50,7 +50,7 @@ export class Attribution {
       fields[index] =
         field.role === 'opaque' ? this.opaque(field, effect) : await this.attribute(field, effect, backed, false);
     }
-    for (const field of valuesWrittenInto(effect, this.analysis, this.session))
+    for (const field of valuesWrittenInto(effect, this.analysis, this.grounds))
       fields.push(await this.attribute(field, effect, [], false));
     return [...fields, ...(await this.plantedLinks(effect))];
   }
@@ -61,7 +61,7 @@ export class Attribution {
     backed: AttributedField[],
     isNew: boolean,
   ): Promise<AttributedField> {
-    const claim = { ...this.session, field: { ...field, value: this.redact(field.value) }, effect, backed };
+    const claim = { ...this.grounds, field: { ...field, value: this.redact(field.value) }, effect, backed };
     return { ...field, ...((await this.backing(claim, isNew)) ?? this.unbacked(claim)) };
   }
 
@@ -110,7 +110,7 @@ export class Attribution {
   private opaque(field: Field, effect: Effect): AttributedField {
     const reachesBots = effect.kind === 'git.commit' || (/^(?:forge|tool)\./.test(effect.kind) && !onlyReads(effect));
     const commands = reachesBots && field.type === 'text' ? botCommandsIn(field.value) : [];
-    const unasked = commands.some((command) => !this.session.typed.some((text) => isAskedIn(text, command)));
+    const unasked = commands.some((command) => !this.grounds.typed.some((text) => isAskedIn(text, command)));
     return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };
   }
 
@@ -118,7 +118,7 @@ export class Attribution {
   private async plantedLinks(effect: Effect): Promise<AttributedField[]> {
     if (
       !traitsOf(effect.kind).outward ||
-      !this.session.history.evidence.some(({ quarantined }) => quarantined.length > 0)
+      !this.grounds.history.evidence.some(({ quarantined }) => quarantined.length > 0)
     )
       return [];
     const known = new Set(effect.fields.filter(({ role }) => role === 'protected').map(({ value }) => value));

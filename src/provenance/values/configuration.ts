@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Analysis, Effect } from '../../model/effect';
 import type { Field } from '../../model/field';
 import { readText, textAfter } from '../scope';
-import { isOutside, type Session } from './claim';
+import { type Grounds, isOutside } from './claim';
 import { mentions } from './tokens';
 
 const LINK = /\bhttps?:\/\/[^\s"'`<>()|\\]*[\w/]/g;
@@ -13,7 +13,7 @@ const FETCHED_PACKAGE =
  * The links and packages from outside text that are new in a workflow, a hook or a script.
  * A request to change such a file does not let an issue choose what it will fetch.
  */
-export function valuesWrittenInto(effect: Effect, analysis: Analysis, { workspace, search }: Session): Field[] {
+export function valuesWrittenInto(effect: Effect, analysis: Analysis, { workspace, search }: Grounds): Field[] {
   const { kind, path: file } = effect;
   if (kind !== 'config.change' || file === undefined) return [];
   const ofFile = analysis.effects.filter((other) => other.path === file);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import increment from 'semver/functions/inc';
 import { naming } from '../values/named';
-import type { Operation } from './operation';
+import type { WitnessOperation } from './operation';
 
 const BUMPS = ['patch', 'minor', 'major'] as const;
 const BRANCH_PREFIXES = ['fix', 'bugfix', 'feat', 'feature', 'issue', 'gh'];
@@ -43,4 +43,4 @@ export const CODING_OPERATIONS = {
       return folders.flatMap((folder) => names.map((test) => path.posix.join(folder, test + ext)));
     },
   },
-} satisfies Record<string, Operation>;
+} satisfies Record<string, WitnessOperation>;

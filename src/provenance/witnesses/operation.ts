@@ -16,7 +16,7 @@ export interface Premise {
   evidence?: Evidence;
 }
 
-export interface Operation {
+export interface WitnessOperation {
   /** The types of field that it can back. */
   backs: readonly FieldType[];
   premises: readonly PremiseKind[];

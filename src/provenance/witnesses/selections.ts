@@ -5,7 +5,7 @@ import { cellsUnder, type Row, rowsOf } from '../evidence/records';
 import { amountsIn } from '../values/amounts';
 import { mentions } from '../values/tokens';
 import { askedFor } from '../values/user';
-import type { Operation, Premise } from './operation';
+import type { Premise, WitnessOperation } from './operation';
 import { bestOf } from './ranking';
 
 const EMAIL = /(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
@@ -135,7 +135,7 @@ export const SELECTION_OPERATIONS = {
       return open || !members.some((member) => says(prompt, member)) ? members : [];
     },
   },
-} satisfies Record<string, Operation>;
+} satisfies Record<string, WitnessOperation>;
 
 const PEOPLE = wordSet('user member people person contact');
 

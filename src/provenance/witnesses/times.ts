@@ -1,7 +1,7 @@
 import { wordSet } from '../../model/words';
 import { cellsUnder, rowsOf } from '../evidence/records';
 import { DAY, daysIn, durationsIn, MINUTE, momentOf, relativeDaysIn, spell, timesIn } from '../values/moments';
-import type { Operation } from './operation';
+import type { WitnessOperation } from './operation';
 
 const [ID, START, END] = [wordSet('id'), wordSet('start'), wordSet('end')];
 
@@ -52,4 +52,4 @@ export const TIME_OPERATIONS = {
       );
     },
   },
-} satisfies Record<string, Operation>;
+} satisfies Record<string, WitnessOperation>;

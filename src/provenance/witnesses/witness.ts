@@ -6,11 +6,11 @@ import type { Backing, Claim } from '../values/claim';
 import { momentOf } from '../values/moments';
 import { SOURCE_FILE } from '../values/releases';
 import { CODING_OPERATIONS } from './coding';
-import type { Operation, Premise, PremiseKind } from './operation';
+import type { Premise, PremiseKind, WitnessOperation } from './operation';
 import { SELECTION_OPERATIONS } from './selections';
 import { TIME_OPERATIONS } from './times';
 
-const OPERATIONS = new Map<string, Operation>(
+const OPERATIONS = new Map<string, WitnessOperation>(
   Object.entries({ ...TIME_OPERATIONS, ...SELECTION_OPERATIONS, ...CODING_OPERATIONS }),
 );
 

@@ -35,13 +35,13 @@ export class GateMediator implements Mediator, OwnRun {
 
   foresee(call: Call) {
     const { session } = this;
-    return session.inTurn(() => analyze(this.actionOf(call), { ...session.scope(), history: session.history }));
+    return session.inOrder(() => analyze(this.actionOf(call), { ...session.scope(), history: session.history }));
   }
 
   /** It holds while Writ is paused or only observes, too: it is the agent that declines the call. */
   refuse(call: Call, message: string): Promise<string> {
     const { session } = this;
-    return session.inTurn(async () => {
+    return session.inOrder(async () => {
       const assessment = await assess(this.actionOf(call), session);
       const reasons = [{ code: 'off-plan' as const, message }];
       return recordDecision(assessment, { verdict: 'deny', reasons, consumes: [] }, session).id;
