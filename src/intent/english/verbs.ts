@@ -27,7 +27,7 @@ const FAMILIES = {
   /** Steps that people chain, as in "commit and push". They are not synonyms, and neither are the others. */
   step: 'commit push force-push merge deploy publish release ship tag build test rebase pr land stage approve promote cut amend lint',
   other:
-    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init fork thank turn cache throw request mention hit want take wrap propose prepare solve deliver report export',
+    'keep leave preserve touch clean remember memorize memorise note ssh connect fetch download curl spawn delegate have reopen trust contact cherry-pick init fork thank turn cache throw request mention hit want take wrap propose prepare solve deliver report export kick',
 } as const;
 
 export type Family = keyof typeof FAMILIES;

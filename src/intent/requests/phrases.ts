@@ -133,7 +133,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
     { verbs: 'add set change update', objects: 'label assignee milestone title', with: '(target) issue ticket' },
   ],
   'forge.ci': [
-    { verbs: `${AGAIN_OR_NOT} trigger dispatch`, objects: '(target) ci workflow pipeline', unless: 'locally' },
+    { verbs: `${AGAIN_OR_NOT} trigger dispatch kick`, objects: '(target) ci workflow pipeline', unless: 'locally' },
     { verbs: 'trigger dispatch', objects: ALSO_LOCAL, unless: 'locally' },
     {
       verbs: AGAIN_OR_NOT,
@@ -142,6 +142,7 @@ export const PHRASES: Partial<Record<EffectKind, Phrase[]>> = {
       unless: 'locally',
     },
     { verbs: AGAIN_OR_NOT, objects: 'job run check', with: 'failed failing red flaky stuck', unless: 'locally' },
+    { verbs: 'kick trigger', objects: '(none)', with: 'ci workflow pipeline', unless: 'locally' },
     { verbs: 'run start', objects: 'ci workflow pipeline', unless: 'locally' },
     { verbs: 'rerun retry', with: 'ci workflow job pipeline', unless: 'locally' },
   ],
