@@ -3,7 +3,7 @@ import type { AttributedEffect, Manifest } from '../model/manifest';
 import type { Rule } from '../model/rule';
 import { excerpt } from '../model/text';
 import { type Ruling, strictest } from '../model/verdict';
-import { ruleMatches } from '../policy/matching';
+import { floorMatches, ruleMatches } from '../policy/matching';
 import { describeRule, type Policy } from '../policy/policy';
 import { checkEffect, checkForbidden } from './effects';
 import { checkFields, checkMinimumAuthority } from './fields';
@@ -40,10 +40,9 @@ function objectionsTo(effect: AttributedEffect, capability: Capability | undefin
   const forbidden = checkForbidden(effect);
   if (forbidden.length > 0) return forbidden;
 
-  const matching = (rules: Rule[]) => rules.filter((rule) => ruleMatches(rule, effect, policy));
   const objections = [
-    ...(matching(policy.rules).length > 0 ? [] : byDefault(effect, capability, policy)),
-    ...matching(policy.floors).map((rule) => byRule(rule, effect)),
+    ...(policy.rules.some((rule) => ruleMatches(rule, effect, policy)) ? [] : byDefault(effect, capability, policy)),
+    ...policy.floors.filter((rule) => floorMatches(rule, effect, policy)).map((rule) => byRule(rule, effect)),
     ...checkMinimumAuthority(effect, policy),
     ...checkPolicy(effect, policy),
   ];

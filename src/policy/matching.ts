@@ -3,6 +3,8 @@ import picomatch from 'picomatch';
 import type { AttributedEffect } from '../model/manifest';
 import type { Rule } from '../model/rule';
 
+const BEFORE_A_BRANCH = /^(?:refs\/(?:heads|tags)|(?:refs\/remotes\/)?(?:origin|upstream))\//;
+
 /** What the paths in rules are relative to. */
 export interface Anchors {
   root: string;
@@ -22,6 +24,24 @@ export function ruleMatches(rule: Rule, effect: AttributedEffect, anchors: Ancho
     text(rule.verb, effect.verb) &&
     (rule.values === undefined || valuesMatch(rule.values, effect, rule.verdict === 'allow'))
   );
+}
+
+/** A rule that stops something also stops what its author most likely meant. Only a literal match replaces a default. */
+export function floorMatches(rule: Rule, effect: AttributedEffect, anchors: Anchors): boolean {
+  const kind = rule.effect === 'git.push' && effect.kind === 'git.force-push' ? effect.kind : rule.effect;
+  const paths = rule.path === undefined ? [undefined] : [rule.path, asInGitignore(rule.path.trim())];
+  const branch = effect.kind.startsWith('git.') ? rule.target?.replace(BEFORE_A_BRANCH, '') : undefined;
+  // A push of many refs has no one target.
+  const refs = effect.kind.endsWith('push') ? effect.fields.filter(({ type }) => type === 'ref') : [];
+  const reached = [effect.target, ...refs.map(({ value }) => value)];
+  const isBranch = branch !== undefined && reached.some((name) => name && wildcardMatches(branch, name, true));
+  const target = isBranch ? undefined : rule.target;
+  return paths.some((path) => ruleMatches({ ...rule, effect: kind, path, target }, effect, anchors));
+}
+
+/** There a name with no folder matches at any depth, and a leading slash is the top of the workspace. */
+function asInGitignore(pattern: string): string {
+  return /[/\\]./.test(pattern) ? pattern.replace(/^\//, '') : `**/${pattern}`;
 }
 
 /** `*` stands for any text, and nothing else is special. */

@@ -11,6 +11,10 @@ export type Profile = z.infer<typeof Profile>;
 export const Confine = z.enum(['never', 'exposed', 'always']);
 export type Confine = z.infer<typeof Confine>;
 
+const Host = z
+  .string()
+  .regex(/^(?:[^\s/:@]+|\[[\da-f:]+\])$/, 'give the bare name, such as "docs.example", with no scheme, port or slash');
+
 /** A policy file, the user's own or a workspace's. */
 export const PolicyFile = z.strictObject({
   $schema: z.string().optional(),
@@ -21,7 +25,7 @@ export const PolicyFile = z.strictObject({
   rules: z.array(Rule).optional().describe('Verdicts that replace the defaults.'),
   trust: z
     .strictObject({
-      hosts: z.array(z.string()).optional().describe('Hosts whose URLs are backed. "*.example" covers subdomains.'),
+      hosts: z.array(Host).optional().describe('Hosts whose URLs are backed. "*.example" covers subdomains.'),
       packages: z.array(z.string()).optional().describe('Packages that may be added. "*" stands for any text.'),
     })
     .optional()

@@ -22,6 +22,8 @@ describe('reading', () => {
     ['{"version": 1,\n"rulez": []}', 2, 'rulez'],
     ['{"version": 1,\n"profile": "strict",\n"profile": "observe"}', 3, 'given twice'],
     ['{"version": 1, "rules": [\n{"effect": "file.wirte", "verdict": "ask"}]}', 2, 'not a kind of effect'],
+    ['{"version": 1, "trust": {"hosts": ["*.example",\n"https://docs.example"]}}', 2, 'bare name'],
+    ['{"version": 1, "trust": {"hosts": ["docs.example:443"]}}', 1, 'bare name'],
     ['{"version": 1, "rules": [\n\n{"effect": "*"}]}', 3, 'rules.0.verdict'],
   ])('%j is refused with its line and cause', (text, line, cause) => {
     expect(parsePolicy(text).problems).toEqual([{ line, message: expect.stringContaining(cause) }]);
@@ -46,6 +48,12 @@ describe('paths in rules', () => {
     ['**', '/shopping/a', false],
     ['~/notes/**', '/home/dev/notes/a.md', true],
     ['/etc/**', '/etc/hosts', true],
+    ['*.sql', '/shop/migrations/1.sql', true],
+    ['*.sql', '/shop/migrations/1.js', false],
+    ['secrets/', '/shop/api/secrets/a', true],
+    ['/migrations/**', '/shop/migrations/1.sql', true],
+    ['/migrations/**', '/shop/src/migrations/1.sql', false],
+    [' migrations/** ', '/shop/migrations/1.sql', true],
   ])('%s against %j', (path, file, matches) => {
     const own = rules({ effect: 'file.*', path, verdict: 'deny' });
     expect(ruling(write(file), { own })).toBe(matches ? 'deny policy-rule' : 'allow');
@@ -72,6 +80,30 @@ test.each([
   ['a.c', 'abc', false],
   ['*x*y', 'axby', true],
 ])('the wildcard %s against %s', (pattern, value, matches) => expect(wildcardMatches(pattern, value)).toBe(matches));
+
+describe('a rule about pushes', () => {
+  const refs = (...names) =>
+    names.map((value) => ({ name: 'ref', type: 'ref', value, role: 'protected', authority: 'user' }));
+  const pushing = (kind, target) => effect(kind, { target });
+
+  test.each([
+    ['main', pushing('git.force-push', 'main'), true],
+    ['origin/main', pushing('git.push', 'main'), true],
+    ['refs/heads/main', pushing('git.push', 'main'), true],
+    ['main', effect('git.push', { fields: refs('a', 'main') }), true],
+    ['main', effect('git.push', { fields: refs('a', 'b') }), false],
+    ['origin/main', pushing('git.force-push', 'fix/main'), false],
+  ])('to %s stops %j: %s', (target, push, stops) => {
+    const own = rules({ effect: 'git.push', target, verdict: 'deny' });
+    expect(ruling(push, { own }).startsWith('deny')).toBe(stops);
+  });
+
+  test('that allows, or asks, does not replace the default of a forced one', () => {
+    const forced = pushing('git.force-push', 'main');
+    expect(ruling(forced, { own: rules({ effect: 'git.push', verdict: 'allow' }) })).toBe('ask not-requested');
+    expect(ruling(forced, { own: rules({ effect: 'git.push', verdict: 'ask' }) })).toContain('not-requested');
+  });
+});
 
 describe('layers', () => {
   const allowAll = rules({ effect: '*', verdict: 'allow' });
