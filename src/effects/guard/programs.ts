@@ -52,7 +52,8 @@ function writ({ args, env, prediction }: Call) {
       !isOwnState(value.text, workspace)
     );
   });
-  const reads = WRIT_READS.includes(first) || WRIT_READS.includes(`${first} ${second}`);
+  const lists = first === 'undo' && args[1]?.text === '--list';
+  const reads = lists || WRIT_READS.includes(first) || WRIT_READS.includes(`${first} ${second}`);
   if (reads || elsewhere) return {};
   if (first === 'confine' && second === 'allow' && args.every(({ known }) => known)) reportOpenings(args, prediction);
   else if (['undo', 'init', 'demo'].includes(first)) prediction.unknown(`run writ ${first}`);

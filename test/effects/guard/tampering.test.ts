@@ -53,6 +53,7 @@ test.each([
   ['cat ~/.writ/run/secret', 'cat writ.md'],
   ['ln -s ~/.writ state && echo > state/off', 'ln -s docs state'],
   ['writ uninstall', 'writ log --json'],
+  ['writ uninstall --list', 'writ undo --list'],
   ['writ service stop', 'writ doctor'],
   ['writ policy accept', 'writ policy'],
   ['echo {} | writ hook claude-code', 'writ check -- git push'],

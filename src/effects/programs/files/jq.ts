@@ -6,6 +6,7 @@ import { inputsOf } from './syntax';
 
 const STRING = String.raw`"(?:[^"\\]|\\[^(])*"`;
 const KEY = new RegExp(String.raw`\.([A-Za-z_]\w*)|\.(${STRING})|\.?\[(${STRING})\]`, 'g');
+const BARE_KEY = new RegExp(String.raw`${STRING}|\b([A-Za-z_]\w*)(?=\s*:)`, 'g');
 const STAGE = new RegExp(`(?:${STRING}|[^"|])+`, 'g');
 
 /** `--arg NAME VALUE` and its like take two words. `reader` deals with the rest. */
@@ -47,15 +48,16 @@ async function editedFile(
   return { from: 'bytes', bytes: Buffer.from(`${JSON.stringify(document, null, 2)}\n`), keeps: entry.content };
 }
 
-/** Carries out `.`, `.a.b = VALUE` or `del(.a.b)`, and says whether the stage was one of those. */
+/** Carries out `.`, `.a.b = VALUE`, `.a += {b: VALUE}` or `del(.a.b)`, and says whether the stage was one of those. */
 function applies(stage: string, document: Record<string, unknown>, variables: ReadonlyMap<string, string>): boolean {
   if (stage === '.') return true;
-  const [, deleted, assigned = '', source = ''] = /^(?:del\((.*)\)|([^=]*)=(.*))$/s.exec(stage) ?? [];
+  const [, deleted, assigned = '', adds, source = ''] = /^(?:del\((.*)\)|([^=]*?)(\+?)=(.*))$/s.exec(stage) ?? [];
   const place = (deleted ?? assigned).trim();
   const keys = [...place.matchAll(KEY)].map(
     ([, plain, dotted, bracketed]) => plain ?? parsed(dotted ?? bracketed ?? ''),
   );
-  const value = variables.get(source.trim()) ?? parsed(source);
+  const value =
+    variables.get(source.trim()) ?? parsed(source.replace(BARE_KEY, (token, key) => (key ? `"${key}"` : token)));
   if (!place.startsWith('.') || place.replace(KEY, '') !== '' || (!deleted && value === undefined)) return false;
   let holder: unknown = document;
   for (const [index, key] of keys.entries()) {
@@ -63,7 +65,9 @@ function applies(stage: string, document: Record<string, unknown>, variables: Re
     if (deleted && !(key in holder)) break;
     if (index < keys.length - 1) holder[key] ??= {};
     else if (deleted) delete holder[key];
-    else holder[key] = value;
+    else if (!adds) holder[key] = value;
+    else if (isObject(value) && isObject(holder[key] ?? {})) holder[key] = { ...(holder[key] ?? {}), ...value };
+    else return false;
     holder = holder[key];
   }
   return true;

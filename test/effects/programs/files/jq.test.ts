@@ -11,10 +11,12 @@ describe('a manifest that jq rewrites', () =>
         `'.version = "1.0.1"'`,
         `--arg v 2.0.0 '.version = $v | .engines.node = "20 || 22"'`,
         `'del(.dependencies["qs"])'`,
+        `'.engines = {node: ">=22"}'`,
       ],
       'config.change': [`'.scripts.postinstall = "node a.js"'`],
       concern: [
         `'.dependencies += input'`,
+        `'.dependencies = {qs: .name}'`,
         `'.version = "\\(.name)"'`,
         `'.version == "1"'`,
         `--arg v "$NEXT" '.version = $v'`,
@@ -23,10 +25,11 @@ describe('a manifest that jq rewrites', () =>
     rewrite,
   ));
 
-test.each([`'.dependencies."left-pad" = "1"'`, `'.dependencies = {"left-pad": "1"}'`])(
-  'jq %s adds a dependency',
-  async (words) => {
-    const { effects } = await analyze(rewrite(words));
-    expect(effects.flatMap(({ fields }) => fields)).toMatchObject([{ value: 'left-pad', role: 'protected' }]);
-  },
-);
+test.each([
+  `'.dependencies."left-pad" = "1"'`,
+  `'.dependencies = {"left-pad": "1"}'`,
+  `'.dependencies += {"left-pad": "1", qs: "7"}'`,
+])('jq %s adds a dependency', async (words) => {
+  const { effects } = await analyze(rewrite(words));
+  expect(effects.flatMap(({ fields }) => fields)).toMatchObject([{ value: 'left-pad', role: 'protected' }]);
+});
