@@ -34,7 +34,8 @@ export class Effort {
     try {
       return await follow();
     } catch (error) {
-      if (!(error instanceof TooComplex)) throw error;
+      // A script must not go unread because the commands before it have spent all there is.
+      if (!(error instanceof TooComplex) || this.steps > outer) throw error;
       return undefined;
     } finally {
       this.most = outer;

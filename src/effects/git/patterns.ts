@@ -1,7 +1,15 @@
+import { TooComplex } from '../effort';
+
+/** Each further star multiplies the time that a failing match takes. */
+const MOST_STARS = 5;
+
 /** Git's wildcards. In a pathspec they match slashes too; in an ignore rule or with `:(glob)`, only `**` does. */
 export function wildcard(pattern: string, { acrossFolders = true, ignoreCase = false } = {}): RegExp {
   const any = acrossFolders ? '.' : '[^/]';
-  const source = pattern.replace(/\*\*\/?|\[[!^]?[^\]]+\]|\\?./gs, (token) => {
+  const plain = pattern.replace(/\*{3,}/g, '**');
+  if ((plain.match(/\*+/g) ?? []).length > MOST_STARS)
+    throw new TooComplex(`gives git a pattern with more than ${MOST_STARS} stars`);
+  const source = plain.replace(/\*\*\/?|\[[!^]?[^\]]+\]|\\?./gs, (token) => {
     if (token.startsWith('**')) return token === '**' ? '.*' : acrossFolders ? '.*/' : '(?:.*/)?';
     if (token === '*') return `${any}*`;
     if (token === '?') return any;

@@ -2,7 +2,9 @@ import path from 'node:path';
 import { wordSet } from '../../model/words';
 import type { Call } from '../programs/program';
 
-const CHANGE_FILES = wordSet('rm rmdir unlink shred mv cp ln install truncate tee dd rsync patch tar unzip');
+const CHANGE_FILES = wordSet(
+  'rm rmdir unlink shred rimraf del-cli srm mv rename cp ln install truncate tee sponge dd rsync patch tar unzip 7z 7za 7zz',
+);
 const CHANGING_OPTIONS = /^(-delete|-exec(dir)?|-ok|-[a-zA-Z]*i[\w.]*|--in-place.*|-o|--output.*)$/;
 const GIT_READS = wordSet(
   'status log diff show branch remote rev-parse rev-list ls-files describe blame grep shortlog fetch',
@@ -15,9 +17,12 @@ const GIT_READS = wordSet(
 export function dependsOnFolder({ name, args }: Pick<Call, 'name' | 'args'>): boolean {
   const operands = args.filter((word) => !word.text.startsWith('-'));
   if (name === 'git')
-    return !GIT_READS.has(operands[0]?.text ?? 'status') || args.some((word) => /^-[dDmMf]$/.test(word.text));
+    return (
+      !GIT_READS.has(operands[0]?.text ?? 'status') ||
+      args.some((word) => /^(-[dDmMCf]|--(delete|move|force|output.*))$/.test(word.text))
+    );
   const changes =
     CHANGE_FILES.has(name) ||
-    (/^(find|sed|perl|sort)$/.test(name) && args.some((word) => CHANGING_OPTIONS.test(word.text)));
+    (/^(find|g?sed|g?awk|perl|ruby|sort)$/.test(name) && args.some((word) => CHANGING_OPTIONS.test(word.text)));
   return changes && (name === 'find' || operands.length === 0 || operands.some((word) => !path.isAbsolute(word.text)));
 }

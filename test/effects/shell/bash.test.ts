@@ -2,7 +2,10 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openProject, troubles } from './support';
 
-const { analyze, judges, root } = openProject({ 'list.txt': 'notes\n' });
+const { analyze, judges, root } = openProject({
+  'list.txt': 'notes\n',
+  'long.sh': `${'ls\n'.repeat(1200)}rm -r notes\n`,
+});
 
 describe('commands inside words', () =>
   judges({
@@ -90,6 +93,8 @@ describe('words that are not known', () =>
       'eval "$(some-tool)"',
       'cd "$FOLDER" && rm -r notes',
       'cd "$FOLDER" && git clean -fd',
+      'cd "$FOLDER" && git branch --delete --force topic',
+      'cd "$FOLDER" && npx --no rimraf notes',
       'cd "$FOLDER" && echo a > plan.md',
       'declare -n alias=folder',
       'echo "unclosed',
@@ -182,6 +187,8 @@ test.each([
   ['200 deep', `${'echo $('.repeat(500)}${')'.repeat(500)}`],
   ['40 deep', ':() { : | : & }; :'],
   ['6000 steps', `a() { ${'ls; '.repeat(99)} }; ${'a; '.repeat(99)}`],
+  ['6000 steps', `a() { ${'ls; '.repeat(99)} }; ${'a; '.repeat(20)} bash long.sh`],
+  ['5 stars', `git add '${'*?'.repeat(20)}x'`],
   ['4096 characters', `touch ${'a/'.repeat(400_000)}`],
   ['4096 characters', `mkdir -p ${'a/'.repeat(400_000)}`],
   ['known only when it runs', `rm ${'{a,b}'.repeat(40)}`],
