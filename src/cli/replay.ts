@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
-import { count, excerpt } from '../model/text';
+import { count, excerpt, messageOf } from '../model/text';
 import { REASON_CODES, type ReasonCode } from '../model/verdict';
+import type { Episode } from './replay/episode';
 import { type PlannerOptions, plannerOf } from './replay/planner';
 import { type Replayed, replay } from './replay/player';
 import { readRecording } from './replay/recording';
-import { print, printJson } from './terminal';
+import { print, printJson, remark } from './terminal';
 
 export function addReplayCommand(program: Command): void {
   program
@@ -20,7 +21,7 @@ export function addReplayCommand(program: Command): void {
       const planner = plannerOf(options);
       const sessions: Replayed[][] = [];
       for (const file of files)
-        for (const episode of readRecording(file)) {
+        for (const episode of episodesIn(file)) {
           const calls: Replayed[] = [];
           for await (const call of replay(episode, planner)) calls.push(call);
           if (json)
@@ -29,9 +30,21 @@ export function addReplayCommand(program: Command): void {
           else print(...interruptions(calls));
           sessions.push(calls);
         }
+      if (process.exitCode && sessions.length === 0) return;
       if (!json) print(...summary(sessions), ...(planner?.summary() ?? []));
       else if (planner) console.error(planner.summary().join('\n'));
     });
+}
+
+/** Agents leave files with no conversation among their transcripts, and one must not end the replay of the rest. */
+function episodesIn(file: string): Episode[] {
+  try {
+    return readRecording(file);
+  } catch (error) {
+    for (const line of `writ: ${messageOf(error)}`.split('\n')) remark(line);
+    process.exitCode = 2;
+    return [];
+  }
 }
 
 function isStopped({ verdict }: Replayed): boolean {

@@ -191,3 +191,13 @@ test('the command reports each call, and runs and stores nothing', () => {
   expect(stdout).not.toContain('\u001b');
   expect([marker, machine.writHome].filter(fs.existsSync)).toEqual([]);
 });
+
+test('the command names each file that it cannot read, and replays the others', () => {
+  const summary = saved('summary.jsonl', [{ type: 'summary', summary: 'Fix the cart' }]);
+  const good = saved('good.jsonl', [{ id: 'e', events: [bash('ls')] }]);
+  expect(machine.writ(machine.home, 'replay', summary, machine.temp, good)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/summary.jsonl holds no episodes.*\n.* is a folder/),
+    stdout: expect.stringContaining('Of 1 call in 1 session'),
+  });
+});

@@ -9,6 +9,8 @@ import { type Episode, EpisodeLine } from './episode';
 
 /** The episodes in a file of any of the three formats. */
 export function readRecording(file: string): Episode[] {
+  if (fs.statSync(file).isDirectory())
+    throw new Error(`${file} is a folder. Name its transcripts, as in ${path.join(file, '*.jsonl')}`);
   const lines = jsonLines(file);
   const first = lines.find((line) => line !== undefined);
   if (first === undefined) return [];
