@@ -1,6 +1,7 @@
 import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { memoized } from '../../model/recent';
 
 /** A value in a structured file, whatever its syntax. The items of a list are keyed by their position. */
 export interface Node {
@@ -20,9 +21,14 @@ export interface Document {
 
 export type Syntax = keyof typeof PARSERS;
 
+/** What one edit proposes is what the next one starts from, and YAML is slow to parse. */
+const parsers = new Map<Syntax, (text: string) => Document>();
+
 export function readDocument(syntax: Syntax, text: string): Document {
+  const parse = parsers.get(syntax) ?? memoized(PARSERS[syntax], { most: 16, longest: 20_000 });
+  parsers.set(syntax, parse);
   try {
-    return PARSERS[syntax](text);
+    return parse(text);
   } catch (error) {
     if (error instanceof RangeError) return { root: EMPTY, fault: 'it is nested too deeply' };
     throw error;

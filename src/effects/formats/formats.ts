@@ -1,4 +1,4 @@
-import { remember } from '../../model/recent';
+import { memoized } from '../../model/recent';
 import { anywhere } from '../paths/anywhere';
 import { AGENT_FORMATS } from './agent-files';
 import { EDITOR_FORMATS } from './editor-files';
@@ -20,19 +20,15 @@ const FORMATS: readonly Format[] = [
   ...STARTUP_FORMATS,
 ];
 
-/** Agents come back to the same few files. */
-const known = new Map<string, Format | undefined>();
-const MOST_KNOWN = 500;
-
 let matchers: { format: Format; matches: (file: string) => boolean }[] | undefined;
 
-export function formatOf(file: string): Format | undefined {
-  if (known.has(file)) return known.get(file);
+/** Agents come back to the same few files. */
+export const formatOf = memoized(findFormat, { most: 500, longest: 500 });
+
+function findFormat(file: string): Format | undefined {
   matchers ??= FORMATS.map((format) => ({ format, matches: anywhere(format.files, 'i') }));
   const spelling = file.replaceAll('\\', '/');
-  const found = matchers.find(({ format, matches }) => matches(spelling) && !format.unless?.test(spelling))?.format;
-  remember(known, file, found, MOST_KNOWN);
-  return found;
+  return matchers.find(({ format, matches }) => matches(spelling) && !format.unless?.test(spelling))?.format;
 }
 
 export function readAs(format: Format, text: string): Reading {

@@ -1,3 +1,4 @@
+import { memoized } from '../../model/recent';
 import { wordsOf } from '../../model/words';
 
 export interface Words {
@@ -49,7 +50,9 @@ export function plain(text: string): string {
 }
 
 /** Enough to make "merging", "merged", "merges" and "merge" one word. */
-export function stem(word: string): string {
+export const stem = memoized(withoutEnding, { most: 5000, longest: 40 });
+
+function withoutEnding(word: string): string {
   if (word.length < 3) return word;
   return word
     .replace(/(?<=..)ies$/, 'y')
