@@ -7,8 +7,6 @@ import { calculate, expandWords } from './words';
 
 /** Beyond this, the remaining rounds are followed as one, with what differs between them unresolved. */
 const MOST_ROUNDS = 500;
-/** The same, for the steps of a loop with all the loops inside it. */
-const MOST_STEPS = 2500;
 
 interface Loop {
   /** Succeeds where there is another round. With `any`, it must allow for every round that is left. */
@@ -67,7 +65,7 @@ async function runRounds(bash: Bash, loop: Loop): Promise<Flow> {
   for (let round = 0; state; round++) {
     const start: State = state;
     const mayHaveLeft = bash.jumps.length > since;
-    any ||= round >= MOST_ROUNDS || bash.walk.stepsInLoop > MOST_STEPS || (mayHaveLeft && !loop.finite);
+    any ||= round >= MOST_ROUNDS || bash.walk.isLoopSpent || (mayHaveLeft && !loop.finite);
     const { ok, failed } = await bash.branch(start, any || mayHaveLeft, () => loop.next(any));
     any ||= Boolean(ok && failed);
     endings.push(any ? { ok: failed, failed } : { ok: last.ok && failed, failed: last.failed && failed });

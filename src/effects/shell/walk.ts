@@ -19,13 +19,15 @@ export interface Process {
 export type StartShell = (walk: Walk, source: Data, process: Process, script: ScriptContext) => Promise<Outcome>;
 
 const DEEPEST = 40;
+/** The rounds of nested loops multiply, so they give way sooner. */
+const MOST_STEPS_OF_LOOP = { plain: 2500, nested: 1000 };
 
 /** What all the shells and programs of one action share. */
 export class Walk {
   /** How many steps that may not run enclose the current one. */
   doubt = 0;
-  /** The steps that were spent when the outermost running loop began. */
-  private loopStart?: number;
+  /** The outermost running loop: the steps that were spent when it began, and how many it may take. */
+  private loop?: { start: number; most: number };
   private depth = 0;
 
   private readonly seen = new Set<string>();
@@ -39,17 +41,19 @@ export class Walk {
     this.prediction.effort.spend(cost);
   }
 
-  get stepsInLoop(): number {
-    return this.prediction.effort.steps - (this.loopStart ?? Infinity);
+  /** Whether the running loops have cost so much that their remaining rounds must be followed as one. */
+  get isLoopSpent(): boolean {
+    return this.loop !== undefined && this.prediction.effort.steps - this.loop.start > this.loop.most;
   }
 
   async looping<Result>(rounds: () => Promise<Result>): Promise<Result> {
-    const outer = this.loopStart;
-    this.loopStart ??= this.prediction.effort.steps;
+    const outer = this.loop;
+    if (outer) outer.most = MOST_STEPS_OF_LOOP.nested;
+    else this.loop = { start: this.prediction.effort.steps, most: MOST_STEPS_OF_LOOP.plain };
     try {
       return await rounds();
     } finally {
-      this.loopStart = outer;
+      this.loop = outer;
     }
   }
 
