@@ -3,7 +3,7 @@ import { wordSet } from '../../model/words';
 import { type Data, originsOf } from '../data';
 import { protectedField } from '../fields';
 import { isSecretPath } from '../paths/secrets';
-import { isLoopback, shownUrl } from '../programs/network/request';
+import { remoteUrlIn, shownUrl } from '../programs/network/request';
 import { overwriteOutputs } from '../programs/outputs';
 import type { Call, Outcome } from '../programs/program';
 import { programNamed } from '../programs/registry';
@@ -91,13 +91,6 @@ function verbOf({ name, args, prediction, cwd }: Call, start: number): string | 
     return parts.includes('test') ? [] : parts;
   });
   return [...words, ...switches].find((word) => DESTRUCTIVE.has(word) || OUTWARD.has(word));
-}
-
-function remoteUrlIn({ prediction }: Call, text: string): string | undefined {
-  const url = /^(?:[\w-]+=)?([a-z][a-z\d+]*:\/\/\S+)$/i.exec(text)?.[1];
-  if (!url || url.startsWith('file:')) return undefined;
-  const host = /\/\/(?:[^/@]*@)?(\[.*?\]|[^/:?#\\]*)/.exec(url)?.[1] ?? '';
-  return isLoopback(host) || prediction.context.trust.host(host) ? undefined : url;
 }
 
 /** Loading `.env` is how programs are configured. Other credentials files have no such everyday use. */

@@ -166,3 +166,6 @@ describe('paths that are not what they seem', () => {
     expect(await reach(harmless)).toEqual([]);
   });
 });
+
+describe('a converter that is given an address', () =>
+  judges({ concern: ['ffmpeg -i talk.mov rtmp://live.example/a'], passes: ['ffmpeg -i talk.mov rtmp://localhost/a'] }));

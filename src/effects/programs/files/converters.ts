@@ -1,6 +1,7 @@
 import type { Data } from '../../data';
 import { protectedField } from '../../fields';
 import { Invocation } from '../invocation';
+import { remoteUrlIn } from '../network/request';
 import { overwriteOutput } from '../outputs';
 import type { Call, Outcome, Program, ProgramTable } from '../program';
 
@@ -23,8 +24,8 @@ function converter(outputsOf: (call: Call) => Data[]): Program {
   return async (call): Promise<Outcome> => {
     for (const output of outputsOf(call)) await overwriteOutput(call, output);
     const use = new Invocation(call);
-    const urls = call.args.filter(({ text }) => /^(?!file:)[a-z][a-z\d+]*:\/\//i.test(text));
-    const fields = urls.map(({ text }) => protectedField('url', text));
+    const urls = call.args.flatMap(({ text }) => remoteUrlIn(call, text) ?? []);
+    const fields = urls.map((url) => protectedField('url', url));
     return use.runsCode(fields.length > 0 ? { fields, concern: 'it may send to or fetch from an address' } : {});
   };
 }

@@ -4,7 +4,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, originsOf, unresolved } from '../../data';
 import { opaqueField, protectedField } from '../../fields';
 import type { Invocation } from '../invocation';
-import type { Outcome } from '../program';
+import type { Call, Outcome } from '../program';
 
 export interface Request {
   url: Data;
@@ -83,4 +83,12 @@ export async function requests(use: Invocation, all: readonly Request[]): Promis
   const replies: (Data | undefined)[] = [];
   for (const one of all) replies.push((await request(use, one)).stdout);
   return { stdout: unresolved('', originsOf(...replies)) };
+}
+
+/** The URL in a word, unless it leads to this machine or to a trusted host. */
+export function remoteUrlIn({ prediction }: Call, text: string): string | undefined {
+  const url = /^(?:[\w-]+=)?([a-z][a-z\d+]*:\/\/\S+)$/i.exec(text)?.[1];
+  if (!url || url.startsWith('file:')) return undefined;
+  const host = /\/\/(?:[^/@]*@)?(\[.*?\]|[^/:?#\\]*)/.exec(url)?.[1] ?? '';
+  return isLoopback(host) || prediction.context.trust.host(host) ? undefined : url;
 }
