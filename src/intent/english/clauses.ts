@@ -1,5 +1,5 @@
 import { BANS, DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH, STAYS_LOCAL } from './grammar';
-import { lateOpeningOf, type Opening, openingOf, type Voice } from './opening';
+import { lateOpeningOf, type Opening, openingOf, type Speaker } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
 import {
@@ -38,7 +38,7 @@ const ONLY_READS = /^(please )?((stay|keep it|this task is) )?read[ -]?only( ple
 const LONGEST_CONTEXT = 40;
 const LONGEST_WONDERING = 8;
 
-export function readClauses(text: string, voice: Voice = 'user'): Clause[] {
+export function readClauses(text: string, speaker: Speaker = 'user'): Clause[] {
   const clauses: Clause[] = [];
   /** What a line that ends in a colon makes of the list, or the paragraph, after it. */
   let introduced: Stance | undefined;
@@ -46,7 +46,7 @@ export function readClauses(text: string, voice: Voice = 'user'): Clause[] {
     let imposed = role === 'prose' && introduced !== 'mentions' ? undefined : introduced;
     if (role === 'quotation') imposed = 'mentions';
     for (const sentence of sentences) {
-      clauses.push(...readSentence(sentence, voice, imposed, clauses.at(-1)));
+      clauses.push(...readSentence(sentence, speaker, imposed, clauses.at(-1)));
       if (opensQuotation(sentence)) imposed = 'mentions';
     }
     if (introduced === 'mentions' ? endsParagraph : role === 'prose') introduced = undefined;
@@ -67,7 +67,12 @@ function opensQuotation({ fragments }: Sentence): boolean {
 }
 
 /** `imposed` is the stance that what came before gives to all of the sentence. */
-function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed?: Stance, before?: Clause): Clause[] {
+function readSentence(
+  { fragments, isQuestion }: Sentence,
+  speaker: Speaker,
+  imposed?: Stance,
+  before?: Clause,
+): Clause[] {
   const clauses: Clause[] = [];
   let wonders = isQuestion;
   /** What an earlier clause of this sentence makes of the later ones. */
@@ -77,7 +82,7 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
     const { joints, tokens } = fragment;
     const said = textsOf(tokens);
     const previous = clauses.at(-1);
-    const { opening, command, continued } = readFragment(fragment, voice, previous, fragments[index + 1]);
+    const { opening, command, continued } = readFragment(fragment, speaker, previous, fragments[index + 1]);
     wonders &&= !opening.polite;
     const resumes = endsAtComma && joints.includes(',');
     if (FRESH_STARTS.meet(joints) || opening.polite || resumes) carried = undefined;
@@ -116,7 +121,7 @@ function readSentence({ fragments, isQuestion }: Sentence, voice: Voice, imposed
 /** A fragment is a `command` of its own, or has `continued` the one before with another object, or neither. */
 function readFragment(
   fragment: Fragment,
-  voice: Voice,
+  speaker: Speaker,
   previous?: Clause,
   next?: Fragment,
 ): { opening: Opening; command?: Predicate; continued?: Predicate } {
@@ -134,7 +139,7 @@ function readFragment(
       !previous?.tokens.some(({ text }) => text === 'by');
     return tokens[length]?.type === 'word' && !isGerund ? commandOf(said.slice(length), mayBeNoun) : undefined;
   };
-  const opening = openingOf(said, voice);
+  const opening = openingOf(said, speaker);
   if (STAYS_LOCAL.lengthAt(said, opening.length) > 0 && !opening.stance)
     return { opening: { ...opening, stance: 'forbids' }, command: predicate('push', []) };
   if (!previous && ONLY_READS.test(said.join(' ')))
@@ -144,7 +149,7 @@ function readFragment(
     return { opening: { ...opening, stance: 'forbids' }, command: predicate(step, []) };
   const command = commandAfter(opening) ?? verblessIn(fragment, opening, previous, next);
   if (command) return { opening, command };
-  const late = lateOpeningOf(said, voice, opening.length);
+  const late = lateOpeningOf(said, speaker, opening.length);
   if (late) return { opening: late, command: commandAfter(late) };
 
   const rest = said.slice(opening.length);

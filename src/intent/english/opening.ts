@@ -12,7 +12,7 @@ import { baseOf, isA, isVerb } from './verbs';
 import { type Phrases, words } from './words';
 
 /** "I'll push" keeps it from the agent when the user says it, and proposes it when the agent does. */
-export type Voice = 'user' | 'agent';
+export type Speaker = 'user' | 'agent';
 
 /** The words before a verb, and what they make of it. */
 export interface Opening {
@@ -31,20 +31,20 @@ const SHARED: [Phrases, Partial<Opening>][] = [
   [POLITE_QUESTIONS, { polite: true }],
   [NEGATIONS, { stance: 'forbids' }],
 ];
-const TABLES: Record<Voice, [Phrases, Partial<Opening>][]> = {
+const TABLES: Record<Speaker, [Phrases, Partial<Opening>][]> = {
   user: [...SHARED, [RESERVATIONS, { stance: 'defers' }], [LEAD_INS, {}]],
   agent: [...SHARED, [OFFERS, { polite: true }], [LEAD_INS, {}]],
 };
 
 /** Reads lead-ins for as long as there are any, the longest each time. */
-export function openingOf(said: readonly string[], voice: Voice, from = 0): Opening {
+export function openingOf(said: readonly string[], speaker: Speaker, from = 0): Opening {
   let opening: Opening = { length: from };
   for (;;) {
     const at = opening.length;
-    const lengths = TABLES[voice].map(([table]) => table.lengthAt(said, at));
+    const lengths = TABLES[speaker].map(([table]) => table.lengthAt(said, at));
     const longest = Math.max(...lengths);
     if (longest === 0 || stopsThing(said, at)) return opening;
-    opening = { ...opening, ...TABLES[voice][lengths.indexOf(longest)]?.[1], length: at + longest };
+    opening = { ...opening, ...TABLES[speaker][lengths.indexOf(longest)]?.[1], length: at + longest };
   }
 }
 
@@ -62,7 +62,7 @@ function followsNumber(said: readonly string[], at: number): boolean {
 }
 
 /** An opening that no mark sets off: "if the tests pass you can push", "it matters that you don't push". */
-export function lateOpeningOf(said: readonly string[], voice: Voice, from: number): Opening | undefined {
+export function lateOpeningOf(said: readonly string[], speaker: Speaker, from: number): Opening | undefined {
   const isCondition = CONDITIONS.has(said[from]);
   const isPlace = FRONTED_PLACES.has(said[from]);
   for (let at = from + 1; at < Math.min(said.length, from + FARTHEST_OPENING); at++) {
@@ -70,7 +70,7 @@ export function lateOpeningOf(said: readonly string[], voice: Voice, from: numbe
       return { length: at };
     const endsCondition = isCondition && (CONDITION_ENDS.has(said[at - 1]) || followsNumber(said, at));
     if (!endsCondition && (isCondition || NEGATIONS.lengthAt(said, at) === 0)) continue;
-    const opening = openingOf(said, voice, at);
+    const opening = openingOf(said, speaker, at);
     const verb = said[opening.length] ?? '';
     if (endsCondition ? isVerb(verb) : isA(baseOf(verb), 'step') && !verb.endsWith('ed')) return opening;
   }
