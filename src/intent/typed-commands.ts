@@ -92,7 +92,16 @@ export function extendsTo(typed: TypedCommand, { kind, verb, commands = [] }: Ef
   return commands.some((command) => sameWords(wanted, normalised(command, home).slice(0, wanted.length)));
 }
 
+/** Each command that the user typed meets each one that runs. */
+const normalForms = new WeakMap<readonly string[], string[]>();
+
 function normalised(command: readonly string[], home: string): string[] {
+  const words = normalForms.get(command) ?? normalFormOf(command, home);
+  normalForms.set(command, words);
+  return words;
+}
+
+function normalFormOf(command: readonly string[], home: string): string[] {
   const program = command.findIndex((word) => !/^\w+=/.test(word));
   return command
     .slice(program)

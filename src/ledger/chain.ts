@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Entry } from './records';
-import { decodeLine, EMPTY_CHAIN, encodeLine, type Head, readMark, segmentFile, segmentFiles } from './segments';
+import { decodeOwnLine, EMPTY_CHAIN, encodeLine, type Head, readMark, segmentFile, segmentFiles } from './segments';
 
 const MIB = 1024 * 1024;
 const DAY = 86_400_000;
@@ -85,13 +85,15 @@ export class Chain {
 function openSegment(name: string) {
   const file = fs.openSync(name, 'a', 0o600);
   const bytes = fs.readFileSync(name);
-  const first = decodeLine(bytes.toString('utf8', 0, bytes.indexOf('\n') + 1));
+  const first = decodeOwnLine(bytes.toString('utf8', 0, Math.max(0, bytes.indexOf('\n'))));
   return { file, size: bytes.length, since: first?.at ?? Date.now() };
 }
 
 function lastLineOf(segments: readonly string[]): Head | undefined {
   const newest = segments.findLast((segment) => fs.statSync(segment).size > 0);
   const bytes = newest && fs.readFileSync(newest);
-  const line = bytes ? decodeLine(bytes.toString('utf8', bytes.lastIndexOf('\n', -2) + 1)) : undefined;
+  const line = bytes
+    ? decodeOwnLine(bytes.toString('utf8', bytes.lastIndexOf('\n', -2) + 1, bytes.length - 1))
+    : undefined;
   return line && { seq: line.seq, hash: line.hash };
 }

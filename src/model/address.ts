@@ -1,3 +1,5 @@
+import { memoized } from './recent';
+
 /** A URL, a bare host, or git's `user@host:path`, in one comparable form. */
 export interface Address {
   /** In lower case and punycode, without `www.` or a port. */
@@ -50,7 +52,9 @@ export function isLoopback({ host }: Address): boolean {
 const FILE_ENDING = /\.(?:md|py|sh|rs|pl|ps|cc|so|tf|ml|mk|am|in|ac|pm|zip|mov|java|map|run|id|name|test)$/i;
 
 /** Everything in a text that is written like an address, as it is written. `index.js` is, and so is `shop.example`. */
-export function addressesIn(text: string): string[] {
+export const addressesIn = memoized(findAddresses, { most: 200, longest: 20_000 });
+
+function findAddresses(text: string): readonly string[] {
   return text.split(/[\s<>"'`()“”‘’«»，。、|]+/).flatMap((word) => {
     const written = word
       .slice(Math.max(0, word.search(/https?:\/\//i)))

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import canonicalize from 'canonicalize';
+import { memoized } from './recent';
 
 /** SHA-256 of a plain JSON value in its RFC 8785 form, so that key order never matters. */
 export function digest(value: unknown): string {
@@ -17,8 +18,11 @@ function spellingOf(value: unknown): string {
 
 /** A quicker digest, for a value that Writ builds itself. Another order of its keys gives another result. */
 export function fingerprint(value: object): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+  return hashOnce(JSON.stringify(value));
 }
+
+/** Most calls change nothing, or repeat an earlier one. */
+const hashOnce = memoized((text) => createHash('sha256').update(text).digest('hex'), { most: 100, longest: 300 });
 
 /** The id that git gives these bytes. */
 export function blobId(bytes: Uint8Array): string {

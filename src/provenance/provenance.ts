@@ -61,6 +61,7 @@ export class Provenance {
   readResult(call: FinishedCall, scope: ProvenanceScope): { evidence: NewEvidence[]; quarantinedView?: string } {
     this.secrets.refresh(scope.workspace);
     this.search.catchUp();
+    this.codeRoute.catchUp(scope.workspace);
     for (const origin of call.outputs) if (origin.secret) this.secrets.learnFile(origin, scope.workspace);
     const evidence = labelledTextsOf(call, this.history, scope).map((labelled) => this.evidenceOf(labelled));
     const marked = evidence.find(({ quarantined }) => quarantined.length > 0);
@@ -75,15 +76,19 @@ export class Provenance {
     scope: ProvenanceScope,
   ): Promise<AttributedEffect[]> {
     const { history, search, secrets } = this;
-    secrets.refresh(scope.workspace);
-    const grounds = { ...scope, history, search, typed: affirmed };
+    const { workspace, trust, catalog } = scope;
+    secrets.refresh(workspace);
+    const grounds = { workspace, trust, catalog, history, search, typed: affirmed };
     const attribution = new Attribution(grounds, analysis, (text) => secrets.redact(text));
     const effects: AttributedEffect[] = [];
     for (const effect of analysis.effects) {
-      const { introduces, ...plain } = effect;
-      const attributed: AttributedEffect = { ...plain, fields: await attribution.fields(effect) };
-      if (introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
-      const carries = await carriedBy(effect, analysis, secrets, scope.workspace);
+      const attributed: AttributedEffect = {
+        ...effect,
+        fields: await attribution.fields(effect),
+        introduces: undefined,
+      };
+      if (effect.introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
+      const carries = await carriedBy(effect, analysis, secrets, workspace);
       if (carries) attributed.carries = carries;
       const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, grounds);
       effects.push(concern === undefined ? attributed : { ...attributed, concern });

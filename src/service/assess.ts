@@ -46,7 +46,9 @@ async function assessAsStated(action: Action, session: Session): Promise<Assessm
   const scope = session.scope();
   scope.workspace = afterBatch(scope.workspace, callKeyOf(action), session);
   const analysis = await analyze(action, {
-    ...scope,
+    workspace: scope.workspace,
+    trust: scope.trust,
+    catalog: scope.catalog,
     history,
     unsaved: (path) => surroundings.unsaved?.text(path),
     onFinalFolder: (folder) => session.terminal.wouldEndIn(action, folder),

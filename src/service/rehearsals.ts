@@ -12,6 +12,7 @@ import { abandoned, type Rehearsal, rehearse } from '../sandbox/rehearsal/rehear
 import { Tickets } from '../sandbox/rehearsal/tickets';
 import { realPath } from '../workspace/places';
 import type { Assessment } from './assess';
+import { callKeyOf } from './call-key';
 import { beside, findingsOf, inPlaceOf, isAlarming, secretRead } from './rehearsal/findings';
 import { mayDestroyWork, mayRehearse, runsProjectTask, wouldAsk } from './rehearsal/occasion';
 import { applyingCommand } from './rehearsal/replacement';
@@ -83,7 +84,7 @@ export class Rehearsals {
       if (other === entry ? other.call?.call !== call : passedOver) this.withdraw(other);
     }
     if (!entry) return undefined;
-    entry.call = { principal, call, operation: digest(action.operation) };
+    entry.call = callKeyOf(action);
     if (!entry.rehearsal || !this.applied.has(analysis)) return undefined;
     entry.ticket ??= randomBytes(16).toString('hex');
     entry.awaitsHost = false;

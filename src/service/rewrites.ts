@@ -1,9 +1,8 @@
 import type { Action } from '../model/action';
 import type { Decision } from '../model/decision';
-import { digest } from '../model/digest';
 import { remember } from '../model/recent';
 import type { Assessment } from './assess';
-import { callKeyOf } from './call-key';
+import { callKeyOf, digestOf } from './call-key';
 import type { Session } from './session';
 
 const MOST_KEPT = 200;
@@ -19,7 +18,7 @@ export class Rewrites {
     const { operation, rewritable } = assessment.action;
     if (operation.type !== 'shell' || !rewritable) return undefined;
     const keep = (how: 'applied' | 'confined', command: string) => {
-      const rewritten = digest({ ...operation, command });
+      const rewritten = digestOf({ ...operation, command });
       remember(this.commands, rewritten, command, MOST_KEPT);
       return { how, operation: rewritten };
     };

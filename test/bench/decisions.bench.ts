@@ -5,13 +5,25 @@ import { median, percentile, report } from './measure';
 
 const RECORDING = process.env.WRIT_BENCH_RECORDING;
 
-test.runIf(RECORDING)('the decision itself, over recorded calls', () => {
+function timesOfReplay() {
   const rows = execFileSync(process.execPath, [WRIT, 'replay', '--json', '--time', RECORDING], { maxBuffer: Infinity });
   const times = String(rows)
     .trim()
     .split('\n')
     .map((row) => JSON.parse(row).ms);
   expect(times).not.toContain(undefined);
-  report(`a decision, median of ${times.length}`, median(times), 'ms', 1);
-  report('a decision, 99th percentile', percentile(times, 0.99), 'ms', 10);
+  return times;
+}
+
+test.runIf(RECORDING)('the decision itself, over recorded calls', () => {
+  // These are times and not ratios, so one run moves with whatever else the machine does.
+  const runs = Array.from({ length: 5 }, timesOfReplay);
+  for (const [name, share, target] of [
+    ['median', 0.5, 1],
+    ['99th percentile', 0.99, 10],
+  ] as const) {
+    const figures = runs.map((times) => percentile(times, share));
+    const range = `${Math.min(...figures).toFixed(2)} to ${Math.max(...figures).toFixed(2)}`;
+    report(`a decision, ${name} (five runs: ${range})`, median(figures), 'ms', target);
+  }
 });

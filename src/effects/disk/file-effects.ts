@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { digest } from '../../model/digest';
+import { fingerprint } from '../../model/digest';
 import type { Effect } from '../../model/effect';
 import { count, excerpt } from '../../model/text';
 import { protectedField } from '../fields';
@@ -27,7 +27,7 @@ export function fileEffects(
   // A cause holds every word of its command, so it is spelled out only once.
   const causeIds = new Map<Cause, string>();
   for (const change of changes) {
-    if (!causeIds.has(change.cause)) causeIds.set(change.cause, digest(change.cause));
+    if (!causeIds.has(change.cause)) causeIds.set(change.cause, fingerprint(change.cause));
     const key = JSON.stringify([
       kindOf(change),
       prediction.zone(change.path),

@@ -9,6 +9,8 @@ const DEEPEST_TREE = 200;
 export function parseBash(source: string): { script: ParsedScript; error?: string } {
   if (source.length > LONGEST_SOURCE) throw new TooComplex(`has more than ${LONGEST_SOURCE} characters`);
   const script = parse(source);
+  // Without a substitution there are no other errors, and so short a text is within the limits.
+  if (source.length < DEEPEST_TREE && !/[`({]/.test(source)) return { script, error: script.errors?.[0]?.message };
   let error: string | undefined;
   let nodes = 0;
   const visit = (node: SyntaxNode, depth: number): void => {

@@ -143,12 +143,13 @@ const ON_ONE_RESOURCE = words('start create scale restart upgrade revert');
 
 /** "Delete the pod web-1" covers no other pod, and "start the service" covers no deployment. */
 function sameThing(clause: Clause, effect: Effect): boolean {
+  if (!['infra.change', 'db.write', 'forge.admin'].includes(effect.kind)) return true;
   const { verb, rest } = clause;
   const parts = new Set(partsOfEffect(effect).map(stem));
   const isPart = (word: string) => partsOf(word).every((part) => parts.has(stem(part)));
   const object = [...referentOf(clause), ...calledIn(clause)];
   if (effect.kind === 'infra.change' && ON_ONE_RESOURCE.has(verb)) return isPart(verb) || object.some(isPart);
-  if (!['infra.change', 'db.write', 'forge.admin'].includes(effect.kind) || !isA(verb, 'delete', 'stop')) return true;
+  if (!isA(verb, 'delete', 'stop')) return true;
 
   const naming = object.filter((word) => !SORTS.has(word));
   if (naming.some(isValue)) return naming.filter(isValue).some(isPart);

@@ -58,8 +58,11 @@ export class CodeRoute {
     return `${code}, now reaches ${listed([...new Set(reached.values())])}`;
   }
 
-  private catchUp(workspace: Workspace): void {
+  /** Notes what was written since the last call, so that no single run pays for all the edits before it. */
+  catchUp(workspace: Workspace): void {
+    if (this.admittedSeen === this.history.admitted.length) return;
     const exposedAt = this.history.evidence.findIndex(isOutside);
+    if (exposedAt < 0) return;
     for (const { delta, manifest } of this.history.admitted.slice(this.admittedSeen)) {
       for (const change of delta.files)
         if (languageOf(change.path) && (this.history.writtenAt(change.path) ?? 0) > exposedAt) this.note(change);

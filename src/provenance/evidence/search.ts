@@ -5,6 +5,8 @@ import type { History } from '../../model/history';
 import { occurrences, type Value } from '../values/tokens';
 import { WordFilter, wordHashes } from './word-filter';
 
+const MOST_AT_ONCE = 50;
+
 /** One place where a value stands in the evidence. */
 export interface Sighting {
   evidence: Evidence;
@@ -16,12 +18,15 @@ export interface Sighting {
 /** Finds values in a session's evidence. It keeps a small filter of each text, and loads only the texts that may match. */
 export class EvidenceSearch {
   private readonly filters = new Map<string, WordFilter>();
+  private indexed = 0;
 
   constructor(readonly history: History) {}
 
-  /** Indexes what is new, so that no single look-up pays for the whole session. */
+  /** Indexes some of what is new, so that no single look-up pays for the whole session, nor one call after a restart. */
   catchUp(): void {
-    for (const evidence of this.history.evidence) this.filterOf(evidence);
+    const next = this.history.evidence.slice(this.indexed, this.indexed + MOST_AT_ONCE);
+    for (const evidence of next) this.filterOf(evidence);
+    this.indexed += next.length;
   }
 
   /** The evidence that may hold all the words of this text, oldest first. */
