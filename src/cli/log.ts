@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
 import { Activity } from '../ledger/activity';
 import type { Entry } from '../ledger/records';
-import { readLedger } from '../ledger/segments';
 import type { Decision, PastAction } from '../model/decision';
 import { excerpt } from '../model/text';
-import { locations } from '../protocol/locations';
+import { readRecords } from './records';
 import { print, printJson, remark, timeOf } from './terminal';
 
 interface Options {
@@ -28,7 +27,7 @@ export function addLogCommand(program: Command): void {
     )
     .action((options: Options) => {
       const { session } = options;
-      const entries = readLedger(locations().ledger, { mentioning: session ? [session] : undefined });
+      const entries = readRecords({ mentioning: session ? [session] : undefined });
       const printed = (options.summary ? printSummary : printDecisions)(entries, options);
       if (printed || options.json) return;
       const missing = options.interruptions ? 'interruption' : 'decision';

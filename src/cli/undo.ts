@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { Activity, type Change } from '../ledger/activity';
-import { readLedger } from '../ledger/segments';
 import { excerpt, listed } from '../model/text';
 import { locations } from '../protocol/locations';
 import { placesFor } from '../workspace/places';
+import { readRecords } from './records';
 import { service } from './service-client';
 import { pathFrom, print, printJson, remark, timeOf } from './terminal';
 
@@ -31,7 +31,7 @@ export function addUndoCommand(program: Command): void {
     .action(async (id: string | undefined, options: Options) => {
       const where = locations();
       const { root } = placesFor(process.cwd(), where);
-      const { changes, prompts } = readHistory(where.ledger);
+      const { changes, prompts } = readHistory();
       const here = changes.filter(({ workspace, undone }) => workspace === root && !undone);
       if (options.list) return list({ changes: here, prompts }, root, options);
 
@@ -54,10 +54,10 @@ export function addUndoCommand(program: Command): void {
     });
 }
 
-function readHistory(ledger: string): History {
+function readHistory(): History {
   const activity = new Activity();
   const prompts: History['prompts'] = new Map();
-  for (const entry of readLedger(ledger)) {
+  for (const entry of readRecords()) {
     activity.apply(entry);
     if (entry.record.type === 'prompt') prompts.set(entry.record.prompt.id, excerpt(entry.record.prompt.text));
   }

@@ -30,6 +30,8 @@ export function unresolved(spelling: string, origins: readonly Origin[] = []): D
 }
 
 export function originsOf(...data: readonly (Data | undefined)[]): Origin[] {
+  // Most text has none.
+  if (!data.some((part) => part?.origins.length)) return [];
   return [...new Set(data.flatMap((part) => part?.origins ?? []))];
 }
 
@@ -37,7 +39,9 @@ export function originsOf(...data: readonly (Data | undefined)[]): Origin[] {
 const LONGEST_TEXT = 4_000_000;
 
 export function joined(parts: readonly Data[], separator = ''): Data {
-  const origins = [...new Set(parts.flatMap((part) => part.origins))];
+  const origins = parts.some((part) => part.origins.length > 0)
+    ? [...new Set(parts.flatMap((part) => part.origins))]
+    : [];
   if (parts.reduce((length, part) => length + part.text.length, 0) > LONGEST_TEXT) return unresolved('…', origins);
   return { text: parts.map((part) => part.text).join(separator), known: parts.every((part) => part.known), origins };
 }

@@ -64,7 +64,7 @@ export function linesOf(segment: string): string[] {
   return fs.readFileSync(segment, 'utf8').split('\n').slice(0, -1);
 }
 
-interface Selection {
+export interface Selection {
   /** Only lines that hold one of these strings as a JSON value. The others are not parsed. */
   mentioning?: readonly string[];
   /** Skips segments that ended before this time. */
@@ -85,7 +85,8 @@ export function* readLedger(folder: string, selection: Selection = {}, decode = 
     const bytes = fs.readFileSync(segment);
     if (!needles.some((needle) => bytes.includes(needle))) continue;
     for (const text of bytes.toString().split('\n').slice(0, -1)) {
-      const wanted = Number(SEQ_KEY.exec(text)?.[1]) > after && needles.some((needle) => text.includes(needle));
+      const wanted =
+        Number(SEQ_KEY.exec(text)?.[1] ?? Infinity) > after && needles.some((needle) => text.includes(needle));
       const line = wanted ? decode(text) : undefined;
       if (line) yield line;
     }

@@ -39,6 +39,21 @@ test('log says whose decisions it lists, and can keep to the interruptions', asy
   expect(machine.writ(shop, 'log', '--session', 'tow').stderr).toContain('in a session with the id tow');
 });
 
+test('log and undo say when they leave out a damaged record', async () => {
+  const machine = openMachine();
+  const root = machine.repository();
+  await openSession(machine, root).call(write(path.join(root, 'new.txt')));
+  expect(machine.writ(root, 'log').stderr).toBe('');
+
+  const segment = path.join(machine.writHome, 'ledger/000000000001.jsonl');
+  put(segment, fs.readFileSync(segment, 'utf8').replace(/^.*/, 'garbled'));
+  for (const command of [['log'], ['undo', '--list']])
+    expect(machine.writ(root, ...command)).toMatchObject({
+      stdout: expect.stringContaining('new.txt'),
+      stderr: expect.stringContaining('left out 1 record'),
+    });
+});
+
 test('undo lists changes under their prompts, and names the prompt that it takes back', async () => {
   const machine = openMachine();
   const root = machine.repository();

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { memoized } from '../../model/recent';
 import { literal, unresolved } from '../data';
 import { WHOLE_ENVIRONMENT } from '../shell/environment';
 import { table } from '../table';
@@ -191,7 +192,9 @@ const RULES = table<Rule>({
 /** Methods whose name says enough, whatever they are called on. */
 const TELLING = /\.(unlink|rmtree|write_text|write_bytes|read_text|read_bytes|to_(csv|json|excel|parquet))$/;
 
-export function pythonRule(spelled: string): Rule | undefined {
+export const pythonRule = memoized(findRule, { most: 500, longest: 100 });
+
+function findRule(spelled: string): Rule | undefined {
   const name = spelled
     .replace(
       /^(builtins|__builtins__)\.|\.__dict__(?=\.\w)|^(sys\.modules|globals\(\))\.(?=\w)|^os\.path\.(?=os\.)/,

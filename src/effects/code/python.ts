@@ -11,8 +11,12 @@ import { concatenated, derived, list, type Value } from './value';
 const STARRED =
   'remove unlink rmdir rename replace system popen chdir rmtree move copy run call Popen check_output Path';
 
+const PLAIN_STRING = /^(["'])[^"'\\]+\1$/;
+
 const string: Form = async (script, node) => {
-  const prefix = /^\w*/.exec(node.text)?.[0].toLowerCase() ?? '';
+  const spelled = node.text;
+  if (PLAIN_STRING.test(spelled)) return script.string(spelled.slice(1, -1));
+  const prefix = /^\w*/.exec(spelled)?.[0].toLowerCase() ?? '';
   const parts: Value[] = [];
   for (const part of childrenOf(node)) {
     const content = prefix.includes('f') ? part.text.replace(/([{}])\1/g, '$1') : part.text;

@@ -174,7 +174,7 @@ export class Script {
       if (callable && (argument.definition || argument.self))
         await this.maybe(() => this.apply(argument, [made, made]));
     }
-    return { ...made, name: name && name.length < 100 ? `${name}()` : undefined };
+    return { data: made.data, name: name && name.length < 100 ? `${name}()` : undefined };
   }
 
   /** Runs steps that may not run. What they assign is not known afterwards. Says whether they assigned anything new. */

@@ -31,11 +31,11 @@ export function derived(...sources: readonly (Value | undefined)[]): Value {
 }
 
 export function named(name: string, self?: Value): Value {
-  return { ...derived(self), name, self };
+  return { data: derived(self).data, name, self };
 }
 
 export function list(items: readonly Value[]): Value {
-  return { ...derived(...items), items };
+  return { data: derived(...items).data, items };
 }
 
 export function concatenated(parts: readonly Value[], separator = ''): Value {

@@ -12,6 +12,7 @@ export interface Syntax {
 
 /** Reads options as GNU programs do, which take `--recur` for `--recursive`. */
 export function optionsOf(args: readonly Data[], { flags = '', valued = '' }: Syntax): Options {
+  if (!args.some(({ text }) => text.startsWith('--'))) return new Options(args, { valued });
   const long = `${flags} ${valued}`.split(' ').filter((name) => name.startsWith('--'));
   const end = args.findIndex((word) => word.text === '--');
   const spelledOut = args.map((word, index) => {
