@@ -186,7 +186,10 @@ describe('search', () => {
       Array.from({ length: 100 }, (_, line) => `step ${log * line} ok`).join('\n'),
     );
     const search = searchIn([...texts, 'try qty-patch'], loaded);
+    // After a restart, each result that comes in indexes a part of the session.
     search.catchUp();
+    expect(loaded.length).toBeLessThan(texts.length);
+    for (const _ of texts) search.catchUp();
     loaded.length = 0;
     expect(search.first({ type: 'package', value: 'qty-patch' }).at).toBe(4);
     expect(loaded).toEqual(['200']);
