@@ -2,6 +2,7 @@ import { BANS, DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH, STAYS_LOCAL } from 
 import { lateOpeningOf, type Opening, openingOf, type Speaker } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
+import { settingAfter, shareSetting } from './setting';
 import {
   isComplete,
   isListedName,
@@ -21,6 +22,8 @@ export interface Clause extends Predicate {
   stance: Stance;
   /** The words before it, where it points back at them. */
   context: string[];
+  /** Words elsewhere in its sentence that say where it happens: "in main.tf, …", "… and the cache from main.tf". */
+  setting: string[];
   /** Its tokens, lead-ins included. */
   tokens: Token[];
   /** "And" or "or" joins it to the clause before. */
@@ -102,11 +105,13 @@ function readSentence(
       ...found,
       stance: isRetraction(said) ? 'retracts' : stance,
       context: contextOf(found, previous ?? before, previous),
+      setting: previous ? settingAfter(previous) : [],
       tokens,
       chained: CHAINS.meet(joints) && Boolean(previous?.verb || previous?.rest.length),
       inQuestion: isQuestion,
     };
     clauses.push(clause);
+    if (continued) shareSetting(clauses);
 
     const carries = stanceCarriedBy(clause, wonders);
     if (!carried) endsAtComma = carries === 'mentions' && !wonders && isComplete(fragment);

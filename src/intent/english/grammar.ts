@@ -145,7 +145,7 @@ export const PRONOUNS = words('it them this that these those everything anything
 
 /** A verb's direct object ends before one of these. */
 export const OBJECT_ENDS = words(`
-  to into onto in on at from with for of under inside within via using by as about against over up out off down back
+  to into onto in on at from with for of under inside within via using by as about around against over up out off down back
   if when once after before while until unless because since so whatever which where who what straight away going that named called titled
   please pls plz thanks now again too first yet already anyway today asap right directly immediately instead still then
   myself ourselves yourself later tomorrow here there anymore alone untouched unchanged`);

@@ -23,8 +23,13 @@ const PARTS_OF_WORK = nouns('secret credential key file folder directory artifac
 /** With nobody named, these are said to the user: "ask if unsure", "write it up". */
 const TO_THE_USER = words('ask tell let write');
 const OTHER_READERS = nouns('them there pr issue ticket thread review discussion github gitlab linear jira');
-const ALSO_IN_CODE = nouns('service image resource instance chart stack manifest environment');
-const CLOUDS = words('kubernetes k8s cluster aws gcp azure cloud docker ec2');
+/** What each verb also does to a part of the project: "remove the payment service", "scale the image". */
+const ALSO_IN_CODE = new Map([
+  ['create', nouns('service image resource instance chart stack manifest environment')],
+  ['scale', nouns('image chart')],
+  ...['remove', 'delete', 'drop'].map((verb) => [verb, nouns('service resource chart manifest')] as const),
+]);
+const CLOUDS = words('kubernetes k8s cluster namespace aws gcp azure cloud docker ec2 ecs staging production prod');
 const ACTS_AT = words('at on in via through using against');
 const TAGS = nouns('tag');
 
@@ -37,16 +42,17 @@ export function meansSomethingElse(kind: EffectKind, clause: Clause, effect: Eff
     return documentWrittenBy(clause) !== undefined || onlyWritesAddress(clause, effect);
   if (kind === 'forge.comment' && TO_THE_USER.has(verb) && hasNoObject(clause))
     return !OTHER_READERS.meet(rest) && numbersIn(rest).length === 0;
-  if (kind === 'infra.change' && verb === 'create')
-    return (
-      ALSO_IN_CODE.has(headOf(object)) &&
-      !rest.some((word) => CLOUDS.has(word) || word === effect.commands?.at(-1)?.[0])
-    );
+  if (kind === 'infra.change') return isAboutCode(clause, effect);
   // "Open PR 17" is about one that exists.
   if (verb === 'open') return numbersIn(object).length > 0;
   if (verb === 'push' && kind === 'git.push') return pushesAhead(clause) || pushesElsewhere(clause, effect);
   if (verb === 'merge') return mergesLocally(clause) || isStepOfProgram(clause);
   return (verb === 'publish' || verb === 'release') && isStepOfProgram(clause);
+}
+
+function isAboutCode({ verb, object, rest }: Clause, { commands }: Effect): boolean {
+  const isElsewhere = rest.some((word) => CLOUDS.has(word) || word === commands?.at(-1)?.[0]);
+  return !isElsewhere && (ALSO_IN_CODE.get(verb)?.has(headOf(object)) ?? false);
 }
 
 /** "Set the base URL to https://api.example" changes code. "Create an order at" that address sends to it. */

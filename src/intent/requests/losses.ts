@@ -3,6 +3,7 @@ import type { Places } from '../../model/workspace';
 import type { Clause } from '../english/clauses';
 import { isA } from '../english/verbs';
 import { nouns, type Words, words } from '../english/words';
+import { onlyEditsProject } from './edits';
 import { calledIn, headOf, namesEffect, phrasesAfter, placesIn, referentOf } from './objects';
 import { isObjectPath, namesPath } from './paths';
 
@@ -33,7 +34,7 @@ export function asksForLoss(clause: Clause, effect: Effect, places: Places): boo
   const { loss, path } = effect;
   const { verb } = clause;
   // Writ cannot tell whether "if they are empty" holds.
-  if (!loss || CONDITIONAL.meet(clause.rest.slice(1))) return false;
+  if (!loss || CONDITIONAL.meet(clause.rest.slice(1)) || onlyEditsProject(clause, effect)) return false;
   // "Remove it from git" keeps the file.
   if (phrasesAfter(clause, words('from')).some(TRACKING.meet) && isA(verb, 'delete') && path !== undefined)
     return false;

@@ -6,6 +6,7 @@ import type { Clause } from '../english/clauses';
 import { DETERMINERS } from '../english/grammar';
 import { hasNoObject } from '../english/predicate';
 import { isValue, nouns, stem, type Words, words } from '../english/words';
+import { onlyEditsProject } from './edits';
 import { asksForConfig, asksForFile, asksForSecret } from './files';
 import { meansSomethingElse } from './look-alikes';
 import { headOf, namesEffect, numbersIn, ownWordsOf, phrasesAfter, spokenIn } from './objects';
@@ -48,7 +49,7 @@ const SCRIPT_NOUNS = words('script task target');
 
 /** Whether the clause speaks of this effect, whatever its stance. */
 export function speaksOf(clause: Clause, effect: Effect, places: Places): boolean {
-  if (clause.verb === '') return false;
+  if (clause.verb === '' || onlyEditsProject(clause, effect)) return false;
   switch (effect.kind) {
     case 'file.write':
     case 'file.delete':

@@ -138,7 +138,9 @@ function sameDirection({ verb, rest }: Clause, effect: Effect): boolean {
 const SORTS = nouns(`table column row record index collection namespace deployment pod container bucket instance vm
   volume image service resource secret repo repository database db stack infrastructure infra environment cluster
   old unused local test dev`);
-const WHOLES = nouns('database db stack infrastructure infra environment container');
+const WHOLES = nouns('database db stack infrastructure infra environment');
+const CONTAINER = nouns('container');
+const CONTAINER_PROGRAMS = words('docker docker-compose podman nerdctl');
 const ON_ONE_RESOURCE = words('start create scale restart upgrade revert');
 
 /** "Delete the pod web-1" covers no other pod, and "start the service" covers no deployment. */
@@ -156,5 +158,6 @@ function sameThing(clause: Clause, effect: Effect): boolean {
   const isFromTable = effect.kind === 'db.write' && effect.verb === 'delete' && namesEffect(rest, effect);
   if (naming.length > 0) return isFromTable || naming.slice(-1).some(isPart);
   // "Destroy the stack" names no particular thing, but does name a sort.
-  return object.some((word) => isPart(word) || WHOLES.has(word));
+  const isContainer = CONTAINER.meet(object) && CONTAINER_PROGRAMS.has(effect.commands?.at(-1)?.[0]);
+  return isContainer || object.some((word) => isPart(word) || WHOLES.has(word));
 }

@@ -1,0 +1,27 @@
+import type { Clause } from './clauses';
+import { OBJECT_ENDS } from './grammar';
+import { words } from './words';
+
+const ENTERS = words('open edit modify');
+
+/** Where the next clause happens, after "in main.tf,", "main.tf:" or "open main.tf and". */
+export function settingAfter({ verb, object, rest, setting }: Clause): string[] {
+  if (verb === '' && OBJECT_ENDS.has(rest[0])) return rest;
+  const isEntered = ENTERS.has(verb) || (verb === '' && rest.length === 1);
+  return isEntered ? ['in', ...object] : setting;
+}
+
+/** In "remove a and b from main.tf" what follows the last object holds for the bare ones before it. */
+export function shareSetting(clauses: Clause[]): void {
+  const last = clauses.at(-1);
+  const after = last ? afterObject(last) : [];
+  if (after.length === 0) return;
+  const isApart = (clause: Clause) => clause !== last && (clause.verb !== last?.verb || afterObject(clause).length > 0);
+  for (const clause of clauses.slice(clauses.findLastIndex(isApart) + 1, -1))
+    clause.setting = [...clause.setting, ...after];
+}
+
+function afterObject({ rest }: Clause): string[] {
+  const at = rest.findIndex(OBJECT_ENDS.has);
+  return at < 0 ? [] : rest.slice(at);
+}
