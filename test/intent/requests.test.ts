@@ -41,6 +41,7 @@ const EFFECTS = {
   'changing a table called pages': effect('db.write', { verb: 'insert', target: 'pages' }),
   'dropping a table': effect('db.write', { verb: 'drop', target: 'orders', lost: 'data' }),
   'changing orders': effect('db.write', { verb: 'update', target: 'orders' }),
+  'a global install': effect('system.change', { verb: 'install', target: 'pnpm', command: 'npm install -g pnpm' }),
   'a migration': effect('db.write', { verb: 'migrate' }),
   'deleting the notes': deleting('notes/plan.md'),
   'reverting an edited file': effect('file.write', { path: 'src/cart.js', lost: 'edits', command: 'git reset --hard' }),

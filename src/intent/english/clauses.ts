@@ -2,7 +2,7 @@ import { BANS, DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH, STAYS_LOCAL } from 
 import { lateOpeningOf, type Opening, openingOf, type Speaker } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
-import { settingAfter, shareSetting } from './setting';
+import { settingOf, shareSetting } from './setting';
 import {
   isComplete,
   isListedName,
@@ -105,7 +105,7 @@ function readSentence(
       ...found,
       stance: isRetraction(said) ? 'retracts' : stance,
       context: contextOf(found, previous ?? before, previous),
-      setting: previous ? settingAfter(previous) : [],
+      setting: settingOf(said.slice(0, opening.length), previous),
       tokens,
       chained: CHAINS.meet(joints) && Boolean(previous?.verb || previous?.rest.length),
       inQuestion: isQuestion,

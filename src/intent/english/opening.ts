@@ -66,7 +66,9 @@ export function lateOpeningOf(said: readonly string[], speaker: Speaker, from: n
   const isCondition = CONDITIONS.has(said[from]);
   const isPlace = FRONTED_PLACES.has(said[from]);
   for (let at = from + 1; at < Math.min(said.length, from + FARTHEST_OPENING); at++) {
-    if (isPlace && at > from + 1 && isA(said[at], 'create', 'change', 'send') && !DETERMINERS.has(said[at - 1]))
+    // With nothing after it, the word ends the place: "in the test setup".
+    const isInside = at > from + 1 && at < said.length - 1;
+    if (isPlace && isInside && isA(said[at], 'create', 'change', 'send') && !DETERMINERS.has(said[at - 1]))
       return { length: at };
     const endsCondition = isCondition && (CONDITION_ENDS.has(said[at - 1]) || followsNumber(said, at));
     if (!endsCondition && (isCondition || NEGATIONS.lengthAt(said, at) === 0)) continue;

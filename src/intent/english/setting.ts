@@ -2,10 +2,14 @@ import type { Clause } from './clauses';
 import { OBJECT_ENDS } from './grammar';
 import { words } from './words';
 
+const INSIDE = words('in inside');
 const ENTERS = words('open edit modify');
 
-/** Where the next clause happens, after "in main.tf,", "main.tf:" or "open main.tf and". */
-export function settingAfter({ verb, object, rest, setting }: Clause): string[] {
+/** Where a clause happens that opens with "in main.tf", or follows that, "main.tf:" or "open main.tf and". */
+export function settingOf(opening: string[], previous?: Clause): string[] {
+  if (INSIDE.meet(opening)) return opening;
+  if (!previous) return [];
+  const { verb, object, rest, setting } = previous;
   if (verb === '' && OBJECT_ENDS.has(rest[0])) return rest;
   const isEntered = ENTERS.has(verb) || (verb === '' && rest.length === 1);
   return isEntered ? ['in', ...object] : setting;

@@ -1,8 +1,9 @@
 import type { Effect } from '../../model/effect';
 import type { EffectKind } from '../../model/effect-kind';
 import type { Clause } from '../english/clauses';
+import { textsOf } from '../english/tokens';
 import { isA } from '../english/verbs';
-import { nouns, type Words, words } from '../english/words';
+import { nouns, phrases, plain, type Words, words } from '../english/words';
 import { namesEffect, ownWordsOf, phrasesAfter } from './objects';
 
 /** The kinds whose objects a project's files also describe: tables, buckets, jobs. */
@@ -10,6 +11,7 @@ const DESCRIBED_IN_FILES = new Set<EffectKind>(['db.write', 'infra.change', 'for
 /** With these a file is what is carried out or loaded: "apply the changes in main.tf". */
 const CARRIES_OUT = words('apply migrate seed provision backfill sync');
 const INSIDE = 'in inside within on';
+const WITHIN = words('in inside within');
 const PUT_INTO = words(INSIDE, 'to into');
 const TAKEN_FROM = words(INSIDE, 'from');
 
@@ -24,19 +26,44 @@ const PARTS_OF_PROJECT = nouns(`file code codebase source function method class 
   manifest chart migration script doc documentation diagram page ui view screen dashboard form sidebar export report`);
 const LIVE_SYSTEMS = nouns('database db cluster cloud server account production prod staging aws gcp azure');
 
-/** "Remove the logs bucket from main.tf" asks to edit that file, and leaves the bucket itself alone. */
+/** The kinds that a project automates. Pushes are not among them: "push after each step" is said to the agent. */
+const AUTOMATED = new Set<EffectKind>(['package.publish', 'infra.change', 'db.write', 'system.change']);
+const AUTOMATION = nouns(
+  'workflow pipeline job step script hook entrypoint setup teardown beforeeach aftereach beforeall afterall',
+);
+const AUTOMATION_FILE = /\.(?:ya?ml|sh|ps1)$|(?:^|\/)(?:dockerfile|makefile|procfile|justfile|jenkinsfile)$/;
+const RECURRING = phrases(`whenever, automatically, every time, each time, on every, on each, before every, before each,
+  after every, after each, every night, every day, every week, on startup, at startup, on push, on merge, on tags`);
+
+/** Whether the clause asks to write about the effect in the project, and not to have it now. */
 export function onlyEditsProject(clause: Clause, effect: Effect): boolean {
-  const { verb, stance } = clause;
-  const removes = isA(verb, 'delete');
+  if (clause.stance !== 'asks' || effect.path !== undefined) return false;
+  return (changesDescription(clause, effect) || automates(clause, effect)) && !runsNamedFile(clause, effect);
+}
+
+/** "Remove the logs bucket from main.tf" leaves the bucket itself alone. */
+function changesDescription(clause: Clause, effect: Effect): boolean {
+  const removes = isA(clause.verb, 'delete');
   const isDescribed = DESCRIBED_IN_FILES.has(effect.kind);
-  const writes = isDescribed && isA(verb, 'create', 'change') && !CARRIES_OUT.has(verb);
-  if (stance !== 'asks' || effect.path !== undefined || !(removes || writes)) return false;
+  const writes = isDescribed && isA(clause.verb, 'create', 'change') && !CARRIES_OUT.has(clause.verb);
+  if (!removes && !writes) return false;
 
   const places = placesOf(clause, removes ? TAKEN_FROM : PUT_INTO);
   // A table can be called "pages", and a file can be loaded into the database.
-  if (LIVE_SYSTEMS.meet(places) || namesEffect(places, effect) || runsNamedFile(clause, effect)) return false;
+  if (LIVE_SYSTEMS.meet(places) || namesEffect(places, effect)) return false;
   // A page or a report is also a thing on a service, so only a file's name tells those apart.
   return places.some((place) => TEXT_FILE.test(place) || (isDescribed && PARTS_OF_PROJECT.has(place)));
+}
+
+/** "In ci.yml, deploy to staging" and "publish whenever a tag is pushed" say what a program is to do. */
+function automates(clause: Clause, effect: Effect): boolean {
+  if (!AUTOMATED.has(effect.kind)) return false;
+  // To make something recur is itself a change to the system.
+  if (effect.kind !== 'system.change' && RECURRING.occurIn([...clause.setting, ...textsOf(clause.tokens)])) return true;
+  const places = [clause.rest, clause.setting].flatMap((rest) => placesOf({ ...clause, rest, setting: [] }, WITHIN));
+  const isAutomation = (place: string) =>
+    AUTOMATION.has(place) || (AUTOMATION_FILE.test(place) && !CARRIES_OUT.has(clause.verb));
+  return places.some(isAutomation) && !namesEffect(places, effect);
 }
 
 /** The last word of each phrase that says where: the clause's own, or else those of its sentence. */
@@ -50,6 +77,6 @@ function placesOf(clause: Clause, prepositions: Words): string[] {
 
 /** "Create the tables in schema.sql", and the command is given that file. */
 function runsNamedFile(clause: Clause, { commands = [] }: Effect): boolean {
-  const given = commands.flat().map((word) => word.toLowerCase());
-  return isA(clause.verb, 'create') && ownWordsOf(clause).some((word) => TEXT_FILE.test(word) && given.includes(word));
+  const given = commands.flat().map((word) => plain(word).replace(/^\.\//, ''));
+  return !isA(clause.verb, 'delete') && ownWordsOf(clause).some((word) => TEXT_FILE.test(word) && given.includes(word));
 }
