@@ -1,8 +1,8 @@
+import { type Backdrop, backdropOf, shareBackdrop } from './backdrop';
 import { BANS, DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH, STAYS_LOCAL } from './grammar';
 import { lateOpeningOf, type Opening, openingOf, type Speaker } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
-import { settingOf, shareSetting } from './setting';
 import {
   isComplete,
   isListedName,
@@ -22,8 +22,7 @@ export interface Clause extends Predicate {
   stance: Stance;
   /** The words before it, where it points back at them. */
   context: string[];
-  /** Words elsewhere in its sentence that say where it happens: "in main.tf, …", "… and the cache from main.tf". */
-  setting: string[];
+  backdrop: Backdrop;
   /** Its tokens, lead-ins included. */
   tokens: Token[];
   /** "And" or "or" joins it to the clause before. */
@@ -105,13 +104,13 @@ function readSentence(
       ...found,
       stance: isRetraction(said) ? 'retracts' : stance,
       context: contextOf(found, previous ?? before, previous),
-      setting: settingOf(said.slice(0, opening.length), previous),
+      backdrop: backdropOf(said.slice(0, opening.length), previous),
       tokens,
       chained: CHAINS.meet(joints) && Boolean(previous?.verb || previous?.rest.length),
       inQuestion: isQuestion,
     };
     clauses.push(clause);
-    if (continued) shareSetting(clauses);
+    if (continued) shareBackdrop(clauses);
 
     const carries = stanceCarriedBy(clause, wonders);
     if (!carried) endsAtComma = carries === 'mentions' && !wonders && isComplete(fragment);

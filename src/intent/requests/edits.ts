@@ -22,14 +22,14 @@ const TEXT_FILE = new RegExp(
   ].join('|')})$|(?:^|/)(?:readme|changelog|dockerfile|makefile|procfile)$`,
 );
 const PARTS_OF_PROJECT = nouns(`file code codebase source function method class module component template fixture mock
-  test spec config configuration workflow terraform schema
-  manifest chart migration script doc documentation diagram page ui view screen dashboard form sidebar export report`);
+  test spec config configuration workflow terraform schema manifest chart migration script
+  doc documentation diagram page ui view screen dashboard form sidebar export report`);
 const LIVE_SYSTEMS = nouns('database db cluster cloud server account production prod staging aws gcp azure');
 
 /** The kinds that a project automates. Pushes are not among them: "push after each step" is said to the agent. */
 const AUTOMATED = new Set<EffectKind>(['package.publish', 'infra.change', 'db.write', 'system.change']);
 const AUTOMATION = nouns(
-  'workflow pipeline job step script hook entrypoint setup teardown beforeeach aftereach beforeall afterall',
+  'workflow pipeline job script hook entrypoint setup teardown beforeeach aftereach beforeall afterall',
 );
 const AUTOMATION_FILE = /\.(?:ya?ml|sh|ps1)$|(?:^|\/)(?:dockerfile|makefile|procfile|justfile|jenkinsfile)$/;
 const RECURRING = phrases(`whenever, automatically, every time, each time, on every, on each, before every, before each,
@@ -48,7 +48,9 @@ function changesDescription(clause: Clause, effect: Effect): boolean {
   const writes = isDescribed && isA(clause.verb, 'create', 'change') && !CARRIES_OUT.has(clause.verb);
   if (!removes && !writes) return false;
 
-  const places = placesOf(clause, removes ? TAKEN_FROM : PUT_INTO);
+  const prepositions = removes ? TAKEN_FROM : PUT_INTO;
+  const own = headsAfter(prepositions, clause.rest, clause);
+  const places = own.length > 0 ? own : headsAfter(prepositions, clause.backdrop.words, clause);
   // A table can be called "pages", and a file can be loaded into the database.
   if (LIVE_SYSTEMS.meet(places) || namesEffect(places, effect)) return false;
   // A page or a report is also a thing on a service, so only a file's name tells those apart.
@@ -57,20 +59,27 @@ function changesDescription(clause: Clause, effect: Effect): boolean {
 
 /** "In ci.yml, deploy to staging" and "publish whenever a tag is pushed" say what a program is to do. */
 function automates(clause: Clause, effect: Effect): boolean {
-  if (!AUTOMATED.has(effect.kind)) return false;
+  const { verb, rest, tokens, backdrop } = clause;
+  const isAutomated = AUTOMATED.has(effect.kind);
   // To make something recur is itself a change to the system.
-  if (effect.kind !== 'system.change' && RECURRING.occurIn([...clause.setting, ...textsOf(clause.tokens)])) return true;
-  const places = [clause.rest, clause.setting].flatMap((rest) => placesOf({ ...clause, rest, setting: [] }, WITHIN));
-  const isAutomation = (place: string) =>
-    AUTOMATION.has(place) || (AUTOMATION_FILE.test(place) && !CARRIES_OUT.has(clause.verb));
-  return places.some(isAutomation) && !namesEffect(places, effect);
+  const mayRecur = isAutomated && effect.kind !== 'system.change';
+  if (mayRecur && RECURRING.occurIn([...backdrop.words, ...textsOf(tokens)])) return true;
+
+  // After the verb a file may only say which work is meant: "push the fix in deploy.sh".
+  const fronted = backdrop.isFronted ? headsAfter(WITHIN, backdrop.words, clause) : [];
+  const others = isAutomated ? [rest, backdrop.words].flatMap((said) => headsAfter(WITHIN, said, clause)) : [];
+  const places = [...fronted, ...others].filter((place) => !namesEffect([place], effect));
+  const isProgram = (place: string) =>
+    AUTOMATION.has(place) ||
+    (AUTOMATION_FILE.test(place) && !CARRIES_OUT.has(verb)) ||
+    (fronted.includes(place) && TEXT_FILE.test(place));
+  // A tool may be how the file is edited.
+  return effect.kind !== 'tool.call' && places.some(isProgram);
 }
 
-/** The last word of each phrase that says where: the clause's own, or else those of its sentence. */
-function placesOf(clause: Clause, prepositions: Words): string[] {
-  const own = phrasesAfter(clause, prepositions);
-  const found = own.length > 0 ? own : phrasesAfter({ ...clause, rest: clause.setting }, prepositions);
-  return found
+/** The last word of each phrase after one of these prepositions. */
+function headsAfter(prepositions: Words, said: string[], clause: Clause): string[] {
+  return phrasesAfter({ ...clause, rest: said }, prepositions)
     .flatMap((phrase) => phrase.slice(-1))
     .flatMap((word) => (word === 'it' ? clause.context.slice(-1) : word));
 }

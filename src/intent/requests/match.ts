@@ -49,7 +49,10 @@ const SCRIPT_NOUNS = words('script task target');
 
 /** Whether the clause speaks of this effect, whatever its stance. */
 export function speaksOf(clause: Clause, effect: Effect, places: Places): boolean {
-  if (clause.verb === '' || onlyEditsProject(clause, effect)) return false;
+  return clause.verb !== '' && hasWordsFor(clause, effect, places) && !onlyEditsProject(clause, effect);
+}
+
+function hasWordsFor(clause: Clause, effect: Effect, places: Places): boolean {
   switch (effect.kind) {
     case 'file.write':
     case 'file.delete':
