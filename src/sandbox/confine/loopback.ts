@@ -4,6 +4,9 @@ import net from 'node:net';
 /** How /proc spells the state LISTEN, after a local address and a remote one. */
 const LISTENING = /:([0-9A-F]{4}) [0-9A-F]+:0000 0A /g;
 
+/** For the protocols in which the server speaks first. */
+const WAIT_FOR_CLIENT_MS = 1000;
+
 const textOf = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file, 'latin1') : '');
 
 /** The TCP ports that have a listener in this network namespace. */
@@ -73,4 +76,11 @@ export function relay(socket: net.Socket, port: number): void {
   socket.allowHalfOpen = true;
   socket.on('error', () => target.destroy()).pipe(target);
   target.on('error', () => socket.destroy()).pipe(socket);
+}
+
+/** Resets a connection once its client has spoken. Reset earlier, Node's `fetch` never settles, and its program exits with 0. */
+export function refuse(socket: net.Socket): void {
+  const reset = () => socket.resetAndDestroy();
+  socket.on('error', () => {}).once('data', reset);
+  socket.setTimeout(WAIT_FOR_CLIENT_MS, reset).resume();
 }

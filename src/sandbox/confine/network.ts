@@ -2,7 +2,7 @@ import type { Server } from 'node:http';
 import { createRequire } from 'node:module';
 import net from 'node:net';
 import type { Launch } from './launch';
-import { listeningPorts, relay, StandIns } from './loopback';
+import { listeningPorts, refuse, relay, StandIns } from './loopback';
 import type { ToInside, ToOutside } from './messages';
 import type { Neighbours } from './neighbours';
 
@@ -46,7 +46,7 @@ export class Network {
     } else if (isPort(port) && (permit.ports.includes(port) || this.neighbours.serves(port))) relay(socket, port);
     else {
       if (isPort(port)) permits.report(key, { type: 'port', value: String(port) });
-      socket.on('error', () => {}).resetAndDestroy();
+      refuse(socket);
     }
   }
 
