@@ -6,7 +6,7 @@ import type { AgentStatus } from '../protocol/editor';
 import { locations } from '../protocol/locations';
 import { type Commands, notify, setContext } from './commands';
 import type { Connection } from './connection';
-import type { Status } from './status';
+import { STAYS_OPEN, type Status } from './status';
 
 const OFFERED = 'offeredToConnect';
 const AgentRow = z.object({ host: HostName });
@@ -22,7 +22,9 @@ const labelsOf = (agents: AgentStatus[]) =>
 
 async function pick(agents: AgentStatus[], title: string): Promise<AgentStatus[]> {
   const items = agents.map((agent) => ({ label: agent.label, agent }));
-  return ((await vscode.window.showQuickPick(items, { title, canPickMany: true })) ?? []).map(({ agent }) => agent);
+  return ((await vscode.window.showQuickPick(items, { title, canPickMany: true, ...STAYS_OPEN })) ?? []).map(
+    ({ agent }) => agent,
+  );
 }
 
 /** One agent's broken settings file must not keep the others from being changed. */

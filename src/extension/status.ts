@@ -3,6 +3,9 @@ import type { AgentStatus, PolicyStatus } from '../protocol/editor';
 import { setContext } from './commands';
 import type { Connection } from './connection';
 
+/** For a picker that follows `leaveDemo`: the demo's closing tabs move the focus, which would dismiss it. */
+export const STAYS_OPEN = { ignoreFocusOut: true };
+
 /** Hooks can be removed and a pause can end without any event. */
 const REFRESH_MS = 60_000;
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { PolicyStatus } from '../../protocol/editor';
 import { type Commands, notify, setContext } from '../commands';
 import type { Connection } from '../connection';
-import type { Status } from '../status';
+import { STAYS_OPEN, type Status } from '../status';
 
 const PROFILES: { label: PolicyStatus['profile']; detail: string }[] = [
   {
@@ -47,7 +47,7 @@ export function switchCommands(connection: Connection, status: Status): Commands
   async function switchProfile() {
     await status.leaveDemo();
     const items = PROFILES.map((item) => marked(item, item.label === policies()[0]?.profile));
-    const chosen = await vscode.window.showQuickPick(items, { title: "Writ's profile" });
+    const chosen = await vscode.window.showQuickPick(items, { title: "Writ's profile", ...STAYS_OPEN });
     if (!chosen) return;
     await connection.call('configure', { profile: chosen.label });
     await status.refresh();
@@ -59,7 +59,10 @@ export function switchCommands(connection: Connection, status: Status): Commands
   async function answerPrompts() {
     await status.leaveDemo();
     const items = PROMPT_ANSWERS.map((item) => marked(item, item.answerPrompts === policies()[0]?.answerPrompts));
-    const chosen = await vscode.window.showQuickPick(items, { title: "Your agents' own permission prompts" });
+    const chosen = await vscode.window.showQuickPick(items, {
+      title: "Your agents' own permission prompts",
+      ...STAYS_OPEN,
+    });
     if (chosen) await connection.call('configure', { answerPrompts: chosen.answerPrompts });
   }
 
@@ -68,6 +71,7 @@ export function switchCommands(connection: Connection, status: Status): Commands
     const chosen = await vscode.window.showQuickPick(PAUSES, {
       title: 'Pause Writ',
       placeHolder: 'It goes on recording, in every workspace, and resumes by itself.',
+      ...STAYS_OPEN,
     });
     if (chosen) await connection.call('pause', { minutes: chosen.minutes });
   }

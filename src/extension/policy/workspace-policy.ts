@@ -12,7 +12,7 @@ import { type Commands, notify } from '../commands';
 import type { Comments } from '../comments';
 import type { Connection } from '../connection';
 import type { Documents } from '../documents';
-import type { Status } from '../status';
+import { STAYS_OPEN, type Status } from '../status';
 import { button } from '../wording/explanation';
 import { ago, capitalized, gistOf } from '../wording/phrases';
 import { label, markdown } from '../wording/safe-text';
@@ -55,7 +55,7 @@ async function choose(among: Located[]): Promise<Located | undefined> {
     label: label(path.basename(located.folder)),
     description: label(located.policy.file),
   }));
-  return vscode.window.showQuickPick(items, { title: "Which folder's policy?" });
+  return vscode.window.showQuickPick(items, { title: "Which folder's policy?", ...STAYS_OPEN });
 }
 
 /** Creating `.writ/policy.json`, trying an edit of it on recent decisions, and accepting what it loosens. */
