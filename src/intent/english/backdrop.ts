@@ -12,12 +12,17 @@ export interface Backdrop {
 const INSIDE = words('in inside');
 const ENTERS = words('open edit modify');
 
+/** The first part of "in ci.yml, bump Node". */
+export function isFrontedPlace(clause?: Clause): boolean {
+  return clause?.verb === '' && OBJECT_ENDS.has(clause.rest[0]);
+}
+
 /** That of a clause which opens with "in main.tf", or follows that, "main.tf:" or "open main.tf and". */
 export function backdropOf(opening: string[], previous?: Clause): Backdrop {
   if (INSIDE.meet(opening)) return { words: opening, isFronted: true };
   if (!previous) return { words: [], isFronted: false };
   const { verb, object, rest, backdrop } = previous;
-  if (verb === '' && OBJECT_ENDS.has(rest[0])) return { words: rest, isFronted: true };
+  if (isFrontedPlace(previous)) return { words: rest, isFronted: true };
   const isEntered = ENTERS.has(verb) || (verb === '' && rest.length === 1);
   return { words: isEntered ? ['in', ...object] : backdrop.words, isFronted: false };
 }

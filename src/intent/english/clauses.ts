@@ -1,5 +1,5 @@
-import { type Backdrop, backdropOf, shareBackdrop } from './backdrop';
-import { BANS, DEFERRALS, FINITE_VERBS, OBJECT_ENDS, SPEECH, STAYS_LOCAL } from './grammar';
+import { type Backdrop, backdropOf, isFrontedPlace, shareBackdrop } from './backdrop';
+import { BANS, DEFERRALS, FINITE_VERBS, SPEECH, STAYS_LOCAL } from './grammar';
 import { lateOpeningOf, type Opening, openingOf, type Speaker } from './opening';
 import { commandOf, isNounPhrase, type Predicate, pointsBack, predicate } from './predicate';
 import { type Fragment, linesOf, type Sentence } from './sentences';
@@ -177,8 +177,6 @@ function verblessIn({ joints, tokens }: Fragment, { length }: Opening, previous?
 }
 
 function contextOf(found: Predicate, before?: Clause, previous?: Clause): string[] {
-  // "In ci.yml, bump Node."
-  const hasFrontedPlace = previous?.verb === '' && OBJECT_ENDS.has(previous.rest[0]);
-  if (!before || !(pointsBack(found) || hasFrontedPlace)) return [];
+  if (!before || !(pointsBack(found) || isFrontedPlace(previous))) return [];
   return [...before.context, ...textsOf(before.tokens)].slice(-LONGEST_CONTEXT);
 }

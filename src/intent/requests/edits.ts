@@ -60,6 +60,8 @@ function changesDescription(clause: Clause, effect: Effect): boolean {
 /** "In ci.yml, deploy to staging" and "publish whenever a tag is pushed" say what a program is to do. */
 function automates(clause: Clause, effect: Effect): boolean {
   const { verb, rest, tokens, backdrop } = clause;
+  // A tool may be how the file is edited.
+  if (effect.kind === 'tool.call') return false;
   const isAutomated = AUTOMATED.has(effect.kind);
   // To make something recur is itself a change to the system.
   const mayRecur = isAutomated && effect.kind !== 'system.change';
@@ -73,13 +75,12 @@ function automates(clause: Clause, effect: Effect): boolean {
     AUTOMATION.has(place) ||
     (AUTOMATION_FILE.test(place) && !CARRIES_OUT.has(verb)) ||
     (fronted.includes(place) && TEXT_FILE.test(place));
-  // A tool may be how the file is edited.
-  return effect.kind !== 'tool.call' && places.some(isProgram);
+  return places.some(isProgram);
 }
 
 /** The last word of each phrase after one of these prepositions. */
 function headsAfter(prepositions: Words, said: string[], clause: Clause): string[] {
-  return phrasesAfter({ ...clause, rest: said }, prepositions)
+  return phrasesAfter({ rest: said }, prepositions)
     .flatMap((phrase) => phrase.slice(-1))
     .flatMap((word) => (word === 'it' ? clause.context.slice(-1) : word));
 }

@@ -25,7 +25,7 @@ export function referentOf(clause: Clause): string[] {
 }
 
 /** What the clause says about its verb, up to where it starts to describe something. */
-export function ownWordsOf({ rest }: Clause): string[] {
+export function ownWordsOf({ rest }: Pick<Clause, 'rest'>): string[] {
   const end = rest.findIndex((word, at) => at > 0 && DESCRIPTIONS.has(word) && !LOCATIVES.has(rest[at - 1]));
   return end < 0 ? rest : rest.slice(0, end);
 }
@@ -36,7 +36,7 @@ export function spokenIn(clause: Clause): string[] {
 }
 
 /** The noun phrase after each of these prepositions. */
-export function phrasesAfter(clause: Clause, prepositions: Words): string[][] {
+export function phrasesAfter(clause: Pick<Clause, 'rest'>, prepositions: Words): string[][] {
   const said = ownWordsOf(clause);
   return said.flatMap((word, at) => (prepositions.has(word) ? [predicate('', said.slice(at + 1, at + 8)).object] : []));
 }
