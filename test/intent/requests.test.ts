@@ -30,6 +30,7 @@ const EFFECTS = {
     target: 'payment',
     command: 'kubectl delete service payment',
   }),
+  'creating a service': effect('infra.change', { verb: 'create', command: 'kubectl create service clusterip billing' }),
   'removing a container': effect('infra.change', { verb: 'rm', target: 'web', command: 'docker rm web' }),
   'deleting a bucket': effect('infra.change', {
     verb: 'delete',

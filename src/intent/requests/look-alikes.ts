@@ -29,7 +29,9 @@ const ALSO_IN_CODE = new Map([
   ['scale', nouns('image chart')],
   ...['remove', 'delete', 'drop'].map((verb) => [verb, nouns('service resource chart manifest')] as const),
 ]);
-const CLOUDS = words('kubernetes k8s cluster namespace aws gcp azure cloud docker ec2 ecs staging production prod');
+const CLOUDS = words('kubernetes k8s cluster aws gcp azure cloud docker ec2');
+/** These say where a running thing is. What is created with them may be code: "a production environment". */
+const RUNS_IN = words('namespace ecs staging production prod');
 const ACTS_AT = words('at on in via through using against');
 const TAGS = nouns('tag');
 
@@ -51,7 +53,9 @@ export function meansSomethingElse(kind: EffectKind, clause: Clause, effect: Eff
 }
 
 function isAboutCode({ verb, object, rest }: Clause, { commands }: Effect): boolean {
-  const isElsewhere = rest.some((word) => CLOUDS.has(word) || word === commands?.at(-1)?.[0]);
+  const isElsewhere =
+    rest.some((word) => CLOUDS.has(word) || word === commands?.at(-1)?.[0]) ||
+    (verb !== 'create' && RUNS_IN.meet(rest));
   return !isElsewhere && (ALSO_IN_CODE.get(verb)?.has(headOf(object)) ?? false);
 }
 
