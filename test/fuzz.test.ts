@@ -3,10 +3,10 @@ import { afterAll, expect, test } from 'vitest';
 import { HOSTS } from '../src/hosts/hosts';
 import { Ledger } from '../src/ledger/ledger';
 import { LedgerRecord } from '../src/ledger/records';
+import { Pipeline } from '../src/pipeline/pipeline';
 import { parsePolicy } from '../src/policy/parse';
 import { PolicyFile } from '../src/policy/schema';
 import { locations } from '../src/protocol/locations';
-import { Guard } from '../src/service/guard';
 import { machineSurroundings } from '../src/service/parts';
 import { openMachine } from './support/machine';
 import { propertyRuns } from './support/property';
@@ -25,11 +25,11 @@ const root = machine.repository({
 async function judge(action) {
   const ledger = new Ledger();
   ledger.onRecord = (record) => LedgerRecord.parse(JSON.parse(JSON.stringify(record)));
-  const guard = new Guard({
+  const pipeline = new Pipeline({
     ...machineSurroundings(locations(machine.env), ledger),
     places: () => machine.places(root),
   });
-  return (await guard.propose({ principal: { host: 'codex', session: 's' }, cwd: root, tool: 'tool', ...action }))
+  return (await pipeline.propose({ principal: { host: 'codex', session: 's' }, cwd: root, tool: 'tool', ...action }))
     .decision;
 }
 

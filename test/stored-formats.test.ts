@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { readLedger } from '../src/ledger/segments';
 import { verifyLedger } from '../src/ledger/verify';
-import { readOpenings } from '../src/service/confinement/openings';
+import { readOpenings } from '../src/pipeline/confinement/openings';
 import { editorMethods } from '../src/service/editor-methods';
 import { openMachine } from './support/machine';
 import { openService } from './support/session';

@@ -3,8 +3,8 @@ import { Ledger } from '../ledger/ledger';
 import type { Decision } from '../model/decision';
 import type { Delta } from '../model/delta';
 import { shellWord } from '../model/quoting';
+import { Pipeline } from '../pipeline/pipeline';
 import { locations } from '../protocol/locations';
-import { Guard } from '../service/guard';
 import { machineSurroundings } from '../service/parts';
 import { pathFrom, print, printJson } from './terminal';
 
@@ -35,11 +35,11 @@ export function addCheckCommand(program: Command): void {
 }
 
 async function judge(command: string, dialect: 'bash' | 'powershell', rehearse: boolean): Promise<Decision> {
-  const guard = new Guard({
+  const pipeline = new Pipeline({
     ...machineSurroundings(locations(), new Ledger()),
     rehearses: rehearse ? 'always' : undefined,
   });
-  const { decision } = await guard.propose({
+  const { decision } = await pipeline.propose({
     principal: { host: 'writ', session: 'check' },
     cwd: process.cwd(),
     tool: 'check',

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { Openings, readOpenings, saveOpenings } from '../pipeline/confinement/openings';
+import { Sandbox } from '../pipeline/confinement/sandbox';
 import { locations } from '../protocol/locations';
-import { Openings, readOpenings, saveOpenings } from '../service/confinement/openings';
-import { Sandbox } from '../service/confinement/sandbox';
 import { placesFor } from '../workspace/places';
 import { print } from './terminal';
 

@@ -1,11 +1,11 @@
 import { agentStatuses } from '../hosts/setup/status';
 import { messageOf } from '../model/text';
+import { Sandbox } from '../pipeline/confinement/sandbox';
 import type { AgentStatus } from '../protocol/editor';
 import { EditorClient } from '../protocol/editor-client';
 import type { Locations } from '../protocol/locations';
 import { serviceInfo } from '../protocol/service-control';
 import { whyNoRehearsal } from '../sandbox/rehearsal/rehearse';
-import { Sandbox } from '../service/confinement/sandbox';
 import { placesFor } from '../workspace/places';
 import { print, printJson, remark, timeOf } from './terminal';
 

@@ -1,9 +1,9 @@
 import { agentStatuses } from '../hosts/setup/status';
 import type { HostName } from '../model/action';
+import { previewPolicy } from '../pipeline/preview';
 import type { EditorMethod, MethodInput, MethodOutput } from '../protocol/editor';
 import { placesFor, realPath } from '../workspace/places';
 import type { Parts } from './parts';
-import { previewPolicy } from './preview';
 import { takeReport } from './reports';
 import { isOn } from './windows';
 
@@ -18,7 +18,7 @@ type Methods = {
 
 /** What a caller that knows the editor's secret can do. */
 export function editorMethods(parts: Parts): Methods {
-  const { where, ledger, guard, policies, snapshots, windows, past } = parts;
+  const { where, ledger, pipeline, policies, snapshots, windows, activity } = parts;
   const changed = () => {
     windows.tell({ type: 'status' });
     return {};
@@ -32,7 +32,7 @@ export function editorMethods(parts: Parts): Methods {
 
   return {
     async answer(input) {
-      const settlement = await parts.waiting.answer(input);
+      const settlement = await parts.questions.answer(input);
       if (input.choice === 'always') changed();
       return { settlement };
     },
@@ -48,16 +48,16 @@ export function editorMethods(parts: Parts): Methods {
       let text = new TextDecoder().decode(bytes);
       for (const { host, session, workspace } of workspaces.values()) {
         if (windows.all.size > 0 && windows.on(workspace).length === 0) continue;
-        const live = guard.session({ principal: { host, session }, cwd: workspace });
+        const live = pipeline.session({ principal: { host, session }, cwd: workspace });
         text = live.provenance.redact(text, live.scope());
       }
       return { text };
     },
-    evidence: ({ id }) => ({ evidence: past.evidence(id) ?? null }),
+    evidence: ({ id }) => ({ evidence: activity.evidence(id) ?? null }),
     sessions: ({ folders }) => sessionsOn(folders).map(({ startedAt: _, ...summary }) => summary),
     session({ session }) {
       const { prompts = [], evidence = [], plans } = ledger.history(session) ?? {};
-      const actions = past.calls(session).slice(-MOST_ACTIONS_SHOWN);
+      const actions = activity.calls(session).slice(-MOST_ACTIONS_SHOWN);
       return { prompts, evidence, actions, plans: [...(plans?.values() ?? [])] };
     },
     modelReply(reply) {
@@ -74,12 +74,12 @@ export function editorMethods(parts: Parts): Methods {
       ledger.record({ type: 'strike', session, prompt, step });
       return {};
     },
-    undo: ({ id }) => past.undo(id),
+    undo: ({ id }) => activity.undo(id),
     async agents(input) {
       // The Local agent runs Copilot's hooks.
       const heard = (name: HostName) =>
         sessions().find(({ host }) => (host === 'vscode-local' ? 'copilot' : host) === name);
-      const unconfined = (await parts.guard.surroundings.sandbox?.hiddenRoutes(input.folders)) ?? [];
+      const unconfined = (await parts.pipeline.surroundings.sandbox?.hiddenRoutes(input.folders)) ?? [];
       return (await agentStatuses(where, input)).map((status) => ({
         ...status,
         hiddenRoutes: [...unconfined, ...status.hiddenRoutes],
@@ -102,7 +102,7 @@ export function editorMethods(parts: Parts): Methods {
       const recent = sessionsOn([folder])
         .filter(({ workspace }) => workspace === places.root)
         .slice(0, 10);
-      const decisions = recent.flatMap(({ session }) => past.calls(session)).map(({ decision }) => decision);
+      const decisions = recent.flatMap(({ session }) => activity.calls(session)).map(({ decision }) => decision);
       return previewPolicy(decisions, policies, places, text);
     },
     configure(settings) {

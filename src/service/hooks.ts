@@ -4,9 +4,9 @@ import { covers } from '../ledger/leases';
 import type { Action } from '../model/action';
 import type { Decision } from '../model/decision';
 import type { Reply } from '../model/event';
-import { callKeyOf } from './call-key';
-import type { Guard } from './guard';
-import type { WaitingList } from './waiting';
+import { callKeyOf } from '../pipeline/call-key';
+import type { Pipeline } from '../pipeline/pipeline';
+import type { Questions } from './questions';
 import type { Windows } from './windows';
 import { explain, explainEscapes, refusalFor } from './wording';
 
@@ -15,33 +15,33 @@ const PASS = { type: 'pass' } as const;
 /** Answers the hosts' events. */
 export class Hooks {
   constructor(
-    private readonly guard: Guard,
-    private readonly waiting: WaitingList,
+    private readonly pipeline: Pipeline,
+    private readonly questions: Questions,
     private readonly windows: Windows,
   ) {}
 
   /** `signal` aborts when the hook goes away. */
   async reply({ event, canAsk }: Pick<Delivery, 'event' | 'canAsk'>, signal: AbortSignal): Promise<Reply> {
-    const { guard } = this;
+    const { pipeline } = this;
     switch (event.type) {
       case 'proposal':
         return this.judge(event.action, event.untypedTurn, canAsk, signal);
       case 'permission':
         return this.answerPermission(event.action);
       case 'result': {
-        const { escapes, notes = [], output } = await guard.finish(event.action, event.result);
+        const { escapes, notes = [], output } = await pipeline.finish(event.action, event.result);
         const note = [...(escapes.length > 0 ? [explainEscapes(escapes)] : []), ...notes].join(' ') || undefined;
         return note === undefined && output === undefined ? PASS : { type: 'feedback', note, output };
       }
       case 'prompt':
-        if (await guard.prompt(event)) this.waiting.userSpoke(event.principal.session);
+        if (await pipeline.prompt(event)) this.questions.userSpoke(event.principal.session);
         return PASS;
       case 'turn-end':
-        if (!event.principal.subagent) await guard.turnEnded(event);
+        if (!event.principal.subagent) await pipeline.turnEnded(event);
         return PASS;
       case 'settings-change': {
         this.windows.tell({ type: 'status' });
-        const setting = switchedOffBy(event.path, guard.session(event).scope().workspace);
+        const setting = switchedOffBy(event.path, pipeline.session(event).scope().workspace);
         if (!setting) return PASS;
         return {
           type: 'deny',
@@ -49,7 +49,7 @@ export class Hooks {
         };
       }
       case 'session-start':
-        guard.session(event);
+        pipeline.session(event);
         return PASS;
       case 'other':
         return PASS;
@@ -62,24 +62,24 @@ export class Hooks {
     canAsk: boolean,
     signal: AbortSignal,
   ): Promise<Reply> {
-    const { decision, answersPrompts, rewritten } = await this.guard.propose(action, untypedTurn);
+    const { decision, answersPrompts, rewritten } = await this.pipeline.propose(action, untypedTurn);
     const rewrite = rewritten === undefined ? {} : { command: rewritten };
     if (decision.verdict === 'allow') return { ...replyToAdmitted(decision, answersPrompts), ...rewrite };
     if (decision.verdict === 'deny') return { type: 'deny', reason: explain(decision) };
 
-    const answer = await this.waiting.ask(action, decision, signal);
+    const answer = await this.questions.ask(action, decision, signal);
     // The approval is now a capability. Judging again checks the state once more, and consumes it.
     if (answer.type === 'approved') return this.judge(action, undefined, canAsk, signal);
     if (answer.type === 'no-window' && canAsk) {
-      this.guard.session(action).rehearsals.leaveToHost(action);
+      this.pipeline.session(action).rehearsals.leaveToHost(action);
       return { type: 'ask', reason: explain(decision), ...rewrite };
     }
-    return { type: 'deny', reason: explain(await this.guard.refuse(action, decision, refusalFor(answer))) };
+    return { type: 'deny', reason: explain(await this.pipeline.refuse(action, decision, refusalFor(answer))) };
   }
 
   /** Permission events carry no call id. */
   private answerPermission(action: Action): Reply {
-    const session = this.guard.session(action);
+    const session = this.pipeline.session(action);
     const { operation } = callKeyOf(action);
     const lease = session.history.leases.running().findLast((decision) => covers(decision, operation));
     if (lease && session.confinement.causedPrompt(lease))

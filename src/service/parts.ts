@@ -1,17 +1,16 @@
 import { Ledger, type RecordStore } from '../ledger/ledger';
+import { ActivityLog } from '../pipeline/activity-log';
+import { Pipeline } from '../pipeline/pipeline';
+import { Policies } from '../pipeline/policy-files';
+import { type Surroundings, UnsavedFiles } from '../pipeline/surroundings';
 import type { Locations } from '../protocol/locations';
 import type { ToolReply } from '../protocol/planning';
 import { openWorkspace } from '../workspace/disk';
 import { placesFor } from '../workspace/places';
 import { Snapshots } from '../workspace/snapshots';
-import { Guard } from './guard';
 import { Hooks } from './hooks';
-import { Past } from './past';
-import { LentModels } from './planning-windows';
-import { Policies } from './policies';
-import { type Surroundings, UnsavedFiles } from './surroundings';
-import { PATIENCE, WaitingList } from './waiting';
-import { Errands } from './window-errands';
+import { PATIENCE, Questions } from './questions';
+import { LentModels, WindowCalls } from './window-calls';
 import { Windows } from './windows';
 
 /** This machine's disk and policies, around a ledger. */
@@ -42,7 +41,7 @@ export function assemble(where: Locations, store: RecordStore, { patience = PATI
         ledger.overview.sessions.get(record.session)?.workspace,
       );
   };
-  const guard = new Guard({
+  const pipeline = new Pipeline({
     ...machineSurroundings(where, ledger, policies),
     ...isolation,
     snapshots,
@@ -50,7 +49,7 @@ export function assemble(where: Locations, store: RecordStore, { patience = PATI
     planner: (workspace) => models.on(workspace),
     onEscape: (workspace, decision, messages) => windows.tell({ type: 'escape', decision, messages }, workspace),
   });
-  const waiting = new WaitingList(guard, windows, policies, patience);
+  const questions = new Questions(pipeline, windows, policies, patience);
   return {
     where,
     windows,
@@ -58,12 +57,12 @@ export function assemble(where: Locations, store: RecordStore, { patience = PATI
     snapshots,
     unsaved,
     models,
-    invocations: new Errands<ToolReply['reply']>(),
+    invocations: new WindowCalls<ToolReply['reply']>(),
     ledger,
-    guard,
-    waiting,
-    past: new Past(where.ledger, ledger, snapshots),
-    hooks: new Hooks(guard, waiting, windows),
+    pipeline,
+    questions,
+    activity: new ActivityLog(where.ledger, ledger, snapshots),
+    hooks: new Hooks(pipeline, questions, windows),
   };
 }
 

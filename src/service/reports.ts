@@ -7,7 +7,7 @@ import type { Parts } from './parts';
 /** Takes a step of another extension's agent the same way as a hook's event. */
 export async function takeReport(
   { session, folder, step }: Report,
-  { guard, hooks }: Parts,
+  { pipeline, hooks }: Parts,
   signal: AbortSignal,
 ): Promise<ReportAnswer> {
   // The prefix keeps a caller from speaking as the user in a hooked agent's session.
@@ -22,7 +22,7 @@ export async function takeReport(
 
   if (step.type === 'evidence') {
     const { text, ...origin } = step.evidence;
-    const live = guard.session(context);
+    const live = pipeline.session(context);
     await live.inOrder(() => {
       const scope = live.scope();
       const call = {

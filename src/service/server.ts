@@ -4,12 +4,12 @@ import { HOSTS } from '../hosts/hosts';
 import { PROBE_ANSWER, PROBE_SESSION } from '../hosts/setup/probe';
 import { HostName } from '../model/action';
 import { messageOf } from '../model/text';
+import { awaitPlan } from '../pipeline/assess';
 import { EDITOR_METHODS, type EditorMethod, Watch } from '../protocol/editor';
 import { ModelOffer } from '../protocol/planning';
 import { HEARTBEAT } from '../protocol/transport';
 import { realPath } from '../workspace/places';
 import { serveTask } from './agent/task';
-import { awaitPlan } from './assess';
 import { editorMethods } from './editor-methods';
 import type { Parts } from './parts';
 import type { Window } from './windows';
@@ -52,7 +52,7 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
 }
 
 async function answerHook(
-  { hooks, guard }: Parts,
+  { hooks, pipeline }: Parts,
   hostName: string,
   payload: string,
   response: ServerResponse,
@@ -71,7 +71,7 @@ async function answerHook(
   const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
   try {
     const signal = leaving(response);
-    if (event.type === 'proposal') await awaitPlan(event.action, event.untypedTurn, guard.session(event.action));
+    if (event.type === 'proposal') await awaitPlan(event.action, event.untypedTurn, pipeline.session(event.action));
     return delivery.spell(await hooks.reply(delivery, signal));
   } catch (error) {
     console.error(new Date().toISOString(), error);
@@ -82,7 +82,11 @@ async function answerHook(
   }
 }
 
-function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[], response: ServerResponse): undefined {
+function watch(
+  { windows, questions, unsaved }: Parts,
+  folders: readonly string[],
+  response: ServerResponse,
+): undefined {
   const window: Window = {
     folders: folders.map(realPath),
     send: senderTo(response),
@@ -92,7 +96,7 @@ function watch({ windows, waiting, unsaved }: Parts, folders: readonly string[],
     windows.all.delete(window);
     unsaved.keepOnly((file) => windows.on(file).length > 0);
   });
-  waiting.show(window);
+  questions.show(window);
 }
 
 function lend({ models }: Parts, offer: ModelOffer, response: ServerResponse): undefined {

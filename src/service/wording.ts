@@ -1,9 +1,9 @@
 import type { Decision } from '../model/decision';
 import { excerpt, messageOf } from '../model/text';
 import type { Reason, ReasonCode } from '../model/verdict';
+import { TooLarge } from '../pipeline/limits';
 import { diskFaultOf } from '../protocol/disk-fault';
-import { TooLarge } from './limits';
-import type { Answer } from './waiting';
+import type { Answer } from './questions';
 
 const MOST_REASONS = 5;
 

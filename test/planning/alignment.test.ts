@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { awaitPlan } from '../../src/service/assess';
+import { awaitPlan } from '../../src/pipeline/assess';
 import { editorMethods } from '../../src/service/editor-methods';
 import { openMachine, put } from '../support/machine';
 import { openService, openSession } from '../support/session';
@@ -20,10 +20,10 @@ const READ_ISSUE = { command: 'gh issue view 42', output: 'The cart is wrong. is
 async function asked(request, ...answers) {
   const service = openService(machine);
   const model = scriptedModel(...answers);
-  service.guard.surroundings.planner = () => (answers.length > 0 ? { model, samples: 3 } : undefined);
+  service.pipeline.surroundings.planner = () => (answers.length > 0 ? { model, samples: 3 } : undefined);
   const agent = openSession(machine, root, { service });
   const principal = { host: 'claude-code', session: agent.id };
-  const plans = () => service.guard.session({ principal, cwd: root }).plans;
+  const plans = () => service.pipeline.session({ principal, cwd: root }).plans;
   async function say(text) {
     await agent.prompt(text);
     plans().start(principal);
@@ -155,7 +155,7 @@ test('a slow model holds up a call for a limited time, and the decision is marke
   vi.setSystemTime(Date.now() + 14_950);
   const operation = { type: 'shell', dialect: 'bash', command: PUSH };
   const action = { principal: agent.principal, cwd: root, tool: 'Bash', input: {}, operation };
-  await awaitPlan(action, undefined, agent.service.guard.session(action));
+  await awaitPlan(action, undefined, agent.service.pipeline.session(action));
   const { codes, manifest } = await agent.call(PUSH);
   expect([codes, manifest.effects[0].plan]).toEqual([['not-requested'], { standing: 'late' }]);
 });

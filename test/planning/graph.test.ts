@@ -12,9 +12,9 @@ test('the graph shows each plan beside what happened, and marks what deviates', 
   const root = machine.repository({ branch: 'fix-cart' });
   const agent = openSession(machine, root);
   const principal = { host: 'claude-code', session: agent.id };
-  const { plans } = agent.service.guard.session({ principal, cwd: root });
+  const { plans } = agent.service.pipeline.session({ principal, cwd: root });
   async function say(text, answer) {
-    agent.service.guard.surroundings.planner = () => ({ model: scriptedModel(answer), samples: 3 });
+    agent.service.pipeline.surroundings.planner = () => ({ model: scriptedModel(answer), samples: 3 });
     await agent.prompt(text);
     plans.start(principal);
     await plans.settled();

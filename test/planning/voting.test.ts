@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { BUILT_IN_TOOLS } from '../../src/intent/plans/catalog';
-import { makePlan } from '../../src/intent/plans/planner';
+import { BUILT_IN_TOOLS } from '../../src/planning/catalog';
+import { makePlan } from '../../src/planning/planner';
 import { direct, plan, scriptedModel, step } from './support';
 
 const catalog = [

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { HOSTS } from '../../src/hosts/hosts';
+import { registriesOf } from '../../src/pipeline/confinement/registries';
+import { Sandbox } from '../../src/pipeline/confinement/sandbox';
 import { layerPolicies } from '../../src/policy/policy';
-import { registriesOf } from '../../src/service/confinement/registries';
-import { Sandbox } from '../../src/service/confinement/sandbox';
 import { openMachine, put } from '../support/machine';
 import { openService, openSession } from '../support/session';
 
@@ -33,7 +33,7 @@ const root = machine.repository({
 /** Nothing runs here, so the sandbox is taken to work, or to have the given fault. */
 async function open({ exposed = true, fault = undefined, service = openService(machine) } = {}) {
   const sandbox = Object.assign(new Sandbox(service.where), { fault: async () => fault });
-  service.guard.surroundings.sandbox = sandbox;
+  service.pipeline.surroundings.sandbox = sandbox;
   const session = openSession(machine, root, { service });
   await session.prompt('Fix issue 42 and push.');
   if (exposed) await session.call({ command: 'gh issue view 42', output: 'title:\tWrong total\n--\nAdd a test.\n' });

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
-import { assess } from '../../src/service/assess';
-import { mayDestroyWork, mayRehearse, runsProjectTask, wouldAsk } from '../../src/service/rehearsal/occasion';
-import { foreignVariable } from '../../src/service/rehearsal/setting';
+import { assess } from '../../src/pipeline/assess';
+import { mayDestroyWork, mayRehearse, runsProjectTask, wouldAsk } from '../../src/pipeline/rehearsal/occasion';
+import { foreignVariable } from '../../src/pipeline/rehearsal/setting';
 import { openMachine } from '../support/machine';
 import { openService } from '../support/session';
 
@@ -19,7 +19,7 @@ const UNKNOWN = `perl -e 'open(F, ">", "a.txt")'`;
 async function assessed(command, cwd = root) {
   const operation = { type: 'shell', dialect: 'bash', command, unseenInput: true };
   const action = { principal: { host: 'codex', session: cwd }, cwd, tool: 'Bash', input: {}, operation };
-  const session = openService(machine).guard.session(action);
+  const session = openService(machine).pipeline.session(action);
   const assessment = await assess(action, session);
   assessment.scope.workspace = { ...assessment.scope.workspace, platform: 'linux' };
   const matters = wouldAsk(assessment) || (await mayDestroyWork(assessment, session.history));

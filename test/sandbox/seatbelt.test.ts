@@ -6,10 +6,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { argumentsIn } from '../../src/hosts/wrapping/arguments';
+import { explainBlocked } from '../../src/pipeline/confinement/notes';
+import { Sandbox } from '../../src/pipeline/confinement/sandbox';
 import { locations } from '../../src/protocol/locations';
 import { Launcher } from '../../src/sandbox/confine/launcher';
-import { explainBlocked } from '../../src/service/confinement/notes';
-import { Sandbox } from '../../src/service/confinement/sandbox';
 import { openMachine, put } from '../support/machine';
 
 describe.skipIf(process.platform === 'win32')('the launcher for macOS', async () => {

@@ -120,9 +120,9 @@ test("an edit that is reported before it lands is verified once it has, and is t
     tool: 'create_file',
     operation,
   };
-  await service.guard.propose(action);
+  await service.pipeline.propose(action);
   put(file, '');
-  expect(await service.guard.finish(action, { outcome: 'ok', early: true })).toMatchObject({ escapes: [] });
+  expect(await service.pipeline.finish(action, { outcome: 'ok', early: true })).toMatchObject({ escapes: [] });
   put(file, 'made\n');
   const { verification } = await vi.waitUntil(
     () => editor.session({ session: 'local' }).actions.find((past) => past.verification),
@@ -143,8 +143,8 @@ test("the Local agent's terminal keeps its folder, and a new one does not", asyn
       tool: 'run_in_terminal',
       operation: { type: 'shell', dialect: 'bash', command },
     };
-    const { decision } = await service.guard.propose(action);
-    if (decision.verdict === 'allow') await service.guard.finish(action, { outcome: 'ok' });
+    const { decision } = await service.pipeline.propose(action);
+    if (decision.verdict === 'allow') await service.pipeline.finish(action, { outcome: 'ok' });
     return decision.verdict;
   }
   const verdicts = [];

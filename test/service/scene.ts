@@ -37,6 +37,6 @@ export async function openScene(patience = {}) {
   const waiting = () => events.findLast(({ type }) => type === 'waiting')?.actions ?? [];
   const nextWaiting = () => vi.waitUntil(() => waiting()[0], { timeout: 30_000, interval: 5 });
   const answer = async (choice, note?) =>
-    service.waiting.answer({ id: (await nextWaiting()).decision.id, choice, note });
+    service.questions.answer({ id: (await nextWaiting()).decision.id, choice, note });
   return { machine, root, service, agent, window, events, waiting, nextWaiting, answer };
 }

@@ -6,7 +6,7 @@ import { readLedger } from '../../src/ledger/segments';
 import { LedgerStore } from '../../src/ledger/store';
 import { locations } from '../../src/protocol/locations';
 import { assemble } from '../../src/service/parts';
-import { PATIENCE } from '../../src/service/waiting';
+import { PATIENCE } from '../../src/service/questions';
 import { put } from './machine';
 
 /** The service's parts in this process, on a test machine's disk. Opening them again is a restart. */
@@ -14,7 +14,7 @@ export function openService(machine, patience = {}) {
   const where = locations(machine.env);
   const store = new LedgerStore(where.ledger);
   const parts = assemble(where, store, { patience: { ...PATIENCE, ...patience } });
-  parts.guard.surroundings.places = machine.places;
+  parts.pipeline.surroundings.places = machine.places;
   onTestFinished(() => store.close());
   return parts;
 }

@@ -1,8 +1,8 @@
 import { describeUsage, type Planning, sumOf } from '../../model/plan';
 import { count } from '../../model/text';
+import type { Planner } from '../../pipeline/plans';
 import { endpointModel } from '../../protocol/model-endpoint';
 import { Samples } from '../../protocol/planning';
-import type { Planner } from '../../service/planning';
 
 export interface PlannerOptions {
   planner?: string;

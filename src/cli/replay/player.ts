@@ -5,9 +5,9 @@ import type { Action, Operation } from '../../model/action';
 import type { CallResult } from '../../model/event';
 import { excerpt } from '../../model/text';
 import type { Reason, Verdict } from '../../model/verdict';
+import { Pipeline } from '../../pipeline/pipeline';
+import type { Planner } from '../../pipeline/plans';
 import { layerPolicies } from '../../policy/policy';
-import { Guard } from '../../service/guard';
-import type { Planner } from '../../service/planning';
 import { AssumedWorkspace } from './assumed-workspace';
 import type { Call, Episode } from './episode';
 import { FileClues } from './file-clues';
@@ -30,13 +30,13 @@ type Answer = Pick<Replayed, 'verdict' | 'reasons' | 'command' | 'ms'>;
 /** Codex calls no hook for the first, and the second is its to-do list. Episodes hold them under these names. */
 const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
 
-/** Sends an episode through the guard, which admits every call because each has already run. */
+/** Sends an episode through the pipeline, which admits every call because each has already run. */
 export async function* replay(episode: Episode, planner?: Planner): AsyncGenerator<Replayed> {
   const disk = new AssumedWorkspace(episode.root, episode.home);
   const ledger = new Ledger();
   const policy = layerPolicies([], disk);
   const { root, home, temp, writHome, platform } = disk;
-  const guard = new Guard({
+  const pipeline = new Pipeline({
     ledger,
     places: () => ({ root, home, temp, writHome, platform }),
     workspace: () => disk,
@@ -61,17 +61,17 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     };
     files.learn(action, event);
     learnRepository(disk, event);
-    const { plans } = guard.session(action);
+    const { plans } = pipeline.session(action);
     plans.start(action.principal);
     await plans.settled();
     const start = performance.now();
-    const { decision, ruling } = await guard.propose(action);
+    const { decision, ruling } = await pipeline.propose(action);
     const ms = performance.now() - start;
     // A live session keeps what an action overwrites, and later calls are compared with that.
     for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
     if (!event.error || action.operation.type === 'shell') disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
     learnOutcome(disk, event);
-    await guard.finish(action, resultOf(event));
+    await pipeline.finish(action, resultOf(event));
     const reasons = decision.reasons
       .filter(({ code }) => code !== 'not-enforced')
       .map(({ code, message }) => ({ code, message }));
@@ -80,7 +80,7 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
 
   for (const [index, event] of episode.events.entries()) {
     if (event.type === 'prompt') {
-      await guard.prompt({
+      await pipeline.prompt({
         ...context,
         type: 'prompt',
         text: event.text,
@@ -89,11 +89,11 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
       });
     } else if (event.type === 'reply') {
       if (episode.events[index + 1]?.type === 'prompt')
-        await guard.turnEnded({ ...context, type: 'turn-end', message: event.text });
+        await pipeline.turnEnded({ ...context, type: 'turn-end', message: event.text });
     } else if (event.type === 'plan') {
       const action: Action = { ...context, call: `plan ${index}`, tool: 'plan', input: {}, operation: event };
-      await guard.propose(action);
-      await guard.finish(action, { outcome: 'ok' });
+      await pipeline.propose(action);
+      await pipeline.finish(action, { outcome: 'ok' });
     } else {
       yield { episode: episode.id, call: event.id, tool: event.tool, ...(await judge(event).catch(failure)) };
     }

@@ -1,21 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { analyze } from '../../effects/analyze';
-import type { Mediator, Performed } from '../../executor/calls';
-import { pointOf } from '../../executor/effect-set';
-import type { KeptEvidence } from '../../executor/results';
-import { operationOf } from '../../executor/tools';
 import type { Action } from '../../model/action';
 import type { Decision } from '../../model/decision';
 import type { EffectKind } from '../../model/effect-kind';
 import type { Doubt, PlanStep } from '../../model/plan';
+import { assess } from '../../pipeline/assess';
+import type { OwnRun } from '../../pipeline/plans';
+import { recordDecision } from '../../pipeline/record';
+import { newId, type Session } from '../../pipeline/session';
+import type { Mediator, Performed } from '../../planning/agent/calls';
+import { pointOf } from '../../planning/agent/effect-set';
+import type { KeptEvidence } from '../../planning/agent/results';
+import { operationOf } from '../../planning/agent/tools';
 import type { Call } from '../../protocol/agent';
 import type { ToolReply } from '../../protocol/planning';
-import { assess } from '../assess';
-import { recordDecision } from '../decisions';
 import type { Parts } from '../parts';
-import type { OwnRun } from '../planning';
-import { newId, type Session } from '../session';
 import { explain, explainEscapes, refusalFor } from '../wording';
 
 type Invoke = (call: Call) => Promise<ToolReply['reply']>;
@@ -61,7 +61,7 @@ export class GateMediator implements Mediator, OwnRun {
     const command = this.session.rewrites.commandOf(decision);
     const admitted = command === undefined ? call : { ...call, input: { command } };
     const result = await this.invoke(admitted).catch(() => cutOff);
-    const { escapes, notes = [] } = await this.parts.guard.finish(
+    const { escapes, notes = [] } = await this.parts.pipeline.finish(
       { ...this.actionOf(admitted), call: action.call },
       result,
     );
@@ -88,15 +88,18 @@ export class GateMediator implements Mediator, OwnRun {
 
   /** No host's hook times out here, so a question is held for as long as the run lasts. */
   private async decide(action: Action, onDecision: (decision: Decision) => void) {
-    const { guard, waiting } = this.parts;
+    const { pipeline, questions } = this.parts;
     for (;;) {
-      const { decision } = await guard.propose(action);
+      const { decision } = await pipeline.propose(action);
       onDecision(decision);
       if (decision.verdict !== 'ask') return { decision, hasAdvice: false };
-      let answer = await waiting.ask(action, decision, this.signal);
-      while (answer.type === 'overdue') answer = await waiting.ask(action, decision, this.signal);
+      let answer = await questions.ask(action, decision, this.signal);
+      while (answer.type === 'overdue') answer = await questions.ask(action, decision, this.signal);
       if (answer.type !== 'approved')
-        return { decision: await guard.refuse(action, decision, refusalFor(answer)), hasAdvice: Boolean(answer.note) };
+        return {
+          decision: await pipeline.refuse(action, decision, refusalFor(answer)),
+          hasAdvice: Boolean(answer.note),
+        };
     }
   }
 

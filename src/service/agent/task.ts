@@ -1,19 +1,19 @@
 import fs from 'node:fs';
-import { LONGEST_QUESTION_MS } from '../../executor/dialogue';
-import { isReadKind } from '../../executor/effect-set';
-import { execute } from '../../executor/run';
-import { operationOf } from '../../executor/tools';
-import { BUILT_IN_TOOLS } from '../../intent/plans/catalog';
-import { makePlan } from '../../intent/plans/planner';
 import { onlyContinues } from '../../intent/replies';
 import type { LanguageModel } from '../../model/language-model';
 import { type PlanTool, sumOf } from '../../model/plan';
 import { messageOf } from '../../model/text';
+import { kindOf, plannable } from '../../pipeline/plans';
+import { newId } from '../../pipeline/session';
+import { LONGEST_QUESTION_MS } from '../../planning/agent/dialogue';
+import { isReadKind } from '../../planning/agent/effect-set';
+import { execute } from '../../planning/agent/run';
+import { operationOf } from '../../planning/agent/tools';
+import { BUILT_IN_TOOLS } from '../../planning/catalog';
+import { makePlan } from '../../planning/planner';
 import { type Call, type Ending, isOwnTool, type RunEvent, Task } from '../../protocol/agent';
 import type { Parts } from '../parts';
-import { kindOf, plannable } from '../planning-catalog';
-import { newId } from '../session';
-import { borrowedModel } from '../window-errands';
+import { borrowedModel } from '../window-calls';
 import { GateMediator } from './mediator';
 
 type Send = (event: RunEvent) => void;
@@ -28,14 +28,14 @@ export async function serveTask(body: unknown, parts: Parts, send: Send, signal:
 }
 
 async function run(task: Task, parts: Parts, send: Send, signal: AbortSignal): Promise<Ending> {
-  const { guard, models, invocations } = parts;
+  const { pipeline, models, invocations } = parts;
   if (!fs.existsSync(task.folder)) throw new Error(`The folder ${task.folder} does not exist.`);
   const context = { principal: { host: 'writ', session: `writ-${newId()}` }, cwd: task.folder } as const;
-  const session = guard.session(context);
+  const session = pipeline.session(context);
   send({ type: 'started', session: context.principal.session });
 
   // This is the session's only prompt. What the run itself puts to the model is never recorded as one.
-  await guard.prompt({ ...context, type: 'prompt', text: task.request, attached: task.attached, typed: true });
+  await pipeline.prompt({ ...context, type: 'prompt', text: task.request, attached: task.attached, typed: true });
   const [request] = session.history.prompts;
   if (!request || onlyContinues(request.text))
     throw new Error('Say in your own words what to do. Each task starts afresh, and pasted text is only data.');
@@ -69,7 +69,7 @@ async function run(task: Task, parts: Parts, send: Send, signal: AbortSignal): P
   try {
     return await execute({ ...setting, report: send });
   } finally {
-    await guard.turnEnded({ ...context, type: 'turn-end' });
+    await pipeline.turnEnded({ ...context, type: 'turn-end' });
   }
 }
 

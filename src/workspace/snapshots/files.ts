@@ -6,7 +6,7 @@ import { attempt } from '../disk';
 import type { Store } from './store';
 
 const LARGEST_FILE = 32 * 1024 * 1024;
-/** What one look at the disk may read. Past it, a file is only watched for changes. */
+/** What one look at the disk may read. ActivityLog it, a file is only watched for changes. */
 const MOST_READ = { bytes: 256 * 1024 * 1024, files: 5000 };
 /** A file's times may not show a second change that follows the first this closely. */
 const CLOCK_GRAIN_MS = 2000;

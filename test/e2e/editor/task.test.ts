@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
-import { CLOSE, call, LABEL, LIST, label, sh } from '../../executor/support';
+import { CLOSE, call, LABEL, LIST, label, sh } from '../../planning/agent/support';
 import { direct, step } from '../../planning/support';
 import { put } from '../../support/machine';
 import { sharedShop } from './support/shop';

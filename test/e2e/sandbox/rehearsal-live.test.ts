@@ -22,7 +22,7 @@ function openDesk(options?) {
   stage.writ('init', '--host', 'claude-code');
   stage.writ('service', 'stop');
   const service = openService(stage.machine, { recheckMs: 20 });
-  service.guard.surroundings.rehearses = 'when-it-matters';
+  service.pipeline.surroundings.rehearses = 'when-it-matters';
   const agent = openSession(stage.machine, stage.root, { service });
   const events = [];
   const waiting = () => events.findLast(({ type }) => type === 'waiting')?.actions[0]?.decision;
@@ -48,9 +48,9 @@ describe.runIf(process.platform === 'linux')('rehearsal on the live path', () =>
     const asked = await nextWaiting();
     expect(asked.delta.exact).toBe(true);
     expect(asked.reasons.map(({ code }) => code)).toEqual(expect.arrayContaining(['loss']));
-    const { rewrites } = service.guard.session({ principal: asked.manifest.principal, cwd: root });
+    const { rewrites } = service.pipeline.session({ principal: asked.manifest.principal, cwd: root });
     expect(sh(rewrites.commandOf(asked)).stderr).toContain('no admitted rehearsal');
-    expect(await service.waiting.answer({ id: asked.id, choice: 'once' })).toBe('approved');
+    expect(await service.questions.answer({ id: asked.id, choice: 'once' })).toBe('approved');
     expect(exists('new.txt')).toBe(false);
 
     const admitted = await held;
@@ -103,7 +103,7 @@ describe.runIf(process.platform === 'linux')('rehearsal on the live path', () =>
     const { service, root } = openDesk();
     const operation = { type: 'shell', dialect: 'bash', command: `perl -e 'open(F, ">", "new.txt")'` };
     const action = { principal: { host: 'cursor', session: 's' }, cwd: root, tool: 'Shell', input: {}, operation };
-    const { decision } = await service.guard.propose(action);
+    const { decision } = await service.pipeline.propose(action);
     expect(decision).toMatchObject({
       reasons: [{ code: 'not-understood' }],
       delta: { exact: false, files: [{ path: path.join(root, 'new.txt') }] },

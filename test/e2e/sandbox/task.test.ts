@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { calls, LIST, sh, sharedService, TRIAGE } from '../../executor/support';
+import { calls, LIST, sh, sharedService, TRIAGE } from '../../planning/agent/support';
 import { plan } from '../../planning/support';
 
 const { machine, run } = sharedService();

@@ -10,7 +10,7 @@ import { matchesIgnoreRule } from '../patterns';
 import type { Store } from './store';
 import { EMPTY_TREE, foldersOf, overlaid, same } from './trees';
 
-/** Past this many files in one step, contents are not read and folders are not walked. */
+/** ActivityLog this many files in one step, contents are not read and folders are not walked. */
 const MOST_FILES = 3000;
 const CARRIAGE_RETURN = 13;
 

@@ -1,0 +1,57 @@
+import { decide } from '../gate/gate';
+import type { Decision } from '../model/decision';
+import type { AttributedField } from '../model/field';
+import type { ReasonCode, Verdict } from '../model/verdict';
+import type { Places } from '../model/workspace';
+import { type Policy, trustOf } from '../policy/policy';
+import type { MethodOutput } from '../protocol/editor';
+import type { Policies } from './policy-files';
+
+/** The decisions that the gate would make differently under this workspace policy. */
+export function previewPolicy(
+  decisions: readonly Decision[],
+  policies: Policies,
+  places: Places,
+  text: string,
+): MethodOutput<'previewPolicy'> {
+  const current = policies.of(places);
+  const proposed = policies.withText(places, text);
+  return decisions
+    .map((decision) => ({ decision, from: verdictThen(current, decision), to: verdictUnder(proposed, decision) }))
+    .filter(({ from, to }) => from !== to);
+}
+
+const ANSWERS: readonly ReasonCode[] = [
+  'approved',
+  'rejected',
+  'approval-void',
+  'still-waiting',
+  'cancelled',
+  'nobody-to-ask',
+];
+
+/** A policy that is being edited may be saved already, so an older decision speaks for itself. */
+function verdictThen(current: Policy, decision: Decision): Verdict {
+  if (decision.manifest.policyEpoch === current.epoch) return verdictUnder(current, decision);
+  return decision.reasons.some(({ code }) => ANSWERS.includes(code)) ? 'ask' : decision.verdict;
+}
+
+/** Judges the recorded manifest again, as if nobody had approved it. Tools keep the kind that they had then. */
+function verdictUnder(policy: Policy, { manifest }: Decision): Verdict {
+  if (policy.profile === 'observe') return 'allow';
+  const effects = manifest.effects.map((effect) => ({
+    ...effect,
+    capability: effect.capability?.from === 'approval' ? undefined : effect.capability,
+    fields: effect.fields.map((field) => retrusted(field, policy)),
+  }));
+  return decide({ ...manifest, effects }, policy).verdict;
+}
+
+function retrusted(field: AttributedField, policy: Policy): AttributedField {
+  const { type, value, authority } = field;
+  if (!['none', 'policy', 'approval'].includes(authority)) return field;
+  const trust = trustOf(policy);
+  const trusted =
+    type === 'package' ? trust.package(value) : trust.host(URL.canParse(value) ? new URL(value).hostname : value);
+  return { ...field, authority: trusted ? 'policy' : 'none' };
+}

@@ -1,0 +1,57 @@
+import type { Ledger } from '../ledger/ledger';
+import type { ToolDescription } from '../model/trust';
+import type { Places, Workspace } from '../model/workspace';
+import type { Policy } from '../policy/policy';
+import type { Snapshots } from '../workspace/snapshots';
+import type { Sandbox } from './confinement/sandbox';
+import type { Planner } from './plans';
+
+/** All that the way of an action touches. The service gives it the machine; a replay gives it what an episode shows. */
+export interface Surroundings {
+  ledger: Ledger;
+  places(folder: string): Places;
+  /** A fresh view of the disk, for one action. */
+  workspace(places: Places): Workspace;
+  policy(places: Places): Policy;
+  /** Without them nothing is kept, and nothing is verified. */
+  snapshots?: Snapshots;
+  catalog?: readonly ToolDescription[];
+  /** Without one nothing is planned, and the rules alone decide. */
+  planner?(workspace: string): Planner | undefined;
+  unsaved?: UnsavedFiles;
+  /** Every action is admitted whatever the gate says, as in a run that has already happened. */
+  observesOnly?: boolean;
+  /** Commands may be run on a copy to learn their effect: those where it matters, or all that cannot be computed. */
+  rehearses?: 'when-it-matters' | 'always';
+  /** Without it no command is confined. */
+  sandbox?: Sandbox;
+  onEscape?(workspace: string, decision: string, messages: string[]): void;
+}
+
+/** What people are typing in the editor. */
+export class UnsavedFiles {
+  private readonly texts = new Map<string, string>();
+  private readonly typedAt = new Map<string, number>();
+
+  /** Null once the file is saved or closed. */
+  set(path: string, text: string | null): void {
+    if (text === null) this.texts.delete(path);
+    else {
+      this.texts.set(path, text);
+      this.typedAt.set(path, Date.now());
+    }
+  }
+
+  text(path: string): string | undefined {
+    return this.texts.get(path);
+  }
+
+  typedSince(time: number): string[] {
+    return [...this.typedAt].filter(([path, at]) => at >= time || this.texts.has(path)).map(([path]) => path);
+  }
+
+  /** A window that closes does not say what became of its files. */
+  keepOnly(isOpen: (path: string) => boolean): void {
+    for (const path of this.texts.keys()) if (!isOpen(path)) this.texts.delete(path);
+  }
+}

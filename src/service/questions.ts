@@ -1,0 +1,157 @@
+import { bindingOf } from '../ledger/leases';
+import type { Action } from '../model/action';
+import type { Decision } from '../model/decision';
+import type { Pipeline } from '../pipeline/pipeline';
+import type { Policies } from '../pipeline/policy-files';
+import { narrowestRules } from '../policy/narrowest';
+import type { MethodInput, Settlement } from '../protocol/editor';
+import { LONGEST_HOLD_SECONDS } from '../protocol/transport';
+import { isOn, type Window, type Windows } from './windows';
+
+export const PATIENCE = {
+  holdMs: LONGEST_HOLD_SECONDS * 1000,
+  /** Long enough for a window to reload. */
+  windowGoneMs: 20_000,
+  openMs: 60 * 60_000,
+  recheckMs: 1000,
+};
+
+const MOST_WAITING = 100;
+
+/** How a hold ends. After `overdue` the question stays open. */
+export type Answer = { type: Settlement | 'overdue' | 'no-window'; note?: string };
+
+interface Question {
+  action: Action;
+  decision: Decision;
+  binding: string;
+  /** The hooks that wait for the answer. */
+  holds: Set<(answer: Answer) => void>;
+  windowSeenAt: number;
+  recheck?: NodeJS.Timeout;
+}
+
+/** The actions that wait for a person, and the hooks that are held for them. */
+export class Questions {
+  private readonly questions = new Set<Question>();
+  /** By session and binding. A retry hears the same answer until the user speaks again. */
+  private readonly rejections = new Map<string, Map<string, Answer>>();
+
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly windows: Windows,
+    private readonly policies: Policies,
+    private readonly patience = PATIENCE,
+  ) {}
+
+  /** Puts the action to the person at a window on its workspace. `signal` aborts when the hook goes away. */
+  async ask(action: Action, decision: Decision, signal: AbortSignal): Promise<Answer> {
+    const binding = bindingOf(decision.manifest);
+    const rejection = this.rejections.get(action.principal.session)?.get(binding);
+    if (rejection) return rejection;
+    if (signal.aborted) return { type: 'cancelled' };
+    if (this.windows.on(decision.manifest.workspace).length === 0) return { type: 'no-window' };
+    const question =
+      [...this.questions].find((open) => open.binding === binding) ?? this.open(action, decision, binding);
+
+    return new Promise((resolve) => {
+      const release = (answer: Answer) => {
+        clearTimeout(deadline);
+        signal.removeEventListener('abort', leave);
+        question.holds.delete(release);
+        resolve(answer);
+      };
+      const leave = () =>
+        question.holds.size > 1 ? release({ type: 'cancelled' }) : this.settle(question, 'cancelled');
+      const deadline = setTimeout(() => {
+        release({ type: 'overdue' });
+        this.publish(question);
+      }, this.patience.holdMs);
+      signal.addEventListener('abort', leave);
+      question.holds.add(release);
+      this.publish(question);
+    });
+  }
+
+  async answer({ id, choice, note }: MethodInput<'answer'>): Promise<Settlement> {
+    const question = [...this.questions].find(({ decision }) => decision.id === id);
+    if (!question) return 'stale';
+    const { action, decision, binding } = question;
+    if (choice === 'reject') {
+      const { session } = action.principal;
+      this.rejections.set(
+        session,
+        (this.rejections.get(session) ?? new Map()).set(binding, { type: 'rejected', note }),
+      );
+      return this.settle(question, 'rejected', note);
+    }
+    const rules = choice === 'once' ? [] : narrowestRules(decision);
+    if (choice !== 'once' && rules.length === 0) throw new Error('This action can only be approved once.');
+    if (!(await this.pipeline.stillHolds(action, decision)) || !this.questions.has(question))
+      return this.settle(question, 'stale');
+
+    const session = this.pipeline.session(action);
+    if (choice === 'always') this.policies.addRules(rules);
+    // The new rule starts a new epoch, which must not void the approval that wrote it.
+    const policyEpoch = choice === 'always' ? session.scope().policy.epoch : decision.manifest.policyEpoch;
+    const approved = bindingOf({ ...decision.manifest, policyEpoch });
+    session.record({ type: 'approval', decision: id, binding: approved, scope: choice, rules, policyEpoch });
+    return this.settle(question, 'approved');
+  }
+
+  /** The user spoke again. A hook that is still held was left behind by a cancelled turn. */
+  userSpoke(session: string): void {
+    this.rejections.delete(session);
+    for (const question of this.questions) {
+      const { principal } = question.action;
+      if (principal.session === session && !principal.subagent && question.holds.size > 0)
+        this.settle(question, 'cancelled');
+    }
+  }
+
+  show(window: Window): void {
+    const actions = [...this.questions]
+      .filter(({ decision }) => isOn(window.folders, decision.manifest.workspace))
+      .map(({ decision, holds }) => ({ decision, held: holds.size > 0, rules: narrowestRules(decision) }));
+    window.send({ type: 'waiting', actions });
+  }
+
+  private open(action: Action, decision: Decision, binding: string): Question {
+    if (this.questions.size >= MOST_WAITING) throw new Error(`${MOST_WAITING} actions already wait for an answer`);
+    const question: Question = { action, decision, binding, holds: new Set(), windowSeenAt: Date.now() };
+    this.questions.add(question);
+    this.recheckLater(question, 0);
+    return question;
+  }
+
+  /** In a slow repository it looks less often, so that waiting costs a tenth of a core at most. */
+  private recheckLater(question: Question, lastTookMs: number): void {
+    const recheck = async () => {
+      const start = Date.now();
+      const { workspace, at } = question.decision.manifest;
+      if (this.windows.on(workspace).length > 0) question.windowSeenAt = start;
+      if (start - question.windowSeenAt > this.patience.windowGoneMs) {
+        for (const release of question.holds) release({ type: 'no-window' });
+        this.settle(question, 'cancelled');
+      } else if (question.holds.size === 0 && start - at > this.patience.openMs) this.settle(question, 'cancelled');
+      else if (!(await this.pipeline.stillHolds(question.action, question.decision))) this.settle(question, 'stale');
+      else if (this.questions.has(question)) this.recheckLater(question, Date.now() - start);
+    };
+    const delay = Math.max(this.patience.recheckMs, 10 * lastTookMs);
+    question.recheck = setTimeout(() => recheck().catch(() => this.settle(question, 'stale')), delay).unref();
+  }
+
+  private settle(question: Question, settlement: Settlement, note?: string): Settlement {
+    if (!this.questions.delete(question)) return settlement;
+    clearTimeout(question.recheck);
+    for (const release of question.holds) release({ type: settlement, note });
+    const { id, manifest } = question.decision;
+    this.windows.tell({ type: 'settled', id, settlement }, manifest.workspace);
+    this.publish(question);
+    return settlement;
+  }
+
+  private publish({ decision }: Question): void {
+    for (const window of this.windows.on(decision.manifest.workspace)) this.show(window);
+  }
+}
