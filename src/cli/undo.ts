@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { Activity, type Change } from '../ledger/activity';
+import { Activity, type UndoableChange } from '../ledger/activity';
 import { excerpt, listed } from '../model/text';
 import { locations } from '../protocol/locations';
 import { placesFor } from '../workspace/places';
@@ -8,15 +8,15 @@ import { readRecords } from './records';
 import { service } from './service-client';
 import { pathFrom, print, printJson, remark, timeOf } from './terminal';
 
-interface Options {
+interface UndoOptions {
   request?: true;
   list?: true;
   json?: true;
 }
 
 /** What can be undone, and the words of the prompts that led to it, by their ids. */
-interface History {
-  changes: Change[];
+interface UndoList {
+  changes: UndoableChange[];
   prompts: Map<string | null, string>;
 }
 
@@ -28,10 +28,10 @@ export function addUndoCommand(program: Command): void {
     .option('--request', 'take back all that was done for the same prompt')
     .option('--list', 'list what can be undone in this workspace, oldest first')
     .option('--json', 'print {id, restored, skipped}, or with --list one JSON object a line')
-    .action(async (id: string | undefined, options: Options) => {
+    .action(async (id: string | undefined, options: UndoOptions) => {
       const where = locations();
       const { root } = placesFor(process.cwd(), where);
-      const { changes, prompts } = readHistory();
+      const { changes, prompts } = readUndoList();
       const here = changes.filter(({ workspace, undone }) => workspace === root && !undone);
       if (options.list) return list({ changes: here, prompts }, root, options);
 
@@ -54,9 +54,9 @@ export function addUndoCommand(program: Command): void {
     });
 }
 
-function readHistory(): History {
+function readUndoList(): UndoList {
   const activity = new Activity();
-  const prompts: History['prompts'] = new Map();
+  const prompts: UndoList['prompts'] = new Map();
   for (const entry of readRecords()) {
     activity.apply(entry);
     if (entry.record.type === 'prompt') prompts.set(entry.record.prompt.id, excerpt(entry.record.prompt.text));
@@ -65,7 +65,7 @@ function readHistory(): History {
 }
 
 /** Each prompt heads its changes, which shows what `--request` would take back. */
-function list({ changes, prompts }: History, root: string, { json }: Options): void {
+function list({ changes, prompts }: UndoList, root: string, { json }: UndoOptions): void {
   if (changes.length === 0 && !json) remark(`There is nothing to undo in ${root}.`);
   for (const [index, { id, at, command, prompt, isUndo, delta }] of changes.entries()) {
     const files = delta.files.map((file) => pathFrom(root, file.path));

@@ -3,7 +3,7 @@ import type { Delta } from '../model/delta';
 import type { Entry, RecordOf } from './records';
 
 /** Something that undo can take back: an action, or an earlier undo. */
-export interface Change {
+export interface UndoableChange {
   id: string;
   at: number;
   command?: string;
@@ -42,8 +42,8 @@ export class Activity {
   }
 
   /** Oldest first. */
-  changes(): Change[] {
-    const changes = [...this.steps.values()].flatMap((step): Change | [] => {
+  changes(): UndoableChange[] {
+    const changes = [...this.steps.values()].flatMap((step): UndoableChange | [] => {
       const { undone } = step;
       if (!('decision' in step)) return { ...step, prompt: null, isUndo: true };
       const { decision, outcome, verification } = step;

@@ -7,16 +7,16 @@ import { remember } from '../model/recent';
 const Blob = z.string().nullable();
 
 /** An unbroken series of agents' changes to one file. */
-const Run = z.strictObject({
+const EditSeries = z.strictObject({
   /** The content before it. Null where agents made the file. */
   from: Blob,
   first: Blob,
   blobs: z.array(Blob),
 });
-type Run = z.infer<typeof Run>;
+type EditSeries = z.infer<typeof EditSeries>;
 
 export const SavedAuthorship = z.strictObject({
-  runs: z.array(z.tuple([z.string(), Run])),
+  runs: z.array(z.tuple([z.string(), EditSeries])),
   displaced: z.array(Blob),
   folders: z.array(z.string()),
   commits: z.array(z.string()),
@@ -33,7 +33,7 @@ const UNKNOWN_BLOB = 'unknown';
 
 /** Which content is the agents' own, so that dropping it loses nothing of the user's. */
 export class Authorship {
-  private readonly runs: Map<string, Run>;
+  private readonly runs: Map<string, EditSeries>;
   /** People's content that an agent removed or replaced. A file that starts with it was moved or copied, not made. */
   private readonly displaced: Set<string | null>;
   /** Folders that agents made, too large to list. Nothing is known of later changes in them. */
@@ -125,7 +125,7 @@ export class Authorship {
     return this.commits.has(commit);
   }
 
-  private startOf({ from, first }: Run): string | null {
+  private startOf({ from, first }: EditSeries): string | null {
     return from === null && this.displaced.has(first) ? first : from;
   }
 }

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { blobId } from '../model/digest';
+import { remember } from '../model/recent';
 import { type Conversion, type IndexEntry, isOn, type Repository, type StatusEntry } from '../model/repository';
-import { readConfig } from './git/config';
-import { gitFoldersOf, headFromFiles, OBJECT_ID } from './git/folders';
 import {
   COMMIT_FORMAT,
   parseChanges,
@@ -16,7 +16,7 @@ import {
   records,
   STATUS_FORMAT,
 } from './git/listings';
-import { type GitOptions, listWithGit, runGit, withoutFilters } from './git/run';
+import { type GitOptions, type GitPlace, listWithGit, runGit, withoutFilters } from './git/run';
 
 /** Beyond this, asking about the whole work tree is as quick, and fits any command line. */
 const MOST_PATHS = 100;
@@ -36,13 +36,13 @@ export async function openRepository(root: string, home?: string): Promise<Repos
   if (!folders) return undefined;
   const place = { root, home };
   const git = async (args: string[], options?: GitOptions) => (await runGit(place, args, options)).toString();
-  const config = remembering(() => readConfig(place, folders));
-  const refs = remembering(async () => parseRefs(await listWithGit(place, ['for-each-ref', REF_FORMAT])));
-  const index = remembering(async (...scope: string[]) =>
+  const config = memoized(() => readConfig(place, folders));
+  const refs = memoized(async () => parseRefs(await listWithGit(place, ['for-each-ref', REF_FORMAT])));
+  const index = memoized(async (...scope: string[]) =>
     parseIndex(await git(['ls-files', '--stage', '-v', '-z', '--', ...scope])),
   );
 
-  const status = remembering(async (...scope: string[]) => {
+  const status = memoized(async (...scope: string[]) => {
     // Looking into a submodule would run the filters of its own configuration.
     const what = [...STATUS_FORMAT, '--ignore-submodules=dirty'];
     const settings = withoutFilters(await config());
@@ -53,7 +53,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
     return withHiddenEdits(root, parseStatus(listing), entries);
   });
 
-  const resolve = remembering(async (revision: string) => {
+  const resolve = memoized(async (revision: string) => {
     // 128 is a reflog that is too short, or a branch with no upstream.
     const id = await git(['rev-parse', '--verify', '--quiet', '--end-of-options', revision], { answers: [1, 128] });
     return OBJECT_ID.test(id.trim()) ? id.trim() : undefined;
@@ -67,7 +67,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
     resolve,
     index: (paths) => index(...scopeOf(paths)),
     status: (paths) => status(...scopeOf(paths)),
-    head: remembering(async () => {
+    head: memoized(async () => {
       const known = headFromFiles(folders);
       if (known) return known;
       const name = await git(['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] });
@@ -81,12 +81,12 @@ export async function openRepository(root: string, home?: string): Promise<Repos
       }
       return remotes;
     },
-    stashes: remembering(async () =>
+    stashes: memoized(async () =>
       (await refs()).has('refs/stash')
         ? parseCommits(await listWithGit(place, ['rev-list', '--walk-reflogs', COMMIT_FORMAT, 'refs/stash', '--']))
         : [],
     ),
-    tree: remembering(async (commit) =>
+    tree: memoized(async (commit) =>
       parseTree(await listWithGit(place, ['ls-tree', '-r', '-z', '--end-of-options', commit])),
     ),
     blob: (id) => runGit(place, ['cat-file', 'blob', id], { largest: LARGEST_BLOB }).catch(() => undefined),
@@ -159,7 +159,7 @@ function conversionsOf(paths: readonly string[], listing: string, config: Readon
   return conversions;
 }
 
-function remembering<Args extends string[], Answer>(ask: (...args: Args) => Promise<Answer>) {
+function memoized<Args extends string[], Answer>(ask: (...args: Args) => Promise<Answer>) {
   const answers = new Map<string, Promise<Answer>>();
   return (...args: Args): Promise<Answer> => {
     const key = args.join('\0');
@@ -167,4 +167,81 @@ function remembering<Args extends string[], Answer>(ask: (...args: Args) => Prom
     answers.set(key, answer);
     return answer;
   };
+}
+
+interface GitFolders {
+  gitFolder: string;
+  commonFolder: string;
+}
+
+/** Where the work tree at `root` keeps its state. In a linked work tree or a submodule, `.git` is a file that says where. */
+function gitFoldersOf(root: string): GitFolders | undefined {
+  const dotGit = path.join(root, '.git');
+  if (!fs.existsSync(dotGit)) return undefined;
+  const pointer = readLine(dotGit)?.replace(/^gitdir: /, '');
+  const folder = pointer ? path.resolve(root, pointer) : dotGit;
+  if (!fs.existsSync(path.join(folder, 'HEAD'))) return undefined;
+  const gitFolder = fs.realpathSync.native(folder);
+  return { gitFolder, commonFolder: path.resolve(gitFolder, readLine(path.join(gitFolder, 'commondir')) ?? '.') };
+}
+
+/** HEAD, read from git's own files. Nothing where they do not settle it, as when refs are kept in a reftable. */
+function headFromFiles(folders: GitFolders): { branch?: string; commit?: string } | undefined {
+  const head = readLine(path.join(folders.gitFolder, 'HEAD')) ?? '';
+  if (OBJECT_ID.test(head)) return { commit: head };
+  const branch = /^ref: refs\/heads\/([^.].*)$/.exec(head)?.[1];
+  if (!branch) return undefined;
+  const loose = readLine(path.join(folders.commonFolder, 'refs', 'heads', branch));
+  if (loose !== undefined) return OBJECT_ID.test(loose) ? { branch, commit: loose } : undefined;
+  const packed = readLine(path.join(folders.commonFolder, 'packed-refs'))?.split('\n');
+  return { branch, commit: packed?.find((line) => line.endsWith(` refs/heads/${branch}`))?.split(' ')[0] };
+}
+
+const OBJECT_ID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
+
+function readLine(file: string): string | undefined {
+  return fs.existsSync(file) && fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8').trim() : undefined;
+}
+
+type Config = ReadonlyMap<string, readonly string[]>;
+
+const MOST_REMEMBERED = 64;
+const remembered = new Map<string, { files: string[]; stamp: string; config: Config }>();
+
+/** A repository's configuration. Git is asked again only when one of the files behind it has changed. */
+async function readConfig(place: GitPlace, folders: GitFolders): Promise<Config> {
+  const home = place.home ?? os.homedir();
+  const key = `${home}\0${place.root}`;
+  const known = remembered.get(key);
+  if (known && known.stamp === stampOf(known.files)) return known.config;
+
+  const stamps = new Map<string, string>();
+  const watch = (file: string) => stamps.has(file) || stamps.set(file, stampOf([file]));
+  watch(path.join(home, '.gitconfig'));
+  watch(path.join(process.env.XDG_CONFIG_HOME ?? path.join(home, '.config'), 'git', 'config'));
+  watch(path.join(folders.commonFolder, 'config'));
+  watch(path.join(folders.gitFolder, 'config.worktree'));
+
+  const config = new Map<string, string[]>();
+  const listing = await listWithGit(place, ['config', '--list', '--show-origin', '-z']);
+  for (const [, origin = '', name = '', value = 'true'] of listing.matchAll(ENTRY)) {
+    if (!origin.startsWith('file:')) continue;
+    const file = path.resolve(place.root, origin.slice('file:'.length));
+    watch(file);
+    if (/^include(if\..*)?\.path$/s.test(name)) watch(path.resolve(path.dirname(file), value.replace(/^~/, home)));
+    if (name.startsWith('includeif.onbranch:')) watch(path.join(folders.gitFolder, 'HEAD'));
+    config.set(name, [...(config.get(name) ?? []), value]);
+  }
+  remember(remembered, key, { files: [...stamps.keys()], stamp: [...stamps.values()].join(), config }, MOST_REMEMBERED);
+  return config;
+}
+
+/** The origin, the key and, unless the key stands alone, a value on the next line. */
+const ENTRY = /([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g;
+
+function stampOf(files: readonly string[]): string {
+  return files
+    .map((file) => fs.existsSync(file) && fs.statSync(file, { bigint: true }))
+    .map((stat) => (stat ? `${stat.ino}:${stat.size}:${stat.ctimeNs}` : 'none'))
+    .join();
 }

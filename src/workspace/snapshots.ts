@@ -1,20 +1,19 @@
 import type { Delta, RefChange } from '../model/delta';
 import type { Places } from '../model/workspace';
-import { type Remembered, statOf } from './snapshots/files';
+import { type BlobCache, SnapshotStore, statOf } from './snapshots/files';
 import { undoRefs } from './snapshots/refs';
 import { undoFiles } from './snapshots/restore';
 import { Snapshot } from './snapshots/snapshot';
-import { Store } from './snapshots/store';
 
 export type { Snapshot };
 
 /** Keeps what actions overwrite, outside the repository, and puts it back. */
-export class Snapshots extends Store {
-  private readonly remembered: Remembered = new Map();
+export class Snapshots extends SnapshotStore {
+  private readonly blobCache: BlobCache = new Map();
 
   /** Keeps what the delta would overwrite. If it is not exact, also all uncommitted work and the `watched` files. */
   take(delta: Delta, places: Places, watched: readonly string[]): Promise<Snapshot> {
-    return new Snapshot(delta, places, this, this.remembered).take(watched);
+    return new Snapshot(delta, places, this, this.blobCache).take(watched);
   }
 
   /**
@@ -43,9 +42,9 @@ export class Snapshots extends Store {
 
 /** A branch that was moved from a work tree which is gone lives on in the others. Undo moves it only if it is found there. */
 function inLastingWorkTrees(changes: readonly RefChange[]): RefChange[] {
-  const heir = changes.find(({ repository }) => statOf(repository))?.repository;
+  const survivor = changes.find(({ repository }) => statOf(repository))?.repository;
   return changes.map((change) => {
-    const isInherited = heir && change.name.startsWith('refs/') && change.after !== null && !statOf(change.repository);
-    return isInherited ? { ...change, repository: heir } : change;
+    const isShared = survivor && change.name.startsWith('refs/') && change.after !== null && !statOf(change.repository);
+    return isShared ? { ...change, repository: survivor } : change;
   });
 }

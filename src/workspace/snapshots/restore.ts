@@ -5,14 +5,17 @@ import type { FileChange, FileState } from '../../model/delta';
 import { messageOf } from '../../model/text';
 import { workTreeOf } from '../git';
 import { realPath } from '../places';
-import { filesAt, Look, sameState, statOf } from './files';
-import type { Store } from './store';
+import type { SnapshotStore } from './files';
+import { DiskScan, filesAt, sameState, statOf } from './files';
 
 /** Takes back changes of files, given newest first, where each file still is as they left it. */
-export function undoFiles(changes: readonly FileChange[], store: Store): { files: FileChange[]; skipped: string[] } {
+export function undoFiles(
+  changes: readonly FileChange[],
+  store: SnapshotStore,
+): { files: FileChange[]; skipped: string[] } {
   const plan = new Map<string, FileChange>();
   const left = new Map<string, string>();
-  const stranded = new Set<string | null | undefined>();
+  const notRestored = new Set<string | null | undefined>();
   const added = workTreesAdded(changes);
   for (const { path: file, before, after } of changes) {
     if (added.some((top) => file.startsWith(top + path.sep) && (file === path.join(top, '.git') || !statOf(top))))
@@ -22,7 +25,7 @@ export function undoFiles(changes: readonly FileChange[], store: Store): { files
     if (!whyNot) plan.set(file, { ...step, after: before });
     else if (before?.blob === null || after?.blob === null || !sameState(step.after, before)) {
       left.set(file, whyNot);
-      stranded.add(before?.blob);
+      notRestored.add(before?.blob);
     }
   }
 
@@ -34,7 +37,7 @@ export function undoFiles(changes: readonly FileChange[], store: Store): { files
   for (const step of [...steps.filter(({ after }) => !after), ...steps.filter(({ after }) => after)]) {
     try {
       if (step.after) restore(step.path, step.after, store);
-      else if (stranded.has(step.before?.blob)) throw new Error('it holds a file that could not be moved back');
+      else if (notRestored.has(step.before?.blob)) throw new Error('it holds a file that could not be moved back');
       else remove(step.path);
       files.push(step);
     } catch (error) {
@@ -52,12 +55,12 @@ function workTreesAdded(changes: readonly FileChange[]): string[] {
 }
 
 /** Looking at the file also keeps it, for undoing the undo. */
-function unchanged(file: string, store: Store): FileChange {
-  const { state } = new Look(store, new Map()).at(file);
+function unchanged(file: string, store: SnapshotStore): FileChange {
+  const { state } = new DiskScan(store, new Map()).at(file);
   return { path: file, before: state, after: state };
 }
 
-function obstacle(now: FileState | null, before: FileState | null, after: FileState | null, store: Store) {
+function obstacle(now: FileState | null, before: FileState | null, after: FileState | null, store: SnapshotStore) {
   if (before?.blob === null || after?.blob === null) return 'was too large to keep';
   if (!sameState(now, after)) return 'has changed since';
   return before && !store.get(before.blob) ? 'is no longer kept' : undefined;
@@ -71,7 +74,7 @@ function remove(file: string): void {
     fs.rmdirSync(folder);
 }
 
-function restore(file: string, { blob, mode }: FileState, store: Store): void {
+function restore(file: string, { blob, mode }: FileState, store: SnapshotStore): void {
   const bytes = blob && store.get(blob);
   const folder = path.dirname(file);
   if (!bytes) throw new Error('its content is no longer kept');

@@ -6,9 +6,9 @@ import { excerpt, messageOf } from '../../model/text';
 import type { Places } from '../../model/workspace';
 import { openRepository } from '../git';
 import { realPath } from '../places';
-import { filesAt, Look, type Remembered, type Sighting, sameState, statOf } from './files';
+import type { SnapshotStore } from './files';
+import { type BlobCache, DiskScan, filesAt, type PathState, sameState, statOf } from './files';
 import { isStash, type RefStates, refChanges, refStates } from './refs';
-import type { Store } from './store';
 import { formerlyClean, keepCommitted, type Uncommitted, uncommittedWork } from './uncommitted';
 
 /** A folder that a delta names as a whole is kept up to this many names. */
@@ -17,7 +17,7 @@ const FOLDER = { blob: null, mode: '040000' } as const;
 
 /** The state before an admitted action. */
 export class Snapshot {
-  private readonly files = new Map<string, Sighting>();
+  private readonly files = new Map<string, PathState>();
   private readonly refs = new Map<string, RefStates>();
   /** Folders that were there, but whose files were not listed. */
   private readonly unlisted = new Set<string>();
@@ -27,8 +27,8 @@ export class Snapshot {
   constructor(
     private readonly delta: Delta,
     private readonly places: Places,
-    private readonly store: Store,
-    private readonly remembered: Remembered,
+    private readonly store: SnapshotStore,
+    private readonly blobCache: BlobCache,
   ) {}
 
   async take(watched: readonly string[]): Promise<this> {
@@ -38,12 +38,15 @@ export class Snapshot {
       const states = await refStates(root, places.home).catch(() => undefined);
       if (states) this.refs.set(root, states);
     };
-    [this.work] = await Promise.all([delta.exact ? undefined : this.firstLook(), ...[...repositories].map(keepRefs)]);
+    [this.work] = await Promise.all([
+      delta.exact ? undefined : this.listUncommitted(),
+      ...[...repositories].map(keepRefs),
+    ]);
     // Both the link and what it leads to, for settings that live in a folder of dotfiles.
     if (!delta.exact) this.watched = watched.flatMap((file) => [inRealFolder(file), realPath(file)]);
     const { files, unlisted } = this.listed(this.work);
-    const look = new Look(this.store, this.remembered);
-    for (const file of files) this.files.set(file, look.at(file));
+    const scan = new DiskScan(this.store, this.blobCache);
+    for (const file of files) this.files.set(file, scan.at(file));
     for (const folder of unlisted) this.unlisted.add(folder);
     return this;
   }
@@ -74,7 +77,7 @@ export class Snapshot {
   }
 
   /** Where git cannot read the repository, the workspace is kept as if it had none. */
-  private async firstLook(): Promise<Uncommitted> {
+  private async listUncommitted(): Promise<Uncommitted> {
     const repository = await openRepository(this.places.root, this.places.home);
     return uncommittedWork(this.places, repository).catch(() => uncommittedWork(this.places, undefined));
   }
@@ -99,7 +102,7 @@ export class Snapshot {
   private async workSince(before: Uncommitted) {
     const repository = before.committed && (await openRepository(this.places.root, this.places.home));
     const now = await uncommittedWork(this.places, repository);
-    const clean = new Map<string, Sighting>();
+    const clean = new Map<string, PathState>();
     // With the repository gone, every file would seem to be new.
     if (before.committed && !repository) return { formerlyClean: clean };
     if (!repository) return { now, formerlyClean: clean };
@@ -112,15 +115,15 @@ export class Snapshot {
     return { now, formerlyClean: clean };
   }
 
-  private filesSince(work: Uncommitted | undefined, clean: ReadonlyMap<string, Sighting> = new Map()): FileChange[] {
+  private filesSince(work: Uncommitted | undefined, clean: ReadonlyMap<string, PathState> = new Map()): FileChange[] {
     const { files, unlisted } = this.listed(work);
-    const look = new Look(this.store, this.remembered);
+    const scan = new DiskScan(this.store, this.blobCache);
     const changes: FileChange[] = [];
     for (const file of new Set([...this.files.keys(), ...clean.keys(), ...files])) {
       const before = this.files.get(file) ?? clean.get(file);
       // It may have been there all along.
       if (!before && this.wasUnlisted(file)) continue;
-      const after = look.at(file);
+      const after = scan.at(file);
       const same =
         before?.state?.blob && after.state?.blob
           ? sameState(before.state, after.state)

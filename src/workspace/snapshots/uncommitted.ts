@@ -6,8 +6,8 @@ import type { Places } from '../../model/workspace';
 import { attempt } from '../disk';
 import { parseStatus, parseTree, STATUS_FORMAT } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
+import type { SnapshotStore } from './files';
 import { filesAt } from './files';
-import type { Store } from './store';
 
 /** A folder that git does not track is kept only up to this many names: a larger one is as a rule dependencies. */
 const MOST_IN_IGNORED = 200;
@@ -77,7 +77,7 @@ export async function keepCommitted(
   entries: ReadonlyMap<string, TreeEntry>,
   repository: Repository,
   places: Places,
-  store: Store,
+  store: SnapshotStore,
 ): Promise<Map<string, FileState>> {
   const states = new Map<string, FileState>();
   if (entries.size === 0) return states;
