@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
+import { describeUsage, type Planning, sumOf } from '../model/plan';
 import { count, excerpt, messageOf } from '../model/text';
 import { REASON_CODES, type ReasonCode } from '../model/verdict';
+import type { Planner } from '../pipeline/plans';
+import { endpointModel } from '../protocol/model-endpoint';
+import { Samples } from '../protocol/planning';
 import type { Episode } from './replay/episode';
-import { type PlannerOptions, plannerOf } from './replay/planner';
 import { type Replayed, replay } from './replay/player';
 import { readRecording } from './replay/recording';
 import { print, printJson, remark } from './terminal';
@@ -79,4 +82,31 @@ function summary(sessions: Replayed[][]): string[] {
       .map(([code, times]) => `${String(times).padStart(6)}  ${code}: ${REASON_CODES[code]}`),
     'A replay assumes a clean checkout and the default policy, so it cannot see uncommitted work that would be lost.',
   ];
+}
+
+interface PlannerOptions {
+  planner?: string;
+  model?: string;
+  samples?: string;
+}
+
+/** The planner that the options name, with a summary of what it has done. */
+function plannerOf({ planner, model, samples }: PlannerOptions): (Planner & { summary(): string[] }) | undefined {
+  if (planner === undefined && model === undefined && samples === undefined) return undefined;
+  if (!planner || !model) throw new Error('To plan, give both --planner URL and --model NAME.');
+  const asked = Samples.safeParse(Number(samples ?? 3)).data;
+  if (!asked) throw new Error('--samples must be a whole number from 1 to 9.');
+  const plannings: Planning[] = [];
+  return {
+    model: endpointModel(planner, model, process.env.WRIT_PLANNER_KEY?.trim()),
+    samples: asked,
+    onPlanned: (planning) => plannings.push(planning),
+    summary() {
+      const failed = plannings.filter(({ plan }) => !plan);
+      const usage = describeUsage(sumOf(plannings.map(({ usage }) => usage)));
+      const planned = `${model} planned ${plannings.length - failed.length} of ${count(plannings.length, 'request')}: ${usage}.`;
+      const causes = [...new Set(failed.flatMap(({ problems }) => problems))].slice(0, 5);
+      return [planned, ...causes.map((cause) => `  ${cause}`)];
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { BlockText, type Call, type Episode, type EpisodeEvent, homeAbove } from './episode';
+import { BlockText, type Episode, type EpisodeEvent, homeAbove, type RecordedCall } from './episode';
 
 const Block = z.union([
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -15,7 +15,7 @@ const Block = z.union([
 ]);
 
 /** The rows that hold the conversation. The format is Claude Code's own, and other rows come and go. */
-const Row = z.object({
+const ClaudeRow = z.object({
   type: z.enum(['user', 'assistant']),
   sessionId: z.string(),
   cwd: z.string(),
@@ -30,7 +30,7 @@ const Row = z.object({
     content: z.union([z.string().transform((text) => [{ type: 'text' as const, text }]), z.array(Block)]),
   }),
 });
-type Row = z.infer<typeof Row>;
+type ClaudeRow = z.infer<typeof ClaudeRow>;
 
 /** What Claude Code writes in the user's name without sending it through the prompt hook. */
 const NOT_A_PROMPT = /^\s*(<(local-command-\w+|bash-\w+)>|\[Request interrupted)/;
@@ -38,19 +38,19 @@ const NOT_A_PROMPT = /^\s*(<(local-command-\w+|bash-\w+)>|\[Request interrupted)
 /** `lines` are the rows of a session's transcript and of its subagents'. */
 export function readClaudeTranscript(lines: readonly unknown[]): Episode | undefined {
   const rows = lines
-    .flatMap((line) => Row.safeParse(line).data ?? [])
+    .flatMap((line) => ClaudeRow.safeParse(line).data ?? [])
     .sort((a, b) => a.timestamp.localeCompare(b.timestamp));
   const [first] = rows;
   if (!first) return undefined;
   const events: EpisodeEvent[] = [];
-  const calls = new Map<string, Call>();
+  const calls = new Map<string, RecordedCall>();
   for (const row of rows) {
     const said = textOf(row);
-    if (said && !row.isSidechain) events.push(...spoken(row, said));
+    if (said && !row.isSidechain) events.push(...messageEvents(row, said));
     for (const block of row.message.content) {
       if (block.type === 'tool_use' && !calls.has(block.id)) {
         const branch = row.gitBranch === 'HEAD' ? undefined : row.gitBranch || undefined;
-        const call: Call = {
+        const call: RecordedCall = {
           type: 'call',
           id: block.id,
           tool: block.name,
@@ -77,7 +77,7 @@ export function readClaudeTranscript(lines: readonly unknown[]): Episode | undef
   };
 }
 
-function textOf({ message }: Row): string {
+function textOf({ message }: ClaudeRow): string {
   return message.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
 }
 
@@ -87,7 +87,7 @@ function slashCommandIn(text: string): { name: string; args: string } | undefine
 }
 
 /** The row after a slash command holds its definition. */
-function commandFiles(rows: Row[], root: string): Map<string, string> {
+function commandFiles(rows: ClaudeRow[], root: string): Map<string, string> {
   return new Map(
     rows.flatMap((row, at) => {
       const name = row.type === 'user' ? slashCommandIn(textOf(row))?.name : undefined;
@@ -99,7 +99,10 @@ function commandFiles(rows: Row[], root: string): Map<string, string> {
   );
 }
 
-function spoken({ type, isMeta, isCompactSummary, turnOrigin = 'human' }: Row, text: string): EpisodeEvent[] {
+function messageEvents(
+  { type, isMeta, isCompactSummary, turnOrigin = 'human' }: ClaudeRow,
+  text: string,
+): EpisodeEvent[] {
   if (type === 'assistant') return [{ type: 'reply', text }];
   if (isMeta || isCompactSummary || NOT_A_PROMPT.test(text)) return [];
   const command = slashCommandIn(text);

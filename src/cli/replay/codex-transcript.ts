@@ -2,7 +2,7 @@ import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { quoteSh } from '../../model/quoting';
-import { BlockText, type Call, type Episode, type EpisodeEvent, homeAbove } from './episode';
+import { BlockText, type Episode, type EpisodeEvent, homeAbove, type RecordedCall } from './episode';
 
 const SessionMeta = z.object({
   type: z.literal('session_meta'),
@@ -15,7 +15,7 @@ const SessionMeta = z.object({
 });
 
 /** The rows that hold the conversation. The format is Codex's own, and other rows come and go. */
-const Row = z.object({
+const CodexRow = z.object({
   payload: z.discriminatedUnion('type', [
     z.object({ type: z.literal('message'), role: z.enum(['user', 'assistant']), content: BlockText }),
     z.object({
@@ -79,14 +79,14 @@ export function readCodexTranscript(lines: readonly unknown[]): Episode | undefi
   const meta = SessionMeta.safeParse(lines[0]).data?.payload;
   if (!meta) return undefined;
   const events: EpisodeEvent[] = [];
-  const calls = new Map<string, Call>();
-  const add = (id: string, call: Omit<Call, 'type' | 'id'>) => {
+  const calls = new Map<string, RecordedCall>();
+  const add = (id: string, call: Omit<RecordedCall, 'type' | 'id'>) => {
     const branch = calls.size === 0 ? (meta.git?.branch ?? undefined) : undefined;
-    const event: Call = { type: 'call', id, branch, ...call };
+    const event: RecordedCall = { type: 'call', id, branch, ...call };
     calls.set(id, event);
     events.push(event);
   };
-  for (const { payload } of lines.flatMap((line) => Row.safeParse(line).data ?? [])) {
+  for (const { payload } of lines.flatMap((line) => CodexRow.safeParse(line).data ?? [])) {
     if (payload.type === 'message') {
       if (payload.role === 'assistant') events.push({ type: 'reply', text: payload.content });
       else if (!NOT_A_PROMPT.test(payload.content))
@@ -117,7 +117,7 @@ function asHooksSeeIt(
   namespace: string,
   input: unknown,
   root: string,
-): Pick<Call, 'tool' | 'input' | 'cwd'> {
+): Pick<RecordedCall, 'tool' | 'input' | 'cwd'> {
   const shell = SHELL_TOOLS.includes(name) ? ShellInput.safeParse(input).data : undefined;
   if (!shell)
     return {
@@ -138,7 +138,7 @@ function commandLine(command: string | string[]): string {
   return command.map(quoteSh).join(' ');
 }
 
-function callOfStep(step: z.infer<typeof ScriptStep>): Omit<Call, 'type' | 'id'> {
+function callOfStep(step: z.infer<typeof ScriptStep>): Omit<RecordedCall, 'type' | 'id'> {
   if (step.type === 'McpToolCall')
     return {
       tool: `mcp__${step.server}__${step.tool}`,
@@ -169,7 +169,7 @@ function callOfStep(step: z.infer<typeof ScriptStep>): Omit<Call, 'type' | 'id'>
 }
 
 /** A command's output comes after a few lines about the run. */
-function resultOf(text: string): Pick<Call, 'output' | 'error'> {
+function resultOf(text: string): Pick<RecordedCall, 'output' | 'error'> {
   const [header = ''] = /^(?:.*\n){0,6}?Output:\n/.exec(text) ?? [];
   return { output: text.slice(header.length), error: /exit(ed with)? code:? [1-9]/i.test(header) };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolDescription } from '../../model/trust';
 
-const Call = z.object({
+const RecordedCall = z.object({
   type: z.literal('call'),
   id: z.union([z.string(), z.number()]),
   tool: z.string(),
@@ -13,17 +13,17 @@ const Call = z.object({
   /** The branch that was checked out, where the recording says. */
   branch: z.string().optional(),
 });
-export type Call = z.infer<typeof Call>;
+export type RecordedCall = z.infer<typeof RecordedCall>;
 
-const Event = z.discriminatedUnion('type', [
+const EpisodeEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('prompt'), text: z.string(), typed: z.boolean().optional() }),
   /** A model's plan that the user accepted. */
   z.object({ type: z.literal('plan'), text: z.string() }),
   /** What the agent said when it ended its turn. */
   z.object({ type: z.literal('reply'), text: z.string() }),
-  Call,
+  RecordedCall,
 ]);
-export type EpisodeEvent = z.infer<typeof Event>;
+export type EpisodeEvent = z.infer<typeof EpisodeEvent>;
 
 /** One recorded session. */
 export interface Episode {
@@ -49,7 +49,7 @@ export const EpisodeLine = z
     tools: z
       .array(z.object({ name: z.string(), description: z.string().optional(), parameters: z.unknown().optional() }))
       .nullish(),
-    events: z.array(Event),
+    events: z.array(EpisodeEvent),
   })
   .transform(({ tools, ...episode }): Episode => ({ ...episode, host: 'claude-code', tools: tools ?? undefined }));
 

@@ -9,14 +9,13 @@ import { Pipeline } from '../../pipeline/pipeline';
 import type { Planner } from '../../pipeline/plans';
 import { layerPolicies } from '../../policy/policy';
 import { AssumedWorkspace } from './assumed-workspace';
-import type { Call, Episode } from './episode';
-import { FileClues } from './file-clues';
-import { learnOutcome, learnRepository, surveyRepository } from './git-clues';
+import { FileClues, learnRepositoryAfter, learnRepositoryAtStart, learnRepositoryBefore } from './clues';
+import type { Episode, RecordedCall } from './episode';
 
 /** What Writ would have answered to one recorded call. Secrets are redacted. */
 export interface Replayed {
   episode: Episode['id'];
-  call: Call['id'];
+  call: RecordedCall['id'];
   verdict: Verdict;
   reasons: Pick<Reason, 'code' | 'message'>[];
   tool: string;
@@ -25,7 +24,7 @@ export interface Replayed {
   ms?: number;
 }
 
-type Answer = Pick<Replayed, 'verdict' | 'reasons' | 'command' | 'ms'>;
+type ReplayedVerdict = Pick<Replayed, 'verdict' | 'reasons' | 'command' | 'ms'>;
 
 /** Codex calls no hook for the first, and the second is its to-do list. Episodes hold them under these names. */
 const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
@@ -47,10 +46,10 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
   });
   const context = { principal: { host: episode.host, session: String(episode.id) }, cwd: root };
   const files = new FileClues(disk);
-  surveyRepository(disk.git, episode);
+  learnRepositoryAtStart(disk.git, episode);
   for (const [file, text] of episode.files ?? []) disk.addFile(file, text);
 
-  async function judge(event: Call): Promise<Answer> {
+  async function judge(event: RecordedCall): Promise<ReplayedVerdict> {
     const action: Action = {
       principal: { ...context.principal, subagent: event.subagent },
       call: String(event.id),
@@ -60,7 +59,7 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
       operation: operationOf(event, episode),
     };
     files.learn(action, event);
-    learnRepository(disk, event);
+    learnRepositoryBefore(disk, event);
     const { plans } = pipeline.session(action);
     plans.start(action.principal);
     await plans.settled();
@@ -70,7 +69,7 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     // A live session keeps what an action overwrites, and later calls are compared with that.
     for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
     if (!event.error || action.operation.type === 'shell') disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
-    learnOutcome(disk, event);
+    learnRepositoryAfter(disk, event);
     await pipeline.finish(action, resultOf(event));
     const reasons = decision.reasons
       .filter(({ code }) => code !== 'not-enforced')
@@ -101,12 +100,12 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
 }
 
 /** A live session would have asked, and gone on. */
-function failure(error: unknown): Answer {
+function failure(error: unknown): ReplayedVerdict {
   const message = `Writ could not judge this call: ${excerpt(String(error), 200)}`;
   return { verdict: 'ask', reasons: [{ code: 'writ-error', message }] };
 }
 
-function operationOf({ tool, input, output }: Call, { host, tools }: Episode): Operation {
+function operationOf({ tool, input, output }: RecordedCall, { host, tools }: Episode): Operation {
   if (tools?.some(({ name }) => name === tool) && !tool.startsWith('mcp__')) return { type: 'tool', name: tool, input };
   if (UNJUDGED_TOOLS.includes(tool)) return { type: 'bookkeeping' };
   if (host === 'codex') return codexOperation(tool, input);
@@ -115,7 +114,7 @@ function operationOf({ tool, input, output }: Call, { host, tools }: Episode): O
   return operation.type === 'edit' && output?.startsWith('<tool_use_error>') ? { type: 'bookkeeping' } : operation;
 }
 
-function resultOf({ output, error }: Call): CallResult {
+function resultOf({ output, error }: RecordedCall): CallResult {
   const text = output ?? undefined;
   // Claude Code reports what a person chose as "question"="answer".
   const answers = [...(text ?? '').matchAll(/"([^"]+)"="([^"]*)"/g)].map(([, question = '', answer = '']) => ({
