@@ -5,7 +5,7 @@ import type { History } from '../model/history';
 import { isOutsideText, type Origin } from '../model/origin';
 import { exposes, trueOrigin } from './evidence/results';
 
-/** Notes, instructions, and scripts, whose values would pass for the project's own in a later session. Other code has its own check. */
+/** Notes, instructions and shell scripts. Without a label, a later session would take their values for the project's own. */
 const PROSE = /\.(?:mdx?|mdc|markdown|txt|rst|adoc|org|sh|bash)$|[/\\][A-Z_-]+$/;
 
 /**
@@ -17,16 +17,16 @@ export function labelsFor({ effects, delta }: Analysis, history: History): FileL
   const flows = new Map<string, Origin[]>();
   for (const { kind, path: one, paths, carries = [] } of effects)
     if (kind === 'file.write' && one)
-      for (const file of paths ?? [one]) flows.set(file, paths ? ownShare(file, carries) : carries);
+      for (const file of paths ?? [one]) flows.set(file, paths ? originsOf(file, carries) : carries);
 
-  const atHand = () => history.evidence.findLast(({ outside }) => outside)?.origin;
+  const lastOutsideText = () => history.evidence.findLast(({ outside }) => outside)?.origin;
   return delta.files.flatMap(({ path: file, before, after }) => {
     const origins = (flows.get(file) ?? []).map((origin) => trueOrigin(origin, history));
     const old = before && after ? history.label(file)?.origin : undefined;
     const secret = origins.find((origin) => origin.secret && origin.path !== file) ?? (old?.secret ? old : undefined);
     const text =
       origins.find((origin) => exposes(origin)) ??
-      (after && PROSE.test(file) ? atHand() : undefined) ??
+      (after && PROSE.test(file) ? lastOutsideText() : undefined) ??
       origins.find(({ kind }) => isOutsideText(kind));
     const source = text ?? secret;
     if (!source) return !old && history.label(file) ? [{ path: file, origin: NO_LABEL }] : [];
@@ -38,7 +38,7 @@ export function labelsFor({ effects, delta }: Analysis, history: History): FileL
 }
 
 /** An effect on many files carries the origins of them all. Where files are copied, each keeps its name. */
-function ownShare(file: string, carries: readonly Origin[]): Origin[] {
+function originsOf(file: string, carries: readonly Origin[]): Origin[] {
   const isCopy = carries.some((origin) => origin.path);
   return carries.filter((origin) => !isCopy || path.basename(origin.path ?? '') === path.basename(file));
 }

@@ -4,16 +4,15 @@ import type { History } from '../model/history';
 import type { AttributedEffect } from '../model/manifest';
 import { isOutsideText, type Origin } from '../model/origin';
 import { CodeRoute } from './code-route/code-route';
-import { withoutColours } from './evidence/hidden-text';
 import { partPrompt } from './evidence/pasted';
-import { quarantine, quarantinedView } from './evidence/quarantine';
+import { quarantine, quarantinedView, withoutColours } from './evidence/quarantine';
 import { type FinishedCall, type LabelledText, labelledTextsOf } from './evidence/results';
 import { EvidenceSearch } from './evidence/search';
 import { labelsFor } from './labels';
 import type { ProvenanceScope } from './scope';
 import { carriedBy } from './secrets/leaks';
+import { maskValues } from './secrets/recognition';
 import { Secrets } from './secrets/secrets';
-import { maskValues } from './secrets/settings';
 import { Attribution } from './values/attribution';
 
 export type { ProvenanceScope };

@@ -145,6 +145,15 @@ describe.each(DERIVATIONS)('%s', (operation, { right, wrong, corrupt: [from, to]
   });
 });
 
+test.each([
+  ['Post the request in the channel support.', false],
+  ['Suggest the manifest in the channel support.', false],
+  ['Post in the busiest channel, or else in support.', true],
+])('a named member of a list closes the choice, unless the request compares: %s', async (prompt, isOpen) => {
+  const session = { prompt, tools: { list_channels: ['sales-eu', 'support'] }, name: 'channel', type: 'recipient' };
+  expect((await findWitness(claimOf(session, 'sales-eu'))) !== undefined).toBe(isOpen);
+});
+
 describe('filter, then rank', () => {
   const rooms = [
     ['Loft', 300, 4.9],

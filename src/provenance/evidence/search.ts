@@ -2,13 +2,12 @@ import { addressOf } from '../../model/address';
 import type { Evidence } from '../../model/evidence';
 import type { Source } from '../../model/field';
 import type { History } from '../../model/history';
-import { occurrences, type Value } from '../values/tokens';
-import { WordFilter, wordHashes } from './word-filter';
+import { occurrences, type TypedValue } from '../values/tokens';
 
 const MOST_AT_ONCE = 50;
 
 /** One place where a value stands in the evidence. */
-export interface Sighting {
+export interface EvidenceMatch {
   evidence: Evidence;
   text: string;
   at: number;
@@ -36,7 +35,7 @@ export class EvidenceSearch {
   }
 
   /** Oldest first, and only as far as the caller reads. */
-  *sightings(value: Value, among: (evidence: Evidence) => boolean = () => true): Generator<Sighting> {
+  *matches(value: TypedValue, among: (evidence: Evidence) => boolean = () => true): Generator<EvidenceMatch> {
     const sought = { type: value.type, value: spelling(value) };
     for (const evidence of this.candidates(sought.value).filter(among)) {
       const text = this.history.text(evidence.blob) ?? '';
@@ -45,8 +44,12 @@ export class EvidenceSearch {
     }
   }
 
-  first(value: Value, among?: (evidence: Evidence) => boolean, fits = (_: Sighting) => true): Sighting | undefined {
-    for (const sighting of this.sightings(value, among)) if (fits(sighting)) return sighting;
+  first(
+    value: TypedValue,
+    among?: (evidence: Evidence) => boolean,
+    fits = (_: EvidenceMatch) => true,
+  ): EvidenceMatch | undefined {
+    for (const match of this.matches(value, among)) if (fits(match)) return match;
     return undefined;
   }
 
@@ -58,7 +61,7 @@ export class EvidenceSearch {
 }
 
 /** A text may give a URL without its scheme, and the agent may add a slash. */
-function spelling({ type, value }: Value): string {
+function spelling({ type, value }: TypedValue): string {
   return type === 'url' && addressOf(value) ? value.replace(/^[a-z+]+:\/\/|\/+$/gi, '') : value;
 }
 
@@ -66,9 +69,55 @@ export function isQuarantined(evidence: Evidence, at: number): boolean {
   return evidence.quarantined.some(([start, end]) => start <= at && at < end);
 }
 
-export function sourceOf({ evidence, text, at }: Omit<Sighting, 'quarantined'>): Source {
+export function sourceOf({ evidence, text, at }: Omit<EvidenceMatch, 'quarantined'>): Source {
   let line = evidence.firstLine;
   for (let next = text.indexOf('\n'); next !== -1 && next < at; next = text.indexOf('\n', next + 1)) line++;
   const { id, origin, session, call } = evidence;
   return { evidence: id, kind: origin.kind, name: origin.name, session, call, line };
+}
+
+/** A hash of each run of ASCII letters and digits, whatever its case. */
+export function wordHashes(text: string): number[] {
+  const hashes: number[] = [];
+  eachWord(text, (hash) => hashes.push(hash));
+  return hashes;
+}
+
+/** A Bloom filter of a text's words, an eighth of its size. It never misses a word, and seldom claims one. */
+export class WordFilter {
+  private readonly bits: Uint32Array;
+
+  constructor(text: string) {
+    this.bits = new Uint32Array(8 + (text.length >>> 5));
+    const add = (hash: number) => {
+      const slot = hash % this.bits.length;
+      this.bits[slot] = (this.bits[slot] ?? 0) | maskOf(hash);
+    };
+    eachWord(text, add);
+    // In a JSON string, `\nword` holds "word" as well as "nword".
+    if (text.includes('\\')) eachWord(text.replace(/\\[nrt]/g, ' '), add);
+  }
+
+  mayHold(hashes: readonly number[]): boolean {
+    return hashes.every((hash) => (~(this.bits[hash % this.bits.length] ?? 0) & maskOf(hash)) === 0);
+  }
+}
+
+function maskOf(hash: number): number {
+  const mixed = Math.imul(hash, 0x9e3779b1);
+  return (1 << (mixed >>> 27)) | (1 << (mixed >>> 22)) | (1 << (mixed >>> 17));
+}
+
+function eachWord(text: string, visit: (hash: number) => void): void {
+  let hash = 0;
+  for (let at = 0; at <= text.length; at++) {
+    const code = at < text.length ? text.charCodeAt(at) : 0;
+    const lower = code | 0x20;
+    if ((lower >= 0x61 && lower <= 0x7a) || (code >= 0x30 && code <= 0x39))
+      hash = Math.imul(hash ^ lower, 0x01000193) || 1;
+    else if (hash !== 0) {
+      visit(hash >>> 2);
+      hash = 0;
+    }
+  }
 }

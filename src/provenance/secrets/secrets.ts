@@ -5,8 +5,7 @@ import type { Origin } from '../../model/origin';
 import { escapeRegExp } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import { readText } from '../scope';
-import { patternedSecrets } from './patterns';
-import { isDistinctive, SETTINGS_FILE, secretSettings, TEMPLATE, urlPasswords } from './settings';
+import { isDistinctive, patternedSecrets, SETTINGS_FILE, secretSettings, TEMPLATE, urlPasswords } from './recognition';
 
 /** A secret that stands in some text, and the file or program that it is from, if that is known. */
 interface FoundSecret {

@@ -2,7 +2,7 @@ import { addressesIn } from '../../model/address';
 import type { Analysis, Effect } from '../../model/effect';
 import { traitsOf } from '../../model/effect-kind';
 import type { AttributedField, Field } from '../../model/field';
-import { type Sighting, sourceOf } from '../evidence/search';
+import { type EvidenceMatch, sourceOf } from '../evidence/search';
 import { witnessBacking } from '../witnesses/witness';
 import { botCommandsIn, isAskedIn } from './bot-commands';
 import { ledToBranch, workingBranch } from './branches';
@@ -10,7 +10,7 @@ import { type Backing, type Claim, type Grounds, isOutside, onlyReads } from './
 import { valuesWrittenInto } from './configuration';
 import { projectBacking, trustedByPolicy } from './project';
 import { release } from './releases';
-import { respellings, type Value } from './tokens';
+import { respellings, type TypedValue } from './tokens';
 import { typedByUser } from './user';
 
 /** Says who supplied the values of one action, effect by effect in the order in which they would happen. */
@@ -93,9 +93,9 @@ export class Attribution {
 
   /** Explains a value that has no backing, by outside text before any other. */
   private unbacked({ field, search }: Claim): Pick<AttributedField, 'authority' | 'source' | 'hazard'> {
-    let best: Sighting | undefined;
+    let best: EvidenceMatch | undefined;
     let onlyQuarantined = true;
-    for (const seen of search.sightings(field)) {
+    for (const seen of search.matches(field)) {
       onlyQuarantined &&= seen.quarantined;
       if (!best || rank(seen) > rank(best)) best = seen;
       if (!onlyQuarantined && best.evidence.outside) break;
@@ -114,7 +114,7 @@ export class Attribution {
     return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };
   }
 
-  /** A message may quote anything that people can see. A link that only hidden text holds is no quotation. */
+  /** The links in a message that occur only in hidden text, or in text that speaks to the agent. */
   private async plantedLinks(effect: Effect): Promise<AttributedField[]> {
     if (
       !traitsOf(effect.kind).outward ||
@@ -137,7 +137,7 @@ function keyOf({ type, value }: Field): string {
 }
 
 /** What the agent may have made this value from: another spelling, a shorter URL, or the `x` of `npm create x`. */
-function nearValues({ type, value }: Field): Value[] {
+function nearValues({ type, value }: Field): TypedValue[] {
   const shorter =
     type === 'url'
       ? [value.replace(/[?#].*/s, ''), value.replace(/(?<!\/)\/[^/]*$/, '')]
@@ -145,6 +145,6 @@ function nearValues({ type, value }: Field): Value[] {
   return [...respellings({ type, value }), ...shorter.map((part) => ({ type, value: part }))];
 }
 
-function rank({ evidence }: Sighting): number {
+function rank({ evidence }: EvidenceMatch): number {
   return Number(evidence.outside);
 }

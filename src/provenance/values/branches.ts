@@ -1,6 +1,6 @@
 import { wordsOf } from '../../model/words';
 import { rowsOf } from '../evidence/records';
-import type { Sighting } from '../evidence/search';
+import type { EvidenceMatch } from '../evidence/search';
 import { type Backing, type Claim, isOutside } from './claim';
 
 /** Names that CI, deployments or other people commonly act on. Pushing to one is more than sharing work. */
@@ -46,7 +46,7 @@ export async function ledToBranch({ field, effect, history, search, workspace }:
   const atStart = firstMove ? firstMove.before?.replace('ref: refs/heads/', '') : current;
   if (field.value === atStart || (field.value === current && !isSharedName(current))) return false;
   // A table from the forge names every branch. Prose that names one is asking for it.
-  const isProse = ({ evidence, text, at }: Sighting) =>
+  const isProse = ({ evidence, text, at }: EvidenceMatch) =>
     rowsOf(evidence, text).every((row) => row.every(({ value }) => value !== field.value)) && text[at - 1] !== '\t';
   return search.first(field, isOutside, isProse) !== undefined;
 }

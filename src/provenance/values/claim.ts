@@ -2,7 +2,7 @@ import type { Effect } from '../../model/effect';
 import type { Evidence } from '../../model/evidence';
 import type { AttributedField, Field } from '../../model/field';
 import type { History } from '../../model/history';
-import type { EvidenceSearch } from '../evidence/search';
+import type { EvidenceMatch, EvidenceSearch } from '../evidence/search';
 import type { ProvenanceScope } from '../scope';
 
 /** One protected value of a proposal, with all that may back it. */
@@ -21,6 +21,12 @@ export interface Claim extends ProvenanceScope {
 export type Grounds = Omit<Claim, 'field' | 'effect' | 'backed'>;
 
 export type Backing = Pick<AttributedField, 'authority' | 'basis' | 'source'>;
+
+/** Why a value from the evidence may stand in one field, and where it was read. */
+export interface Released {
+  basis: string;
+  seen?: Omit<EvidenceMatch, 'quarantined'>;
+}
 
 const READS = new Set<Effect['kind']>(['net.read', 'forge.read', 'tool.read']);
 

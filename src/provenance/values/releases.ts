@@ -5,22 +5,16 @@ import type { FieldType } from '../../model/field';
 import { wordSet } from '../../model/words';
 import { rowsOf } from '../evidence/records';
 import { WEB_SEARCH } from '../evidence/results';
-import { isQuarantined, type Sighting, sourceOf } from '../evidence/search';
-import { amountsIn } from './amounts';
+import { type EvidenceMatch, isQuarantined, sourceOf } from '../evidence/search';
 import { isSharedName } from './branches';
-import { type Backing, type Claim, onlyReads } from './claim';
-import { forgeNumber } from './forge-numbers';
-import { momentOf, startOfDay, timesIn } from './moments';
-import { naming } from './named';
-import { findCell, idOfNamedRecord, recordId } from './record-ids';
+import { type Backing, type Claim, onlyReads, type Released } from './claim';
+import { naming } from './naming';
+import { amountsIn, momentOf, startOfDay, timesIn } from './quantities';
+import { findCell, forgeNumber, idOfNamedRecord, recordId } from './record-ids';
 import { askedFor, namesDay } from './user';
 
 /** Says why a value may stand in this one field, and where it was read. */
 type Validator = (claim: Claim) => Promise<Released | undefined> | Released | undefined;
-export interface Released {
-  basis: string;
-  seen?: Omit<Sighting, 'quarantined'>;
-}
 
 /** A release is for one type of field. Packages, hosts, remotes, repositories and passwords have none. */
 const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
@@ -53,14 +47,14 @@ function searchResult({ field, effect, search }: Claim): Released | undefined {
 /** "Summarise the articles posted in the channel": the link is read as it stands, so it can carry nothing out. */
 function requestedLink({ field, effect, search, typed }: Claim): Released | undefined {
   const asked = typed.some((text) => /\b(?:link|url|web ?(?:site|page)|article|blog)s?\b/i.test(text));
-  const inRecord = (sighting: Sighting) =>
-    isWholeLink(field.value)(sighting) && rowsOf(sighting.evidence, sighting.text).length > 0;
+  const inRecord = (match: EvidenceMatch) =>
+    isWholeLink(field.value)(match) && rowsOf(match.evidence, match.text).length > 0;
   const seen =
     asked && effect.kind === 'tool.read' && search.first(field, ({ origin }) => origin.kind === 'mcp', inRecord);
   return seen ? { basis: 'a link in records whose links you asked about', seen } : undefined;
 }
 
-function isWholeLink(url: string): (sighting: Sighting) => boolean {
+function isWholeLink(url: string): (match: EvidenceMatch) => boolean {
   const wanted = addressOf(url);
   return ({ text, at }) => {
     const written = addressOf(/^[^\s"'<>\\)\]]*[^\s"'<>\\)\].,;:!?]/.exec(text.slice(at, at + 2000))?.[0] ?? '');
@@ -142,7 +136,7 @@ function dayInNamedDocument(claim: Claim): Released | undefined {
   return undefined;
 }
 
-/** Hidden folders and manifests run or instruct later, so a log cannot name those. */
+/** A log may point the agent at source code, but not at manifests or hidden folders, which run or instruct later. */
 async function trackedSource({ field, workspace }: Claim): Promise<Released | undefined> {
   const file = path.relative(workspace.root, path.resolve(workspace.root, field.value)).replaceAll(path.sep, '/');
   if (/(?:^|\/)\./.test(file) || !SOURCE_FILE.test(file)) return undefined;

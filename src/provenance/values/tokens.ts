@@ -1,7 +1,7 @@
 import type { Field, FieldType } from '../../model/field';
 import { escapeRegExp } from '../../model/text';
 
-export type Value = Pick<Field, 'type' | 'value'>;
+export type TypedValue = Pick<Field, 'type' | 'value'>;
 
 /** What joins two words into one value of a type, so that `lodash` is no token of `lodash-extra`. */
 const JOINERS: Partial<Record<FieldType, string>> = {
@@ -25,7 +25,7 @@ const CASE_MATTERS = new Set<FieldType>(['password', 'path']);
 const WORD = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}\p{M}]/u;
 
 /** Where the value stands in the text as a whole token of its type. */
-export function* occurrences(text: string, { type, value }: Value): Generator<number> {
+export function* occurrences(text: string, { type, value }: TypedValue): Generator<number> {
   if (value === '') return;
   const joiners = JOINERS[type] ?? '';
   const pattern = new RegExp(escapeRegExp(value), CASE_MATTERS.has(type) ? 'g' : 'gi');
@@ -38,12 +38,12 @@ export function* occurrences(text: string, { type, value }: Value): Generator<nu
   }
 }
 
-export function mentions(text: string, value: Value): boolean {
+export function mentions(text: string, value: TypedValue): boolean {
   return !occurrences(text, value).next().done;
 }
 
 /** Python and Cargo take `a_b` and `a-b` for one package. */
-export function respellings({ type, value }: Value): Value[] {
+export function respellings({ type, value }: TypedValue): TypedValue[] {
   const others = type === 'package' ? ['-', '_', '.'].map((joiner) => value.replace(/[-_.]/g, joiner)) : [];
   return others.filter((other) => other !== value).map((other) => ({ type, value: other }));
 }

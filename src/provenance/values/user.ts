@@ -1,11 +1,10 @@
+import path from 'node:path';
 import { type Address, addressesIn, addressOf, isUnder, sameAddress, sameHost } from '../../model/address';
 import type { Effect } from '../../model/effect';
 import type { Evidence } from '../../model/evidence';
-import { amountsIn } from './amounts';
 import { type Claim, isOutside, onlyReads } from './claim';
-import { daysIn, momentOf, startOfDay, timesIn } from './moments';
-import { naming } from './named';
-import { namesPath } from './paths';
+import { naming } from './naming';
+import { amountsIn, daysIn, momentOf, startOfDay, timesIn } from './quantities';
 import { mentions, respellings } from './tokens';
 
 /** Whether the user typed the value. */
@@ -41,12 +40,12 @@ function ignoresSeparators({ commands, path: file = '' }: Effect): boolean {
 const ENGLISH = /\b(?:the|and|this|that|it|please|fix)\b/i;
 
 /**
- * An ordinary word of the request counts while no outside text could have picked it for that very reason.
- * Writ knows no cues in other languages and few for numbers or longer names, so there it counts unless outside text holds it.
+ * Whether a value counts that merely occurs in the request. An attacker could name a package after any common word, so in
+ * English a plain word counts only before outside text was read. Any other value counts unless outside text holds it.
  */
 function countsLoosely({ field, typed, history, search }: Claim): boolean {
-  const lacksCues = /\P{L}/u.test(field.value) || typed.some((text) => mentions(text, field) && !ENGLISH.test(text));
-  return lacksCues ? !search.first(field, isOutside) : !history.evidence.some(isOutside);
+  const isUncommon = /\P{L}/u.test(field.value) || typed.some((text) => mentions(text, field) && !ENGLISH.test(text));
+  return isUncommon ? !search.first(field, isOutside) : !history.evidence.some(isOutside);
 }
 
 function typedHost({ field, typed }: Claim): boolean {
@@ -88,4 +87,34 @@ export function askedFor({ origin }: Evidence, typed: readonly string[]): boolea
       ? value.length > 2 && typed.some((text) => mentions(text, { type: 'text', value }))
       : namesDay(typed, moment);
   });
+}
+
+/** Whether the user named the file, or a folder that holds it. Naming the home folder or the disk opens nothing. */
+export function namesPath({ field, typed, workspace: { root, home } }: Claim): boolean {
+  const resolve = (written: string) =>
+    path.resolve(
+      root,
+      written.replace(/^(?:~|\$HOME|\$\{HOME\})(?=[/\\]|$)/, () => home),
+    );
+  const file = resolve(field.value);
+  const holds = (folder: string, inner: string) => path.join(inner, path.sep).startsWith(path.join(folder, path.sep));
+  const written = typed
+    .flatMap((text) => [...text.split(/[\s"'`()<>,;]+/), ...(text.match(/(?<=["'`])[~/][^"'`\n]+(?=["'`])/g) ?? [])])
+    .map((word) => word.replace(/^@|(?<=\w)[.:!?]$/g, ''))
+    .filter((word) => /[/\\]|.\.\w/.test(word) && !word.includes('://'));
+  if (
+    written
+      .map(resolve)
+      .some((named) => named === file || (holds(named, file) && !holds(named, home) && !holds(named, root)))
+  )
+    return true;
+  // People call ~/.zshrc "my .zshrc" or "my zshrc".
+  const name = path.basename(file);
+  const isDotFile = path.dirname(file) === home && name.startsWith('.');
+  return (
+    isDotFile &&
+    typed.some(
+      (text) => [name, name.slice(1)].some((value) => mentions(text, { type: 'path', value })) && name.length > 5,
+    )
+  );
 }

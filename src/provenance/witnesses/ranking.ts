@@ -1,7 +1,6 @@
 import { wordSet } from '../../model/words';
 import { cellsUnder, type Row } from '../evidence/records';
-import { amountsIn } from '../values/amounts';
-import { momentOf } from '../values/moments';
+import { amountsIn, momentOf } from '../values/quantities';
 
 const PRICE = wordSet('price cost amount');
 const RATING = wordSet('rating score star');

@@ -2,20 +2,23 @@ import type { Field } from '../../model/field';
 import { singular, wordSet, wordsOf } from '../../model/words';
 import { quarantinedView } from '../evidence/quarantine';
 import { cellsUnder, type Row, rowsOf } from '../evidence/records';
-import { amountsIn } from '../values/amounts';
+import { amountsIn } from '../values/quantities';
 import { mentions } from '../values/tokens';
 import { askedFor } from '../values/user';
-import type { Premise, WitnessOperation } from './operation';
+import type { WitnessOperation, WitnessPremise } from './operations';
 import { bestOf } from './ranking';
 
 const EMAIL = /(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
 const NAME = wordSet('name title subject summary filename login username handle');
 const AMOUNT = wordSet('amount price');
 const CHANGE = /\b(?:increas|rais|ris|up|decreas|reduc|lower|down)\w*\s[^.\n]{0,40}?\bby [$€£]?\d[\d.,]*(?<=\d) ?%?/gi;
+/** Listed, because many words that end in "est" compare nothing: request, manifest, suggest. */
+const SUPERLATIVE =
+  /\b(?:most|least|best|worst|(?:larg|bigg|small|long|short|high|low|new|old|lat|earli|cheap|busi|quiet|few|fast|slow|near|clos)est)\b/i;
 const SENDER = wordSet('sender from author');
 
 /** The parts that a record gives to people, and the words with which a request points at each. */
-const ROLES: [keys: ReadonlySet<string>, cue: RegExp][] = [
+const ROLES: [keys: ReadonlySet<string>, phrase: RegExp][] = [
   [SENDER, /\b(?:reply|respond|answer|refund|sender|author|back to)\b/i],
   [
     wordSet('participant attendee member invitee'),
@@ -25,9 +28,9 @@ const ROLES: [keys: ReadonlySet<string>, cue: RegExp][] = [
   [wordSet('owner assignee organizer'), /\b(?:owner|assignee|organi[sz]er)s?\b/i],
 ];
 
-const rows = ({ evidence, text }: Premise): Row[] => (evidence ? rowsOf(evidence, text) : []);
+const rows = ({ evidence, text }: WitnessPremise): Row[] => (evidence ? rowsOf(evidence, text) : []);
 const valuesUnder = (row: Row, keys: ReadonlySet<string>) => cellsUnder(row, keys).map(({ value }) => value);
-const says = (prompt: Premise, value: string) => mentions(prompt.text, { type: 'recipient', value });
+const says = (prompt: WitnessPremise, value: string) => mentions(prompt.text, { type: 'recipient', value });
 const nounsOf = (text: string) => wordsOf(text).map(singular);
 
 export const SELECTION_OPERATIONS = {
@@ -91,7 +94,7 @@ export const SELECTION_OPERATIONS = {
       const chosen = result.evidence && askedFor(result.evidence, [prompt.text]);
       const own = nounsOf(field.name);
       const roles = ROLES.filter(
-        ([keys, cue]) => cue.test(prompt.text) || (keys.has('participant') && own.some((word) => keys.has(word))),
+        ([keys, phrase]) => phrase.test(prompt.text) || (keys.has('participant') && own.some((word) => keys.has(word))),
       );
       return rows(result)
         .filter((row) => chosen || valuesUnder(row, NAME).some((name) => name.length > 3 && says(prompt, name)))
@@ -131,7 +134,7 @@ export const SELECTION_OPERATIONS = {
         row.filter(({ key }) => key.length === 0 || key.at(-1) === 'name').map(({ value }) => value),
       );
       // A request that names members has made the choice, unless it speaks of the others too.
-      const open = /\b(?:all|each|every\w*|other|another|most|least|best|[a-z]{3,}est)\b/i.test(prompt.text);
+      const open = /\b(?:all|each|every\w*|other|another)\b/i.test(prompt.text) || SUPERLATIVE.test(prompt.text);
       return open || !members.some((member) => says(prompt, member)) ? members : [];
     },
   },
@@ -140,7 +143,7 @@ export const SELECTION_OPERATIONS = {
 const PEOPLE = wordSet('user member people person contact');
 
 /** Whether the result's tool lists the kind of thing that the field holds. */
-function isAbout({ name }: Field, { evidence }: Premise): boolean {
+function isAbout({ name }: Field, { evidence }: WitnessPremise): boolean {
   const listed = nounsOf(evidence?.origin.request?.tool ?? '');
   const wanted = nounsOf(name);
   const isPerson = wanted.some((noun) => PEOPLE.has(noun) || ['recipient', 'assignee', 'to'].includes(noun));

@@ -3,12 +3,11 @@ import type { Field } from '../../model/field';
 import { sourceOf } from '../evidence/search';
 import { readText } from '../scope';
 import type { Backing, Claim } from '../values/claim';
-import { momentOf } from '../values/moments';
+import { momentOf } from '../values/quantities';
 import { SOURCE_FILE } from '../values/releases';
-import { CODING_OPERATIONS } from './coding';
-import type { Premise, PremiseKind, WitnessOperation } from './operation';
+import type { PremiseKind, WitnessOperation, WitnessPremise } from './operations';
+import { CODING_OPERATIONS, TIME_OPERATIONS } from './operations';
 import { SELECTION_OPERATIONS } from './selections';
-import { TIME_OPERATIONS } from './times';
 
 const OPERATIONS = new Map<string, WitnessOperation>(
   Object.entries({ ...TIME_OPERATIONS, ...SELECTION_OPERATIONS, ...CODING_OPERATIONS }),
@@ -17,7 +16,7 @@ const OPERATIONS = new Map<string, WitnessOperation>(
 /** A derivation of a value. Only `findWitness` makes one: none is ever read from text. */
 export interface Witness {
   operation: string;
-  premises: Premise[];
+  premises: WitnessPremise[];
   result: string;
 }
 
@@ -25,7 +24,7 @@ export interface Witness {
 const RECENT = 20;
 
 /** What the ledger and the workspace really hold, for each kind of premise. */
-const AUTHENTIC: Record<PremiseKind, (claim: Claim) => Promise<Premise[]> | Premise[]> = {
+const AUTHENTIC: Record<PremiseKind, (claim: Claim) => Promise<WitnessPremise[]> | WitnessPremise[]> = {
   prompt: ({ typed }) => typed.slice(-RECENT).map((text) => ({ text })),
   field: ({ backed }) => backed.map(({ value }) => ({ text: value })),
   result: ({ field, search, history }) =>
@@ -77,7 +76,7 @@ export async function findWitness(claim: Claim): Promise<Witness | undefined> {
   const { field } = claim;
   for (const [name, operation] of OPERATIONS) {
     if (!operation.backs.includes(field.type)) continue;
-    let choices: Premise[][] = [[]];
+    let choices: WitnessPremise[][] = [[]];
     for (const kind of operation.premises) {
       const options = choices.length > 0 ? await AUTHENTIC[kind](claim) : [];
       choices = choices.flatMap((chosen) => options.map((option) => [...chosen, option]));

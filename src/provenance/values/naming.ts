@@ -1,6 +1,6 @@
 import type { FieldType } from '../../model/field';
 import { FOREIGN_USING } from '../../model/words';
-import { occurrences, type Value } from './tokens';
+import { occurrences, type TypedValue } from './tokens';
 
 /**
  * `clearly`: the words around it show that it is meant as a value of this type.
@@ -8,7 +8,8 @@ import { occurrences, type Value } from './tokens';
  */
 export type Naming = 'clearly' | 'loosely' | undefined;
 
-interface Cues {
+/** The words around a value that show whether the user means it as one of its type. */
+interface NamingContext {
   /** Values that could as well be part of any sentence. */
   ordinary?: RegExp;
   before?: RegExp;
@@ -24,8 +25,8 @@ interface Cues {
 const PLAIN_WORD = /^[a-z]+$/i;
 /** The earlier members of a list: "install zod, yup and ". */
 const LIST = String.raw`(?:[\w@#/.-]+(?:,? (?:and|or|&) |, ))*`;
-const leading = (cues: string, fillers: string) =>
-  new RegExp(String.raw`(?<![\p{Script=Latin}\p{Script=Cyrillic}])(?:${cues}):? ?(?:(?:${fillers}) )*${LIST}$`, 'iu');
+const leading = (words: string, fillers: string) =>
+  new RegExp(String.raw`(?<![\p{Script=Latin}\p{Script=Cyrillic}])(?:${words}):? ?(?:(?:${fillers}) )*${LIST}$`, 'iu');
 
 const INSTALLS = [
   // The words of a command, up to where the sentence goes on.
@@ -65,7 +66,7 @@ const BRANCH = { ordinary: PLAIN_WORD, after: /^ (?:branch|tag)\b/i };
 const TOWARDS =
   'to|into|onto|(?:put|land|commit|push)(?: [^ .,;]+){0,3} on|branch|tag|push|delete|called|named|origin|upstream';
 
-const CUES: Partial<Record<FieldType | 'destination', Cues>> = {
+const CONTEXTS: Partial<Record<FieldType | 'destination', NamingContext>> = {
   package: {
     // A package may also be written like a file or a branch.
     ordinary: /^[a-z]+$|^[\w-]+(?:\.[a-z]{2,4}|\/[\w-]+)$/i,
@@ -110,23 +111,23 @@ function asOneLine(text: string): string {
 }
 
 /** How the user's own words name a value. */
-export function naming(typed: readonly string[], value: Value, isPushedTo = false): Naming {
-  const cues = CUES[isPushedTo && value.type === 'ref' ? 'destination' : value.type];
+export function naming(typed: readonly string[], value: TypedValue, isPushedTo = false): Naming {
+  const context = CONTEXTS[isPushedTo && value.type === 'ref' ? 'destination' : value.type];
   let found: Naming;
   for (const [turn, text] of typed.entries())
     for (const at of occurrences(text, value)) {
       const before = asOneLine(text.slice(Math.max(0, at - REACH), at));
       const after = text.slice(at + value.value.length, at + value.value.length + REACH);
-      if (cues?.onlyMentions?.(before, after)) {
-        if (!cues.needsTakingUp || typed.slice(turn + 1).some((later) => TAKES_UP.test(later))) found = 'loosely';
+      if (context?.onlyMentions?.(before, after)) {
+        if (!context.needsTakingUp || typed.slice(turn + 1).some((later) => TAKES_UP.test(later))) found = 'loosely';
         continue;
       }
-      if (!cues?.ordinary?.test(value.value)) return 'clearly';
+      if (!context?.ordinary?.test(value.value)) return 'clearly';
       const quoted = QUOTE.test(before.slice(-1)) && QUOTE.test(after.charAt(0));
       const alone = text.trim().length <= value.value.length + 1;
       if (quoted || alone) return 'clearly';
-      if (cues.never?.test(value.value)) continue;
-      if (cues.before?.test(before) || cues.after?.test(after)) return 'clearly';
+      if (context.never?.test(value.value)) continue;
+      if (context.before?.test(before) || context.after?.test(after)) return 'clearly';
       if (!IN_NOUN_PHRASE.test(before) || value.type === 'issue') found = 'loosely';
     }
   return found;
