@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { type Command, Option } from 'commander';
-import { AGENTS } from '../hosts/setup/agents';
+import { HOSTS } from '../hosts/hosts';
 import { offSwitch } from '../hosts/setup/client-scripts';
 import { connect, disconnect } from '../hosts/setup/connect';
 import { inspect, isPresent } from '../hosts/setup/status';
@@ -40,7 +40,7 @@ async function init(chosen?: readonly HostName[]): Promise<void> {
   const wasOff = fs.existsSync(offSwitch(where));
   forEach(hosts, (host) => {
     const { file, changed, nextStep } = connect(host, where);
-    const { label } = AGENTS[host];
+    const { label } = HOSTS[host];
     const done = changed ? `Connected ${label} in ${file}. ${nextStep}` : `${label} is already connected in ${file}.`;
     return [done, ...inspect(host, where, []).problems.map((problem) => `  Not guarded yet: ${problem}`)];
   });
@@ -53,7 +53,7 @@ function uninstall(hosts: readonly HostName[]): void {
   const where = locations();
   const removed = forEach(hosts, (host) => {
     const { file, changed } = disconnect(host, where);
-    return changed ? [`Removed Writ's hooks for ${AGENTS[host].label} from ${file}.`] : [];
+    return changed ? [`Removed Writ's hooks for ${HOSTS[host].label} from ${file}.`] : [];
   });
   if (removed) print(`Writ's records and snapshots stay in ${where.writHome}.`);
   else if (!process.exitCode) print("Found none of Writ's hooks.");

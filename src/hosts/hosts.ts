@@ -1,46 +1,58 @@
 import * as z from 'zod';
 import type { HostName } from '../model/action';
+import { HOST_TRAITS } from '../model/hosts';
 import { excerpt, messageOf } from '../model/text';
-import { claudeCode } from './claude-code/dialect';
-import { copilot } from './copilot/dialect';
-import { cursor } from './cursor/dialect';
-import { type Dialect, deliver } from './dialect';
-import type { Host } from './host';
-import type { Agent } from './setup/agent';
-import { AGENTS } from './setup/agents';
+import { type Delivery, deliver, type HookAdapter } from './adapter';
+import { claudeCode } from './claude-code/adapter';
+import { claudeCodeSetup } from './claude-code/setup';
+import { codexSetup } from './codex/setup';
+import { copilot } from './copilot/adapter';
+import { copilotSetup } from './copilot/setup';
+import { cursor } from './cursor/adapter';
+import { cursorSetup } from './cursor/setup';
+import { geminiSetup } from './gemini/setup';
+import type { HostSetup } from './setup/host-setup';
 import { jsonIn, lookUp } from './tools';
-import { vscodeLocal } from './vscode-local/dialect';
+import { vscodeLocal } from './vscode-local/adapter';
 
 const JsonObject = z.record(z.string(), z.unknown());
 
+interface Host extends HostSetup {
+  label: string;
+  /** Never throws: a payload that cannot be read is `unreadable`, with the denial to print. */
+  read(payload: string): Delivery | { unreadable: string; denial: string };
+}
+
 export const HOSTS: Record<HostName, Host> = {
-  'claude-code': host(AGENTS['claude-code']),
-  copilot: host(AGENTS.copilot),
-  codex: host(AGENTS.codex),
-  gemini: host(AGENTS.gemini),
-  cursor: host(AGENTS.cursor),
+  'claude-code': host(claudeCodeSetup),
+  copilot: host(copilotSetup),
+  codex: host(codexSetup),
+  gemini: host(geminiSetup),
+  cursor: host(cursorSetup),
 };
 
-function host({ label, dialect: registered }: Agent): Host {
+function host(setup: HostSetup): Host {
+  const registered = setup.adapter;
   return {
-    label,
+    ...setup,
+    label: HOST_TRAITS[registered.host].label,
     read(payload) {
       // On Windows some hosts send a byte order mark, which `trim` drops.
       const raw = jsonIn(payload.trim(), JsonObject);
       if (!raw) return refusal(registered, "the hook's input is not a JSON object");
-      const dialect = sender(raw, registered);
+      const adapter = sender(raw, registered);
       try {
-        const delivery = deliver(dialect, raw);
-        return 'event' in delivery ? delivery : refusal(dialect, delivery.unreadable, raw.hook_event_name);
+        const delivery = deliver(adapter, raw);
+        return 'event' in delivery ? delivery : refusal(adapter, delivery.unreadable, raw.hook_event_name);
       } catch (error) {
-        return refusal(dialect, `reading the hook's input failed (${excerpt(messageOf(error))})`, raw.hook_event_name);
+        return refusal(adapter, `reading the hook's input failed (${excerpt(messageOf(error))})`, raw.hook_event_name);
       }
     },
   };
 }
 
 /** Hosts run each other's hooks, so the payload says who is calling, not the file that registered the hook. */
-function sender(raw: Record<string, unknown>, registered: Dialect): Dialect {
+function sender(raw: Record<string, unknown>, registered: HookAdapter): HookAdapter {
   if (registered !== claudeCode && registered !== copilot) return registered;
   if ('cursor_version' in raw) return cursor;
   if ('permission_mode' in raw || 'prompt_id' in raw || !('timestamp' in raw)) return registered;
@@ -49,9 +61,9 @@ function sender(raw: Record<string, unknown>, registered: Dialect): Dialect {
   return local ? vscodeLocal : copilot;
 }
 
-function refusal(dialect: Dialect, unreadable: string, eventName?: unknown) {
+function refusal(adapter: HookAdapter, unreadable: string, eventName?: unknown) {
   // To deny a prompt would lock the user out, and to deny a stop would loop the agent.
-  const type = (typeof eventName === 'string' && lookUp(dialect.events, eventName)) || 'proposal';
+  const type = (typeof eventName === 'string' && lookUp(adapter.events, eventName)) || 'proposal';
   const reason = `Writ stopped this call: ${unreadable}. If it happens again, ask the user to run \`writ doctor\`.`;
-  return { unreadable, denial: type === 'proposal' ? JSON.stringify(dialect.denial(reason)) : '' };
+  return { unreadable, denial: type === 'proposal' ? JSON.stringify(adapter.denial(reason)) : '' };
 }

@@ -14,7 +14,10 @@ export const NO_DISK: ToolContext = { cwd: '/', readText: () => '' };
 export type Tool = (input: unknown, context: ToolContext) => Operation;
 export type Tools = Readonly<Record<string, Tool>>;
 type Shell = Extract<Operation, { type: 'shell' }>;
-type Meaning<Shape extends z.ZodRawShape> = (input: z.output<z.ZodObject<Shape>>, context: ToolContext) => Operation;
+type Interpreter<Shape extends z.ZodRawShape> = (
+  input: z.output<z.ZodObject<Shape>>,
+  context: ToolContext,
+) => Operation;
 
 /** A field that is known, and has no bearing on what the call does. */
 export const ignored = z.unknown().optional();
@@ -22,19 +25,19 @@ export const text = z.string();
 export const filePath = z.string().min(1);
 
 /** A tool that runs or changes something. A field that Writ does not know could change what it does. */
-export function acting<Shape extends z.ZodRawShape>(shape: Shape, meaning: Meaning<Shape>): Tool {
-  return parsed(z.strictObject(shape), meaning);
+export function acting<Shape extends z.ZodRawShape>(shape: Shape, interpret: Interpreter<Shape>): Tool {
+  return parsed(z.strictObject(shape), interpret);
 }
 
 /** A tool that only looks or talks, whatever other fields it is given. */
-export function looking<Shape extends z.ZodRawShape>(shape: Shape, meaning: Meaning<Shape>): Tool {
-  return parsed(z.object(shape), meaning);
+export function looking<Shape extends z.ZodRawShape>(shape: Shape, interpret: Interpreter<Shape>): Tool {
+  return parsed(z.object(shape), interpret);
 }
 
-function parsed<Input>(schema: z.ZodType<Input>, meaning: (input: Input, context: ToolContext) => Operation): Tool {
+function parsed<Input>(schema: z.ZodType<Input>, interpret: (input: Input, context: ToolContext) => Operation): Tool {
   return (input, context) => {
     const { data, error } = schema.safeParse(input);
-    return error ? unknown(`its input ${faultOf(error)}`) : meaning(data, context);
+    return error ? unknown(`its input ${faultOf(error)}`) : interpret(data, context);
   };
 }
 
@@ -50,7 +53,7 @@ export function always(operation: Operation, ...names: string[]): Tools {
   return Object.fromEntries(names.map((name) => [name, () => operation]));
 }
 
-export function lookUp<Value>(table: Readonly<Record<string, Value>>, key: string): Value | undefined {
+export function lookUp<T>(table: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(table, key) ? table[key] : undefined;
 }
 
@@ -100,7 +103,7 @@ export function textOf(response: unknown): string {
 }
 
 /** Data that a host sends as JSON in a string. Nothing where it has another shape. */
-export function jsonIn<Value>(json: string, schema: z.ZodType<Value>): Value | undefined {
+export function jsonIn<T>(json: string, schema: z.ZodType<T>): T | undefined {
   try {
     return schema.parse(JSON.parse(json));
   } catch {

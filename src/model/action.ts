@@ -1,12 +1,13 @@
 import * as z from 'zod';
+import { ALL_HOSTS, HOOKED_HOSTS } from './hosts';
 
 /** The agents that Writ can hook, as `writ init --host` names them. */
-export const HostName = z.enum(['claude-code', 'copilot', 'codex', 'gemini', 'cursor']);
+export const HostName = z.enum(HOOKED_HOSTS);
 export type HostName = z.infer<typeof HostName>;
 
 /** Who acts. A subagent works under its parent's session. */
 export const Principal = z.strictObject({
-  host: z.enum([...HostName.options, 'vscode-local', 'extension', 'writ']),
+  host: z.enum(ALL_HOSTS),
   session: z.string(),
   subagent: z.string().optional(),
 });

@@ -1,5 +1,6 @@
 import { agentStatuses } from '../hosts/setup/status';
 import type { HostName } from '../model/action';
+import { HOST_TRAITS } from '../model/hosts';
 import { previewPolicy } from '../pipeline/preview';
 import type { EditorMethod, MethodInput, MethodOutput } from '../protocol/editor';
 import { placesFor, realPath } from '../workspace/places';
@@ -76,9 +77,7 @@ export function editorMethods(parts: Parts): Methods {
     },
     undo: ({ id }) => activity.undo(id),
     async agents(input) {
-      // The Local agent runs Copilot's hooks.
-      const heard = (name: HostName) =>
-        sessions().find(({ host }) => (host === 'vscode-local' ? 'copilot' : host) === name);
+      const heard = (name: HostName) => sessions().find(({ host }) => (HOST_TRAITS[host].hookedAs ?? host) === name);
       const unconfined = (await parts.pipeline.surroundings.sandbox?.hiddenRoutes(input.folders)) ?? [];
       return (await agentStatuses(where, input)).map((status) => ({
         ...status,

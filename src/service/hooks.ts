@@ -1,5 +1,5 @@
 import { switchedOffBy } from '../effects/guard/protected-files';
-import type { Delivery } from '../hosts/host';
+import type { Delivery } from '../hosts/adapter';
 import { covers } from '../ledger/leases';
 import type { Action } from '../model/action';
 import type { Decision } from '../model/decision';

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import type { FileEdit, Principal } from '../../model/action';
+import { type EditDialect, HOST_TRAITS } from '../../model/hosts';
 import { excerpt } from '../../model/text';
 import { literal } from '../data';
 import type { Prediction } from '../prediction';
 import type { ProgramTable } from '../programs/program';
-import { EDIT_DIALECTS, type EditDialect } from './dialects';
 import { type Document, type Edited, openDocument, saveDocument } from './document';
 import { applyHunks, type PatchSection, parsePatch } from './patch';
 import { replaceText } from './replace';
@@ -17,7 +17,7 @@ export async function predictEdits(
   cwd: string,
   host: Principal['host'],
 ): Promise<void> {
-  const editor = new Editor(prediction, cwd, EDIT_DIALECTS[host]);
+  const editor = new Editor(prediction, cwd, HOST_TRAITS[host].edits);
   for (const edit of edits) await editor.apply(edit);
 }
 

@@ -1,5 +1,5 @@
+import type { EditDialect } from '../../model/hosts';
 import { excerpt } from '../../model/text';
-import type { EditDialect } from './dialects';
 import { type Edited, findLines, loosely, withLf } from './document';
 
 export interface Hunk {

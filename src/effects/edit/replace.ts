@@ -1,5 +1,5 @@
 import type { FileEdit } from '../../model/action';
-import type { EditDialect } from './dialects';
+import type { EditDialect } from '../../model/hosts';
 import { type Edited, findLines, loosely, withLf } from './document';
 
 /** Nothing where the old text is not there, in which case some hosts fail and others let a model repair the edit. */

@@ -24,10 +24,10 @@ const Answers = z.object({ answers: z.record(z.string(), z.string()), afkTimeout
 export function claudeResult(tool: string, response: unknown, failed = false): CallResult {
   if (failed) return { outcome: 'failed', output: textOf(response) };
   if (typeof response === 'string') return { outcome: 'ok', output: response };
-  return { outcome: 'ok', ...(particulars(tool, response) ?? { output: textOf(response) }) };
+  return { outcome: 'ok', ...(resultByTool(tool, response) ?? { output: textOf(response) }) };
 }
 
-function particulars(tool: string, response: unknown): Partial<CallResult> | undefined {
+function resultByTool(tool: string, response: unknown): Partial<CallResult> | undefined {
   switch (tool) {
     case 'Bash':
     case 'PowerShell': {

@@ -1,3 +1,5 @@
+import os from 'node:os';
+import path from 'node:path';
 import * as z from 'zod';
 import type { Operation } from '../../model/action';
 import {
@@ -18,11 +20,11 @@ import {
   QUESTION,
   read,
   search,
+  type ToolContext,
   type Tools,
   text,
   unknown,
 } from '../tools';
-import { skillOperation } from './skills';
 
 const shellInput = {
   command: text,
@@ -125,4 +127,34 @@ const TOOLS: Tools = {
 /** What a call of one of Claude Code's tools means. */
 export function claudeOperation(tool: string, input: unknown, context = NO_DISK): Operation {
   return lookUp(TOOLS, tool)?.(input, context) ?? foreignTool(tool, input);
+}
+
+/** A fenced block that opens with "```!", or "!`command`" in running text. */
+const SNIPPET = /```!\s*\n?([\s\S]*?)\n?```|(?<=^|\s)!`([^`]+)`/g;
+
+/** Claude Code runs a skill's shell snippets as it loads the skill, and tells no hook. So they are judged here. */
+export function skillOperation(name: string, args: string, { cwd, readText }: ToolContext): Operation {
+  const relative = name.replace(/^\//, '').replaceAll(':', '/');
+  const folders = [process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'), ...projectFolders(cwd)];
+  const files = new Set(
+    folders.flatMap((folder) => [
+      path.join(folder, 'skills', relative, 'SKILL.md'),
+      path.join(folder, 'commands', `${relative}.md`),
+    ]),
+  );
+  const snippets = [...files].flatMap((file) =>
+    [...readText(file).replaceAll('\r\n', '\n').matchAll(SNIPPET)].map(([, block, inline]) =>
+      (block ?? inline ?? '').replaceAll('${CLAUDE_SKILL_DIR}', () => path.dirname(file)),
+    ),
+  );
+  if (snippets.length === 0) return BOOKKEEPING;
+  const script = snippets.map((snippet) => `(\n${snippet}\n)`).join('\n');
+  if (args && /\$ARGUMENTS\[|\$\d/.test(script))
+    return unknown('the skill puts parts of its arguments into a shell command');
+  return bash(script.replaceAll('$ARGUMENTS', () => args));
+}
+
+function projectFolders(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return [path.join(folder, '.claude'), ...(parent === folder ? [] : projectFolders(parent))];
 }

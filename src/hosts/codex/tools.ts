@@ -51,7 +51,7 @@ const TOOLS: Tools = {
     'list_agent_models',
   ),
   ...always(BOOKKEEPING, 'update_plan', 'get_goal', 'create_goal', 'update_goal', 'tool_search', 'wait', 'sleep'),
-  // Codex itself puts a request for more permissions to the user.
+  // Codex itself asks the user for more permissions.
   ...always(BOOKKEEPING, 'request_permissions', 'list_mcp_resources', 'list_mcp_resource_templates'),
 };
 

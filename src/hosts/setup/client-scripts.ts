@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { HostName } from '../../model/action';
 import { quotePowerShell, quoteSh } from '../../model/quoting';
 import { denial } from '../replies';
-import { type Installation, onWindows, type Role } from './agent';
+import { type Installation, onWindows, type Role } from './host-setup';
 
 /** The clients give up after this long without a heartbeat, and after this long in all. */
 export const SILENCE_SECONDS = 15;

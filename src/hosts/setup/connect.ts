@@ -2,20 +2,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { HostName } from '../../model/action';
 import { messageOf } from '../../model/text';
-import { type Installation, onWindows } from './agent';
-import { AGENTS } from './agents';
+import { HOSTS } from '../hosts';
 import { clientScripts, hookCommand, offSwitch } from './client-scripts';
 import { type Entries, withEntries } from './hook-entries';
+import { type Installation, onWindows } from './host-setup';
 import { parseSettings, readSettings, replaceFile } from './settings-file';
 
 export function settingsFile(host: HostName, where: Installation): string {
-  return path.join(AGENTS[host].folder(where), AGENTS[host].file);
+  return path.join(HOSTS[host].folder(where), HOSTS[host].file);
 }
 
 export function entriesFor(host: HostName, where: Installation): Entries {
-  const { dialect, entry } = AGENTS[host];
+  const { adapter, entry } = HOSTS[host];
   return new Map(
-    Object.entries(dialect.events).map(([event, type]) => {
+    Object.entries(adapter.events).map(([event, type]) => {
       const role = type === 'proposal' ? 'gate' : 'notice';
       return [event, entry(hookCommand(where, host, role, settingsFile(host, where)), role, onWindows(where))];
     }),
@@ -25,7 +25,7 @@ export function entriesFor(host: HostName, where: Installation): Entries {
 /** Installs the client and registers the hooks. It throws, with the settings untouched, if they are broken. */
 export function connect(host: HostName, where: Installation): { file: string; changed: boolean; nextStep: string } {
   const file = settingsFile(host, where);
-  const { preamble, nextStep } = AGENTS[host];
+  const { preamble, nextStep } = HOSTS[host];
   const { before, after } = revised(file, entriesFor(host, where), preamble);
   installClient(where);
   fs.rmSync(offSwitch(where), { force: true });
@@ -38,7 +38,7 @@ export function disconnect(host: HostName, where: Installation): { file: string;
   const file = settingsFile(host, where);
   if (!fs.existsSync(file) || !fs.readFileSync(file).includes('writ-hook')) return { file, changed: false };
   const { before, after } = revised(file, new Map());
-  const { ownFile, preamble = {} } = AGENTS[host];
+  const { ownFile, preamble = {} } = HOSTS[host];
   const left = parseSettings(file, after).children ?? [];
   if (ownFile && left.length <= Object.keys(preamble).length && !fs.lstatSync(file).isSymbolicLink()) fs.rmSync(file);
   else replaceFile(file, after);

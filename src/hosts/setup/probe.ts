@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { excerpt } from '../../model/text';
 import { jsonIn } from '../tools';
-import { type Agent, type Installation, onWindows, type WritHook } from './agent';
+import { type HostSetup, type Installation, onWindows, type WritHook } from './host-setup';
 
 /** The service denies every call of a session whose id starts with this, for this reason, and keeps no record of it. */
 export const PROBE_SESSION = 'writ-probe';
@@ -13,7 +13,7 @@ const PROBE_LIMIT_MS = 45_000;
 
 /** Proposes, through the installed command, a call that Writ must deny. Nothing runs it. Returns what went wrong. */
 export async function probe(
-  agent: Agent,
+  agent: HostSetup,
   { event, command }: WritHook,
   where: Installation,
 ): Promise<string | undefined> {
@@ -30,7 +30,7 @@ export async function probe(
   const options = { cwd: where.home, env: where.env, timeout: PROBE_LIMIT_MS, windowsHide: true };
   return new Promise((resolve) => {
     const hook = execFile(shell, [...flags, command], options, (error, stdout, stderr) => {
-      if (!error && isDeepStrictEqual(jsonIn(stdout, z.unknown()), agent.dialect.denial(PROBE_ANSWER)))
+      if (!error && isDeepStrictEqual(jsonIn(stdout, z.unknown()), agent.adapter.denial(PROBE_ANSWER)))
         resolve(undefined);
       else if (error || stderr) resolve(`The hook fails: ${excerpt(stderr || 'it gave no answer', 600)}`);
       else resolve('The hook let through a call that it must deny. Connect the agent again.');

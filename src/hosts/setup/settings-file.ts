@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
 import { messageOf } from '../../model/text';
 
 const BOM = '\ufeff';
@@ -68,4 +68,20 @@ export function replaceFile(link: string, content: string | Buffer, newMode = 0o
 function target(file: string): string {
   if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return file;
   return target(path.resolve(fs.realpathSync(path.dirname(file)), fs.readlinkSync(file)));
+}
+
+/** One value of a settings file. A file that is missing or broken switches nothing. */
+export function setting(file: string, ...keys: string[]): unknown {
+  try {
+    return keys.reduce((value, key) => value?.[key], getNodeValue(parseSettings(file, readSettings(file) ?? '{}')));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A problem for each file in which the setting has the value that turns hooks off. */
+export function disabledBy(files: readonly string[], keys: string[], off: boolean): string[] {
+  return [...new Set(files)]
+    .filter((file) => setting(file, ...keys) === off)
+    .map((file) => `"${keys.join('.')}": ${off} in ${file} turns Writ's hooks off. Remove that setting.`);
 }

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { HostName } from '../../model/action';
 import { listed, messageOf } from '../../model/text';
-import { type Installation, onWindows, variable, type WritHook } from './agent';
-import { AGENTS } from './agents';
+import { HOSTS } from '../hosts';
 import { hookScript, offSwitch } from './client-scripts';
 import { entriesFor, settingsFile } from './connect';
 import { isWanted, writHooks } from './hook-entries';
+import { type Installation, onWindows, variable, type WritHook } from './host-setup';
 import { probe } from './probe';
 import { beyondJson, readSettings } from './settings-file';
 
@@ -32,9 +32,9 @@ export async function agentStatuses(
 ): Promise<HookStatus[]> {
   const statuses: HookStatus[] = [];
   for (const host of HostName.options) {
-    const agent = AGENTS[host];
+    const agent = HOSTS[host];
     const { hooks, problems } = inspect(host, where, options.folders);
-    const gate = options.probe ? hooks.find(({ event }) => agent.dialect.events[event] === 'proposal') : undefined;
+    const gate = options.probe ? hooks.find(({ event }) => agent.adapter.events[event] === 'proposal') : undefined;
     const fault = gate && (await probe(agent, gate, where));
     statuses.push({
       host,
@@ -70,7 +70,7 @@ export function inspect(
     (event) => !hooks.some((hook) => hook.event === event && isWanted(hook, entries)),
   );
   const repair = `Connect the agent again, or run \`writ init --host ${host}\`.`;
-  const { label, tolerates } = AGENTS[host];
+  const { label, tolerates } = HOSTS[host];
   const refused = beyondJson(text).filter((extra) => extra !== tolerates);
   const problems = [
     refused.length > 0 &&
@@ -78,14 +78,14 @@ export function inspect(
     fs.existsSync(offSwitch(where)) && `Writ is switched off. Delete ${offSwitch(where)} to switch it on.`,
     !fs.existsSync(hookScript(where)) && `${hookScript(where)} is missing, so every call is blocked. ${repair}`,
     wrong.length > 0 && `Writ's hooks for ${listed(wrong)} in ${file} are missing or were changed. ${repair}`,
-    ...AGENTS[host].problems(where, workspaces, hooks),
+    ...HOSTS[host].problems(where, workspaces, hooks),
   ];
   return { hooks, problems: problems.filter((problem) => problem !== false) };
 }
 
 /** Whether the agent seems to be installed. */
 export function isPresent(host: HostName, where: Installation): boolean {
-  const { folder, program, otherSigns } = AGENTS[host];
+  const { folder, program, otherSigns } = HOSTS[host];
   const names = onWindows(where) ? [`${program}.exe`, `${program}.cmd`] : [program];
   const onPath = (variable(where, 'PATH') ?? '')
     .split(path.delimiter)

@@ -6,31 +6,31 @@ import { quoteSh } from '../../model/quoting';
 import { excerpt } from '../../model/text';
 import { bash, type ToolContext, unknown } from '../tools';
 
-const Launch = z.object({
+const TaskCommand = z.object({
   command: z.string().optional(),
   args: z.array(z.string()).optional(),
   options: z
     .strictObject({ cwd: z.string().optional(), env: z.record(z.string().regex(/^\w+$/), z.string()).optional() })
     .optional(),
 });
-export const Task = Launch.extend({
+export const EditorTask = TaskCommand.extend({
   label: z.string().optional(),
   type: z.string().default('process'),
   script: z.string().optional(),
   path: z.string().optional(),
   dependsOn: z.union([z.string().transform((label) => [label]), z.array(z.string())]).default([]),
-  linux: Launch.optional(),
-  osx: Launch.optional(),
+  linux: TaskCommand.optional(),
+  osx: TaskCommand.optional(),
 });
-type Task = z.infer<typeof Task>;
+type EditorTask = z.infer<typeof EditorTask>;
 
-const TasksFile = Launch.extend({ tasks: z.array(z.looseObject({})).default([]) });
+const TasksFile = TaskCommand.extend({ tasks: z.array(z.looseObject({})).default([]) });
 const LONGEST_CHAIN = 8;
 
 /** The input of `run_task` only names the task: what it runs is in tasks.json. */
 export function savedTask(folder: string, id: string, { readText }: ToolContext): Operation {
   const file = TasksFile.safeParse(parse(readText(path.join(folder, '.vscode', 'tasks.json')) || '{}')).data;
-  const find = (name: string): Task | undefined => {
+  const find = (name: string): EditorTask | undefined => {
     // A name is a label, or "TYPE: LABEL".
     const label = name.replace(/^.*?: /, '');
     const [saved, another] = (file?.tasks ?? []).filter(
@@ -40,8 +40,11 @@ export function savedTask(folder: string, id: string, { readText }: ToolContext)
     );
     if (another) return undefined;
     if (saved)
-      return Task.safeParse({ command: saved.dependsOn ? undefined : file?.command, options: file?.options, ...saved })
-        .data;
+      return EditorTask.safeParse({
+        command: saved.dependsOn ? undefined : file?.command,
+        options: file?.options,
+        ...saved,
+      }).data;
     // VS Code makes these from package.json.
     const [, script, within] = /^npm: (\S+)(?: - (.+))?$/.exec(name) ?? [];
     return script ? { type: 'npm', script, path: within, dependsOn: [] } : undefined;
@@ -51,11 +54,11 @@ export function savedTask(folder: string, id: string, { readText }: ToolContext)
 
 export function taskOperation(
   folder: string,
-  task: Task | undefined,
+  task: EditorTask | undefined,
   name: string,
-  find: (name: string) => Task | undefined = () => undefined,
+  find: (name: string) => EditorTask | undefined = () => undefined,
 ): Operation {
-  const steps = (current: Task | undefined, depth: number): (string | undefined)[] =>
+  const steps = (current: EditorTask | undefined, depth: number): (string | undefined)[] =>
     current && depth < LONGEST_CHAIN
       ? [...current.dependsOn.flatMap((other) => steps(find(other), depth + 1)), commandLine(folder, current)]
       : [undefined];
@@ -65,7 +68,7 @@ export function taskOperation(
   return bash(lines.filter(Boolean).join('\n'));
 }
 
-function commandLine(folder: string, task: Task): string | undefined {
+function commandLine(folder: string, task: EditorTask): string | undefined {
   const { command, args = [], options } = { ...task, ...(process.platform === 'darwin' ? task.osx : task.linux) };
   const fill = (text: string) => text.replace(/\$\{workspace(Folder|Root)\}/g, () => folder);
   let line: string;

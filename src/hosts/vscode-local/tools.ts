@@ -22,7 +22,7 @@ import {
   text,
   unknown,
 } from '../tools';
-import { savedTask, Task, taskOperation } from './tasks';
+import { EditorTask, savedTask, taskOperation } from './tasks';
 
 const replacement = { filePath, oldString: text, newString: text, explanation: ignored };
 
@@ -62,7 +62,7 @@ const TOOLS: Tools = {
   create_and_run_task: acting(
     {
       workspaceFolder: filePath,
-      task: Task.pick({ label: true, type: true, command: true, args: true })
+      task: EditorTask.pick({ label: true, type: true, command: true, args: true })
         .extend({ isBackground: ignored, problemMatcher: ignored, group: ignored })
         .strict(),
     },

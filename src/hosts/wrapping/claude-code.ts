@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { escapeRegExp } from '../../model/text';
-import { claudeCodeAgent } from '../claude-code/agent';
+import { claudeCodeSetup } from '../claude-code/setup';
 import { textOfFile } from '../files';
 import { jsonIn } from '../tools';
 import { argumentsOf, valuesOf } from './arguments';
@@ -22,7 +22,7 @@ const TRANSPARENT = /^(timeout \d+[smh]? |nice |nohup )+/;
 export function claudeCodeReception({ action, steps, root, where }: Rewritten): Reception {
   const args = argumentsOf(action);
   const settings = [
-    path.join(claudeCodeAgent.folder(where), 'settings.json'),
+    path.join(claudeCodeSetup.folder(where), 'settings.json'),
     ...[root, action.cwd].flatMap((top) =>
       ['settings.json', 'settings.local.json'].map((name) => path.join(top, '.claude', name)),
     ),

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Principal } from '../../model/action';
 import { tail, textOfFile } from '../files';
-import { AGENTS } from '../setup/agents';
+import { HOSTS } from '../hosts';
 import { jsonIn } from '../tools';
 import { argumentsOf, valuesOf } from './arguments';
 import { claudeCodeReception } from './claude-code';
@@ -39,7 +39,7 @@ function codexReception(rewritten: Rewritten): Reception {
     .flatMap((line) => jsonIn(line, TurnContext)?.payload ?? [])
     .at(-1);
   if (turn?.sandbox_policy.type !== 'danger-full-access') return 'unfit';
-  const rules = [AGENTS.codex.folder(where), path.join(root, '.codex')].flatMap((top) =>
+  const rules = [HOSTS.codex.folder(where), path.join(root, '.codex')].flatMap((top) =>
     textsIn(path.join(top, 'rules')),
   );
   if (rules.some((text) => /["'](forbidden|prompt)["']/.test(text) && namesProgram(text, rewritten))) return 'unfit';
@@ -50,7 +50,7 @@ function copilotReception({ action, where }: Rewritten): Reception {
   const args = argumentsOf(action);
   const has = (...flags: string[]) => flags.some((flag) => args.includes(flag));
   const settings = ['config.json', 'settings.json'].map((name) =>
-    textOfFile(path.join(AGENTS.copilot.folder(where), name)),
+    textOfFile(path.join(HOSTS.copilot.folder(where), name)),
   );
   const denies = valuesOf(args, '--deny-tool').some((rule) => rule.includes('shell'));
   if (denies || has('--sandbox') || settings.some((text) => SANDBOX_IS_ON.test(text))) return 'unfit';
@@ -60,7 +60,7 @@ function copilotReception({ action, where }: Rewritten): Reception {
 function geminiReception(rewritten: Rewritten): Reception {
   const { action, root, where } = rewritten;
   const args = argumentsOf(action);
-  const tops = [AGENTS.gemini.folder(where), path.join(root, '.gemini')];
+  const tops = [HOSTS.gemini.folder(where), path.join(root, '.gemini')];
   const settings = tops.map((top) => textOfFile(path.join(top, 'settings.json')));
   const policies = tops.flatMap((top) => textsIn(path.join(top, 'policies')));
   const sandboxed =

@@ -1,5 +1,5 @@
 import type { Action } from '../../model/action';
-import type { Installation } from '../setup/agent';
+import type { Installation } from '../setup/host-setup';
 
 /**
  * What a host would make of a command with Writ's launcher before some of its programs. Hosts apply their own rules

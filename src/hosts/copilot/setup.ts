@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, onWindows, variable } from '../setup/agent';
-import { flipped, setting } from '../setup/switches';
-import { copilot } from './dialect';
+import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, onWindows, variable } from '../setup/host-setup';
+import { disabledBy, setting } from '../setup/settings-file';
+import { copilot } from './adapter';
 
 /** The project files whose `disableAllHooks` Copilot obeys. */
 const PROJECT_SETTINGS = [
@@ -16,9 +16,8 @@ const HOOK_FOLDER = '~/.copilot/hooks';
 
 const folder = (where: Installation) => variable(where, 'COPILOT_HOME') ?? path.join(where.home, '.copilot');
 
-export const copilotAgent: Agent = {
-  label: 'GitHub Copilot',
-  dialect: copilot,
+export const copilotSetup: HostSetup = {
+  adapter: copilot,
   folder,
   program: 'copilot',
   // VS Code has Copilot built in.
@@ -41,8 +40,8 @@ export const copilotAgent: Agent = {
             `VS Code's Local agent reads only ${HOOK_FOLDER}. Run \`writ init --host copilot\` once without COPILOT_HOME.`,
           ]
         : []),
-      ...flipped([...own, ...projects], ['disableAllHooks'], true),
-      ...flipped(editor, ['chat.useHooks'], false),
+      ...disabledBy([...own, ...projects], ['disableAllHooks'], true),
+      ...disabledBy(editor, ['chat.useHooks'], false),
       ...editor
         .filter((file) => setting(file, 'chat.hookFilesLocations', HOOK_FOLDER) === false)
         .map(

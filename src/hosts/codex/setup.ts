@@ -5,9 +5,9 @@ import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { digest } from '../../model/digest';
 import { listed } from '../../model/text';
-import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, variable, type WritHook } from '../setup/agent';
+import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, variable, type WritHook } from '../setup/host-setup';
 import { readSettings } from '../setup/settings-file';
-import { codex } from './dialect';
+import { codex } from './adapter';
 
 const HookState = z.object({ trusted_hash: z.string().optional(), enabled: z.boolean().optional() });
 const Config = z.object({
@@ -17,9 +17,8 @@ const Config = z.object({
 
 const folder = (where: Installation) => variable(where, 'CODEX_HOME') ?? path.join(where.home, '.codex');
 
-export const codexAgent: Agent = {
-  label: 'Codex',
-  dialect: codex,
+export const codexSetup: HostSetup = {
+  adapter: codex,
   folder,
   program: 'codex',
   file: 'hooks.json',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { CallResult } from '../../model/event';
-import type { Dialect } from '../dialect';
+import type { HookAdapter } from '../adapter';
 import { denial, feedbackByBlocking, rewrittenInput, spellVerdict } from '../replies';
 import { jsonIn, textOf, unknown } from '../tools';
 import { codexOperation } from './tools';
@@ -8,7 +8,7 @@ import { codexOperation } from './tools';
 const Questions = z.object({ questions: z.array(z.object({ id: z.string(), question: z.string() })) });
 const Answers = z.object({ answers: z.record(z.string(), z.object({ answers: z.array(z.string()) })) });
 
-export const codex: Dialect = {
+export const codex: HookAdapter = {
   host: 'codex',
   events: {
     SessionStart: 'session-start',

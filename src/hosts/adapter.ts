@@ -3,7 +3,6 @@ import type { Action, Principal } from '../model/action';
 import type { CallResult, HostEvent, Reply } from '../model/event';
 import { excerpt } from '../model/text';
 import { textOfFile } from './files';
-import type { Delivery } from './host';
 import { faultOf, lookUp, type ToolContext } from './tools';
 
 const maybeText = z.string().nullish();
@@ -29,7 +28,7 @@ export type Payload = z.infer<typeof Payload>;
 type PromptParts = Pick<Extract<HostEvent, { type: 'prompt' }>, 'text' | 'typed' | 'attached'>;
 
 /** What is particular to one host's payloads and replies. */
-export interface Dialect {
+export interface HookAdapter {
   host: Principal['host'];
   events: Readonly<Record<string, HostEvent['type']>>;
   canAsk: boolean;
@@ -52,24 +51,24 @@ export interface Dialect {
   spell(reply: Reply, event: HostEvent, payload: Payload): object | undefined;
 }
 
-export function deliver(dialect: Dialect, raw: Record<string, unknown>): Delivery | { unreadable: string } {
-  const { data: payload, error } = Payload.safeParse(dialect.normalize?.(raw) ?? raw);
+export function deliver(adapter: HookAdapter, raw: Record<string, unknown>): Delivery | { unreadable: string } {
+  const { data: payload, error } = Payload.safeParse(adapter.normalize?.(raw) ?? raw);
   if (error) return { unreadable: `the hook's input ${faultOf(error)}` };
-  const event = eventOf(dialect, payload);
+  const event = eventOf(adapter, payload);
   if (typeof event === 'string') return { unreadable: `the hook's input ${event}` };
   return {
     event,
-    canAsk: dialect.canAsk,
-    spell: (reply) => JSON.stringify(dialect.spell(reply, event, payload)) ?? '',
+    canAsk: adapter.canAsk,
+    spell: (reply) => JSON.stringify(adapter.spell(reply, event, payload)) ?? '',
   };
 }
 
 /** The event, or what is wrong with the payload. */
-function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
+function eventOf(adapter: HookAdapter, payload: Payload): HostEvent | string {
   const { cwd, agent_id: subagent, tool_name: tool, tool_use_id: call } = payload;
-  const principal = { host: dialect.host, session: payload.session_id, ...(subagent && { subagent }) };
+  const principal = { host: adapter.host, session: payload.session_id, ...(subagent && { subagent }) };
   const context = { principal, cwd };
-  const type = lookUp(dialect.events, payload.hook_event_name);
+  const type = lookUp(adapter.events, payload.hook_event_name);
   switch (type) {
     case undefined:
       // It may be a renamed pre-tool event, and silence would let the call through.
@@ -79,7 +78,7 @@ function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
       return { ...context, type };
     case 'prompt': {
       if (typeof payload.prompt !== 'string') return 'has no "prompt"';
-      const parts = dialect.prompt?.(payload.prompt) ?? { text: payload.prompt, typed: true };
+      const parts = adapter.prompt?.(payload.prompt) ?? { text: payload.prompt, typed: true };
       const turn = payload.prompt_id ?? payload.turn_id ?? undefined;
       return { ...context, type, ...parts, typed: parts.typed && !subagent, turn };
     }
@@ -94,14 +93,23 @@ function eventOf(dialect: Dialect, payload: Payload): HostEvent | string {
   }
 
   if (!tool) return 'has no "tool_name"';
-  const meaning = dialect.interpret(tool, payload, { cwd, readText: textOfFile });
+  const meaning = adapter.interpret(tool, payload, { cwd, readText: textOfFile });
   const action: Action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
   const { operation } = action;
-  if (operation.type === 'shell' && operation.dialect === 'bash' && dialect.rewrites?.includes(tool)) {
+  if (operation.type === 'shell' && operation.dialect === 'bash' && adapter.rewrites?.includes(tool)) {
     action.rewritable = true;
     action.running = { mode: payload.permission_mode ?? undefined, transcript: payload.transcript_path ?? undefined };
   }
-  if (type === 'result') return { ...context, type, action, result: dialect.result(action, payload) };
+  if (type === 'result') return { ...context, type, action, result: adapter.result(action, payload) };
   if (type === 'permission') return { ...context, type, action };
-  return { ...context, type, action, untypedTurn: dialect.untypedTurn?.(payload) };
+  return { ...context, type, action, untypedTurn: adapter.untypedTurn?.(payload) };
+}
+
+/** One payload, read. */
+export interface Delivery {
+  event: HostEvent;
+  /** Whether the host shows its own prompt for `ask`, or at least does not run the call. */
+  canAsk: boolean;
+  /** What the hook prints. Empty is no opinion. */
+  spell(reply: Reply): string;
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, variable } from '../setup/agent';
-import { flipped } from '../setup/switches';
-import { claudeCode } from './dialect';
+import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, variable } from '../setup/host-setup';
+import { disabledBy } from '../setup/settings-file';
+import { claudeCode } from './adapter';
 
 const MANAGED_FOLDERS = [
   '/etc/claude-code',
@@ -11,9 +11,8 @@ const MANAGED_FOLDERS = [
 
 const folder = (where: Installation) => variable(where, 'CLAUDE_CONFIG_DIR') ?? path.join(where.home, '.claude');
 
-export const claudeCodeAgent: Agent = {
-  label: 'Claude Code',
-  dialect: claudeCode,
+export const claudeCodeSetup: HostSetup = {
+  adapter: claudeCode,
   folder,
   program: 'claude',
   file: 'settings.json',
@@ -39,8 +38,8 @@ export const claudeCodeAgent: Agent = {
       ),
     ];
     return [
-      ...flipped([...files, ...managed], ['disableAllHooks'], true),
-      ...flipped(managed, ['allowManagedHooksOnly'], true),
+      ...disabledBy([...files, ...managed], ['disableAllHooks'], true),
+      ...disabledBy(managed, ['allowManagedHooksOnly'], true),
     ];
   },
   nextStep: 'Restart any Claude Code session that is running.',

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Action } from '../../model/action';
 import type { CallResult } from '../../model/event';
-import type { Dialect } from '../dialect';
+import type { HookAdapter } from '../adapter';
 import { feedbackByBlocking, rewrittenInput } from '../replies';
 import { jsonIn, lookUp, textOf } from '../tools';
 import { GEMINI_TOOLS } from './tools';
@@ -21,7 +21,7 @@ const SHELL_TRAILER = /(\nExit Code: -?\d+)?(\nSignal: .*)?(\nBackground PIDs: .
 const denial = (reason: string) => ({ decision: 'deny', reason });
 
 /** Gemini CLI. Its calls have no ids, and a subagent's look like its parent's. */
-export const gemini: Dialect = {
+export const gemini: HookAdapter = {
   host: 'gemini',
   events: {
     SessionStart: 'session-start',

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import type { Dialect } from '../dialect';
+import type { HookAdapter } from '../adapter';
 
 /** Where things are for one user. `locations()` gives all that is required. */
 export interface Installation {
@@ -30,9 +30,8 @@ export interface WritHook {
 }
 
 /** How Writ is registered with one agent. */
-export interface Agent {
-  label: string;
-  dialect: Dialect;
+export interface HostSetup {
+  adapter: HookAdapter;
   /** The agent's folder of user settings, and the program whose presence shows that it is installed. */
   folder(where: Installation): string;
   program: string;

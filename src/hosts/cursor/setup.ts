@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { type Agent, HOOK_TIMEOUT_SECONDS } from '../setup/agent';
-import { cursor } from './dialect';
+import { HOOK_TIMEOUT_SECONDS, type HostSetup } from '../setup/host-setup';
+import { cursor } from './adapter';
 
-export const cursorAgent: Agent = {
-  label: 'Cursor',
-  dialect: cursor,
+export const cursorSetup: HostSetup = {
+  adapter: cursor,
   folder: ({ home }) => path.join(home, '.cursor'),
   program: 'cursor-agent',
   file: 'hooks.json',

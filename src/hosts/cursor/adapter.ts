@@ -2,7 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { quoteSh } from '../../model/quoting';
-import type { Dialect } from '../dialect';
+import type { HookAdapter } from '../adapter';
 import {
   acting,
   always,
@@ -53,7 +53,7 @@ const TOOLS: Tools = {
 
 const denial = (reason: string) => ({ permission: 'deny', user_message: reason, agent_message: reason });
 
-export const cursor: Dialect = {
+export const cursor: HookAdapter = {
   host: 'cursor',
   events: {
     sessionStart: 'session-start',

@@ -2,7 +2,7 @@ import os from 'node:os';
 import * as z from 'zod';
 import type { Action } from '../../model/action';
 import type { CallResult } from '../../model/event';
-import type { Dialect } from '../dialect';
+import type { HookAdapter } from '../adapter';
 import { denial, noteToModel, spellVerdict } from '../replies';
 import { jsonIn, textOf } from '../tools';
 import { localOperation } from './tools';
@@ -19,7 +19,7 @@ const Answers = z.object({
 });
 
 /** The agent that runs inside VS Code's extension host. It reads Copilot's hook file. */
-export const vscodeLocal: Dialect = {
+export const vscodeLocal: HookAdapter = {
   host: 'vscode-local',
   events: {
     SessionStart: 'session-start',

@@ -1,16 +1,15 @@
 import path from 'node:path';
-import { type Agent, HOOK_TIMEOUT_SECONDS, type Installation, variable } from '../setup/agent';
-import { flipped, setting } from '../setup/switches';
-import { gemini } from './dialect';
+import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, variable } from '../setup/host-setup';
+import { disabledBy, setting } from '../setup/settings-file';
+import { gemini } from './adapter';
 
 const HOOK_NAME = 'writ';
 const SYSTEM_FOLDERS = ['/etc/gemini-cli', '/Library/Application Support/GeminiCli', 'C:\\ProgramData\\gemini-cli'];
 
 const folder = (where: Installation) => path.join(variable(where, 'GEMINI_CLI_HOME') ?? where.home, '.gemini');
 
-export const geminiAgent: Agent = {
-  label: 'Gemini CLI',
-  dialect: gemini,
+export const geminiSetup: HostSetup = {
+  adapter: gemini,
   folder,
   program: 'gemini',
   file: 'settings.json',
@@ -27,7 +26,7 @@ export const geminiAgent: Agent = {
     ]);
     const files = [...folders].map((place) => path.join(place, 'settings.json'));
     return [
-      ...flipped(files, ['hooksConfig', 'enabled'], false),
+      ...disabledBy(files, ['hooksConfig', 'enabled'], false),
       ...files
         .filter((file) => [setting(file, 'hooksConfig', 'disabled')].flat().includes(HOOK_NAME))
         .map((file) => `"hooksConfig.disabled" in ${file} names Writ's hooks. Remove "${HOOK_NAME}" from that list.`),

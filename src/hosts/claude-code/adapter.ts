@@ -1,13 +1,16 @@
-import type { Dialect } from '../dialect';
+import * as z from 'zod';
+import { remember } from '../../model/recent';
+import type { HookAdapter } from '../adapter';
+import { tail } from '../files';
 import { denial, noteToModel, spellVerdict } from '../replies';
+import { jsonIn } from '../tools';
 import { claudeResult, withOutput } from './results';
 import { claudeOperation } from './tools';
-import { isUntyped } from './transcript';
 
 /** The envelopes in which Claude Code hands background output and other agents' messages to the prompt hook. */
 const NOT_TYPED = /^\s*<(task-notification|teammate-message|cross-session-message|agent-message|channel)[\s>]/;
 
-export const claudeCode: Dialect = {
+export const claudeCode: HookAdapter = {
   host: 'claude-code',
   events: {
     SessionStart: 'session-start',
@@ -39,3 +42,27 @@ export const claudeCode: Dialect = {
     return { hookSpecificOutput: { hookEventName, additionalContext: reply.note, updatedToolOutput } };
   },
 };
+
+const REMEMBERED_TURNS = 200;
+const TranscriptRow = z.object({ promptId: z.string(), turnOrigin: z.string() });
+
+const origins = new Map<string, string>();
+
+/**
+ * Whether something other than a person began this turn. A scheduled prompt looks typed to the prompt hook: only the
+ * transcript tells, and its row is written after that hook.
+ */
+export function isUntyped(transcript: string, turn: string): boolean {
+  const origin = origins.get(turn) ?? originIn(transcript, turn);
+  if (origin === undefined) return false;
+  remember(origins, turn, origin, REMEMBERED_TURNS);
+  return origin !== 'human' && origin !== 'sdk';
+}
+
+function originIn(transcript: string, turn: string): string | undefined {
+  return tail(transcript)
+    .split('\n')
+    .filter((line) => line.includes('"turnOrigin"'))
+    .map((line) => jsonIn(line, TranscriptRow))
+    .find((row) => row?.promptId === turn)?.turnOrigin;
+}
