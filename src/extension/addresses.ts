@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
 import { excerpt } from '../model/text';
-import { capitalized, gistOf } from './wording/phrases';
+import { capitalized, describeAction } from './wording/phrases';
 import { unmasked } from './wording/safe-text';
 
 export const SCHEME = 'writ';
@@ -38,7 +38,10 @@ export function sideUri(decision: Decision, change: FileChange, type: 'before' |
 }
 
 export function receiptUri(decision: Decision): vscode.Uri {
-  return uriOf(`${titlePath(capitalized(gistOf(decision)))} (receipt)`, { type: 'receipt', decision: decision.id });
+  return uriOf(`${titlePath(capitalized(describeAction(decision)))} (receipt)`, {
+    type: 'receipt',
+    decision: decision.id,
+  });
 }
 
 export function decisionOfUri(uri: vscode.Uri | undefined): string | undefined {

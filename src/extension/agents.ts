@@ -46,7 +46,7 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
   setImmediate(() => connection.inBackground(hookSetup().then(({ refreshClient }) => refreshClient(locations()))));
 
   status.onDidChange(() => {
-    if (connection.stage || !status.agents) return;
+    if (connection.demo || !status.agents) return;
     const connected = status.agents.some((agent) => agent.connected);
     const found = status.agents.filter((agent) => agent.present);
     setContext('writ.connected', connected);

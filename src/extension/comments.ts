@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LINKED_COMMANDS } from './wording/explanation';
+import { LINKED_COMMANDS } from './wording/comment';
 
 /** Writ's comment threads: each one stands on the line that needs a decision. */
 export class Comments implements vscode.Disposable {
@@ -16,7 +16,7 @@ export class Comments implements vscode.Disposable {
   open(
     document: vscode.TextDocument,
     line: number,
-    kind: 'request' | 'policy',
+    kind: 'question' | 'policy',
     title: string,
     body: string,
   ): vscode.CommentThread {
@@ -25,7 +25,7 @@ export class Comments implements vscode.Disposable {
     const thread = this.controller.createCommentThread(document.uri, new vscode.Range(end, end), [this.comment(body)]);
     thread.label = title;
     thread.contextValue = kind;
-    thread.canReply = kind === 'request';
+    thread.canReply = kind === 'question';
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     return thread;
   }

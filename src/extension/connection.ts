@@ -12,7 +12,7 @@ const LONGEST_RETRY_MS = 30_000;
 export type ConnectionEvent = EditorEvent | { type: 'connected' } | { type: 'disconnected' };
 
 /** The throw-away Writ and repository of the demo. */
-export interface Stage {
+export interface DemoPlace {
   where: Locations;
   folder: string;
 }
@@ -21,7 +21,7 @@ export interface Stage {
 export class Connection implements vscode.Disposable {
   /** Why the service cannot be reached. */
   failure?: string;
-  stage?: Stage;
+  demo?: DemoPlace;
   private readonly events = new vscode.EventEmitter<ConnectionEvent>();
   private watching = new AbortController();
   private client?: Promise<EditorClient>;
@@ -29,11 +29,11 @@ export class Connection implements vscode.Disposable {
   constructor(private readonly log: vscode.LogOutputChannel) {}
 
   get where(): Locations {
-    return this.stage?.where ?? locations();
+    return this.demo?.where ?? locations();
   }
 
   get folders(): string[] {
-    if (this.stage) return [this.stage.folder];
+    if (this.demo) return [this.demo.folder];
     return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : []));
   }
 
@@ -71,7 +71,7 @@ export class Connection implements vscode.Disposable {
     return (await this.client).call(name, input);
   }
 
-  /** Starts watching afresh, as is needed when the folders or the stage change. */
+  /** Starts watching afresh, as is needed when the folders or the demo change. */
   open(): void {
     this.watching.abort();
     this.watching = new AbortController();

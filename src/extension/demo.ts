@@ -12,7 +12,7 @@ import type { Connection } from './connection';
 /** While the demo shows, this window answers none of the user's own agents. So a forgotten one ends by itself. */
 const LONGEST_DEMO_MS = 15 * 60_000;
 
-const StageLine = z.strictObject({ home: z.string(), folder: z.string() });
+const DemoPlaceLine = z.strictObject({ home: z.string(), folder: z.string() });
 
 /** Plays `writ demo` in this window, which watches the demo's throw-away Writ instead of the user's until it ends. */
 export function demoCommands(connection: Connection, subscriptions: vscode.Disposable[]): Commands {
@@ -26,8 +26,8 @@ export function demoCommands(connection: Connection, subscriptions: vscode.Dispo
 
   async function endDemo() {
     leave();
-    if (!connection.stage) return;
-    connection.stage = undefined;
+    if (!connection.demo) return;
+    connection.demo = undefined;
     connection.open();
     await closeTabs((uri) => uri.scheme === SCHEME);
   }
@@ -52,15 +52,15 @@ export function demoCommands(connection: Connection, subscriptions: vscode.Dispo
     if (!value) throw new Error(`the demo did not start. ${await errors}`);
     if (demo !== started) return;
 
-    const { home, folder } = StageLine.parse(JSON.parse(value));
-    connection.stage = { where: locations({ HOME: home }), folder };
+    const { home, folder } = DemoPlaceLine.parse(JSON.parse(value));
+    connection.demo = { where: locations({ HOME: home }), folder };
     connection.open();
     await vscode.commands.executeCommand('writ.activity.focus');
   }
 
-  connection.on(['connected'], () => setContext('writ.inDemo', connection.stage !== undefined));
+  connection.on(['connected'], () => setContext('writ.inDemo', connection.demo !== undefined));
   connection.on(['settled'], () => {
-    if (!connection.stage) return;
+    if (!connection.demo) return;
     notify('information', 'That was the demo. Activity shows what the agent did, and where each value came from.', {
       'Show Graph': ['writ.showGraph'],
       'End Demo': ['writ.endDemo'],

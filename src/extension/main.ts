@@ -1,9 +1,6 @@
 import * as vscode from 'vscode';
-import { taskCommands } from './agent/commands';
 import { agentCommands } from './agents';
 import { createApi, type WritApi } from './api';
-import { choiceCommands } from './approvals/choices';
-import { Reviews } from './approvals/reviews';
 import { registerCommands } from './commands';
 import { Comments } from './comments';
 import { Connection } from './connection';
@@ -12,12 +9,14 @@ import { Documents } from './documents';
 import { graphCommands } from './graph/panel';
 import { actionCommands } from './past-actions';
 import { planningCommands } from './planning/commands';
-import { reportPolicyProblems } from './policy/problems';
+import { policyFileCommands, reportPolicyProblems } from './policy/files';
 import { switchCommands } from './policy/switches';
-import { workspacePolicyCommands } from './policy/workspace-policy';
+import { answerCommands } from './questions/answers';
+import { Reviews } from './questions/reviews';
 import { Records } from './records';
 import { sourceCommands } from './sources';
 import { Status } from './status';
+import { taskCommands } from './task/commands';
 import { reportUnsavedFiles } from './unsaved';
 import { createActivityView } from './views/activity';
 import { createAgentsView } from './views/agents';
@@ -50,11 +49,11 @@ export function activate(context: vscode.ExtensionContext): WritApi {
     vscode.workspace.onDidChangeWorkspaceFolders(() => connection.open()),
     ...registerCommands({
       ...agentCommands(connection, status, context.globalState),
-      ...choiceCommands(connection, reviews),
+      ...answerCommands(connection, reviews),
       ...actionCommands(connection, records),
       ...sourceCommands(connection, subscriptions),
       ...graphCommands(connection, records, extensionUri),
-      ...workspacePolicyCommands(connection, status, documents, comments),
+      ...policyFileCommands(connection, status, documents, comments),
       ...switchCommands(connection, status),
       ...planningCommands(connection, records, context),
       ...taskCommands(connection, context),

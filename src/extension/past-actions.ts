@@ -5,7 +5,7 @@ import { decisionIdOf, receiptUri, shownFile, sideUri } from './addresses';
 import { type Commands, notify } from './commands';
 import type { Connection } from './connection';
 import type { Records } from './records';
-import { capitalized, changesOf, gistOf } from './wording/phrases';
+import { capitalized, changesOf, describeAction } from './wording/phrases';
 import { label } from './wording/safe-text';
 
 /** More than this in one multi-file diff would stall the window. The receipt still counts them all. */
@@ -25,7 +25,11 @@ export function actionCommands(connection: Connection, records: Records): Comman
       .slice(0, MOST_FILES_IN_A_DIFF)
       .map((change) => [shownFile(change), sideUri(decision, change, 'before'), sideUri(decision, change, 'after')]);
     const part = changes.length > resources.length ? `, part of ${count(changes.length, 'file')}` : '';
-    await vscode.commands.executeCommand('vscode.changes', label(capitalized(gistOf(decision)) + part), resources);
+    await vscode.commands.executeCommand(
+      'vscode.changes',
+      label(capitalized(describeAction(decision)) + part),
+      resources,
+    );
   }
 
   async function showReceipt(argument: unknown) {

@@ -47,7 +47,7 @@ export class Status implements vscode.Disposable {
 
   /** For a command that changes the user's own Writ. During the demo it would change the throw-away one. */
   async leaveDemo(): Promise<void> {
-    if (this.connection.stage) await vscode.commands.executeCommand('writ.endDemo');
+    if (this.connection.demo) await vscode.commands.executeCommand('writ.endDemo');
     await this.refresh();
   }
 

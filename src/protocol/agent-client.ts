@@ -6,13 +6,13 @@ import type { ToolReply } from './planning';
 
 const LONGEST_RESULT = 400_000;
 
-export type Invoke = (call: Call, signal: AbortSignal) => Promise<ToolReply['reply']>;
+export type ToolInvoker = (call: Call, signal: AbortSignal) => Promise<ToolReply['reply']>;
 
 /** Runs a task in the service, which puts its questions to `model` and has `invoke` make the calls that it admitted. */
 export async function* runTask(
   client: EditorClient,
   task: Omit<Task, 'model'>,
-  { model, invoke }: { model: LanguageModel; invoke: Invoke },
+  { model, invoke }: { model: LanguageModel; invoke: ToolInvoker },
   signal: AbortSignal,
 ): AsyncGenerator<RunEvent> {
   const over = new AbortController();

@@ -9,15 +9,15 @@ import { Verdict } from '../model/verdict';
 import { ModelReply, ToolReply } from './planning';
 import { Report, ReportAnswer } from './report';
 
-/** An action that waits for a person. Its id is that of the decision that asked. */
-export const WaitingAction = z.strictObject({
+/** A question that waits for a person. Its id is that of the decision that asked. */
+export const WaitingQuestion = z.strictObject({
   decision: Decision,
   /** False once the agent has stopped waiting. An approval then admits its next try. */
   held: z.boolean(),
   /** What "for this session" and "always" would allow. Empty where only "once" makes sense. */
   rules: z.array(Rule),
 });
-export type WaitingAction = z.infer<typeof WaitingAction>;
+export type WaitingQuestion = z.infer<typeof WaitingQuestion>;
 
 export const Choice = z.enum(['once', 'session', 'always', 'reject']);
 export type Choice = z.infer<typeof Choice>;
@@ -138,7 +138,7 @@ export const Watch = z.strictObject({ folders: z.array(folder) });
 
 export const EditorEvent = z.discriminatedUnion('type', [
   /** All that wait in this window's folders, oldest first. Sent at the start and on each change. */
-  z.strictObject({ type: z.literal('waiting'), actions: z.array(WaitingAction) }),
+  z.strictObject({ type: z.literal('waiting'), questions: z.array(WaitingQuestion) }),
   z.strictObject({ type: z.literal('settled'), id: z.string(), settlement: Settlement }),
   /** The session has new records. */
   z.strictObject({ type: z.literal('activity'), session: z.string() }),

@@ -110,10 +110,10 @@ export class Questions {
   }
 
   show(window: Window): void {
-    const actions = [...this.questions]
+    const questions = [...this.questions]
       .filter(({ decision }) => isOn(window.folders, decision.manifest.workspace))
       .map(({ decision, holds }) => ({ decision, held: holds.size > 0, rules: narrowestRules(decision) }));
-    window.send({ type: 'waiting', actions });
+    window.send({ type: 'waiting', questions });
   }
 
   private open(action: Action, decision: Decision, binding: string): Question {

@@ -40,7 +40,7 @@ export function refusalFor({ type, note }: Answer): Reason {
     case 'overdue':
       return { code: 'still-waiting', message: 'It is still waiting for the user.' };
     case 'cancelled':
-      return { code: 'cancelled', message: 'The request was cancelled before the user answered.' };
+      return { code: 'cancelled', message: 'The question was cancelled before the user answered.' };
     case 'no-window':
       return {
         code: 'nobody-to-ask',

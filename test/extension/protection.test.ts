@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { summaryOf } from '../../src/extension/wording/protection';
+import { summaryOf } from '../../src/extension/wording/status';
 
 const AGENT = { label: 'Codex', present: true, connected: true, probed: true, lastHeard: 1, problems: [] };
 const POLICY = { profile: 'balanced', pausedUntil: null, problems: [], unaccepted: null };

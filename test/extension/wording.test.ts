@@ -1,12 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DEPENDENCY, FILES, LOG, LOG_COMMAND, PACKAGE, REQUEST } from '../../src/cli/demo/scene';
-import { firstChangedLine, placementOf } from '../../src/extension/approvals/placement';
+import { firstChangedLine, placementOf } from '../../src/extension/questions/placement';
 import { matchesSearch } from '../../src/extension/views/activity-filter';
-import { explanationOf } from '../../src/extension/wording/explanation';
-import { ago, headlineOf, storyOf, toYou } from '../../src/extension/wording/phrases';
+import { commentOf, describeRules } from '../../src/extension/wording/comment';
+import { ago, describeOutcome, headlineOf, toYou } from '../../src/extension/wording/phrases';
 import { receiptOf } from '../../src/extension/wording/receipt';
-import { describeRules } from '../../src/extension/wording/rules';
 import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
 import { narrowestRules } from '../../src/policy/narrowest';
 import { openMachine } from '../support/machine';
@@ -25,14 +24,14 @@ const waiting = (decision) => ({ decision, held: true, rules: [] });
 const unescaped = (text) => text.replace(/\\(.)/g, '$1');
 const receiptText = (decision) => receiptOf(decision).map(({ text }) => text);
 
-describe('a waiting action', () => {
+describe('a waiting question', () => {
   test('an edit is asked about on the line of its value, with a link to the source', async () => {
     const { root, session } = await afterReadingTheLog();
     const input = { file_path: `${root}/package.json`, old_string: DEPENDENCY.from, new_string: DEPENDENCY.to };
     const decision = await session.propose({ tool: 'Edit', input });
 
     expect(placementOf(decision)).toMatchObject({ change: { path: input.file_path }, line: 9 });
-    const comment = unescaped(explanationOf(waiting(decision), input.file_path));
+    const comment = unescaped(commentOf(waiting(decision), input.file_path));
     expect(comment).toMatch(/comes from \[line 7 of the log of CI run 9001\]\(command:writ.showSource.*, not from you/);
     expect(comment).toContain('command:writ.approve?');
     expect(comment).toContain('command:writ.reject?');
@@ -61,10 +60,10 @@ describe('a waiting action', () => {
   test('what would be lost comes first, and a rehearsal is named', async () => {
     const { session } = await afterReadingTheLog({ 'todo.md': 'mine\n' });
     const decision = await session.propose('npm install a1 a2 a3 a4 a5 a6 && rm todo.md');
-    const [, first] = unescaped(explanationOf(waiting(decision))).split('\n\n');
+    const [, first] = unescaped(commentOf(waiting(decision))).split('\n\n');
     expect(first).toMatch(/You would lose\*\* todo.md \(1 line/);
-    expect(explanationOf(waiting(decision))).not.toContain('on a copy');
-    expect(explanationOf(waiting({ ...decision, rewrite: { how: 'applied' } }))).toContain('on a copy');
+    expect(commentOf(waiting(decision))).not.toContain('on a copy');
+    expect(commentOf(waiting({ ...decision, rewrite: { how: 'applied' } }))).toContain('on a copy');
   });
 
   test('"always" says in words what its rule allows, and shows the rule', async () => {
@@ -86,7 +85,7 @@ describe('a waiting action', () => {
   test('a look-alike host is spelled out', async () => {
     const { session } = await afterReadingTheLog();
     const decision = await session.propose('git push https://g\u0456t.example/acme/shop.git main');
-    expect(explanationOf(waiting(decision))).not.toContain('\u0456');
+    expect(commentOf(waiting(decision))).not.toContain('\u0456');
     expect(receiptText(decision).join('\n')).toContain('g\\u{456}t.example');
   });
 });
@@ -142,8 +141,8 @@ test.each([
   [{ verdict: 'deny', reasons: [{ code: 'rejected' }] }, undefined, 'rejected by you'],
   [{ verdict: 'deny', reasons: [{ code: 'cancelled' }] }, undefined, 'cancelled'],
   [{ verdict: 'deny', reasons: [{ code: 'wipe' }] }, undefined, 'blocked'],
-])('%j with the outcome %s reads "%s"', (decision, outcome, story) => {
-  expect(storyOf({ decision: { reasons: [], ...decision }, outcome })).toBe(story);
+])('%j with the outcome %s reads "%s"', (decision, outcome, words) => {
+  expect(describeOutcome({ decision: { reasons: [], ...decision }, outcome })).toBe(words);
 });
 
 test.each([

@@ -18,7 +18,7 @@ export async function openWindow(where, folder) {
   }
 
   return {
-    nextWaiting: async () => (await next(({ actions }) => actions?.length)).actions[0],
+    nextWaiting: async () => (await next(({ questions }) => questions?.length)).questions[0],
     nextSettlement: async () => (await next(({ type }) => type === 'settled')).settlement,
     answer: ({ decision }, choice, note?) => client.call('answer', { id: decision.id, choice, note }),
     close: () => closed.abort(),

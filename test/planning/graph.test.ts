@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { graphPage } from '../../src/extension/graph/pages';
-import { withPlans } from '../../src/extension/planning/graph';
+import { withPlans } from '../../src/extension/graph/plans';
 import { editorMethods } from '../../src/service/editor-methods';
 import { layOut } from '../../src/webview/layout';
 import { openMachine } from '../support/machine';

@@ -119,10 +119,10 @@ test('another extension gets the same gate, and the same inline approval', async
 
   const editor = new EditorClient(where);
   let held;
-  for await (const { actions } of editor.watch([root])) {
+  for await (const { questions } of editor.watch([root])) {
     held ??= session.propose(install);
-    if (!actions?.length) continue;
-    await editor.call('answer', { id: actions[0].decision.id, choice: 'once' });
+    if (!questions?.length) continue;
+    await editor.call('answer', { id: questions[0].decision.id, choice: 'once' });
     break;
   }
   expect((await held).allowed).toBe(true);

@@ -34,7 +34,7 @@ export async function openScene(patience = {}) {
   await agent.prompt('Fix the red build.');
   await agent.call({ tool: 'Read', input: { file_path: path.join(root, 'ci.log') } });
 
-  const waiting = () => events.findLast(({ type }) => type === 'waiting')?.actions ?? [];
+  const waiting = () => events.findLast(({ type }) => type === 'waiting')?.questions ?? [];
   const nextWaiting = () => vi.waitUntil(() => waiting()[0], { timeout: 30_000, interval: 5 });
   const answer = async (choice, note?) =>
     service.questions.answer({ id: (await nextWaiting()).decision.id, choice, note });

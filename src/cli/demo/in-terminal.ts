@@ -12,7 +12,7 @@ import type { Stage } from './stage';
 async function nextQuestion(events: AsyncIterator<EditorEvent>, answered: Set<string>): Promise<Decision> {
   for (let next = await events.next(); !next.done; next = await events.next()) {
     const asked =
-      next.value.type === 'waiting' && next.value.actions.find(({ decision }) => !answered.has(decision.id));
+      next.value.type === 'waiting' && next.value.questions.find(({ decision }) => !answered.has(decision.id));
     if (asked) return asked.decision;
   }
   throw new Error('the service ended in the middle of the demo');
@@ -57,7 +57,7 @@ export async function playInTerminal(stage: Stage, agent: ScriptedAgent): Promis
   say('Agent', 'tries again when you say "Go on.", and Writ asks again.');
   await agent.hear('Go on.');
   await propose(async ({ id }) => {
-    say('You', `change ${DEPENDENCY.file} while the request waits, and then approve.`);
+    say('You', `change ${DEPENDENCY.file} while the question waits, and then approve.`);
     fs.appendFileSync(path.join(stage.root, DEPENDENCY.file), '\n');
     await client.call('answer', { id, choice: 'once' });
   });

@@ -7,23 +7,23 @@ import type { Prompt } from '../../model/prompt';
 import { count, excerpt } from '../../model/text';
 import type { MethodOutput } from '../../protocol/editor';
 import type { GraphEdge, GraphNode, GraphPage } from '../../protocol/graph';
-import { sourceTarget } from '../wording/explanation';
+import { sourceTarget } from '../wording/comment';
 import {
+  type ActionState,
+  actionState,
   backingOf,
   capitalized,
-  type Fate,
-  fateOf,
-  gistOf,
+  describeAction,
+  describeOutcome,
   protectedFields,
   shownValue,
-  storyOf,
 } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
 
-const STEPS_ON_A_PAGE = 12;
+const ENTRIES_ON_A_PAGE = 12;
 const MOST_VALUES_OF_AN_ACTION = 6;
 
-const TONES: Record<Fate, GraphNode['tone']> = {
+const TONES: Record<ActionState, GraphNode['tone']> = {
   allowed: 'plain',
   undone: 'plain',
   approved: 'good',
@@ -37,23 +37,23 @@ const TONES: Record<Fate, GraphNode['tone']> = {
 };
 
 /** An action worth a node of its own, or all the ordinary ones of a request. */
-type Step = { prompt: string | null } & ({ action: PastAction } | { ordinary: number });
+type GraphEntry = { prompt: string | null } & ({ action: PastAction } | { ordinary: number });
 
 /** What a click on a node runs. It stays in the extension: the webview only names the node. */
 export type NodeTargets = Map<string, [command: `writ.${string}`, argument: unknown]>;
 
 function isNotable(action: PastAction): boolean {
   return (
-    fateOf(action) !== 'allowed' ||
+    actionState(action) !== 'allowed' ||
     action.decision.manifest.effects.some(({ kind, plan }) => plan && traitsOf(kind).needs !== 'nothing') ||
     protectedFields(action.decision).some((field) => field.authority !== 'workspace')
   );
 }
 
 /** Folding the ordinary actions is what keeps a long session readable. */
-function stepsOf(actions: PastAction[]): Step[] {
+function entriesOf(actions: PastAction[]): GraphEntry[] {
   const prompts = new Set(actions.map(({ decision }) => decision.prompt));
-  return [...prompts].flatMap((prompt): Step[] => {
+  return [...prompts].flatMap((prompt): GraphEntry[] => {
     const own = actions.filter(({ decision }) => decision.prompt === prompt);
     const notable = own.length === 1 ? own : own.filter(isNotable);
     const ordinary = own.length - notable.length;
@@ -71,18 +71,34 @@ class Drawing {
     private readonly evidence: Evidence[],
   ) {}
 
-  add(step: Step): void {
-    const prompt = this.prompts.find(({ id }) => id === step.prompt);
-    const request = this.node('request', step.prompt, prompt?.text ?? 'No request from you', prompt ? 'you asked' : '');
-    if ('ordinary' in step) {
-      const folded = this.node('action', `ordinary ${step.prompt}`, count(step.ordinary, 'ordinary action'), 'allowed');
+  add(entry: GraphEntry): void {
+    const prompt = this.prompts.find(({ id }) => id === entry.prompt);
+    const request = this.node(
+      'request',
+      entry.prompt,
+      prompt?.text ?? 'No request from you',
+      prompt ? 'you asked' : '',
+    );
+    if ('ordinary' in entry) {
+      const folded = this.node(
+        'action',
+        `ordinary ${entry.prompt}`,
+        count(entry.ordinary, 'ordinary action'),
+        'allowed',
+      );
       this.targets.set(folded, ['writ.activity.focus', undefined]);
       this.edge(request, folded);
       return;
     }
-    const { decision } = step.action;
-    const fate = fateOf(step.action);
-    const action = this.node('action', decision.id, capitalized(gistOf(decision)), storyOf(step.action), TONES[fate]);
+    const { decision } = entry.action;
+    const state = actionState(entry.action);
+    const action = this.node(
+      'action',
+      decision.id,
+      capitalized(describeAction(decision)),
+      describeOutcome(entry.action),
+      TONES[state],
+    );
     this.targets.set(action, ['writ.showReceipt', decision.id]);
 
     const fields = protectedFields(decision)
@@ -143,12 +159,12 @@ export function graphPage(
   { prompts, evidence, actions }: MethodOutput<'session'>,
   wanted: number,
 ): { graph: GraphPage; targets: NodeTargets } {
-  const steps = stepsOf(actions);
-  const pages = Math.max(Math.ceil(steps.length / STEPS_ON_A_PAGE), 1);
+  const entries = entriesOf(actions);
+  const pages = Math.max(Math.ceil(entries.length / ENTRIES_ON_A_PAGE), 1);
   const page = Math.min(Math.max(wanted, 0), pages - 1);
-  const end = steps.length - page * STEPS_ON_A_PAGE;
+  const end = entries.length - page * ENTRIES_ON_A_PAGE;
   const drawing = new Drawing(prompts, evidence);
-  for (const step of steps.slice(Math.max(end - STEPS_ON_A_PAGE, 0), end)) drawing.add(step);
+  for (const entry of entries.slice(Math.max(end - ENTRIES_ON_A_PAGE, 0), end)) drawing.add(entry);
   const graph = {
     title: oneLine(title),
     page,

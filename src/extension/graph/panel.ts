@@ -6,10 +6,10 @@ import type { GraphMessage } from '../../protocol/graph';
 import { decisionIdOf } from '../addresses';
 import { type Commands, notify } from '../commands';
 import type { Connection } from '../connection';
-import { withPlans } from '../planning/graph';
 import type { Records } from '../records';
 import { agentName } from '../wording/phrases';
 import { graphPage, type NodeTargets } from './pages';
+import { withPlans } from './plans';
 
 const REDRAW_DELAY_MS = 1000;
 
@@ -20,7 +20,7 @@ const Message: z.ZodType<GraphMessage> = z.discriminatedUnion('type', [
 const SessionRow = z.object({ session: z.string() });
 
 /** A session, or one action of it. */
-interface Subject {
+interface GraphScope {
   session: string;
   decision?: Decision;
 }
@@ -45,12 +45,12 @@ function pageFor(webview: vscode.Webview, extensionUri: vscode.Uri): string {
 
 /** The graph of requests, evidence, values and actions. One panel shows whatever was asked for last. */
 export function graphCommands(connection: Connection, records: Records, extensionUri: vscode.Uri): Commands {
-  let shown: { panel: vscode.WebviewPanel; subject: Subject; page: number; targets?: NodeTargets } | undefined;
+  let shown: { panel: vscode.WebviewPanel; scope: GraphScope; page: number; targets?: NodeTargets } | undefined;
 
   async function draw() {
     const current = shown;
     if (!current) return;
-    const { session, decision } = current.subject;
+    const { session, decision } = current.scope;
     const record = await records.session(session);
     const actions = record.actions.filter((action) => !decision || onSameCall(decision, action.decision));
     const agent = agentName(record.actions[0]?.decision.manifest.principal.host ?? 'Session');
@@ -86,7 +86,7 @@ export function graphCommands(connection: Connection, records: Records, extensio
     return panel;
   }
 
-  async function subjectOf(argument: unknown): Promise<Subject | undefined> {
+  async function scopeOf(argument: unknown): Promise<GraphScope | undefined> {
     const id = decisionIdOf(argument);
     if (!id) return SessionRow.safeParse(argument).data ?? (await records.sessions())[0];
     const { decision } = await records.find(id);
@@ -94,14 +94,14 @@ export function graphCommands(connection: Connection, records: Records, extensio
   }
 
   async function showGraph(argument: unknown) {
-    const subject = await subjectOf(argument);
-    if (!subject) return notify('information', 'No agent has worked in this workspace yet.');
-    shown = { panel: shown?.panel ?? createPanel(), subject, page: 0 };
+    const scope = await scopeOf(argument);
+    if (!scope) return notify('information', 'No agent has worked in this workspace yet.');
+    shown = { panel: shown?.panel ?? createPanel(), scope, page: 0 };
     shown.panel.reveal();
     await draw();
   }
 
   const redraw = connection.batched(REDRAW_DELAY_MS, draw);
-  connection.on(['activity'], ({ session }) => session === shown?.subject.session && redraw());
+  connection.on(['activity'], ({ session }) => session === shown?.scope.session && redraw());
   return { 'writ.showGraph': showGraph };
 }

@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
+import * as z from 'zod';
 import { describeUsage } from '../../model/plan';
 import { type Commands, notify } from '../commands';
 import type { Connection } from '../connection';
+import { describeStep, isStruck } from '../graph/plans';
 import type { Records } from '../records';
-import { spent } from './usage';
+import { label } from '../wording/safe-text';
 
 /** With no model chosen, it only listens for the setting, and the planner's code stays unloaded. */
 export function planningCommands(connection: Connection, records: Records, context: vscode.ExtensionContext): Commands {
@@ -15,7 +17,7 @@ export function planningCommands(connection: Connection, records: Records, conte
     lending = new AbortController();
     const { signal } = lending;
     // The demo's scripted agent must cost nothing.
-    if (connection.stage || vscode.workspace.getConfiguration('writ.planner').get('source') === 'off') return;
+    if (connection.demo || vscode.workspace.getConfiguration('writ.planner').get('source') === 'off') return;
     await (await import('./lending')).lend(connection, context, lendAgain, signal);
   });
   connection.on(['connected'], lendAgain);
@@ -26,8 +28,31 @@ export function planningCommands(connection: Connection, records: Records, conte
   );
   return {
     'writ.choosePlanner': async () => (await import('./choice')).choosePlanner(secrets),
-    'writ.strikeStep': async (argument) => (await import('./strike')).strikeStep(connection, records, argument),
-    'writ.showPlanningUsage': () =>
-      notify('information', `Planning and tasks have used ${describeUsage(spent(globalState))}.`),
+    'writ.strikeStep': (argument) => strikeStep(connection, records, argument),
+    'writ.showPlanningUsage': async () => {
+      const { spent } = await import('./models');
+      notify('information', `Planning and tasks have used ${describeUsage(spent(globalState))}.`);
+    },
   };
+}
+
+const StepAddress = z.object({ session: z.string(), prompt: z.string(), step: z.string() });
+
+/** With a step from the graph, the list holds only that one, and asks to confirm it. */
+async function strikeStep(connection: Connection, records: Records, argument: unknown): Promise<void> {
+  const wanted = StepAddress.safeParse(argument).data;
+  const session = wanted?.session ?? (await records.sessions())[0]?.session;
+  const plans = session ? (await records.session(session)).plans : [];
+  const planning = plans?.findLast(({ prompt }) => !wanted || prompt === wanted.prompt);
+  const steps = (planning?.plan?.steps ?? []).filter(
+    (step) =>
+      (wanted ? step.id === wanted.step : step.acts || step.replan.length > 0) && planning && !isStruck(step, planning),
+  );
+  if (!session || !planning || steps.length === 0)
+    return notify('information', 'The latest request has no step to strike.');
+  const chosen = await vscode.window.showQuickPick(
+    steps.map((step) => ({ label: label(step.tool), description: label(describeStep(step)), step: step.id })),
+    { title: 'Strike a step', placeHolder: 'Until your next request, no agent takes it without asking.' },
+  );
+  if (chosen) await connection.call('strike', { session, prompt: planning.prompt, step: chosen.step });
 }

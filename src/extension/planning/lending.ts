@@ -5,8 +5,7 @@ import { EditorClient } from '../../protocol/editor-client';
 import { notify } from '../commands';
 import type { Connection } from '../connection';
 import { label } from '../wording/safe-text';
-import { chosenModel, lentTools, sampleCount } from './models';
-import { addUsage } from './usage';
+import { addUsage, chosenModel, lentTools, sampleCount } from './models';
 
 const MESSAGE_MS = 10_000;
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { LanguageModel } from '../../model/language-model';
+import { sumOf, Usage } from '../../model/plan';
 import { completionsUrl, endpointModel } from '../../protocol/model-endpoint';
 import { Samples } from '../../protocol/planning';
 
@@ -38,7 +39,7 @@ async function lookUp(name: string): Promise<vscode.LanguageModelChat | undefine
   return offered.find((one) => nameOf(one) === name);
 }
 
-/** Looked up for each question, because providers come and go. */
+/** Looked up for each call, because providers come and go. */
 export function editorModel(name: string): LanguageModel {
   return {
     name,
@@ -50,7 +51,7 @@ export function editorModel(name: string): LanguageModel {
   };
 }
 
-/** VS Code asks for the user's consent at the first question. */
+/** VS Code asks for the user's consent at the first call. */
 export function chatModel(model: vscode.LanguageModelChat): LanguageModel {
   return {
     name: nameOf(model),
@@ -77,3 +78,9 @@ export function lentTools(others: readonly string[] = []) {
     .filter(({ name }) => name.startsWith('mcp_') || others.includes(name))
     .map(({ name, description, inputSchema }) => ({ name, description, parameters: inputSchema }));
 }
+
+const SPENT = 'planner.usage';
+
+export const spent = (state: vscode.Memento): Usage => Usage.safeParse(state.get(SPENT)).data ?? sumOf([]);
+
+export const addUsage = (state: vscode.Memento, usage: Usage) => state.update(SPENT, sumOf([spent(state), usage]));

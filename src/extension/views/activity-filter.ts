@@ -1,9 +1,9 @@
 import type { PastAction } from '../../model/decision';
-import { changesOf, fateOf, protectedFields } from '../wording/phrases';
+import { actionState, changesOf, protectedFields } from '../wording/phrases';
 
 export const FILTERS = new Map<string, (action: PastAction) => boolean>([
   ['All actions', () => true],
-  ['Asked or blocked', (action) => action.decision.reasons.length > 0 && fateOf(action) !== 'allowed'],
+  ['Asked or blocked', (action) => action.decision.reasons.length > 0 && actionState(action) !== 'allowed'],
   ['Changed files', (action) => action.decision.verdict !== 'deny' && changesOf(action).length > 0],
   ['Used a value that the agent read', ({ decision }) => protectedFields(decision).some((field) => field.source)],
 ]);

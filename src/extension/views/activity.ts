@@ -5,28 +5,28 @@ import { count, excerpt } from '../../model/text';
 import type { SessionSummary } from '../../protocol/editor';
 import { type Commands, setContext } from '../commands';
 import type { Connection } from '../connection';
-import type { Records, SessionRecord } from '../records';
+import type { Records, SessionDetails } from '../records';
 import {
+  type ActionState,
+  actionState,
   agentName,
   ago,
   canUndo,
   capitalized,
   changesOf,
-  type Fate,
-  fateOf,
-  gistOf,
+  describeAction,
+  describeOutcome,
   protectedFields,
-  storyOf,
   toYou,
 } from '../wording/phrases';
 import { oneLine, unmasked } from '../wording/safe-text';
 import { FILTERS, matchesSearch } from './activity-filter';
-import { createTree, ERROR, fieldRow, GOOD, holding, icon, type Row, WARNING } from './tree';
+import { createTree, ERROR, fieldRow, GOOD, icon, type TreeRow, WARNING, withChildren } from './tree';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const REFRESH_DELAY_MS = 1500;
 
-const FATE_ICONS: Record<Fate, vscode.ThemeIcon> = {
+const STATE_ICONS: Record<ActionState, vscode.ThemeIcon> = {
   allowed: icon('check'),
   approved: icon('pass', GOOD),
   asked: icon('question', WARNING),
@@ -42,7 +42,7 @@ const FATE_ICONS: Record<Fate, vscode.ThemeIcon> = {
 /** A narrow sidebar cuts off a row's description, so the icon also says how an allowed action ran. */
 const REWRITE_ICONS = { confined: icon('lock'), applied: icon('beaker') };
 
-function evidenceRow({ id, origin, quarantined }: Evidence): Row {
+function evidenceRow({ id, origin, quarantined }: Evidence): TreeRow {
   return {
     label: oneLine(origin.name),
     description: quarantined.length ? 'outside text that tries to steer the agent' : 'outside text',
@@ -51,34 +51,34 @@ function evidenceRow({ id, origin, quarantined }: Evidence): Row {
   };
 }
 
-function actionRow(action: PastAction, outsideText: Evidence[]): Row {
+function actionRow(action: PastAction, outsideText: Evidence[]): TreeRow {
   const { decision } = action;
-  const fate = fateOf(action);
-  const story = storyOf(action);
+  const state = actionState(action);
+  const outcome = describeOutcome(action);
   const changes = changesOf(action).length > 0;
   const read = outsideText.filter(({ call }) => call !== null && call === decision.call);
-  const title = `${capitalized(story)}, ${new Date(decision.manifest.at).toLocaleString()}`;
+  const title = `${capitalized(outcome)}, ${new Date(decision.manifest.at).toLocaleString()}`;
   return {
     id: decision.id,
     decisionId: decision.id,
-    label: oneLine(capitalized(gistOf(decision))),
-    description: story.replace(/^allowed(, )?/, ''),
+    label: oneLine(capitalized(describeAction(decision))),
+    description: outcome.replace(/^allowed(, )?/, ''),
     tooltip: [
-      excerpt(decision.command ?? gistOf(decision), 400),
+      excerpt(decision.command ?? describeAction(decision), 400),
       title,
       ...decision.reasons.map(({ message }) => toYou(message)),
     ]
       .map(oneLine)
       .join('\n'),
-    iconPath: fate === 'allowed' && decision.rewrite ? REWRITE_ICONS[decision.rewrite.how] : FATE_ICONS[fate],
+    iconPath: state === 'allowed' && decision.rewrite ? REWRITE_ICONS[decision.rewrite.how] : STATE_ICONS[state],
     contextValue: `action${changes ? ' changes' : ''}${canUndo(action) ? ' undo' : ''}`,
     command: { command: 'writ.showReceipt', title: 'Show Details', arguments: [decision.id] },
-    ...holding([...protectedFields(decision).map(fieldRow), ...read.map(evidenceRow)]),
+    ...withChildren([...protectedFields(decision).map(fieldRow), ...read.map(evidenceRow)]),
   };
 }
 
 /** The newest request comes first, and so does the newest action of each. */
-function requestRows(session: string, record: SessionRecord, shown: PastAction[], expandAll: boolean): Row[] {
+function requestRows(session: string, record: SessionDetails, shown: PastAction[], expandAll: boolean): TreeRow[] {
   const outsideText = record.evidence.filter((evidence) => evidence.outside);
   const newestFirst = shown.toReversed();
   return [...new Set(newestFirst.map(({ decision }) => decision.prompt))].map((id, index) => {
@@ -110,7 +110,7 @@ export function createActivityView(
   const passes = (action: PastAction) =>
     (FILTERS.get(filter ?? '')?.(action) ?? true) && (!search || matchesSearch(action, search));
 
-  function sessionRow({ session, host, lastAt, title, exposed }: SessionSummary, index: number): Row {
+  function sessionRow({ session, host, lastAt, title, exposed }: SessionSummary, index: number): TreeRow {
     return {
       id: `${session} ${narrowed()}`,
       session,
@@ -127,7 +127,7 @@ export function createActivityView(
     };
   }
 
-  async function roots(): Promise<Row[]> {
+  async function roots(): Promise<TreeRow[]> {
     // Without a service the status bar says so, and the view stays empty.
     const sessions = await records.sessions().catch(() => []);
     if (!narrowed()) return sessions.map(sessionRow);

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { AgentStatus } from '../../protocol/editor';
 import type { Status } from '../status';
-import { type AgentState, describeAgent, stateOf } from '../wording/protection';
 import { oneLine } from '../wording/safe-text';
-import { createTree, ERROR, GOOD, holding, icon, type Row, WARNING } from './tree';
+import { type AgentState, agentState, describeAgent } from '../wording/status';
+import { createTree, ERROR, GOOD, icon, type TreeRow, WARNING, withChildren } from './tree';
 
 const ICONS: Record<AgentState, vscode.ThemeIcon> = {
   guarded: icon('workspace-trusted', GOOD),
@@ -13,18 +13,18 @@ const ICONS: Record<AgentState, vscode.ThemeIcon> = {
   absent: icon('circle-large-outline', 'disabledForeground'),
 };
 
-const note = (text: string, iconPath?: vscode.ThemeIcon): Row => ({
+const note = (text: string, iconPath?: vscode.ThemeIcon): TreeRow => ({
   label: oneLine(text),
   tooltip: oneLine(text),
   iconPath,
 });
 
-function agentRow(agent: AgentStatus): Row {
-  const state = stateOf(agent);
+function agentRow(agent: AgentStatus): TreeRow {
+  const state = agentState(agent);
   const problems = agent.problems.map((problem) => note(problem, icon('warning', WARNING)));
   const unseen = {
     ...note('What Writ cannot see', icon('eye-closed')),
-    ...holding(agent.hiddenRoutes.map((route) => note(route))),
+    ...withChildren(agent.hiddenRoutes.map((route) => note(route))),
   };
   const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   return {
@@ -35,12 +35,12 @@ function agentRow(agent: AgentStatus): Row {
     iconPath: ICONS[state],
     contextValue: `agent ${state}`,
     ...(agent.connected &&
-      holding([...problems, ...(unseen.children ? [unseen] : [])], problems.length ? Expanded : Collapsed)),
+      withChildren([...problems, ...(unseen.children ? [unseen] : [])], problems.length ? Expanded : Collapsed)),
   };
 }
 
 export function createAgentsView(status: Status): vscode.Disposable {
-  const absentLast = (agent: AgentStatus) => Number(stateOf(agent) === 'absent');
+  const absentLast = (agent: AgentStatus) => Number(agentState(agent) === 'absent');
   const rows = () => (status.agents ?? []).toSorted((a, b) => absentLast(a) - absentLast(b)).map(agentRow);
   const { view, refresh } = createTree('writ.agents', rows);
   status.onDidChange(refresh);

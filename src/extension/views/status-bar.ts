@@ -3,8 +3,8 @@ import type { Commands } from '../commands';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
 import type { Status } from '../status';
-import { describeAgent, stateOf, summaryOf } from '../wording/protection';
 import { markdown } from '../wording/safe-text';
+import { agentState, describeAgent, summaryOf } from '../wording/status';
 
 /** The status bar item, and the menu behind it. */
 export function createStatusBar(
@@ -23,9 +23,9 @@ export function createStatusBar(
       waiting: records.waiting.length,
       agents: status.agents,
       policies: [...status.policies.values()],
-      inDemo: connection.stage !== undefined,
+      inDemo: connection.demo !== undefined,
     });
-    const agents = (status.agents ?? []).filter((agent) => stateOf(agent) !== 'absent');
+    const agents = (status.agents ?? []).filter((agent) => agentState(agent) !== 'absent');
     const lines = agents.map((agent) => `- ${markdown(`${agent.label}: ${describeAgent(agent)}`)}`);
     item.text = `$(${icon}) Writ${state ? `: ${state}` : ''}`;
     item.tooltip = new vscode.MarkdownString([markdown(sentence), '', ...lines].join('\n'));

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import type { AttributedField } from '../../model/field';
 import { isUnbacked } from '../../model/field';
-import { sourceTarget } from '../wording/explanation';
+import { sourceTarget } from '../wording/comment';
 import { backingOf, shownValue } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
 
 /** A row is its own tree item, and is what the commands of its menu get. Its texts are plain, never Markdown. */
-export interface Row extends vscode.TreeItem {
-  children?: () => Row[] | Promise<Row[]>;
+export interface TreeRow extends vscode.TreeItem {
+  children?: () => TreeRow[] | Promise<TreeRow[]>;
   decisionId?: string;
   undoId?: string;
   session?: string;
@@ -20,9 +20,9 @@ export const WARNING = 'list.warningForeground';
 export const ERROR = 'list.errorForeground';
 export const GOOD = 'charts.green';
 
-export function createTree(id: string, roots: () => Row[] | Promise<Row[]>, { showCollapseAll = false } = {}) {
+export function createTree(id: string, roots: () => TreeRow[] | Promise<TreeRow[]>, { showCollapseAll = false } = {}) {
   const changed = new vscode.EventEmitter<void>();
-  const view = vscode.window.createTreeView<Row>(id, {
+  const view = vscode.window.createTreeView<TreeRow>(id, {
     showCollapseAll,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
@@ -34,11 +34,11 @@ export function createTree(id: string, roots: () => Row[] | Promise<Row[]>, { sh
 }
 
 /** Gives a row its children, if there are any. */
-export function holding(rows: Row[], state = vscode.TreeItemCollapsibleState.Collapsed): Row {
+export function withChildren(rows: TreeRow[], state = vscode.TreeItemCollapsibleState.Collapsed): TreeRow {
   return rows.length ? { children: () => rows, collapsibleState: state } : {};
 }
 
-export function fieldRow(field: AttributedField): Row {
+export function fieldRow(field: AttributedField): TreeRow {
   const backing = oneLine(backingOf(field));
   return {
     label: shownValue(field),

@@ -54,19 +54,21 @@ export function backingOf(field: AttributedField): string {
 }
 
 /** The effects that the reasons are about, with the losses first. */
-function questioned({ manifest, reasons }: Decision): AttributedEffect[] {
+function effectsAskedAbout({ manifest, reasons }: Decision): AttributedEffect[] {
   const indexes = new Set(reasons.map(({ effect }) => effect));
   return manifest.effects.filter((_, index) => indexes.has(index)).sort((a, b) => Number(!a.loss) - Number(!b.loss));
 }
 
-/** The questioned effects come first, and mere reads last. */
+/** The effects that Writ asks about come first, and mere reads last. */
 export function effectsByWeight(decision: Decision): AttributedEffect[] {
   const { effects } = decision.manifest;
-  return [...new Set([...questioned(decision), ...effects.filter(({ kind }) => kind !== 'file.read'), ...effects])];
+  return [
+    ...new Set([...effectsAskedAbout(decision), ...effects.filter(({ kind }) => kind !== 'file.read'), ...effects]),
+  ];
 }
 
 /** Without reads, and without the plain write of a file of which another effect says more. */
-function telling(effects: AttributedEffect[]): AttributedEffect[] {
+function mainEffects(effects: AttributedEffect[]): AttributedEffect[] {
   const explained = new Set(effects.flatMap(({ kind, path }) => (kind.startsWith('file.') ? [] : (path ?? []))));
   const acting = effects.filter(
     ({ kind, path = '' }) => kind !== 'file.read' && !(kind === 'file.write' && explained.has(path)),
@@ -82,15 +84,15 @@ function withoutRepeatedVerbs(summaries: string[]): string[] {
 }
 
 /** Fits after "wants to". */
-export function gistOf(decision: Decision): string {
-  const main = questioned(decision);
-  const summaries = (main.length ? main : telling(decision.manifest.effects)).map(({ summary }) => summary);
+export function describeAction(decision: Decision): string {
+  const main = effectsAskedAbout(decision);
+  const summaries = (main.length ? main : mainEffects(decision.manifest.effects)).map(({ summary }) => summary);
   if (summaries.length) return listed(withoutRepeatedVerbs([...new Set(summaries)]));
   return decision.command ? `run ${excerpt(decision.command, 60)}` : `use ${decision.tool}`;
 }
 
 export function headlineOf(decision: Decision): string {
-  return `${agentName(decision.manifest.principal.host)} wants to ${gistOf(decision)}`;
+  return `${agentName(decision.manifest.principal.host)} wants to ${describeAction(decision)}`;
 }
 
 /** Each protected value once. */
@@ -116,10 +118,10 @@ export function canUndo({ undone, verification }: PastAction): boolean {
   );
 }
 
-export type Fate = keyof typeof FATE_WORDS;
+export type ActionState = keyof typeof STATE_WORDS;
 
 /** What became of an action, in a word. */
-export function fateOf({ decision, verification, undone }: PastAction): Fate {
+export function actionState({ decision, verification, undone }: PastAction): ActionState {
   const codes = new Set(decision.reasons.map((reason) => reason.code));
   if (undone) return 'undone';
   if (verification?.escapes.length) return 'escaped';
@@ -131,7 +133,7 @@ export function fateOf({ decision, verification, undone }: PastAction): Fate {
   return codes.has('rejected') ? 'rejected' : 'denied';
 }
 
-export const FATE_WORDS = {
+export const STATE_WORDS = {
   allowed: 'allowed',
   approved: 'approved by you',
   asked: 'asked',
@@ -151,15 +153,15 @@ export const HOW_IT_WOULD_RUN = {
 
 const REWRITE_WORDS = { confined: 'in a sandbox', applied: 'applied from a rehearsal' };
 
-/** Its fate, how it ran and how that went: "allowed, in a sandbox, failed". */
-export function storyOf(action: PastAction): string {
+/** What became of it, how it ran and how that went: "allowed, in a sandbox, failed". */
+export function describeOutcome(action: PastAction): string {
   const {
     decision: { rewrite, verdict },
     outcome,
   } = action;
   // A question that was left to the agent's own prompt has run only if it has an outcome.
   const how = rewrite && (verdict === 'allow' || outcome) && REWRITE_WORDS[rewrite.how];
-  return [FATE_WORDS[fateOf(action)], how, outcome !== 'ok' && outcome].filter(Boolean).join(', ');
+  return [STATE_WORDS[actionState(action)], how, outcome !== 'ok' && outcome].filter(Boolean).join(', ');
 }
 
 export function ago(time: number, now = Date.now()): string {

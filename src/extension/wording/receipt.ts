@@ -2,17 +2,17 @@ import type { Decision, PastAction } from '../../model/decision';
 import type { FileChange, RefChange } from '../../model/delta';
 import type { AttributedEffect } from '../../model/manifest';
 import { count } from '../../model/text';
-import { commandUri, sourceTarget } from './explanation';
+import { commandUri, sourceTarget } from './comment';
 import {
   agentName,
   backingOf,
   capitalized,
   changesOf,
+  describeOutcome,
   effectsByWeight,
   placeOf,
   relativePath,
   shownValue,
-  storyOf,
   toYou,
 } from './phrases';
 import { oneLine, unmasked } from './safe-text';
@@ -71,7 +71,9 @@ function opening(decision: Decision, past?: PastAction): ReceiptLine[] {
   const agent = agentName(principal.host) + (principal.subagent ? ' (a subagent)' : '');
   const verb = decision.command ? 'run' : `use ${decision.tool}`;
   const place = decision.cwd === workspace ? '' : ` in ${relativePath(decision, decision.cwd)}`;
-  const title = past ? `${agent} asked to ${verb}${place}: ${storyOf(past)}` : `${agent} wants to ${verb}${place}`;
+  const title = past
+    ? `${agent} asked to ${verb}${place}: ${describeOutcome(past)}`
+    : `${agent} wants to ${verb}${place}`;
   const command = decision.command?.trimEnd().split('\n') ?? [];
   return [{ text: oneLine(title) }, ...command.map((text) => ({ text: `  │ ${unmasked(text)}` }))];
 }

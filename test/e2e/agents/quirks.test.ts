@@ -105,7 +105,7 @@ describe.runIf(process.platform === 'linux')('real hosts', () => {
     expect(agent.conversation()).toContain('did not do what was admitted');
   });
 
-  test('claude-code: a request is withdrawn when the agent is interrupted', async () => {
+  test('claude-code: a question is withdrawn when the agent is interrupted', async () => {
     const { start, window } = scene();
     const agent = await start('claude-code');
     const person = await window();
@@ -137,9 +137,9 @@ describe.runIf(process.platform === 'linux')('real hosts', () => {
     const agent = await start('copilot');
     const person = await window();
     const told = agent.call(agent.shell('rm notes.md'));
-    const request = await person.nextWaiting();
+    const question = await person.nextWaiting();
     await sleep(35_000);
-    await person.answer(request, 'reject');
+    await person.answer(question, 'reject');
     expect(await told).toContain('rejected');
     expect(exists('notes.md')).toBe(true);
   });

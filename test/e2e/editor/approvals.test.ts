@@ -120,7 +120,7 @@ test('someone who is typing in a terminal loses no key, and can answer from ther
   await editor.command('Terminal: Kill All Terminals');
 });
 
-test('requests come one at a time, and the Waiting view answers any of them', async () => {
+test('questions come one at a time, and the Waiting view answers any of them', async () => {
   const { editor } = shop;
   const agent = await shop.agentAsked('Why is the cart slow?');
   const first = agent.run('npm install first-one', '');
@@ -139,13 +139,13 @@ test('requests come one at a time, and the Waiting view answers any of them', as
   expect((await Promise.all([first, second, third])).map(({ ran }) => ran)).toEqual([true, false, false]);
 });
 
-test('a cancelled request says so and clears itself', async () => {
+test('a cancelled question says so and clears itself', async () => {
   const { editor } = shop;
   const attempt = (await shop.agentThatReadTheLog()).edit(DEPENDENCY).catch((error) => error.name);
   await editor.comment.waitFor();
   shop.cancelAgents();
   expect(await attempt).toBe('AbortError');
-  await editor.comment.getByText('This request was cancelled').waitFor();
+  await editor.comment.getByText('This question was cancelled').waitFor();
   await editor.tab('(proposed)').waitFor({ state: 'detached' });
 });
 
@@ -164,7 +164,7 @@ test("an agent's Markdown and HTML stay text", async () => {
   await attempt;
 });
 
-test('a request outlives a reload, shows in every window, and is cleared from all by one answer', async () => {
+test('a question outlives a reload, shows in every window, and is cleared from all by one answer', async () => {
   const { editor, root } = shop;
   const other = await editor.openWindow(path.join(root, 'src'));
   await other.statusBar.waitFor();

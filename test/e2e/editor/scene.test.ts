@@ -55,7 +55,7 @@ test('Reject leaves the file untouched, and tells the agent why', async () => {
   const { told } = await playUpToTheQuestion();
   await editor.tab('package.json (proposed)').waitFor();
   await editor.statusBar.getByText('1 waiting').waitFor();
-  await editor.page.getByRole('tab', { name: /^Writ.*1 action waiting/ }).waitFor();
+  await editor.page.getByRole('tab', { name: /^Writ.*1 question waiting/ }).waitFor();
 
   const added = await editor.page.locator('.modified .view-line', { hasText: PACKAGE }).boundingBox();
   const comment = await editor.comment.boundingBox();
@@ -68,12 +68,12 @@ test('Reject leaves the file untouched, and tells the agent why', async () => {
   await editor.statusBar.getByLabel('Writ guards Claude Code').first().waitFor();
 });
 
-test('a change of the file voids the request', async () => {
+test('a change of the file voids the question', async () => {
   const { editor, root } = shop;
   const { told } = await playUpToTheQuestion();
   fs.appendFileSync(path.join(root, 'package.json'), '\n');
 
-  await editor.comment.getByText('This request is out of date').waitFor();
+  await editor.comment.getByText('This question is out of date').waitFor();
   expect(await editor.comment.getByRole('link', { name: 'Approve' }).count()).toBe(0);
   expect(await told).toContain('changed while it waited');
   expect(shop.read('package.json')).not.toContain(PACKAGE);

@@ -82,7 +82,7 @@ describe('at work', () => {
     await shoot('receipt', editor.comment);
     await editor.choose('Show 2 changed files');
     await shoot('changes', editor.page.getByText('Round once'));
-    await editor.command('Writ: Review Waiting Action');
+    await editor.command('Writ: Review Waiting Question');
     await editor.choose('Reject');
     await cleaning;
     await closeAll();
@@ -91,7 +91,7 @@ describe('at work', () => {
     await shoot('graph', editor.webview().getByText('Your request'));
   });
 
-  test.runIf(everyScreenTo)('other requests', async () => {
+  test.runIf(everyScreenTo)('other questions', async () => {
     const { editor, root, machine } = shop;
     await editor.showSidebar();
     const agent = await shop.agentAsked('Why is the cart slow?');

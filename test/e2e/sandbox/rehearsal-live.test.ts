@@ -25,7 +25,7 @@ function openDesk(options?) {
   service.pipeline.surroundings.rehearses = 'when-it-matters';
   const agent = openSession(stage.machine, stage.root, { service });
   const events = [];
-  const waiting = () => events.findLast(({ type }) => type === 'waiting')?.actions[0]?.decision;
+  const waiting = () => events.findLast(({ type }) => type === 'waiting')?.questions[0]?.decision;
   return {
     ...stage,
     service,

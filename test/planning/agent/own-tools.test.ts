@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { invokeOwn } from '../../../src/extension/agent/own-tools';
-import { textAsMarkdown } from '../../../src/extension/agent/wording';
+import { invokeOwn } from '../../../src/extension/task/own-tools';
+import { textAsMarkdown } from '../../../src/extension/task/state';
 import { plan } from '../support';
 import { call, calls, sh, sharedService } from './support';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
-import { invokeOwn } from '../../../src/extension/agent/own-tools';
-import { RunState } from '../../../src/extension/agent/state';
+import { invokeOwn } from '../../../src/extension/task/own-tools';
+import { RunState } from '../../../src/extension/task/state';
 import { isOwnTool } from '../../../src/protocol/agent';
 import { runTask } from '../../../src/protocol/agent-client';
 import { EditorClient } from '../../../src/protocol/editor-client';
@@ -99,7 +99,7 @@ export function sharedService() {
     (async () => {
       for await (const event of client.watch([root], window.signal)) {
         isWatching = true;
-        for (const { decision } of event.actions ?? []) {
+        for (const { decision } of event.questions ?? []) {
           if (asked.some(({ id }) => id === decision.id)) continue;
           asked.push(decision);
           const answer = choose ? choose(decision) : { choice: 'reject' };

@@ -64,7 +64,7 @@ function driving(page) {
     pick: (text) => row(text).click(),
     statusBar: page.locator('[id$="writ.status"]'),
     comment,
-    /** Clicks a link of the comment. Writ ignores an answer that comes too soon for anyone to have read the request. */
+    /** Clicks a link of the comment. Writ ignores an answer that comes too soon for anyone to have read the question. */
     async choose(name) {
       const link = comment.getByRole('link', { name, exact: true });
       await link.waitFor();

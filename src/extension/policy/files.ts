@@ -7,15 +7,15 @@ import { count, excerpt } from '../../model/text';
 import type { Verdict } from '../../model/verdict';
 import type { PolicyStatus } from '../../protocol/editor';
 import { closeTabs } from '../addresses';
-import { firstChangedLine } from '../approvals/placement';
 import { type Commands, notify } from '../commands';
 import type { Comments } from '../comments';
 import type { Connection } from '../connection';
 import type { Documents } from '../documents';
+import { firstChangedLine } from '../questions/placement';
 import { STAYS_OPEN, type Status } from '../status';
-import { button } from '../wording/explanation';
-import { ago, capitalized, gistOf } from '../wording/phrases';
-import { label, markdown } from '../wording/safe-text';
+import { button } from '../wording/comment';
+import { ago, capitalized, describeAction } from '../wording/phrases';
+import { label, markdown, oneLine } from '../wording/safe-text';
 
 const WORKSPACE_HEADER = `// Writ's policy for this workspace.
 // What tightens Writ applies at once. What loosens it waits until you accept it.`;
@@ -32,7 +32,7 @@ const TEMPLATE = `// Press Ctrl+Space for what can go here, and hover for what i
 const VERDICT_WORDS: Record<Verdict, string> = { allow: 'allowed', ask: 'asked', deny: 'blocked' };
 const Acceptance = z.object({ folder: z.string(), blob: z.string() });
 
-interface Located {
+interface FolderPolicy {
   folder: string;
   policy: PolicyStatus;
 }
@@ -46,20 +46,20 @@ async function createAndOpen(file: string, header: string): Promise<void> {
 }
 
 /** The policy that is in front, else the only one, else the person's pick. Folders of one repository share theirs. */
-async function choose(among: Located[]): Promise<Located | undefined> {
-  const distinct = [...new Map(among.map((located) => [located.policy.file, located])).values()];
+async function choose(among: FolderPolicy[]): Promise<FolderPolicy | undefined> {
+  const distinct = [...new Map(among.map((entry) => [entry.policy.file, entry])).values()];
   const inFront = distinct.find(({ policy }) => policy.file === vscode.window.activeTextEditor?.document.uri.fsPath);
   if (inFront || distinct.length === 1) return inFront ?? distinct[0];
-  const items = distinct.map((located) => ({
-    ...located,
-    label: label(path.basename(located.folder)),
-    description: label(located.policy.file),
+  const items = distinct.map((entry) => ({
+    ...entry,
+    label: label(path.basename(entry.folder)),
+    description: label(entry.policy.file),
   }));
   return vscode.window.showQuickPick(items, { title: "Which folder's policy?", ...STAYS_OPEN });
 }
 
 /** Creating `.writ/policy.json`, trying an edit of it on recent decisions, and accepting what it loosens. */
-export function workspacePolicyCommands(
+export function policyFileCommands(
   connection: Connection,
   status: Status,
   documents: Documents,
@@ -93,7 +93,7 @@ export function workspacePolicyCommands(
     }
   });
 
-  async function policies(): Promise<Located[]> {
+  async function policies(): Promise<FolderPolicy[]> {
     await status.leaveDemo();
     if (!connection.folders.length) throw new Error('open a folder first.');
     return [...status.policies].map(([folder, policy]) => ({ folder, policy }));
@@ -112,7 +112,7 @@ export function workspacePolicyCommands(
   async function reviewPolicy(argument: unknown) {
     const waiting = (await policies()).filter(({ policy }) => policy.unaccepted);
     if (!waiting.length) return notify('information', 'No saved policy waits for you to accept it.');
-    const { folder, policy } = waiting.find((located) => located.folder === argument) ?? (await choose(waiting)) ?? {};
+    const { folder, policy } = waiting.find((entry) => entry.folder === argument) ?? (await choose(waiting)) ?? {};
     if (!policy?.unaccepted) return;
 
     await endReview();
@@ -155,7 +155,7 @@ export function workspacePolicyCommands(
     const changes = await connection.call('previewPolicy', { folder: chosenPolicy.folder, text: document.getText() });
     if (!changes.length) return notify('information', 'This policy would change none of the recent decisions.');
     const items = changes.map(({ decision, from, to }) => ({
-      label: label(capitalized(gistOf(decision))),
+      label: label(capitalized(describeAction(decision))),
       description: `${VERDICT_WORDS[from]} → ${VERDICT_WORDS[to]} · ${ago(decision.manifest.at)}`,
       detail: decision.command && label(excerpt(decision.command)),
       id: decision.id,
@@ -172,4 +172,36 @@ export function workspacePolicyCommands(
     'writ.acceptPolicy': acceptPolicy,
     'writ.previewPolicy': previewPolicy,
   };
+}
+
+/** Shows what the service could not read in a policy file as errors. VS Code's own schema check gives only warnings. */
+export function reportPolicyProblems(connection: Connection, status: Status): vscode.Disposable {
+  const diagnostics = vscode.languages.createDiagnosticCollection('writ');
+  status.onDidChange(() => {
+    // Every folder reports the problems of the user's own file.
+    const all = [...status.policies.values()].flatMap((policy) => policy.problems);
+    const distinct = new Map(all.map((problem) => [JSON.stringify(problem), problem]));
+    diagnostics.clear();
+    diagnostics.set(
+      [...distinct.values()].map(({ file, line, message }) => {
+        const index = Math.max(line - 1, 0);
+        const diagnostic = new vscode.Diagnostic(new vscode.Range(index, 0, index, 1000), oneLine(message));
+        diagnostic.source = 'Writ';
+        return [vscode.Uri.file(file), [diagnostic]];
+      }),
+    );
+  });
+
+  const refresh = () => connection.inBackground(status.refresh());
+  const watcher = vscode.workspace.createFileSystemWatcher('**/.writ/policy.json');
+  for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(refresh);
+  // A document that is reloaded from the disk moves the marks that were set on it before.
+  const whenSaved = ({ uri, isDirty }: vscode.TextDocument) =>
+    uri.path.endsWith('/policy.json') && !isDirty && refresh();
+  return vscode.Disposable.from(
+    diagnostics,
+    watcher,
+    vscode.workspace.onDidSaveTextDocument(whenSaved),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => whenSaved(document)),
+  );
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Settlement, WaitingAction } from '../../protocol/editor';
+import type { Settlement, WaitingQuestion } from '../../protocol/editor';
 import { closeTabs, decisionOfUri, receiptUri, sideUri } from '../addresses';
 import type { Comments } from '../comments';
-import { explanationOf } from '../wording/explanation';
+import { commentOf } from '../wording/comment';
 import { commentLineOf } from '../wording/receipt';
 import { label } from '../wording/safe-text';
 import { firstChangedLine, type Placement, placementOf } from './placement';
@@ -13,13 +13,13 @@ const LINES_ABOVE_THE_COMMENT = 2;
 
 export const ENDINGS: Partial<Record<Settlement, { title: string; text: string }>> = {
   stale: {
-    title: 'This request is out of date',
-    text: 'The files or the policy changed while the request waited, so nothing was done. The agent can ask again.',
+    title: 'This question is out of date',
+    text: 'The files or the policy changed while the question waited, so nothing was done. The agent can ask again.',
   },
-  cancelled: { title: 'This request was cancelled', text: 'The agent no longer waits for it, and nothing was done.' },
+  cancelled: { title: 'This question was cancelled', text: 'The agent no longer waits for it, and nothing was done.' },
 };
 
-/** One waiting action on the screen: a diff or a receipt, with the comment that asks. */
+/** One waiting question on the screen: a diff or a receipt, with the comment that asks. */
 export class Review {
   /** When it last came on the screen without the person asking for it. */
   appearedAt = 0;
@@ -28,26 +28,26 @@ export class Review {
   private ended = false;
 
   constructor(
-    public action: WaitingAction,
+    public question: WaitingQuestion,
     private readonly comments: Comments,
   ) {
-    this.placement = placementOf(action.decision);
+    this.placement = placementOf(question.decision);
   }
 
   /** Those in whose title bar the review can be answered. */
   get documents(): vscode.Uri[] {
-    const { decision } = this.action;
+    const { decision } = this.question;
     return [receiptUri(decision), ...(this.placement ? [sideUri(decision, this.placement.change, 'after')] : [])];
   }
 
-  update(action: WaitingAction): void {
-    const changed = action.held !== this.action.held;
-    this.action = action;
+  update(question: WaitingQuestion): void {
+    const changed = question.held !== this.question.held;
+    this.question = question;
     if (changed && this.thread) this.thread.comments = [this.comments.comment(this.explanation)];
   }
 
   async show(options: vscode.TextDocumentShowOptions): Promise<void> {
-    const { decision } = this.action;
+    const { decision } = this.question;
     const { placement } = this;
     const uri = placement ? sideUri(decision, placement.change, 'after') : receiptUri(decision);
     const document = await vscode.workspace.openTextDocument(uri);
@@ -65,7 +65,7 @@ export class Review {
     } else await vscode.window.showTextDocument(document, { ...options, preview: false });
 
     if (this.ended) return this.close();
-    this.thread ??= this.comments.open(document, line, 'request', TITLE, this.explanation);
+    this.thread ??= this.comments.open(document, line, 'question', TITLE, this.explanation);
     this.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     // A line that is merely in view can have its comment, and so the choices, below the edge.
     const top = new vscode.Position(Math.max(line - 1 - LINES_ABOVE_THE_COMMENT, 0), 0);
@@ -83,10 +83,10 @@ export class Review {
   async close(): Promise<void> {
     this.ended = true;
     this.thread?.dispose();
-    await closeTabs((uri) => decisionOfUri(uri) === this.action.decision.id);
+    await closeTabs((uri) => decisionOfUri(uri) === this.question.decision.id);
   }
 
   private get explanation(): string {
-    return explanationOf(this.action, this.placement?.change.path);
+    return commentOf(this.question, this.placement?.change.path);
   }
 }

@@ -1,20 +1,19 @@
 import * as vscode from 'vscode';
 import { toolName } from '../../model/plan';
 import type { CallProgress } from '../../protocol/agent';
-import { describeStep } from '../planning/graph';
-import { createTree, ERROR, GOOD, holding, icon, type Row, WARNING } from '../views/tree';
+import { describeStep } from '../graph/plans';
+import { createTree, ERROR, GOOD, icon, type TreeRow, WARNING, withChildren } from '../views/tree';
 import { toYou } from '../wording/phrases';
 import { documentText, oneLine } from '../wording/safe-text';
-import { EMPTY_PLAN, type RunState, type StepState } from './state';
-import { callState, stepState } from './wording';
+import { callState, EMPTY_PLAN, type RunState, type StepState, stepState } from './state';
 
 const SCHEME = 'writ-report';
 const REPORT = vscode.Uri.from({ scheme: SCHEME, path: '/Task (report)' });
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-type State = StepState['state'] | CallProgress['state'] | NonNullable<RunState['ending']>['outcome'];
+type RowState = StepState['state'] | CallProgress['state'] | NonNullable<RunState['ending']>['outcome'];
 
-const ICONS: Record<State, [id: string, color?: string]> = {
+const ICONS: Record<RowState, [id: string, color?: string]> = {
   pending: ['circle-large-outline'],
   running: ['loading~spin'],
   waiting: ['bell-dot', WARNING],
@@ -28,9 +27,9 @@ const ICONS: Record<State, [id: string, color?: string]> = {
   cancelled: ['debug-stop'],
 };
 
-const noteRow = (note: string): Row => ({ label: oneLine(toYou(note)), tooltip: oneLine(toYou(note)) });
+const noteRow = (note: string): TreeRow => ({ label: oneLine(toYou(note)), tooltip: oneLine(toYou(note)) });
 
-function callRow(call: CallProgress, { session, steps }: RunState): Row {
+function callRow(call: CallProgress, { session, steps }: RunState): TreeRow {
   const { id, summary, state, notes, decision } = call;
   // The sidebar is narrow, and the row above names the step's tool already.
   const prefix = `${toolName(steps?.find((step) => step.id === call.step)?.tool ?? '')} `;
@@ -42,15 +41,15 @@ function callRow(call: CallProgress, { session, steps }: RunState): Row {
     tooltip: [summary, ...notes.map(toYou)].map(oneLine).join('\n'),
     iconPath: icon(...ICONS[state]),
     command: decision ? { command, title: 'Show Details', arguments: [decision] } : undefined,
-    ...holding(notes.map(noteRow)),
+    ...withChildren(notes.map(noteRow)),
   };
 }
 
-function rowsOf(run: RunState): Row[] {
+function rowsOf(run: RunState): TreeRow[] {
   const { steps, ending } = run;
   const callsOf = (step?: string) =>
     [...run.calls.values()].filter((call) => call.step === step).map((call) => callRow(call, run));
-  const stepRow = (step: StepState): Row => {
+  const stepRow = (step: StepState): TreeRow => {
     const children = [...callsOf(step.id), ...(step.note ? [noteRow(step.note)] : [])];
     const isSmooth =
       step.state === 'done' && [...run.calls.values()].every((call) => call.step !== step.id || call.state === 'done');
@@ -61,7 +60,7 @@ function rowsOf(run: RunState): Row[] {
       description: ending && step.state === 'pending' ? 'not reached' : stepState(step),
       tooltip: oneLine([step.tool, describeStep(step)].filter(Boolean).join(': ')),
       iconPath: icon(...ICONS[step.state]),
-      ...holding(children, isSmooth ? Collapsed : Expanded),
+      ...withChildren(children, isSmooth ? Collapsed : Expanded),
     };
   };
   return [

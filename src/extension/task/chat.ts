@@ -4,9 +4,8 @@ import { listed, messageOf } from '../../model/text';
 import type { RunEvent } from '../../protocol/agent';
 import { chatModel } from '../planning/models';
 import { markdown } from '../wording/safe-text';
-import type { Agent } from './agent';
-import { EMPTY_PLAN, type RunState } from './state';
-import { callMarkdown, stepMarkdown, textAsMarkdown } from './wording';
+import type { TaskRunner } from './runner';
+import { callMarkdown, EMPTY_PLAN, type RunState, stepMarkdown, textAsMarkdown } from './state';
 
 const LONGEST_ATTACHMENT = 200_000;
 
@@ -15,7 +14,7 @@ I plan from your words before I read anything, and then do only what that plan h
 
 /** `@writ`. Each message is a task of its own: no earlier turn of the chat reaches the plan. */
 export async function respond(
-  agent: Agent,
+  runner: TaskRunner,
   request: vscode.ChatRequest,
   stream: vscode.ChatResponseStream,
   token: vscode.CancellationToken,
@@ -36,8 +35,8 @@ export async function respond(
   try {
     const attached = await attachedTo(request);
     if (token.isCancellationRequested) return;
-    const order = { request: request.prompt, attached, model: chatModel(request.model), folder: agent.folder() };
-    const run = await agent.run({ ...order, toolToken: request.toolInvocationToken, token, onEvent });
+    const input = { request: request.prompt, attached, model: chatModel(request.model), folder: runner.folder() };
+    const run = await runner.run({ ...input, toolToken: request.toolInvocationToken, token, onEvent });
     // The chat folds away what came before the last part, and these must stay in view.
     const notDone = [
       ...[...run.calls.values()].filter(({ state }) => state !== 'done').map(callMarkdown),

@@ -2,8 +2,8 @@ import { type Alignment, describeUsage, type PlanStep, type PromptPlanning, tool
 import { excerpt, listed } from '../../model/text';
 import type { MethodOutput } from '../../protocol/editor';
 import type { GraphNode, GraphPage } from '../../protocol/graph';
-import type { NodeTargets } from '../graph/pages';
 import { oneLine } from '../wording/safe-text';
+import type { NodeTargets } from './pages';
 
 type Drawn = { graph: GraphPage; targets: NodeTargets };
 

@@ -1,9 +1,11 @@
 import type { Decision } from '../../model/decision';
+import { EffectKind, traitsOf } from '../../model/effect-kind';
 import type { Source } from '../../model/field';
+import type { Rule } from '../../model/rule';
 import { count, listed } from '../../model/text';
-import type { WaitingAction } from '../../protocol/editor';
+import type { WaitingQuestion } from '../../protocol/editor';
 import { effectsByWeight, HOW_IT_WOULD_RUN, headlineOf, placeOf, protectedFields, shownValue, toYou } from './phrases';
-import { markdown } from './safe-text';
+import { asciiOnly, markdown, oneLine, unmasked } from './safe-text';
 
 /** The only commands that a link in a comment can run. */
 export const LINKED_COMMANDS = [
@@ -64,7 +66,7 @@ function reasonLines(decision: Decision): string[] {
   return rest ? [...distinct, `And ${count(rest, 'more reason')}: see the details.`] : distinct;
 }
 
-function widerChoices({ decision: { id }, rules }: WaitingAction): string[] {
+function widerChoices({ decision: { id }, rules }: WaitingQuestion): string[] {
   if (!rules.length) return [];
   return [
     link('Approve for this session', 'writ.approveForSession', id, 'Do not ask about this again in this session'),
@@ -78,9 +80,9 @@ function beyondTheDiff(decision: Decision, file: string): string[] {
   return others.length ? [`It would also ${markdown(listed(others.map((effect) => effect.summary)))}.`] : [];
 }
 
-/** The comment on a waiting action, as Markdown. `file` is the one whose diff it stands in, if it is not in a receipt. */
-export function explanationOf(action: WaitingAction, file?: string): string {
-  const { decision, held } = action;
+/** The comment on a waiting question, as Markdown. `file` is the one whose diff it stands in, if it is not in a receipt. */
+export function commentOf(question: WaitingQuestion, file?: string): string {
+  const { decision, held } = question;
   const changed = decision.delta.files.length;
   const more = [
     ...(changed > (file ? 1 : 0)
@@ -99,6 +101,24 @@ export function explanationOf(action: WaitingAction, file?: string): string {
     ...(decision.rewrite ? [HOW_IT_WOULD_RUN[decision.rewrite.how]] : []),
     ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
     `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
-    [...widerChoices(action), ...more].join(' · '),
+    [...widerChoices(question), ...more].join(' · '),
+  ].join('\n\n');
+}
+
+function inWords({ effect, path, target, verb, values = [] }: Rule): string {
+  const kind = EffectKind.safeParse(effect).data;
+  const subjects = [...new Set([...(target ? [target] : []), ...values])].map(asciiOnly);
+  const what = [verb && `"${oneLine(verb)}"`, listed(subjects, subjects.length)].filter(Boolean).join(' with ');
+  const limits = [what, path && oneLine(path)].filter(Boolean).join(' in ');
+  return `• ${kind ? traitsOf(kind).about : effect}: only ${limits}`;
+}
+
+/** What "always" would allow, in words and then as it will be written. Plain text. */
+export function describeRules(rules: Rule[]): string {
+  return [
+    'In this workspace, any agent could then do this without asking:',
+    rules.map(inWords).join('\n'),
+    'Writ adds this to your own policy, where you can take it out again:',
+    rules.map((rule) => unmasked(JSON.stringify(rule, null, 1).replace(/\n */g, ' '))).join('\n'),
   ].join('\n\n');
 }

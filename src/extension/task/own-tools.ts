@@ -10,17 +10,17 @@ const LONGEST_COMMAND_MINUTES = 10;
 const LARGEST_FILE_MIB = 20;
 const MOST_OUTPUT = 4_000_000;
 
-export interface Place {
+export interface ToolContext {
   folder: string;
   hasUnsavedChanges(file: string): boolean;
   signal: AbortSignal;
 }
 
-type Reply = ToolReply['reply'];
-const ok = (output: string): Reply => ({ outcome: 'ok', output });
+type ToolOutput = ToolReply['reply'];
+const ok = (output: string): ToolOutput => ({ outcome: 'ok', output });
 
-/** Each does exactly what the gate took it to mean: see `executor/tools.ts`. */
-const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, place: Place) => Promise<Reply> } = {
+/** Each does exactly what the gate took it to mean: see `planning/agent/tools.ts`. */
+const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: ToolContext) => Promise<ToolOutput> } = {
   async read_file({ path: file, startLine = 1, endLine }, { folder }) {
     const text = await open(path.resolve(folder, file));
     const lines = withLf(text.replace(/^\ufeff/, ''))
@@ -28,10 +28,10 @@ const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, place: Place) => Promi
       .slice(startLine - 1, endLine);
     return ok(lines.join('\n'));
   },
-  list_files: ({ glob }, place) => grep(['-l', '-e', ''], glob, place),
-  search_files: ({ pattern, glob }, place) => grep(['-nIE', '-e', pattern], glob, place),
-  async edit_file(input, place) {
-    const file = writable(input.path, place);
+  list_files: ({ glob }, context) => grep(['-l', '-e', ''], glob, context),
+  search_files: ({ pattern, glob }, context) => grep(['-nIE', '-e', pattern], glob, context),
+  async edit_file(input, context) {
+    const file = writable(input.path, context);
     const text = await open(file);
     // The model sees no carriage returns. The lines that it leaves alone keep theirs.
     const parts = text.split(new RegExp(escapeRegExp(withLf(input.oldText)).replaceAll('\n', '\\r?\\n')));
@@ -40,22 +40,25 @@ const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, place: Place) => Promi
     await fs.writeFile(file, parts.join(withLf(input.newText).replaceAll('\n', ending)));
     return ok('');
   },
-  async create_file(input, place) {
-    const file = writable(input.path, place);
+  async create_file(input, context) {
+    const file = writable(input.path, context);
     await fs.mkdir(path.dirname(file), { recursive: true });
     await fs.writeFile(file, input.content, { flag: 'wx' });
     return ok('');
   },
-  async run_command({ command }, place) {
+  async run_command({ command }, context) {
     const { code, output } = await (process.platform === 'win32'
-      ? run('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], place)
-      : run('bash', ['-c', command], place));
+      ? run('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], context)
+      : run('bash', ['-c', command], context));
     return code === 0 ? ok(output) : { outcome: 'failed', output: `${output}\n[exit code ${code}]` };
   },
 };
 
-export function invokeOwn(tool: OwnTool, input: unknown, place: Place): Promise<Reply> {
-  return (TOOLS[tool] as (input: unknown, place: Place) => Promise<Reply>)(OWN_INPUTS[tool].parse(input), place);
+export function invokeOwn(tool: OwnTool, input: unknown, context: ToolContext): Promise<ToolOutput> {
+  return (TOOLS[tool] as (input: unknown, context: ToolContext) => Promise<ToolOutput>)(
+    OWN_INPUTS[tool].parse(input),
+    context,
+  );
 }
 
 const withLf = (text: string) => text.replaceAll('\r\n', '\n');
@@ -68,22 +71,22 @@ async function open(file: string): Promise<string> {
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await fs.readFile(file));
 }
 
-function writable(given: string, { folder, hasUnsavedChanges }: Place): string {
+function writable(given: string, { folder, hasUnsavedChanges }: ToolContext): string {
   const file = path.resolve(folder, given);
   if (hasUnsavedChanges(file)) throw new Error('The file has unsaved changes in the editor. The user must save it.');
   return file;
 }
 
 /** It leaves out what git ignores, and works without a repository too. */
-async function grep(flags: string[], glob: string | undefined, place: Place): Promise<Reply> {
+async function grep(flags: string[], glob: string | undefined, context: ToolContext): Promise<ToolOutput> {
   // To git, `*` crosses folders, and `**/` needs at least one.
   const paths = glob ? [glob, glob.replaceAll('**/', '')] : [];
   const args = ['-c', 'core.quotePath=false', 'grep', '--no-index', '--exclude-standard', '--no-color', ...flags];
-  const { code, output } = await run('git', [...args, '--', ...paths], place);
+  const { code, output } = await run('git', [...args, '--', ...paths], context);
   return code === 0 || code === 1 ? ok(output || 'Nothing matches.') : { outcome: 'failed', output };
 }
 
-async function run(program: string, args: string[], { folder, signal }: Place) {
+async function run(program: string, args: string[], { folder, signal }: ToolContext) {
   signal.throwIfAborted();
   const hasGroups = process.platform !== 'win32';
   // The extension host sets this for itself, and it would turn any Electron program into Node.

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Settlement, WaitingAction } from '../../protocol/editor';
+import type { Settlement, WaitingQuestion } from '../../protocol/editor';
 import { decisionOfUri, isMultiDiff, uriOfTab } from '../addresses';
 import { notify, setContext } from '../commands';
 import type { Comments } from '../comments';
@@ -11,7 +11,7 @@ import { ENDINGS, Review } from './review';
 const TYPING_PAUSE_MS = 1500;
 const TIME_TO_READ_AN_ENDING_MS = 8000;
 
-/** Brings waiting actions on the screen one at a time, without taking the keyboard, and clears them away. */
+/** Brings waiting questions on the screen one at a time, without taking the keyboard, and clears them away. */
 export class Reviews implements vscode.Disposable {
   private readonly open = new Map<string, Review>();
   /** The person has been shown these. One that they closed stays in the Waiting view. */
@@ -26,7 +26,7 @@ export class Reviews implements vscode.Disposable {
     private readonly connection: Connection,
     private readonly comments: Comments,
   ) {
-    connection.on(['waiting'], ({ actions }) => this.update(actions));
+    connection.on(['waiting'], ({ questions }) => this.update(questions));
     connection.on(['disconnected'], () => this.update([]));
     connection.on(['settled'], ({ id, settlement }) => this.settle(id, settlement));
     this.listeners = vscode.Disposable.from(
@@ -67,18 +67,18 @@ export class Reviews implements vscode.Disposable {
     return this.open.get(decisionOfUri(uriOfTab(tab)) ?? '');
   }
 
-  private update(actions: WaitingAction[]): void {
+  private update(questions: WaitingQuestion[]): void {
     for (const id of this.open.keys())
-      if (!actions.some(({ decision }) => decision.id === id))
+      if (!questions.some(({ decision }) => decision.id === id))
         this.connection.inBackground(this.settle(id, 'cancelled'));
-    for (const action of actions) {
-      const review = this.open.get(action.decision.id) ?? new Review(action, this.comments);
-      review.update(action);
-      this.open.set(action.decision.id, review);
+    for (const question of questions) {
+      const review = this.open.get(question.decision.id) ?? new Review(question, this.comments);
+      review.update(question);
+      this.open.set(question.decision.id, review);
     }
-    setContext('writ.waiting', actions.length > 0);
+    setContext('writ.waiting', questions.length > 0);
     setContext(
-      'writ.requestDocuments',
+      'writ.questionDocuments',
       [...this.open.values()].flatMap((review) => review.documents.map(String)),
     );
     this.offerTitleButtons();
@@ -126,7 +126,7 @@ export class Reviews implements vscode.Disposable {
     if (!review || onScreen) return;
     this.announced.add(review);
 
-    const { decision } = review.action;
+    const { decision } = review.question;
     if (!vscode.workspace.getConfiguration('writ').get('openRequests'))
       return notify('information', `${headlineOf(decision)}.`, { Review: ['writ.review', decision.id] });
 

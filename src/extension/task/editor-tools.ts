@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { isOwnTool, type Task } from '../../protocol/agent';
-import type { Invoke } from '../../protocol/agent-client';
+import type { ToolInvoker } from '../../protocol/agent-client';
 import { lentTools, tokenFor } from '../planning/models';
 import { invokeOwn } from './own-tools';
 
@@ -31,7 +31,7 @@ export function editorTools(): Task['tools'] {
 }
 
 /** With a chat's token, VS Code shows a tool's own confirmation in that chat, and otherwise in a dialog. */
-export function invoker(folder: string, toolInvocationToken?: vscode.ChatParticipantToolToken): Invoke {
+export function invoker(folder: string, toolInvocationToken?: vscode.ChatParticipantToolToken): ToolInvoker {
   const hasUnsavedChanges = (file: string) =>
     vscode.workspace.textDocuments.some(({ uri, isDirty }) => isDirty && uri.fsPath === file);
   return async ({ tool, input }, signal) => {

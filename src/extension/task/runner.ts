@@ -6,14 +6,13 @@ import { runTask } from '../../protocol/agent-client';
 import { openClient } from '../client';
 import { setContext } from '../commands';
 import type { Connection } from '../connection';
-import { chatModel, chosenModel, roomOf, sampleCount } from '../planning/models';
-import { addUsage } from '../planning/usage';
+import { addUsage, chatModel, chosenModel, roomOf, sampleCount } from '../planning/models';
 import { label } from '../wording/safe-text';
 import { editorTools, invoker } from './editor-tools';
 import { RunState } from './state';
 import { createTaskView } from './view';
 
-export interface Order {
+export interface TaskInput {
   /** What a person typed. */
   request: string;
   attached?: string;
@@ -25,7 +24,7 @@ export interface Order {
 }
 
 /** The window's side of the plan-first agent: it lends a model and tools to the service, and shows one run at a time. */
-export class Agent {
+export class TaskRunner {
   latest?: RunState;
   readonly view;
   private running?: AbortController;
@@ -40,11 +39,11 @@ export class Agent {
 
   /** The folder that a task would work in. Throws, with the remedy, where none can start. */
   folder(): string {
-    const { folders, stage } = this.connection;
+    const { folders, demo } = this.connection;
     const file = vscode.window.activeTextEditor?.document.uri;
     const active = file && vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath;
     const folder = folders.find((one) => one === active) ?? folders[0];
-    if (stage) throw new Error('The demo is playing. End it with "Writ: End Demo", and ask again.');
+    if (demo) throw new Error('The demo is playing. End it with "Writ: End Demo", and ask again.');
     if (!folder) throw new Error('A task needs a folder to work in. Open one, and ask again.');
     if (!vscode.workspace.isTrusted) throw new Error('A task can run commands. Trust this workspace, and ask again.');
     if (this.running) throw new Error('A task is still running. Wait for it, or run "Writ: Cancel Task".');
@@ -71,7 +70,7 @@ export class Agent {
   }
 
   /** The run ends in a state that says how. It never rejects. */
-  async run({ request, attached, folder, model, toolToken, token, onEvent }: Order): Promise<RunState> {
+  async run({ request, attached, folder, model, toolToken, token, onEvent }: TaskInput): Promise<RunState> {
     const run = new RunState(request, model.name);
     const running = new AbortController();
     const { signal } = running;

@@ -5,7 +5,7 @@ import { ago } from './phrases';
 /** `unproven`: the hooks are written, but the agent has not been heard through them, or no probe came back. */
 export type AgentState = 'guarded' | 'unproven' | 'broken' | 'unconnected' | 'absent';
 
-export function stateOf({ present, connected, probed, lastHeard, problems }: AgentStatus): AgentState {
+export function agentState({ present, connected, probed, lastHeard, problems }: AgentStatus): AgentState {
   if (!connected) return present ? 'unconnected' : 'absent';
   if (probed === false || problems.length) return 'broken';
   return probed && lastHeard !== null ? 'guarded' : 'unproven';
@@ -20,10 +20,10 @@ export function describeAgent(agent: AgentStatus): string {
     unconnected: 'not connected',
     absent: 'not found',
   };
-  return words[stateOf(agent)];
+  return words[agentState(agent)];
 }
 
-export interface Situation {
+export interface StatusFacts {
   /** Why the service cannot be reached. */
   failure?: string;
   waiting: number;
@@ -33,7 +33,7 @@ export interface Situation {
   inDemo: boolean;
 }
 
-interface Summary {
+interface StatusSummary {
   icon: string;
   /** Follows "Writ" in the status bar. */
   state?: string;
@@ -44,10 +44,10 @@ interface Summary {
 }
 
 /** The one thing that the status bar says. It claims a guard only for agents whose hooks are proven. */
-export function summaryOf({ failure, waiting, agents, policies, inDemo }: Situation): Summary {
+export function summaryOf({ failure, waiting, agents, policies, inDemo }: StatusFacts): StatusSummary {
   const named = (state: AgentState) =>
     listed(
-      (agents ?? []).filter((agent) => stateOf(agent) === state).map((agent) => agent.label),
+      (agents ?? []).filter((agent) => agentState(agent) === state).map((agent) => agent.label),
       5,
     );
   const pausedUntil = policies.find((policy) => policy.pausedUntil)?.pausedUntil;

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Choice, WaitingAction } from '../../protocol/editor';
+import type { Choice, WaitingQuestion } from '../../protocol/editor';
 import { decisionIdOf } from '../addresses';
 import { type Commands, notify } from '../commands';
 import type { Connection } from '../connection';
+import { describeRules } from '../wording/comment';
 import { headlineOf } from '../wording/phrases';
-import { describeRules } from '../wording/rules';
 import { label } from '../wording/safe-text';
 import { ENDINGS, type Review } from './review';
 import type { Reviews } from './reviews';
@@ -13,14 +13,14 @@ import type { Reviews } from './reviews';
 /** A click or a key this soon after a review appeared was meant for the one before it. */
 const TIME_TO_NOTICE_MS = 600;
 
-const Reply = z.object({ text: z.string() });
+const CommentReply = z.object({ text: z.string() });
 
-async function confirmRules({ rules }: WaitingAction): Promise<boolean> {
+async function confirmRules({ rules }: WaitingQuestion): Promise<boolean> {
   const detail = describeRules(rules);
   return Boolean(await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Add Rule'));
 }
 
-function askForNote({ decision }: WaitingAction): Thenable<string | undefined> {
+function askForNote({ decision }: WaitingQuestion): Thenable<string | undefined> {
   return vscode.window.showInputBox({
     title: label(headlineOf(decision)),
     prompt: 'Reject it, and tell the agent what to do instead.',
@@ -28,11 +28,11 @@ function askForNote({ decision }: WaitingAction): Thenable<string | undefined> {
   });
 }
 
-/** The answers to a waiting action, from a link, a button, a row, the palette or a key. */
-export function choiceCommands(connection: Connection, reviews: Reviews): Commands {
+/** The answers to a waiting question, from a link, a button, a row, the palette or a key. */
+export function answerCommands(connection: Connection, reviews: Reviews): Commands {
   function named(id: string): Review {
     const review = reviews.get(id);
-    if (!review) throw new Error('this request is no longer waiting.');
+    if (!review) throw new Error('this question is no longer waiting.');
     return review;
   }
 
@@ -45,14 +45,14 @@ export function choiceCommands(connection: Connection, reviews: Reviews): Comman
 
   /** A key answers only what the person can see. With nothing on the screen it shows the next review instead. */
   const choosing =
-    (choose: (action: WaitingAction, argument: unknown) => Promise<void>) => async (argument: unknown) => {
+    (choose: (question: WaitingQuestion, argument: unknown) => Promise<void>) => async (argument: unknown) => {
       const id = decisionIdOf(argument);
       const review = id ? named(id) : reviews.onScreen;
       if (!review) return show();
-      if (Date.now() - review.appearedAt > TIME_TO_NOTICE_MS) await choose(review.action, argument);
+      if (Date.now() - review.appearedAt > TIME_TO_NOTICE_MS) await choose(review.question, argument);
     };
 
-  async function answer({ decision, held }: WaitingAction, choice: Choice, note?: string) {
+  async function answer({ decision, held }: WaitingQuestion, choice: Choice, note?: string) {
     const { settlement } = await connection.call('answer', { id: decision.id, choice, note });
     const ending = ENDINGS[settlement];
     if (ending) notify('warning', `${ending.title}. ${ending.text}`);
@@ -60,23 +60,23 @@ export function choiceCommands(connection: Connection, reviews: Reviews): Comman
       notify('information', 'Approved. Ask the agent to try the same action again.');
   }
 
-  function withRules(action: WaitingAction): WaitingAction {
-    if (!action.rules.length)
+  function withRules(question: WaitingQuestion): WaitingQuestion {
+    if (!question.rules.length)
       throw new Error('no rule is narrow enough for this action, so it can only be approved once.');
-    return action;
+    return question;
   }
 
   return {
     'writ.review': show,
-    'writ.approve': choosing((action) => answer(action, 'once')),
-    'writ.approveForSession': choosing((action) => answer(withRules(action), 'session')),
-    'writ.approveAlways': choosing(async (action) => {
-      if (await confirmRules(withRules(action))) await answer(action, 'always');
+    'writ.approve': choosing((question) => answer(question, 'once')),
+    'writ.approveForSession': choosing((question) => answer(withRules(question), 'session')),
+    'writ.approveAlways': choosing(async (question) => {
+      if (await confirmRules(withRules(question))) await answer(question, 'always');
     }),
-    'writ.reject': choosing((action) => answer(action, 'reject')),
-    'writ.rejectWithNote': choosing(async (action, argument) => {
-      const note = Reply.safeParse(argument).data?.text ?? (await askForNote(action));
-      if (note !== undefined) await answer(action, 'reject', note.trim() || undefined);
+    'writ.reject': choosing((question) => answer(question, 'reject')),
+    'writ.rejectWithNote': choosing(async (question, argument) => {
+      const note = CommentReply.safeParse(argument).data?.text ?? (await askForNote(question));
+      if (note !== undefined) await answer(question, 'reject', note.trim() || undefined);
     }),
   };
 }
