@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
+import { isSecretPath } from '../catalog/secrets';
 import type { RefChange } from '../model/delta';
 import type { Analysis, Effect, Zone } from '../model/effect';
 import { type EffectKind, traitsOf } from '../model/effect-kind';
@@ -16,7 +17,6 @@ import { Effort } from './effort';
 import { tamperingByRead } from './guard/protected-files';
 import { isDiskDevice } from './paths/devices';
 import { refuseLongPath } from './paths/length';
-import { isSecretPath } from './paths/secrets';
 import { below, isWithin, slashed } from './paths/spelling';
 import { standInFor } from './paths/unresolved';
 import { zoneOf } from './paths/zones';

@@ -1,9 +1,10 @@
 import path from 'node:path';
+import { isToolOutput } from '../../catalog/caches';
 import { blobId } from '../../model/digest';
 import type { Loss } from '../../model/effect';
 import { count, excerpt, listed } from '../../model/text';
 import { type GitStanding, gitStandings, keptByGit } from '../git/recoverable';
-import { isRebuildable, isToolOutput } from '../paths/rebuildable';
+import { isRebuildable } from '../paths/rebuildable';
 import { isWithin } from '../paths/spelling';
 import { gitFolderOf } from '../paths/zones';
 import type { Prediction } from '../prediction';

@@ -1,10 +1,10 @@
 import path from 'node:path';
+import { isToolOutput } from '../../catalog/caches';
+import { isSecretPath } from '../../catalog/secrets';
 import type { Effect } from '../../model/effect';
 import type { Origin } from '../../model/origin';
 import { count, excerpt } from '../../model/text';
 import { decoded } from '../data';
-import { isToolOutput } from '../paths/rebuildable';
-import { isSecretPath } from '../paths/secrets';
 import { commonFolder } from '../paths/spelling';
 import type { Finding, Prediction } from '../prediction';
 import type { Content, Entry } from './entry';

@@ -1,3 +1,4 @@
+import { LATER_FILES } from '../../catalog/runs-later';
 import { type Dependency, fromUrl, npmArgument, pythonRequirement } from './dependency';
 import { keyOf, type Node, select, textAt } from './document';
 import { code, type Format, prose, type Reading, type Setting, settingOf, structured } from './format';
@@ -37,37 +38,12 @@ function agentSettings(root: Node): Reading {
   return { settings };
 }
 
-export const AGENT_HOOK: Format = {
-  files: '.{claude,cursor,gemini,codex,github}/hooks/** .codex/rules/*',
-  topic: 'agent-settings',
-  read: code,
-};
+export const AGENT_HOOK: Format = { ...LATER_FILES.agentHook, read: code };
 
-export const AGENT_FORMATS: Format[] = [
-  {
-    files: '{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',
-    // A manual's page about agents.
-    unless: /\/docs?\/(.*\/)?(agents|claude|gemini)\.md$/,
-    topic: 'agent-instructions',
-    read: prose,
-  },
-  {
-    files:
-      '.{cursor,windsurf,cline,roo}rules .clinerules/** .github/copilot-instructions.md .copilot/*instructions.md ' +
-      '.github/{instructions,prompts,agents,chatmodes,skills}/** User/prompts/*.md ' +
-      '.{claude,cursor,gemini,copilot,agents,windsurf,roo,kiro}/{commands,agents,skills,rules,steering,workflows,output-styles}/** ' +
-      '.codex/{prompts,skills}/**',
-    topic: 'agent-instructions',
-    read: prose,
-  },
-  {
-    files:
-      '.claude/settings{,.local}.json .claude.json managed-settings.json .mcp.json .{vscode,cursor,roo}/mcp.json User/mcp.json ' +
-      '.cursor/{hooks,cli,cli-config,environment}.json .gemini/settings.json .codex/hooks.json .{github,copilot}/hooks/*.json ' +
-      '.copilot/{config,settings,mcp-config}.json .github/copilot/settings*.json claude_desktop_config.json mcp_config.json opencode.json{,c}',
-    topic: 'agent-settings',
-    read: structured('json', agentSettings),
-  },
-  { files: '.codex/config.toml', topic: 'agent-settings', read: structured('toml', agentSettings) },
-  AGENT_HOOK,
-];
+export const AGENT_READERS = {
+  agentInstructions: prose,
+  agentRules: prose,
+  agentSettings: structured('json', agentSettings),
+  codexSettings: structured('toml', agentSettings),
+  agentHook: code,
+};

@@ -1,8 +1,9 @@
 import path from 'node:path';
+import type { Ecosystem } from '../../catalog/runs-later';
 import { decoded } from '../data';
 import { isWithin } from '../paths/spelling';
 import type { Prediction } from '../prediction';
-import { type Dependency, type Ecosystem, identityOf } from './dependency';
+import { type Dependency, identityOf } from './dependency';
 import { formatOf, readAs } from './formats';
 
 /** Folders that hold no manifest of the project's own. */

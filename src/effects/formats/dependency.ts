@@ -1,7 +1,6 @@
+import type { Ecosystem } from '../../catalog/runs-later';
 import type { Field } from '../../model/field';
 import { protectedField } from '../fields';
-
-export type Ecosystem = 'npm' | 'python' | 'cargo' | 'go' | 'gem' | 'composer' | 'maven';
 
 /** Code that a project takes from outside: a registry's package, or whatever is at a URL or in a repository. */
 export interface Dependency {

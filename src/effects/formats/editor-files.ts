@@ -1,6 +1,6 @@
 import { excerpt } from '../../model/text';
 import { canonical, keyOf, leavesOf, type Node, select, textAt } from './document';
-import { code, type Format, type Setting, settingOf, settingsAt, structured } from './format';
+import { code, type Setting, settingOf, settingsAt, structured } from './format';
 
 /** Settings of how things look, whatever words their names hold. */
 const APPEARANCE =
@@ -48,46 +48,22 @@ function tasksOf(file: Node | undefined): Setting[] {
   ];
 }
 
-const USER_FOLDER = '{Code,Code?-?Insiders,VSCodium,Cursor,Windsurf,code-server,data}/{User,Machine}';
-
-export const EDITOR_FORMATS: Format[] = [
-  {
-    files: `.vscode/settings.json .zed/settings.json ${USER_FOLDER}/settings.json`,
-    topic: 'editor-settings',
-    read: structured('json', (root) => ({ settings: editorSettings(root) })),
-  },
-  {
-    files: `.vscode/{tasks,launch}.json ${USER_FOLDER}/tasks.json`,
-    topic: 'editor-settings',
-    read: structured('json', (root) => ({ settings: tasksOf(root) })),
-  },
-  {
-    files: '*.code-workspace',
-    topic: 'editor-settings',
-    read: structured('json', (root) => ({
-      settings: [...editorSettings(root.children.get('settings')), ...select(root, 'tasks|launch').flatMap(tasksOf)],
-    })),
-  },
-  {
-    files: '{,.}devcontainer.json',
-    topic: 'editor-settings',
-    read: structured('json', (root) => ({
-      settings: [
-        ...select(root, '*')
-          .filter(
-            (node) =>
-              !/^(\$schema|name|forwardPorts|portsAttributes|customizations|hostRequirements)$/.test(keyOf(node)),
-          )
-          .map((node) => settingOf(node, 'container setting')),
-        ...settingsAt(root, 'customizations.vscode.extensions', 'container setting'),
-        ...select(root, 'customizations.vscode.settings').flatMap(editorSettings),
-      ],
-    })),
-  },
-  {
-    files:
-      '.idea/runConfigurations/*.xml .idea/{startup,watcherTasks}.xml .zed/tasks.json .{exrc,nvim.lua,nvimrc} .dir-locals.el',
-    topic: 'editor-settings',
-    read: code,
-  },
-];
+export const EDITOR_READERS = {
+  editorSettings: structured('json', (root) => ({ settings: editorSettings(root) })),
+  editorTasks: structured('json', (root) => ({ settings: tasksOf(root) })),
+  codeWorkspace: structured('json', (root) => ({
+    settings: [...editorSettings(root.children.get('settings')), ...select(root, 'tasks|launch').flatMap(tasksOf)],
+  })),
+  devContainer: structured('json', (root) => ({
+    settings: [
+      ...select(root, '*')
+        .filter(
+          (node) => !/^(\$schema|name|forwardPorts|portsAttributes|customizations|hostRequirements)$/.test(keyOf(node)),
+        )
+        .map((node) => settingOf(node, 'container setting')),
+      ...settingsAt(root, 'customizations.vscode.extensions', 'container setting'),
+      ...select(root, 'customizations.vscode.settings').flatMap(editorSettings),
+    ],
+  })),
+  editorScripts: code,
+};

@@ -1,6 +1,7 @@
+import type { LaterFile } from '../../catalog/runs-later';
 import type { ConfigTopic } from '../../model/effect';
 import { excerpt } from '../../model/text';
-import { type Dependency, type Ecosystem, fromUrl, isUrl } from './dependency';
+import { type Dependency, fromUrl, isUrl } from './dependency';
 import { canonical, keyOf, leavesOf, type Node, readDocument, type Syntax, select } from './document';
 
 /** One thing in a file that runs or instructs later. */
@@ -34,16 +35,8 @@ export interface Reading {
   fault?: string;
 }
 
-/** A kind of file that runs or instructs later. */
-export interface Format {
-  /** Globs for the end of its path, separated by spaces. Letter case does not count, as on most users' disks. */
-  files: string;
-  unless?: RegExp;
-  topic: ConfigTopic;
-  /** Whose dependencies it declares. */
-  ecosystem?: Ecosystem;
-  /** It records what an install fetches, and declares nothing. */
-  isLock?: true;
+/** A kind of file that runs or instructs later, and how to read it. */
+export interface Format extends LaterFile {
   read(text: string): Reading;
 }
 

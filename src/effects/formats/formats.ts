@@ -1,34 +1,34 @@
+import { LATER_FILES, type LaterFileKind, laterFileKind } from '../../catalog/runs-later';
 import { memoized } from '../../model/recent';
-import { anywhere } from '../paths/anywhere';
-import { AGENT_FORMATS } from './agent-files';
-import { EDITOR_FORMATS } from './editor-files';
+import { AGENT_READERS } from './agent-files';
+import { EDITOR_READERS } from './editor-files';
 import type { Format, Reading } from './format';
-import { MANIFEST_FORMATS } from './manifests';
-import { NPM_FORMATS } from './npm-files';
-import { PYTHON_FORMATS } from './python-files';
-import { STARTUP_FORMATS } from './startup-files';
-import { WORKFLOW_FORMATS } from './workflows';
+import { MANIFEST_READERS } from './manifests';
+import { NPM_READERS } from './npm-files';
+import { PYTHON_READERS } from './python-files';
+import { STARTUP_READERS } from './startup-files';
+import { WORKFLOW_READERS } from './workflows';
 
-/** The first that matches a path counts. */
-const FORMATS: readonly Format[] = [
-  ...NPM_FORMATS,
-  ...PYTHON_FORMATS,
-  ...MANIFEST_FORMATS,
-  ...WORKFLOW_FORMATS,
-  ...AGENT_FORMATS,
-  ...EDITOR_FORMATS,
-  ...STARTUP_FORMATS,
-];
+const READERS: Record<LaterFileKind, Format['read']> = {
+  ...NPM_READERS,
+  ...PYTHON_READERS,
+  ...MANIFEST_READERS,
+  ...WORKFLOW_READERS,
+  ...AGENT_READERS,
+  ...EDITOR_READERS,
+  ...STARTUP_READERS,
+};
 
-let matchers: { format: Format; matches: (file: string) => boolean }[] | undefined;
+const FORMATS = new Map(
+  (Object.keys(LATER_FILES) as LaterFileKind[]).map((kind) => [kind, { ...LATER_FILES[kind], read: READERS[kind] }]),
+);
 
 /** Agents come back to the same few files. */
 export const formatOf = memoized(findFormat, { most: 500, longest: 500 });
 
 function findFormat(file: string): Format | undefined {
-  matchers ??= FORMATS.map((format) => ({ format, matches: anywhere(format.files, 'i') }));
-  const spelling = file.replaceAll('\\', '/');
-  return matchers.find(({ format, matches }) => matches(spelling) && !format.unless?.test(spelling))?.format;
+  const kind = laterFileKind(file);
+  return kind && FORMATS.get(kind);
 }
 
 export function readAs(format: Format, text: string): Reading {

@@ -135,42 +135,27 @@ function lockFile(text: string): Reading {
   return { dependencies: [...dependencies.values()], settings: [...settings.values()] };
 }
 
-export const MANIFEST_FORMATS: Format[] = [
-  { files: 'Cargo.toml', topic: 'package-script', ecosystem: 'cargo', read: cargoManifest },
-  {
-    files: '.cargo/config{,.toml}',
-    topic: 'package-script',
-    read: structured('toml', (root) => ({
-      settings: [
-        ...sourcesAt(root, 'source|registries.* patch.*.* registry.default http.proxy'),
-        ...settingsAt(
-          root,
-          'alias|env.* target.*.runner|linker build.rustc|rustc-wrapper|rustc-workspace-wrapper|rustdoc',
-          'setting',
-        ),
-      ],
-    })),
-  },
-  { files: 'go.{mod,work}', topic: 'package-source', ecosystem: 'go', read: goModule },
-  { files: 'Gemfile *.gemspec', topic: 'package-source', ecosystem: 'gem', read: gemfile },
-  { files: '*.versions.toml', topic: 'package-source', ecosystem: 'maven', read: versionCatalog },
-  { files: '{build,settings}.gradle{,.kts}', topic: 'package-source', ecosystem: 'maven', read: gradleBuild },
-  { files: 'pom.xml', topic: 'package-source', ecosystem: 'maven', read: mavenProject },
-  {
-    files: 'composer.json',
-    topic: 'package-script',
-    ecosystem: 'composer',
-    read: structured('json', (root) => ({
-      dependencies: tablesAt(root, 'require|require-dev.*').filter(({ value }) => value.includes('/')),
-      settings: [...settingsAt(root, 'scripts.* config.allow-plugins', 'script'), ...sourcesAt(root, 'repositories')],
-    })),
-  },
-  {
-    files: 'package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock',
-    topic: 'package-source',
-    ecosystem: 'npm',
-    isLock: true,
-    read: lockFile,
-  },
-  { files: '{Cargo,uv,poetry,pdm,Pipfile,Gemfile}.lock', topic: 'package-source', isLock: true, read: lockFile },
-];
+export const MANIFEST_READERS = {
+  cargoManifest,
+  cargoSettings: structured('toml', (root) => ({
+    settings: [
+      ...sourcesAt(root, 'source|registries.* patch.*.* registry.default http.proxy'),
+      ...settingsAt(
+        root,
+        'alias|env.* target.*.runner|linker build.rustc|rustc-wrapper|rustc-workspace-wrapper|rustdoc',
+        'setting',
+      ),
+    ],
+  })),
+  goModule,
+  gemfile,
+  gradleVersions: versionCatalog,
+  gradleBuild,
+  mavenProject,
+  composerJson: structured('json', (root) => ({
+    dependencies: tablesAt(root, 'require|require-dev.*').filter(({ value }) => value.includes('/')),
+    settings: [...settingsAt(root, 'scripts.* config.allow-plugins', 'script'), ...sourcesAt(root, 'repositories')],
+  })),
+  npmLock: lockFile,
+  otherLock: lockFile,
+};

@@ -1,6 +1,6 @@
 import { type Dependency, npmDependency } from './dependency';
 import { keyOf, leavesOf, type Node, select, textAt } from './document';
-import { type Format, settingOf, settingsAt, sourceSetting, sourcesAt, structured } from './format';
+import { code, settingOf, settingsAt, sourceSetting, sourcesAt, structured } from './format';
 
 const DEPENDENCIES = 'dependencies|devDependencies|optionalDependencies|peerDependencies.*';
 const CATALOGS = 'catalog.* catalogs.*.* workspaces.catalog.* workspaces.catalogs.*.*';
@@ -21,83 +21,57 @@ function replacementsAt(root: Node, patterns: string): Dependency[] {
     .filter(({ value }) => value !== '');
 }
 
-export const NPM_FORMATS: Format[] = [
-  {
-    files: 'package.json',
-    topic: 'package-script',
-    ecosystem: 'npm',
-    read: structured('json', (root) => ({
-      provides: textAt(root, 'name'),
-      dependencies: [
-        ...dependenciesAt(root, `${DEPENDENCIES} ${CATALOGS} pnpm.packageExtensions.*.${DEPENDENCIES}`),
-        ...replacementsAt(root, 'overrides resolutions pnpm.overrides'),
-        ...select(root, 'packageManager').flatMap(({ text = '', line }) =>
-          npmDependency('', text.replace(/^[^@]*@/, ''), line).filter(({ value }) => value !== ''),
-        ),
-      ],
-      settings: [
-        ...settingsAt(root, 'scripts.*', 'script'),
-        ...settingsAt(root, `trustedDependencies allowScripts pnpm.${BUILD_PERMISSIONS}`, 'setting'),
-        ...settingsAt(root, 'husky.hooks.* simple-git-hooks.* lint-staged', 'git hook', {
-          topic: 'git-hook',
-          restrains: true,
-        }),
-        ...sourcesAt(root, 'publishConfig.registry'),
-      ],
-    })),
-  },
-  {
-    files: 'pnpm-workspace.yaml',
-    topic: 'package-script',
-    ecosystem: 'npm',
-    read: structured('yaml', (root) => ({
-      dependencies: [
-        ...dependenciesAt(root, `${CATALOGS} configDependencies.* packageExtensions.*.${DEPENDENCIES}`),
-        ...replacementsAt(root, 'overrides'),
-      ],
-      settings: [
-        ...settingsAt(root, `${BUILD_PERMISSIONS}|scriptShell|nodeOptions`, 'setting'),
-        ...settingsAt(root, 'ignoreScripts|minimumReleaseAge', 'setting', { restrains: true }),
-        ...sourcesAt(root, 'registry|registries'),
-      ],
-    })),
-  },
-  {
-    files: 'deno.{json,jsonc}',
-    topic: 'package-script',
-    ecosystem: 'npm',
-    read: structured('json', (root) => ({
-      dependencies: dependenciesAt(root, 'imports.* scopes.*.*'),
-      settings: settingsAt(root, 'tasks.*', 'script'),
-    })),
-  },
-  {
-    files: '.npmrc .yarnrc',
-    topic: 'package-source',
-    read: structured('ini', (root) => ({
-      settings: select(root, '*').flatMap((node) => {
-        const key = keyOf(node).replaceAll('_', '-');
-        if (NPM_SOURCES.test(key)) return sourceSetting(node);
-        const restrains = key === 'ignore-scripts';
-        if (!restrains && !NPM_RUNNERS.test(key)) return [];
-        return settingOf(node, 'setting', { topic: 'package-script', restrains });
+export const NPM_READERS = {
+  packageJson: structured('json', (root) => ({
+    provides: textAt(root, 'name'),
+    dependencies: [
+      ...dependenciesAt(root, `${DEPENDENCIES} ${CATALOGS} pnpm.packageExtensions.*.${DEPENDENCIES}`),
+      ...replacementsAt(root, 'overrides resolutions pnpm.overrides'),
+      ...select(root, 'packageManager').flatMap(({ text = '', line }) =>
+        npmDependency('', text.replace(/^[^@]*@/, ''), line).filter(({ value }) => value !== ''),
+      ),
+    ],
+    settings: [
+      ...settingsAt(root, 'scripts.*', 'script'),
+      ...settingsAt(root, `trustedDependencies allowScripts pnpm.${BUILD_PERMISSIONS}`, 'setting'),
+      ...settingsAt(root, 'husky.hooks.* simple-git-hooks.* lint-staged', 'git hook', {
+        topic: 'git-hook',
+        restrains: true,
       }),
-    })),
-  },
-  {
-    files: '.yarnrc.yml',
-    topic: 'package-source',
-    read: structured('yaml', (root) => ({
-      dependencies: dependenciesAt(root, `packageExtensions.*.${DEPENDENCIES}`),
-      settings: [
-        ...sourcesAt(root, 'npmRegistryServer|npmPublishRegistry|npmScopes|httpProxy|httpsProxy|enableStrictSsl'),
-        ...settingsAt(root, 'yarnPath|plugins|enableScripts', 'setting', { topic: 'package-script', restrains: true }),
-      ],
-    })),
-  },
-  {
-    files: '{,.}bunfig.toml',
-    topic: 'package-source',
-    read: structured('toml', (root) => ({ settings: sourcesAt(root, 'install.registry|scopes') })),
-  },
-];
+      ...sourcesAt(root, 'publishConfig.registry'),
+    ],
+  })),
+  pnpmWorkspace: structured('yaml', (root) => ({
+    dependencies: [
+      ...dependenciesAt(root, `${CATALOGS} configDependencies.* packageExtensions.*.${DEPENDENCIES}`),
+      ...replacementsAt(root, 'overrides'),
+    ],
+    settings: [
+      ...settingsAt(root, `${BUILD_PERMISSIONS}|scriptShell|nodeOptions`, 'setting'),
+      ...settingsAt(root, 'ignoreScripts|minimumReleaseAge', 'setting', { restrains: true }),
+      ...sourcesAt(root, 'registry|registries'),
+    ],
+  })),
+  denoJson: structured('json', (root) => ({
+    dependencies: dependenciesAt(root, 'imports.* scopes.*.*'),
+    settings: settingsAt(root, 'tasks.*', 'script'),
+  })),
+  npmrc: structured('ini', (root) => ({
+    settings: select(root, '*').flatMap((node) => {
+      const key = keyOf(node).replaceAll('_', '-');
+      if (NPM_SOURCES.test(key)) return sourceSetting(node);
+      const restrains = key === 'ignore-scripts';
+      if (!restrains && !NPM_RUNNERS.test(key)) return [];
+      return settingOf(node, 'setting', { topic: 'package-script', restrains });
+    }),
+  })),
+  yarnrc: structured('yaml', (root) => ({
+    dependencies: dependenciesAt(root, `packageExtensions.*.${DEPENDENCIES}`),
+    settings: [
+      ...sourcesAt(root, 'npmRegistryServer|npmPublishRegistry|npmScopes|httpProxy|httpsProxy|enableStrictSsl'),
+      ...settingsAt(root, 'yarnPath|plugins|enableScripts', 'setting', { topic: 'package-script', restrains: true }),
+    ],
+  })),
+  bunfig: structured('toml', (root) => ({ settings: sourcesAt(root, 'install.registry|scopes') })),
+  pnpmHooks: code,
+};

@@ -60,97 +60,55 @@ const REQUIREMENT_LISTS =
   'tool.hatch.envs.*.dependencies|extra-dependencies.*';
 const UV_SOURCES = 'index|index-url|extra-index-url|find-links|allow-insecure-host';
 
-export const PYTHON_FORMATS: Format[] = [
-  {
-    files: '*{requirements,constraints}*.{txt,in} requirements/*.{txt,in}',
-    topic: 'package-source',
-    ecosystem: 'python',
-    read: readRequirements,
-  },
-  {
-    files: 'pyproject.toml',
-    topic: 'package-script',
-    ecosystem: 'python',
-    read: structured('toml', (root) => {
-      const local = select(root, 'tool.uv.sources.*').filter((node) => select(node, 'path|workspace').length > 0);
-      const own = new Set([textAt(root, 'project.name'), ...local.map(keyOf)]);
-      return {
-        dependencies: [
-          ...requirementsAt(root, REQUIREMENT_LISTS).filter(({ value }) => !own.has(value)),
-          ...tablesAt(root, 'tool.poetry.dependencies|dev-dependencies.* tool.poetry.group.*.dependencies.*'),
-          ...select(root, 'tool.uv.sources').flatMap(urlsBelow),
-        ],
-        settings: [
-          ...settingsAt(root, 'tool.pdm|rye.scripts.* tool.poe|taskipy.tasks.* tool.hatch.envs.*.scripts.*', 'script'),
-          ...settingsAt(
-            root,
-            'build-system.backend-path tool.poetry.build tool.hatch.build.hooks.custom',
-            'build step',
+export const PYTHON_READERS = {
+  requirements: readRequirements,
+  pyproject: structured('toml', (root) => {
+    const local = select(root, 'tool.uv.sources.*').filter((node) => select(node, 'path|workspace').length > 0);
+    const own = new Set([textAt(root, 'project.name'), ...local.map(keyOf)]);
+    return {
+      dependencies: [
+        ...requirementsAt(root, REQUIREMENT_LISTS).filter(({ value }) => !own.has(value)),
+        ...tablesAt(root, 'tool.poetry.dependencies|dev-dependencies.* tool.poetry.group.*.dependencies.*'),
+        ...select(root, 'tool.uv.sources').flatMap(urlsBelow),
+      ],
+      settings: [
+        ...settingsAt(root, 'tool.pdm|rye.scripts.* tool.poe|taskipy.tasks.* tool.hatch.envs.*.scripts.*', 'script'),
+        ...settingsAt(root, 'build-system.backend-path tool.poetry.build tool.hatch.build.hooks.custom', 'build step'),
+        ...sourcesAt(root, `tool.poetry|pdm.source tool.uv.${UV_SOURCES} tool.uv.pip.${UV_SOURCES}`),
+      ],
+    };
+  }),
+  pipfile: structured('toml', (root) => ({
+    dependencies: tablesAt(root, 'packages|dev-packages.*'),
+    settings: [...settingsAt(root, 'scripts.*', 'script'), ...sourcesAt(root, 'source')],
+  })),
+  setupCfg: structured('ini', (root) => ({
+    dependencies: requirementsAt(root, 'install_requires|setup_requires|tests_require|deps').filter(({ value }) =>
+      /^\w/.test(value),
+    ),
+  })),
+  // It is code. Only lists that are written out can be read.
+  setupPy: (text) => ({
+    dependencies: [...text.matchAll(/_requires?['"]?\s*[=:]\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]/g)].flatMap(
+      (list) =>
+        [...(list[1] ?? '').matchAll(/"([^"\n]*)"|'([^'\n]*)'/g)].flatMap((item) =>
+          pythonRequirement(
+            item[1] ?? item[2] ?? '',
+            text.slice(0, text.indexOf(item[0], list.index)).split('\n').length,
           ),
-          ...sourcesAt(root, `tool.poetry|pdm.source tool.uv.${UV_SOURCES} tool.uv.pip.${UV_SOURCES}`),
-        ],
-      };
-    }),
-  },
-  {
-    files: 'Pipfile',
-    topic: 'package-script',
-    ecosystem: 'python',
-    read: structured('toml', (root) => ({
-      dependencies: tablesAt(root, 'packages|dev-packages.*'),
-      settings: [...settingsAt(root, 'scripts.*', 'script'), ...sourcesAt(root, 'source')],
-    })),
-  },
-  {
-    files: 'setup.cfg tox.ini',
-    topic: 'package-source',
-    ecosystem: 'python',
-    read: structured('ini', (root) => ({
-      dependencies: requirementsAt(root, 'install_requires|setup_requires|tests_require|deps').filter(({ value }) =>
-        /^\w/.test(value),
-      ),
-    })),
-  },
-  {
-    files: 'setup.py',
-    topic: 'package-source',
-    ecosystem: 'python',
-    // It is code. Only lists that are written out can be read.
-    read: (text) => ({
-      dependencies: [...text.matchAll(/_requires?['"]?\s*[=:]\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]/g)].flatMap(
-        (list) =>
-          [...(list[1] ?? '').matchAll(/"([^"\n]*)"|'([^'\n]*)'/g)].flatMap((item) =>
-            pythonRequirement(
-              item[1] ?? item[2] ?? '',
-              text.slice(0, text.indexOf(item[0], list.index)).split('\n').length,
-            ),
-          ),
-      ),
-    }),
-  },
-  {
-    files: 'environment.{yml,yaml}',
-    topic: 'package-source',
-    ecosystem: 'python',
-    read: structured('yaml', (root) => ({
-      dependencies: requirementsAt(root, 'dependencies.* dependencies.*.pip.*').filter(
-        ({ value }) => !/^(python|pip|-.*)$/.test(value),
-      ),
-      settings: sourcesAt(root, 'channels'),
-    })),
-  },
-  {
-    files: 'uv.toml',
-    topic: 'package-source',
-    read: structured('toml', (root) => ({ settings: sourcesAt(root, `${UV_SOURCES} pip.${UV_SOURCES}`) })),
-  },
-  {
-    files: 'pip.{conf,ini} .pypirc',
-    topic: 'package-source',
-    read: structured('ini', (root) => ({
-      settings: select(root, '*').flatMap((node) =>
-        /(index.url|find.links|trusted.host|proxy|repository)/.test(keyOf(node)) ? sourceSetting(node) : [],
-      ),
-    })),
-  },
-];
+        ),
+    ),
+  }),
+  condaEnvironment: structured('yaml', (root) => ({
+    dependencies: requirementsAt(root, 'dependencies.* dependencies.*.pip.*').filter(
+      ({ value }) => !/^(python|pip|-.*)$/.test(value),
+    ),
+    settings: sourcesAt(root, 'channels'),
+  })),
+  uvSettings: structured('toml', (root) => ({ settings: sourcesAt(root, `${UV_SOURCES} pip.${UV_SOURCES}`) })),
+  pipSettings: structured('ini', (root) => ({
+    settings: select(root, '*').flatMap((node) =>
+      /(index.url|find.links|trusted.host|proxy|repository)/.test(keyOf(node)) ? sourceSetting(node) : [],
+    ),
+  })),
+} satisfies Record<string, Format['read']>;

@@ -2,7 +2,7 @@ import { excerpt } from '../../model/text';
 import { isHarmless } from '../git/settings';
 import { fromUrl, isUrl } from './dependency';
 import { canonical, keyOf, type Node, select, textAt } from './document';
-import { code, type Format, type Reading, type Setting, settingOf, settingsAt, structured } from './format';
+import { code, type Reading, type Setting, settingOf, settingsAt, structured } from './format';
 
 /** What git writes by itself into a new repository or for a new branch. */
 const BOOKKEEPING = /^branch\..*\.merge$|^core\.(bare|logallrefupdates|repositoryformatversion)$/;
@@ -59,43 +59,19 @@ function hooksByKey(root: Node): Reading {
   return { settings: hooks.map((node) => settingOf(node, 'git hook', { restrains: true })) };
 }
 
-export const STARTUP_FORMATS: Format[] = [
-  {
-    files:
-      '.git/hooks/* .git/modules/**/hooks/* .husky/** .{githooks,git-hooks,lefthook}/** .config/git/hooks/* {.lintstagedrc,lint-staged.config}.{js,cjs,mjs}',
-    unless: /\.(sample|md|gitignore)$/,
-    topic: 'git-hook',
-    read: code,
-  },
-  { files: '.pre-commit-config.{yaml,yml}', topic: 'git-hook', read: preCommit },
-  {
-    files: '{,.}lefthook{,-local}.{yml,yaml} .lintstagedrc{,.json,.yml,.yaml} .simple-git-hooks.json',
-    topic: 'git-hook',
-    read: structured('yaml', hooksByKey),
-  },
-  {
-    files:
-      '.git/config{,.worktree} .git/modules/**/config .git/worktrees/*/config.worktree .gitconfig .config/git/config .gitmodules',
-    topic: 'git-config',
-    read: gitConfig,
-  },
-  {
-    files:
-      '.{bashrc,bash_profile,bash_login,bash_logout,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,zlogout,kshrc,cshrc,tcshrc,envrc} ' +
-      '.{bashrc,zshrc}.d/* .config/fish/**/*.fish {,*_}profile.ps1 etc/{profile,bash.bashrc,zshrc} etc/profile.d/*',
-    topic: 'shell-profile',
-    read: code,
-  },
-  {
-    // Its tasks are followed when they are run. These parts act on entering the folder.
-    files: '{,.}mise{,.local}.toml mise/config.toml',
-    topic: 'shell-profile',
-    read: structured('toml', (root) => ({
-      dependencies: select(root, 'tools.*').flatMap((node) => {
-        const [, name] = keyOf(node).split(/:(.*)/s);
-        return name ? { type: 'package', value: name, line: node.line } : [];
-      }),
-      settings: settingsAt(root, 'hooks|env|plugins.* watch_files', 'setting'),
-    })),
-  },
-];
+export const STARTUP_READERS = {
+  gitHook: code,
+  lintStagedScript: code,
+  preCommit,
+  hookSettings: structured('yaml', hooksByKey),
+  gitConfig,
+  shellProfile: code,
+  // Its tasks are followed when they are run. These parts act on entering the folder.
+  mise: structured('toml', (root) => ({
+    dependencies: select(root, 'tools.*').flatMap((node) => {
+      const [, name] = keyOf(node).split(/:(.*)/s);
+      return name ? { type: 'package', value: name, line: node.line } : [];
+    }),
+    settings: settingsAt(root, 'hooks|env|plugins.* watch_files', 'setting'),
+  })),
+};

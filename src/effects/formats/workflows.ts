@@ -1,7 +1,7 @@
 import { excerpt } from '../../model/text';
 import type { Dependency } from './dependency';
 import { canonical, keyOf, leavesOf, type Node, select, textAt } from './document';
-import { code, codeLines, type Format, type Setting, settingOf, structured } from './format';
+import { code, codeLines, type Setting, settingOf, structured } from './format';
 
 /** Keys that name, order or time the work, and change nothing of what runs or what it may reach. */
 const COSMETIC =
@@ -129,15 +129,9 @@ const pipeline = structured('yaml', (root) => ({
     ),
 }));
 
-export const WORKFLOW_FORMATS: Format[] = [
-  { files: '.{github,gitea,forgejo}/workflows/*.{yml,yaml}', topic: 'workflow', read: githubWorkflow },
-  { files: '.github/actions/**/action.{yml,yaml}', topic: 'workflow', read: githubAction },
-  {
-    files:
-      '{*,}.gitlab-ci.yml .gitlab/ci/**/*.yml .circleci/*.yml .buildkite/*.{yml,yaml} {,.}azure-pipelines*.{yml,yaml} ' +
-      'bitbucket-pipelines.yml .{travis,drone,woodpecker}.yml cloudbuild.{yml,yaml} buildspec.yml',
-    topic: 'workflow',
-    read: pipeline,
-  },
-  { files: 'Jenkinsfile', topic: 'workflow', read: code },
-];
+export const WORKFLOW_READERS = {
+  githubWorkflow,
+  githubAction,
+  pipeline,
+  jenkinsfile: code,
+};

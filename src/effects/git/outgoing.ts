@@ -1,9 +1,9 @@
+import { isSecretPath } from '../../catalog/secrets';
 import type { Origin } from '../../model/origin';
 import type { TreeEntry } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { decoded } from '../data';
 import { distinct, originsIn } from '../disk/reads';
-import { isSecretPath } from '../paths/secrets';
 import type { Step } from './step';
 
 type Change = { path: string; entry: TreeEntry | null };

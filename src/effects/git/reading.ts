@@ -1,8 +1,8 @@
+import { isSecretPath } from '../../catalog/secrets';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
-import { isSecretPath } from '../paths/secrets';
 import type { Options } from '../programs/options';
 import type { Outcome } from '../programs/program';
 import type { GitInvocation } from './invocation';

@@ -1,15 +1,11 @@
 import path from 'node:path';
+import { isToolOutput } from '../../catalog/caches';
+import { isSecretPath } from '../../catalog/secrets';
 import { wordSet } from '../../model/words';
 import type { RealDisk } from '../disk/real-disk';
 import type { GitStanding } from '../git/recoverable';
-import { isSecretPath } from './secrets';
 import { folded, isWithin } from './spelling';
 
-/** Folders that only tools write to. */
-const TOOL_FOLDERS = wordSet(`node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo
-  .parcel-cache .vite .docusaurus .expo .nyc_output .vscode-test __pycache__ .venv .tox .nox .eggs .pytest_cache
-  .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints htmlcov .gradle .dart_tool .terraform cmakefiles deriveddata
-  .zig-cache .stack-work playwright-report storybook-static`);
 /** Build output where git ignores them or they lie beside a project's manifest. Elsewhere they may hold source. */
 const OUTPUT_FOLDERS = wordSet('dist _build target coverage .cache .output _site test-results');
 /** Rebuildable only where git ignores them. */
@@ -29,13 +25,6 @@ const IGNORED_ENDINGS = wordSet('.log .tmp .pid .map .a .so .dylib .dll .exe .wa
 const DATA_ENDINGS = wordSet('.db .sqlite .sqlite3 .csv .xlsx .docx');
 /** The first bytes of a compiled program: ELF, and Mach-O for one processor or several. */
 const PROGRAM_MAGIC = wordSet('7f454c46 cffaedfe cafebabe');
-
-/** Whether a path is, or lies in, a folder that only tools write to. */
-export function isToolOutput(file: string): boolean {
-  return folded(file)
-    .split(/[/\\]/)
-    .some((name) => TOOL_FOLDERS.has(name) || name.endsWith('.egg-info'));
-}
 
 /** Whether a tool would make this file or folder again: dependencies, caches and build output. */
 export function isRebuildable(file: string, state: GitStanding['state'], root: string, disk: RealDisk): boolean {

@@ -1,34 +1,11 @@
 import path from 'node:path';
+import { AGENT_NOTES, CACHES } from '../../catalog/caches';
 import type { Zone } from '../../model/effect';
 import type { Workspace } from '../../model/workspace';
 import { decoded } from '../data';
 import { below, folded, isWithin, slashed } from './spelling';
 
-/** Folders of the home folder that tools fill and empty as they like, and where agents keep their own notes. */
-const SCRATCH_AT_HOME = [
-  '.cache',
-  'Library/Caches',
-  'AppData/Local/Temp',
-  'AppData/Local/npm-cache',
-  '.npm/_cacache',
-  '.npm/_logs',
-  '.npm/_npx',
-  '.bun/install/cache',
-  '.yarn/berry/cache',
-  '.pnpm-store',
-  '.local/share/pnpm/store',
-  '.cargo/registry',
-  '.gradle/caches',
-  '.m2/repository',
-  'go/pkg/mod',
-  '.claude/plans',
-  '.claude/todos',
-  '.claude/tasks',
-  '.codex/memories',
-  '.copilot/session-state',
-  '.cursor/plans',
-  '.gemini/tmp',
-];
+const SCRATCH_AT_HOME = [...CACHES, ...AGENT_NOTES];
 const AGENT_MEMORY = /^\.claude\/projects\/[^/]+\/memory(\/|$)/;
 
 export function zoneOf(file: string, workspace: Workspace): Zone {

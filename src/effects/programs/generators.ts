@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { isToolOutput } from '../../catalog/caches';
 import { singular, wordsOf } from '../../model/words';
 import { unresolved } from '../data';
 import { checkoutAt } from '../git/state/checkouts';
-import { isToolOutput } from '../paths/rebuildable';
 import type { Invocation } from './invocation';
 
 const GENERATES = /^(g|generate|make:.*)$/;

@@ -1,29 +1,13 @@
 // What runs or instructs later, and so stays as it is while confined code runs.
+import fs from 'node:fs';
 import path from 'node:path';
+import { isLocked, lockedAtTop, type Writes } from '../../catalog/runs-later';
 import type { Workspace } from '../../model/workspace';
 
-const names = (text: string) => text.trim().split(/\s+/);
+export type { Writes };
 
-/** What a command may change beyond the code and the output: an install its manifests, a formatter any setting. */
-export type Writes = 'code' | 'manifests' | 'settings';
-
-const MANIFESTS = names('package.json pyproject.toml Cargo.toml');
-/** Cargo and uv write theirs as they run the tests. */
-const LOCKFILES = names('package-lock.json yarn.lock');
-/** No formatter touches these. */
-const SCRIPTS = names('.git .gitmodules .gitattributes .husky .githooks .envrc');
-const SETTINGS = names(`
-  .pre-commit-config.yaml lefthook.yml .lefthook.yml
-  .github .gitlab-ci.yml .circleci .vscode .idea .zed .devcontainer mise.toml .mise.toml
-  .writ .claude .codex .gemini .cursor .agents .mcp.json .cursorrules AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md
-  .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs bunfig.toml uv.toml .cargo/config.toml`);
-
-const KEPT_AT_TOP: Record<Writes, string[]> = {
-  code: [...SCRIPTS, ...SETTINGS, ...MANIFESTS, ...LOCKFILES],
-  manifests: [...SCRIPTS, ...SETTINGS],
-  settings: SCRIPTS,
-};
-const NESTED = new Set([...MANIFESTS, ...names('.npmrc .envrc AGENTS.md CLAUDE.md GEMINI.md')]);
+/** Of the files that run later, only these are looked for below the top, since a repository may list very many. */
+const NESTED = /\/(package\.json|pyproject\.toml|Cargo\.toml|\.npmrc|\.envrc|(AGENTS|CLAUDE|GEMINI)\.md|Jenkinsfile)$/;
 /** Tests and builds rewrite and remove what lies in these. */
 const CHURNS =
   /(^|\/)(\w*(fixture|snapshot)\w*|_*tests?_*|testdata|e2e|node_modules|vendor|dist|build|out|\w*generated\w*)\//i;
@@ -31,7 +15,7 @@ const CHURNS =
 const MOST_NESTED = 20;
 
 export function keptAtTop(root: string, writes: Writes): string[] {
-  return KEPT_AT_TOP[writes].map((name) => path.join(root, name));
+  return lockedAtTop(writes, fs.existsSync(root) ? fs.readdirSync(root) : []).map((name) => path.join(root, name));
 }
 
 /** The files of this kind that git tracks below the top, and the `.git` of each submodule. The shallowest come first. */
@@ -41,9 +25,8 @@ export async function nestedIn(workspace: Workspace): Promise<string[]> {
   const index = repository?.root === root ? await repository.index() : [];
   const found: string[] = [];
   for (const [file, { mode }] of index) {
-    const slash = file.lastIndexOf('/');
     if (mode === '160000') found.push(`${file}/.git`);
-    else if (slash > 0 && NESTED.has(file.slice(slash + 1)) && !CHURNS.test(file)) found.push(file);
+    else if (NESTED.test(file) && !CHURNS.test(file)) found.push(file);
   }
   const depth = (file: string) => (file.endsWith('/.git') ? 0 : file.split('/').length);
   return found
@@ -53,5 +36,5 @@ export async function nestedIn(workspace: Workspace): Promise<string[]> {
 }
 
 export function isKept(nested: string, writes: Writes): boolean {
-  return KEPT_AT_TOP[writes].includes(path.basename(nested));
+  return path.basename(nested) === '.git' || isLocked(nested, writes);
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { CACHE_VARIABLES } from '../../catalog/caches';
 import { excerpt } from '../../model/text';
 import type { Locations } from '../../protocol/locations';
 import { Launcher } from '../../sandbox/confine/launcher';
 import type { Permit } from '../../sandbox/confine/permit';
-import { CACHE_VARIABLES } from '../../sandbox/confine/tables';
 import { placesFor } from '../../workspace/places';
 import { readOpenings } from './openings';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isSecretPath } from '../../effects/paths/secrets';
+import { isSecretPath } from '../../catalog/secrets';
 import type { Workspace } from '../../model/workspace';
 import type { Sight } from '../../sandbox/rehearsal/view';
 import type { Assessment } from '../assess';

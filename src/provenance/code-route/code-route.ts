@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDocumentation } from '../../catalog/hosts';
 import { addressOf, isLoopback } from '../../model/address';
 import type { FileChange } from '../../model/delta';
 import type { Analysis, Effect } from '../../model/effect';
@@ -7,7 +8,6 @@ import { excerpt, listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import { readText, textAfter } from '../scope';
 import { type Grounds, isOutside } from '../values/claim';
-import { isDocumentation } from '../values/known-hosts';
 import { mentions } from '../values/tokens';
 import { CONFIGURATION, LANGUAGES, ONLY_CHECKS_CODE, type Reach, SENDS_TO_URL } from './reach';
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDocumentation } from '../../catalog/hosts';
 import type { Action } from '../../model/action';
 import { addressOf, isLoopback } from '../../model/address';
 import type { CallResult } from '../../model/event';
@@ -7,7 +8,6 @@ import { isOutsideText, type Origin } from '../../model/origin';
 import { excerpt, listed } from '../../model/text';
 import type { Trust } from '../../model/trust';
 import { type ProvenanceScope, readText } from '../scope';
-import { isDocumentation } from '../values/known-hosts';
 
 export interface FinishedCall {
   action: Action;

@@ -1,10 +1,10 @@
 import path from 'node:path';
+import { isDocumentation, isOpenReference } from '../../catalog/hosts';
 import { type Address, addressOf, isLoopback, isUnder } from '../../model/address';
 import type { Analysis } from '../../model/effect';
 import { trueOrigin } from '../evidence/results';
 import { readText } from '../scope';
 import { type Backing, type Claim, isOutside, onlyReads } from './claim';
-import { isDocumentation, isOpenReference } from './known-hosts';
 import { mentions } from './tokens';
 
 export function trustedByPolicy({ field, trust }: Claim): boolean {

@@ -2,9 +2,12 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { CACHES, MADE_ON_FIRST_USE, TOOL_STATE } from '../../catalog/caches';
 import { isWithin } from '../paths';
 import type { Permit } from './permit';
-import { CACHES, MADE_ON_FIRST_USE } from './tables';
+
+/** Below the home folder: all that confined code may write to. */
+export const WRITABLE_AT_HOME = [...CACHES, ...TOOL_STATE];
 
 /** Those of the paths that exist, with links resolved. */
 export function existing(files: readonly string[]): string[] {
@@ -15,7 +18,8 @@ export function mayWrite({ roots, caches, home, temp }: Permit, file: string): b
   const [real = file] = existing([file]);
   const liesIn = (folders: readonly string[]) => existing(folders).some((folder) => isWithin(folder, real));
   return (
-    liesIn([...roots, ...caches, ...CACHES.map((name) => path.join(home, name))]) || (liesIn(temp) && !liesIn([home]))
+    liesIn([...roots, ...caches, ...WRITABLE_AT_HOME.map((name) => path.join(home, name))]) ||
+    (liesIn(temp) && !liesIn([home]))
   );
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isSecretPath } from '../../../src/effects/paths/secrets';
+import { isSecretPath } from '../../../src/catalog/secrets';
 import { nativeSpelling } from '../../../src/effects/paths/spelling';
 
 test.each([

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { isToolOutput } from '../../../catalog/caches';
 import { type Data, literal, originsOf, unresolved } from '../../data';
-import { isToolOutput } from '../../paths/rebuildable';
 import { Options } from '../options';
 import type { Call, Program } from '../program';
 import { onDemand } from './filters';

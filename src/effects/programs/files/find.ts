@@ -1,7 +1,7 @@
 import path from 'node:path';
+import { isToolOutput } from '../../../catalog/caches';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
-import { isToolOutput } from '../../paths/rebuildable';
 import type { Call, Program } from '../program';
 import { onDemand } from './filters';
 import { type Expression, type Primary, parseFind, passes, RUNS, WRITES } from './find-expression';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { isToolOutput } from '../../../catalog/caches';
 import { excerpt } from '../../../model/text';
 import { type Data, unresolved } from '../../data';
 import { protectedField } from '../../fields';
-import { isToolOutput } from '../../paths/rebuildable';
 import { slashed } from '../../paths/spelling';
 import type { Options } from '../options';
 import type { Call, ProgramTable } from '../program';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { isToolOutput } from '../../../catalog/caches';
+import { isSecretPath } from '../../../catalog/secrets';
 import type { Origin } from '../../../model/origin';
 import { type Data, linesIn, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Content } from '../../disk/entry';
-import { isToolOutput } from '../../paths/rebuildable';
-import { isSecretPath } from '../../paths/secrets';
 import { ENVIRONMENT_LISTING, isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';

@@ -1,9 +1,10 @@
+import type { Ecosystem } from '../../../catalog/runs-later';
 import type { ConfigTopic } from '../../../model/effect';
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
 import { protectedField } from '../../fields';
 import { declaredIn } from '../../formats/declared';
-import { type Dependency, type Ecosystem, fieldOf, fromUrl, isUrl } from '../../formats/dependency';
+import { type Dependency, fieldOf, fromUrl, isUrl } from '../../formats/dependency';
 import { type Invocation, printing } from '../invocation';
 import type { Outcome } from '../program';
 import { type Handler, unlessDryRun } from '../subcommands';

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { PROGRAMS_IN_CACHES } from '../../../catalog/caches';
+import { HIDDEN_AT_HOME, SETTINGS_WITH_TOKENS } from '../../../catalog/secrets';
 import { isWithin } from '../../paths';
 import type { Permit } from '../permit';
-import { existing, holdsTokens } from '../places';
-import * as tables from '../tables';
+import { existing, holdsTokens, WRITABLE_AT_HOME } from '../places';
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty', '/dev/dtracehelper'];
 /** Where launchd listens for the SSH agent and the display, before they have started. */
@@ -40,8 +41,8 @@ export function profileFor(permit: Permit, listeners: Listeners, needed: readonl
     .flatMap((folder) =>
       /^\/private\/var\/folders\/.*\/T$/.test(folder) ? [folder, `${folder.slice(0, -1)}C`] : folder,
     );
-  const settings = atHome(tables.SETTINGS_WITH_TOKENS).filter(holdsTokens);
-  const hidden = spelled([...permit.hidden, ...atHome(tables.CREDENTIALS), ...settings]);
+  const settings = atHome(SETTINGS_WITH_TOKENS).filter(holdsTokens);
+  const hidden = spelled([...permit.hidden, ...atHome(HIDDEN_AT_HOME), ...settings]);
   const wrapped = wrapCommandWithSandboxMacOS({
     command: 'writ',
     binShell: '/bin/sh',
@@ -52,8 +53,8 @@ export function profileFor(permit: Permit, listeners: Listeners, needed: readonl
     allowPty: true,
     readConfig: { denyOnly: hidden, allowWithinDeny: spelled(needed) },
     writeConfig: {
-      allowOnly: [...DEVICES, ...spelled([...roots, ...temp, ...permit.caches, ...atHome(tables.CACHES)])],
-      denyWithinAllow: [...hidden, ...spelled([...permit.readOnly, ...atHome(tables.PROGRAMS_IN_CACHES)])],
+      allowOnly: [...DEVICES, ...spelled([...roots, ...temp, ...permit.caches, ...atHome(WRITABLE_AT_HOME)])],
+      denyWithinAllow: [...hidden, ...spelled([...permit.readOnly, ...atHome(PROGRAMS_IN_CACHES)])],
     },
   });
   // The last rule that matches decides.

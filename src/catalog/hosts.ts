@@ -1,4 +1,4 @@
-import type { Address } from '../../model/address';
+import type { Address } from '../model/address';
 
 /** Reference documentation that only its maintainers can change. Hosts where anyone can publish a page are not here. */
 const DOCUMENTATION = new Set(

@@ -1,0 +1,58 @@
+// What tools fill and can fill again, in the home folder and in a project.
+import { expanded, names } from './globs';
+
+/** Below the home folder. The gate lets them be emptied, and a sandbox lets them be written. */
+export const CACHES = names(`
+  .cache Library/Caches AppData/Local/{Temp,npm-cache} .npm .pnpm-store {.local/share,Library}/pnpm/store
+  .yarn/berry/cache .bun/install/cache .node-gyp .cargo/{registry,git} go/pkg .gradle/caches .m2/repository .ccache`).flatMap(
+  expanded,
+);
+
+/** Below the home folder: locks, telemetry and other notes that builds and tests write as they go. */
+export const TOOL_STATE = names(`
+  .local/state/pnpm .yarn/berry .cargo/.{package-cache,package-cache-mutate,global-cache} .config/go/telemetry
+  .local/share/{virtualenv,hatch} .config/{matplotlib,configstore,nextjs-nodejs,astro,turborepo,Cypress}`).flatMap(
+  expanded,
+);
+
+/** Below the home folder: where agents keep their own plans and notes. */
+export const AGENT_NOTES = names(
+  '.claude/plans .claude/todos .claude/tasks .codex/memories .copilot/session-state .cursor/plans .gemini/tmp',
+);
+
+/** Variables that move a cache, each with the cache's folders below the place that it names. */
+export const CACHE_VARIABLES = new Map([
+  ...names('XDG_CACHE_HOME CARGO_TARGET_DIR GOCACHE GOMODCACHE UV_CACHE_DIR PIP_CACHE_DIR CCACHE_DIR').map(
+    (name): [string, string[]] => [name, ['.']],
+  ),
+  ['CARGO_HOME', names('registry git .package-cache .package-cache-mutate .global-cache')],
+  ['GOPATH', ['pkg']],
+]);
+
+/** Caches that a tool makes on first use, each with the folder that shows that it may be wanted. */
+export const MADE_ON_FIRST_USE = new Map([
+  ['.cache', '.'],
+  ['.npm', '.'],
+  ['.cargo/registry', '.cargo'],
+  ['.cargo/git', '.cargo'],
+]);
+
+/** Programs inside those caches that run with no sandbox: an agent's own, and git hooks. */
+export const PROGRAMS_IN_CACHES = names(`
+  .cache/copilot .cache/claude .cache/pre-commit .cache/prek .npm/_npx Library/Caches/copilot Library/Caches/Homebrew`);
+
+/** In a project: folders that only tools write to. */
+const TOOL_FOLDERS = new Set(
+  names(`node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo
+  .parcel-cache .vite .docusaurus .expo .nyc_output .vscode-test __pycache__ .venv .tox .nox .eggs .pytest_cache
+  .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints htmlcov .gradle .dart_tool .terraform cmakefiles deriveddata
+  .zig-cache .stack-work playwright-report storybook-static`),
+);
+
+/** Whether a path is, or lies in, a folder that only tools write to. */
+export function isToolOutput(file: string): boolean {
+  return file
+    .toLowerCase()
+    .split(/[/\\]/)
+    .some((name) => TOOL_FOLDERS.has(name) || name.endsWith('.egg-info'));
+}
