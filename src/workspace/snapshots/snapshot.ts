@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isToolOutput } from '../../catalog/caches';
 import type { Verification } from '../../model/decision';
 import type { Delta, FileChange, RefChange } from '../../model/delta';
 import type { TreeEntry } from '../../model/repository';
@@ -91,7 +92,7 @@ export class Snapshot {
     );
     for (const { path: file } of this.delta.files) files.add(file);
     for (const top of [...this.watched, ...folders.map((change) => change.path)]) {
-      const found = path.basename(top) === 'node_modules' && statOf(top) ? undefined : filesAt(top, MOST_IN_FOLDER);
+      const found = isToolOutput(path.basename(top)) && statOf(top) ? undefined : filesAt(top, MOST_IN_FOLDER);
       if (!found) unlisted.push(top);
       for (const file of found ?? []) files.add(file);
     }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isToolOutput } from '../../catalog/caches';
 import type { FileState } from '../../model/delta';
 import type { Repository, TreeEntry } from '../../model/repository';
 import type { Places } from '../../model/workspace';
@@ -12,7 +13,7 @@ import { filesAt } from './files';
 /** A folder that git does not track is kept only up to this many names: a larger one is as a rule dependencies. */
 const MOST_IN_IGNORED = 200;
 const MOST_WITHOUT_GIT = 2000;
-const NEVER_KEPT = /[/\\](node_modules|\.git)([/\\]|$)/;
+const isNeverKept = (file: string) => isToolOutput(file) || /[/\\]\.git([/\\]|$)/.test(file);
 
 /** All in a workspace that git could not bring back. */
 export interface Uncommitted {
@@ -29,9 +30,9 @@ export async function uncommittedWork(places: Places, repository: Repository | u
   const { root, home, writHome } = places;
   const work: Uncommitted = { files: [], unlisted: [] };
   const add = (top: string, most: number) => {
-    const skipped = top === writHome || NEVER_KEPT.test(top.slice(root.length));
+    const skipped = top === writHome || isNeverKept(top.slice(root.length));
     const files = skipped ? undefined : filesAt(top, most);
-    if (files) work.files.push(...files.filter((file) => !NEVER_KEPT.test(file.slice(root.length))));
+    if (files) work.files.push(...files.filter((file) => !isNeverKept(file.slice(root.length))));
     else work.unlisted.push(top);
   };
   if (!repository) {
@@ -50,7 +51,7 @@ export async function uncommittedWork(places: Places, repository: Repository | u
     const file = path.resolve(root, entry.path);
     if (entry.committed) work.committed.set(file, entry.committed);
     if (entry.path.endsWith('/')) add(file, MOST_IN_IGNORED);
-    else if (entry.state === 'changed' || !NEVER_KEPT.test(`/${entry.path}`)) work.files.push(file);
+    else if (entry.state === 'changed' || !isNeverKept(`/${entry.path}`)) work.files.push(file);
   }
   return work;
 }
