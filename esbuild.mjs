@@ -1,9 +1,8 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { BUILD_CONSTANTS } from './build-constants.mjs';
 import { noticesFor } from './notices.mjs';
-
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 const WASM_FILES = [
   'web-tree-sitter/web-tree-sitter.wasm',
@@ -45,7 +44,7 @@ const builds = await Promise.all([
     external: ['vscode'],
     // jsonc-parser's CommonJS build loads its parts in a way that a bundler cannot follow.
     mainFields: ['module', 'main'],
-    define: { WRIT_VERSION: JSON.stringify(version), DIST_FOLDER: '__dirname', 'import.meta.url': '__bundleUrl' },
+    define: { ...BUILD_CONSTANTS, DIST_FOLDER: '__dirname', 'import.meta.url': '__bundleUrl' },
     banner: { js: "'use strict';const __bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
     plugins: [sqlWasmInsideDist],
   }),

@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
-
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+import { BUILD_CONSTANTS } from './build-constants.mjs';
 
 /** The other tests make their repositories with bash, and expect POSIX paths, links and file modes. */
 const ON_WINDOWS = [
@@ -14,7 +12,7 @@ const ON_WINDOWS = [
 ];
 
 const project = (test) => ({
-  define: { WRIT_VERSION: JSON.stringify(version), DIST_FOLDER: JSON.stringify(path.resolve('dist')) },
+  define: { ...BUILD_CONSTANTS, DIST_FOLDER: JSON.stringify(path.resolve('dist')) },
   test: { setupFiles: 'test/support/own-home.ts', ...test },
 });
 

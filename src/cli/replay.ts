@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { describeUsage, type Planning, sumOf } from '../model/plan';
 import { count, excerpt, messageOf } from '../model/text';
 import { REASON_CODES, type ReasonCode } from '../model/verdict';
-import type { Planner } from '../pipeline/plans';
+import type { Planner } from '../pipeline/surroundings';
 import { endpointModel } from '../protocol/model-endpoint';
 import { Samples } from '../protocol/planning';
 import type { Episode } from './replay/episode';

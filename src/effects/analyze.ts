@@ -11,9 +11,6 @@ import { predictFetch, predictWebSearch } from './programs/web';
 import { predictShell } from './shell/shell';
 import { predictToolCall } from './tools/tool-call';
 
-/** Raise it when the adapters would report the same action differently. It voids open approvals. */
-export const ADAPTER_REVISION = '1';
-
 /** What an action would do. An adapter that fails adds an unknown effect, which asks. */
 export async function analyze(action: Action, context: AnalysisContext): Promise<Analysis> {
   const prediction = new Prediction(context);

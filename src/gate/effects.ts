@@ -1,3 +1,4 @@
+import { describeConcern, hasConcern } from '../model/concern';
 import { traitsOf } from '../model/effect-kind';
 import { isUnbacked } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
@@ -24,7 +25,9 @@ export function checkEffect(effect: AttributedEffect, profile: Profile, requeste
       ask('loss', `This would ${summary}, and lose ${loss.brief ?? loss.what}.`),
     kind === 'unknown' && ask('not-understood', `This would ${summary}. Writ cannot work out the effect of that.`),
     kind === 'sandbox.open' && ask('opens-sandbox', `This would ${summary}, from now on in this project.`),
-    concern !== undefined && ask('concern', `This would ${summary}, and ${concern}.`),
+    concern !== undefined &&
+      !(effect.confined && hasConcern(effect, 'suspect-code')) &&
+      ask('concern', `This would ${summary}, and ${describeConcern(concern)}.`),
     profile === 'strict' &&
       (edits || effect.unfamiliar === true) &&
       ask('strict-profile', `This would ${summary}, and the strict profile asks first.`),

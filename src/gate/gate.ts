@@ -2,7 +2,7 @@ import type { Capability } from '../model/capability';
 import type { AttributedEffect, Manifest } from '../model/manifest';
 import type { Rule } from '../model/rule';
 import { excerpt } from '../model/text';
-import { type Ruling, strictest } from '../model/verdict';
+import { type Mode, type Reason, type Ruling, strictest } from '../model/verdict';
 import { floorMatches, ruleMatches } from '../policy/matching';
 import { describeRule, type Policy } from '../policy/policy';
 import { checkEffect, checkForbidden } from './effects';
@@ -11,7 +11,7 @@ import { checkInvocation, checkLease, isValid } from './invocation';
 import { ask, deny, type Objection } from './objection';
 
 /** Admits an action only if its fields, its effects and its invocation all hold. No I/O, clock or model. */
-export function decide(manifest: Manifest, policy: Policy): Ruling {
+export function decide(manifest: Manifest, policy: Policy, mode: Mode): Ruling {
   const consumes: string[] = [];
   const objections = checkLease(manifest);
   for (const [index, effect] of manifest.effects.entries()) {
@@ -22,7 +22,23 @@ export function decide(manifest: Manifest, policy: Policy): Ruling {
   const reasons = objections
     .toSorted((a, b) => Number(isDenial(b)) - Number(isDenial(a)))
     .map(({ verdict: _, ...reason }) => reason);
-  return { verdict, reasons, consumes: verdict === 'allow' ? consumes : [] };
+  if (verdict === 'allow') return { verdict, reasons: approvalIn(manifest), consumes };
+  // An agent must not be able to turn a pause into the end of Writ.
+  if (mode === 'enforcing' || (mode === 'paused' && reasons.some(({ code }) => code === 'guard-tamper')))
+    return { verdict, reasons, consumes: [] };
+  const would = verdict === 'ask' ? 'asked about' : 'denied';
+  const message = `Writ ${mode === 'paused' ? 'is paused' : 'only observes'}, or it would have ${would} this.`;
+  return {
+    verdict: 'allow',
+    reasons: [{ code: 'not-enforced', message }, ...reasons],
+    consumes: [],
+    unenforced: verdict,
+  };
+}
+
+function approvalIn({ effects }: Manifest): Reason[] {
+  const approved = effects.some(({ capability }) => capability?.from === 'approval');
+  return approved ? [{ code: 'approved', message: 'The user approved this in Writ.' }] : [];
 }
 
 /** An approval or a typed command covers the whole action with one use. A request needs one for each effect. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Concern } from './concern';
 import type { Delta } from './delta';
 import { EffectKind } from './effect-kind';
 import { Field } from './field';
@@ -63,8 +64,11 @@ export const Effect = z.strictObject({
   adopts: z.literal(true).optional(),
   /** A `code.run` of a program that Writ knows nothing about. */
   unfamiliar: z.literal(true).optional(),
-  /** Why a person should look although its kind is harmless, as a clause: "it skips the required checks". */
-  concern: z.string().optional(),
+  /** An `unknown` that starts a program into which the agent can then type, with no hook seeing it. */
+  interactive: z.literal(true).optional(),
+  /** A `code.run` that was `unknown` until a rehearsal showed all that it does. */
+  rehearsed: z.literal(true).optional(),
+  concern: Concern.optional(),
   /** The line of the proposed content that it is about. */
   line: z.int().optional(),
   /** Lines for a person who wants to know more: the commits and files of a push, SQL statements. */

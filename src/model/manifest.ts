@@ -12,6 +12,8 @@ export const AttributedEffect = Effect.extend({
   capability: Capability.optional(),
   /** The user said not to do this. */
   forbiddenByUser: z.literal(true).optional(),
+  /** It can happen only inside Writ's plain sandbox. */
+  confined: z.literal(true).optional(),
   /** How it stands to the plan, where a model plans. */
   plan: Alignment.optional(),
 });

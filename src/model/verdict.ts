@@ -38,10 +38,10 @@ export const REASON_CODES = {
   'policy-broken': 'A policy file cannot be read, so Writ does not know what it forbids',
   approved: 'A person approved it',
   rejected: 'A person rejected it',
-  'approval-void': 'What it would do changed while the request waited',
+  'approval-void': 'What it would do changed while the question waited',
   cancelled: 'The agent stopped waiting before anyone answered',
   'nobody-to-ask': 'No window is open on the workspace, and the agent has no prompt of its own',
-  'still-waiting': 'Nobody answered in time, and the request is still open',
+  'still-waiting': 'Nobody answered in time, and the question is still open',
   'not-enforced': 'Writ is paused or only observes; the other reasons say what it would have done',
   'writ-error': 'Writ itself failed, and the message says how to go on',
 } as const;
@@ -57,10 +57,15 @@ export const Reason = z.strictObject({
 });
 export type Reason = z.infer<typeof Reason>;
 
+/** Whether the gate's objections take effect. A replay judges calls that have already run, so it stops none. */
+export type Mode = 'enforcing' | 'paused' | 'observing' | 'replaying';
+
 /** The gate's answer. The strictest reasons come first. */
 export interface Ruling {
   verdict: Verdict;
   reasons: Reason[];
   /** The capabilities that admission consumes, once for each use. */
   consumes: string[];
+  /** The verdict that the mode set aside. */
+  unenforced?: Verdict;
 }

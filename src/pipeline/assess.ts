@@ -1,4 +1,4 @@
-import { ADAPTER_REVISION, analyze } from '../effects/analyze';
+import { analyze } from '../effects/analyze';
 import { decide } from '../gate/gate';
 import type { Action } from '../model/action';
 import { fingerprint } from '../model/digest';
@@ -10,77 +10,89 @@ import { callKeyOf } from './call-key';
 import type { ConfinedCommand } from './confinement/confinement';
 import { afterBatch } from './host-quirks';
 import { checkAnalysisSize, checkInputSize } from './limits';
-import { newId, type Scope, type Session } from './session';
+import type { LiveSession } from './live-session';
+import { type Facts, newId, type Scope } from './session';
 
-export interface Assessment {
-  action: Action;
-  scope: Scope;
-  analysis: Analysis;
+export interface Assessment extends Facts {
   manifest: Manifest;
   ruling: Ruling;
   /** The ruling counts on this: an action that has it must not run as it was proposed. */
   confinement?: ConfinedCommand;
 }
 
-/** Action, effects and fields, manifest, gate. It records nothing, so it can be asked again. */
-export async function assess(action: Action, session: Session): Promise<Assessment> {
+/** Takes an action through the stages up to the gate's ruling. It records nothing, so it can be asked again. */
+export async function assess(action: Action, session: LiveSession): Promise<Assessment> {
   checkInputSize(action.input);
-  const stated = await assessAsStated(action, session);
+  const stated = await runStages(action, session);
   const cwd = session.terminal.otherFolderFor(action);
   if (cwd === undefined) return stated;
-  const likely = await assessAsStated({ ...action, cwd }, session);
-  return strictest([likely.ruling.verdict, stated.ruling.verdict]) === likely.ruling.verdict ? likely : stated;
+  // The command may run in either of two folders, so the stricter ruling counts.
+  const likely = await runStages({ ...action, cwd }, session);
+  return strictest([verdictOf(likely), verdictOf(stated)]) === verdictOf(likely) ? likely : stated;
 }
 
 /** Starts the planning that is due, and gives it a little time if it could change the answer to this very action. */
-export async function awaitPlan(action: Action, untypedTurn: string | undefined, session: Session): Promise<void> {
+export async function awaitPlan(action: Action, untypedTurn: string | undefined, session: LiveSession): Promise<void> {
   const { plans } = session;
   plans.start(action.principal, untypedTurn);
   if (!plans.isWorthWaiting || ['read', 'search', 'fetch'].includes(action.operation.type)) return;
-  const { manifest, ruling } = await session.inOrder(() => assess(action, session));
-  if (ruling.verdict !== 'deny' && manifest.effects.some(({ plan }) => plan?.standing === 'late')) await plans.wait();
+  const assessment = await session.inOrder(() => assess(action, session));
+  if (verdictOf(assessment) !== 'deny' && assessment.effects.some(({ plan }) => plan?.standing === 'late'))
+    await plans.wait();
 }
 
-async function assessAsStated(action: Action, session: Session): Promise<Assessment> {
-  const { history, surroundings } = session;
+async function runStages(action: Action, session: LiveSession): Promise<Assessment> {
   const scope = session.scope();
   scope.workspace = afterBatch(scope.workspace, callKeyOf(action), session);
+
+  const computed = await factsOf(action, await analyse(action, scope, session), scope, session);
+  // What the user forbade is not rehearsed, nor what they granted, so this comes after the effects are authorised.
+  const rehearsed = await session.rehearsals.refine(computed);
+  const facts = rehearsed ? await factsOf(action, rehearsed, scope, session) : computed;
+  const confinement = await session.confinement.confine(facts);
+  const manifest = manifestOf({ ...facts, effects: confinement?.effects ?? facts.effects }, session);
+  return { ...facts, manifest, confinement, ruling: decide(manifest, scope.policy, scope.mode) };
+}
+
+async function analyse(action: Action, { workspace, trust, catalog }: Scope, session: LiveSession): Promise<Analysis> {
   const analysis = await analyze(action, {
-    workspace: scope.workspace,
-    trust: scope.trust,
-    catalog: scope.catalog,
-    history,
-    unsaved: (path) => surroundings.unsaved?.text(path),
+    workspace,
+    trust,
+    catalog,
+    history: session.history,
+    unsaved: (path) => session.surroundings.unsaved?.text(path),
     onFinalFolder: (folder) => session.terminal.wouldEndIn(action, folder),
   });
   checkAnalysisSize(analysis);
-  const computed = await judge({ action, scope, analysis }, session);
-  const rehearsed = await session.rehearsals.refine(computed);
-  return rehearsed ? judge({ action, scope, analysis: rehearsed }, session) : computed;
+  return analysis;
 }
 
-async function judge(
-  { action, scope, analysis }: Omit<Assessment, 'manifest' | 'ruling'>,
-  session: Session,
-): Promise<Assessment> {
-  const { history, provenance, intent } = session;
-  const { workspace, policy } = scope;
-  const key = callKeyOf(action);
+/** Attributes each value, and authorises each effect by the user's words and the plan. */
+async function factsOf(action: Action, analysis: Analysis, scope: Scope, session: LiveSession): Promise<Facts> {
+  const { provenance, intent, plans } = session;
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
-  const confinement = await session.confinement.confine(action, analysis, attributed, scope);
-  const proposed: Manifest = {
+  const authorized = await intent.authorize(attributed, scope.workspace);
+  return { action, scope, analysis, effects: plans.align(authorized, action) };
+}
+
+function manifestOf({ action, analysis, effects, scope }: Facts, { history }: LiveSession): Manifest {
+  const key = callKeyOf(action);
+  const manifest: Manifest = {
     action: fingerprint([action.tool, key.operation, action.cwd]),
     nonce: newId(),
     at: Date.now(),
     principal: action.principal,
-    workspace: workspace.root,
+    workspace: scope.workspace.root,
     snapshot: fingerprint([analysis.delta, analysis.premises]),
-    policyEpoch: policy.epoch,
-    adapterRevision: ADAPTER_REVISION,
-    effects: session.plans.align(await intent.authorize(confinement?.effects ?? attributed, workspace), action),
+    policyEpoch: scope.policy.epoch,
+    adapterRevision: WRIT_BUILD,
+    effects,
     effectDigest: fingerprint(analysis.effects),
     lease: history.leases.standing(key),
   };
-  const manifest = withApprovals(proposed, history, policy);
-  return { action, scope, analysis, manifest, ruling: decide(manifest, policy), confinement };
+  return withApprovals(manifest, history, scope.policy);
+}
+
+function verdictOf({ ruling }: Assessment) {
+  return ruling.unenforced ?? ruling.verdict;
 }

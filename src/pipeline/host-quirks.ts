@@ -1,17 +1,15 @@
 import path from 'node:path';
 import { bindingOf, type CallKey } from '../ledger/leases';
-import type { Action, Principal } from '../model/action';
+import type { Action } from '../model/action';
 import { digest } from '../model/digest';
+import { HOST_TRAITS } from '../model/hosts';
+import type { Manifest } from '../model/manifest';
 import type { DiskEntry, Workspace } from '../model/workspace';
-import type { Assessment } from './assess';
-import type { Session } from './session';
-
-/** They run the hooks of all parallel calls first, and then the calls. */
-const BATCHING_HOSTS: readonly Principal['host'][] = ['copilot', 'gemini'];
+import type { Facts, Session } from './session';
 
 /** The disk with the files that earlier calls of the batch will write, so that "write a script, run it" is seen whole. */
 export function afterBatch(workspace: Workspace, { principal, operation }: CallKey, session: Session): Workspace {
-  if (!BATCHING_HOSTS.includes(principal.host)) return workspace;
+  if (!HOST_TRAITS[principal.host].batchesCalls) return workspace;
   const written = new Map<string, { entry: DiskEntry; bytes: Uint8Array }>();
   for (const lease of session.history.leases.batch()) {
     // What follows came after this very call, which is now delivered again.
@@ -45,7 +43,7 @@ export function afterBatch(workspace: Workspace, { principal, operation }: CallK
  * If both make the same change, the outer call ends here, and a person's approval of it passes to the inner one.
  * Returns whether that happened.
  */
-export function handOver({ action, analysis: { delta }, manifest }: Assessment, session: Session): boolean {
+export function handOver({ action, analysis: { delta } }: Facts, manifest: Manifest, session: Session): boolean {
   if (!action.within || !delta.exact || delta.files.length === 0) return false;
   const outer = session.history.leases.running().find(({ call }) => call === action.within);
   if (!outer || outer.manifest.policyEpoch !== manifest.policyEpoch || digest(outer.delta) !== digest(delta))
@@ -80,5 +78,5 @@ export class Terminal {
 }
 
 function isTyped({ principal, operation }: Action): boolean {
-  return principal.host === 'vscode-local' && operation.type === 'shell';
+  return HOST_TRAITS[principal.host].hidesFolder === true && operation.type === 'shell';
 }

@@ -3,16 +3,15 @@ import type { SessionHistory } from '../ledger/session';
 import type { Action, Principal } from '../model/action';
 import type { Decision } from '../model/decision';
 import type { CallResult, HostEvent } from '../model/event';
-import type { Reason, Ruling } from '../model/verdict';
-import { assess } from './assess';
+import type { Reason, Verdict } from '../model/verdict';
+import { type Assessment, assess } from './assess';
 import { callKeyOf } from './call-key';
 import { handOver } from './host-quirks';
+import { LiveSession } from './live-session';
 import { disownTurn, recordPrompt, recordReplies } from './prompts';
-import { enforce, recordDecision, recordRefusal } from './record';
+import { recordDecision, recordRefusal } from './record';
 import { asProposed } from './rewrites';
-import { Session } from './session';
 import type { Surroundings } from './surroundings';
-import { Verifier } from './verify';
 
 /** One event can come through two hosts' config files. The second delivery follows within this time. */
 const REPEAT_MS = 5000;
@@ -21,8 +20,8 @@ const LONGEST_LAST_WORDS = 3000;
 
 export interface Judgement {
   decision: Decision;
-  /** What the gate said. It differs from the decision where Writ is paused or only observes. */
-  ruling: Ruling;
+  /** The verdict that a pause, the observe profile or a replay set aside. */
+  unenforced?: Verdict;
   /** The policy lets Writ answer the host's own prompt. */
   answersPrompts: boolean;
   /** What the host is to run in place of the command. */
@@ -37,29 +36,25 @@ export interface Feedback {
   output?: string;
 }
 
-interface Live {
-  session: Session;
-  verifier: Verifier;
-  lastReport?: { key: string; at: number };
-}
-
 /** The way of an action, from a host's event to its record. The service, `writ check` and `writ replay` all use it. */
 export class Pipeline {
   /** Each lives as long as the ledger keeps its history open. */
-  private readonly live = new WeakMap<SessionHistory, Live>();
+  private readonly live = new WeakMap<SessionHistory, LiveSession>();
 
   constructor(readonly surroundings: Surroundings) {}
 
-  session(context: { principal: Principal; cwd: string }): Session {
-    return this.open(context).session;
+  session({ principal, cwd }: { principal: Principal; cwd: string }): LiveSession {
+    const { surroundings } = this;
+    const history = surroundings.ledger.open(principal, () => surroundings.places(cwd).root);
+    const session = this.live.get(history) ?? new LiveSession(history, surroundings);
+    this.live.set(history, session);
+    return session;
   }
 
   /** Returns whether a person typed any of it. */
   prompt(event: Extract<HostEvent, { type: 'prompt' }>): Promise<boolean> {
-    const live = this.open(event);
-    return live.session.inOrder(
-      () => !isRepeat(live, `${event.turn} ${event.text}`) && recordPrompt(event, live.session),
-    );
+    const session = this.session(event);
+    return session.inOrder(() => !isRepeat(session, `${event.turn} ${event.text}`) && recordPrompt(event, session));
   }
 
   turnEnded(event: Extract<HostEvent, { type: 'turn-end' }>): Promise<void> {
@@ -72,28 +67,30 @@ export class Pipeline {
 
   /** Judges an action. If it is admitted, its lease is on the disk when this returns. */
   propose(action: Action, untypedTurn?: string): Promise<Judgement> {
-    const live = this.open(action);
-    const { session, verifier } = live;
+    const session = this.session(action);
     return session.inOrder(async () => {
-      live.lastReport = undefined;
+      session.lastReport = undefined;
       if (untypedTurn) disownTurn(untypedTurn, session);
       let assessment = await assess(action, session);
-      if (handOver(assessment, session)) assessment = await assess(action, session);
+      if (handOver(assessment, assessment.manifest, session)) assessment = await assess(action, session);
       const { ruling, manifest, scope } = assessment;
       const answersPrompts = scope.policy.answerPrompts;
       const lease = session.history.leases.redelivered(callKeyOf(action), manifest);
       const rewritten = lease && session.rewrites.commandOf(lease);
       // A lease whose rewrite was lost in a restart would let the command run unconfined, so the call is judged anew.
-      if (lease && (!lease.rewrite || rewritten)) return { decision: lease, ruling: lease, answersPrompts, rewritten };
+      if (lease && (!lease.rewrite || rewritten)) return { decision: lease, answersPrompts, rewritten };
 
-      const enforced = enforce(assessment, session);
-      const snapshot = await verifier.keep(assessment, enforced.verdict);
+      const snapshot = await session.verifier.keep(assessment, ruling.verdict);
       if (action.operation.type === 'delegate')
         session.record({ type: 'delegation', text: session.provenance.redact(action.operation.prompt, scope) });
-      const rewrite = enforced.verdict === 'deny' ? undefined : await session.rewrites.issue(assessment);
-      const decision = recordDecision(assessment, enforced, session, rewrite);
-      if (snapshot) verifier.watch(decision, snapshot);
-      return { decision, ruling, answersPrompts, rewritten: session.rewrites.commandOf(decision) };
+      const decision = recordDecision(assessment, ruling, session, issueRewrite(assessment, session));
+      if (snapshot) session.verifier.watch(decision, snapshot);
+      return {
+        decision,
+        unenforced: ruling.unenforced,
+        answersPrompts,
+        rewritten: session.rewrites.commandOf(decision),
+      };
     });
   }
 
@@ -112,12 +109,11 @@ export class Pipeline {
 
   /** Ends a call's lease, verifies what it did, and records its output as evidence. */
   finish(action: Action, result: CallResult): Promise<Feedback> {
-    const live = this.open(action);
-    const { session, verifier } = live;
+    const session = this.session(action);
     return session.inOrder(async () => {
       const key = callKeyOf(action);
       const awaited = session.history.leases.awaiting(key);
-      if (isRepeat(live, `${key.call} ${key.operation}`) && !awaited) return { escapes: [] };
+      if (isRepeat(session, `${key.call} ${key.operation}`) && !awaited) return { escapes: [] };
       if (awaited) session.record({ type: 'result', decision: awaited.id, outcome: result.outcome });
       if (result.outcome === 'skipped') return { escapes: [] };
 
@@ -125,9 +121,9 @@ export class Pipeline {
       const admitted = awaited && covers(awaited, key.operation) && awaited.verdict !== 'deny';
       const { outputs, escapes } = admitted
         ? { outputs: awaited.outputs, escapes: [] }
-        : await judgeAfterwards(action, awaited, live);
+        : await judgeAfterwards(action, awaited, session);
       const landing = result.early === true && action.operation.type === 'edit';
-      const verify = async () => (awaited ? verifier.verify(awaited.id, landing) : []);
+      const verify = async () => (awaited ? session.verifier.verify(awaited.id, landing) : []);
       // The host is not kept waiting for its own edit. The session's next step is, so that it sees the edit.
       if (landing) session.inOrder(verify).catch(console.error);
       else escapes.push(...(await verify()));
@@ -142,31 +138,30 @@ export class Pipeline {
       return { escapes, notes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
     });
   }
-
-  private open({ principal, cwd }: { principal: Principal; cwd: string }): Live {
-    const { surroundings } = this;
-    const history = surroundings.ledger.open(principal, () => surroundings.places(cwd).root);
-    let live = this.live.get(history);
-    if (!live) {
-      const session = new Session(history, surroundings);
-      live = { session, verifier: new Verifier(session) };
-      this.live.set(history, live);
-    }
-    return live;
-  }
 }
 
-function isRepeat(live: Live, key: string): boolean {
-  const { lastReport } = live;
-  live.lastReport = { key, at: Date.now() };
+/** Makes ready the command that the host is to run in place of one that is not denied, if there is one. */
+function issueRewrite(assessment: Assessment, session: LiveSession): Decision['rewrite'] {
+  const { action, ruling, confinement } = assessment;
+  if (action.operation.type !== 'shell' || !action.rewritable || ruling.verdict === 'deny') return undefined;
+  const applying = session.rehearsals.replacement(assessment, ruling.verdict === 'allow');
+  if (applying !== undefined) return session.rewrites.keep('applied', action.operation, applying);
+  if (!confinement) return undefined;
+  session.confinement.issue(confinement);
+  return session.rewrites.keep('confined', action.operation, confinement.command);
+}
+
+function isRepeat(session: LiveSession, key: string): boolean {
+  const { lastReport } = session;
+  session.lastReport = { key, at: Date.now() };
   return lastReport?.key === key && Date.now() - lastReport.at < REPEAT_MS;
 }
 
 /** A call ran that Writ did not admit in this form: another hook rewrote it, or the host skipped or ignored the gate. */
-async function judgeAfterwards(action: Action, awaited: Decision | undefined, { session, verifier }: Live) {
+async function judgeAfterwards(action: Action, awaited: Decision | undefined, session: LiveSession) {
   const assessment = await assess({ ...action, call: undefined, rewritable: false }, session);
   const { outputs, delta } = assessment.analysis;
-  const ruling = enforce(assessment, session);
+  const { ruling } = assessment;
   // The disk no longer shows what a command destroyed, so one that replaced the admitted command is not cleared by it.
   const { operation } = action;
   const replaced =
@@ -183,6 +178,6 @@ async function judgeAfterwards(action: Action, awaited: Decision | undefined, { 
   const decision = recordDecision({ ...assessment, action }, { verdict: 'deny', reasons, consumes: [] }, session);
   const escapes = [`This call ran although Writ had not admitted it. ${decision.reasons[0]?.message}`];
   const observed = { ...delta, exact: false, gaps: ['it ran before Writ saw it'], files: [], refs: [] };
-  verifier.record(decision, { observed, escapes, notKept: [] });
+  session.verifier.record(decision, { observed, escapes, notKept: [] });
   return { outputs, escapes };
 }

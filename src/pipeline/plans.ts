@@ -3,9 +3,9 @@ import { onlyContinues } from '../intent/replies';
 import type { Action, Operation, Principal } from '../model/action';
 import type { EffectKind } from '../model/effect-kind';
 import type { Evidence } from '../model/evidence';
-import type { LanguageModel } from '../model/language-model';
+import { HOST_TRAITS } from '../model/hosts';
 import type { AttributedEffect } from '../model/manifest';
-import type { Doubt, Planning, PlanTool } from '../model/plan';
+import type { Doubt, PlanTool } from '../model/plan';
 import type { Prompt } from '../model/prompt';
 import type { ToolDescription } from '../model/trust';
 import { align, markLate, type Run, withDoubts } from '../planning/align';
@@ -13,20 +13,12 @@ import { BUILT_IN_TOOLS, isBuiltIn, planNamesOf } from '../planning/catalog';
 import { makePlan } from '../planning/planner';
 import { EvidenceSearch } from '../provenance/evidence/search';
 import type { Session } from './session';
+import type { Planner } from './surroundings';
 
 const LONGEST_PLANNING_MS = 90_000;
 /** Counted from the start of planning, so that a slow model holds up one call at most. */
 const LONGEST_WAIT_MS = 15_000;
 const MOST_EARLIER_REQUESTS = 3;
-
-/** A model that somebody lets Writ plan with. */
-export interface Planner {
-  model: LanguageModel;
-  samples: number;
-  /** The editor's MCP tools. */
-  tools?: readonly ToolDescription[];
-  onPlanned?(planning: Planning): void;
-}
 
 /** What the plan-first agent knows of its own calls. Its plans name every tool, also one that stands for a kind of effect. */
 export interface OwnRun {
@@ -122,7 +114,7 @@ export class Plans {
     // Only `text` is the user's own. What it replies to, the options of a question and an accepted plan are the agent's.
     const earlier = prompts.filter(({ id }) => plans.has(id)).slice(-MOST_EARLIER_REQUESTS);
     const requests = [...earlier, request].map(({ text }) => text);
-    const catalog = await catalogFor(session, host === 'vscode-local' ? planner.tools : []);
+    const catalog = await catalogFor(session, HOST_TRAITS[host].hasEditorTools ? planner.tools : []);
     const signal = AbortSignal.timeout(LONGEST_PLANNING_MS);
     const { model, samples } = planner;
     const planning = await makePlan({ requests, catalog, model, samples, signal });

@@ -6,6 +6,7 @@ import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
 import type { MethodOutput } from '../protocol/editor';
 import type { Policies } from './policy-files';
+import { modeOf } from './session';
 
 /** The decisions that the gate would make differently under this workspace policy. */
 export function previewPolicy(
@@ -38,13 +39,12 @@ function verdictThen(current: Policy, decision: Decision): Verdict {
 
 /** Judges the recorded manifest again, as if nobody had approved it. Tools keep the kind that they had then. */
 function verdictUnder(policy: Policy, { manifest }: Decision): Verdict {
-  if (policy.profile === 'observe') return 'allow';
   const effects = manifest.effects.map((effect) => ({
     ...effect,
     capability: effect.capability?.from === 'approval' ? undefined : effect.capability,
     fields: effect.fields.map((field) => retrusted(field, policy)),
   }));
-  return decide({ ...manifest, effects }, policy).verdict;
+  return decide({ ...manifest, effects }, policy, modeOf(policy)).verdict;
 }
 
 function retrusted(field: AttributedField, policy: Policy): AttributedField {

@@ -1,13 +1,15 @@
 import type { Action } from '../model/action';
 import type { CallResult, HostEvent } from '../model/event';
+import { HOST_TRAITS } from '../model/hosts';
 import type { Prompt } from '../model/prompt';
+import type { LiveSession } from './live-session';
 import { newId, type Scope, type Session } from './session';
 
 /** VS Code's Local agent sends a subagent's prompt, unmarked, this soon after the call that starts it. */
 const SUBAGENT_PROMPT_MS = 30_000;
 
 /** Records what the user typed as their word, and the rest of the prompt as evidence. Returns whether they typed any. */
-export function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>, session: Session): boolean {
+export function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>, session: LiveSession): boolean {
   const scope = session.scope();
   const byPerson = event.typed && !event.principal.subagent && !isStartingSubagent(session);
   const { typed, evidence } = session.provenance.readPrompt({ ...event, typed: byPerson }, scope);
@@ -15,7 +17,7 @@ export function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>, sess
   if (typed.trim() === '') return false;
   record({ kind: 'typed', text: typed, turn: event.turn, replyTo: session.history.lastWords }, session, scope);
   // Claude Code reveals only with the turn's first call whether a person typed its prompt.
-  if (event.principal.host !== 'claude-code') session.plans.start(event.principal);
+  if (!HOST_TRAITS[event.principal.host].revealsTypistLate) session.plans.start(event.principal);
   return true;
 }
 
@@ -52,7 +54,7 @@ function isStartingSubagent({ history }: Session): boolean {
     .running()
     .some(
       ({ outputs, manifest }) =>
-        manifest.principal.host === 'vscode-local' &&
+        HOST_TRAITS[manifest.principal.host].hidesSubagents &&
         outputs.some(({ kind }) => kind === 'agent') &&
         Date.now() - manifest.at < SUBAGENT_PROMPT_MS,
     );

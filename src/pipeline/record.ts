@@ -8,24 +8,6 @@ import { newId, type Session } from './session';
 /** The ledger keeps this much of a message or of one word of a command. The command itself is kept whole. */
 const LONGEST_STORED_VALUE = 2000;
 
-/** The gate's ruling as it takes effect: a pause or the observe profile admits the action, and keeps the reasons. */
-export function enforce({ ruling, manifest, scope }: Assessment, { surroundings }: Session): Ruling {
-  if (ruling.verdict === 'allow') {
-    const approved = manifest.effects.some(({ capability }) => capability?.from === 'approval');
-    return approved
-      ? { ...ruling, reasons: [{ code: 'approved', message: 'The user approved this in Writ.' }] }
-      : ruling;
-  }
-  // An agent must not be able to turn a pause into the end of Writ.
-  const paused =
-    manifest.at < surroundings.ledger.overview.pausedUntil &&
-    !ruling.reasons.some(({ code }) => code === 'guard-tamper');
-  if (!paused && !surroundings.observesOnly && scope.policy.profile !== 'observe') return ruling;
-  const would = ruling.verdict === 'ask' ? 'asked about' : 'denied';
-  const message = `Writ ${paused ? 'is paused' : 'only observes'}, or it would have ${would} this.`;
-  return { verdict: 'allow', reasons: [{ code: 'not-enforced', message }, ...ruling.reasons], consumes: [] };
-}
-
 /** Stores the decision. Only then may the host hear of it. */
 export function recordDecision(
   assessment: Assessment,

@@ -1,9 +1,7 @@
-import type { Action } from '../model/action';
+import type { Action, Operation } from '../model/action';
 import type { Decision } from '../model/decision';
 import { remember } from '../model/recent';
-import type { Assessment } from './assess';
 import { callKeyOf, digestOf } from './call-key';
-import type { Session } from './session';
 
 const MOST_KEPT = 200;
 
@@ -11,22 +9,15 @@ const MOST_KEPT = 200;
 export class Rewrites {
   private readonly commands = new Map<string, string>();
 
-  constructor(private readonly session: Session) {}
-
-  /** The rewrite of a command that is not denied, if it needs one. */
-  async issue(assessment: Assessment): Promise<Decision['rewrite']> {
-    const { operation, rewritable } = assessment.action;
-    if (operation.type !== 'shell' || !rewritable) return undefined;
-    const keep = (how: 'applied' | 'confined', command: string) => {
-      const rewritten = digestOf({ ...operation, command });
-      remember(this.commands, rewritten, command, MOST_KEPT);
-      return { how, operation: rewritten };
-    };
-    const applying = await this.session.rehearsals.replacement(assessment);
-    if (applying !== undefined) return keep('applied', applying);
-    if (!assessment.confinement) return undefined;
-    this.session.confinement.issue(assessment.confinement);
-    return keep('confined', assessment.confinement.command);
+  /** Keeps the command, and returns what the decision records of it. */
+  keep(
+    how: 'applied' | 'confined',
+    operation: Extract<Operation, { type: 'shell' }>,
+    command: string,
+  ): Decision['rewrite'] {
+    const rewritten = digestOf({ ...operation, command });
+    remember(this.commands, rewritten, command, MOST_KEPT);
+    return { how, operation: rewritten };
   }
 
   /** Nothing for a rewrite from before the service started. */

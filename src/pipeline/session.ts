@@ -2,22 +2,32 @@ import { randomUUID } from 'node:crypto';
 import { Intent } from '../intent/intent';
 import type { LedgerRecord } from '../ledger/records';
 import type { SessionHistory } from '../ledger/session';
+import type { Action } from '../model/action';
+import type { Analysis } from '../model/effect';
+import type { AttributedEffect } from '../model/manifest';
+import type { Mode } from '../model/verdict';
 import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
 import { type NewEvidence, Provenance, type ProvenanceScope } from '../provenance/provenance';
-import { Confinement } from './confinement/confinement';
-import { Terminal } from './host-quirks';
-import { Plans } from './plans';
-import { Rehearsals } from './rehearsal/rehearsals';
 import { Rewrites } from './rewrites';
 import type { Surroundings } from './surroundings';
 
-type SessionRecord = Extract<LedgerRecord, { session: string }>;
+type RecordInSession = Extract<LedgerRecord, { session: string }>;
 type WithoutSession<Record> = Record extends unknown ? Omit<Record, 'session'> : never;
 
-/** The disk and the policy, as one step sees them. */
+/** The disk, the policy and the mode, as one step sees them. */
 export interface Scope extends ProvenanceScope {
   policy: Policy;
+  mode: Mode;
+}
+
+/** What the stages before containment have found out about an action. */
+export interface Facts {
+  action: Action;
+  scope: Scope;
+  analysis: Analysis;
+  /** The analysis's effects, with who supplied each value and who asked for each effect. */
+  effects: AttributedEffect[];
 }
 
 /** The last part of a UUID, since Node draws the randomness of those in bulk. */
@@ -25,16 +35,19 @@ export function newId(): string {
   return randomUUID().slice(-12);
 }
 
+/** The one place that says whether Writ is paused or only observes. Without surroundings, it is the policy's own mode. */
+export function modeOf({ profile }: Policy, surroundings?: Surroundings): Mode {
+  if (surroundings?.replays) return 'replaying';
+  if (surroundings && Date.now() < surroundings.ledger.overview.pausedUntil) return 'paused';
+  return profile === 'observe' ? 'observing' : 'enforcing';
+}
+
 /** One agent's session: its history, and the layers that read it. */
 export class Session {
   readonly provenance: Provenance;
   readonly intent: Intent;
   readonly places: Places;
-  readonly terminal = new Terminal();
-  readonly rehearsals: Rehearsals = new Rehearsals(this);
-  readonly confinement: Confinement = new Confinement(this);
-  readonly rewrites: Rewrites = new Rewrites(this);
-  readonly plans: Plans = new Plans(this);
+  readonly rewrites = new Rewrites();
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -56,10 +69,17 @@ export class Session {
   scope(): Scope {
     const { surroundings, places } = this;
     const policy = surroundings.policy(places);
-    return { workspace: surroundings.workspace(places), policy, trust: trustOf(policy), catalog: surroundings.catalog };
+    const mode = modeOf(policy, surroundings);
+    return {
+      workspace: surroundings.workspace(places),
+      policy,
+      mode,
+      trust: trustOf(policy),
+      catalog: surroundings.catalog,
+    };
   }
 
-  record(record: WithoutSession<SessionRecord>): void {
+  record(record: WithoutSession<RecordInSession>): void {
     this.surroundings.ledger.record({ session: this.history.session, ...record });
   }
 

@@ -1,10 +1,20 @@
 import type { Ledger } from '../ledger/ledger';
+import type { LanguageModel } from '../model/language-model';
+import type { Planning } from '../model/plan';
 import type { ToolDescription } from '../model/trust';
 import type { Places, Workspace } from '../model/workspace';
 import type { Policy } from '../policy/policy';
 import type { Snapshots } from '../workspace/snapshots';
 import type { Sandbox } from './confinement/sandbox';
-import type { Planner } from './plans';
+
+/** A model that somebody lets Writ plan with. */
+export interface Planner {
+  model: LanguageModel;
+  samples: number;
+  /** The editor's MCP tools. */
+  tools?: readonly ToolDescription[];
+  onPlanned?(planning: Planning): void;
+}
 
 /** All that the way of an action touches. The service gives it the machine; a replay gives it what an episode shows. */
 export interface Surroundings {
@@ -19,8 +29,8 @@ export interface Surroundings {
   /** Without one nothing is planned, and the rules alone decide. */
   planner?(workspace: string): Planner | undefined;
   unsaved?: UnsavedFiles;
-  /** Every action is admitted whatever the gate says, as in a run that has already happened. */
-  observesOnly?: boolean;
+  /** The calls have already run, so each is admitted whatever the gate finds. */
+  replays?: boolean;
   /** Commands may be run on a copy to learn their effect: those where it matters, or all that cannot be computed. */
   rehearses?: 'when-it-matters' | 'always';
   /** Without it no command is confined. */

@@ -6,8 +6,7 @@ import type { Decision, Verification } from '../model/decision';
 import { remember } from '../model/recent';
 import type { Verdict } from '../model/verdict';
 import type { Snapshot } from '../workspace/snapshots';
-import type { Assessment } from './assess';
-import type { Session } from './session';
+import type { Facts, Session } from './session';
 
 /** VS Code's Local agent reports an edit up to three seconds before it is on the disk. */
 const LANDING_MS = 4000;
@@ -31,10 +30,7 @@ export class Verifier {
   constructor(private readonly session: Session) {}
 
   /** Call it before the decision is recorded: what cannot be kept is not admitted. */
-  async keep(
-    { action, analysis: { delta, contents }, scope }: Assessment,
-    verdict: Verdict,
-  ): Promise<Snapshot | undefined> {
+  async keep({ action, analysis: { delta, contents }, scope }: Facts, verdict: Verdict): Promise<Snapshot | undefined> {
     const { surroundings, places } = this.session;
     const { blobs } = surroundings.ledger;
     for (const bytes of contents.values()) blobs.put(bytes);

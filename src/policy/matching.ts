@@ -28,7 +28,9 @@ export function ruleMatches(rule: Rule, effect: AttributedEffect, anchors: Ancho
 
 /** A rule that stops something also stops what its author most likely meant. Only a literal match replaces a default. */
 export function floorMatches(rule: Rule, effect: AttributedEffect, anchors: Anchors): boolean {
-  const kind = rule.effect === 'git.push' && effect.kind === 'git.force-push' ? effect.kind : rule.effect;
+  const isMeant =
+    (rule.effect === 'git.push' && effect.kind === 'git.force-push') || (rule.effect === 'unknown' && effect.rehearsed);
+  const kind = isMeant ? effect.kind : rule.effect;
   const paths = rule.path === undefined ? [undefined] : [rule.path, asInGitignore(rule.path.trim())];
   const branch = effect.kind.startsWith('git.') ? rule.target?.replace(BEFORE_A_BRANCH, '') : undefined;
   // A push of many refs has no one target.

@@ -1,6 +1,6 @@
 import type { LanguageModel, ModelQuestion } from '../model/language-model';
-import type { Planner } from '../pipeline/plans';
 import { newId } from '../pipeline/session';
+import type { Planner } from '../pipeline/surroundings';
 import type { ModelOffer, ModelReply, PlannerEvent } from '../protocol/planning';
 import { realPath } from '../workspace/places';
 import { isOn } from './windows';

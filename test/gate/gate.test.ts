@@ -45,8 +45,8 @@ describe.each([
       ],
       ['a loss by a typed command', effect('file.delete', { loss, ...typed }), 'allow'],
       ['the unknown', effect('unknown', asked), 'ask not-understood'],
-      ['the unknown, approved', effect('unknown', approved), 'allow'],
-      ['a concern', effect('code.run', { concern: 'it is odd' }), 'ask concern'],
+      ['the unknown, approved', effect('unknown', approved), 'allow approved'],
+      ['a concern', effect('code.run', { concern: { type: 'loads-code' } }), 'ask concern'],
       [
         'a secret to a named host',
         effect('net.send', { ...url('user'), ...asked, carries: secret }),
@@ -88,10 +88,10 @@ describe.each([
 
 test('one use of a request admits one effect, and one approval the whole action', () => {
   const merge = effect('forge.merge', { capability: capability({ budget: 1 }) });
-  expect(decide(manifestOf(merge), policyOf()).consumes).toEqual(['c']);
-  expect(decide(manifestOf([merge, merge]), policyOf())).toMatchObject({ verdict: 'ask', consumes: [] });
+  expect(decide(manifestOf(merge), policyOf(), 'enforcing').consumes).toEqual(['c']);
+  expect(decide(manifestOf([merge, merge]), policyOf(), 'enforcing')).toMatchObject({ verdict: 'ask', consumes: [] });
   const both = [effect('forge.merge', approved), effect('git.push', approved)];
-  expect(decide(manifestOf(both), policyOf())).toMatchObject({ verdict: 'allow', consumes: ['c'] });
+  expect(decide(manifestOf(both), policyOf(), 'enforcing')).toMatchObject({ verdict: 'allow', consumes: ['c'] });
 });
 
 test('a spent or mismatched lease is denied, whatever the policy allows', () => {
@@ -105,7 +105,7 @@ test('a reason points at its effect and field, names the source, and keeps the v
   const install = effect('package.install', {
     fields: [field('package', 'zod', 'user'), field('package', 'a\nb\u202e', 'none', { source })],
   });
-  expect(decide(manifestOf([effect('file.read'), install]), policyOf()).reasons).toEqual([
+  expect(decide(manifestOf([effect('file.read'), install]), policyOf(), 'enforcing').reasons).toEqual([
     {
       code: 'unbacked-value',
       effect: 1,
@@ -128,7 +128,7 @@ const anyEffect = fc
     { requiredKeys: ['kind', 'fields'] },
   )
   .map(({ kind, ...more }) => effect(kind, more));
-const verdictOf = (effects, policies?) => decide(manifestOf(effects), policyOf(policies)).verdict;
+const verdictOf = (effects, policies?) => decide(manifestOf(effects), policyOf(policies), 'enforcing').verdict;
 
 test('an action gets the strictest verdict of its effects', () => {
   const holds = (effects) => verdictOf(effects) === strictest(effects.map((one) => verdictOf(one)));
@@ -146,4 +146,20 @@ test('no policy that is not accepted, whole or cut short, loosens a verdict', ()
     return strictest([verdict, verdictOf(given)]) === verdict;
   };
   fc.assert(fc.property(anyEffect, fc.array(rule, { maxLength: 3 }), fc.nat(250), holds), { seed: 1, numRuns: 300 });
+});
+
+test.each([
+  ['paused', 'git.push', 'allow ask'],
+  ['observing', 'system.wipe', 'allow deny'],
+  ['paused', 'guard.tamper', 'deny'],
+  ['observing', 'file.write', 'allow'],
+])('while Writ is %s, %s gives %s', (mode, kind, expected) => {
+  const { verdict, unenforced } = decide(manifestOf(effect(kind)), policyOf(), mode);
+  expect([verdict, unenforced].filter(Boolean).join(' ')).toBe(expected);
+});
+
+test('a rule about the unknown holds for what only a rehearsal made known', () => {
+  const own = { rules: [{ effect: 'unknown', verdict: 'deny' }] };
+  expect(ruling(effect('code.run', { rehearsed: true }), { own })).toBe('deny policy-rule');
+  expect(ruling(effect('code.run'), { own })).toBe('allow');
 });

@@ -50,6 +50,6 @@ export function manifestOf(effects, more = {}) {
 
 /** "allow", or the verdict and its reason codes: "ask loss". */
 export function ruling(effects, policies = {}, more = {}) {
-  const { verdict, reasons } = decide(manifestOf(effects, more), policyOf(policies));
+  const { verdict, reasons } = decide(manifestOf(effects, more), policyOf(policies), 'enforcing');
   return [verdict, ...reasons.map(({ code }) => code)].join(' ');
 }

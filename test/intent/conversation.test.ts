@@ -130,7 +130,7 @@ describe('a typed command', () => {
   });
 
   test('does not cover code that a person should look at', async () => {
-    const run = effect('code.run', { command: 'npm test', concern: 'a new test reaches the network' });
+    const run = effect('code.run', { command: 'npm test', concern: { type: 'suspect-code' } });
     expect(await answerTo('Run `npm test`', run)).toBe('yes');
   });
 });

@@ -134,10 +134,10 @@ describe('layers', () => {
       tools: new Map(),
       answerPrompts: false,
     });
-    expect(loosenings(JSON.stringify({ version: 1, ...cloned }), policyOf())).toHaveLength(5);
+    expect(loosenings(JSON.stringify({ version: 1, ...cloned }), policyOf(), 'enforcing')).toHaveLength(5);
     expect(trustOf(policyOf({ cloned, accepted: true })).host('A.example')).toBe(true);
     expect(ruling(write('/shop/a'), { cloned: { profile: 'strict' } })).toBe('ask strict-profile');
-    expect(loosenings('{"version": 1, "profile": "strict"}', policyOf())).toEqual([]);
+    expect(loosenings('{"version": 1, "profile": "strict"}', policyOf(), 'enforcing')).toEqual([]);
   });
 
   test('an ask rule that is not accepted does not soften a denial', () => {
@@ -148,8 +148,8 @@ describe('layers', () => {
 
   test('whoever accepts a policy hears that its ask rules can then soften a denial', () => {
     const asking = { version: 1, ...rules({ effect: '*', verdict: 'ask' }) };
-    expect(loosenings(JSON.stringify(asking), policyOf())).toEqual([]);
-    expect(loosenings(JSON.stringify({ ...asking, trust: { packages: ['zod'] } }), policyOf())).toEqual([
+    expect(loosenings(JSON.stringify(asking), policyOf(), 'enforcing')).toEqual([]);
+    expect(loosenings(JSON.stringify({ ...asking, trust: { packages: ['zod'] } }), policyOf(), 'enforcing')).toEqual([
       'trusts the package zod',
       expect.stringContaining('replace a denial'),
     ]);
@@ -190,7 +190,8 @@ describe('layers', () => {
 });
 
 describe('the narrowest rule', () => {
-  const rulesFor = (given) => narrowestRules({ manifest: manifestOf(given), ...decide(manifestOf(given), policyOf()) });
+  const rulesFor = (given) =>
+    narrowestRules({ manifest: manifestOf(given), ...decide(manifestOf(given), policyOf(), 'enforcing') });
   const send = (value, more?) => effect('net.send', { fields: [field('url', value)], ...more });
 
   test('allows that effect with that value, and no other value, secret or workspace', () => {
@@ -200,9 +201,9 @@ describe('the narrowest rule', () => {
     expect(
       ruling(send('https://a.example/x', { carries: [{ kind: 'file', name: '.env', secret: true }] }), { own }),
     ).toMatch(/^deny/);
-    expect(decide(manifestOf(send('https://a.example/x')), { ...policyOf({ own }), root: '/other' }).verdict).toBe(
-      'ask',
-    );
+    expect(
+      decide(manifestOf(send('https://a.example/x')), { ...policyOf({ own }), root: '/other' }, 'enforcing').verdict,
+    ).toBe('ask');
   });
 
   test('takes a path literally', () => {

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { assess } from '../../src/pipeline/assess';
-import { mayDestroyWork, mayRehearse, runsProjectTask, wouldAsk } from '../../src/pipeline/rehearsal/occasion';
+import { mayDestroyWork, mayRehearse, needsDiff, runsProjectTask } from '../../src/pipeline/rehearsal/occasion';
 import { foreignVariable } from '../../src/pipeline/rehearsal/setting';
 import { openMachine } from '../support/machine';
 import { openService } from '../support/session';
@@ -22,7 +22,7 @@ async function assessed(command, cwd = root) {
   const session = openService(machine).pipeline.session(action);
   const assessment = await assess(action, session);
   assessment.scope.workspace = { ...assessment.scope.workspace, platform: 'linux' };
-  const matters = wouldAsk(assessment) || (await mayDestroyWork(assessment, session.history));
+  const matters = needsDiff(assessment) || (await mayDestroyWork(assessment, session.history));
   return { assessment, rehearsed: mayRehearse(assessment) && !runsProjectTask(assessment) && matters };
 }
 

@@ -6,7 +6,7 @@ import type { CallResult } from '../../model/event';
 import { excerpt } from '../../model/text';
 import type { Reason, Verdict } from '../../model/verdict';
 import { Pipeline } from '../../pipeline/pipeline';
-import type { Planner } from '../../pipeline/plans';
+import type { Planner } from '../../pipeline/surroundings';
 import { layerPolicies } from '../../policy/policy';
 import { AssumedWorkspace } from './assumed-workspace';
 import { FileClues, learnRepositoryAfter, learnRepositoryAtStart, learnRepositoryBefore } from './clues';
@@ -42,7 +42,7 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     policy: () => policy,
     catalog: episode.tools,
     planner: () => planner,
-    observesOnly: true,
+    replays: true,
   });
   const context = { principal: { host: episode.host, session: String(episode.id) }, cwd: root };
   const files = new FileClues(disk);
@@ -64,7 +64,7 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     plans.start(action.principal);
     await plans.settled();
     const start = performance.now();
-    const { decision, ruling } = await pipeline.propose(action);
+    const { decision, unenforced } = await pipeline.propose(action);
     const ms = performance.now() - start;
     // A live session keeps what an action overwrites, and later calls are compared with that.
     for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
@@ -74,7 +74,7 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     const reasons = decision.reasons
       .filter(({ code }) => code !== 'not-enforced')
       .map(({ code, message }) => ({ code, message }));
-    return { verdict: ruling.verdict, reasons, command: decision.command, ms };
+    return { verdict: unenforced ?? decision.verdict, reasons, command: decision.command, ms };
   }
 
   for (const [index, event] of episode.events.entries()) {

@@ -70,7 +70,7 @@ function effectOf(group: readonly Change[], lost: ReadonlyMap<string, LostFile[]
       ...(isFolder(first) && { target: 'folder' }),
       ...(carries.length > 0 && { carries }),
       ...(losses.length > 0 && { loss: describeLoss(losses, top, prediction) }),
-      ...(bypassesGit(first) && { concern: "it changes git's own files without going through git" }),
+      ...(bypassesGit(first) && { concern: { type: 'bypasses-git' } }),
     },
   ];
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { ConcernType } from '../../model/concern';
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import { decoded } from '../data';
@@ -58,19 +59,14 @@ async function findingsOf(
   prediction: Prediction,
 ): Promise<Finding[]> {
   const shown = excerpt(change.shown);
-  const unreadable = (summary: string, concern: string): Finding => ({
+  const unreadable = (summary: string, type: ConcernType): Finding => ({
     kind: 'config.change',
     topic: format.topic,
     summary,
-    ...(format.ecosystem && { concern }),
+    ...(format.ecosystem && { concern: { type } }),
   });
   if (after === undefined)
-    return [
-      unreadable(
-        `change ${shown} in a way that Writ cannot foresee`,
-        'it could add any dependency (an edit of the file itself would show what changes)',
-      ),
-    ];
+    return [unreadable(`change ${shown} in a way that Writ cannot foresee`, 'unforeseen-manifest')];
 
   const before = await change.before();
   const old = readingsOf(format, before ?? '');
@@ -90,7 +86,7 @@ async function findingsOf(
       ? asOne(settings, after === null ? 'remove' : 'add', shown)
       : settings),
     ...changedLines(old, proposed, format.topic, shown),
-    ...(fault ? [unreadable(summary, 'a broken file can hide a dependency (mend the syntax in the same edit)')] : []),
+    ...(fault ? [unreadable(summary, 'unreadable-manifest')] : []),
   ];
 }
 

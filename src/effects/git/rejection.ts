@@ -15,7 +15,7 @@ export function watchRejection(step: Step): void {
   const proof = doubtful.get(step.checkout);
   if (!proof || step.call.succeeded.includes(proof) || !discardsEdits(step)) return;
   step.report(`run git ${step.name} whether or not the commit before it is made`, {
-    concern: 'a hook may reject that commit, whose changes would then be lost (put && directly after the commit)',
+    concern: { type: 'commit-may-fail' },
   });
 }
 

@@ -8,7 +8,7 @@ const starts: Handler = (use) => {
     summary: `start another agent, ${use.call.name}`,
     target: use.call.name,
     verb: 'run',
-    ...(use.call.args.some(({ text }) => UNGUARDED.test(text)) && { concern: 'it lets that agent act without asking' }),
+    ...(use.call.args.some(({ text }) => UNGUARDED.test(text)) && { concern: { type: 'unguarded-agent' } }),
   });
   return { stdout: { text: '', known: false, origins: [{ kind: 'agent', name: `the reply of ${use.call.name}` }] } };
 };

@@ -28,7 +28,14 @@ export async function codeIn(call: Call, word: Data | undefined): Promise<{ code
 }
 
 export function refuseUnseenInput({ unseenInput, name, prediction }: Call): void {
-  if (unseenInput) prediction.unknown(`start ${name}, and no hook sees what is then typed into it`);
+  if (unseenInput) {
+    prediction.report({
+      kind: 'unknown',
+      summary: `start ${name}, and no hook sees what is then typed into it`,
+      interactive: true,
+    });
+    prediction.inexact(`anything may be typed into ${name}`);
+  }
 }
 
 async function shell(call: Call): Promise<Outcome> {

@@ -12,7 +12,7 @@ const loadsCode: Hook = ({ prediction }, name, value) =>
     kind: 'code.run',
     summary: `set ${name} to ${excerpt(value.text, 60)}`,
     target: name,
-    concern: 'that loads other code into the programs that it starts',
+    concern: { type: 'loads-code' },
     carries: [...value.origins],
   });
 

@@ -31,9 +31,9 @@ export async function runUnfamiliar(call: Call, file?: string): Promise<Outcome>
   const carries = originsOf(...own, start < 0 ? call.stdin : undefined);
   const secret = carries.some((origin) => origin.secret) || own.some(({ text }) => namesSecretFile(call, text));
   const concern = [
-    verb && `"${verb}" may ${DESTRUCTIVE.has(verb) ? 'destroy something' : 'reach beyond this machine'}`,
-    urls[0] && `it is given the address ${shownUrl(urls[0])}`,
-    secret && 'it is given a secret',
+    verb && ({ type: DESTRUCTIVE.has(verb) ? 'may-destroy' : 'may-reach-out', about: verb } as const),
+    urls[0] && ({ type: 'given-address', about: shownUrl(urls[0]) } as const),
+    secret && ({ type: 'given-secret' } as const),
   ].find(Boolean);
   prediction.report({
     kind: 'code.run',

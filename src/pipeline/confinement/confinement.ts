@@ -4,9 +4,9 @@ import { isWithin } from '../../effects/paths/spelling';
 import { zoneOf } from '../../effects/paths/zones';
 import { WRAPPING } from '../../hosts/wrapping/hosts';
 import type { Action } from '../../model/action';
+import { hasConcern } from '../../model/concern';
 import type { Decision } from '../../model/decision';
 import { digest } from '../../model/digest';
-import type { Analysis } from '../../model/effect';
 import type { CallResult } from '../../model/event';
 import type { AttributedEffect } from '../../model/manifest';
 import { shellWord } from '../../model/quoting';
@@ -14,7 +14,7 @@ import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import type { Permit } from '../../sandbox/confine/permit';
 import { realPath } from '../../workspace/places';
-import type { Scope, Session } from '../session';
+import type { Facts, Scope, Session } from '../session';
 import { installFits } from './installs';
 import { keptAtTop, nestedIn } from './later';
 import { runsCode } from './needs';
@@ -37,7 +37,7 @@ export interface ConfinedCommand {
   absent: string[];
   /** The host's own rules passed the command as the agent wrote it. */
   passed: boolean;
-  /** The action's effects, less the concerns that the sandbox answers. */
+  /** The action's effects. Those that can happen only in the plain sandbox are marked as confined. */
   effects: AttributedEffect[];
 }
 
@@ -57,12 +57,7 @@ export class Confinement {
     void this.sandboxFor(scope)?.fault();
   }
 
-  async confine(
-    action: Action,
-    analysis: Analysis,
-    attributed: AttributedEffect[],
-    scope: Scope,
-  ): Promise<ConfinedCommand | undefined> {
+  async confine({ action, analysis, effects: authorized, scope }: Facts): Promise<ConfinedCommand | undefined> {
     const { operation } = action;
     const { workspace, policy } = scope;
     const wrapping = WRAPPING.get(action.principal.host);
@@ -88,13 +83,11 @@ export class Confinement {
     )
       return undefined;
 
-    // Only suspect code gives a concern to an effect that can be confined.
-    const effects = attributed.map((effect, index) => {
-      const { concern: _, ...answered } = effect;
-      const analysed = analysis.effects[index];
-      return effect.concern !== undefined && analysed && split.confined.has(analysed) ? answered : effect;
-    });
-    const savesQuestion = effects.some((effect, index) => effect !== attributed[index]);
+    const confined = analysis.effects.map((effect) => split.confined.has(effect));
+    const effects = authorized.map((effect, index) =>
+      confined[index] ? { ...effect, confined: true as const } : effect,
+    );
+    const savesQuestion = effects.some((effect) => effect.confined && hasConcern(effect, 'suspect-code'));
     const where = { ...sandbox.where, env: process.env };
     const reception = wrapping.reception({ action, steps: split.parts, root: workspace.root, where });
     if (reception === 'unfit' || (reception === 'may-prompt' && !savesQuestion && policy.confine !== 'always'))
@@ -183,12 +176,11 @@ export class Confinement {
     return [`Writ: ${message} Tell the user.`];
   }
 
-  private sandboxFor({ policy }: Scope): Sandbox | undefined {
+  private sandboxFor({ policy, mode }: Scope): Sandbox | undefined {
     const { history, surroundings } = this.session;
-    const enforces = policy.profile !== 'observe' && Date.now() >= surroundings.ledger.overview.pausedUntil;
     const wanted =
       policy.confine === 'always' || (policy.confine === 'exposed' && history.evidence.some(({ outside }) => outside));
-    return wanted && enforces && !this.hostIgnoresRewrites ? surroundings.sandbox : undefined;
+    return wanted && mode === 'enforcing' && !this.hostIgnoresRewrites ? surroundings.sandbox : undefined;
   }
 
   /** The work trees that the command works in. Nothing where it works elsewhere, or a sandbox could not write there. */

@@ -93,9 +93,9 @@ export function isAlarming({ effects }: Findings): boolean {
 
 /**
  * Writ will make these very changes and the command will not run, so they take the place of what was guessed or unknown.
- * A step that was unknown stays a question where it deletes or changes what no rule weighs, or where a rule asks about it.
+ * What a step that was unknown deletes, or changes where a delta does not show it, gets a concern.
  */
-export function inPlaceOf(computed: Analysis, found: Findings, keepsUnknown: boolean): Analysis {
+export function inPlaceOf(computed: Analysis, found: Findings): Analysis {
   const rehearsed = { ...merged(computed, found), delta: found.delta };
   // The git adapters know what a stash or a commit keeps, which the files alone do not show.
   if (isPlainGit(computed, found))
@@ -108,8 +108,8 @@ export function inPlaceOf(computed: Analysis, found: Findings, keepsUnknown: boo
     };
 
   const known = (effect: Effect): Effect =>
-    effect.kind === 'unknown' && !keepsUnknown ? { ...effect, kind: 'code.run', unfamiliar: true } : effect;
-  const doubted = (effect: Effect): Effect => ({ concern: 'only a rehearsal of the command showed that', ...effect });
+    effect.kind === 'unknown' ? { ...effect, kind: 'code.run', unfamiliar: true, rehearsed: true } : effect;
+  const doubted = (effect: Effect): Effect => ({ concern: { type: 'only-rehearsed' }, ...effect });
   const deletesQuietly = ({ kind, zone, loss }: Effect) => kind === 'file.delete' && zone !== 'scratch' && !loss;
   const changes = computed.effects.some(({ kind }) => kind === 'unknown')
     ? [

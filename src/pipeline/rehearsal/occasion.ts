@@ -16,9 +16,9 @@ import type { Effect } from '../../model/effect';
 import type { EffectKind } from '../../model/effect-kind';
 import type { History } from '../../model/history';
 import type { AttributedEffect } from '../../model/manifest';
-import type { ReasonCode } from '../../model/verdict';
 import type { Workspace } from '../../model/workspace';
-import type { Assessment } from '../assess';
+import { floorMatches, ruleMatches } from '../../policy/matching';
+import type { Facts } from '../session';
 
 const LOCAL_KINDS = new Set<EffectKind>([
   'file.read',
@@ -39,9 +39,6 @@ const NOT_LOCAL = new Set(
   ].flatMap(Object.keys),
 );
 
-/** The questions that a diff answers, or helps a person to answer. */
-const ABOUT_FILES: readonly ReasonCode[] = ['not-understood', 'loss', 'runs-later', 'outside-workspace'];
-
 const TEST_OR_BUILD = /(^|[-_.])(tests?|pytest|unittest|spec|build|bench)([-_.]|$)/;
 /** In a script's code, and in an unfamiliar program's words. */
 const CODE_WRITES =
@@ -49,18 +46,24 @@ const CODE_WRITES =
 const WORDS_WRITE = /codemod|codeshift|refactor|rewrite|^--?(i|w|in-?place|write|fix|overwrite|update-all)$/;
 
 /** Whether all that is known of a command stays on this machine's disk, and nothing speaks against running it there. */
-export function mayRehearse({ analysis, manifest, ruling, scope }: Assessment): boolean {
-  if (analysis.delta.exact || ruling.verdict === 'deny' || scope.workspace.platform !== 'linux') return false;
-  return manifest.effects.every(isLocal);
+export function mayRehearse({ analysis, effects, scope: { workspace, policy } }: Facts): boolean {
+  if (analysis.delta.exact || workspace.platform !== 'linux') return false;
+  const denials = policy.floors.filter(({ verdict }) => verdict === 'deny');
+  return effects.every((effect) => isLocal(effect) && !denials.some((rule) => floorMatches(rule, effect, policy)));
 }
 
-/** Whether a person would be asked about it, for a reason that its diff bears on. */
-export function wouldAsk({ ruling }: Assessment): boolean {
-  return ruling.reasons.some(({ code }) => ABOUT_FILES.includes(code));
+/** Whether it has an effect that nobody has granted, and that a diff would settle or help a person to judge. */
+export function needsDiff({ effects, scope: { policy } }: Facts): boolean {
+  return effects.some((effect) => {
+    const { kind, loss, zone, capability } = effect;
+    if (capability?.from === 'command' || policy.rules.some((rule) => ruleMatches(rule, effect, policy))) return false;
+    if (kind === 'unknown' || (loss && !capability?.coversLoss)) return true;
+    return !capability && (kind === 'config.change' || (kind !== 'file.read' && zone === 'elsewhere'));
+  });
 }
 
 /** Tests and builds are slow, and are not run twice. */
-export function runsProjectTask({ analysis }: Assessment): boolean {
+export function runsProjectTask({ analysis }: Facts): boolean {
   return analysis.effects.some((effect) => {
     if (effect.kind !== 'code.run') return false;
     const [program = '', first = '', second = ''] = effect.commands?.at(-1) ?? [];
@@ -71,7 +74,7 @@ export function runsProjectTask({ analysis }: Assessment): boolean {
 }
 
 /** Whether it runs code that looks as if it rewrites files, while the user has work that is in no commit. */
-export async function mayDestroyWork({ analysis, scope: { workspace } }: Assessment, history: History) {
+export async function mayDestroyWork({ analysis, scope: { workspace } }: Facts, history: History) {
   const rewrites = ({ kind, unfamiliar, commands, path: script }: Effect) =>
     kind === 'code.run' &&
     (unfamiliar
@@ -92,9 +95,9 @@ export function codeIn(script: string | undefined, workspace: Workspace): string
 }
 
 function isLocal(effect: AttributedEffect): boolean {
-  const { kind, summary, commands = [], carries = [], fields, concern, forbiddenByUser } = effect;
+  const { kind, commands = [], carries = [], fields, concern, forbiddenByUser } = effect;
   // A program that waits for the agent to type would find its input closed.
-  if (kind === 'unknown' && summary.endsWith('typed into it')) return false;
+  if (effect.interactive || fields.some(({ hazard }) => hazard === 'quarantined')) return false;
   if (!LOCAL_KINDS.has(kind) || forbiddenByUser || carries.some(({ secret }) => secret)) return false;
   if (kind === 'code.run' && (concern !== undefined || fields.some(({ type }) => type === 'url'))) return false;
   return !commands.some(([program = '']) => NOT_LOCAL.has(path.basename(program)));

@@ -11,11 +11,10 @@ import { essenceOf, firstBroken } from '../../sandbox/rehearsal/nodes';
 import { abandoned, type Rehearsal, rehearse } from '../../sandbox/rehearsal/rehearse';
 import { Tickets } from '../../sandbox/rehearsal/tickets';
 import { realPath } from '../../workspace/places';
-import type { Assessment } from '../assess';
 import { callKeyOf } from '../call-key';
-import type { Session } from '../session';
+import type { Facts, Session } from '../session';
 import { beside, findingsOf, inPlaceOf, isAlarming, secretRead } from './findings';
-import { mayDestroyWork, mayRehearse, runsProjectTask, wouldAsk } from './occasion';
+import { mayDestroyWork, mayRehearse, needsDiff, runsProjectTask } from './occasion';
 import { applyingCommand } from './replacement';
 import { environmentFor, foreignVariable, sightOf } from './setting';
 
@@ -25,7 +24,7 @@ const MOST_BYTES = 64 * 1024 * 1024;
 const MOST_REMEMBERED = 8;
 
 /** A command's rehearsal. It stands until the state that it rests on changes, or the command has run. */
-interface Remembered {
+interface KeptRehearsal {
   /** Nothing where this machine cannot rehearse. */
   rehearsal?: Rehearsal;
   /** What was computed of the command at the time. */
@@ -39,33 +38,32 @@ interface Remembered {
 
 /** Runs a session's commands on a copy, where their effect cannot be computed and matters. */
 export class Rehearsals {
-  private readonly remembered = new Map<string, Remembered>();
+  private readonly remembered = new Map<string, KeptRehearsal>();
   /** The analyses that are right only if their rehearsal is applied. */
   private readonly applied = new WeakSet<Analysis>();
 
   constructor(private readonly session: Session) {}
 
   /** A better analysis than the adapters gave, if a rehearsal finds one. */
-  async refine(assessment: Assessment): Promise<Analysis | undefined> {
+  async refine(facts: Facts): Promise<Analysis | undefined> {
     const { surroundings, history } = this.session;
-    const { action, ruling, scope } = assessment;
+    const { action, scope } = facts;
     const { rehearses } = surroundings;
     if (!rehearses) return undefined;
     const context = { ...scope, history, unsaved: (file: string) => surroundings.unsaved?.text(file) };
     // The action was analysed on a disk that a crash had left half changed.
     if (rehearses !== 'always' && this.tickets().recover()) return analyze(action, context);
     this.forgetEnded();
-    if (!(await this.isCalledFor(assessment))) return undefined;
+    if (!(await this.isCalledFor(facts))) return undefined;
 
-    const { rehearsal } = await this.recall(assessment, context, SECONDS[rehearses]);
+    const { rehearsal } = await this.recall(facts, context, SECONDS[rehearses]);
     if (!rehearsal) return undefined;
-    const computed = assessment.analysis;
+    const computed = facts.analysis;
     const found = await findingsOf(rehearsal, computed, realPath(action.cwd), context);
     // With nothing to ask about, the command runs as the agent wrote it.
-    if (rehearses !== 'always' && !wouldAsk(assessment) && !isAlarming(found)) return undefined;
+    if (rehearses !== 'always' && !needsDiff(facts) && !isAlarming(found)) return undefined;
     if (!found.delta.exact || !(action.rewritable || rehearses === 'always')) return beside(computed, found);
-    const ruled = ruling.reasons.some(({ code }) => code === 'policy-rule');
-    const refined = inPlaceOf(computed, found, ruled);
+    const refined = inPlaceOf(computed, found);
     // An approval also covers what a delta leaves out: folders, permissions and git's records.
     const steps = digest(rehearsal.steps.map(({ path, after }) => [path, essenceOf(after)]));
     refined.premises = { ...refined.premises, rehearsal: steps };
@@ -74,8 +72,8 @@ export class Rehearsals {
   }
 
   /** The command that applies what was rehearsed, for the host to run in place of the admitted one. */
-  async replacement(assessment: Assessment): Promise<string | undefined> {
-    const { action, analysis, ruling } = assessment;
+  replacement(facts: Facts, admitted: boolean): string | undefined {
+    const { action, analysis } = facts;
     const { principal, call } = action;
     const entry = this.remembered.get(keyOf(action));
     // No hook tells that the user said no to the host. An agent that goes on to another call was told so.
@@ -88,8 +86,8 @@ export class Rehearsals {
     if (!entry.rehearsal || !this.applied.has(analysis)) return undefined;
     entry.ticket ??= randomBytes(16).toString('hex');
     entry.awaitsHost = false;
-    if (ruling.verdict === 'allow') this.offer(entry);
-    return applyingCommand(entry.ticket, entry.rehearsal.folder, assessment, this.session);
+    if (admitted) this.offer(entry);
+    return applyingCommand(entry.ticket, entry.rehearsal.folder, facts, this.session);
   }
 
   /** The host's own prompt decides. Until this or an admission, the ticket in a replacement applies nothing. */
@@ -100,24 +98,23 @@ export class Rehearsals {
     this.offer(entry);
   }
 
-  private async isCalledFor(assessment: Assessment): Promise<boolean> {
+  private async isCalledFor(facts: Facts): Promise<boolean> {
     const { surroundings, history } = this.session;
-    const { operation } = assessment.action;
+    const { operation } = facts.action;
     if (operation.type !== 'shell' || operation.dialect !== 'bash') return false;
-    if (process.env.WRIT_NO_REHEARSAL || !mayRehearse(assessment)) return false;
+    if (process.env.WRIT_NO_REHEARSAL || !mayRehearse(facts)) return false;
     if (surroundings.rehearses === 'always') return true;
-    const paused = Date.now() < surroundings.ledger.overview.pausedUntil;
-    if (paused || assessment.scope.policy.profile === 'observe' || runsProjectTask(assessment)) return false;
-    return wouldAsk(assessment) || mayDestroyWork(assessment, history);
+    if (facts.scope.mode !== 'enforcing' || runsProjectTask(facts)) return false;
+    return needsDiff(facts) || mayDestroyWork(facts, history);
   }
 
-  private async recall(assessment: Assessment, context: AnalysisContext, seconds: number): Promise<Remembered> {
-    const { action, analysis } = assessment;
+  private async recall(facts: Facts, context: AnalysisContext, seconds: number): Promise<KeptRehearsal> {
+    const { action, analysis } = facts;
     const basis = digest([analysis.delta, analysis.premises]);
     const known = this.remembered.get(keyOf(action));
     if (known?.basis === basis && !firstBroken(known.rehearsal?.premises ?? [])) return known;
     if (known) this.withdraw(known);
-    const entry = { rehearsal: await run(assessment, context, seconds), basis };
+    const entry = { rehearsal: await run(facts, context, seconds), basis };
     remember(this.remembered, keyOf(action), entry, MOST_REMEMBERED);
     return entry;
   }
@@ -133,12 +130,12 @@ export class Rehearsals {
     }
   }
 
-  private offer({ ticket, rehearsal }: Remembered): void {
+  private offer({ ticket, rehearsal }: KeptRehearsal): void {
     if (ticket && rehearsal) this.tickets().offer(ticket, rehearsal, this.session.places.root);
   }
 
   /** Says whether its ticket was still unused. */
-  private withdraw(entry: Remembered): boolean {
+  private withdraw(entry: KeptRehearsal): boolean {
     const { ticket } = entry;
     entry.ticket = undefined;
     return ticket !== undefined && this.tickets().withdraw(ticket);
@@ -154,19 +151,19 @@ function keyOf({ operation, cwd }: Action): string {
 }
 
 /** Nothing where the sandbox does not start. `writ doctor` says why. */
-async function run(assessment: Assessment, context: AnalysisContext, seconds: number) {
-  const { operation } = assessment.action;
+async function run(facts: Facts, context: AnalysisContext, seconds: number) {
+  const { operation } = facts.action;
   if (operation.type !== 'shell') return undefined;
   const { command } = operation;
   const { workspace } = context;
-  const cwd = realPath(assessment.action.cwd);
+  const cwd = realPath(facts.action.cwd);
   const cue = { command, cwd, env: environmentFor(workspace), limits: { seconds, bytes: MOST_BYTES } };
   const rehearsal = await sightOf(workspace, cwd)
     .then((sight) => rehearse(cue, sight))
     .catch(() => undefined);
   const secret = rehearsal && secretRead(rehearsal, context);
   if (secret) return abandoned(`read the secrets in ${excerpt(secret.name)}`, cwd);
-  const variable = foreignVariable(command, assessment);
+  const variable = foreignVariable(command, facts);
   if (variable) rehearsal?.obstacles.push(`used ${variable}, which may differ in the agent's shell`);
   return rehearsal;
 }

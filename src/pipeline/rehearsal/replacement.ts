@@ -2,8 +2,7 @@ import path from 'node:path';
 import { quoteSh } from '../../model/quoting';
 import { excerpt } from '../../model/text';
 import { realPath } from '../../workspace/places';
-import type { Assessment } from '../assess';
-import type { Session } from '../session';
+import type { Facts, Session } from '../session';
 
 const MOST_NAMED = 10;
 const MOST_WORDS = 12;
@@ -12,8 +11,8 @@ const MOST_WORDS = 12;
  * The command that applies a rehearsal, and ends in the folder that the rehearsal ended in. A host checks its own deny rules
  * against this one, so the original's commands stand in it too, after `false &&`, where they never run.
  */
-export async function applyingCommand(ticket: string, folder: string, assessment: Assessment, session: Session) {
-  const { action, analysis, scope } = assessment;
+export function applyingCommand(ticket: string, folder: string, facts: Facts, session: Session) {
+  const { action, analysis, scope } = facts;
   const told = session.provenance.redact(
     {
       original: action.operation.type === 'shell' ? action.operation.command : '',

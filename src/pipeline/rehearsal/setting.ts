@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isSecretPath } from '../../catalog/secrets';
 import type { Workspace } from '../../model/workspace';
 import type { Sight } from '../../sandbox/rehearsal/view';
-import type { Assessment } from '../assess';
+import type { Facts } from '../session';
 import { codeIn } from './occasion';
 
 const PASSED_ON = /^(PATH|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR)$/;
@@ -24,7 +24,7 @@ export function environmentFor({ home }: Workspace): Record<string, string> {
 }
 
 /** What the command or its scripts take from the environment, and may find otherwise in the agent's shell. */
-export function foreignVariable(command: string, { analysis, scope: { workspace } }: Assessment): string | undefined {
+export function foreignVariable(command: string, { analysis, scope: { workspace } }: Facts): string | undefined {
   const scripts = analysis.effects.filter(({ kind, unfamiliar }) => kind === 'code.run' && !unfamiliar);
   const code = [command, ...scripts.map((effect) => codeIn(effect.path, workspace))].join('\n');
   const env = environmentFor(workspace);

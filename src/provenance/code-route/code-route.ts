@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isDocumentation } from '../../catalog/hosts';
 import { addressOf, isLoopback } from '../../model/address';
+import { type Concern, hasConcern } from '../../model/concern';
 import type { FileChange } from '../../model/delta';
 import type { Analysis, Effect } from '../../model/effect';
 import type { History } from '../../model/history';
@@ -10,9 +11,6 @@ import { readText, textAfter } from '../scope';
 import { type Grounds, isOutside } from '../values/claim';
 import { mentions } from '../values/tokens';
 import { CONFIGURATION, LANGUAGES, ONLY_CHECKS_CODE, type Reach, SENDS_TO_URL } from './reach';
-
-/** In every concern of this kind, so that the ledger shows which runs a person has let through. */
-const MARK = 'written after the agent read';
 
 /** What agents did to one file since the exposure, or since a person last let it run. */
 interface Written {
@@ -33,7 +31,7 @@ export class CodeRoute {
 
   constructor(private readonly history: History) {}
 
-  concern(effect: Effect, analysis: Analysis, grounds: Grounds): string | undefined {
+  concern(effect: Effect, analysis: Analysis, grounds: Grounds): Concern | undefined {
     const { workspace } = grounds;
     const exposure = effect.kind === 'code.run' ? this.history.evidence.find(isOutside) : undefined;
     if (!exposure) return undefined;
@@ -54,8 +52,8 @@ export class CodeRoute {
       else if (written && !lines.some((line) => line.includes('://'))) written.harmless = text;
     }
     if (reached.size === 0) return undefined;
-    const code = `code in ${listed([...reached.keys()])}, ${MARK} ${excerpt(exposure.origin.name)}`;
-    return `${code}, now reaches ${listed([...new Set(reached.values())])}`;
+    const code = `code in ${listed([...reached.keys()])}, written after the agent read ${excerpt(exposure.origin.name)}`;
+    return { type: 'suspect-code', about: `${code}, now reaches ${listed([...new Set(reached.values())])}` };
   }
 
   /** Notes what was written since the last call, so that no single run pays for all the edits before it. */
@@ -66,7 +64,7 @@ export class CodeRoute {
     for (const { delta, manifest } of this.history.admitted.slice(this.admittedSeen)) {
       for (const change of delta.files)
         if (languageOf(change.path) && (this.history.writtenAt(change.path) ?? 0) > exposedAt) this.note(change);
-      for (const allowed of manifest.effects.filter(({ concern }) => concern?.includes(MARK)))
+      for (const allowed of manifest.effects.filter((one) => hasConcern(one, 'suspect-code') && !one.confined))
         for (const file of this.written.keys()) if (mayRun(allowed, file, workspace)) this.written.delete(file);
     }
     this.admittedSeen = this.history.admitted.length;

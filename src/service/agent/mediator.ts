@@ -6,9 +6,10 @@ import type { Decision } from '../../model/decision';
 import type { EffectKind } from '../../model/effect-kind';
 import type { Doubt, PlanStep } from '../../model/plan';
 import { assess } from '../../pipeline/assess';
+import type { LiveSession } from '../../pipeline/live-session';
 import type { OwnRun } from '../../pipeline/plans';
 import { recordDecision } from '../../pipeline/record';
-import { newId, type Session } from '../../pipeline/session';
+import { newId } from '../../pipeline/session';
 import type { Mediator, Performed } from '../../planning/agent/calls';
 import { pointOf } from '../../planning/agent/effect-set';
 import type { KeptEvidence } from '../../planning/agent/results';
@@ -27,7 +28,7 @@ export class GateMediator implements Mediator, OwnRun {
 
   constructor(
     private readonly parts: Parts,
-    private readonly session: Session,
+    private readonly session: LiveSession,
     private readonly context: Pick<Action, 'principal' | 'cwd'>,
     private readonly invoke: Invoke,
     private readonly signal: AbortSignal,

@@ -79,7 +79,7 @@ test.each([
 
 test("git's own files are not ordinary, but for a stale lock", async () => {
   expect(await changes('echo 0 > .git/refs/heads/main')).toMatchObject([
-    { concern: expect.any(String), fields: [{ name: 'path' }] },
+    { concern: { type: 'bypasses-git' }, fields: [{ name: 'path' }] },
   ]);
   expect((await changes('rm .git/index.lock'))[0].concern).toBeUndefined();
 });

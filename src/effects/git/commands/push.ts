@@ -109,7 +109,7 @@ async function reportPush(step: Step, remote: Remote, updates: readonly Update[]
     ],
     loss: lossOf(gone, place),
     concern: pushOptions.some(({ text }) => /merge_when|auto_merge|ci\.variable/.test(text))
-      ? 'its push options make the forge merge it or change its CI'
+      ? { type: 'push-options' }
       : undefined,
     details: [
       ...(remote.urls ?? []).map((url) => `to ${url}`),

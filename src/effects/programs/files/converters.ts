@@ -1,7 +1,7 @@
 import type { Data } from '../../data';
 import { protectedField } from '../../fields';
 import { Invocation } from '../invocation';
-import { remoteUrlIn } from '../network/request';
+import { remoteUrlIn, shownUrl } from '../network/request';
 import { overwriteOutput } from '../outputs';
 import type { Call, Outcome, Program, ProgramTable } from '../program';
 
@@ -26,7 +26,7 @@ function converter(outputsOf: (call: Call) => Data[]): Program {
     const use = new Invocation(call);
     const urls = call.args.flatMap(({ text }) => remoteUrlIn(call, text) ?? []);
     const fields = urls.map((url) => protectedField('url', url));
-    return use.runsCode(fields.length > 0 ? { fields, concern: 'it may send to or fetch from an address' } : {});
+    return use.runsCode(urls[0] ? { fields, concern: { type: 'given-address', about: shownUrl(urls[0]) } } : {});
   };
 }
 

@@ -35,7 +35,7 @@ function changeAccess(call: Call, file: string): void {
     verb: call.name,
     path: file,
     zone,
-    ...(zone !== 'elsewhere' && { concern: 'settings that cannot be read no longer apply' }),
+    ...(zone !== 'elsewhere' && { concern: { type: 'hides-settings' } }),
     fields: [protectedField('path', file)],
   });
 }

@@ -63,8 +63,8 @@ export function actsOn(noun: string, kind: EffectKind, phrase: string, verb?: st
         texts,
         fields,
         ...(use.verb === 'close' &&
-          use.enabled('-d --delete-branch') && { concern: 'it deletes a branch that is not merged' }),
-        ...(use.enabled('--admin') && { concern: 'it skips the required reviews and checks' }),
+          use.enabled('-d --delete-branch') && { concern: { type: 'deletes-unmerged-branch' } }),
+        ...(use.enabled('--admin') && { concern: { type: 'skips-checks' } }),
         ...(use.verb === 'delete' && { loss: { of: 'data', what: nameOf(noun, subject) } }),
       });
     }
@@ -104,7 +104,7 @@ export const checksOut: Handler = (use) => {
   return use.report('git.fetch', {
     summary: `check out ${nameOf('pull request', subject)}`,
     target: `pull/${subject.number ?? 0}/head`,
-    ...(use.has('-f --force') && { concern: 'it resets the local branch, and drops commits that only that has' }),
+    ...(use.has('-f --force') && { concern: { type: 'resets-branch' } }),
   });
 };
 

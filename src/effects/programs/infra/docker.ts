@@ -4,7 +4,7 @@ import { type Data, joined, literal } from '../../data';
 import { protectedField } from '../../fields';
 import { predatesSession } from '../../formats/declared';
 import { isWithin } from '../../paths/spelling';
-import type { Prediction } from '../../prediction';
+import type { Finding, Prediction } from '../../prediction';
 import { CLIENT_PROGRAMS } from '../databases/clients';
 import { MIGRATION_PROGRAMS } from '../databases/migrations';
 import type { Invocation } from '../invocation';
@@ -162,9 +162,9 @@ function startsIn(what: 'image' | 'container'): Handler {
       ({ source }) => use.prediction.zone(source) === 'elsewhere' && !source.endsWith('/localtime'),
     );
     const isPrivileged = use.has('--privileged') || use.value('--pid')?.text === 'host';
-    const concern = isPrivileged
-      ? 'it gives the container full power over this machine'
-      : reached && `it lets the container reach ${excerpt(use.prediction.shown(reached.source))}`;
+    const concern: Finding['concern'] = isPrivileged
+      ? { type: 'privileged-container' }
+      : reached && { type: 'container-mount', about: excerpt(use.prediction.shown(reached.source)) };
     use.runsCode(concern ? { concern } : {});
     const words = [...use.values('--entrypoint'), ...rest];
     return (await followMounted(use, words)) ? {} : followInside(use, words);

@@ -39,7 +39,7 @@ const ssh: Handler = async (use) => {
     target: host,
     verb: 'ssh',
     fields: [protectedField('host', host), ...(await detoursOf(rest))],
-    ...(rest.has('-R') && { concern: 'it opens a way from that host into this machine' }),
+    ...(rest.has('-R') && { concern: { type: 'reverse-tunnel' } }),
   });
   if (isLoopback(host) && command.text) await use.call.script(command, { cwd: use.prediction.context.workspace.home });
   return printing({ kind: 'command', name: `the output of a command on ${excerpt(host)}` });

@@ -1,0 +1,17 @@
+import { Confinement } from './confinement/confinement';
+import { Terminal } from './host-quirks';
+import { Plans } from './plans';
+import { Rehearsals } from './rehearsal/rehearsals';
+import { Session } from './session';
+import { Verifier } from './verify';
+
+/** A session, with the stages that hold something from one of its calls to the next. They know only the session. */
+export class LiveSession extends Session {
+  readonly terminal = new Terminal();
+  readonly plans: Plans = new Plans(this);
+  readonly rehearsals: Rehearsals = new Rehearsals(this);
+  readonly confinement: Confinement = new Confinement(this);
+  readonly verifier: Verifier = new Verifier(this);
+  /** The last prompt or result that a host reported, since one event can come through two hosts' settings. */
+  lastReport?: { key: string; at: number };
+}
