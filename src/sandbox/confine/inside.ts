@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
+import { reopenInput } from './descriptors';
 import { listeningPorts, relay, StandIns } from './loopback';
 import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
 import { proxyVariables } from './proxy-variables';
@@ -32,7 +33,13 @@ process.on('disconnect', () => {
   process.exit();
 });
 
-async function start({ words, env, proxied, ports }: Extract<ToInside, { type: 'start' }>): Promise<ChildProcess> {
+async function start({
+  words,
+  env,
+  proxied,
+  ports,
+  inputAt,
+}: Extract<ToInside, { type: 'start' }>): Promise<ChildProcess> {
   await standIns.keep(ports);
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   const proxyPort = (proxy.address() as net.AddressInfo).port;
@@ -40,7 +47,7 @@ async function start({ words, env, proxied, ports }: Extract<ToInside, { type: '
   const child = spawn(program, args, {
     // No hard link crosses a mount, and uv would warn of that.
     env: { UV_LINK_MODE: 'copy', ...env, ...(proxied && proxyVariables(proxyPort)) },
-    stdio: COMMAND_STDIO,
+    stdio: inputAt === undefined ? COMMAND_STDIO : COMMAND_STDIO.with(0, reopenInput(inputAt)),
     detached: true,
   });
   let ended = false;

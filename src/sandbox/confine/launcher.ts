@@ -2,13 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { quoteSh, shellWord } from '../../model/quoting';
 import { excerpt, messageOf } from '../../model/text';
+import { SYSTEM_FOLDERS } from '../root';
 import { CANNOT_RUN } from './launch';
 import { type Permit, Permits } from './permit';
 import { findLeaks } from './probe';
 import { replaceWhole } from './replace';
-
-/** Never a folder of the PATH, where a project can put a program of its own. */
-const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/sbin', '/usr/local/bin', '/run/current-system/sw/bin'];
 
 interface Backend {
   bundle: string;

@@ -1,7 +1,8 @@
 // What the two halves of a sandbox say over Node's IPC channel. A connection crosses as the message's handle.
 
 export type ToInside =
-  | { type: 'start'; words: string[]; env: Record<string, string>; proxied: boolean; ports: number[] }
+  /** `inputAt`: the command's input is a file, to be read from this position. */
+  | { type: 'start'; words: string[]; env: Record<string, string>; proxied: boolean; ports: number[]; inputAt?: number }
   | { type: 'signal'; signal: NodeJS.Signals }
   /** The ports that have a listener outside. */
   | { type: 'ports'; ports: number[] }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../paths';
+import { procArguments } from '../root';
 import type { Permit } from './permit';
 import { copyIn, existing, makeCaches, withoutTokens } from './places';
 import * as tables from './tables';
@@ -39,10 +40,9 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
     .filter(([, access]) => access !== 'write')
     .flatMap(([file]) => ancestorsOf(file))
     .filter((folder) => !view.has(folder) && accessTo(folder) === 'write');
-  const devices = fs.readdirSync('/dev').filter((name) => tables.DEVICES.test(name));
   return [
-    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
-    ...devices.flatMap((name) => ['--dev-bind-try', `/dev/${name}`, `/dev/${name}`]),
+    ...['--ro-bind', '/', '/', '--dev', '/dev', ...procArguments()],
+    ...graphicsDevices().flatMap((device) => ['--dev-bind-try', device, device]),
     ...[...new Set(pinned)].flatMap((folder) => ['--ro-bind', folder, folder]),
     ...mounts.flatMap(([file, access]) => {
       if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', file, file];
@@ -54,6 +54,10 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
       .flatMap((file, index) => ['--ro-bind', copyIn(scratch, `settings-${index}`, withoutTokens(file)), file]),
     ...hiddenFolders.flatMap((folder) => ['--remount-ro', folder]),
   ];
+}
+
+export function graphicsDevices(): string[] {
+  return fs.readdirSync('/dev').flatMap((name) => (tables.DEVICES.test(name) ? `/dev/${name}` : []));
 }
 
 /** The sockets that are there now: those of this network namespace, and those that were mounted into a temp folder. */

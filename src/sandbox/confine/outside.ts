@@ -5,9 +5,11 @@ import type net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { excerpt, messageOf } from '../../model/text';
+import { shielded } from '../root';
+import { INPUT_FILE, inheritedDescriptors } from './descriptors';
 import { fail, invocationIn, permitFor } from './launch';
-import type { ToInside, ToOutside } from './messages';
-import { mountArguments } from './mounts';
+import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
+import { graphicsDevices, mountArguments } from './mounts';
 import { Neighbours } from './neighbours';
 import { Network } from './network';
 import type { Permit } from './permit';
@@ -34,14 +36,20 @@ function run(): void {
   const neighbours = arrive(permit);
   const inside = path.join(DIST_FOLDER, 'confined.cjs');
   const mounts = mountArguments(permit, [inside, process.execPath], permits.folder);
-  const sandbox = spawn(bubblewrap, [...ISOLATION, ...mounts, '--chdir', process.cwd(), process.execPath, inside], {
-    stdio: ['ignore', 'ignore', 'pipe', 'ipc', 0, 1, 2],
+  const { devices, input } = inheritedDescriptors();
+  if (input) mounts.push('--ro-bind', input.file, INPUT_FILE);
+  const [program = '', ...args] = shielded(
+    [bubblewrap, ...ISOLATION, ...mounts, '--chdir', process.cwd(), process.execPath, inside],
+    { devices: [...graphicsDevices(), ...devices], descriptors: [0, 1, ...COMMAND_STDIO], namespaces: 1, options: [] },
+  );
+  const sandbox = spawn(program, args, {
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc', input ? fs.openSync('/dev/null', 'r') : 0, 1, 2],
     // Or a signal to the host's process group would end bubblewrap before the command has heard it.
     detached: true,
   });
   const tell = (message: ToInside, socket?: net.Socket) => sandbox.send(message, socket, () => {});
   const network = new Network({ permits, key, permit }, neighbours, tell);
-  tell({ type: 'start', words, env, proxied: permit.proxied, ports: network.outerPorts() });
+  tell({ type: 'start', words, env, proxied: permit.proxied, ports: network.outerPorts(), inputAt: input?.position });
   for (const signal of FORWARDED) process.on(signal, () => tell({ type: 'signal', signal }));
 
   let complaint = '';

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { excerpt } from '../../model/text';
+import { procArguments, SYSTEM_FOLDERS, shielded } from '../root';
 import { STRACE_OPTIONS } from './trace';
 import { CHANGES, STAGE, type View } from './view';
 
@@ -30,9 +31,6 @@ export interface Performance {
   cutShort?: string;
 }
 
-/** The sandbox is made with the system's own programs, because a project can put others first on the PATH. */
-const SYSTEM_PATH = '/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin';
-
 const LONGEST_OUTPUT = 1024 * 1024;
 const LONGEST_TRACE = 64 * 1024 * 1024;
 const KILLED = 137;
@@ -52,7 +50,10 @@ bash -c 'eval "shift; $1"; exit' bash "$1"; exit`;
  * command's own root. The outer two outlive the command, so that `read` sees what it left while nothing can change that.
  */
 export async function perform<Result>(view: View, cue: Cue, read: (ended: Performance) => Result): Promise<Result> {
-  const child = spawn('bwrap', argumentsFor(view, cue), { cwd: '/', env: { PATH: SYSTEM_PATH } });
+  // The innermost sandbox takes two user namespaces, to forbid further ones.
+  const shielding = { devices: [], descriptors: [], namespaces: 4, options: ['--die-with-parent'] };
+  const [program = '', ...args] = shielded(['bwrap', ...argumentsFor(view, cue)], shielding);
+  const child = spawn(program, args, { cwd: '/', env: { PATH: SYSTEM_FOLDERS.join(':') } });
   child.stdin.on('error', () => {});
   const complaint = text(child.stderr);
   const started = Date.now();
@@ -95,7 +96,8 @@ function argumentsFor(view: View, { command, cwd, env, limits }: Cue): string[] 
     ...words('--cap-drop ALL --as-pid-1 --die-with-parent --new-session --clearenv'),
     ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
     ...view.root,
-    ...words('--proc /proc --dev /dev --remount-ro /dev --remount-ro /'),
+    ...procArguments(),
+    ...words('--dev /dev --remount-ro /dev --remount-ro /'),
     ...['--chdir', cwd, '--', '/bin/bash', '-c', FIRST_PROCESS, 'bash', command],
   ];
 }
