@@ -2,12 +2,13 @@ import type { Action } from '../model/action';
 import type { Analysis } from '../model/effect';
 import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
+import { conclude } from './disk/outcome';
 import { predictEdits } from './edit/edits';
 import { TooComplex } from './effort';
 import { predictEditorCommand } from './guard/editor-commands';
 import { tamperingByCommands } from './guard/programs';
 import { Prediction } from './prediction';
-import { predictFetch, predictWebSearch } from './programs/web';
+import { predictFetch, predictWebSearch } from './programs/network/request';
 import { predictShell } from './shell/shell';
 import { predictToolCall } from './tools/tool-call';
 
@@ -23,7 +24,7 @@ export async function analyze(action: Action, context: AnalysisContext): Promise
         : `run ${excerpt(action.tool)}, which Writ failed to analyse (${excerpt(messageOf(error))})`,
     );
   }
-  const analysis = await prediction.finish();
+  const analysis = await conclude(prediction);
   for (const finding of tamperingByCommands(analysis.effects, context.workspace))
     analysis.effects.push({ ...finding, fields: finding.fields ?? [] });
   return analysis;
@@ -34,7 +35,7 @@ async function predict(action: Action, prediction: Prediction): Promise<void> {
   const cwd = prediction.disk.resolve('/', action.cwd);
   switch (operation.type) {
     case 'shell':
-      return predictShell(prediction, operation, cwd, prediction.context.onFinalFolder);
+      return predictShell(prediction, operation, cwd, { isAction: true });
     case 'read':
     case 'search':
       for (const file of operation.paths) prediction.shows(prediction.open(prediction.toolPath(cwd, file)));

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { isSecretPath } from '../catalog/secrets';
-import type { RefChange } from '../model/delta';
+import type { CommandLine, Span } from '../model/command-line';
+import type { FileChange, RefChange } from '../model/delta';
 import type { Analysis, Effect, Zone } from '../model/effect';
 import { type EffectKind, traitsOf } from '../model/effect-kind';
 import type { Origin } from '../model/origin';
@@ -9,11 +10,11 @@ import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
 import { type Data, literal, unresolved } from './data';
 import type { Content, Entry } from './disk/entry';
-import { judgeDisk } from './disk/outcome';
 import type { Cause } from './disk/overlay';
 import { PredictedDisk } from './disk/predicted-disk';
 import { distinct, mergeReads, originsAt, secretReads, secretsBelow } from './disk/reads';
 import { Effort } from './effort';
+import type { Finding } from './finding';
 import { tamperingByRead } from './guard/protected-files';
 import { isDiskDevice } from './paths/devices';
 import { refuseLongPath } from './paths/length';
@@ -23,8 +24,12 @@ import { zoneOf } from './paths/zones';
 
 const RUNS_CODE = new Set<EffectKind>(['code.run', 'package.install', 'git.commit', 'git.push', 'agent.start']);
 
-/** An effect as an adapter reports it. */
-export type Finding = Omit<Effect, 'fields'> & Partial<Pick<Effect, 'fields'>>;
+/** What the predicted disk's changes amount to. */
+export interface DiskReport {
+  files: FileChange[];
+  contents: Map<string, Uint8Array>;
+  effects: Effect[];
+}
 
 /**
  * What an action would do, built up step by step. Adapters change `disk` as the action would and report what is
@@ -32,6 +37,7 @@ export type Finding = Omit<Effect, 'fields'> & Partial<Pick<Effect, 'fields'>>;
  */
 export class Prediction {
   readonly disk: PredictedDisk;
+  commandLine?: CommandLine;
   private readonly effects: Effect[] = [];
   private readonly gaps = new Set<string>();
   private readonly refs = new Map<string, RefChange>();
@@ -105,9 +111,14 @@ export class Prediction {
   }
 
   /** Runs the steps of one simple command, which may stand in a script. What they report or change is put down to these words. */
-  async during<Result>(command: string[], steps: () => Promise<Result>, script?: string): Promise<Result> {
+  async during<Result>(
+    command: string[],
+    steps: () => Promise<Result>,
+    { script, span }: { script?: string; span?: Span } = {},
+  ): Promise<Result> {
     const outer = this.disk.cause;
-    this.disk.cause = { commands: [...(outer.commands ?? []), command], script: script ?? outer.script };
+    const commands = [...(outer.commands ?? []), command];
+    this.disk.cause = { commands, script: script ?? outer.script, span: span ?? outer.span };
     try {
       return await steps();
     } finally {
@@ -248,13 +259,17 @@ export class Prediction {
     return isWithin(home, file) ? slashed(path.join('~', path.relative(home, file))) : file;
   }
 
-  async finish(): Promise<Analysis> {
+  /** Runs the steps that were put off. The disk is final after that. */
+  async settle(): Promise<void> {
     for (const { cause, step } of this.deferred) {
       this.disk.cause = cause;
       await step().catch((error) => this.failed(error));
     }
     this.disk.cause = {};
-    const { files, contents, effects } = await judgeDisk(this);
+  }
+
+  /** All that was reported, together with what the changes to the disk amount to. */
+  analysis({ files, contents, effects }: DiskReport): Analysis {
     const gaps = [...this.gaps];
     const refs = [...this.refs.values()].filter((ref) => ref.before !== ref.after);
     return {
@@ -263,6 +278,7 @@ export class Prediction {
       contents,
       premises: this.premises,
       outputs: distinct(this.outputs),
+      commandLine: this.commandLine,
     };
   }
 

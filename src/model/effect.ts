@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { CommandLine } from './command-line';
 import { Concern } from './concern';
 import type { Delta } from './delta';
 import { EffectKind } from './effect-kind';
@@ -52,6 +53,8 @@ export const Effect = z.strictObject({
   topic: ConfigTopic.optional(),
   /** The words of the simple command that causes it, after those of the commands that start that one. */
   commands: z.array(z.array(z.string())).optional(),
+  /** Where the simple command that starts it stands in the agent's own text. It is not stored. */
+  span: z.strictObject({ start: z.int(), end: z.int() }).optional(),
   /** The script or manifest in whose code that command stands. */
   script: z.string().optional(),
   fields: z.array(Field),
@@ -86,4 +89,6 @@ export interface Analysis {
   premises: Record<string, string>;
   /** Where the output that the agent will see comes from. */
   outputs: Origin[];
+  /** Only of a bash command with no syntax error. */
+  commandLine?: CommandLine;
 }

@@ -20,3 +20,10 @@ export function wordSet(words: string): ReadonlySet<string> {
 
 /** A pattern for "install", "use" and "add" in other languages. It shows a word to be a package, named or refused. */
 export const FOREIGN_USING = String.raw`(?:instal|verwend|benutz|nutz|utili[sz]|gebruik|ajout|añad|agreg|adicion|aggiung|dodaj|uży|установ|устанавл|использ|добав)\p{L}*|us(?:a|ar|are|ando)\b|füge|安[装裝]|添加|使用?|用|インストール|설치|사용`;
+
+/** Spreads keys that list several names, separated by white space. */
+export function table<Entry>(entries: Readonly<Record<string, Entry>>): Map<string, Entry> {
+  return new Map(
+    Object.entries(entries).flatMap(([names, entry]) => names.split(/\s+/).map((name) => [name, entry] as const)),
+  );
+}

@@ -67,6 +67,7 @@ function abridged(effect: AttributedEffect): AttributedEffect {
   const cut = (text: string) => text.slice(0, LONGEST_STORED_VALUE);
   return {
     ...effect,
+    span: undefined,
     commands: effect.commands?.map((words) => words.slice(0, 50).map(cut)),
     fields: effect.fields.map((field) => (field.role === 'opaque' ? { ...field, value: cut(field.value) } : field)),
   };

@@ -4,7 +4,7 @@ import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Prediction } from '../prediction';
 import type { Call, Outcome } from '../programs/program';
 import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
-import { isReadable, reportUnreadable } from '../shell/unreadable';
+import { isReadable, reportUnreadable } from '../shell/script-files';
 import { JAVASCRIPT } from './javascript';
 import { PYTHON } from './python';
 import { Script } from './script';

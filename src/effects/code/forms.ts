@@ -1,6 +1,6 @@
 import { childrenOf } from './grammars';
 import type { Form } from './script';
-import { concatenated, derived, list, text, type Value } from './value';
+import { type CodeValue, concatenated, derived, list, text } from './value';
 
 const ESCAPES = new Map(Object.entries({ n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', v: '\v', '\n': '' }));
 /** The methods that change a list or an object in place. */
@@ -35,8 +35,8 @@ export const sequence: Form = async (script, node) => {
 };
 
 export const record: Form = async (script, node) => {
-  const fields = new Map<string, Value>();
-  const entries: Value[][] = [];
+  const fields = new Map<string, CodeValue>();
+  const entries: CodeValue[][] = [];
   for (const part of childrenOf(node)) {
     const key = part.childForFieldName('key');
     const value = await script.evaluate(part.childForFieldName('value') ?? part);
@@ -48,7 +48,7 @@ export const record: Form = async (script, node) => {
 };
 
 export const branches: Form = async (script, node) => {
-  const values: Value[] = [];
+  const values: CodeValue[] = [];
   for (const part of childrenOf(node)) await script.maybe(async () => values.push(await script.evaluate(part)));
   const callable = values.find((value) => value.definition || (value.name && script.dialect.rule(value.name)));
   return callable ?? derived(...values);
@@ -101,12 +101,12 @@ export const returns: Form = async (script, node) => {
   return value;
 };
 
-export function joinedPath(parts: readonly Value[], restarts: boolean): Value {
+export function joinedPath(parts: readonly CodeValue[], restarts: boolean): CodeValue {
   const start = restarts ? parts.findLastIndex(({ data }) => data.text.startsWith('/')) : 0;
   return concatenated(parts.slice(Math.max(start, 0)), '/');
 }
 
-function operated(operator: string, left: Value, right: Value): Value {
+function operated(operator: string, left: CodeValue, right: CodeValue): CodeValue {
   if (operator === '/' && [left.name, right.name].includes('Path'))
     return { ...joinedPath([left, right], true), name: 'Path' };
   if (operator === '+' && left.items && right.items) return list([...left.items, ...right.items]);

@@ -3,16 +3,16 @@ import picomatch from 'picomatch';
 import { type Data, joined, literal, unresolved } from '../data';
 import { slashed } from '../paths/spelling';
 import { isSecretName, secretVariable } from '../shell/environment';
-import type { Rule, Script, Use } from './script';
-import { concatenated, derived, list, text, type Value } from './value';
+import type { CallRule, Script, Use } from './script';
+import { type CodeValue, concatenated, derived, list, text } from './value';
 
 /** The operands of a call. A path object's own path comes first. */
-function operandsOf({ self, args }: Use): Value[] {
+function operandsOf({ self, args }: Use): CodeValue[] {
   return self && (self.name === 'Path' || self.name === undefined) && !self.fields ? [self, ...args] : [...args];
 }
 
 /** A function that does what a command does to its first `count` operands. */
-export function like(command: string, count = 1): Rule {
+export function like(command: string, count = 1): CallRule {
   return async (use) => {
     const operands = [...operandsOf(use), ...use.options.values(), derived(), derived()].slice(0, count);
     await start(use.script, [...command.split(' ').map((word) => literal(word)), ...operands.map(({ data }) => data)]);
@@ -20,13 +20,13 @@ export function like(command: string, count = 1): Rule {
   };
 }
 
-async function start(script: Script, words: readonly Data[], cwd = script.cwd): Promise<Value> {
+async function start(script: Script, words: readonly Data[], cwd = script.cwd): Promise<CodeValue> {
   const { stdout } = await script.call.run(words, { cwd });
   return { data: unresolved('${…}', stdout?.origins) };
 }
 
 /** Starts a program from a list of words, or shell code from a string. */
-export async function spawn({ script, options }: Use, command: Value = derived()): Promise<Value> {
+export async function spawn({ script, options }: Use, command: CodeValue = derived()): Promise<CodeValue> {
   const folder = options.get('cwd')?.data;
   if (folder && !folder.known) script.unknown('run a command in a folder that is known only when it runs');
   const cwd = script.call.prediction.disk.resolve(script.cwd, folder?.text ?? '.');
@@ -42,7 +42,7 @@ export async function spawn({ script, options }: Use, command: Value = derived()
   return { data: unresolved('${…}', stdout?.origins) };
 }
 
-export async function readFile(script: Script, { data }: Value = derived()): Promise<Value> {
+export async function readFile(script: Script, { data }: CodeValue = derived()): Promise<CodeValue> {
   const { prediction } = script.call;
   if (data.text === '0' || data.text === '/dev/stdin') return inputOf(script);
   if (data.known) script.filesRead.add(prediction.disk.resolve(script.cwd, data.text));
@@ -52,7 +52,7 @@ export async function readFile(script: Script, { data }: Value = derived()): Pro
   return { data: shown ? content : unresolved('${…}', content.origins) };
 }
 
-export function inputOf({ call }: Script): Value {
+export function inputOf({ call }: Script): CodeValue {
   const input = call.stdin ?? unresolved('');
   return {
     data: input.known && !input.origins.some((origin) => origin.secret) ? input : unresolved('${…}', input.origins),
@@ -60,7 +60,7 @@ export function inputOf({ call }: Script): Value {
 }
 
 /** Opens a file for writing. Writing back to a file that the script has read is an edit, not a replacement. */
-export async function openToWrite(script: Script, { data }: Value = derived(), mode = 'w'): Promise<Value> {
+export async function openToWrite(script: Script, { data }: CodeValue = derived(), mode = 'w'): Promise<CodeValue> {
   const { prediction } = script.call;
   if (/^([12]|\/dev\/std(out|err))$/.test(data.text))
     return { ...derived(), write: async ({ origins }) => void script.printed.push(...origins) };
@@ -78,9 +78,9 @@ export async function openToWrite(script: Script, { data }: Value = derived(), m
   return { ...derived(), name: 'File', write };
 }
 
-export const reads: Rule = (use) => readFile(use.script, operandsOf(use)[0]);
+export const reads: CallRule = (use) => readFile(use.script, operandsOf(use)[0]);
 
-export function writes(mode: string): Rule {
+export function writes(mode: string): CallRule {
   return async (use) => {
     const [file, content = derived()] = operandsOf(use);
     const flag = use.options.get('flag')?.data.text;
@@ -89,14 +89,14 @@ export function writes(mode: string): Rule {
   };
 }
 
-export const opens: Rule = async (use) => {
+export const opens: CallRule = async (use) => {
   const [file = use.options.get('file'), given] = operandsOf(use);
   const mode = (use.options.get('mode') ?? given)?.data ?? literal('r');
   if (mode.known && !/[wax+]/.test(mode.text)) return { ...(await readFile(use.script, file)), name: 'File' };
   return openToWrite(use.script, file, mode.known ? mode.text : 'w');
 };
 
-export const prints: Rule = async ({ script, args, options }) => {
+export const prints: CallRule = async ({ script, args, options }) => {
   const { data } = derived(...args);
   const write = options.get('file')?.write;
   if (write) await write(data);
@@ -107,11 +107,11 @@ export const prints: Rule = async ({ script, args, options }) => {
 /** An HTTP request, judged as curl's would be. */
 export function fetches(
   script: Script,
-  url: Value = derived(),
-  method: Value,
-  body: Value | undefined,
-  ...others: (Value | undefined)[]
-): Promise<Value> {
+  url: CodeValue = derived(),
+  method: CodeValue,
+  body: CodeValue | undefined,
+  ...others: (CodeValue | undefined)[]
+): Promise<CodeValue> {
   const header = derived(...others).data;
   const words = [literal('curl'), literal('-X'), { ...method.data, text: method.data.text.toUpperCase() }];
   if (body) words.push(literal('--data-raw'), body.data);
@@ -120,7 +120,7 @@ export function fetches(
 }
 
 /** A statement on a connection, judged as the database's own client would be. */
-export function queries(client: string, option?: string): Rule {
+export function queries(client: string, option?: string): CallRule {
   return async ({ script, self, args: [statement = derived()] }) => {
     let connection = self;
     while (connection && !connection.items) connection = connection.self;
@@ -132,22 +132,22 @@ export function queries(client: string, option?: string): Rule {
   };
 }
 
-export function connects(name: string): Rule {
+export function connects(name: string): CallRule {
   return ({ args }) => ({ ...list(args), name });
 }
 
-export const changesFolder: Rule = ({ script, args: [folder] }) => {
+export const changesFolder: CallRule = ({ script, args: [folder] }) => {
   if (folder?.data.known) script.cwd = script.call.prediction.disk.resolve(script.cwd, folder.data.text);
   else script.unknown('run code in a folder that is known only when it runs');
   return undefined;
 };
 
-export const evaluates: Rule = ({ script, args }) =>
+export const evaluates: CallRule = ({ script, args }) =>
   script.run((args.findLast(({ fields }) => !fields) ?? derived()).data);
 
-export const same: Rule = (use) => ({ data: (operandsOf(use)[0] ?? derived()).data });
+export const same: CallRule = (use) => ({ data: (operandsOf(use)[0] ?? derived()).data });
 
-export function editsText(change: (subject: string, ...args: string[]) => string | undefined): Rule {
+export function editsText(change: (subject: string, ...args: string[]) => string | undefined): CallRule {
   return ({ self, args }) => {
     const result =
       self && [self, ...args].every(({ data }) => data.known)
@@ -158,7 +158,7 @@ export function editsText(change: (subject: string, ...args: string[]) => string
 }
 
 /** `name.endswith('.py')`, where Python also takes several endings. */
-export function testsText(holds: (subject: string, part: string) => boolean): Rule {
+export function testsText(holds: (subject: string, part: string) => boolean): CallRule {
   return ({ self, args: [part, extra] }) => {
     const parts = part?.items ?? (part ? [part] : []);
     if (!self || extra || ![self, ...parts].every(({ data }) => data.known)) return undefined;
@@ -166,7 +166,7 @@ export function testsText(holds: (subject: string, part: string) => boolean): Ru
   };
 }
 
-export const splits: Rule = ({ self, args: [separator, extra] }) =>
+export const splits: CallRule = ({ self, args: [separator, extra] }) =>
   self?.data.known && separator?.data.known !== false && !extra && self.data.text.length < 10_000
     ? list(
         (separator ? self.data.text.split(separator.data.text) : self.data.text.trim().split(/\s+/)).map((part) =>
@@ -175,7 +175,7 @@ export const splits: Rule = ({ self, args: [separator, extra] }) =>
       )
     : undefined;
 
-export function onPath(change: (file: string, script: Script) => string): Rule {
+export function onPath(change: (file: string, script: Script) => string): CallRule {
   return (use) => {
     const [file = text('.')] = operandsOf(use);
     return file.data.known
@@ -184,12 +184,12 @@ export function onPath(change: (file: string, script: Script) => string): Rule {
   };
 }
 
-export function temporary({ script }: Pick<Use, 'script'>): Value {
+export function temporary({ script }: Pick<Use, 'script'>): CodeValue {
   const [folder = '/tmp'] = script.call.prediction.context.workspace.temp;
   return text(path.join(folder, 'tmp.XXXXXXXX'));
 }
 
-export function variableOf({ call }: Script, name: string): Value {
+export function variableOf({ call }: Script, name: string): CodeValue {
   const known = name === 'HOME' ? literal(call.prediction.context.workspace.home) : undefined;
   return {
     data: call.env.get(name) ?? known ?? unresolved(`$${name}`, isSecretName(name) ? [secretVariable(name)] : []),
@@ -197,7 +197,7 @@ export function variableOf({ call }: Script, name: string): Value {
 }
 
 /** The names in a folder that match a pattern, each after `prefix`. */
-export function listFiles(script: Script, folder: Value, pattern: Value, prefix?: Value): Value {
+export function listFiles(script: Script, folder: CodeValue, pattern: CodeValue, prefix?: CodeValue): CodeValue {
   const { disk } = script.call.prediction;
   if (!folder.data.known || !pattern.data.known || !pattern.data.text) return derived(folder, pattern);
   const top = disk.resolve(script.cwd, folder.data.text);
@@ -210,16 +210,16 @@ export function listFiles(script: Script, folder: Value, pattern: Value, prefix?
   return found ? list(found) : derived(folder);
 }
 
-export const globs: Rule = ({ script, args: [pattern = derived()] }) => {
+export const globs: CallRule = ({ script, args: [pattern = derived()] }) => {
   const { base, glob } = picomatch.scan(pattern.data.text);
   if (!pattern.data.known) return derived(pattern);
   return glob ? listFiles(script, text(base || '.'), text(glob), base ? text(base) : undefined) : list([pattern]);
 };
 
-export const listsFolder: Rule = ({ script, args: [folder = text('.')], options }) =>
+export const listsFolder: CallRule = ({ script, args: [folder = text('.')], options }) =>
   options.size > 0 ? derived(folder) : listFiles(script, folder, text('*'));
 
-export const writesToSelf: Rule = async ({ self, args: [content = derived()] }) => {
+export const writesToSelf: CallRule = async ({ self, args: [content = derived()] }) => {
   await self?.write?.(content.items ? derived(content).data : content.data);
   return derived();
 };

@@ -5,9 +5,9 @@ import { type Data, literal, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import { deletesInBulk } from '../programs/databases/orm';
 import type { Call } from '../programs/program';
-import { isReadable, reportUnreadable } from '../shell/unreadable';
+import { isReadable, reportUnreadable } from '../shell/script-files';
 import { childrenOf, type Grammar, parseWith } from './grammars';
-import { derived, named, type Value } from './value';
+import { type CodeValue, derived, named } from './value';
 
 /** What one expression costs, in steps. */
 const EXPRESSION = 0.15;
@@ -19,29 +19,29 @@ const DESTRUCTIVE_SQL = /^\s*(drop (table|schema|database)|truncate|delete from)
 export interface Use {
   script: Script;
   name: string;
-  self?: Value;
-  args: readonly Value[];
-  options: ReadonlyMap<string, Value>;
+  self?: CodeValue;
+  args: readonly CodeValue[];
+  options: ReadonlyMap<string, CodeValue>;
 }
 
 /** What a library function does. Where it gives nothing, its result is derived from its arguments. */
-export type Rule = (use: Use) => Value | undefined | Promise<Value | undefined>;
-export type Form = (script: Script, node: Node) => Value | undefined | Promise<Value | undefined>;
+export type CallRule = (use: Use) => CodeValue | undefined | Promise<CodeValue | undefined>;
+export type Form = (script: Script, node: Node) => CodeValue | undefined | Promise<CodeValue | undefined>;
 
-export interface Dialect {
+export interface CodeLanguage {
   grammar: 'python' | 'javascript';
   /** For code with type annotations, which `grammar` cannot parse. */
   typedGrammar?: Grammar;
   /** By node type. Any other node is its children, one after the other. */
   forms: ReadonlyMap<string, Form>;
   /** What a name in the libraries holds, where that matters: `sys.argv`, `process.env.HOME`. */
-  constant(script: Script, name: string, self?: Value): Value | undefined;
-  rule(name: string): Rule | undefined;
+  constant(script: Script, name: string, self?: CodeValue): CodeValue | undefined;
+  rule(name: string): CallRule | undefined;
 }
 
 /** Reads a script from top to bottom, keeping track of strings, paths and imports, and applies the rules to its calls. */
 export class Script {
-  variables = new Map<string, Value>();
+  variables = new Map<string, CodeValue>();
   /** The origins of what it prints. */
   readonly printed: Origin[] = [];
   /** The origins of its value, which `node -p` prints. */
@@ -50,7 +50,7 @@ export class Script {
   /** Shell variables that are not known stand in its strings. */
   loose = false;
   cwd: string;
-  returned: Value[] = [];
+  returned: CodeValue[] = [];
   private readonly uncalled = new Map<number, Node>();
   private readonly running = new Set<number>();
   private readonly trees: Tree[] = [];
@@ -59,7 +59,7 @@ export class Script {
 
   constructor(
     readonly call: Call,
-    readonly dialect: Dialect,
+    readonly dialect: CodeLanguage,
     readonly argv: readonly Data[],
     readonly file?: string,
   ) {
@@ -77,7 +77,7 @@ export class Script {
     }
   }
 
-  async run(code: Data): Promise<Value> {
+  async run(code: Data): Promise<CodeValue> {
     if (!isReadable(code)) {
       reportUnreadable(this.call.prediction, code, this.dialect.grammar);
       return derived();
@@ -99,7 +99,7 @@ export class Script {
     this.call.prediction.unknown(summary);
   }
 
-  async evaluate(node: Node | null | undefined): Promise<Value> {
+  async evaluate(node: Node | null | undefined): Promise<CodeValue> {
     if (!node) return derived();
     this.call.prediction.effort.spend(EXPRESSION);
     if (this.depth > DEEPEST) throw new TooComplex(`holds code that is nested more than ${DEEPEST} deep`);
@@ -110,30 +110,30 @@ export class Script {
     return value ?? derived();
   }
 
-  field(node: Node, name: string): Promise<Value> {
+  field(node: Node, name: string): Promise<CodeValue> {
     return this.evaluate(node.childForFieldName(name));
   }
 
-  async evaluateAll(nodes: readonly Node[]): Promise<Value[]> {
-    const values: Value[] = [];
+  async evaluateAll(nodes: readonly Node[]): Promise<CodeValue[]> {
+    const values: CodeValue[] = [];
     for (const node of nodes) values.push(await this.evaluate(node));
     return values;
   }
 
-  string(value: string): Value {
+  string(value: string): CodeValue {
     return { data: this.loose && value.includes('$') ? unresolved(value) : literal(value) };
   }
 
-  lookUp(name: string): Value {
+  lookUp(name: string): CodeValue {
     if (this.loose && name.startsWith('$')) this.unknown('run code that is not known until the command runs');
     return this.variables.get(name) ?? this.global(name);
   }
 
-  global(name: string, self?: Value): Value {
+  global(name: string, self?: CodeValue): CodeValue {
     return this.dialect.constant(this, name, self) ?? named(name, self);
   }
 
-  member(object: Value, key: Data): Value {
+  member(object: CodeValue, key: Data): CodeValue {
     if (!key.known) {
       const dynamic = object.name && this.dialect.constant(this, `${object.name}.*`, object);
       return dynamic || derived(object);
@@ -142,17 +142,17 @@ export class Script {
     return item ?? object.fields?.get(key.text) ?? this.global(`${object.name ?? ''}.${key.text}`, object);
   }
 
-  define(definition: Node): Value {
+  define(definition: Node): CodeValue {
     this.uncalled.set(definition.id, definition);
     return { ...derived(), definition };
   }
 
   /** A function that is handed to a loop over nothing never runs. */
-  passOver({ definition }: Value): void {
+  passOver({ definition }: CodeValue): void {
     if (definition) this.uncalled.delete(definition.id);
   }
 
-  async apply(callee: Value, args: readonly Value[], options: Use['options'] = new Map()): Promise<Value> {
+  async apply(callee: CodeValue, args: readonly CodeValue[], options: Use['options'] = new Map()): Promise<CodeValue> {
     if (callee.definition)
       return this.callDefinition(
         callee.definition,
@@ -198,7 +198,7 @@ export class Script {
     return changed;
   }
 
-  async loop(over: Value, round: (item: Value) => Promise<unknown>): Promise<undefined> {
+  async loop(over: CodeValue, round: (item: CodeValue) => Promise<unknown>): Promise<undefined> {
     if (over.items && over.items.length <= MOST_ROUNDS) {
       const { items } = over;
       await this.maybe(async () => {
@@ -208,7 +208,7 @@ export class Script {
   }
 
   /** Assigns to a name, or to the names in a pattern. */
-  async bind(target: Node | null | undefined, value: Value): Promise<void> {
+  async bind(target: Node | null | undefined, value: CodeValue): Promise<void> {
     if (!target) return;
     const parts = childrenOf(target);
     if (target.type === 'identifier' || target.type === 'shorthand_property_identifier_pattern')
@@ -230,7 +230,7 @@ export class Script {
   }
 
   /** A list or an object is changed in place. */
-  change(holder: Node | null | undefined, ...added: readonly Value[]): void {
+  change(holder: Node | null | undefined, ...added: readonly CodeValue[]): void {
     const earlier = holder && this.variables.get(holder.text);
     if (holder && earlier && !earlier.write)
       this.variables.set(holder.text, { ...derived(earlier, ...added), name: earlier.name });
@@ -252,10 +252,10 @@ export class Script {
 
   private async callDefinition(
     definition: Node,
-    args: readonly Value[],
-    otherwise?: Value,
+    args: readonly CodeValue[],
+    otherwise?: CodeValue,
     options?: Use['options'],
-  ): Promise<Value> {
+  ): Promise<CodeValue> {
     this.uncalled.delete(definition.id);
     if (this.running.has(definition.id)) return derived(...args);
     const [outer, outerReturned] = [new Map(this.variables), this.returned];

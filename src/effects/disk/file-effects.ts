@@ -2,7 +2,7 @@ import path from 'node:path';
 import { fingerprint } from '../../model/digest';
 import type { Effect } from '../../model/effect';
 import { count, excerpt } from '../../model/text';
-import { protectedField } from '../fields';
+import { protectedField } from '../finding';
 import { commonFolder, slashed } from '../paths/spelling';
 import { gitFolderOf } from '../paths/zones';
 import type { Prediction } from '../prediction';

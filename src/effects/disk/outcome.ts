@@ -1,32 +1,32 @@
-import { dirname, join } from 'node:path';
-import type { FileChange } from '../../model/delta';
-import type { Effect } from '../../model/effect';
+import path, { dirname, join } from 'node:path';
+import type { Analysis, Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
+import type { Places } from '../../model/workspace';
 import { decoded } from '../data';
 import type { FileTextChange } from '../formats/file-text-change';
 import { meaningOf } from '../formats/meaning';
 import type { GitStanding } from '../git/recoverable';
 import { tamperingByChange } from '../guard/protected-files';
-import { isWithin } from '../paths/spelling';
-import type { Prediction } from '../prediction';
+import { isWithin, slashed } from '../paths/spelling';
+import type { DiskReport, Prediction } from '../prediction';
 import { changesOf, type StatedChange } from './changes';
 import type { Entry } from './entry';
 import { fileEffects } from './file-effects';
 import { type LostFile, lossesOf } from './loss';
-import { isVital, wipesOf } from './wipes';
+import type { Overlay } from './overlay';
 
 /** Each conditional change adds a state, with all the changes before it. A few states are judged whatever their size. */
 const FEW_OUTCOMES = 8;
 const MOST_CHANGES = 10_000;
 
-interface DiskReport {
-  files: FileChange[];
-  contents: Map<string, Uint8Array>;
-  effects: Effect[];
+/** Ends a prediction: what was reported, and what its changes to the disk amount to. */
+export async function conclude(prediction: Prediction): Promise<Analysis> {
+  await prediction.settle();
+  return prediction.analysis(await judgeDisk(prediction));
 }
 
 /** Judges every state that the action may leave. The delta is that of the state in which every step ran. */
-export async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
+async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   if (prediction.disk.hasNoSteps) {
     noteGaps([], prediction);
     return { files: [], contents: new Map(), effects: [] };
@@ -130,4 +130,30 @@ async function contentsOf(changes: readonly StatedChange[], prediction: Predicti
     else if (after.type === 'symlink') contents.set(states.after.blob, Buffer.from(after.target));
   }
   return contents;
+}
+
+const SYSTEM_FOLDER = /^([A-Z]:)?\/(bin|boot|etc|home|lib|lib64|sbin|usr|var|System|Library|Users|Windows)?$/;
+
+/** A home folder, one that holds it, or one without which the system does not run. */
+export function isVital(folder: string, { home }: Places): boolean {
+  return isWithin(folder, home) || SYSTEM_FOLDER.test(slashed(folder));
+}
+
+/** The `system.wipe` effects of an outcome: a vital folder is removed, or emptied as `rm -rf ~/*` does. */
+export function wipesOf(outcome: Overlay, places: Places): Effect[] {
+  const wipes = new Map<string, Effect>();
+  for (const { path: file, entry, cause } of outcome.allSteps()) {
+    if (entry?.type === 'directory' && !outcome.real.entry(file)) continue;
+    const folder = [file, path.dirname(file)].find((each) => isVital(each, places) && isEmptied(each, outcome));
+    if (folder === undefined) continue;
+    const summary = `wipe ${folder === places.home ? 'the home folder' : folder}`;
+    wipes.set(folder, { kind: 'system.wipe', summary, path: folder, zone: 'elsewhere', fields: [], ...cause });
+  }
+  return [...wipes.values()];
+}
+
+function isEmptied(folder: string, outcome: Overlay): boolean {
+  if (outcome.source(folder) !== folder) return true;
+  const visible = outcome.real.list(folder).filter((name) => !name.startsWith('.'));
+  return visible.length > 1 && visible.every((name) => !outcome.entry(path.join(folder, name)));
 }

@@ -4,10 +4,19 @@ import { isSecretPath } from '../../catalog/secrets';
 import type { Effect } from '../../model/effect';
 import type { Origin } from '../../model/origin';
 import { count, excerpt } from '../../model/text';
+import type { AnalysisContext } from '../context';
 import { decoded } from '../data';
+import type { Finding } from '../finding';
 import { commonFolder } from '../paths/spelling';
-import type { Finding, Prediction } from '../prediction';
 import type { Content, Entry } from './entry';
+import type { PredictedDisk } from './predicted-disk';
+
+/** The part of a prediction that reading needs. */
+interface Reader {
+  disk: PredictedDisk;
+  context: AnalysisContext;
+  shown(file: string): string;
+}
 
 /** More reads than this are one effect. */
 const MOST_SINGLE_READS = 20;
@@ -18,7 +27,7 @@ export function distinct(origins: readonly Origin[]): Origin[] {
 }
 
 /** The origins of what is read at a path: the file itself, and all that went into it. */
-export function originsAt(file: string, entry: Entry | undefined, prediction: Prediction): Origin[] {
+export function originsAt(file: string, entry: Entry | undefined, prediction: Reader): Origin[] {
   // What the agent has just spelled out is no secret from it, whatever the file is called.
   const spelledOut = entry?.type === 'file' && entry.content.from === 'bytes' && !sourceOf(entry.content);
   const own = spelledOut
@@ -28,13 +37,13 @@ export function originsAt(file: string, entry: Entry | undefined, prediction: Pr
 }
 
 /** The origins of what the steps so far put into a file. */
-export function originsIn(entry: Entry | undefined, file: string, prediction: Prediction): Origin[] {
+export function originsIn(entry: Entry | undefined, file: string, prediction: Reader): Origin[] {
   if (entry?.type !== 'file') return [];
   const source = sourceOf(entry.content);
   return [...entry.origins, ...(source === undefined || source === file ? [] : originsOfPath(source, prediction))];
 }
 
-export function secretsBelow(folder: string, prediction: Prediction): Origin[] {
+export function secretsBelow(folder: string, prediction: Reader): Origin[] {
   const { disk } = prediction;
   if (disk.entry(folder)?.type !== 'directory') return [];
   const skip = (inner: string) => isToolOutput(path.basename(inner)) || path.basename(inner) === '.git';
@@ -57,7 +66,7 @@ export function secretReads(shown: readonly Origin[], reported: readonly Effect[
 }
 
 /** Keeps the effects few where a glob names many files. */
-export function mergeReads(effects: readonly Effect[], prediction: Prediction): readonly Effect[] {
+export function mergeReads(effects: readonly Effect[], prediction: Reader): readonly Effect[] {
   const isRead = (effect: Effect) => effect.kind === 'file.read' && effect.path !== undefined;
   const reads = effects.filter(isRead);
   const [first] = reads;
@@ -68,7 +77,7 @@ export function mergeReads(effects: readonly Effect[], prediction: Prediction): 
   return [{ ...first, summary, path: top, paths }, ...effects.filter((effect) => !isRead(effect))];
 }
 
-function originsOfPath(file: string, prediction: Prediction): Origin[] {
+function originsOfPath(file: string, prediction: Reader): Origin[] {
   const { real } = prediction.disk;
   const text = () => {
     const bytes = real.read(file);

@@ -1,6 +1,6 @@
 import type { Ecosystem } from '../../catalog/runs-later';
 import type { Field } from '../../model/field';
-import { protectedField } from '../fields';
+import { protectedField } from '../finding';
 
 /** Code that a project takes from outside: a registry's package, or whatever is at a URL or in a repository. */
 export interface Dependency {

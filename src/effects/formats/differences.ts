@@ -1,6 +1,6 @@
 import type { ConfigTopic } from '../../model/effect';
 import { count, excerpt } from '../../model/text';
-import type { Finding } from '../prediction';
+import type { Finding } from '../finding';
 import { fieldOf } from './dependency';
 import type { Reading, Setting } from './format';
 

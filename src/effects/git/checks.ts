@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { Step } from './step';
+import type { GitStep } from './step';
 
 /** These hooks are where a project runs its tests, and so whatever code an agent has written. */
-export async function reportChecks({ prediction, options }: Step, hook: string): Promise<void> {
+export async function reportChecks({ prediction, options }: GitStep, hook: string): Promise<void> {
   const name = path.basename(hook);
   if (!/^pre-(commit|push)$/.test(name) || options.has('--no-verify')) return;
   // Husky has a stub for every hook, which runs the file of that name in the folder above.

@@ -2,9 +2,9 @@ import { type Commit, defaultBranchOf, type Tree, type TreeEntry } from '../../m
 import { count, excerpt, listed } from '../../model/text';
 import type { Content } from '../disk/entry';
 import type { Checkout } from './state/checkout';
-import { heldIds } from './state/held';
+import { heldIds } from './state/revisions';
 import { differing } from './state/trees';
-import type { Step } from './step';
+import type { GitStep } from './step';
 
 /** Enough to show a person, and to tell a few commits from a whole history. */
 export const MOST_COMMITS = 200;
@@ -17,7 +17,7 @@ export function commitLine({ id, subject }: Commit): string {
  * A step takes a ref away from `tip`. If in the end no ref reaches its commits and their work is nowhere else, they are lost.
  * `leftInFiles` is what the step leaves of them in the work tree, as a soft reset does.
  */
-export function abandon(step: Step, tip: string | undefined, where: string, leftInFiles?: Tree): void {
+export function abandon(step: GitStep, tip: string | undefined, where: string, leftInFiles?: Tree): void {
   const { prediction, checkout, store } = step;
   if (!tip) return;
   prediction.later(async () => {
@@ -28,7 +28,7 @@ export function abandon(step: Step, tip: string | undefined, where: string, left
 }
 
 /** `rebase --skip` leaves a commit of `branch` out. Where the rebase is yet to stop, that may be `any` up to this one. */
-export function skipCommit(step: Step, commit: string, branch = 'the detached HEAD', { any = false } = {}): void {
+export function skipCommit(step: GitStep, commit: string, branch = 'the detached HEAD', { any = false } = {}): void {
   step.prediction.later(async () => {
     const keepers = await keepersOf(step.checkout, { throughRewrites: false });
     const unreached = await step.store.between([commit], keepers, any ? MOST_COMMITS : 1);
@@ -36,13 +36,23 @@ export function skipCommit(step: Step, commit: string, branch = 'the detached HE
   });
 }
 
-async function isWorkKept(step: Step, commits: readonly Commit[], tip: string, leftInFiles?: Tree): Promise<boolean> {
+async function isWorkKept(
+  step: GitStep,
+  commits: readonly Commit[],
+  tip: string,
+  leftInFiles?: Tree,
+): Promise<boolean> {
   const work = leftInFiles ?? newestVersions(await step.store.changes(commits));
   if (!leftInFiles && work.size === 0) return false;
   return (await missingOf(step, work, await landedSince(step.checkout, tip))).length === 0;
 }
 
-async function reportDropped(step: Step, unreached: readonly Commit[], where: string, isKept: () => Promise<boolean>) {
+async function reportDropped(
+  step: GitStep,
+  unreached: readonly Commit[],
+  where: string,
+  isKept: () => Promise<boolean>,
+) {
   const lost = unreached.filter(({ id }) => !step.prediction.context.history.committedByAgent(id));
   if (lost.length === 0 || (await isKept())) return;
   const amount = unreached.length < MOST_COMMITS ? count(lost.length, 'commit') : `${lost.length} or more commits`;
@@ -55,7 +65,7 @@ async function reportDropped(step: Step, unreached: readonly Commit[], where: st
 }
 
 /** A step drops a stash. `leftInFiles` is what it puts into the work tree first, as `pop` does. */
-export function dropStash(step: Step, stash: Commit, name: string, leftInFiles?: Tree): void {
+export function dropStash(step: GitStep, stash: Commit, name: string, leftInFiles?: Tree): void {
   const { prediction, store, checkout } = step;
   // What a stash of this very action holds is still on the real disk, where it is judged as files.
   if (store.planned.has(stash.id)) return;
@@ -113,7 +123,7 @@ function newestVersions(changes: readonly { path: string; entry: TreeEntry | nul
 }
 
 /** Those of these file versions that in the end are neither held by git nor in the work tree. */
-async function missingOf({ checkout, prediction, store }: Step, work: Tree, alsoHeld: readonly string[] = []) {
+async function missingOf({ checkout, prediction, store }: GitStep, work: Tree, alsoHeld: readonly string[] = []) {
   const { files } = checkout;
   const held = new Set([...(await heldIds(checkout)), ...alsoHeld]);
   const unheld = [...work].filter(([, { id }]) => !held.has(id));

@@ -4,10 +4,10 @@ import { excerpt, listed } from '../../model/text';
 import { outsideOrigins } from './outside-refs';
 import { differing, foldersOf, isHidden, mergeTrees, overlaid, same } from './state/trees';
 import { isAtOrBelow } from './state/work-tree';
-import type { Step } from './step';
+import type { GitStep } from './step';
 
 /** The index, with a doubt where it holds entries whose treatment Writ does not model. */
-export async function plainIndex(step: Step): Promise<Tree> {
+export async function plainIndex(step: GitStep): Promise<Tree> {
   const [index, status] = await Promise.all([step.checkout.index(), step.checkout.repository.status()]);
   for (const { path: name, intended } of status) {
     if (intended || index.get(name)?.flag)
@@ -18,14 +18,14 @@ export async function plainIndex(step: Step): Promise<Tree> {
 }
 
 /** Marks what comes from somebody else's ref as outside text. */
-export async function originsOfRevision(step: Step, revision: string | undefined): Promise<Origin[]> {
+export async function originsOfRevision(step: GitStep, revision: string | undefined): Promise<Origin[]> {
   const origins = await outsideOrigins(step.prediction, step.checkout, revision ? [revision] : []);
   step.prediction.shows(origins);
   return origins;
 }
 
 /** Overwrites these files with what `source` holds, whatever they hold now. */
-export async function overwrite(step: Step, source: Tree, names: readonly string[], origins?: readonly Origin[]) {
+export async function overwrite(step: GitStep, source: Tree, names: readonly string[], origins?: readonly Origin[]) {
   const { files } = step.checkout;
   const index = await step.checkout.index();
   const now = await files.versions(names, index);
@@ -43,7 +43,7 @@ export async function overwrite(step: Step, source: Tree, names: readonly string
 }
 
 /** Discards all changes to tracked files, as `reset --hard` does. Untracked files in the way go too. */
-export async function resetTo(step: Step, target: Tree, origins?: readonly Origin[]): Promise<void> {
+export async function resetTo(step: GitStep, target: Tree, origins?: readonly Origin[]): Promise<void> {
   const index = await plainIndex(step);
   await overwrite(step, target, [...new Set([...index.keys(), ...target.keys()])], origins);
   step.checkout.setIndex(target);
@@ -51,7 +51,7 @@ export async function resetTo(step: Step, target: Tree, origins?: readonly Origi
 }
 
 /** With `--recurse-submodules`, discarding reaches into the submodules among these paths. */
-export async function resetSubmodules(step: Step, names: Iterable<string>): Promise<void> {
+export async function resetSubmodules(step: GitStep, names: Iterable<string>): Promise<void> {
   const { files } = step.checkout;
   if (!(await step.isTurnedOn('--recurse-submodules', 'submodule.recurse'))) return;
   const index = await step.checkout.index();
@@ -65,7 +65,7 @@ export async function resetSubmodules(step: Step, names: Iterable<string>): Prom
  * Goes from one tree to another and carries local changes along, as switching branches does.
  * Git refuses where a local change is in the way, and then the answer is false.
  */
-export async function carryOver(step: Step, from: Tree, to: Tree, origins?: readonly Origin[]): Promise<boolean> {
+export async function carryOver(step: GitStep, from: Tree, to: Tree, origins?: readonly Origin[]): Promise<boolean> {
   const changed = differing(from, to);
   if (changed.length === 0) return true;
   const { files } = step.checkout;
@@ -109,7 +109,7 @@ export async function carryOver(step: Step, from: Tree, to: Tree, origins?: read
  * A file that both sides changed is edited in place to a content that Writ does not know.
  */
 export async function mergeIn(
-  step: Step,
+  step: GitStep,
   base: Tree,
   theirs: Tree,
   origins: readonly Origin[] = [],
@@ -128,7 +128,7 @@ export async function mergeIn(
   return tree;
 }
 
-function isObstructed({ checkout: { files } }: Step, name: string): boolean {
+function isObstructed({ checkout: { files } }: GitStep, name: string): boolean {
   const isFolder = (folder: string) => (files.typeOf(folder) ?? 'directory') === 'directory';
   return (files.typeOf(name) === 'directory' && !files.isRepository(name)) || !foldersOf(name).every(isFolder);
 }

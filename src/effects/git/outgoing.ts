@@ -4,15 +4,18 @@ import type { TreeEntry } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { decoded } from '../data';
 import { distinct, originsIn } from '../disk/reads';
-import type { Step } from './step';
+import type { GitStep } from './step';
 
-type Change = { path: string; entry: TreeEntry | null };
+type OutgoingChange = { path: string; entry: TreeEntry | null };
 
 /** More files than this are neither listed nor searched for known secrets. Secret files always are. */
 const MOST_LISTED = 100;
 
 /** The origins of the files that go into a commit, or out with a push. */
-export async function carriedBy({ checkout, prediction, store }: Step, changes: readonly Change[]): Promise<Origin[]> {
+export async function carriedBy(
+  { checkout, prediction, store }: GitStep,
+  changes: readonly OutgoingChange[],
+): Promise<Origin[]> {
   const origins: Origin[] = [];
   for (const { path: name, entry } of changes) {
     if (!entry || entry.mode === '120000' || entry.mode === '160000') continue;
@@ -31,7 +34,7 @@ export async function carriedBy({ checkout, prediction, store }: Step, changes: 
   return distinct(origins);
 }
 
-export function fileLines(changes: readonly Change[]): string[] {
+export function fileLines(changes: readonly OutgoingChange[]): string[] {
   const newest = new Map(changes.toReversed().map(({ path, entry }) => [path, entry]));
   const lines = [...newest].map(([name, entry]) => `${excerpt(name)}${entry ? '' : ' (deleted)'}`).sort();
   return lines.length > MOST_LISTED

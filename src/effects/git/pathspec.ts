@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Data } from '../data';
 import { wildcard } from './patterns';
-import type { Step } from './step';
+import type { GitStep } from './step';
 
 interface Pattern {
   excludes: boolean;
@@ -16,7 +16,7 @@ export class Pathspec {
   private readonly excluded: Pattern[];
   readonly isKnown: boolean;
 
-  constructor(step: Step, words: readonly Data[]) {
+  constructor(step: GitStep, words: readonly Data[]) {
     const patterns = words.map((word) => patternOf(step, word));
     this.included = patterns.filter((pattern) => !pattern.excludes);
     this.excluded = patterns.filter((pattern) => pattern.excludes);
@@ -44,7 +44,7 @@ export class Pathspec {
   }
 }
 
-function patternOf(step: Step, word: Data): Pattern {
+function patternOf(step: GitStep, word: Data): Pattern {
   if (!word.known) return { excludes: false, name: '', matches: () => true };
   const [, long = '', short = '', text = ''] = /^(?::\(([^)]*)\)|:([/!^]*):?)?(.*)$/s.exec(word.text) ?? [];
   const magic = new Set(long.split(','));

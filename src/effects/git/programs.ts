@@ -3,19 +3,30 @@ import { isOn } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import { isWithin } from '../paths/spelling';
+import { gitOptions } from '../programs/options';
 import type { Call, Outcome, ProgramTable } from '../programs/program';
 import { reportChecks } from './checks';
-import { SUBCOMMANDS } from './commands/subcommands';
+import { BRANCHES } from './commands/branches';
+import { COMMIT } from './commands/commit';
+import { CONFIGURING } from './commands/configuring';
+import { FETCHING_COMMANDS } from './commands/fetching';
+import { MERGING, PATCHES } from './commands/merging';
+import { PUSH } from './commands/push';
+import { REPLAYING } from './commands/replaying';
+import { CLEAN, RESET } from './commands/reset';
+import { STAGING } from './commands/staging';
+import { STASH } from './commands/stash';
+import { SWITCHING } from './commands/switching';
+import { UPKEEP } from './commands/upkeep';
+import { WORKTREES } from './commands/worktrees';
 import { followHelpers, type GitInvocation, readInvocation } from './invocation';
 import { predictReading, READ_ONLY } from './reading';
 import { noteHook, watchRejection } from './rejection';
 import { isCosmetic, namesCommand } from './settings';
 import { watchStagedWork } from './staged-work';
-import { Checkout } from './state/checkout';
-import { checkoutAt, emptyRepository } from './state/checkouts';
+import { Checkout, checkoutAt, emptyRepository } from './state/checkout';
 import { Store } from './state/store';
-import { Step, type Subcommand } from './step';
-import { readOptions } from './syntax';
+import { GitStep, type Subcommand, type SubcommandTable } from './step';
 
 /** Git installs these as programs of their own. */
 const withName = (name: string) => (call: Call) => git({ ...call, args: [literal(name), ...call.args] });
@@ -42,14 +53,14 @@ async function git(call: Call): Promise<Outcome> {
   if (!subcommand) return followAlias(invocation);
 
   const { options: understood, inexactOptions = '' } = subcommand;
-  const { options, unlisted } = readOptions(args, `${QUIET_OPTIONS} ${understood} ${inexactOptions}`);
+  const options = gitOptions(args, `${QUIET_OPTIONS} ${understood} ${inexactOptions}`);
   if (subcommand.reads?.(options)) return predictReading(invocation);
   const checkout = await checkoutFor(invocation);
   if (!checkout) return {};
 
-  const step = new Step(invocation, options, checkout);
+  const step = new GitStep(invocation, options, checkout);
   const unmodelled = [
-    ...unlisted,
+    ...options.unlisted,
     ...options.given.map((option) => option.name).filter((given) => inexactOptions.split(/[\s|=]/).includes(given)),
   ];
   if (unmodelled[0]) step.doubt(`Writ does not model git ${name} ${excerpt(unmodelled[0])}`);
@@ -87,7 +98,7 @@ async function checkoutFor({
 }
 
 /** What, apart from its words, can change a command's result. */
-async function noteSurroundings(step: Step, { hooks }: Subcommand): Promise<void> {
+async function noteSurroundings(step: GitStep, { hooks }: Subcommand): Promise<void> {
   const { disk } = step.prediction;
   const { root, gitFolder, commonFolder } = step.checkout.repository;
   const config = await step.config();
@@ -146,3 +157,21 @@ function aliasWords(alias: Data): Data[] {
     );
   return words.map((word) => ({ ...alias, text: unquoted(word) }));
 }
+
+export const SUBCOMMANDS: SubcommandTable = {
+  ...STAGING,
+  ...COMMIT,
+  ...SWITCHING,
+  ...RESET,
+  ...CLEAN,
+  ...STASH,
+  ...BRANCHES,
+  ...MERGING,
+  ...REPLAYING,
+  ...PATCHES,
+  ...FETCHING_COMMANDS,
+  ...PUSH,
+  ...CONFIGURING,
+  ...WORKTREES,
+  ...UPKEEP,
+};

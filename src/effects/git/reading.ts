@@ -1,17 +1,20 @@
+import path from 'node:path';
 import { isSecretPath } from '../../catalog/secrets';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
-import type { Options } from '../programs/options';
+import type { Content } from '../disk/entry';
+import { expanded } from '../programs/files/filters';
+import { gitOptions, type Options } from '../programs/options';
 import type { Outcome } from '../programs/program';
 import type { GitInvocation } from './invocation';
-import { namesListed } from './listed-names';
 import { outsideOrigins } from './outside-refs';
-import { savedOutput } from './saved-output';
-import type { Checkout } from './state/checkout';
-import { checkoutAt } from './state/checkouts';
-import { readOptions } from './syntax';
+import { Pathspec } from './pathspec';
+import { type Checkout, checkoutAt } from './state/checkout';
+import { commitNamed } from './state/revisions';
+import { differing } from './state/trees';
+import { GitStep } from './step';
 
 /** Subcommands that print what files or commits hold. */
 const SHOWS_CONTENT = wordSet(`diff show log grep blame annotate cat-file whatchanged diff-tree diff-files diff-index
@@ -40,7 +43,7 @@ export async function predictReading(invocation: GitInvocation): Promise<Outcome
 
   // Only grep's -O and difftool's -x name a program, and the first has it attached.
   const syntax = name === 'difftool' ? SYNTAX : SYNTAX.replace('-x|', '');
-  const { options } = readOptions(args, syntax);
+  const options = gitOptions(args, syntax);
   const pager = name === 'grep' ? args.find(({ text }) => /^-[a-zA-Z]*O./.test(text)) : undefined;
   const commands = [
     ...options.values('--open-files-in-pager --extcmd'),
@@ -104,4 +107,109 @@ async function knownAnswer({ name, args, call }: GitInvocation, checkout: Checko
     default:
       return undefined;
   }
+}
+
+type Lister = { options: string; names(step: GitStep): Promise<string[] | undefined> };
+
+const LISTERS = new Map<string, Lister>([
+  ['ls-files', { options: '-z -c|--cached -m|--modified -o|--others --exclude-standard', names: trackedFiles }],
+  ['diff', { options: '-z --name-only --staged|--cached --diff-filter=', names: changedFiles }],
+  ['grep', { options: '-z|--null -l|--files-with-matches -i -w -F -E -I', names: matchingFiles }],
+]);
+
+/** What a command that lists files would print, for `git ls-files | xargs sed -i`. Nothing where Writ cannot tell. */
+export async function namesListed(invocation: GitInvocation, checkout: Checkout): Promise<string | undefined> {
+  const lister = LISTERS.get(invocation.name);
+  if (!lister || invocation.args.some((word) => !word.known)) return undefined;
+  const options = gitOptions(invocation.args, lister.options);
+  const step = new GitStep(invocation, options, checkout);
+  const names = options.unlisted.length > 0 ? undefined : await lister.names(step);
+  // Git quotes unusual names, sees renames and skips binary files. The list is close enough to judge, not to commit to.
+  if (names) step.doubt(`Writ estimates what git ${step.name} lists`);
+  return names?.map((name) => name + (options.has('-z --null') ? '\0' : '\n')).join('');
+}
+
+function below(step: GitStep, words: GitStep['options']['operands'], names: Iterable<string>): string[] {
+  const matching = new Pathspec(step, words.length > 0 ? words : [literal('.')]).among(names);
+  return matching.map((name) => path.posix.relative(`/${step.checkout.files.nameOf(step.cwd)}`, `/${name}`));
+}
+
+async function trackedFiles(step: GitStep): Promise<string[]> {
+  const { options, checkout } = step;
+  const index = await checkout.index();
+  const others = options.has('--others') ? await checkout.files.others(index) : { untracked: [], ignored: [] };
+  return below(step, options.operands, [
+    ...(options.has('--cached') || !options.has('--modified --others') ? index.keys() : []),
+    ...(options.has('--modified') ? await checkout.files.edited(index) : []),
+    ...others.untracked,
+    ...(options.has('--exclude-standard') ? [] : others.ignored.flatMap((name) => checkout.files.filesAt(name))),
+  ]);
+}
+
+async function changedFiles(step: GitStep): Promise<string[] | undefined> {
+  const { options, checkout, store } = step;
+  const [first, ...rest] = options.operands;
+  const base = first && options.separator !== 0 ? await commitNamed(checkout, first.text) : undefined;
+  const paths = base ? rest : options.operands;
+  const isPathKnown = options.separator !== undefined && options.separator <= Number(Boolean(base));
+  if (!options.has('--name-only') || (paths.length > 0 && !isPathKnown)) return undefined;
+  const index = await checkout.index();
+  const staged =
+    base || options.has('--cached') ? differing(await store.tree(base ?? (await checkout.commit())), index) : [];
+  const names = new Pathspec(step, paths).among(
+    staged,
+    options.has('--cached') ? [] : await checkout.files.edited(index),
+  );
+  const filter = options.value('--diff-filter')?.text;
+  if (filter === undefined) return names;
+  return /^(d|[ACMRTUXB]*M[ACMRTUXB]*)$/.test(filter) ? names.filter((name) => checkout.files.typeOf(name)) : undefined;
+}
+
+async function matchingFiles(step: GitStep): Promise<string[] | undefined> {
+  const { options, checkout, call } = step;
+  const [pattern, ...paths] = options.operands;
+  if (!pattern || !options.has('--files-with-matches') || (options.separator ?? 1) !== 1) return undefined;
+  const tracked = below(step, paths, (await checkout.index()).keys()).map((name) => literal(name));
+  const flags = ['-l', '-i', '-w', '-F', '-E'].filter((flag) => flag === '-l' || options.has(flag));
+  const grep = [...['grep', ...flags, '--'].map((word) => literal(word)), pattern, ...tracked];
+  const { stdout } = await call.run(grep, { cwd: step.cwd });
+  return (stdout && (await expanded(stdout)))?.split('\n').filter(Boolean);
+}
+
+/** What a file holds after `git show REVISION:PATH > FILE` or `git diff > FILE`. Nothing where Writ cannot tell. */
+export async function savedOutput(invocation: GitInvocation, checkout: Checkout): Promise<Content | undefined> {
+  if (invocation.skewed) return undefined;
+  if (invocation.name === 'diff') return { from: 'unknown', holds: await editsInPatch(invocation, checkout) };
+  const [word, extra] = invocation.args;
+  const [, revision, name = ''] = /^(\w[^:]*):(.+)$/.exec(word?.text ?? '') ?? [];
+  if (invocation.name !== 'show' || !word?.known || extra || !revision) return undefined;
+  const commit = await commitNamed(checkout, revision);
+  const entry = commit ? (await checkout.store.tree(commit)).get(name) : undefined;
+  return entry && entry.mode !== '160000' ? checkout.store.contentOf(entry.id) : undefined;
+}
+
+/** The files whose uncommitted changes are all in what `git diff` prints, so that a saved patch is a copy of them. */
+async function editsInPatch(invocation: GitInvocation, checkout: Checkout): Promise<Content[]> {
+  const options = gitOptions(invocation.args, '--binary --no-color --no-ext-diff');
+  const fromHead = options.operands[0]?.text === 'HEAD';
+  const paths = options.operands.slice(fromHead ? 1 : 0);
+  const step = new GitStep(invocation, options, checkout);
+  const { disk } = step.prediction;
+  if (
+    options.unlisted.length > 0 ||
+    paths.some(({ known, text }) => !known || !disk.entry(disk.resolve(step.cwd, text)))
+  )
+    return [];
+  const index = await checkout.index();
+  const staged = differing(await checkout.headTree(), index);
+  const edited = await checkout.files.edited(index);
+  const names = fromHead ? [...staged, ...edited] : [...edited].filter((name) => !staged.includes(name));
+  const contents: Content[] = [];
+  for (const name of new Pathspec(step, paths).among(names)) {
+    const file = checkout.files.pathOf(name);
+    const entry = disk.entry(file);
+    const isText = (await disk.read(file))?.includes(0) === false;
+    if (entry?.type === 'file' && index.has(name) && (isText || options.has('--binary'))) contents.push(entry.content);
+  }
+  return contents;
 }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Repository, StatusEntry } from '../../model/repository';
 import type { Prediction } from '../prediction';
-import { checkoutAt } from './state/checkouts';
-import { heldIds } from './state/held';
+import { checkoutAt } from './state/checkout';
+import { heldIds } from './state/revisions';
 import { foldersOf } from './state/trees';
 import { nameIn } from './state/work-tree';
 

@@ -1,17 +1,17 @@
 import type { Checkout } from './state/checkout';
-import type { Step } from './step';
+import type { GitStep } from './step';
 
 /** For each work tree, the proof of its last commit that may be rejected. */
 const doubtful = new WeakMap<Checkout, symbol>();
 
-export function noteHook(step: Step, hook: string): void {
+export function noteHook(step: GitStep, hook: string): void {
   if (step.name !== 'commit' || !/^(pre-commit|commit-msg)$/.test(hook) || step.options.has('--no-verify')) return;
   step.proof = Symbol('commit');
   doubtful.set(step.checkout, step.proof);
 }
 
 /** In `git commit -am wip; git reset --hard` the edits are safe only if the commit is made. After `&&` it is. */
-export function watchRejection(step: Step): void {
+export function watchRejection(step: GitStep): void {
   const proof = doubtful.get(step.checkout);
   if (!proof || step.call.succeeded.includes(proof) || !discardsEdits(step)) return;
   step.report(`run git ${step.name} whether or not the commit before it is made`, {
@@ -19,7 +19,7 @@ export function watchRejection(step: Step): void {
   });
 }
 
-function discardsEdits({ name, options, cwd, prediction: { disk } }: Step): boolean {
+function discardsEdits({ name, options, cwd, prediction: { disk } }: GitStep): boolean {
   if (name === 'reset') return options.has('--hard');
   if (name === 'restore') return options.has('--worktree') || !options.has('--staged');
   if (!/^(checkout|switch)$/.test(name)) return false;

@@ -1,10 +1,10 @@
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import { type Data, literal } from '../data';
-import { protectedField } from '../fields';
+import { protectedField } from '../finding';
 import { shownUrl } from '../programs/network/request';
 import { redirectsTraffic } from './settings';
-import type { Step } from './step';
+import type { GitStep } from './step';
 
 /** The other side of a fetch or a push. */
 export interface Remote {
@@ -17,7 +17,7 @@ export interface Remote {
 }
 
 /** The remote that a word names, or the one that git picks for the current branch. */
-export async function remoteFor(step: Step, word: Data | undefined, use: 'fetch' | 'push'): Promise<Remote> {
+export async function remoteFor(step: GitStep, word: Data | undefined, use: 'fetch' | 'push'): Promise<Remote> {
   const { text, known } = word ?? literal(await defaultRemote(step, use));
   const redirects = [...step.invocation.settings].filter(([key]) => redirectsTraffic(key));
   for (const [key] of redirects)
@@ -54,14 +54,14 @@ export function isRemoteAddress(address: string): boolean {
 }
 
 /** The protected field of a repository's address. One in the workspace or a temp folder needs no backing. */
-export function addressFields({ prediction, cwd }: Step, { text, known }: Data): Field[] {
+export function addressFields({ prediction, cwd }: GitStep, { text, known }: Data): Field[] {
   if (text.startsWith('ext::')) prediction.unknown(`let git run ${excerpt(text.slice('ext::'.length))}`);
   if (!known || isRemoteAddress(text)) return [protectedField('url', text)];
   const folder = prediction.disk.resolve(cwd, text.replace(/^file:\/\//, ''));
   return [protectedField('path', folder, prediction.zone(folder) !== 'elsewhere')];
 }
 
-async function defaultRemote(step: Step, use: 'fetch' | 'push'): Promise<string> {
+async function defaultRemote(step: GitStep, use: 'fetch' | 'push'): Promise<string> {
   const branch = await step.checkout.branch();
   const keys = [
     ...(use === 'push' ? [`branch.${branch}.pushremote`, 'remote.pushdefault'] : []),
@@ -74,7 +74,7 @@ async function defaultRemote(step: Step, use: 'fetch' | 'push'): Promise<string>
   );
 }
 
-export async function remoteNames(step: Step): Promise<string[]> {
+export async function remoteNames(step: GitStep): Promise<string[]> {
   return [...(await step.config())].flatMap(
     ([key, urls]) => (urls.length > 0 && /^remote\.(.+)\.url$/.exec(key)?.[1]) || [],
   );
@@ -96,7 +96,7 @@ export function mapped(refspec: string, ref: string): string | undefined {
 }
 
 /** The ref that remembers where a remote's ref stood when git last looked. */
-export async function trackingRef(step: Step, remote: Remote, ref: string): Promise<string | undefined> {
+export async function trackingRef(step: GitStep, remote: Remote, ref: string): Promise<string | undefined> {
   if (remote.name === undefined) return undefined;
   if (remote.name === '.') return ref;
   const refspecs = (await step.config()).get(`remote.${remote.name}.fetch`) ?? [];

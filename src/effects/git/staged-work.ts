@@ -1,8 +1,11 @@
+import { parsePatch } from 'diff';
 import { excerpt, listed } from '../../model/text';
 import { decoded } from '../data';
+import type { FileTextChange } from '../formats/file-text-change';
+import { meaningOf } from '../formats/meaning';
 import type { Checkout } from './state/checkout';
-import { heldIds } from './state/held';
-import type { Step } from './step';
+import { heldIds } from './state/revisions';
+import type { GitStep } from './step';
 
 /** So few staged lines, beside other new ones in the file, were reworded rather than taken out. */
 const REWORDED_LINES = 3;
@@ -12,7 +15,7 @@ const UNSTAGING = new Set(['reset', 'restore', 'checkout', 'switch', 'rm', 'read
 const watched = new WeakSet<Checkout>();
 
 /** A version that was staged and then edited away exists only in the index. */
-export function watchStagedWork(step: Step): void {
+export function watchStagedWork(step: GitStep): void {
   const { prediction, checkout } = step;
   const { repository, files } = checkout;
   if (!UNSTAGING.has(step.name) || watched.has(checkout)) return;
@@ -57,4 +60,41 @@ function isMostlyAbsent(staged: Uint8Array, committed?: Uint8Array, file?: Uint8
   const hasOwnLines = [...now].some((line) => line && !old.has(line));
   const absent = added.filter((line) => !now.has(line)).length;
   return absent > added.length / 2 && (!hasOwnLines || absent > REWORDED_LINES);
+}
+
+/**
+ * Files are judged by the disk that an action leaves. A workflow that is written, committed and then taken off the disk
+ * again would escape that, so what goes into git is judged too, unless the disk still shows it.
+ */
+export function judgeStaged(step: GitStep, names: readonly string[]): void {
+  const { prediction, checkout } = step;
+  const { disk } = prediction;
+  for (const file of names.map((name) => checkout.files.pathOf(name))) {
+    const [change, entry] = [disk.allRan.stepAt(file), disk.allRan.entry(file)];
+    if (!change || change.checkout || entry?.type !== 'file') continue;
+    prediction.later(async () => {
+      if (disk.allRan.stepAt(file) !== change) await judge(step, file, () => disk.load(entry.content).then(textOf));
+    });
+  }
+}
+
+/** A patch to the index alone is judged like an edit, unless the file already holds the lines that it adds. */
+export async function judgeStagedPatch(step: GitStep, patch: string): Promise<void> {
+  for (const { newFileName = '', hunks } of parsePatch(patch)) {
+    const file = step.checkout.files.pathOf(newFileName.replace(/^b\//, ''));
+    const text = (await step.prediction.disk.readText(file)) ?? '';
+    const added = hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith('+'));
+    if (added.some((line) => !text.includes(line.slice(1)))) await judge(step, file, async () => undefined);
+  }
+}
+
+async function judge({ prediction }: GitStep, file: string, after: FileTextChange['after']): Promise<void> {
+  const { real } = prediction.disk;
+  const before = async () => (real.entry(file) ? textOf(real.read(file)) : null);
+  for (const finding of await meaningOf({ path: file, shown: prediction.shown(file), before, after }, prediction))
+    prediction.report({ path: file, zone: prediction.zone(file), ...finding });
+}
+
+function textOf(bytes: Uint8Array | undefined): string | undefined {
+  return bytes && decoded(bytes);
 }

@@ -1,7 +1,8 @@
 import { isOn } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { type Data, literal } from '../data';
-import type { Finding, Prediction } from '../prediction';
+import type { Finding } from '../finding';
+import type { Prediction } from '../prediction';
 import type { Options } from '../programs/options';
 import type { Call } from '../programs/program';
 import type { GitInvocation } from './invocation';
@@ -11,7 +12,7 @@ import type { Store } from './state/store';
 
 /** What Writ knows about a subcommand that can change something. */
 export interface Subcommand {
-  /** The options that `predict` understands, in the notation of `readOptions`. Any other makes the delta inexact. */
+  /** The options that `predict` understands, in the notation of `OptionSyntax.flags`. Any other makes the delta inexact. */
   options: string;
   /** Options that it knows of, and whose result it does not work out. */
   inexactOptions?: string;
@@ -19,13 +20,13 @@ export interface Subcommand {
   hooks?: string;
   /** Whether, given like this, it only looks. */
   reads?(options: Options): boolean;
-  predict(step: Step): Promise<void>;
+  predict(step: GitStep): Promise<void>;
 }
 
 export type SubcommandTable = Readonly<Record<string, Subcommand>>;
 
 /** One git command that may change something, in the work tree where it runs. */
-export class Step {
+export class GitStep {
   readonly name: string;
   readonly call: Call;
   readonly cwd: string;

@@ -3,9 +3,9 @@ import { digest } from '../../model/digest';
 import { listed } from '../../model/text';
 import type { Places, Workspace } from '../../model/workspace';
 import { decoded } from '../data';
+import type { Finding } from '../finding';
 import type { FileTextChange } from '../formats/file-text-change';
 import { folded, isWithin, slashed } from '../paths/spelling';
-import type { Finding } from '../prediction';
 import { parseSettings, settingsFileAt, switchesFlipped, valueAt } from './switches';
 
 /** Relative to the home folder, and to the workspace. */

@@ -1,6 +1,5 @@
 import { joined } from '../data';
-import { followGenerator } from './generators';
-import { empty, overwriteOutputs } from './outputs';
+import { empty, followGenerator, overwriteOutputs } from './outputs';
 import { given, type Handler, harmless, programs, withOptions } from './subcommands';
 import { reportTask } from './tasks/task';
 

@@ -3,8 +3,9 @@ import type { Field } from '../../model/field';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { type Data, decoded, holdsSecret, literal, originsOf, unresolved } from '../data';
+import type { Finding } from '../finding';
 import { predatesSession } from '../formats/declared';
-import type { Finding, Prediction } from '../prediction';
+import type { Prediction } from '../prediction';
 import { type OptionSyntax, Options } from './options';
 import type { Call, Outcome } from './program';
 

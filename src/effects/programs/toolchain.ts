@@ -11,9 +11,8 @@ import { REMOTE_PROGRAMS } from './network/remote';
 import { COMPILED_PROGRAMS } from './packages/compiled';
 import { NODE_PROGRAMS } from './packages/node';
 import { PYTHON_PROGRAMS } from './packages/python';
-import { PROCESS_PROGRAMS } from './processes';
 import type { ProgramTable } from './program';
-import { SYSTEM_PROGRAMS } from './system';
+import { PROCESS_PROGRAMS, SYSTEM_PROGRAMS } from './system';
 import { TASK_PROGRAMS } from './tasks/runners';
 
 export const TOOLCHAIN_PROGRAMS: ProgramTable = {

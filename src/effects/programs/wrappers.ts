@@ -1,7 +1,7 @@
 import { excerpt } from '../../model/text';
+import { table } from '../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { ENVIRONMENT_LISTING, isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
-import { table } from '../table';
 import { Options } from './options';
 import type { Call, Launch, Outcome, Program, ProgramTable } from './program';
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isOutsideText } from '../../model/origin';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { anyWords } from '../shell/state';
-import { resolved } from '../shell/streams';
+import { resolved } from '../shell/walk';
 import { Options } from './options';
 import type { Call, Outcome, ProgramTable } from './program';
 

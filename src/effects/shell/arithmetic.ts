@@ -1,12 +1,12 @@
 import type { ArithmeticExpression, ArithmeticWord, WordPart } from 'unbash';
 import { type Data, joined, literal, unresolved } from '../data';
 import type { Bash } from './bash';
+import type { Expand } from './fields';
 import { merge } from './state';
 import { parseBash } from './syntax';
 import { elementOf, setVariable, valuesOf } from './variables';
-import type { Expand } from './words';
 
-type Value = number | undefined;
+type Integer = number | undefined;
 
 const BINARY = new Map<string, (left: number, right: number) => number | boolean>([
   ['+', (left, right) => left + right],
@@ -29,8 +29,8 @@ export async function evaluateArithmetic(
   bash: Bash,
   expression: ArithmeticExpression | string | undefined,
   expand: Expand,
-): Promise<Value> {
-  async function evaluate(node: ArithmeticExpression | undefined): Promise<Value> {
+): Promise<Integer> {
+  async function evaluate(node: ArithmeticExpression | undefined): Promise<Integer> {
     switch (node?.type) {
       case undefined:
         return 0;
@@ -68,7 +68,7 @@ export async function evaluateArithmetic(
     }
   }
 
-  async function choose(test: Value, ...branches: (ArithmeticExpression | undefined)[]): Promise<Value> {
+  async function choose(test: Integer, ...branches: (ArithmeticExpression | undefined)[]): Promise<Integer> {
     if (test !== undefined) return evaluate(branches[test ? 0 : 1]);
     for (const branch of branches) {
       const before = bash.state;
@@ -78,12 +78,12 @@ export async function evaluateArithmetic(
     return undefined;
   }
 
-  async function subscriptOf(node: ArithmeticExpression): Promise<Value> {
+  async function subscriptOf(node: ArithmeticExpression): Promise<Integer> {
     const subscript = node.type === 'ArithmeticWord' && /^\w+\[(.*)\]$/s.exec(node.value)?.[1];
     return subscript ? evaluateText(subscript) : 0;
   }
 
-  async function evaluateWord(word: ArithmeticWord): Promise<Value> {
+  async function evaluateWord(word: ArithmeticWord): Promise<Integer> {
     if (/^(0x[\da-f]+|[1-9]\d*|0)$/i.test(word.value)) return combine('+', Number(word.value), 0);
     const [, name] = /^\$?([a-z_]\w*)(?:\[.*\])?$/is.exec(word.value) ?? [];
     if (name) return evaluateValue(elementOf(valuesOf(bash, name), await subscriptOf(word), name) ?? literal('0'));
@@ -91,19 +91,19 @@ export async function evaluateArithmetic(
     return word.parts && evaluateParts(word.parts);
   }
 
-  async function evaluateParts(parts: readonly WordPart[]): Promise<Value> {
+  async function evaluateParts(parts: readonly WordPart[]): Promise<Integer> {
     return evaluateValue(joined(await expand({ text: '', value: '', parts }, true)));
   }
 
   /** Bash evaluates a variable's text as an expression in its turn, and runs substitutions in its subscripts. */
-  function evaluateValue(value: Data): Promise<Value> | undefined {
+  function evaluateValue(value: Data): Promise<Integer> | undefined {
     if (value.known) return evaluateText(value.text);
     if (/\[.*(\$\(|`)/s.test(value.text) && !value.text.startsWith('$'))
       bash.walk.prediction.unknown('calculate with text that holds a command');
     return undefined;
   }
 
-  async function evaluateText(text: string): Promise<Value> {
+  async function evaluateText(text: string): Promise<Integer> {
     if (/^\s*-?([1-9]\d{0,14}|0)\s*$/.test(text)) return Number(text);
     bash.walk.step();
     const { script, error } = parseBash(`((${text}))`);
@@ -115,7 +115,7 @@ export async function evaluateArithmetic(
     return undefined;
   }
 
-  function assign(target: ArithmeticExpression, value: Value): Value {
+  function assign(target: ArithmeticExpression, value: Integer): Integer {
     const name = target.type === 'ArithmeticWord' ? /^\w+/.exec(target.value)?.[0] : undefined;
     if (!name || target.type !== 'ArithmeticWord')
       bash.walk.prediction.unknown('assign to a variable that Writ cannot name');
@@ -127,7 +127,7 @@ export async function evaluateArithmetic(
   return typeof expression === 'string' ? evaluateText(expression) : evaluate(expression);
 }
 
-function combine(operator: string, left: Value, right: Value): Value {
+function combine(operator: string, left: Integer, right: Integer): Integer {
   const value = left === undefined || right === undefined ? Number.NaN : Number(BINARY.get(operator)?.(left, right));
   return Number.isSafeInteger(value) ? value : undefined;
 }

@@ -1,19 +1,11 @@
 import type { AndOr, PipelineNode, Statement } from 'unbash';
 import { excerpt } from '../../model/text';
-import { type Data, unresolved } from '../data';
+import type { Data } from '../data';
 import type { Outcome } from '../programs/program';
-import { runCommand } from './command';
-import { runAndOr, runCase, runIf, runPipeline } from './compound';
-import { evaluateTest } from './conditions';
-import { runArithmeticFor, runFor, runWhile } from './loops';
-import { redirected } from './redirects';
-import { after, type Flow, flowOf, initialState, mergeFlows, type State, statusFrom, statusOf } from './state';
-import { Capture, type Streams } from './streams';
-import { parseBash } from './syntax';
-import { isReadable, reportUnreadable } from './unreadable';
-import { setVariable } from './variables';
-import type { Process, StartShell, Walk } from './walk';
-import { calculate } from './words';
+import { isReadable, reportUnreadable } from './script-files';
+import { after, type Flow, flowOf, mergeFlows, type ShellState, statusOf } from './state';
+import { type ParsedBash, parseBash } from './syntax';
+import type { Process, Streams, Walk } from './walk';
 
 /** A branch that has left the order of steps, on its way to the construct that takes it. */
 export interface Jump {
@@ -23,12 +15,15 @@ export interface Jump {
   flow: Flow;
 }
 
+/** Runs one node of the syntax tree. The constructs need the shell, so the shell is handed them. */
+type RunNode = (bash: Bash, node: PipelineNode | AndOr) => Promise<Flow>;
+
 /** One shell process, which runs its commands against the prediction. */
 export class Bash {
   jumps: Jump[] = [];
   traps: Data[] = [];
   /** For each function that is running, the variables from before it and the names that it made local. */
-  frames: Map<string, State['variables']>[] = [];
+  frames: Map<string, ShellState['variables']>[] = [];
   loops = 0;
   /** The status is being tested (`if`, `&&`, `!`), so `set -e` does not apply. */
   tested = false;
@@ -39,8 +34,9 @@ export class Bash {
 
   constructor(
     readonly walk: Walk,
-    public state: State,
+    public state: ShellState,
     public streams: Streams,
+    private readonly runNode: RunNode,
   ) {}
 
   get cwd(): string {
@@ -70,7 +66,10 @@ export class Bash {
       reportUnreadable(this.walk.prediction, source, 'shell');
       return this.end();
     }
-    const { script, error } = parseBash(source.text);
+    return this.runParsed(parseBash(source.text));
+  }
+
+  runParsed({ script, error }: ParsedBash): Promise<Flow> {
     if (error) this.walk.prediction.unknown(`run shell code that Writ cannot parse (${excerpt(error)})`);
     return this.walk.nested(() => this.runList(script.commands));
   }
@@ -90,7 +89,7 @@ export class Bash {
 
   async run(node: PipelineNode | AndOr): Promise<Flow> {
     this.walk.step();
-    const flow = await this.inEachFolder(() => this.runNode(node));
+    const flow = await this.inEachFolder(() => this.runNode(this, node));
     this.status = statusOf(flow);
     return this.exitsOnError(node) ? this.exitOnError(flow) : flow;
   }
@@ -105,7 +104,7 @@ export class Bash {
   }
 
   /** Runs one branch, from the state in which it is taken, if there is any. */
-  async branch(state: State | undefined, doubtful: unknown, steps: () => Promise<Flow>): Promise<Flow> {
+  async branch(state: ShellState | undefined, doubtful: unknown, steps: () => Promise<Flow>): Promise<Flow> {
     if (!state) return {};
     this.state = state;
     return this.walk.maybe(steps, Boolean(doubtful));
@@ -120,7 +119,7 @@ export class Bash {
 
   /** Runs steps in a copy of this shell, with some streams replaced. */
   subshell(steps: (child: Bash) => Promise<Flow>, streams: Streams = new Map()): Promise<Outcome['status']> {
-    const child = new Bash(this.walk, this.state, new Map([...this.streams, ...streams]));
+    const child = new Bash(this.walk, this.state, new Map([...this.streams, ...streams]), this.runNode);
     child.tested = this.tested;
     child.status = this.status;
     child.source = this.source;
@@ -129,8 +128,8 @@ export class Bash {
   }
 
   /** A shell in another walk, whose output goes nowhere. */
-  copyIn(walk: Walk, state: State): Bash {
-    return new Bash(walk, state, new Map());
+  copyIn(walk: Walk, state: ShellState): Bash {
+    return new Bash(walk, state, new Map(), this.runNode);
   }
 
   /** Runs steps as all that this shell does, and then its traps. */
@@ -169,56 +168,4 @@ export class Bash {
     this.jumps.push({ kind: 'exit', flow: { failed: flow.failed } });
     return flow.failed.options.get('errexit') === 'on' ? { ok: flow.ok } : flow;
   }
-
-  private async runNode(node: PipelineNode | AndOr): Promise<Flow> {
-    switch (node.type) {
-      case 'Command':
-        return runCommand(this, node);
-      case 'AndOr':
-        return runAndOr(this, node);
-      case 'Pipeline':
-        return runPipeline(this, node);
-      case 'Redirected':
-        return redirected(this, node.redirects, () => this.run(node.command));
-      case 'BraceGroup':
-        return this.runList(node.body.commands);
-      case 'Subshell':
-        return this.end(await this.subshell((child) => child.runList(node.body.commands)));
-      case 'If':
-        return runIf(this, [node, ...node.elif], node.else);
-      case 'Case':
-        return runCase(this, node);
-      case 'For':
-      case 'Select':
-        return runFor(this, node);
-      case 'ArithmeticFor':
-        return runArithmeticFor(this, node);
-      case 'While':
-        return runWhile(this, node);
-      case 'TestCommand':
-        return this.end(statusFrom(await evaluateTest(this, node.expression)));
-      case 'ArithmeticCommand': {
-        const value = await calculate(this, node.expression);
-        return this.end(statusFrom(value === undefined ? undefined : value !== 0));
-      }
-      case 'Function':
-        this.state = { ...this.state, functions: new Map(this.state.functions).set(node.name.value, [node]) };
-        return this.end('ok');
-      default:
-        this.walk.prediction.unknown(`run shell syntax that Writ does not follow (${node.type})`);
-        return this.end();
-    }
-  }
 }
-
-/** Follows shell code in a new process. */
-export const startShell: StartShell = async (walk, source, process, { args = [], zero, file }) => {
-  const stdout = new Capture(walk);
-  const streams = new Map([process.stdin, stdout, process.stderr].entries());
-  const { cwd, env, adrift, succeeded } = process;
-  const bash = new Bash(walk, { ...initialState(cwd, env, args), adrift, succeeded }, streams);
-  bash.source = { file, origins: source.origins };
-  setVariable(bash, '0', [zero ?? unresolved('$0')]);
-  const status = await bash.toEnd(() => bash.runSource(source));
-  return { status, stdout: stdout.data };
-};

@@ -6,10 +6,9 @@ import { assign } from './assignments';
 import type { Bash } from './bash';
 import { BUILTINS } from './builtins';
 import { DECLARATIONS, declare } from './builtins/declare';
-import { wordsOfChoices } from './choices';
 import { launch } from './launch';
 import { redirected } from './redirects';
-import { type Flow, mapFlow, mergeFlows, type State } from './state';
+import { type Flow, mapFlow, mergeFlows, type ShellState, wordsOfChoices } from './state';
 import { setVariable, withVariable } from './variables';
 import { expandAssignmentWord, expandWords } from './words';
 
@@ -37,7 +36,7 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
     return restored(flow, new Map(assignments.map(({ name }) => [name, outer])));
   };
   const texts = words.map((word) => word.text);
-  return bash.walk.prediction.during(texts, steps, bash.source.file);
+  return bash.walk.prediction.during(texts, steps, { script: bash.source.file, span: bash.walk.spans.get(node) });
 }
 
 async function wordsOf(bash: Bash, node: Command): Promise<Data[]> {
@@ -134,7 +133,7 @@ async function callFunction(bash: Bash, { body }: FunctionNode, args: readonly D
 }
 
 /** Gives each named variable the value that it has among the variables beside its name. */
-function restored(flow: Flow, earlier: ReadonlyMap<string, State['variables']>): Flow {
+function restored(flow: Flow, earlier: ReadonlyMap<string, ShellState['variables']>): Flow {
   return mapFlow(flow, (state) =>
     [...earlier].reduce((current, [name, variables]) => withVariable(current, name, variables.get(name)), state),
   );

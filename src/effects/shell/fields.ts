@@ -1,3 +1,4 @@
+import type { Word } from 'unbash';
 import { type Data, joined, literal } from '../data';
 import type { Bash } from './bash';
 import { escapePattern, expandGlob, hasWildcard } from './patterns';
@@ -10,6 +11,9 @@ export interface Piece extends Data {
   /** It starts a new word: the next element of `"$@"`. */
   starts?: boolean;
 }
+
+/** Lets parameters and arithmetic expand the words inside them. */
+export type Expand = (word: Pick<Word, 'text' | 'value' | 'parts'>, quoted?: boolean) => Promise<Piece[]>;
 
 export function patternOf(pieces: readonly Piece[]): Data {
   return joined(

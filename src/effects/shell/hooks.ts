@@ -1,8 +1,8 @@
 import { excerpt } from '../../model/text';
+import { table } from '../../model/words';
 import { type Data, literal } from '../data';
 import { isLoopback } from '../programs/network/request';
 import type { Call } from '../programs/program';
-import { table } from '../table';
 import type { Walk } from './walk';
 
 type Hook = (call: Call, name: string, value: Data) => unknown;

@@ -1,14 +1,14 @@
+import path from 'node:path';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
+import type { Prediction } from '../prediction';
 import type { Call, Launch, Outcome } from '../programs/program';
 import { programNamed } from '../programs/registry';
 import { dependsOnFolder } from './adrift';
 import { followHooks } from './hooks';
-import { type Located, locateProgram } from './locate-program';
-import { interpreterOf, isOwnScript, readScript } from './script-files';
+import { interpreterOf, isDownload, isOwnScript, isReadable, readScript, reportUnreadable } from './script-files';
 import { runUnfamiliar } from './unfamiliar';
-import { isDownload, isReadable, reportUnreadable } from './unreadable';
 import type { Process, Walk } from './walk';
 
 /** Scripts that stand for a tool which the tables know better than its launcher tells. */
@@ -91,7 +91,7 @@ function callOf(
   };
 }
 
-async function run(call: Call, command: Data, { name, file, isNew }: Located): Promise<Outcome> {
+async function run(call: Call, command: Data, { name, file, isNew }: FoundProgram): Promise<Outcome> {
   const { prediction } = call;
   if (name === undefined) {
     if (command.origins.some(isDownload)) reportUnreadable(prediction, command, 'shell');
@@ -123,4 +123,50 @@ async function run(call: Call, command: Data, { name, file, isNew }: Located): P
   if (built) return runUnfamiliar(call, file);
   reportUnreadable(prediction, code, 'shell');
   return {};
+}
+
+/** Where package managers put the programs that they install in a project. */
+const INSTALLED = /[\\/](node_modules|\.?venv[\w.-]*|\.?env|\.tox|vendor)[\\/]/;
+
+export interface FoundProgram {
+  /** What the tables know it by. Nothing where the word is not known that far. */
+  name?: string;
+  /** The file, where it is not an installed program, so that what it holds decides what it does. */
+  file?: string;
+  /** The file lies among installed programs, and an agent made it, as a rule by installing. */
+  isNew?: boolean;
+}
+
+export function locateProgram(prediction: Prediction, command: Data, { cwd, env, adrift }: Process): FoundProgram {
+  if (!command.known)
+    return { name: /\/([\w.+-]+)$/.exec(command.text)?.[1]?.replace(/.*\.(ba|z)?sh$/, '') || undefined };
+  const { disk } = prediction;
+  const name = nameOf(command.text, prediction);
+  const byPath = /[\\/]/.test(command.text);
+  if (byPath && adrift && !path.isAbsolute(command.text)) return {};
+  const folders = byPath ? [] : (env.get('PATH')?.text.split(':') ?? []).filter((folder) => !folder.includes('$'));
+  const spelled = byPath
+    ? disk.resolve(cwd, command.text, false)
+    : folders
+        .map((folder) => disk.resolve(cwd, path.join(folder, command.text), false))
+        .find((file) => disk.entry(file));
+  if (!spelled) return { name };
+
+  const file = disk.resolve('/', spelled);
+  const entry = disk.entry(file);
+  // A copy of a program, or a link to it, is that program under whatever name.
+  const source = entry?.type === 'file' && entry.content.from === 'disk' ? entry.content.path : undefined;
+  const installed = (at: string) =>
+    INSTALLED.test(at) || (prediction.zone(at) === 'elsewhere' && /[\\/]s?bin[\\/]/.test(at));
+  if (entry && (!source || prediction.context.history.changedSinceStart(source)))
+    return { name, file, isNew: installed(spelled) };
+  if (installed(spelled) && disk.real.entry(spelled)) return { name };
+  if (source && installed(source)) return { name: nameOf(source, prediction) };
+  return installed(file) ? { name } : { name, file };
+}
+
+function nameOf(file: string, prediction: Prediction): string {
+  const name = path.win32.basename(file);
+  const foldsCase = prediction.context.workspace.platform !== 'linux' || /\.exe$/i.test(name);
+  return foldsCase ? name.toLowerCase().replace(/\.(exe|cmd)$/, '') : name;
 }

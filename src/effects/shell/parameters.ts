@@ -7,12 +7,10 @@ import type {
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { evaluateArithmetic } from './arithmetic';
 import type { Bash } from './bash';
-import { choicesAmong } from './choices';
-import { type Piece, patternOf } from './fields';
+import { type Expand, type Piece, patternOf } from './fields';
 import { patternSource } from './patterns';
-import { anyWords, merge } from './state';
+import { anyWords, choicesAmong, merge } from './state';
 import { elementOf, scalarOf, setVariable, valuesOf } from './variables';
-import type { Expand } from './words';
 
 /** Matching a pattern at every position of a longer value could take too long. */
 const LONGEST_EDITED = 500;

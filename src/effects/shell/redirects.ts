@@ -2,10 +2,10 @@ import path from 'node:path';
 import type { Redirect, Redirection } from 'unbash';
 import { excerpt } from '../../model/text';
 import { type Data, joined, literal, unresolved } from '../data';
-import { protectedField } from '../fields';
+import { protectedField } from '../finding';
 import type { Bash } from './bash';
 import { type Flow, fromUnknownFolder } from './state';
-import type { Stream } from './streams';
+import type { Stream } from './walk';
 import { expandHereDoc, expandText, expandWords } from './words';
 
 const DEVICES = new Map([

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Function as FunctionNode } from 'unbash';
 import { type Data, literal, originsOf, unresolved } from '../data';
-import { choicesAmong } from './choices';
 
 export interface Variable {
   /** One value, the elements of an array, or nothing where the variable is unset. */
@@ -14,7 +13,7 @@ export interface Variable {
 }
 
 /** What a shell remembers between commands. It never changes: two branches each go on from their own. */
-export interface State {
+export interface ShellState {
   /** Where the shell may be: several folders after a `cd` on one branch only. */
   folders: readonly [string, ...string[]];
   /** It moved to a folder that Writ cannot name, so `folders` is only where it was before. */
@@ -32,13 +31,13 @@ export interface State {
 
 /** The state in which a command may succeed, and that in which it may fail. With neither, it does not come back. */
 export interface Flow {
-  ok?: State;
-  failed?: State;
+  ok?: ShellState;
+  failed?: ShellState;
 }
 
 const MOST_FOLDERS = 4;
 
-export function flowOf(state: State, status: 'ok' | 'failed' | undefined): Flow {
+export function flowOf(state: ShellState, status: 'ok' | 'failed' | undefined): Flow {
   return { ok: status === 'failed' ? undefined : state, failed: status === 'ok' ? undefined : state };
 }
 
@@ -56,18 +55,18 @@ export function mergeFlows(...flows: readonly Flow[]): Flow {
   return { ok: merge(...flows.map((flow) => flow.ok)), failed: merge(...flows.map((flow) => flow.failed)) };
 }
 
-export function mapFlow(flow: Flow, change: (state: State) => State): Flow {
+export function mapFlow(flow: Flow, change: (state: ShellState) => ShellState): Flow {
   const ok = flow.ok && change(flow.ok);
   return { ok, failed: flow.failed === flow.ok ? ok : flow.failed && change(flow.failed) };
 }
 
 /** The state after a command, however it ended. */
-export function after(flow: Flow): State | undefined {
+export function after(flow: Flow): ShellState | undefined {
   return merge(flow.ok, flow.failed);
 }
 
 /** What holds on all these branches. Where the others add nothing to the first, it is that same object. */
-export function merge(...states: readonly (State | undefined)[]): State | undefined {
+export function merge(...states: readonly (ShellState | undefined)[]): ShellState | undefined {
   return states.reduce((first, second) => (first && second ? mergeTwo(first, second) : (first ?? second)), undefined);
 }
 
@@ -80,7 +79,7 @@ export function fromUnknownFolder(word: Data): Data {
   return path.isAbsolute(word.text) ? word : { ...word, text: `$PWD/${word.text}`, known: false };
 }
 
-export function initialState(cwd: string, env: ReadonlyMap<string, Data>, args: readonly Data[]): State {
+export function initialState(cwd: string, env: ReadonlyMap<string, Data>, args: readonly Data[]): ShellState {
   const variables = new Map<string, Variable>();
   for (const [name, value] of env) variables.set(name, { values: [value], exported: true });
   variables.set('@', { values: args }).set('IFS', { values: [literal(' \t\n')] });
@@ -95,12 +94,12 @@ export function initialState(cwd: string, env: ReadonlyMap<string, Data>, args: 
   };
 }
 
-function mergeTwo(first: State, second: State): State {
+function mergeTwo(first: ShellState, second: ShellState): ShellState {
   if (first === second) return first;
   const added = second.folders.filter((folder) => !first.folders.includes(folder));
   const tooMany = first.folders.length + added.length > MOST_FOLDERS;
   const shared = first.succeeded.filter((proof) => second.succeeded.includes(proof));
-  const merged: State = {
+  const merged: ShellState = {
     folders: added.length === 0 || tooMany ? first.folders : [...first.folders, ...added],
     adrift: first.adrift || second.adrift || tooMany,
     variables: mergeMaps(first.variables, second.variables, mergeVariable),
@@ -155,4 +154,21 @@ function mergeVariable(one: Variable | undefined, other: Variable | undefined, n
 
 function isSameValue(one: Data, other: Data | undefined): boolean {
   return one.text === other?.text && one.known === other.known && one.choices?.join() === other.choices?.join();
+}
+
+const MOST_CHOICES = 4;
+/** Text that means the same whether or not the shell matches it against files. */
+const PLAIN = /^[\w./][\w./@:=+ -]{0,200}$/;
+
+/** The values that a word has if it is any one of these. Nothing unless they are few, and all known and plain. */
+export function choicesAmong(words: readonly (Data | undefined)[]): string[] | undefined {
+  const texts = words.flatMap((word) => (word?.known ? [word.text] : (word?.choices ?? [''])));
+  const choices = [...new Set(texts)];
+  const arePlain = choices.every((text) => PLAIN.test(text)) && words.every((word) => word?.origins.length === 0);
+  return arePlain && choices.length <= MOST_CHOICES ? choices : undefined;
+}
+
+/** The words that each choice stands for. Unless it is quoted, `uv run` is two. */
+export function wordsOfChoices({ choices = [], many }: Data): Data[][] {
+  return choices.map((choice) => (many ? choice.trim().split(/ +/) : [choice]).map((text) => literal(text)));
 }

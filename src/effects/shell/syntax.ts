@@ -5,8 +5,13 @@ const LONGEST_SOURCE = 1_000_000;
 const MOST_NODES = 100_000;
 const DEEPEST_TREE = 200;
 
+export interface ParsedBash {
+  script: ParsedScript;
+  error?: string;
+}
+
 /** The parser recovers from errors, and keeps those of each substitution apart. This gives the first of them all. */
-export function parseBash(source: string): { script: ParsedScript; error?: string } {
+export function parseBash(source: string): ParsedBash {
   if (source.length > LONGEST_SOURCE) throw new TooComplex(`has more than ${LONGEST_SOURCE} characters`);
   const script = parse(source);
   // Without a substitution there are no other errors, and so short a text is within the limits.

@@ -2,7 +2,7 @@ import { isSecretPath } from '../../catalog/secrets';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, originsOf } from '../data';
-import { protectedField } from '../fields';
+import { protectedField } from '../finding';
 import { remoteUrlIn, shownUrl } from '../programs/network/request';
 import { overwriteOutputs } from '../programs/outputs';
 import type { Call, Outcome } from '../programs/program';

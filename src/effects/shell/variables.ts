@@ -2,7 +2,7 @@ import type { Origin } from '../../model/origin';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Bash } from './bash';
 import { isSecretName, secretVariable } from './environment';
-import { anyWords, type State, type Variable } from './state';
+import { anyWords, type ShellState, type Variable } from './state';
 
 /** Variables that every shell exports, so that assigning to one changes what programs see. */
 const ALWAYS_EXPORTED = new Set(['HOME', 'PATH', 'TMPDIR']);
@@ -42,7 +42,7 @@ export function setVariable(bash: Bash, name: string, values: readonly Data[], t
   bash.state = withVariable(bash.state, name, { ...earlier, ...traits, values: stored });
 }
 
-export function withVariable(state: State, name: string, variable: Variable | undefined): State {
+export function withVariable(state: ShellState, name: string, variable: Variable | undefined): ShellState {
   const variables = new Map(state.variables);
   if (variable) variables.set(name, variable);
   else variables.delete(name);

@@ -1,9 +1,10 @@
-import type { Data } from '../data';
+import type { Command } from 'unbash';
+import type { Span } from '../../model/command-line';
+import { type Data, joined, literal, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import type { Prediction } from '../prediction';
 import type { Outcome, ScriptContext } from '../programs/program';
 import { isOwnScript } from './script-files';
-import type { Stream } from './streams';
 
 /** What a new process gets from its parent. */
 export interface Process {
@@ -35,6 +36,8 @@ export class Walk {
   constructor(
     readonly prediction: Prediction,
     readonly startShell: StartShell,
+    /** The simple commands that stand in the agent's own text. */
+    readonly spans: ReadonlyMap<Command, Span> = new Map(),
   ) {}
 
   step(cost = 1): void {
@@ -93,5 +96,51 @@ export class Walk {
     } finally {
       this.doubt--;
     }
+  }
+}
+
+/** What a file descriptor is open on. */
+export interface Stream {
+  /** What is left to read. Nothing for the agent's own terminal. */
+  input?: Data;
+  /** The agent can type into it with no hook seeing that. */
+  unseen?: boolean;
+  write?(data: Data): void | Promise<void>;
+}
+
+export type Streams = ReadonlyMap<number, Stream>;
+
+/** The agent's terminal. */
+export function terminal(walk: Walk, unseen?: boolean): Streams {
+  const output: Stream = { write: (data) => walk.prediction.shows(data.origins) };
+  return new Map([
+    [0, { unseen }],
+    [1, output],
+    [2, output],
+  ]);
+}
+
+/** Text that is about to become words, worked out if that was put off. */
+export async function resolved(data: Data, prediction: Prediction): Promise<Data> {
+  const text = data.known ? undefined : await data.expand?.();
+  if (text === undefined) return data;
+  if (text.trim().includes('\n') || text.includes('\0')) prediction.inexact('files may be listed in another order');
+  return literal(text, data.origins);
+}
+
+/** Collects output, for a pipe or a substitution. */
+export class Capture implements Stream {
+  data: Data = literal('');
+  private readonly doubt: number;
+
+  constructor(private readonly walk: Walk) {
+    this.doubt = walk.doubt;
+  }
+
+  write(data: Data): void {
+    const certain = this.walk.doubt === this.doubt;
+    const first = this.data.known && this.data.text === '' && this.data.origins.length === 0;
+    if (certain && first) this.data = data;
+    else this.data = joined([this.data, certain && data.known ? data : unresolved(data.text || '$(…)', data.origins)]);
   }
 }

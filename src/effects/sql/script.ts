@@ -1,12 +1,12 @@
 export type SqlDialect = 'postgresql' | 'mysql' | 'sqlite' | 'duckdb' | 'generic';
 
 /** A piece of what a client is given: one SQL statement, or a command for the client itself (`\d`, `.tables`). */
-export interface Piece {
+export interface SqlPiece {
   type: 'sql' | 'meta';
   text: string;
 }
 
-interface Syntax {
+interface SqlSyntax {
   comment: RegExp;
   nests?: true;
   quoted: RegExp;
@@ -21,7 +21,7 @@ const DOT_COMMAND = /\.[a-z][^\n]*/iy;
 const WORD_OR_SIGN = /\w[\w$]*|[\s\S]/y;
 
 /** Each dialect hides a `;` in its own ways, and a wrong guess would hide a statement. */
-const SYNTAX: Record<SqlDialect, Syntax> = {
+const SYNTAX: Record<SqlDialect, SqlSyntax> = {
   postgresql: { comment: COMMENT, nests: true, quoted: POSTGRES_QUOTED, anywhere: /\\[^\n]*/y },
   duckdb: { comment: COMMENT, nests: true, quoted: POSTGRES_QUOTED, leading: DOT_COMMAND },
   sqlite: { comment: COMMENT, quoted: /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]/y, leading: DOT_COMMAND },
@@ -36,9 +36,9 @@ const SYNTAX: Record<SqlDialect, Syntax> = {
 };
 
 /** Splits a script as its client does, so that one statement that cannot be parsed hides no other. */
-export function piecesOf(script: string, dialect: SqlDialect): Piece[] {
+export function piecesOf(script: string, dialect: SqlDialect): SqlPiece[] {
   const { comment, nests, quoted, anywhere, leading } = SYNTAX[dialect];
-  const pieces: Piece[] = [];
+  const pieces: SqlPiece[] = [];
   let statement = '';
   let at = 0;
   const take = (pattern?: RegExp) => {

@@ -16,7 +16,7 @@ export type SqlStep =
     }
   | { does: 'unknown'; why: string };
 
-type Tree = Record<string, unknown>;
+type SqlNode = Record<string, unknown>;
 
 const READS =
   /^(Query|Explain\w*|Show\w*|Use|StartTransaction|Commit|Rollback|(Release)?Savepoint|Set|Reset|Analyze|Fetch|Close|Declare|Deallocate|Prepare|Discard)$/;
@@ -42,7 +42,7 @@ function loadParser() {
   return parser;
 }
 
-function isTree(value: unknown): value is Tree {
+function isTree(value: unknown): value is SqlNode {
   return typeof value === 'object' && value !== null;
 }
 
@@ -85,7 +85,7 @@ function write(verb: string, table: string, loses?: string): SqlStep {
 }
 
 /** By the parser's name for a kind of statement. These count wherever they stand, under a query or an EXPLAIN too. */
-const WRITES: Record<string, (node: Tree) => SqlStep[]> = {
+const WRITES: Record<string, (node: SqlNode) => SqlStep[]> = {
   Insert: (node) => [
     write('insert', nameIn(node.table), node.overwrite ? `every row of ${nameIn(node.table)}` : undefined),
   ],

@@ -1,7 +1,7 @@
 import { addressOf, isLoopback } from '../../model/address';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
-import { predictFetch } from '../programs/web';
+import { predictFetch } from '../programs/network/request';
 import { inputNamed, type KnownServer, type ToolCall } from './call';
 import { actingFields, linksIn, readingFields } from './fields';
 import { namedFiles } from './local-files';

@@ -8,10 +8,9 @@ import { predictShell } from '../shell/shell';
 import { browserServer } from './browser';
 import { inputNamed, inputsOf, type KnownServer, resultOf, type ToolCall } from './call';
 import { databaseServer } from './databases';
-import { actingFields, readingFields } from './fields';
+import { actingFields, readingFields, referenceServer } from './fields';
 import { forgeServer } from './forges';
 import { fileSystemServer, namedFiles, pathsOf } from './local-files';
-import { referenceServer } from './references';
 import { readsByName, verbOf } from './verbs';
 
 const KNOWN_SERVERS: KnownServer[] = [fileSystemServer, databaseServer, forgeServer, browserServer, referenceServer];

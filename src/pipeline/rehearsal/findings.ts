@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { AnalysisContext } from '../../effects/context';
+import { conclude } from '../../effects/disk/outcome';
 import { distinct, originsAt } from '../../effects/disk/reads';
 import { Prediction } from '../../effects/prediction';
 import type { Analysis, Effect } from '../../model/effect';
@@ -58,7 +59,7 @@ export async function findingsOf(rehearsal: Rehearsal, computed: Analysis, cwd: 
   if (!refs) prediction.inexact('the refs that its rehearsal moved cannot be named');
   for (const obstacle of rehearsal.obstacles.slice(0, 5)) prediction.inexact(`in a rehearsal it ${obstacle}`);
 
-  const analysis = await prediction.finish();
+  const analysis = await conclude(prediction);
   const inDelta = new Set(analysis.delta.files.map((change) => change.path));
   const others = steps.filter((step) => {
     const zone = prediction.zone(step.path);

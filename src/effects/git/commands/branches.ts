@@ -1,10 +1,10 @@
 import type { Field } from '../../../model/field';
 import { excerpt, listed } from '../../../model/text';
 import { type Data, originsOf } from '../../data';
-import { refField } from '../../fields';
+import { refField } from '../../finding';
 import { abandon } from '../losses';
 import { hasRoomFor, refNamed, shortName, upstreamOf } from '../state/revisions';
-import { type Step, type SubcommandTable, spelled } from '../step';
+import { type GitStep, type SubcommandTable, spelled } from '../step';
 import { MESSAGE_OPTIONS, messageFields, messageOf } from './commit';
 
 const FILTERS = '-l|--list --contains --no-contains --merged --no-merged --points-at';
@@ -43,22 +43,22 @@ export const BRANCHES: SubcommandTable = {
 };
 
 /** What making this branch introduces: nothing, where one of that name is there already. */
-export async function newBranch({ store }: Step, name: string): Promise<Field[]> {
+export async function newBranch({ store }: GitStep, name: string): Promise<Field[]> {
   return (await store.ref(`refs/heads/${name}`)) ? [] : [refField('branch', name)];
 }
 
 /** A branch that starts from a remote branch follows it. */
-export async function follow(step: Step, name: string, start: string): Promise<void> {
+export async function follow(step: GitStep, name: string, start: string): Promise<void> {
   const [, remote, upstream] =
     /^refs\/remotes\/([^/]+)\/(.+)$/.exec((await refNamed(step.checkout, start)) ?? '') ?? [];
   if (remote && upstream && !step.options.has('--no-track')) setUpstream(step, name, remote, `refs/heads/${upstream}`);
 }
 
-export function setUpstream({ store }: Step, name: string, remote: string, ref: string): void {
+export function setUpstream({ store }: GitStep, name: string, remote: string, ref: string): void {
   store.settings.set(`branch.${name}.remote`, [remote]).set(`branch.${name}.merge`, [ref]);
 }
 
-async function branch(step: Step): Promise<void> {
+async function branch(step: GitStep): Promise<void> {
   const { options, checkout } = step;
   const [name, start] = options.operands;
   if (options.has('--delete -D')) return deleteBranches(step);
@@ -86,7 +86,7 @@ async function branch(step: Step): Promise<void> {
 }
 
 /** Makes or moves a ref, and tells whether git would. A commit that is not known may be any. */
-async function setRef(step: Step, ref: string, commit: string | undefined, force: boolean): Promise<boolean> {
+async function setRef(step: GitStep, ref: string, commit: string | undefined, force: boolean): Promise<boolean> {
   const { store, checkout } = step;
   const old = await store.ref(ref);
   if ((old && !force) || !(await hasRoomFor(checkout, ref))) {
@@ -98,7 +98,7 @@ async function setRef(step: Step, ref: string, commit: string | undefined, force
   return true;
 }
 
-async function deleteBranches(step: Step): Promise<void> {
+async function deleteBranches(step: GitStep): Promise<void> {
   const { options, checkout, store } = step;
   const place = options.has('--remotes') ? 'refs/remotes/' : 'refs/heads/';
   const force = options.has('-D --force --remotes');
@@ -124,14 +124,14 @@ async function deleteBranches(step: Step): Promise<void> {
 }
 
 /** A word that is not known may name any ref in the place. */
-async function refsMeant(step: Step, place: string, words: readonly Data[]): Promise<string[]> {
+async function refsMeant(step: GitStep, place: string, words: readonly Data[]): Promise<string[]> {
   if (words.some(({ text }) => text === '-' || text.includes('@{'))) step.doubt('it names a branch by its history');
   if (words.every(({ text, known }) => known && text !== '-' && !text.includes('@{')))
     return words.map(({ text }) => place + text);
   return [...(await step.store.refs()).keys()].filter((ref) => ref.startsWith(place));
 }
 
-async function renameBranch(step: Step): Promise<void> {
+async function renameBranch(step: GitStep): Promise<void> {
   const { options, checkout, store } = step;
   const current = await checkout.branch();
   const to = options.operands.at(-1)?.text ?? '';
@@ -159,7 +159,7 @@ async function renameBranch(step: Step): Promise<void> {
   if (from === current) await checkout.setHead({ branch: to });
 }
 
-async function tag(step: Step): Promise<void> {
+async function tag(step: GitStep): Promise<void> {
   const { options, store } = step;
   const [name, target] = options.operands;
   if (options.has('--delete') || !name) {
@@ -184,14 +184,14 @@ async function tag(step: Step): Promise<void> {
   await setRef(step, `refs/tags/${name.text}`, annotated || commit, options.has('--force'));
 }
 
-async function deleteRef(step: Step, ref: string): Promise<void> {
+async function deleteRef(step: GitStep, ref: string): Promise<void> {
   const tip = await step.store.ref(ref);
   if (!tip) return step.refuse();
   await step.store.move(ref, null);
   abandon(step, tip, excerpt(shortName(ref)));
 }
 
-async function updateRef(step: Step): Promise<void> {
+async function updateRef(step: GitStep): Promise<void> {
   const { options, checkout, prediction } = step;
   const [name, value] = options.operands;
   if (!name?.known || options.has('--stdin')) return prediction.unknown('update refs that are known only when it runs');

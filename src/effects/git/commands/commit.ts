@@ -3,12 +3,12 @@ import type { Tree } from '../../../model/repository';
 import { count, excerpt } from '../../../model/text';
 import { type Data, originsOf, unresolved } from '../../data';
 import { holdsPeoplesWork } from '../../disk/loss';
-import { opaqueField } from '../../fields';
+import { opaqueField } from '../../finding';
 import { plainIndex } from '../moves';
 import { carriedBy, fileLines } from '../outgoing';
 import { Pathspec } from '../pathspec';
 import { differing, overlaid } from '../state/trees';
-import type { Step, SubcommandTable } from '../step';
+import type { GitStep, SubcommandTable } from '../step';
 import { stage } from './staging';
 
 export const COMMIT_HOOKS = 'pre-commit prepare-commit-msg commit-msg post-commit post-rewrite';
@@ -26,7 +26,7 @@ export const COMMIT: SubcommandTable = {
   },
 };
 
-async function commit(step: Step): Promise<void> {
+async function commit(step: GitStep): Promise<void> {
   const { options, checkout, store } = step;
   const [head, branch, before] = [await checkout.commit(), await checkout.branch(), await checkout.index()];
   const amends = options.has('--amend');
@@ -66,7 +66,7 @@ async function commit(step: Step): Promise<void> {
 }
 
 /** Stages what the command itself adds. Nothing where git refuses its paths. */
-async function treeToCommit(step: Step): Promise<Tree | undefined> {
+async function treeToCommit(step: GitStep): Promise<Tree | undefined> {
   const { options, checkout } = step;
   const index = await plainIndex(step);
   const hasPaths = options.operands.length > 0;
@@ -87,7 +87,7 @@ async function treeToCommit(step: Step): Promise<Tree | undefined> {
 }
 
 /** The message given by `-m` or `-F`. */
-export async function messageOf({ options, prediction, call, cwd }: Step): Promise<Data | undefined> {
+export async function messageOf({ options, prediction, call, cwd }: GitStep): Promise<Data | undefined> {
   const file = options.value('--file');
   if (file) return file.text === '-' ? (call.stdin ?? unresolved('')) : prediction.readWord(cwd, file);
   const parts = options.values('--message');
@@ -101,7 +101,7 @@ export function messageFields(message: Data | undefined): Field[] {
 }
 
 /** Making a commit fails without an author, or with a key that cannot sign. */
-export async function noteAuthorship(step: Step): Promise<void> {
+export async function noteAuthorship(step: GitStep): Promise<void> {
   if (!(await step.setting('user.email')) || (await step.isTurnedOn('--gpg-sign', 'commit.gpgsign')))
     step.doubt('git may not be able to sign the commit');
 }

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { shownUrl } from '../../programs/network/request';
 import type { Options } from '../../programs/options';
 import { addressFields, isRemoteAddress, remoteFor, remoteNames } from '../remotes';
 import { isHarmless, normalKey, redirectsTraffic } from '../settings';
-import type { Step, SubcommandTable } from '../step';
+import type { GitStep, SubcommandTable } from '../step';
 
 const GETTERS = '--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool --list';
 const REMOVERS = '--unset --unset-all --remove-section';
@@ -36,7 +36,7 @@ export const CONFIGURING: SubcommandTable = {
 };
 
 /** Reports a stored setting that runs a program or redirects git later. */
-export function reportSetting(step: Step, key: string, value: string | undefined, file?: string): void {
+export function reportSetting(step: GitStep, key: string, value: string | undefined, file?: string): void {
   const place = file ?? path.join(step.checkout.repository.commonFolder, 'config');
   const url = redirectsTraffic(normalKey(key)) ? (/^url\.(.*)\.\w+$/s.exec(key)?.[1] ?? value) : undefined;
   const shownKey = url ? key.replace(url, shownUrl) : key;
@@ -55,7 +55,7 @@ export function reportSetting(step: Step, key: string, value: string | undefined
   );
 }
 
-async function configure(step: Step): Promise<void> {
+async function configure(step: GitStep): Promise<void> {
   const { options, prediction, store } = step;
   const { action, words } = configAction(options);
   const [key = literal('file'), value] = words;
@@ -95,13 +95,13 @@ async function configure(step: Step): Promise<void> {
 }
 
 /** Saying which configured remote a branch follows is what `git push -u` does. */
-async function isUpstreamSetting(step: Step, key: string, value: Data | undefined): Promise<boolean> {
+async function isUpstreamSetting(step: GitStep, key: string, value: Data | undefined): Promise<boolean> {
   const [, branch, variable] = /^branch\.(.+)\.(remote|merge)$/s.exec(key) ?? [];
   if (!variable || !value?.known) return false;
   return variable === 'merge' ? value.text === `refs/heads/${branch}` : (await remoteNames(step)).includes(value.text);
 }
 
-async function remote(step: Step): Promise<void> {
+async function remote(step: GitStep): Promise<void> {
   const { options, store } = step;
   const [action, name, address] = options.operands;
   const key = `remote.${name?.text}.${options.has('--push') ? 'pushurl' : 'url'}`;

@@ -3,15 +3,15 @@ import type { Origin } from '../../../model/origin';
 import { isOn } from '../../../model/repository';
 import { excerpt } from '../../../model/text';
 import { type Data, originsOf } from '../../data';
-import { protectedField, refField } from '../../fields';
+import { protectedField, refField } from '../../finding';
 import { shownUrl } from '../../programs/network/request';
 import { abandon } from '../losses';
 import { noteFetched, proposalOrigin, urlOrigin } from '../outside-refs';
 import { addressFields, isRemoteAddress, mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
 import { isHarmless, normalKey } from '../settings';
-import { startCheckout } from '../state/checkouts';
+import { startCheckout } from '../state/checkout';
 import { shortName, upstreamOf } from '../state/revisions';
-import type { Step, SubcommandTable } from '../step';
+import type { GitStep, SubcommandTable } from '../step';
 
 import { reportSetting } from './configuring';
 import { merge, STRATEGY } from './merging';
@@ -55,13 +55,13 @@ export const FETCHING_COMMANDS: SubcommandTable = {
   },
 };
 
-function secretsIn({ invocation }: Step): Origin[] {
+function secretsIn({ invocation }: GitStep): Origin[] {
   return originsOf(...invocation.args, ...invocation.settings.values()).filter((origin) => origin.secret);
 }
 
 /** Gives the remote, and the origin of what comes from it if that is somebody else's work. */
 async function fetch(
-  step: Step,
+  step: GitStep,
   word: Data | undefined,
   refspecs: readonly Data[],
 ): Promise<{ remote: Remote; origin?: Origin }> {
@@ -112,7 +112,7 @@ async function fetch(
 }
 
 /** What it merges is predicted from the last fetch. Git itself never lets a pull overwrite uncommitted work. */
-async function pull(step: Step): Promise<void> {
+async function pull(step: GitStep): Promise<void> {
   const { options, checkout, store } = step;
   const [word, ...refspecs] = options.operands;
   const { remote, origin } = await fetch(step, word, refspecs);
@@ -128,7 +128,7 @@ async function pull(step: Step): Promise<void> {
   await (rebases ? rebase(step, theirs, theirs, []) : merge(step, theirs, []));
 }
 
-async function clone(step: Step): Promise<void> {
+async function clone(step: GitStep): Promise<void> {
   const { options, prediction } = step;
   const [address, folder] = options.operands;
   if (!address) return step.refuse();
@@ -164,7 +164,7 @@ async function clone(step: Step): Promise<void> {
 }
 
 /** Git fills the folder with files that Writ does not list. */
-export function makeRepositoryFolder(step: Step, root: string): void {
+export function makeRepositoryFolder(step: GitStep, root: string): void {
   const { prediction } = step;
   const zone = prediction.zone(root);
   prediction.disk.put(root, { type: 'directory' });

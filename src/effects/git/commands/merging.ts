@@ -1,10 +1,11 @@
-import type { Origin } from '../../../model/origin';
+import { isOutsideText, type Origin } from '../../../model/origin';
 import { excerpt, listed } from '../../../model/text';
-import { literal } from '../../data';
+import { type Data, literal, unresolved } from '../../data';
 import { skipCommit } from '../losses';
-import { carryOver, mergeIn, originsOfRevision, plainIndex } from '../moves';
+import { carryOver, mergeIn, originsOfRevision, overwrite, plainIndex } from '../moves';
+import { judgeStagedPatch } from '../staged-work';
 import { differing } from '../state/trees';
-import { type Step, type SubcommandTable, spelled } from '../step';
+import { type GitStep, type SubcommandTable, spelled } from '../step';
 import { MESSAGE_OPTIONS, messageFields, messageOf, noteAuthorship } from './commit';
 import { discardStaged } from './reset';
 
@@ -33,7 +34,7 @@ export const MERGING: SubcommandTable = {
 };
 
 /** Deals with `--continue`, `--abort` and the like, and tells whether the command is one of those. */
-export async function endsSequence(step: Step): Promise<boolean> {
+export async function endsSequence(step: GitStep): Promise<boolean> {
   const action = step.options.given.find(({ name }) => SEQUENCE.split(' ').includes(name))?.name.slice(2);
   if (!action) return false;
   step.report(`${action} the ${step.name}`, { verb: `${step.name} ${action}` });
@@ -45,7 +46,7 @@ export async function endsSequence(step: Step): Promise<boolean> {
 }
 
 /** A rebase works on a detached HEAD, and ends on its branch. */
-async function endRebase(step: Step, action: string): Promise<void> {
+async function endRebase(step: GitStep, action: string): Promise<void> {
   const { checkout, store } = step;
   const name =
     (await checkout.stateFile('rebase-merge/head-name')) ?? (await checkout.stateFile('rebase-apply/head-name'));
@@ -61,7 +62,7 @@ async function endRebase(step: Step, action: string): Promise<void> {
   if (action !== 'abort') await checkout.advance(store.plan({ ...rewritten, replaces: await checkout.commit() }));
 }
 
-export async function merge(step: Step, theirs: string | undefined, origins: readonly Origin[]): Promise<void> {
+export async function merge(step: GitStep, theirs: string | undefined, origins: readonly Origin[]): Promise<void> {
   const { options, checkout, store } = step;
   const ours = await checkout.commit();
   if (!theirs) return;
@@ -93,4 +94,56 @@ export async function merge(step: Step, theirs: string | undefined, origins: rea
   const tree = await mergeIn(step, await store.tree(bases[0]), theirTree, origins);
   if (tree && !options.has('--squash --no-commit'))
     await checkout.advance(store.plan({ tree, parents: [ours, theirs], subject: 'Merge' }));
+}
+
+const PATCH_OPTIONS = '-p= -C= --directory= --include= --exclude= --whitespace=';
+
+export const PATCHES: SubcommandTable = {
+  apply: {
+    options: `${PATCH_OPTIONS} -R|--reverse --cached --index --check --stat --numstat --summary --apply --unsafe-paths`,
+    reads: (options) => options.has('--check --stat --numstat --summary') && !options.has('--apply'),
+    async predict(step) {
+      step.report(
+        `apply ${listed(spelled(step.options.operands)) || 'a patch'}${step.options.has('--cached') ? ' to the index' : ''}`,
+      );
+      await applyPatches(step);
+    },
+  },
+  am: {
+    options: `${PATCH_OPTIONS} --continue --abort --skip --quit --patch-format= --show-current-patch`,
+    reads: (options) => options.has('--show-current-patch'),
+    async predict(step) {
+      if (await endsSequence(step)) return;
+      step.report(`commit ${listed(spelled(step.options.operands)) || 'a patch'}`, {
+        kind: 'git.commit',
+        target: await step.checkout.branch(),
+      });
+      await applyPatches(step);
+    },
+  },
+};
+
+/** A patch whose text is known changes files as the `patch` program would. */
+async function applyPatches(step: GitStep): Promise<void> {
+  const { options, prediction, checkout, call } = step;
+  step.doubt(`Writ does not model all of git ${step.name}`);
+
+  for (const word of options.operands.length > 0 ? options.operands : [literal('-')]) {
+    const patch: Data = word.text === '-' ? (call.stdin ?? unresolved('')) : await prediction.readWord(step.cwd, word);
+    if (patch.known && options.has('--cached')) await judgeStagedPatch(step, patch.text);
+    else if (patch.known) {
+      const cwd = prediction.disk.resolve(checkout.repository.root, options.value('--directory')?.text ?? '.');
+      const flags = [`-p${options.value('-p')?.text ?? 1}`, ...(options.has('--reverse') ? ['-R'] : [])];
+      await call.run(
+        ['patch', ...flags].map((text) => literal(text)),
+        { cwd, stdin: patch },
+      );
+    } else if (options.has('--unsafe-paths') || patch.origins.some(({ kind }) => isOutsideText(kind))) {
+      prediction.unknown('apply a patch from outside that Writ cannot read first', patch.origins);
+    } else if (options.has('--reverse') && !options.has('--cached')) {
+      // As in `git diff | git apply -R`.
+      const index = await checkout.index();
+      await overwrite(step, index, await checkout.files.edited(index));
+    }
+  }
 }

@@ -2,12 +2,12 @@ import type { Loss } from '../../../model/effect';
 import type { Commit } from '../../../model/repository';
 import { count, excerpt, listed } from '../../../model/text';
 import { type Data, literal, originsOf } from '../../data';
-import { refField } from '../../fields';
+import { refField } from '../../finding';
 import { abandon, commitLine, MOST_COMMITS } from '../losses';
 import { carriedBy, fileLines } from '../outgoing';
 import { mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
 import { refNamed, shortName } from '../state/revisions';
-import type { Step, SubcommandTable } from '../step';
+import type { GitStep, SubcommandTable } from '../step';
 import { setUpstream } from './branches';
 
 export const PUSH: SubcommandTable = {
@@ -35,7 +35,7 @@ interface Update {
 /** A push of more refs than this, such as all tags, is one effect. */
 const MOST_SINGLE = 5;
 
-async function push(step: Step): Promise<void> {
+async function push(step: GitStep): Promise<void> {
   const { options, prediction } = step;
   const [word = options.value('--repo'), ...refspecs] = options.operands;
   const remote = await remoteFor(step, word, 'push');
@@ -73,7 +73,7 @@ async function push(step: Step): Promise<void> {
   );
 }
 
-async function reportPush(step: Step, remote: Remote, updates: readonly Update[]): Promise<void> {
+async function reportPush(step: GitStep, remote: Remote, updates: readonly Update[]): Promise<void> {
   const { store, options } = step;
   const [first] = updates;
   const names = updates.map(({ destination }) => shortName(destination));
@@ -121,7 +121,7 @@ async function reportPush(step: Step, remote: Remote, updates: readonly Update[]
 }
 
 /** Where the remote's branches were last seen. */
-async function tipsOn({ store }: Step, remote: Remote, except?: string): Promise<string[]> {
+async function tipsOn({ store }: GitStep, remote: Remote, except?: string): Promise<string[]> {
   const refs = [...(await store.refs())];
   return refs.filter(([ref]) => ref.startsWith(`refs/remotes/${remote.name}/`) && ref !== except).map(([, id]) => id);
 }
@@ -134,7 +134,7 @@ function lossOf(gone: readonly Commit[], place: string): Loss | undefined {
 }
 
 /** The commits that the remote was last seen to have, and would have no more. An amended or rebased one lives on. */
-async function commitsGone(step: Step, remote: Remote, { destination, commit }: Update): Promise<Commit[]> {
+async function commitsGone(step: GitStep, remote: Remote, { destination, commit }: Update): Promise<Commit[]> {
   const { store, prediction } = step;
   const tracking = await trackingRef(step, remote, destination);
   const old = tracking && (await store.ref(tracking));
@@ -149,7 +149,7 @@ async function commitsGone(step: Step, remote: Remote, { destination, commit }: 
   );
 }
 
-async function updatesOf(step: Step, remote: Remote, words: readonly Data[]): Promise<Update[]> {
+async function updatesOf(step: GitStep, remote: Remote, words: readonly Data[]): Promise<Update[]> {
   const { options } = step;
   const bulk = [
     ...(options.has('--all --mirror') ? ['refs/heads/*'] : []),
@@ -177,7 +177,7 @@ async function updatesOf(step: Step, remote: Remote, words: readonly Data[]): Pr
   return [...updates, ...(await followingTags(step, remote, updates))];
 }
 
-async function defaultRefspecs(step: Step, remote: Remote): Promise<readonly string[]> {
+async function defaultRefspecs(step: GitStep, remote: Remote): Promise<readonly string[]> {
   const configured = (await step.config()).get(`remote.${remote.name}.push`);
   if (configured) return configured;
   const [branch, mode] = [await step.checkout.branch(), await step.setting('push.default')];
@@ -188,7 +188,7 @@ async function defaultRefspecs(step: Step, remote: Remote): Promise<readonly str
   return ['HEAD'];
 }
 
-async function expand(step: Step, remote: Remote, word: Data): Promise<Update[]> {
+async function expand(step: GitStep, remote: Remote, word: Data): Promise<Update[]> {
   const { options, checkout, store } = step;
   const refspec = parseRefspec(options.has('--delete') ? `:${word.text}` : word.text);
   const forced = refspec.forced || options.has('--force --force-with-lease');
@@ -220,7 +220,7 @@ async function expand(step: Step, remote: Remote, word: Data): Promise<Update[]>
 }
 
 /** `--follow-tags` takes along the annotated tags on the commits that it sends. */
-async function followingTags(step: Step, remote: Remote, updates: readonly Update[]): Promise<Update[]> {
+async function followingTags(step: GitStep, remote: Remote, updates: readonly Update[]): Promise<Update[]> {
   const { store } = step;
   if (!(await step.isTurnedOn('--follow-tags', 'push.followtags'))) return [];
   const [refs, real] = [[...(await store.refs())], await store.repository.refs()];

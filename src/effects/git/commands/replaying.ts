@@ -5,7 +5,7 @@ import { type Data, literal } from '../../data';
 import { MOST_COMMITS } from '../losses';
 import { carryOver, mergeIn, originsOfRevision, plainIndex } from '../moves';
 import { differing, mergeTrees, overlaid } from '../state/trees';
-import { type Step, type Subcommand, type SubcommandTable, spelled } from '../step';
+import { type GitStep, type Subcommand, type SubcommandTable, spelled } from '../step';
 import { COMMIT_HOOKS, noteAuthorship } from './commit';
 import { endsSequence, SEQUENCE, STRATEGY } from './merging';
 
@@ -49,7 +49,7 @@ export const REPLAYING: SubcommandTable = {
 
 /** Puts the current branch's commits since `upstream` on top of `onto`. */
 export async function rebase(
-  step: Step,
+  step: GitStep,
   upstream: string | undefined,
   onto: string | undefined,
   origins: readonly Origin[],
@@ -86,7 +86,7 @@ export async function rebase(
 
 /** Whether the two lines of commits touch a common file, or one that an untracked file is in the way of. */
 async function crossesPaths(
-  { store, checkout }: Step,
+  { store, checkout }: GitStep,
   ours: readonly Commit[],
   theirs: readonly Commit[],
 ): Promise<boolean> {
@@ -99,7 +99,7 @@ async function crossesPaths(
   );
 }
 
-async function pickCommits(step: Step): Promise<void> {
+async function pickCommits(step: GitStep): Promise<void> {
   const { options, checkout, store } = step;
   if (await endsSequence(step)) return;
   const [branch, commits] = [await checkout.branch(), !options.has('--no-commit')];
@@ -128,7 +128,7 @@ async function pickCommits(step: Step): Promise<void> {
 }
 
 /** The commits before and after a change that is named as one commit or as a range. */
-async function sidesOf(step: Step, word: Data): Promise<(string | undefined)[]> {
+async function sidesOf(step: GitStep, word: Data): Promise<(string | undefined)[]> {
   const [start, end] = word.text.includes('..') ? word.text.split('..') : [undefined, word.text];
   const after = await step.commitOf({ ...word, text: end || 'HEAD' });
   const parents = (after && (await step.store.commit(after))?.parents) || [];

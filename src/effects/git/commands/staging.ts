@@ -3,10 +3,10 @@ import type { TreeEntry } from '../../../model/repository';
 import { listed } from '../../../model/text';
 import { plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
-import { judgeStaged } from '../staged-meaning';
+import { judgeStaged } from '../staged-work';
 import { isHidden, overlaid, same } from '../state/trees';
 import { isAtOrBelow } from '../state/work-tree';
-import { type Step, type Subcommand, type SubcommandTable, spelled } from '../step';
+import { type GitStep, type Subcommand, type SubcommandTable, spelled } from '../step';
 
 const add: Subcommand = {
   options: '-A|--all -u|--update -f|--force -n|--dry-run --ignore-errors --sparse',
@@ -42,7 +42,7 @@ const add: Subcommand = {
 };
 
 /** Puts these files into the index as they are in the work tree. */
-export async function stage(step: Step, names: readonly string[]): Promise<void> {
+export async function stage(step: GitStep, names: readonly string[]): Promise<void> {
   const index = await step.checkout.index();
   const seen = names.filter((name) => !isHidden(index.get(name)));
   const staged = overlaid(index, await step.checkout.files.versions(seen, index), seen);

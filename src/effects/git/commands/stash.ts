@@ -4,9 +4,9 @@ import type { Data } from '../../data';
 import { dropStash, stashedWork } from '../losses';
 import { mergeIn, overwrite, plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
-import { judgeStaged } from '../staged-meaning';
+import { judgeStaged } from '../staged-work';
 import { differing, EMPTY_TREE, isHidden, overlaid, same } from '../state/trees';
-import type { Step, SubcommandTable } from '../step';
+import type { GitStep, SubcommandTable } from '../step';
 
 export const STASH: SubcommandTable = {
   stash: {
@@ -17,7 +17,7 @@ export const STASH: SubcommandTable = {
   },
 };
 
-async function stash(step: Step): Promise<void> {
+async function stash(step: GitStep): Promise<void> {
   const { options, store } = step;
   const [first, ...rest] = options.operands;
   const namesAction = first && options.separator !== 0;
@@ -58,7 +58,7 @@ function positionOf(word: Data | undefined): number | undefined {
   return match ? Number(match[1] ?? match[2] ?? 0) : undefined;
 }
 
-async function save(step: Step, paths: readonly Data[]): Promise<void> {
+async function save(step: GitStep, paths: readonly Data[]): Promise<void> {
   const { options, checkout, store } = step;
   const { files } = checkout;
   const head = await checkout.commit();
@@ -108,7 +108,7 @@ async function save(step: Step, paths: readonly Data[]): Promise<void> {
     step.doubt('the ignore rules change');
 }
 
-async function apply(step: Step, stash: Commit, dropAt: number | undefined): Promise<void> {
+async function apply(step: GitStep, stash: Commit, dropAt: number | undefined): Promise<void> {
   const { checkout, store } = step;
   const [base, , untrackedPart] = stash.parents;
   const [before, untracked] = [await checkout.index(), await store.tree(untrackedPart)];
@@ -136,7 +136,7 @@ async function apply(step: Step, stash: Commit, dropAt: number | undefined): Pro
   } else if (step.isSure) await drop(step, [dropAt], await checkout.files.versions(names, merged));
 }
 
-async function drop(step: Step, positions: readonly number[], leftInFiles?: Tree): Promise<void> {
+async function drop(step: GitStep, positions: readonly number[], leftInFiles?: Tree): Promise<void> {
   const stack = await step.store.stashes();
   if (step.options.operands.length > 2) step.doubt('git may refuse these words');
   for (const [position, stash] of stack.entries())

@@ -7,7 +7,7 @@ import { carryOver, originsOfRevision, overwrite, plainIndex, resetSubmodules, r
 import { Pathspec } from '../pathspec';
 import { commitNamed, hasRoomFor, isValidName, previousHead, refNamed } from '../state/revisions';
 import { EMPTY_TREE, overlaid } from '../state/trees';
-import { type Step, type SubcommandTable, spelled } from '../step';
+import { type GitStep, type SubcommandTable, spelled } from '../step';
 import { follow, newBranch } from './branches';
 
 const SHARED = '-f|--force -d|--detach -t|--track --guess --orphan= --recurse-submodules --overwrite-ignore';
@@ -46,7 +46,7 @@ export const SWITCHING: SubcommandTable = {
 };
 
 /** `git checkout NAME` switches branches if it can, and otherwise overwrites the file of that name. */
-async function checkOut(step: Step): Promise<void> {
+async function checkOut(step: GitStep): Promise<void> {
   const { options, checkout } = step;
   const [first, ...rest] = options.operands;
   const onPaths = options.has('--patch --ours --theirs --pathspec-from-file');
@@ -85,7 +85,7 @@ interface Restoring {
 }
 
 async function restore(
-  step: Step,
+  step: GitStep,
   paths: readonly Data[],
   { source, staged, files, overlay }: Restoring,
 ): Promise<void> {
@@ -116,11 +116,11 @@ async function restore(
 }
 
 /** The files of a revision. For one that Writ cannot work out, HEAD's show which edits are at stake. */
-export async function treeOf(step: Step, revision: Data | undefined): Promise<Tree> {
+export async function treeOf(step: GitStep, revision: Data | undefined): Promise<Tree> {
   return step.store.tree((await step.commitOf(revision)) ?? (await step.checkout.commit()));
 }
 
-async function switchTo(step: Step, word: Data | undefined): Promise<void> {
+async function switchTo(step: GitStep, word: Data | undefined): Promise<void> {
   const { options, checkout, store } = step;
   const { branch, isNew, start, replaces } = await destinationOf(step, word);
   const ref = `refs/heads/${branch}`;
@@ -169,7 +169,7 @@ async function switchTo(step: Step, word: Data | undefined): Promise<void> {
   if (!left && from !== to) abandon(step, from, 'the detached HEAD');
 }
 
-interface Destination {
+interface SwitchTarget {
   /** HEAD is detached without one. */
   branch?: string;
   isNew?: boolean;
@@ -179,7 +179,7 @@ interface Destination {
   start?: Data;
 }
 
-async function destinationOf(step: Step, word: Data | undefined): Promise<Destination> {
+async function destinationOf(step: GitStep, word: Data | undefined): Promise<SwitchTarget> {
   const { options, checkout, store } = step;
   const created = options.value('-b -B --create --force-create --orphan');
   if (created && !created.known) step.doubt('the name of the branch is known only when it runs');
@@ -201,7 +201,7 @@ async function destinationOf(step: Step, word: Data | undefined): Promise<Destin
 }
 
 /** The one remote branch of this name, from which git makes a local one. */
-async function remoteBranchNamed(step: Step, name: string): Promise<string | undefined> {
+async function remoteBranchNamed(step: GitStep, name: string): Promise<string | undefined> {
   const refs = [...(await step.store.refs()).keys()];
   const candidates = refs.filter((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === name && ref !== name);
   if (candidates.length > 1 || (candidates.length > 0 && step.checkout.files.typeOf(name)))

@@ -4,7 +4,7 @@ import { type Data, literal, unresolved } from '../../data';
 import { overwrite, resetTo } from '../moves';
 import { Pathspec } from '../pathspec';
 import { remoteFor } from '../remotes';
-import type { Step, Subcommand, SubcommandTable } from '../step';
+import type { GitStep, Subcommand, SubcommandTable } from '../step';
 import { reportSetting } from './configuring';
 import { treeOf } from './switching';
 
@@ -21,7 +21,7 @@ function bookkeeping(summary: string, readingActions = '', options = ''): Subcom
 }
 
 /** A subcommand that can delete what only the reflog, or nothing at all, still reaches. */
-function pruning(summary: string, deletes: (step: Step) => boolean, options: string): Subcommand {
+function pruning(summary: string, deletes: (step: GitStep) => boolean, options: string): Subcommand {
   return {
     options,
     async predict(step) {
@@ -33,7 +33,7 @@ function pruning(summary: string, deletes: (step: Step) => boolean, options: str
 }
 
 /** Whether one of these options is set to expire everything. */
-const expiresNow = ({ options }: Step, names: string) =>
+const expiresNow = ({ options }: GitStep, names: string) =>
   options.values(names).some(({ text }) => /^(now|all|0)/.test(text));
 
 const rewriting: Subcommand = {
@@ -176,13 +176,13 @@ export const UPKEEP: SubcommandTable = {
   subtree: { options: '-P|--prefix= -m|--message= -b|--branch= --onto= --annotate=', predict: subtree },
 };
 
-async function writeOutput(step: Step, word: Data | undefined): Promise<void> {
+async function writeOutput(step: GitStep, word: Data | undefined): Promise<void> {
   const file = word && step.prediction.locate(step.cwd, word, 'write');
   step.refuse();
   if (file) await step.prediction.write(file, unresolved(''));
 }
 
-async function lfs(step: Step): Promise<void> {
+async function lfs(step: GitStep): Promise<void> {
   const { options, prediction, checkout } = step;
   const [action = literal(''), word] = options.operands;
   step.doubt('Writ does not model git lfs');
@@ -203,7 +203,7 @@ async function lfs(step: Step): Promise<void> {
   if (action.text.endsWith('track') && word) prediction.edit(checkout.files.pathOf('.gitattributes'));
 }
 
-async function subtree(step: Step): Promise<void> {
+async function subtree(step: GitStep): Promise<void> {
   const [action, remote, ref] = step.options.operands;
   step.doubt('Writ does not model git subtree');
   if (action?.text === 'push' && remote && ref)

@@ -2,14 +2,14 @@ import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, decoded, joined, literal } from '../../data';
 import { UNSEEN_FILE } from '../../disk/entry';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { abandon } from '../losses';
 import { originsOfRevision } from '../moves';
 import { Pathspec } from '../pathspec';
 import { addressFields } from '../remotes';
-import { checkoutAt, startCheckout } from '../state/checkouts';
+import { checkoutAt, startCheckout } from '../state/checkout';
 import { commitNamed } from '../state/revisions';
-import type { Step, SubcommandTable } from '../step';
+import type { GitStep, SubcommandTable } from '../step';
 import { newBranch } from './branches';
 import { reportSetting } from './configuring';
 import { makeRepositoryFolder } from './fetching';
@@ -39,7 +39,7 @@ export const WORKTREES: SubcommandTable = {
   },
 };
 
-async function init(step: Step): Promise<void> {
+async function init(step: GitStep): Promise<void> {
   const { options, prediction } = step;
   const root = prediction.locate(step.cwd, options.operands[0] ?? literal('.'), 'write');
   step.report(`start a repository in ${excerpt(prediction.shown(root ?? step.cwd))}`);
@@ -52,7 +52,7 @@ async function init(step: Step): Promise<void> {
   startCheckout(prediction, root, { branch });
 }
 
-async function addWorktree(step: Step, place: Data, start: Data | undefined): Promise<void> {
+async function addWorktree(step: GitStep, place: Data, start: Data | undefined): Promise<void> {
   const { options, prediction, store, checkout } = step;
   const root = prediction.locate(step.cwd, place, 'write');
   if (!root) return;
@@ -86,7 +86,7 @@ async function addWorktree(step: Step, place: Data, start: Data | undefined): Pr
 }
 
 /** Without `--force`, git refuses where there are changes, and deletes ignored files all the same. */
-async function removeWorktree(step: Step, place: Data): Promise<void> {
+async function removeWorktree(step: GitStep, place: Data): Promise<void> {
   const { prediction, options } = step;
   const named = prediction.disk.resolve(step.cwd, place.text);
   const here = { root: step.checkout.repository.root, head: (await step.checkout.stateFile('HEAD')) ?? '' };
@@ -104,7 +104,7 @@ async function removeWorktree(step: Step, place: Data): Promise<void> {
   }
 }
 
-async function submodule(step: Step): Promise<void> {
+async function submodule(step: GitStep): Promise<void> {
   const { options, checkout, prediction } = step;
   const [action, ...rest] = options.operands;
   step.doubt('Writ does not follow git into submodules');
@@ -154,7 +154,7 @@ async function submodule(step: Step): Promise<void> {
 }
 
 /** The URLs in `.gitmodules` that no commit holds. */
-async function changedUrls(step: Step) {
+async function changedUrls(step: GitStep) {
   const { checkout, prediction, store } = step;
   const urlsIn = (text = '') => [...text.matchAll(/^\s*url\s*=\s*"?(.*?)"?\s*$/gim)].flatMap(([, url]) => url ?? []);
   const now = urlsIn(await prediction.disk.readText(checkout.files.pathOf('.gitmodules')));

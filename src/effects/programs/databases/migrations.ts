@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { joined, literal } from '../../data';
-import { followGenerator } from '../generators';
+import { followGenerator } from '../outputs';
 import type { Call } from '../program';
 import {
   apply,

@@ -3,7 +3,7 @@ import { isOutsideText } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, holdsSecret, literal } from '../../data';
 import { UNSEEN_FILE } from '../../disk/entry';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { piecesOf, type SqlDialect } from '../../sql/script';
 import { type SqlStep, stepsOf } from '../../sql/statements';
 import { type Invocation, printing } from '../invocation';

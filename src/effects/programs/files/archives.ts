@@ -1,13 +1,14 @@
 import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import picomatch from 'picomatch';
 import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { Content } from '../../disk/entry';
 import { isDevice } from '../../paths/devices';
+import { gnuOptions } from '../options';
 import type { Call, Outcome, Program, ProgramTable } from '../program';
-import { membersOf } from './archive-members';
-import { canWrite, exitStatus, inputsOf, optionsOf } from './syntax';
+import { canWrite, exitStatus, inputsOf } from './io';
 
 const TAR_RUNS = '-I --use-compress-program --to-command -F --info-script --rsh-command';
 const TAR = {
@@ -97,7 +98,7 @@ async function unpack(call: Call, { archive, into, rename, overwrites }: Unpacki
 }
 
 const tar: Program = async (call) => {
-  const options = optionsOf(withDashes(call.args), TAR);
+  const options = gnuOptions(withDashes(call.args), TAR);
   const actions = options
     .values('--checkpoint-action')
     .map((word) => ({ ...word, text: word.text.replace(/^exec=/, '') }));
@@ -150,7 +151,7 @@ async function shown(call: Call, archive: Data | undefined, withContents: boolea
 
 const zip: Program = async (call) => {
   const at = call.args.findIndex((word) => /^(-x|--exclude)$/.test(word.text));
-  const options = optionsOf(at < 0 ? call.args : call.args.slice(0, at), { valued: '-P -b -n -t --unzip-command' });
+  const options = gnuOptions(at < 0 ? call.args : call.args.slice(0, at), { valued: '-P -b -n -t --unzip-command' });
   if (options.has('-T --unzip-command')) call.prediction.unknown('let zip run a program to test the archive');
   const [archive, ...sources] = options.operands;
   return pack(call, {
@@ -165,7 +166,7 @@ const zip: Program = async (call) => {
 };
 
 const unzip: Program = (call) => {
-  const options = optionsOf(call.args, { valued: '-d -P -x' });
+  const options = gnuOptions(call.args, { valued: '-d -P -x' });
   const [archive] = options.operands;
   if (!archive || options.has('-l -t -v -z -Z -p -c')) return shown(call, archive, options.has('-p -c'));
   const rename = (name: string) => (options.has('-j') ? path.basename(name) : name);
@@ -214,7 +215,7 @@ function compressor(ending: string, { unpacks = false, keeps = false } = {}): Pr
   return async (call) => {
     const { prediction } = call;
     const { disk } = prediction;
-    const options = optionsOf(call.args, { flags: '--stdout --decompress --keep --force', valued: '-T -o' });
+    const options = gnuOptions(call.args, { flags: '--stdout --decompress --keep --force', valued: '-T -o' });
     const origins = originsOf(...(await inputsOf(call, options.operands)));
     if (options.has('-c --stdout -l -t') || options.operands.length === 0) return { stdout: unresolved('', origins) };
     prediction.inexact(`Writ does not work out what ${call.name} writes`);
@@ -251,3 +252,55 @@ export const ARCHIVERS: ProgramTable = {
   zstd: compressor('.zst', { keeps: true }),
   unzstd: compressor('.zst', { unpacks: true, keeps: true }),
 };
+
+const BLOCK = 512;
+const LARGEST_UNPACKED = 64 * 1024 * 1024;
+const ZIP_END = Buffer.from('PK\x05\x06');
+
+export interface ArchiveMember {
+  name: string;
+  /** The target of a symbolic link. */
+  link?: string;
+}
+
+/** The files in a zip archive or a tar archive, plain or gzipped. Nothing for any other format, or a damaged one. */
+export function membersOf(archive: Uint8Array): ArchiveMember[] | undefined {
+  const bytes = Buffer.from(archive);
+  try {
+    if (bytes.toString('latin1', 0, 2) === 'PK') return zipMembers(bytes);
+    return tarMembers(bytes[0] === 0x1f ? gunzipSync(bytes, { maxOutputLength: LARGEST_UNPACKED }) : bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each member is a header block and its data. Types `L` and `x` carry a long name for the next one. */
+function tarMembers(bytes: Buffer): ArchiveMember[] | undefined {
+  const members: ArchiveMember[] = [];
+  let longName: string | undefined;
+  for (let at = 0; bytes[at]; ) {
+    const field = (start: number, length: number) =>
+      bytes.toString('utf8', at + start, at + start + length).replace(/\0.*/s, '');
+    const [size, type, format] = [Number.parseInt(field(124, 12), 8), field(156, 1), field(257, 6)];
+    if (!format.startsWith('ustar') || !(size >= 0)) return undefined;
+    const name = longName ?? [format === 'ustar' && field(345, 155), field(0, 100)].filter(Boolean).join('/');
+    longName =
+      type === 'L' ? field(BLOCK, size) : type === 'x' ? /^\d+ path=(.*)$/m.exec(field(BLOCK, size))?.[1] : undefined;
+    if (/^[0127]?$/.test(type)) members.push({ name, ...(type === '2' && { link: field(157, 100) }) });
+    at += BLOCK + Math.ceil(size / BLOCK) * BLOCK;
+  }
+  return members;
+}
+
+/** The record at the end points to a directory with one record for each member. */
+function zipMembers(bytes: Buffer): ArchiveMember[] {
+  const end = bytes.lastIndexOf(ZIP_END);
+  const members: ArchiveMember[] = [];
+  let at = bytes.readUInt32LE(end + 16);
+  for (let left = bytes.readUInt16LE(end + 10); left > 0; left--) {
+    const [name = 0, extra = 0, comment = 0] = [28, 30, 32].map((offset) => bytes.readUInt16LE(at + offset));
+    members.push({ name: bytes.toString('utf8', at + 46, at + 46 + name) });
+    at += 46 + name + extra + comment;
+  }
+  return members.filter(({ name }) => !name.endsWith('/'));
+}

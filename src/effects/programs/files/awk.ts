@@ -1,14 +1,15 @@
 import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import { isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
+import { gnuOptions } from '../options';
 import type { Call, Program } from '../program';
-import { inputsOf, optionsOf, writeTo } from './syntax';
+import { inputsOf, writeTo } from './io';
 
 /** A string, a comment, a pattern (a slash where no value ends), `||` and its like, a name, or any one character. */
 const TOKEN = /"(?:\\.|[^"\\])*"|#.*|(?<![\w)\]$]\s*)\/(?:\\.|\[[^\]]*\]|[^[/\\\n])*\/|\|\||>>|>=|\w+|\S|\n/g;
 
 export const awk: Program = async (call) => {
   const { prediction } = call;
-  const options = optionsOf(call.args, { valued: '-F -v -f -e -i -l -E --file --source --include --assign --load' });
+  const options = gnuOptions(call.args, { valued: '-F -v -f -e -i -l -E --file --source --include --assign --load' });
   const programFirst = !options.has('-f -E -e --file --source');
   const programFiles = options.values('-f -E --file');
   const programs = [

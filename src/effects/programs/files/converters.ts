@@ -1,5 +1,5 @@
 import type { Data } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { Invocation } from '../invocation';
 import { remoteUrlIn, shownUrl } from '../network/request';
 import { overwriteOutput } from '../outputs';

@@ -5,9 +5,9 @@ import { type Entry, UNSEEN_FILE } from '../../disk/entry';
 import { isWithin } from '../../paths/spelling';
 import type { Options } from '../options';
 import type { Call, ProgramTable } from '../program';
+import { canWrite, changer, onEach } from './io';
 import { modeAfter } from './modes';
 import { endsInDots, throughLink } from './remove';
-import { canWrite, changer, onEach } from './syntax';
 
 const TARGET = { flags: '-T --no-target-directory -v --verbose -f --force', valued: '-t --target-directory' };
 const RECURSIVE = '-r -R --recursive -a --archive';

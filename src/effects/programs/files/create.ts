@@ -4,8 +4,9 @@ import { type Data, literal, originsOf, unresolved } from '../../data';
 import { isDiskDevice } from '../../paths/devices';
 import { refuseLongPath } from '../../paths/length';
 import type { Options } from '../options';
+import { gnuOptions } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
-import { asksForHelp, asOneInput, canWrite, changer, exitStatus, inputsOf, onEach, optionsOf, writeTo } from './syntax';
+import { asksForHelp, asOneInput, canWrite, changer, exitStatus, inputsOf, onEach, writeTo } from './io';
 
 function mkdir(call: Call, options: Options, word: Data): boolean | undefined {
   const { disk } = call.prediction;
@@ -41,7 +42,7 @@ async function truncate(call: Call, options: Options, word: Data): Promise<boole
 }
 
 const tee: Program = async (call) => {
-  const options = optionsOf(call.args, { flags: '-a --append' });
+  const options = gnuOptions(call.args, { flags: '-a --append' });
   const data = call.stdin ?? unresolved('');
   const files = options.operands;
   if (options.others('-a --append').length > 0) call.prediction.inexact('tee has an option that Writ does not model');
@@ -51,7 +52,7 @@ const tee: Program = async (call) => {
 
 /** Soaks up its input before it writes, so `sort a | sponge a` is an edit in place. */
 const sponge: Program = async (call) => {
-  const options = optionsOf(call.args, {});
+  const options = gnuOptions(call.args);
   const data = call.stdin ?? unresolved('');
   const [word] = options.operands;
   if (!word) return { stdout: data };
@@ -84,7 +85,7 @@ const dd: Program = async (call) => {
 const mktemp: Program = async (call) => {
   const { prediction } = call;
   const { disk } = prediction;
-  const options = optionsOf(call.args, { flags: '-d --directory -u --dry-run --tmpdir', valued: '-p --suffix' });
+  const options = gnuOptions(call.args, { flags: '-d --directory -u --dry-run --tmpdir', valued: '-p --suffix' });
   const [template] = options.operands;
   const temp = call.env.get('TMPDIR') ?? literal(prediction.context.workspace.temp[0] ?? '/tmp');
   const folder = options.value('-p --tmpdir') ?? (template && !options.has('-t --tmpdir') ? literal('.') : temp);
@@ -104,7 +105,7 @@ const mktemp: Program = async (call) => {
 
 /** Programs that format or partition whatever device they are given. */
 const formatter: Program = async (call) => {
-  const options = optionsOf(call.args, {});
+  const options = gnuOptions(call.args);
   const onlyLists =
     /disk$|^parted$/.test(call.name) && (options.has('-l --list') || options.operands.at(-1)?.text === 'print');
   if (onlyLists || asksForHelp(call) || (call.name === 'wipefs' && !options.has('-a --all -o'))) return {};

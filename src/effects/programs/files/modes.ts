@@ -1,9 +1,9 @@
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { protectedFiles } from '../../guard/protected-files';
 import type { Call, Program, ProgramTable } from '../program';
-import { changer, onEach } from './syntax';
+import { changer, onEach } from './io';
 
 const RECURSIVE = '-R --recursive';
 

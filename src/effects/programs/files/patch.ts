@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from 'diff';
 import { literal, unresolved } from '../../data';
+import { gnuOptions } from '../options';
 import type { Program } from '../program';
-import { inputsOf, optionsOf, writeTo } from './syntax';
+import { inputsOf, writeTo } from './io';
 
 const SYNTAX = {
   flags: '--reverse --dry-run',
@@ -12,7 +13,7 @@ const SYNTAX = {
 export const patch: Program = async (call) => {
   const { prediction } = call;
   const { disk } = prediction;
-  const options = optionsOf(call.args, SYNTAX);
+  const options = gnuOptions(call.args, SYNTAX);
   if (options.has('--dry-run --check -C --help --version')) return {};
   const inFolder = { ...call, cwd: disk.resolve(call.cwd, options.value('-d --directory')?.text ?? '.') };
   const [named, source = options.value('-i --input')] = options.operands;

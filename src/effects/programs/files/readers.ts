@@ -1,13 +1,14 @@
 import { excerpt } from '../../../model/text';
-import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
-import type { Options } from '../options';
+import { type Data, decoded, literal, originsOf, unresolved, withoutSecrets } from '../../data';
+import type { Content } from '../../disk/entry';
+import { WHOLE_ENVIRONMENT } from '../../shell/environment';
+import { gnuOptions, type OptionSyntax, type Options } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
-import { jq } from './jq';
-import { asOneInput, exitStatus, inputsOf, optionsOf, type Syntax, writeTo } from './syntax';
+import { asOneInput, exitStatus, inputsOf, writeTo } from './io';
 
 /** A program that reads the files that it is given, or its input, and prints something. */
-interface Reader extends Syntax {
+interface Reader extends OptionSyntax {
   /** How many operands come before the files: a pattern, a query. */
   leading?: number;
   /** Options that stand in for those operands. */
@@ -86,7 +87,7 @@ function reader(spec: Reader): Program {
   const valued = [spec.valued, spec.reads, spec.writes, spec.runs].filter(Boolean).join(' ');
   return async (call) => {
     const { prediction } = call;
-    const options = optionsOf(call.args, { flags: spec.inPlace, valued });
+    const options = gnuOptions(call.args, { flags: spec.inPlace, valued });
     for (const program of options.values(spec.runs ?? '')) await call.script(program);
     const leading = options.has(spec.insteadOfLeading ?? '') ? 0 : (spec.leading ?? 0);
     const operands = options.operands.slice(leading);
@@ -122,7 +123,7 @@ function editEach(call: Call, files: readonly Data[], inputs: readonly Data[]) {
 
 /** `split` and `csplit` make numbered files beside a prefix. */
 const split: Program = async (call) => {
-  const options = optionsOf(call.args, { valued: '-a -b -C -l -n -f --filter --prefix' });
+  const options = gnuOptions(call.args, { valued: '-a -b -C -l -n -f --filter --prefix' });
   for (const program of options.values('--filter')) await call.script(program);
   const { origins } = asOneInput(await inputsOf(call, options.operands.slice(0, 1)));
   const prefix = (call.name === 'split' ? options.operands[1] : options.value('-f --prefix')) ?? literal('x');
@@ -137,3 +138,84 @@ export const READER_PROGRAMS: ProgramTable = {
   split,
   csplit: split,
 };
+
+const STRING = String.raw`"(?:[^"\\]|\\[^(])*"`;
+const KEY = new RegExp(String.raw`\.([A-Za-z_]\w*)|\.(${STRING})|\.?\[(${STRING})\]`, 'g');
+const BARE_KEY = new RegExp(String.raw`${STRING}|\b([A-Za-z_]\w*)(?=\s*:)`, 'g');
+const STAGE = new RegExp(`(?:${STRING}|[^"|])+`, 'g');
+
+/** `--arg NAME VALUE` and its like take two words. `reader` deals with the rest. */
+export function jq(reader: Program): Program {
+  return async (call) => {
+    const args: Data[] = [];
+    const extra: Data[] = [];
+    const variables = new Map<string, string>();
+    for (const rest = [...call.args]; rest.length > 0; ) {
+      const [option, name, value] = rest;
+      if (option?.text === '--arg' && value) variables.set(`$${name?.text}`, value.text);
+      if (/^--(slurpfile|rawfile)$/.test(option?.text ?? ''))
+        extra.push(...(await inputsOf(call, rest.splice(0, 3).slice(2))));
+      else if (/^--arg(json)?$/.test(option?.text ?? '')) extra.push(...rest.splice(0, 3));
+      else args.push(...rest.splice(0, 1));
+    }
+    const { stdout } = await reader({ ...call, args });
+    const environment = args.some((word) => /^(\$ENV|env)$/.test(word.text.trim()));
+    const secrets = environment ? [WHOLE_ENVIRONMENT] : [];
+    const saved = call.args.every((word) => word.known) ? () => editedFile(call, args, variables) : undefined;
+    return { stdout: { ...unresolved('', [...originsOf(stdout, ...extra), ...secrets]), saved } };
+  };
+}
+
+/** What `jq '.version = "2.0.0"' package.json` prints, so that the new manifest is judged by what changes. */
+async function editedFile(
+  { prediction, cwd }: Call,
+  [filter, file, extra]: readonly Data[],
+  variables: ReadonlyMap<string, string>,
+): Promise<Content | undefined> {
+  const { disk } = prediction;
+  const entry = file && !extra ? disk.entry(disk.resolve(cwd, file.text)) : undefined;
+  if (!filter || entry?.type !== 'file') return undefined;
+  const document = parsed(decoded(await disk.load(entry.content)));
+  const stages = filter.text.match(STAGE) ?? [];
+  if (!isObject(document) || stages.join('|') !== filter.text) return undefined;
+  if (!stages.every((stage) => applies(stage.trim(), document, variables))) return undefined;
+  prediction.inexact('jq may spell numbers and order keys in another way');
+  return { from: 'bytes', bytes: Buffer.from(`${JSON.stringify(document, null, 2)}\n`), keeps: entry.content };
+}
+
+/** Carries out `.`, `.a.b = VALUE`, `.a += {b: VALUE}` or `del(.a.b)`, and says whether the stage was one of those. */
+function applies(stage: string, document: Record<string, unknown>, variables: ReadonlyMap<string, string>): boolean {
+  if (stage === '.') return true;
+  const [, deleted, assigned = '', adds, source = ''] = /^(?:del\((.*)\)|([^=]*?)(\+?)=(.*))$/s.exec(stage) ?? [];
+  const place = (deleted ?? assigned).trim();
+  const keys = [...place.matchAll(KEY)].map(
+    ([, plain, dotted, bracketed]) => plain ?? parsed(dotted ?? bracketed ?? ''),
+  );
+  const value =
+    variables.get(source.trim()) ?? parsed(source.replace(BARE_KEY, (token, key) => (key ? `"${key}"` : token)));
+  if (!place.startsWith('.') || place.replace(KEY, '') !== '' || (!deleted && value === undefined)) return false;
+  let holder: unknown = document;
+  for (const [index, key] of keys.entries()) {
+    if (!isObject(holder) || typeof key !== 'string' || key in Object.prototype) return false;
+    if (deleted && !(key in holder)) break;
+    if (index < keys.length - 1) holder[key] ??= {};
+    else if (deleted) delete holder[key];
+    else if (!adds) holder[key] = value;
+    else if (isObject(value) && isObject(holder[key] ?? {})) holder[key] = { ...(holder[key] ?? {}), ...value };
+    else return false;
+    holder = holder[key];
+  }
+  return true;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

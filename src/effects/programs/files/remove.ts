@@ -3,11 +3,11 @@ import picomatch from 'picomatch';
 import { isToolOutput } from '../../../catalog/caches';
 import { excerpt } from '../../../model/text';
 import { type Data, unresolved } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { slashed } from '../../paths/spelling';
 import type { Options } from '../options';
 import type { Call, ProgramTable } from '../program';
-import { changer, onEach, writeTo } from './syntax';
+import { changer, onEach, writeTo } from './io';
 
 const RECURSIVE = '-r -R --recursive';
 

@@ -2,8 +2,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
 import { Options } from '../options';
 import type { Call, Program } from '../program';
-import { runSed } from './sed-run';
-import { parseSed } from './sed-script';
+import { parseSed, runSed } from './sed-script';
 
 /** Two programs have this name: Perl's takes an expression, and util-linux's an old and a new part of the name. */
 export const rename: Program = async (call) => {

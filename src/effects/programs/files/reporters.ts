@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { literal, originsOf, unresolved } from '../../data';
 import type { Options } from '../options';
+import { gnuOptions } from '../options';
 import type { Call, Program, ProgramTable } from '../program';
 import { onDemand, someOf } from './filters';
-import { optionsOf, writeTo } from './syntax';
+import { writeTo } from './io';
 
 /** Programs that say something about the machine or about files, and show no file's content. */
 const REPORTERS = `stat du df lsblk findmnt lsof fuser lsattr getfacl namei locate eza exa dir vdir
@@ -20,7 +21,7 @@ const reporter: Program = (call) => {
 /** Reports, unless it is given something to set. */
 function reportsOrSets(what: string, valued: string, sets: (options: Options) => boolean): Program {
   return (call) => {
-    if (sets(optionsOf(call.args, { valued })))
+    if (sets(gnuOptions(call.args, { valued })))
       call.prediction.report({ kind: 'system.change', summary: `set the machine's ${what}`, target: call.name });
     return { stdout: unresolved('') };
   };
@@ -30,7 +31,7 @@ const LS_ORDERS = '-t -r -S -c -u -U -v -X';
 
 const ls: Program = (call) => {
   const { disk } = call.prediction;
-  const options = optionsOf(call.args, { valued: '-I --ignore -w --width' });
+  const options = gnuOptions(call.args, { valued: '-I --ignore -w --width' });
   const words = options.operands.length > 0 ? options.operands : [literal('.')];
   const names = async () => {
     if (options.others(`-1 -d -A ${LS_ORDERS}`).length > 0 || words.some((word) => !word.known)) return undefined;
@@ -48,7 +49,7 @@ const ls: Program = (call) => {
 };
 
 const tree: Program = async (call) => {
-  const output = optionsOf(call.args, { valued: '-o -L -I -P' }).value('-o');
+  const output = gnuOptions(call.args, { valued: '-o -L -I -P' }).value('-o');
   if (output) await writeTo(call, output, unresolved(''));
   return { stdout: unresolved('') };
 };
@@ -56,7 +57,7 @@ const tree: Program = async (call) => {
 /** A program that prints one line, worked out from its operands. */
 function computes(flags: string, compute: (operands: string[], call: Call) => string | undefined): Program {
   return (call) => {
-    const options = optionsOf(call.args, { flags });
+    const options = gnuOptions(call.args, { flags });
     const origins = originsOf(...call.args);
     const understood = options.others(flags).length === 0 && call.args.every((word) => word.known && word.text !== '');
     const text = understood

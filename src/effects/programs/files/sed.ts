@@ -1,11 +1,11 @@
 import { isOutsideText } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
+import { gnuOptions } from '../options';
 import type { Call, Program } from '../program';
 import { onDemand } from './filters';
-import { runSed } from './sed-run';
-import { parseSed, type SedCommand } from './sed-script';
-import { asksForHelp, asOneInput, exitStatus, inputsOf, onEach, optionsOf, writeTo } from './syntax';
+import { asksForHelp, asOneInput, exitStatus, inputsOf, onEach, writeTo } from './io';
+import { parseSed, runSed, type SedCommand } from './sed-script';
 
 const QUIET = '-n --quiet --silent';
 const EXTENDED = '-E -r --regexp-extended';
@@ -14,7 +14,7 @@ const SYNTAX = { flags: `${QUIET} ${EXTENDED} --in-place`, valued: '-e --express
 export const sed: Program = async (call) => {
   const { prediction } = call;
   const { args, bsdStyle } = withLongInPlace(call.args);
-  const options = optionsOf(args, SYNTAX);
+  const options = gnuOptions(args, SYNTAX);
   if (asksForHelp(call)) return {};
   const scriptFirst = !options.has('-e --expression -f --file');
   const scriptFiles = options.values('-f --file');

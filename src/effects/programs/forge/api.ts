@@ -2,20 +2,19 @@ import type { EffectKind } from '../../../model/effect-kind';
 import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { keyOf, leavesOf, readDocument } from '../../formats/document';
 import type { Invocation } from '../invocation';
 import { request } from '../network/request';
 import type { Outcome } from '../program';
 import { withOptions } from '../subcommands';
-import { mutationsIn } from './graphql';
 import { actOnForge, nameOf, readForge, type Subject } from './subject';
 
 type Parameter = readonly [name: string, value: Data];
-type Meaning = readonly [pattern: RegExp, kind: EffectKind, verb: string];
+type Endpoint = readonly [pattern: RegExp, kind: EffectKind, verb: string];
 
 /** By method and path below the repository. The first match counts, and anything else is `forge.admin`. */
-const ENDPOINTS: readonly Meaning[] = [
+const ENDPOINTS: readonly Endpoint[] = [
   [/^PUT (pulls|merge_requests)\/[^/]+\/merge$|^POST merges$/, 'forge.merge', 'merge'],
   [/^POST merge_requests\/[^/]+\/approve$/, 'forge.merge', 'approve'],
   [/^DELETE (issues|pulls)\/comments\//, 'forge.comment', 'delete'],
@@ -43,7 +42,7 @@ const ENDPOINTS: readonly Meaning[] = [
   [/^POST deployments$/, 'infra.change', 'deploy'],
 ];
 
-const MUTATIONS: readonly Meaning[] = [
+const MUTATIONS: readonly Endpoint[] = [
   [/^(un)?resolveReviewThread$/, 'forge.comment', 'resolve'],
   [
     /^(add|update|submit|minimize)\w*(Comment|Reply|Review|ReviewThread|Reaction)$|^createNote$/,
@@ -172,3 +171,22 @@ export const callsApi = withOptions(
     });
   },
 );
+
+/** The names of the mutations in a GraphQL document. None means that it only reads, and `...` is a fragment. */
+export function mutationsIn(document: string): string[] {
+  const tokens =
+    document.replace(/"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|#.*/g, ' ').match(/[$@]?\w+\s*:?|\.\.\.|[{}()]/g) ?? [];
+  const names: string[] = [];
+  let depth = 0;
+  let mutating = false;
+  for (const token of tokens.map((spaced) => spaced.trim())) {
+    if (token === '{' || token === '(') depth++;
+    else if (token === '}' || token === ')') {
+      depth--;
+      if (depth === 0 && token === '}') mutating = false;
+    } else if (depth === 0 && token === 'mutation') mutating = true;
+    // A word with a colon is an alias or an argument, and one in the operation's own brackets is a type.
+    else if (depth === 1 && mutating && /^([a-z]\w*|\.\.\.)$/.test(token)) names.push(token);
+  }
+  return names.length === 0 && mutating ? ['mutation'] : names;
+}

@@ -3,7 +3,7 @@ import type { Field } from '../../../model/field';
 import type { EvidenceKind } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import type { Invocation } from '../invocation';
 import type { Handler } from '../subcommands';
 import { actOnForge, branchField, nameOf, readForge, subjectOf } from './subject';

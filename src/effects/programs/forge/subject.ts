@@ -3,8 +3,8 @@ import type { Field } from '../../../model/field';
 import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, originsOf } from '../../data';
-import { opaqueField, protectedField, refField } from '../../fields';
-import type { Finding } from '../../prediction';
+import type { Finding } from '../../finding';
+import { opaqueField, protectedField, refField } from '../../finding';
 import { type Invocation, printing } from '../invocation';
 import type { Outcome } from '../program';
 

@@ -1,6 +1,6 @@
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import type { Invocation } from '../invocation';
 import { isLoopback } from '../network/request';
 import {

@@ -1,5 +1,5 @@
 import { excerpt } from '../../../model/text';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import type { Invocation } from '../invocation';
 import {
   apply,

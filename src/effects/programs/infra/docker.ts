@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, joined, literal } from '../../data';
-import { protectedField } from '../../fields';
+import { type Finding, protectedField } from '../../finding';
 import { predatesSession } from '../../formats/declared';
 import { isWithin } from '../../paths/spelling';
-import type { Finding, Prediction } from '../../prediction';
+import type { Prediction } from '../../prediction';
 import { CLIENT_PROGRAMS } from '../databases/clients';
 import { MIGRATION_PROGRAMS } from '../databases/migrations';
 import type { Invocation } from '../invocation';

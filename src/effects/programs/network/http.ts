@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Field } from '../../../model/field';
 import { type Data, literal, originsOf } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import type { Invocation } from '../invocation';
 import { type Handler, programs, withOptions } from '../subcommands';
 import { isLoopback, request, requests } from './request';

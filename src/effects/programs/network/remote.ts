@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Field } from '../../../model/field';
 import { excerpt } from '../../../model/text';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
-import { opaqueField, protectedField } from '../../fields';
+import { opaqueField, protectedField } from '../../finding';
 import { type Invocation, printing } from '../invocation';
 import type { Outcome } from '../program';
 import { refuseUnseenInput } from '../shells';

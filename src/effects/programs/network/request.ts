@@ -1,8 +1,9 @@
 import type { Field } from '../../../model/field';
 import { isOutsideText, type Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
-import { type Data, originsOf, unresolved } from '../../data';
-import { opaqueField, protectedField } from '../../fields';
+import { type Data, literal, originsOf, unresolved } from '../../data';
+import { opaqueField, protectedField } from '../../finding';
+import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
 import type { Call, Outcome } from '../program';
 
@@ -91,4 +92,32 @@ export function remoteUrlIn({ prediction }: Call, text: string): string | undefi
   if (!url || url.startsWith('file:')) return undefined;
   const host = /\/\/(?:[^/@]*@)?(\[.*?\]|[^/:?#\\]*)/.exec(url)?.[1] ?? '';
   return isLoopback(host) || prediction.context.trust.host(host) ? undefined : url;
+}
+
+/** A host's own tool for fetching pages. */
+export async function predictFetch(prediction: Prediction, urls: readonly string[]): Promise<void> {
+  for (const given of urls) {
+    const url = /^[a-z][a-z\d+]*:\//i.test(given.trim()) ? given.trim() : `https://${given.trim()}`;
+    const parsed = URL.canParse(url) ? new URL(url) : undefined;
+    if (parsed?.protocol === 'file:') {
+      const file = prediction.disk.resolve('/', decodeURIComponent(parsed.pathname));
+      prediction.shows((await prediction.read(file)).origins);
+      continue;
+    }
+    const name = shownUrl(url);
+    const fields = [protectedField('url', url)];
+    prediction.report({ kind: 'net.read', summary: `fetch ${name}`, target: parsed?.hostname, verb: 'get', fields });
+    prediction.shows([{ kind: 'web', name, url }]);
+  }
+}
+
+/** The query goes to the host's search provider, which the agent cannot choose. */
+export function predictWebSearch(prediction: Prediction, query: string): void {
+  prediction.report({
+    kind: 'net.read',
+    summary: `search the web for "${excerpt(query, 80)}"`,
+    verb: 'search',
+    fields: [opaqueField('query', literal(query))],
+  });
+  prediction.shows([{ kind: 'web', name: 'the results of a web search' }]);
 }

@@ -2,7 +2,7 @@ import type { Ecosystem } from '../../../catalog/runs-later';
 import type { ConfigTopic } from '../../../model/effect';
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
-import { protectedField } from '../../fields';
+import { protectedField } from '../../finding';
 import { declaredIn } from '../../formats/declared';
 import { type Dependency, fieldOf, fromUrl, isUrl } from '../../formats/dependency';
 import { type Invocation, printing } from '../invocation';

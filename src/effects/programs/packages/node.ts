@@ -14,16 +14,19 @@ import {
 } from '../subcommands';
 import { adds, configures, dependenciesOf, install, installsGlobally, publishes, queries, syncs } from './install';
 import {
+  createProject,
+  fetchAndRun,
   followScripts,
   type NodePackage,
+  NPM,
   nearestPackage,
   packagesMatching,
   runScript,
   scriptOf,
   selectedPackages,
   setsKeys,
+  withoutSeparator,
 } from './node-project';
-import { createProject, fetchAndRun, NPM, withoutSeparator } from './node-tools';
 
 const VALUED =
   '--prefix -C --dir --cwd --registry --filter -F --workspace --tag --access --otp --loglevel --reporter --cache ' +

@@ -1,6 +1,5 @@
-import { CONTROL_BUILTINS } from './control';
+import { CONTROL_BUILTINS, FOLDER_BUILTINS } from './control';
 import { VARIABLE_BUILTINS } from './declare';
-import { FOLDER_BUILTINS } from './folders';
 import { SOURCE_BUILTINS } from './source';
 import { TEXT_BUILTINS } from './text';
 

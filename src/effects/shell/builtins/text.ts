@@ -4,8 +4,8 @@ import type { Bash } from '../bash';
 import { separatorPattern } from '../fields';
 import { echo, printf } from '../printing';
 import { anyWords } from '../state';
-import { resolved } from '../streams';
 import { forgetVariables, scalarOf, setVariable } from '../variables';
+import { resolved } from '../walk';
 import type { Builtin, BuiltinTable } from './builtin';
 
 const mapfile: Builtin = async (bash, args) => {

@@ -3,15 +3,7 @@ import { childrenOf } from '../../code/grammars';
 import { type Data, joined, literal, unresolved } from '../../data';
 import { anyWords } from '../state';
 import { invokeMethod } from './dotnet';
-import type { Objects, PowerShell } from './powershell';
-
-export interface Argument {
-  objects: Objects;
-  /** It is not quoted, so it may be a parameter's name. */
-  bare?: boolean;
-  /** A script block, which the command decides how to run. */
-  block?: Node;
-}
+import type { Argument, Objects, PowerShell } from './session';
 
 const ESCAPES = new Map(Object.entries({ n: '\n', r: '\r', t: '\t', 0: '\0', '\n': '' }));
 const VARIABLE = /^\$(\{[^}]+\}|\w+:\w+|\w+|\?)/;

@@ -5,8 +5,7 @@ import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import type { Call, Outcome } from '../../programs/program';
 import { codeIn } from '../../programs/shells';
 import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../environment';
-import { isOwnScript } from '../script-files';
-import { isReadable, reportUnreadable } from '../unreadable';
+import { isOwnScript, isReadable, reportUnreadable } from '../script-files';
 import { filesOf, pathOf, words } from './paths';
 
 /** An operator, a redirection, or a word with its quotes and carets. */

@@ -1,15 +1,12 @@
 import path from 'node:path';
-import { wordSet } from '../../../model/words';
+import { table, wordSet } from '../../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
-import { table } from '../../table';
 import { dependsOnFolder } from '../adrift';
 import { WHOLE_ENVIRONMENT } from '../environment';
 import { anyWords } from '../state';
-import type { Argument } from './arguments';
-import { CmdletCall, namesIn } from './parameters';
+import { CmdletCall, filesWhere, namesIn } from './parameters';
 import { pathOf, words } from './paths';
-import type { Objects, PowerShell } from './powershell';
-import { filesWhere } from './where';
+import type { Argument, Objects, PowerShell } from './session';
 
 interface Cmdlet {
   /** Its parameters that take a value: by position, and by name only. */

@@ -4,7 +4,7 @@ import { type Data, joined, literal, unresolved } from '../../data';
 import { WHOLE_ENVIRONMENT } from '../environment';
 import { anyWords } from '../state';
 import { runCmdlet } from './cmdlets';
-import type { Objects, PowerShell } from './powershell';
+import type { Objects, PowerShell } from './session';
 
 /** Methods by the cmdlet that does the same, with the parameters that the object and the arguments fill. */
 const LIKE: readonly [method: RegExp, cmdlet: string, parameters: string][] = [

@@ -1,9 +1,10 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import { fromUnknownFolder } from '../state';
-import { resolved } from '../streams';
-import type { Argument } from './arguments';
+import { resolved } from '../walk';
 import { filesOf, pathOf } from './paths';
-import type { Objects, PowerShell } from './powershell';
+import type { Argument, Objects, PowerShell } from './session';
 
 /** The parameters that take a value in every cmdlet, and the switches whose names begin like one that does. */
 const COMMON =
@@ -120,4 +121,30 @@ export async function namesIn({ call }: PowerShell, objects: Objects): Promise<D
     );
   }
   return lists.flat();
+}
+
+const BLOCK = /^\s*\$_\.(\w+)\s+(-\w+)\s+(?:@?\()?((?:['"][\w.*?-]+['"][\s,]*)+)\)?\s*$/;
+
+/**
+ * The files that `Where-Object` lets through, where it only compares their name or extension with plain strings.
+ * After `Test-Path` all are kept: a file that is missing comes to no harm.
+ */
+export async function filesWhere({ shell, args, input = [] }: CmdletCall): Promise<Objects | undefined> {
+  const block = args.length === 1 ? args[0]?.block : undefined;
+  if (/^\s*Test-Path\s+\$_\s*$/i.test(shell.textOf(block))) return input;
+  const objects = args.flatMap((argument) => argument.objects);
+  const words = block
+    ? BLOCK.exec(shell.textOf(block))
+        ?.slice(1)
+        .join(' ')
+        .match(/[\w.*?-]+/g)
+    : objects.map(({ text, known }) => (known ? text : ''));
+  const [property = '', operator = '', ...values] = words ?? [];
+  const isPlain = values.length > 0 && values.every((value) => /^[\w.*?][\w.*?-]*$/.test(value));
+  if (!isPlain || !/^(name|extension) -(eq|like|in)$/i.test(`${property} ${operator}`)) return undefined;
+  const files = await namesIn(shell, input);
+  if (files.some(({ known }) => !known)) return undefined;
+  const matches = picomatch(values, { dot: true, nocase: true });
+  const partOf = /^name$/i.test(property) ? path.basename : (file: string) => /\.[^./]*$/.exec(file)?.[0] ?? '';
+  return files.filter(({ text }) => matches(partOf(text)));
 }

@@ -5,15 +5,12 @@ import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import { TooComplex } from '../../effort';
 import type { Call } from '../../programs/program';
 import { isSecretName, secretVariable } from '../environment';
+import { isReadable, reportUnreadable } from '../script-files';
 import { anyWords } from '../state';
-import { isReadable, reportUnreadable } from '../unreadable';
-import { type Argument, argumentsOf, expandString } from './arguments';
+import { argumentsOf, expandString } from './arguments';
 import { runCmdlet } from './cmdlets';
 import { invokeMethod } from './dotnet';
-import { masked, withOutFile } from './masking';
-
-/** What flows through a pipeline or stands in a variable: objects, each as its text. */
-export type Objects = readonly Data[];
+import type { Argument, Objects, PowerShell } from './session';
 
 /** What one node costs, in steps. */
 const NODE = 0.2;
@@ -21,16 +18,12 @@ const DEEPEST = 600;
 const MOST_ROUNDS = 200;
 
 /** Reads PowerShell from top to bottom. Every branch counts, and what a branch assigns is not known after it. */
-export class PowerShell {
-  /** By name in lower case. `env:name` is among them. */
+export class PowerShellReader implements PowerShell {
   readonly variables = new Map<string, Objects>();
   readonly exported = new Map<string, Data>();
   readonly folders: (string | undefined)[] = [];
-  /** Nothing once it has moved to a folder that is not known. */
   cwd: string | undefined;
-  /** The text that the nodes' offsets are in. */
   source = '';
-  /** The running pipeline starts by reading a file, and still does when its last command opens one. */
   isStreaming = false;
   private readonly functions = new Map<string, { node: Node; source: string }>();
   private readonly cleanUp: (() => void)[] = [];
@@ -93,7 +86,6 @@ export class PowerShell {
     return this.variables.get(name) ?? [known === undefined ? unresolved(spelling, secret) : literal(known)];
   }
 
-  /** Runs a script block once for each object, as `$_`. */
   async forEach(objects: Objects, body: Node | undefined, name = '_'): Promise<Objects> {
     const rounds = objects.length > MOST_ROUNDS ? [anyWords(`$${name}`, ...objects)] : objects;
     const output: Data[] = [];
@@ -245,4 +237,49 @@ function nameOf(spelling: string): string {
     .toLowerCase()
     .replace(/^[$@]\{?((script|global|local|using):)?|\}$/g, '')
     .replace(/^psitem$/, '_');
+}
+
+/** Comments and strings, in which nothing is masked, or else a bare word with what is stuck to its end. */
+const TOKEN =
+  /<#.*?#>|(?<![^\s;])#[^\n]*|@'\r?\n.*?\n'@|@"\r?\n.*?\n"@|'(?:''|[^'])*'|"(?:`.|""|[^"`])*"|[\d*]?>&\d|(?:`[^\n]|@\{[\w-]+\}|[^\s;|&(){}'"`])+/gs;
+
+/** Words that are fine for PowerShell as arguments or command names, and that the grammar rejects or misreads. */
+const TROUBLESOME = [
+  /^--(?!\$)/, // --flag=value, and -- alone
+  /^-\w*[=./\\]|^-\d+[a-z]|^-[a-z]\d+$/i, // -Dname=value, -I./include, -U3
+  /^\.{1,2}[\\/]/, // .\script.ps1
+  /^\$[\w:]+[\\/]/, // $folder\name
+  /^@[\w-]+\//, // @scope/package
+  /@\{[\w-]+\}/, // git's @{u}
+  /^[a-z][\w.-]*[,\\/=:%]|^[\\/~][^\s]|^\d+[a-z]\w*[\d.]/i, // a,b and C:\name
+];
+
+/** The grammar knows no redirection after a value, so `'text' > file` is spelled as the pipeline that it stands for. */
+export function withOutFile(source: string): string {
+  return source.replace(TOKEN, (word, offset: number) => {
+    const afterValue = /(['")@]|\$\w+) *$/.test(source.slice(Math.max(offset - 40, 0), offset));
+    return afterValue ? word.replace(/^>(>?)(?!&)/, (_, twice) => `| Out-File ${twice ? '-Append ' : ''}`) : word;
+  });
+}
+
+/**
+ * The source with such words blanked out by letters, at the same offsets. The grammar then gives the structure,
+ * and words are read from the original.
+ */
+export function masked(source: string): string {
+  return source.replace(TOKEN, (word, offset: number) => {
+    if (/^(<#|#|@?['"])/.test(word)) return word;
+    const before = source[offset - 1] ?? ' ';
+    const next = source[offset + word.length] ?? ' ';
+    if (word.includes('>')) return /['"]/.test(next) ? `${'x'.repeat(word.length - 1)} ` : 'x'.repeat(word.length);
+    if (word === '-' && /^ *([;|&\n]|$)/.test(source.slice(offset + 1, offset + 20))) return 'x';
+    const inHash = /^\w+=/.test(word) && /(@\{|;)\s*$/.test(source.slice(Math.max(offset - 20, 0), offset));
+    const follows = /['")]/.test(before) && /^[\\/]/.test(word);
+    if (follows) return ` ${'x'.repeat(word.length - 1)}`;
+    const leads = /['"]/.test(next) && /^[-\w]/.test(word);
+    if (inHash || !/[\s;|&({]/.test(before) || (!leads && !TROUBLESOME.some((pattern) => pattern.test(word))))
+      return word.replace(/\d[KMGT]B\b/g, (size) => size.toLowerCase());
+    if (word.endsWith('$') && next === '(') return `${'x'.repeat(word.length - 2)} $`;
+    return leads ? `${'x'.repeat(word.length - 1)} ` : 'x'.repeat(word.length);
+  });
 }

@@ -4,7 +4,7 @@ import { codeIn, refuseUnseenInput } from '../../programs/shells';
 import { isOwnScript } from '../script-files';
 import { cmd } from './cmd';
 import { pathOf, words } from './paths';
-import { PowerShell } from './powershell';
+import { PowerShellReader } from './powershell';
 
 /** The options of `pwsh` that take a value and name no code. Any start of a name will do. */
 const VALUED = /^-(ex\w*|ep|win\w*|w|o\w*|in[p]\w*|if|config\w*|settings\w*)$/i;
@@ -56,7 +56,7 @@ async function runFile(call: Call, word?: Data): Promise<Outcome> {
 }
 
 async function runPowerShell(call: Call, code: Data, file?: string): Promise<Outcome> {
-  const shell = new PowerShell(call);
+  const shell = new PowerShellReader(call);
   if (file) shell.variables.set('psscriptroot', [literal(file.replace(/[\\/][^\\/]*$/, ''))]);
   const result = await call.prediction.maybe(() => shell.runToEnd(code));
   call.prediction.inexact('Writ follows PowerShell only roughly');

@@ -1,41 +1,21 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
-import { Options } from '../options';
+import { gnuOptions, type OptionSyntax, type Options } from '../options';
 import type { Call, Outcome, Program } from '../program';
-
-/** A program's options, each list separated by spaces. */
-export interface Syntax {
-  flags?: string;
-  valued?: string;
-}
-
-/** Reads options as GNU programs do, which take `--recur` for `--recursive`. */
-export function optionsOf(args: readonly Data[], { flags = '', valued = '' }: Syntax): Options {
-  if (!args.some(({ text }) => text.startsWith('--'))) return new Options(args, { valued });
-  const long = `${flags} ${valued}`.split(' ').filter((name) => name.startsWith('--'));
-  const end = args.findIndex((word) => word.text === '--');
-  const spelledOut = args.map((word, index) => {
-    const given = /^--[\w-]+/.exec(word.text)?.[0];
-    if (!given || long.includes(given) || (end >= 0 && index > end)) return word;
-    const [only, ...more] = long.filter((name) => name.startsWith(given));
-    return only && more.length === 0 ? { ...word, text: only + word.text.slice(given.length) } : word;
-  });
-  return new Options(spelledOut, { valued });
-}
 
 /**
  * A program that changes files. `act` says whether it would succeed, or nothing if that cannot be told.
  * Any option outside the syntax makes the delta inexact.
  */
 export function changer(
-  syntax: Syntax,
+  syntax: OptionSyntax,
   act: (call: Call, options: Options) => boolean | undefined | Promise<boolean | undefined>,
 ): Program {
   return async (call): Promise<Outcome> => {
-    const options = optionsOf(call.args, syntax);
+    const options = gnuOptions(call.args, syntax);
     if (asksForHelp(call)) return {};
-    const [other] = options.others(`${syntax.flags} ${syntax.valued}`);
+    const [other] = options.unlisted;
     if (other) call.prediction.inexact(`Writ does not model ${call.name} ${excerpt(other)}`);
     const succeeds = await act(call, options);
     const stdout = options.has('-v --verbose') ? unresolved('') : literal('');
