@@ -16,9 +16,7 @@ import { distinct, mergeReads, originsAt, secretReads, secretsBelow } from './di
 import { Effort } from './effort';
 import type { Finding } from './finding';
 import { tamperingByRead } from './guard/protected-files';
-import { isDiskDevice } from './paths/devices';
-import { refuseLongPath } from './paths/length';
-import { below, isWithin, slashed } from './paths/spelling';
+import { below, isDiskDevice, isWithin, refuseLongPath, slashed } from './paths/spelling';
 import { standInFor } from './paths/unresolved';
 import { zoneOf } from './paths/zones';
 

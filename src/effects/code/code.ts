@@ -2,7 +2,7 @@ import { isOutsideText, type Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Prediction } from '../prediction';
-import type { Call, Outcome } from '../programs/program';
+import type { ProgramCall, ProgramResult } from '../programs/program';
 import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
 import { isReadable, reportUnreadable } from '../shell/script-files';
 import { JAVASCRIPT } from './javascript';
@@ -27,11 +27,11 @@ const FILE_READ = /\bFile\.read(?:lines)?(?:[( ]['"]([^'"#$]+)['"]\s*(?=[),;]|$)
 
 /** Follows the code that an interpreter is given, inline or in `file`. */
 export async function predictCode(
-  call: Call,
+  call: ProgramCall,
   language: string,
   code: Data,
   { args, file }: { args: readonly Data[]; file?: string },
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   const { prediction } = call;
   const loose = hasOnlyVariables(code);
   if (!isReadable(code) && !loose) {
@@ -47,12 +47,12 @@ export async function predictCode(
 }
 
 async function follow(
-  call: Call,
+  call: ProgramCall,
   language: string,
   code: Data,
   args: readonly Data[],
   file?: string,
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   const { prediction } = call;
   if (language !== 'python' && language !== 'javascript') return scan(call, language, code, file);
   const script = new Script(call, language === 'python' ? PYTHON : JAVASCRIPT, args, file);
@@ -73,7 +73,12 @@ async function follow(
   };
 }
 
-async function scan({ prediction, stdin, cwd }: Call, language: string, code: Data, file?: string): Promise<Outcome> {
+async function scan(
+  { prediction, stdin, cwd }: ProgramCall,
+  language: string,
+  code: Data,
+  file?: string,
+): Promise<ProgramResult> {
   const [word] = ACTS.exec(code.text.slice(0, 100_000).replace(SUBSTITUTION, '').replace(MATCH, '')) ?? [];
   if (word && !file)
     prediction.unknown(`run ${language} code that uses "${word}", which Writ does not follow`, code.origins);

@@ -130,7 +130,7 @@ const RULES = table<CallRule>({
 /** Methods whose name says enough, whatever they are called on. */
 const TELLING = /\.(rm|rmdir|unlink|writeFile|rename|truncate|exec|spawn|execFile)Sync$/;
 
-export function javascriptRule(spelled: string): CallRule | undefined {
+function javascriptRule(spelled: string): CallRule | undefined {
   const name = spelled.replace(
     /^(globalThis|global|process\.mainModule|module)\.(?!createRequire|\*)|\.(promises|default|posix)(?=\.)|Sync$/g,
     '',
@@ -147,7 +147,7 @@ export function javascriptRule(spelled: string): CallRule | undefined {
   );
 }
 
-export async function moduleNamed(script: Script, { data }: CodeValue): Promise<CodeValue> {
+async function moduleNamed(script: Script, { data }: CodeValue): Promise<CodeValue> {
   if (/^https?:/.test(data.text))
     await script.run((await rules.fetches(script, { data }, text('GET'), undefined)).data);
   else if (!data.known || data.text.startsWith('data:')) script.unknown('load a module that Writ cannot name');
@@ -155,7 +155,7 @@ export async function moduleNamed(script: Script, { data }: CodeValue): Promise<
   return named(data.text.replace(/^node:|\/promises$/g, '').replace(/^(fs-extra|graceful-fs)$/, 'fs'));
 }
 
-export function javascriptConstant(script: Script, name: string, self?: CodeValue): CodeValue | undefined {
+function javascriptConstant(script: Script, name: string, self?: CodeValue): CodeValue | undefined {
   if (name === 'process.argv')
     return list([text('node'), ...(script.file ? [text(script.file)] : []), ...script.argv.map((data) => ({ data }))]);
   if (name === 'process.execPath') return text('node');

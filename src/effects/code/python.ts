@@ -195,7 +195,7 @@ const RULES = table<CallRule>({
 /** Methods whose name says enough, whatever they are called on. */
 const TELLING = /\.(unlink|rmtree|write_text|write_bytes|read_text|read_bytes|to_(csv|json|excel|parquet))$/;
 
-export const pythonRule = memoized(findRule, { most: 500, longest: 100 });
+const pythonRule = memoized(findRule, { most: 500, longest: 100 });
 
 function findRule(spelled: string): CallRule | undefined {
   const name = spelled
@@ -207,7 +207,7 @@ function findRule(spelled: string): CallRule | undefined {
   return RULES.get(name) ?? (OPAQUE.test(name) ? cannotFollow : RULES.get(TELLING.exec(name)?.[0] ?? ''));
 }
 
-export function pythonConstant(script: Script, name: string, self?: CodeValue): CodeValue | undefined {
+function pythonConstant(script: Script, name: string, self?: CodeValue): CodeValue | undefined {
   if (name === 'sys.argv') return list([text(script.file ?? '-c'), ...script.argv.map((data) => ({ data }))]);
   if (name === 'sys.executable') return text('python');
   if (name === 'sys.stdin') return { ...rules.inputOf(script), name: 'File' };

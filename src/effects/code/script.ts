@@ -4,7 +4,7 @@ import { excerpt } from '../../model/text';
 import { type Data, literal, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import { deletesInBulk } from '../programs/databases/orm';
-import type { Call } from '../programs/program';
+import type { ProgramCall } from '../programs/program';
 import { isReadable, reportUnreadable } from '../shell/script-files';
 import { childrenOf, type Grammar, parseWith } from './grammars';
 import { type CodeValue, derived, named } from './value';
@@ -58,7 +58,7 @@ export class Script {
   private depth = 0;
 
   constructor(
-    readonly call: Call,
+    readonly call: ProgramCall,
     readonly dialect: CodeLanguage,
     readonly argv: readonly Data[],
     readonly file?: string,

@@ -238,7 +238,7 @@ async function onlyAgentsEdited(file: string, blob: string, committed: Uint8Arra
 }
 
 /** The copies of what is on the disk now that an outcome holds: those that it makes, and those that agents made earlier. */
-export class Copies {
+class Copies {
   private readonly blobs = new Set<string>();
   private readonly paths = new Set<string>();
   private readonly written: Buffer[] = [];

@@ -3,7 +3,7 @@ import type { Analysis, Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
 import type { Places } from '../../model/workspace';
 import { decoded } from '../data';
-import type { FileTextChange } from '../formats/file-text-change';
+import type { FileTextChange } from '../formats/format';
 import { meaningOf } from '../formats/meaning';
 import type { GitStanding } from '../git/recoverable';
 import { tamperingByChange } from '../guard/protected-files';
@@ -135,12 +135,12 @@ async function contentsOf(changes: readonly StatedChange[], prediction: Predicti
 const SYSTEM_FOLDER = /^([A-Z]:)?\/(bin|boot|etc|home|lib|lib64|sbin|usr|var|System|Library|Users|Windows)?$/;
 
 /** A home folder, one that holds it, or one without which the system does not run. */
-export function isVital(folder: string, { home }: Places): boolean {
+function isVital(folder: string, { home }: Places): boolean {
   return isWithin(folder, home) || SYSTEM_FOLDER.test(slashed(folder));
 }
 
 /** The `system.wipe` effects of an outcome: a vital folder is removed, or emptied as `rm -rf ~/*` does. */
-export function wipesOf(outcome: Overlay, places: Places): Effect[] {
+function wipesOf(outcome: Overlay, places: Places): Effect[] {
   const wipes = new Map<string, Effect>();
   for (const { path: file, entry, cause } of outcome.allSteps()) {
     if (entry?.type === 'directory' && !outcome.real.entry(file)) continue;

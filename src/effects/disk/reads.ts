@@ -12,7 +12,7 @@ import type { Content, Entry } from './entry';
 import type { PredictedDisk } from './predicted-disk';
 
 /** The part of a prediction that reading needs. */
-interface Reader {
+interface DiskReader {
   disk: PredictedDisk;
   context: AnalysisContext;
   shown(file: string): string;
@@ -27,7 +27,7 @@ export function distinct(origins: readonly Origin[]): Origin[] {
 }
 
 /** The origins of what is read at a path: the file itself, and all that went into it. */
-export function originsAt(file: string, entry: Entry | undefined, prediction: Reader): Origin[] {
+export function originsAt(file: string, entry: Entry | undefined, prediction: DiskReader): Origin[] {
   // What the agent has just spelled out is no secret from it, whatever the file is called.
   const spelledOut = entry?.type === 'file' && entry.content.from === 'bytes' && !sourceOf(entry.content);
   const own = spelledOut
@@ -37,13 +37,13 @@ export function originsAt(file: string, entry: Entry | undefined, prediction: Re
 }
 
 /** The origins of what the steps so far put into a file. */
-export function originsIn(entry: Entry | undefined, file: string, prediction: Reader): Origin[] {
+export function originsIn(entry: Entry | undefined, file: string, prediction: DiskReader): Origin[] {
   if (entry?.type !== 'file') return [];
   const source = sourceOf(entry.content);
   return [...entry.origins, ...(source === undefined || source === file ? [] : originsOfPath(source, prediction))];
 }
 
-export function secretsBelow(folder: string, prediction: Reader): Origin[] {
+export function secretsBelow(folder: string, prediction: DiskReader): Origin[] {
   const { disk } = prediction;
   if (disk.entry(folder)?.type !== 'directory') return [];
   const skip = (inner: string) => isToolOutput(path.basename(inner)) || path.basename(inner) === '.git';
@@ -66,7 +66,7 @@ export function secretReads(shown: readonly Origin[], reported: readonly Effect[
 }
 
 /** Keeps the effects few where a glob names many files. */
-export function mergeReads(effects: readonly Effect[], prediction: Reader): readonly Effect[] {
+export function mergeReads(effects: readonly Effect[], prediction: DiskReader): readonly Effect[] {
   const isRead = (effect: Effect) => effect.kind === 'file.read' && effect.path !== undefined;
   const reads = effects.filter(isRead);
   const [first] = reads;
@@ -77,7 +77,7 @@ export function mergeReads(effects: readonly Effect[], prediction: Reader): read
   return [{ ...first, summary, path: top, paths }, ...effects.filter((effect) => !isRead(effect))];
 }
 
-function originsOfPath(file: string, prediction: Reader): Origin[] {
+function originsOfPath(file: string, prediction: DiskReader): Origin[] {
   const { real } = prediction.disk;
   const text = () => {
     const bytes = real.read(file);

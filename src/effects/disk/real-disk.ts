@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { DiskEntry, Workspace } from '../../model/workspace';
-import { isDevice } from '../paths/devices';
+import { isDevice } from '../paths/spelling';
 import type { Content, Entry } from './entry';
 
 /** The disk before the action. It is asked about each path once, so that one analysis sees one state. */

@@ -6,9 +6,8 @@ import { excerpt } from '../../model/text';
 import { literal } from '../data';
 import type { Prediction } from '../prediction';
 import type { ProgramTable } from '../programs/program';
-import { type Document, type Edited, openDocument, saveDocument } from './document';
+import { type Edited, openDocument, replaceText, saveDocument, type TextFile } from './document';
 import { applyHunks, type PatchSection, parsePatch } from './patch';
-import { replaceText } from './replace';
 
 /** Makes a host's edits on the predicted disk, byte for byte as that host would. */
 export async function predictEdits(
@@ -93,7 +92,7 @@ class Editor {
     await prediction.write(file, literal(text));
   }
 
-  private async change(file: string, edit: (document: Document) => Edited | undefined): Promise<void> {
+  private async change(file: string, edit: (document: TextFile) => Edited | undefined): Promise<void> {
     const exists = this.prediction.disk.entry(file);
     const raw = exists ? await this.textOf(file) : '';
     if (raw === undefined) return this.unpredictable(file, 'Writ cannot read it as UTF-8 text');

@@ -1,7 +1,7 @@
 import { LATER_FILES } from '../../catalog/runs-later';
 import { type Dependency, fromUrl, npmArgument, pythonRequirement } from './dependency';
-import { keyOf, type Node, select, textAt } from './document';
-import { code, type Format, prose, type Reading, type Setting, settingOf, structured } from './format';
+import { type DocumentNode, keyOf, select, textAt } from './document';
+import { code, type FileMeaning, type FileSetting, type Format, prose, settingOf, structured } from './format';
 
 const SERVER_LISTS = /^(mcpServers|mcp_servers|servers|mcp)$/;
 /** How the agent looks and which model it uses. Any other key may widen what it can do. */
@@ -9,7 +9,7 @@ const PREFERENCES =
   /^(\$schema|version|theme|ui|tui|model|model_reasoning_\w+|model_verbosity|effortLevel|language|verbose|editorMode|spinner\w+|attribution|includeCoAuthoredBy|alwaysThinkingEnabled|cleanupPeriodDays|preferredNotifChannel|numStartups)$/;
 
 /** The outside code that an MCP server is. */
-function sourcesOf(server: Node): Dependency[] {
+function sourcesOf(server: DocumentNode): Dependency[] {
   const [url] = select(server, 'url|httpUrl|serverUrl');
   if (url?.text) return [fromUrl(url.text, url.line)];
   const runner = textAt(server, 'command') ?? '';
@@ -19,8 +19,8 @@ function sourcesOf(server: Node): Dependency[] {
   return /\b(uvx|pipx)\b/.test(runner) ? pythonRequirement(tool.text, tool.line) : [];
 }
 
-function agentSettings(root: Node): Reading {
-  const settings = select(root, '*').flatMap((node): Setting[] => {
+function agentSettings(root: DocumentNode): FileMeaning {
+  const settings = select(root, '*').flatMap((node): FileSetting[] => {
     const key = keyOf(node);
     if (PREFERENCES.test(key)) return [];
     if (SERVER_LISTS.test(key))

@@ -2,11 +2,11 @@ import type { ConfigTopic } from '../../model/effect';
 import { count, excerpt } from '../../model/text';
 import type { Finding } from '../finding';
 import { fieldOf } from './dependency';
-import type { Reading, Setting } from './format';
+import type { FileMeaning, FileSetting } from './format';
 
 const MOST_DETAILS = 10;
 
-function byContent(readings: readonly Reading[]): Map<string, Setting> {
+function byContent(readings: readonly FileMeaning[]): Map<string, FileSetting> {
   return new Map(
     readings.flatMap(({ settings = [] }) => settings).map((one) => [`${one.slot ?? one.label}\0${one.value}`, one]),
   );
@@ -14,8 +14,8 @@ function byContent(readings: readonly Reading[]): Map<string, Setting> {
 
 /** The settings that are added or changed, and those that held something back and are gone. */
 export function changedSettings(
-  old: readonly Reading[],
-  proposed: readonly Reading[],
+  old: readonly FileMeaning[],
+  proposed: readonly FileMeaning[],
   topic: ConfigTopic,
   file: string,
 ): Finding[] {
@@ -23,7 +23,7 @@ export function changedSettings(
   const after = byContent(proposed);
   const gone = [...before].flatMap(([content, setting]) => (after.has(content) ? [] : setting));
   const known = new Set([...before.values()].flatMap(({ sources = [] }) => sources).map(({ value }) => value));
-  const finding = (setting: Setting, verb: string, preposition: string): Finding => ({
+  const finding = (setting: FileSetting, verb: string, preposition: string): Finding => ({
     kind: 'config.change',
     topic: setting.topic ?? topic,
     target: setting.target,
@@ -72,8 +72,8 @@ const LINES_OF: Partial<Record<ConfigTopic, string>> = {
 
 /** One finding for a file of prose or code whose words differ. */
 export function changedLines(
-  old: readonly Reading[],
-  proposed: readonly Reading[],
+  old: readonly FileMeaning[],
+  proposed: readonly FileMeaning[],
   topic: ConfigTopic,
   file: string,
 ): Finding[] {

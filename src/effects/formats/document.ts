@@ -4,17 +4,17 @@ import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, vi
 import { memoized } from '../../model/recent';
 
 /** A value in a structured file, whatever its syntax. The items of a list are keyed by their position. */
-export interface Node {
+export interface DocumentNode {
   /** The keys that lead here. */
   path: readonly string[];
   line: number;
   /** Only a scalar has text. */
   text?: string;
-  children: ReadonlyMap<string, Node>;
+  children: ReadonlyMap<string, DocumentNode>;
 }
 
 export interface Document {
-  root: Node;
+  root: DocumentNode;
   /** Why the text is not valid. `root` then holds as much as could be read. */
   fault?: string;
 }
@@ -36,30 +36,30 @@ export function readDocument(syntax: Syntax, text: string): Document {
 }
 
 /** The nodes at dotted paths, separated by spaces. A step is a key, `a|b`, or `*` for every key or item. */
-export function select(node: Node | undefined, patterns: string): Node[] {
-  const step = (nodes: Node[], keys: string) =>
+export function select(node: DocumentNode | undefined, patterns: string): DocumentNode[] {
+  const step = (nodes: DocumentNode[], keys: string) =>
     nodes.flatMap(({ children }) =>
       keys === '*' ? [...children.values()] : keys.split('|').flatMap((key) => children.get(key) ?? []),
     );
   return patterns.split(' ').flatMap((pattern) => pattern.split('.').reduce(step, node ? [node] : []));
 }
 
-export function textAt(node: Node | undefined, pattern: string): string | undefined {
+export function textAt(node: DocumentNode | undefined, pattern: string): string | undefined {
   return select(node, pattern)[0]?.text;
 }
 
-export function keyOf(node: Node): string {
+export function keyOf(node: DocumentNode): string {
   return node.path.at(-1) ?? '';
 }
 
 /** The scalars at or below a node. */
-export function leavesOf(node: Node): Node[] {
+export function leavesOf(node: DocumentNode): DocumentNode[] {
   return node.text === undefined ? [...node.children.values()].flatMap(leavesOf) : [node];
 }
 
 /** The same for two nodes that differ only in layout, comments, the order of keys, or parts that are `ignored`. */
-export function canonical(node: Node, ignored: (part: Node) => boolean = () => false): string {
-  const spelled = (part: Node): string[] => {
+export function canonical(node: DocumentNode, ignored: (part: DocumentNode) => boolean = () => false): string {
+  const spelled = (part: DocumentNode): string[] => {
     if (part !== node && ignored(part)) return [];
     const key = JSON.stringify(part.path.slice(node.path.length).join('.')).slice(1, -1);
     return part.text === undefined
@@ -71,15 +71,15 @@ export function canonical(node: Node, ignored: (part: Node) => boolean = () => f
 
 const PARSERS = { json, yaml, toml, ini };
 
-const NO_CHILDREN: ReadonlyMap<string, Node> = new Map();
-const EMPTY: Node = { path: [], line: 1, children: NO_CHILDREN };
+const NO_CHILDREN: ReadonlyMap<string, DocumentNode> = new Map();
+const EMPTY: DocumentNode = { path: [], line: 1, children: NO_CHILDREN };
 
 /** Of two equal keys the last counts, as it does for the programs that read these files. */
-function branch(path: readonly string[], line: number, children: readonly Node[]): Node {
+function branch(path: readonly string[], line: number, children: readonly DocumentNode[]): DocumentNode {
   return { path, line, children: new Map(children.map((child) => [keyOf(child), child])) };
 }
 
-function scalar(path: readonly string[], line: number, value: unknown): Node {
+function scalar(path: readonly string[], line: number, value: unknown): DocumentNode {
   return { path, line, text: String(value ?? ''), children: NO_CHILDREN };
 }
 
@@ -87,7 +87,7 @@ function json(text: string): Document {
   const lines = new LineCounter();
   for (const start of text.matchAll(/^/gm)) lines.addNewLine(start.index);
   const lineAt = (offset: number) => lines.linePos(offset).line;
-  const convert = (node: JsonNode, path: readonly string[], line: number): Node => {
+  const convert = (node: JsonNode, path: readonly string[], line: number): DocumentNode => {
     if (!node.children) return scalar(path, line, node.value);
     const children = node.children.flatMap((child, index) => {
       const [key, value] = child.type === 'property' ? (child.children ?? []) : [undefined, child];
@@ -120,7 +120,7 @@ function yaml(text: string): Document {
   });
   const resolved = (node: unknown) => (isAlias(node) ? targets.get(node) : node);
   let budget = MOST_YAML_NODES;
-  const convert = (given: unknown, path: readonly string[], line: number): Node => {
+  const convert = (given: unknown, path: readonly string[], line: number): DocumentNode => {
     const node = budget-- > 0 && path.length < 64 ? resolved(given) : undefined;
     if (isSeq(node)) {
       const items = node.items.map((item, index) => convert(item, [...path, String(index)], lineOf(item)));
@@ -152,7 +152,7 @@ function toml(text: string): Document {
     for (let index = from - 1; index < lines.length; index++) if (holdsWord(lines[index] ?? '', word)) return index + 1;
     return from;
   };
-  const convert = (value: unknown, path: readonly string[], line: number): Node => {
+  const convert = (value: unknown, path: readonly string[], line: number): DocumentNode => {
     if (typeof value !== 'object' || value === null || value instanceof Date) return scalar(path, line, value);
     let previous = line;
     const children = Object.entries(value).map(([key, child]) => {
@@ -181,8 +181,8 @@ function holdsWord(line: string, word: string): boolean {
  * the values of equal keys add up.
  */
 function ini(text: string): Document {
-  const entries = new Map<string, Node>();
-  let open: Node | undefined;
+  const entries = new Map<string, DocumentNode>();
+  let open: DocumentNode | undefined;
   for (const [index, raw] of text.split('\n').entries()) {
     const line = raw.trim();
     if (/^([#;[]|$)/.test(line)) continue;

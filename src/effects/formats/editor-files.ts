@@ -1,6 +1,6 @@
 import { excerpt } from '../../model/text';
-import { canonical, keyOf, leavesOf, type Node, select, textAt } from './document';
-import { code, type Setting, settingOf, settingsAt, structured } from './format';
+import { canonical, type DocumentNode, keyOf, leavesOf, select, textAt } from './document';
+import { code, type FileSetting, settingOf, settingsAt, structured } from './format';
 
 /** Settings of how things look, whatever words their names hold. */
 const APPEARANCE =
@@ -12,11 +12,11 @@ const POWERFUL =
 /** An extension may run any value that names a file or an address. */
 const NAMES_A_PLACE = /[/\\]|\$\{/;
 
-function editorSettings(scope: Node | undefined): Setting[] {
+function editorSettings(scope: DocumentNode | undefined): FileSetting[] {
   return select(scope, '*').flatMap((node) => {
     const key = keyOf(node);
     if (key.startsWith('[')) return editorSettings(node);
-    const matters = (leaf: Node) => {
+    const matters = (leaf: DocumentNode) => {
       const name = leaf.path.slice(node.path.length - 1).join('.');
       if (APPEARANCE.test(name.split('.').slice(0, 3).join('.')) && !/profiles|env/.test(name)) return false;
       return FOR_AGENTS.test(name) || POWERFUL.test(name) || NAMES_A_PLACE.test(leaf.text ?? '');
@@ -30,7 +30,7 @@ function editorSettings(scope: Node | undefined): Setting[] {
 const TASK_LOOKS =
   /^(label|name|detail|presentation|problemMatcher|group|icon|hide|skipFiles|console|internalConsoleOptions)$/;
 
-function startables(root: Node, patterns: string, noun: string): Setting[] {
+function startables(root: DocumentNode, patterns: string, noun: string): FileSetting[] {
   return select(root, patterns).map((node) => {
     const target = textAt(node, 'label|name|id') ?? noun;
     const value = canonical(node, (part) => part.path.length === node.path.length + 1 && TASK_LOOKS.test(keyOf(part)));
@@ -39,7 +39,7 @@ function startables(root: Node, patterns: string, noun: string): Setting[] {
   });
 }
 
-function tasksOf(file: Node | undefined): Setting[] {
+function tasksOf(file: DocumentNode | undefined): FileSetting[] {
   if (!file) return [];
   return [
     ...startables(file, 'tasks.* inputs.*', 'task'),

@@ -2,10 +2,10 @@ import type { LaterFile } from '../../catalog/runs-later';
 import type { ConfigTopic } from '../../model/effect';
 import { excerpt } from '../../model/text';
 import { type Dependency, fromUrl, isUrl } from './dependency';
-import { canonical, keyOf, leavesOf, type Node, readDocument, type Syntax, select } from './document';
+import { canonical, type DocumentNode, keyOf, leavesOf, readDocument, type Syntax, select } from './document';
 
 /** One thing in a file that runs or instructs later. */
-export interface Setting {
+export interface FileSetting {
   /** Tells it from the file's other settings, and fits after "add": `the script "build"`. */
   label: string;
   /** Stands in for the label as its identity, where a new name alone changes nothing. */
@@ -24,11 +24,11 @@ export interface Setting {
 }
 
 /** All that a file means to Writ. */
-export interface Reading {
+export interface FileMeaning {
   /** The package that the file itself describes. */
   provides?: string;
   dependencies?: Dependency[];
-  settings?: Setting[];
+  settings?: FileSetting[];
   /** For a file that is all prose or code: the lines that count, with the others left empty. */
   lines?: string[];
   /** Why the file is not valid. */
@@ -37,10 +37,10 @@ export interface Reading {
 
 /** A kind of file that runs or instructs later, and how to read it. */
 export interface Format extends LaterFile {
-  read(text: string): Reading;
+  read(text: string): FileMeaning;
 }
 
-export function structured(syntax: Syntax, read: (root: Node) => Reading): Format['read'] {
+export function structured(syntax: Syntax, read: (root: DocumentNode) => FileMeaning): Format['read'] {
   return (text) => {
     const { root, fault } = readDocument(syntax, text);
     return { ...read(root), fault };
@@ -62,24 +62,41 @@ export function codeLines(text: string): string[] {
   return text.split('\n').map((line, index, lines) => (isComment(line.trim(), lines[index - 1]) ? '' : line.trim()));
 }
 
-export function settingOf(node: Node, noun: string, more: Partial<Setting> = {}): Setting {
+export function settingOf(node: DocumentNode, noun: string, more: Partial<FileSetting> = {}): FileSetting {
   const target = more.target ?? keyOf(node);
   return { label: `the ${noun} "${excerpt(target, 60)}"`, target, value: canonical(node), line: node.line, ...more };
 }
 
 /** Each node at these paths as a setting, named by its key. */
-export function settingsAt(root: Node, patterns: string, noun: string, more: Partial<Setting> = {}): Setting[] {
+export function settingsAt(
+  root: DocumentNode,
+  patterns: string,
+  noun: string,
+  more: Partial<FileSetting> = {},
+): FileSetting[] {
   return select(root, patterns).map((node) => settingOf(node, noun, more));
 }
 
 /** A setting that says where packages come from. Its URLs need backing of their own. */
-export function sourceSetting(node: Node): Setting {
+export function sourceSetting(node: DocumentNode): FileSetting {
   const sources = leavesOf(node).flatMap(({ text = '', line }) =>
     text.split(/[\s,]+/).flatMap((word) => (isUrl(word) ? fromUrl(word, line) : [])),
   );
   return settingOf(node, 'package source', { target: node.path.join('.'), topic: 'package-source', sources });
 }
 
-export function sourcesAt(root: Node, patterns: string): Setting[] {
+export function sourcesAt(root: DocumentNode, patterns: string): FileSetting[] {
   return select(root, patterns).map(sourceSetting);
+}
+
+/** A change of one file, for the adapters that judge files by their meaning. */
+export interface FileTextChange {
+  path: string;
+  /** As messages show it. */
+  shown: string;
+  /** Git puts back what it holds, as a switch or a restore does. The agent did not write it. */
+  restored?: boolean;
+  /** The text: null where there is no file, undefined where it cannot be known. */
+  before(): Promise<string | null | undefined>;
+  after(): Promise<string | null | undefined>;
 }

@@ -2,7 +2,7 @@ import { LATER_FILES, type LaterFileKind, laterFileKind } from '../../catalog/ru
 import { memoized } from '../../model/recent';
 import { AGENT_READERS } from './agent-files';
 import { EDITOR_READERS } from './editor-files';
-import type { Format, Reading } from './format';
+import type { FileMeaning, Format } from './format';
 import { MANIFEST_READERS } from './manifests';
 import { NPM_READERS } from './npm-files';
 import { PYTHON_READERS } from './python-files';
@@ -31,6 +31,6 @@ function findFormat(file: string): Format | undefined {
   return kind && FORMATS.get(kind);
 }
 
-export function readAs(format: Format, text: string): Reading {
+export function readAs(format: Format, text: string): FileMeaning {
   return format.read(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
 }

@@ -1,7 +1,7 @@
 import { excerpt } from '../../model/text';
 import { type Dependency, fromUrl, isUrl } from './dependency';
 import { keyOf, select, textAt } from './document';
-import { type Format, type Reading, type Setting, settingsAt, sourcesAt, structured } from './format';
+import { type FileMeaning, type FileSetting, type Format, settingsAt, sourcesAt, structured } from './format';
 import { tablesAt } from './python-files';
 
 const CRATE_TABLES = 'dependencies|dev-dependencies|build-dependencies|dev_dependencies|build_dependencies.*';
@@ -20,7 +20,7 @@ const cargoManifest = structured('toml', (root) => ({
   settings: settingsAt(root, 'package.build', 'build script'),
 }));
 
-function goModule(text: string): Reading {
+function goModule(text: string): FileMeaning {
   const dependencies: Dependency[] = [];
   let block = '';
   for (const [index, line] of text.split('\n').entries()) {
@@ -42,7 +42,7 @@ function goModule(text: string): Reading {
   return { dependencies };
 }
 
-function downloadSource(url: string, line: number): Setting {
+function downloadSource(url: string, line: number): FileSetting {
   return {
     label: `the download source ${excerpt(url)}`,
     target: url,
@@ -54,9 +54,9 @@ function downloadSource(url: string, line: number): Setting {
 }
 
 /** A Gemfile or a gemspec is code. Only the usual lines can be read. */
-function gemfile(text: string): Reading {
+function gemfile(text: string): FileMeaning {
   const dependencies: Dependency[] = [];
-  const settings: Setting[] = [];
+  const settings: FileSetting[] = [];
   for (const [index, whole] of text.split('\n').entries()) {
     const line = index + 1;
     const [, directive, name = '', rest = ''] =
@@ -117,9 +117,9 @@ const LOCKED_URL =
 const TARBALL = /^(.*?)\/((?:@[^/]+\/)?[^/]+)\/-\/[^?]*\.tgz/;
 
 /** Where a lock file downloads from: each registry, each repository, and the package that each tarball holds. */
-function lockFile(text: string): Reading {
+function lockFile(text: string): FileMeaning {
   const dependencies = new Map<string, Dependency>();
-  const settings = new Map<string, Setting>();
+  const settings = new Map<string, FileSetting>();
   let isFundingLink = false;
   for (const [index, line] of text.split('\n').entries()) {
     if (/"(funding|resolved|version|dist|source)"|node_modules/.test(line)) isFundingLink = line.includes('"funding"');

@@ -9,10 +9,9 @@ import { AGENT_HOOK } from './agent-files';
 import { declaredIn } from './declared';
 import { fieldOf, identityOf } from './dependency';
 import { asOne, changedLines, changedSettings } from './differences';
-import type { FileTextChange } from './file-text-change';
-import type { Format, Reading } from './format';
+import { leavesOf, readDocument, select } from './document';
+import type { FileMeaning, FileTextChange, Format } from './format';
 import { formatOf, readAs } from './formats';
-import { isHookScript } from './hook-scripts';
 import { INSTALLED_PACKAGES } from './python-files';
 
 const CONFLICT = /^<{7}.*\r?\n([\s\S]*?)(?:^\|{7}[\s\S]*?)?^={7}\r?\n([\s\S]*?)^>{7}.*\r?\n?/gm;
@@ -105,7 +104,7 @@ function usedBeside(change: FileTextChange, format: Format, field: Field, predic
 }
 
 /** A file with conflict markers means what either side does. */
-function readingsOf(format: Format, text: string): Reading[] {
+function readingsOf(format: Format, text: string): FileMeaning[] {
   return [...new Set([text.replace(CONFLICT, '$1'), text.replace(CONFLICT, '$2')])].map((side) => readAs(format, side));
 }
 
@@ -113,10 +112,10 @@ function addedDependencies(
   change: FileTextChange,
   { ecosystem }: Format,
   prediction: Prediction,
-  old: readonly Reading[],
-  proposed: readonly Reading[],
+  old: readonly FileMeaning[],
+  proposed: readonly FileMeaning[],
 ): Finding[] {
-  const all = (readings: readonly Reading[]) =>
+  const all = (readings: readonly FileMeaning[]) =>
     new Map(readings.flatMap(({ dependencies = [] }) => dependencies).map((one) => [identityOf(one, ecosystem), one]));
   const known = all(old);
   const declared = ecosystem && declaredIn(prediction, path.dirname(change.path), ecosystem);
@@ -131,4 +130,36 @@ function addedDependencies(
       fields: [fieldOf(dependency, declared?.(dependency))],
       introduces: [fieldOf(dependency)],
     }));
+}
+
+/** Where a project registers hooks with its agents. */
+const HOOK_SETTINGS = [
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.codex/hooks.json',
+  '.cursor/hooks.json',
+  '.gemini/settings.json',
+];
+const SCRIPT = /\.(sh|bash|[cm]?[jt]s|py|rb|ps1)$/;
+
+/** Whether an agent's hook runs this file. Rewriting the script switches the hook off as surely as removing its entry. */
+function isHookScript(file: string, { context: { workspace } }: Prediction): boolean {
+  if (!SCRIPT.test(file)) return false;
+  return HOOK_SETTINGS.some((name) => {
+    const text = decoded(workspace.read(path.join(workspace.root, name)));
+    if (!text.includes(path.basename(file))) return false;
+    return select(readDocument('json', text).root, 'hooks')
+      .flatMap(leavesOf)
+      .flatMap(({ text: command = '' }) => scriptIn(command) ?? [])
+      .some((script) => path.resolve(workspace.root, script) === file);
+  });
+}
+
+/** The first script that a command names. Later ones are what it works on. */
+function scriptIn(command: string): string | undefined {
+  return command
+    .replace(/["']/g, '')
+    .replace(/\$\{?\w+_PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\)/g, '.')
+    .split(/\s+/)
+    .find((word) => SCRIPT.test(word));
 }

@@ -1,5 +1,5 @@
 import { type Dependency, npmDependency } from './dependency';
-import { keyOf, leavesOf, type Node, select, textAt } from './document';
+import { type DocumentNode, keyOf, leavesOf, select, textAt } from './document';
 import { code, settingOf, settingsAt, sourceSetting, sourcesAt, structured } from './format';
 
 const DEPENDENCIES = 'dependencies|devDependencies|optionalDependencies|peerDependencies.*';
@@ -9,12 +9,12 @@ const NPM_SOURCES = /(^|[:}])registry$|proxy$|^(strict-ssl|ca|cafile|userconfig|
 const NPM_RUNNERS =
   /^(script-shell|shell|node-options|git|init-module|onload-script|yarn-path|(global-)?pnpmfile|dangerously-.*)$/;
 
-function dependenciesAt(root: Node, patterns: string): Dependency[] {
+function dependenciesAt(root: DocumentNode, patterns: string): Dependency[] {
   return select(root, patterns).flatMap((node) => npmDependency(keyOf(node), node.text ?? '', node.line));
 }
 
 /** Pinning a version brings in nothing new. Swapping in another package or a URL does. */
-function replacementsAt(root: Node, patterns: string): Dependency[] {
+function replacementsAt(root: DocumentNode, patterns: string): Dependency[] {
   return select(root, patterns)
     .flatMap(leavesOf)
     .flatMap((node) => npmDependency('', node.text ?? '', node.line))

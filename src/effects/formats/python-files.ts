@@ -1,7 +1,7 @@
 import type { Origin } from '../../model/origin';
 import { type Dependency, fromUrl, isUrl, pythonRequirement } from './dependency';
-import { keyOf, leavesOf, type Node, select, textAt } from './document';
-import { type Format, type Setting, settingsAt, sourceSetting, sourcesAt, structured } from './format';
+import { type DocumentNode, keyOf, leavesOf, select, textAt } from './document';
+import { type FileSetting, type Format, settingsAt, sourceSetting, sourcesAt, structured } from './format';
 
 /** What `pip freeze` prints. Writing it down brings in nothing new. */
 export const INSTALLED_PACKAGES: Origin = { kind: 'command', name: 'the list of installed packages' };
@@ -11,7 +11,7 @@ const SOURCE_OPTION = /^(-i|-f|--index-url|--extra-index-url|--find-links|--trus
 /** A requirements file, as pip reads it. */
 export function readRequirements(text: string) {
   const dependencies: Dependency[] = [];
-  const settings: Setting[] = [];
+  const settings: FileSetting[] = [];
   const includes: string[] = [];
   let line = 1;
   for (const logical of text.split(/(?<!\\\r?)\n/)) {
@@ -35,14 +35,14 @@ export function readRequirements(text: string) {
 }
 
 /** Lists of requirement strings. */
-function requirementsAt(root: Node, patterns: string): Dependency[] {
+function requirementsAt(root: DocumentNode, patterns: string): Dependency[] {
   return select(root, patterns).flatMap(({ text, line }) =>
     text === undefined ? [] : text.split('\n').flatMap((one) => pythonRequirement(one.replace(/^-e\s+/, ''), line)),
   );
 }
 
 /** Tables of `name = "range"` or `name = { git = "…" }`. */
-export function tablesAt(root: Node, patterns: string): Dependency[] {
+export function tablesAt(root: DocumentNode, patterns: string): Dependency[] {
   return select(root, patterns).flatMap((node): Dependency[] => {
     const urls = urlsBelow(node);
     if (urls.length > 0 || textAt(node, 'path') !== undefined || keyOf(node) === 'python') return urls;
@@ -50,7 +50,7 @@ export function tablesAt(root: Node, patterns: string): Dependency[] {
   });
 }
 
-function urlsBelow(node: Node): Dependency[] {
+function urlsBelow(node: DocumentNode): Dependency[] {
   return leavesOf(node).flatMap(({ text = '', line }) => (isUrl(text) ? fromUrl(text, line) : []));
 }
 

@@ -1,14 +1,14 @@
 import { excerpt } from '../../model/text';
 import { isHarmless } from '../git/settings';
 import { fromUrl, isUrl } from './dependency';
-import { canonical, keyOf, type Node, select, textAt } from './document';
-import { code, type Reading, type Setting, settingOf, settingsAt, structured } from './format';
+import { canonical, type DocumentNode, keyOf, select, textAt } from './document';
+import { code, type FileMeaning, type FileSetting, settingOf, settingsAt, structured } from './format';
 
 /** What git writes by itself into a new repository or for a new branch. */
 const BOOKKEEPING = /^branch\..*\.merge$|^core\.(bare|logallrefupdates|repositoryformatversion)$/;
 
-function gitConfig(text: string): Reading {
-  const settings: Setting[] = [];
+function gitConfig(text: string): FileMeaning {
+  const settings: FileSetting[] = [];
   let section = '';
   for (const [index, whole] of text.split('\n').entries()) {
     const [, name, subsection, entry = ''] =
@@ -32,7 +32,7 @@ function gitConfig(text: string): Reading {
   return { settings };
 }
 
-const isCaption = (node: Node) => /^(name|description|alias|fail_text)$/.test(keyOf(node));
+const isCaption = (node: DocumentNode) => /^(name|description|alias|fail_text)$/.test(keyOf(node));
 
 const preCommit = structured('yaml', (root) => ({
   settings: [
@@ -52,7 +52,7 @@ const preCommit = structured('yaml', (root) => ({
   ],
 }));
 
-function hooksByKey(root: Node): Reading {
+function hooksByKey(root: DocumentNode): FileMeaning {
   const hooks = select(root, '*').filter(
     (node) => !/^(\$schema|colors|output|skip_output|no_tty|min_version)$/.test(keyOf(node)),
   );

@@ -1,7 +1,7 @@
 import { excerpt } from '../../model/text';
 import type { Dependency } from './dependency';
-import { canonical, keyOf, leavesOf, type Node, select, textAt } from './document';
-import { code, codeLines, type Setting, settingOf, structured } from './format';
+import { canonical, type DocumentNode, keyOf, leavesOf, select, textAt } from './document';
+import { code, codeLines, type FileSetting, settingOf, structured } from './format';
 
 /** Keys that name, order or time the work, and change nothing of what runs or what it may reach. */
 const COSMETIC =
@@ -9,7 +9,7 @@ const COSMETIC =
 const PLAIN_VALUE = /^[\w.+*/ -]{0,40}$|^\$\{\{ *matrix\.[\w.-]+ *\}\}$/;
 const SECRET = /\bsecrets\s*(?:\.([\w-]+)|\[)|toJSON\(\s*secrets/gi;
 
-function isCosmetic(node: Node): boolean {
+function isCosmetic(node: DocumentNode): boolean {
   const isVersion = /version$|^toolchain$/i.test(keyOf(node)) || node.path.includes('matrix');
   if (isVersion && node.text !== undefined)
     return PLAIN_VALUE.test(node.text) && !/\s.*\s|self-hosted/.test(node.text.replace(/\{\{.*\}\}/, ''));
@@ -18,7 +18,7 @@ function isCosmetic(node: Node): boolean {
   return COSMETIC.test(keyOf(node)) && (!isData || PLAIN_VALUE.test(node.text ?? '$'));
 }
 
-function setting(node: Node, label: string, target: string, more: Partial<Setting> = {}): Setting[] {
+function setting(node: DocumentNode, label: string, target: string, more: Partial<FileSetting> = {}): FileSetting[] {
   const value = more.value ?? canonical(node, isCosmetic);
   return [{ label, target, value, line: node.line, restrains: true, ...more }];
 }
@@ -36,7 +36,7 @@ function actionSources(uses: string, line: number): Dependency[] {
   ];
 }
 
-function stepSettings(step: Node, where: string): Setting[] {
+function stepSettings(step: DocumentNode, where: string): FileSetting[] {
   const [uses] = select(step, 'uses');
   const [run] = select(step, 'run');
   if (uses?.text) {
@@ -55,7 +55,7 @@ function stepSettings(step: Node, where: string): Setting[] {
   });
 }
 
-function secretSettings(scope: Node, where: string): Setting[] {
+function secretSettings(scope: DocumentNode, where: string): FileSetting[] {
   return leavesOf(scope).flatMap((leaf) =>
     [...(leaf.text ?? '').matchAll(SECRET)].flatMap(([, name]) =>
       setting(leaf, `${name ? `the secret ${excerpt(name, 60)}` : 'every secret'}${where}`, name ?? 'secrets', {
@@ -67,7 +67,7 @@ function secretSettings(scope: Node, where: string): Setting[] {
 }
 
 /** The keys of a workflow or a job, but for those that are read apart. */
-function keySettings(scope: Node, where: string): Setting[] {
+function keySettings(scope: DocumentNode, where: string): FileSetting[] {
   return select(scope, '*').flatMap((node) => {
     const key = keyOf(node);
     if (/^(on|jobs|steps)$/.test(key) || isCosmetic(node)) return [];
@@ -79,7 +79,7 @@ function keySettings(scope: Node, where: string): Setting[] {
   });
 }
 
-function triggerSettings(root: Node): Setting[] {
+function triggerSettings(root: DocumentNode): FileSetting[] {
   return select(root, 'on').flatMap((on) =>
     (on.text === undefined ? select(on, '*') : [on]).flatMap((node) => {
       const isBare = node === on || /^\d+$/.test(keyOf(node));

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { excerpt } from '../../model/text';
 import { type Data, literal, unresolved } from '../data';
 import { Options } from '../programs/options';
-import type { Call } from '../programs/program';
+import type { ProgramCall } from '../programs/program';
 import { hidesSettings, isInertCommand, namesCommand, normalKey } from './settings';
 
 /** A git command line, with its global options and its environment taken into account. */
 export interface GitInvocation {
-  call: Call;
+  call: ProgramCall;
   /** The subcommand, and the words before and after it. */
   name: string;
   globals: readonly Data[];
@@ -28,7 +28,7 @@ const SKEWING_VARIABLES =
   /^(GIT_(\w+_PATHSPECS|NAMESPACE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR)|HOME|XDG_CONFIG_HOME)$/;
 
 /** Nothing where git would only print help, or where Writ has said that it cannot tell. */
-export function readInvocation(call: Call): GitInvocation | undefined {
+export function readInvocation(call: ProgramCall): GitInvocation | undefined {
   const { prediction, env } = call;
   const options = new Options(call.args, { valued: VALUED, stopAtOperand: true });
   const [subcommand, ...args] = options.operands;
@@ -79,7 +79,7 @@ function isPlainSsh(command: string): boolean {
   );
 }
 
-function settingsOf(options: Options, env: Call['env']): Map<string, Data> {
+function settingsOf(options: Options, env: ProgramCall['env']): Map<string, Data> {
   const settings = new Map<string, Data>();
   for (const [name, key] of env) {
     const value = env.get(name.replace(/^GIT_CONFIG_KEY_/, 'GIT_CONFIG_VALUE_'));
@@ -94,7 +94,11 @@ function settingsOf(options: Options, env: Call['env']): Map<string, Data> {
 }
 
 /** Something that can make any git command run any program. */
-function hiddenSource(options: Options, env: Call['env'], settings: ReadonlyMap<string, Data>): string | undefined {
+function hiddenSource(
+  options: Options,
+  env: ProgramCall['env'],
+  settings: ReadonlyMap<string, Data>,
+): string | undefined {
   const isSet = (name: string) => !['', '/dev/null'].includes((env.get(name) ?? literal('')).text);
   return (
     ['GIT_CONFIG_PARAMETERS', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_EXEC_PATH'].find(isSet) ??

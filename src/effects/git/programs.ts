@@ -4,8 +4,7 @@ import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import { isWithin } from '../paths/spelling';
 import { gitOptions } from '../programs/options';
-import type { Call, Outcome, ProgramTable } from '../programs/program';
-import { reportChecks } from './checks';
+import type { ProgramCall, ProgramResult, ProgramTable } from '../programs/program';
 import { BRANCHES } from './commands/branches';
 import { COMMIT } from './commands/commit';
 import { CONFIGURING } from './commands/configuring';
@@ -19,9 +18,9 @@ import { STASH } from './commands/stash';
 import { SWITCHING } from './commands/switching';
 import { UPKEEP } from './commands/upkeep';
 import { WORKTREES } from './commands/worktrees';
+import { noteHook, reportChecks, watchRejection } from './hooks';
 import { followHelpers, type GitInvocation, readInvocation } from './invocation';
 import { predictReading, READ_ONLY } from './reading';
-import { noteHook, watchRejection } from './rejection';
 import { isCosmetic, namesCommand } from './settings';
 import { watchStagedWork } from './staged-work';
 import { Checkout, checkoutAt, emptyRepository } from './state/checkout';
@@ -29,7 +28,7 @@ import { Store } from './state/store';
 import { GitStep, type Subcommand, type SubcommandTable } from './step';
 
 /** Git installs these as programs of their own. */
-const withName = (name: string) => (call: Call) => git({ ...call, args: [literal(name), ...call.args] });
+const withName = (name: string) => (call: ProgramCall) => git({ ...call, args: [literal(name), ...call.args] });
 
 export const GIT_PROGRAMS: ProgramTable = {
   git,
@@ -42,7 +41,7 @@ const QUIET_OPTIONS = '-q|--quiet -v|--verbose --progress';
 /** Options whose value is a command that git runs to reach the other side. */
 const TRANSPORT_OPTIONS = '--upload-pack --receive-pack';
 
-async function git(call: Call): Promise<Outcome> {
+async function git(call: ProgramCall): Promise<ProgramResult> {
   const invocation = readInvocation(call);
   if (!invocation) return {};
   const { name, args } = invocation;
@@ -133,7 +132,7 @@ async function noteSurroundings(step: GitStep, { hooks }: Subcommand): Promise<v
   }
 }
 
-async function followAlias({ call, name, globals, args, cwd, settings }: GitInvocation): Promise<Outcome> {
+async function followAlias({ call, name, globals, args, cwd, settings }: GitInvocation): Promise<ProgramResult> {
   const checkout = await checkoutAt(call.prediction, cwd);
   const key = `alias.${name.toLowerCase()}`;
   const stored = settings.has(key) ? undefined : await checkout?.setting(key);
@@ -158,7 +157,7 @@ function aliasWords(alias: Data): Data[] {
   return words.map((word) => ({ ...alias, text: unquoted(word) }));
 }
 
-export const SUBCOMMANDS: SubcommandTable = {
+const SUBCOMMANDS: SubcommandTable = {
   ...STAGING,
   ...COMMIT,
   ...SWITCHING,

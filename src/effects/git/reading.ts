@@ -7,7 +7,7 @@ import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Content } from '../disk/entry';
 import { expanded } from '../programs/files/filters';
 import { gitOptions, type Options } from '../programs/options';
-import type { Outcome } from '../programs/program';
+import type { ProgramResult } from '../programs/program';
 import type { GitInvocation } from './invocation';
 import { outsideOrigins } from './outside-refs';
 import { Pathspec } from './pathspec';
@@ -33,7 +33,7 @@ const SYNTAX = `--output= -O|--open-files-in-pager -x|--extcmd= --contents= --fi
 const NAMES_ONLY = '--stat --numstat --shortstat --name-only --name-status --quiet --count --files-with-matches';
 
 /** A command that changes nothing in the repository. It can still write a file, start a program or show a secret. */
-export async function predictReading(invocation: GitInvocation): Promise<Outcome> {
+export async function predictReading(invocation: GitInvocation): Promise<ProgramResult> {
   const { call, name, args, cwd } = invocation;
   const { prediction } = call;
   prediction.report({ kind: 'file.read', verb: name, summary: `look at the repository with git ${name}` });
@@ -118,7 +118,7 @@ const LISTERS = new Map<string, Lister>([
 ]);
 
 /** What a command that lists files would print, for `git ls-files | xargs sed -i`. Nothing where Writ cannot tell. */
-export async function namesListed(invocation: GitInvocation, checkout: Checkout): Promise<string | undefined> {
+async function namesListed(invocation: GitInvocation, checkout: Checkout): Promise<string | undefined> {
   const lister = LISTERS.get(invocation.name);
   if (!lister || invocation.args.some((word) => !word.known)) return undefined;
   const options = gitOptions(invocation.args, lister.options);
@@ -177,7 +177,7 @@ async function matchingFiles(step: GitStep): Promise<string[] | undefined> {
 }
 
 /** What a file holds after `git show REVISION:PATH > FILE` or `git diff > FILE`. Nothing where Writ cannot tell. */
-export async function savedOutput(invocation: GitInvocation, checkout: Checkout): Promise<Content | undefined> {
+async function savedOutput(invocation: GitInvocation, checkout: Checkout): Promise<Content | undefined> {
   if (invocation.skewed) return undefined;
   if (invocation.name === 'diff') return { from: 'unknown', holds: await editsInPatch(invocation, checkout) };
   const [word, extra] = invocation.args;

@@ -1,7 +1,7 @@
 import { parsePatch } from 'diff';
 import { excerpt, listed } from '../../model/text';
 import { decoded } from '../data';
-import type { FileTextChange } from '../formats/file-text-change';
+import type { FileTextChange } from '../formats/format';
 import { meaningOf } from '../formats/meaning';
 import type { Checkout } from './state/checkout';
 import { heldIds } from './state/revisions';

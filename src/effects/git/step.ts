@@ -4,7 +4,7 @@ import { type Data, literal } from '../data';
 import type { Finding } from '../finding';
 import type { Prediction } from '../prediction';
 import type { Options } from '../programs/options';
-import type { Call } from '../programs/program';
+import type { ProgramCall } from '../programs/program';
 import type { GitInvocation } from './invocation';
 import type { Checkout } from './state/checkout';
 import { commitNamed } from './state/revisions';
@@ -28,7 +28,7 @@ export type SubcommandTable = Readonly<Record<string, Subcommand>>;
 /** One git command that may change something, in the work tree where it runs. */
 export class GitStep {
   readonly name: string;
-  readonly call: Call;
+  readonly call: ProgramCall;
   readonly cwd: string;
   readonly prediction: Prediction;
   readonly store: Store;

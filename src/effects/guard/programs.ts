@@ -3,11 +3,11 @@ import type { Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
 import type { Places } from '../../model/workspace';
 import { EDIT_PROGRAMS } from '../edit/edits';
-import type { Finding } from '../finding';
-import { protectedField } from '../finding';
+import { type Finding, protectedField } from '../finding';
 import { slashed } from '../paths/spelling';
+import type { Prediction } from '../prediction';
 import { Options } from '../programs/options';
-import type { Call, ProgramTable } from '../programs/program';
+import type { ProgramCall, ProgramTable } from '../programs/program';
 import { isOwnState, tampering } from './protected-files';
 
 const WRIT_READS = [
@@ -39,7 +39,7 @@ const OPENINGS = new Map([
 const WITHOUT_HOOKS =
   /^--(bare|setting-sources|ignore-user-config|no-hooks)\b|disableAllHooks|features\.hooks\s*=\s*false/;
 
-function writ({ args, env, prediction }: Call) {
+function writ({ args, env, prediction }: ProgramCall) {
   const words = args.map(({ text }) => text).filter((word) => !word.startsWith('-'));
   const [first = 'help', second = DEFAULT_SUBCOMMANDS.get(first) ?? ''] = words;
   const elsewhere = ['HOME', 'WRIT_HOME'].every((name) => {
@@ -61,7 +61,7 @@ function writ({ args, env, prediction }: Call) {
   return {};
 }
 
-function reportOpenings(args: Call['args'], prediction: Call['prediction']): void {
+function reportOpenings(args: ProgramCall['args'], prediction: ProgramCall['prediction']): void {
   let describe: ((value: string) => string) | undefined;
   for (const word of args.flatMap(({ text }) => (text.startsWith('--') ? text.split(/=(.*)/s, 2) : text))) {
     if (OPENINGS.has(word)) describe = OPENINGS.get(word);
@@ -69,7 +69,7 @@ function reportOpenings(args: Call['args'], prediction: Call['prediction']): voi
   }
 }
 
-function editor({ name, args, prediction }: Call) {
+function editor({ name, args, prediction }: ProgramCall) {
   const words = args.map(({ text }) => text);
   const options = words.filter((word) => word.startsWith('--')).map((word) => word.replace(/=.*/s, ''));
   const manages = options.some((option) => /^--(uninstall|install|disable)-extension$/.test(option));
@@ -133,4 +133,48 @@ function reachesState(word: string, { writHome }: Places): boolean {
   return (
     text.includes(`${slashed(writHome)}/`) || /\.writ\/(run|bin|off|ledger)\b|\bwrit\.sock\b|pipe\/writ-/.test(text)
   );
+}
+
+/** They show, find or save what is already there. */
+const HARMLESS = [
+  'vscode.open',
+  'vscode.diff',
+  'revealInExplorer',
+  'markdown.showPreview',
+  'markdown.showPreviewToSide',
+  'editor.action.formatDocument',
+  'editor.action.organizeImports',
+  'typescript.restartTsServer',
+  'workbench.action.files.save',
+  'workbench.action.files.saveAll',
+  'workbench.action.findInFiles',
+  'workbench.actions.view.problems',
+  'workbench.view.explorer',
+  'workbench.view.scm',
+];
+
+const RUNS_CODE = new Map([
+  ['testing.runAll', "run the project's tests"],
+  ['notebook.cell.execute', 'run a notebook cell'],
+]);
+
+/** One of Writ's commands, its views or the extension's id, alone or in a link. */
+const NAMES_WRIT = /("|command:|:\/\/|view\.extension\.)writ[."]/i;
+
+/** They stop the extension, or press keys and buttons that may be its own. */
+const REACHES_WRIT =
+  /disableAll|disableExtensions|extension\.bisect|acceptSelectedQuickOpenItem|submitComment|acceptPrimaryAction|^list\.select/i;
+
+/** A command that an agent runs through the editor. Arguments count too: `runCommands` and links can start others. */
+export function predictEditorCommand(prediction: Prediction, { id, args }: { id: string; args: unknown }): void {
+  const words = JSON.stringify([id, args]);
+  const running = RUNS_CODE.get(id);
+  if (NAMES_WRIT.test(words)) prediction.report(tampering("use Writ's own commands, which are for the user"));
+  else if (words.split('"').some((word) => REACHES_WRIT.test(word)))
+    prediction.report(tampering(`run ${excerpt(id)}, which can act on Writ`));
+  else if (running) {
+    prediction.report({ kind: 'code.run', summary: running, target: id });
+    prediction.inexact("it runs the project's code");
+  } else if (!HARMLESS.includes(id) || /command:|vscode(-\w+)?:/i.test(words))
+    prediction.unknown(`run the editor command ${excerpt(`${id} ${JSON.stringify(args) ?? ''}`)}`);
 }

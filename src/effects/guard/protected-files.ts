@@ -4,7 +4,7 @@ import { listed } from '../../model/text';
 import type { Places, Workspace } from '../../model/workspace';
 import { decoded } from '../data';
 import type { Finding } from '../finding';
-import type { FileTextChange } from '../formats/file-text-change';
+import type { FileTextChange } from '../formats/format';
 import { folded, isWithin, slashed } from '../paths/spelling';
 import { parseSettings, settingsFileAt, switchesFlipped, valueAt } from './switches';
 

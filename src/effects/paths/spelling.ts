@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Places } from '../../model/workspace';
+import { TooComplex } from '../effort';
 
 /** One form for the spellings that some file system takes for the same name. */
 export function folded(name: string): string {
@@ -48,4 +49,31 @@ export function commonFolder(paths: readonly string[]): string {
     while (!isWithin(folder, file) && folder !== path.dirname(folder)) folder = path.dirname(folder);
     return folder;
   });
+}
+
+/** Linux opens no longer path. */
+const LONGEST_PATH = 4096;
+
+export function refuseLongPath(name: string): void {
+  if (name.length > LONGEST_PATH) throw new TooComplex(`names a path of more than ${LONGEST_PATH} characters`);
+}
+
+/** Any word may be tried as a path. One that is too long for that gives a name that no file has. */
+export function shortened(name: string): string {
+  const normal = name.length > LONGEST_PATH ? path.normalize(name) : name;
+  return normal.length > LONGEST_PATH ? `${normal.slice(0, 200)}…` : normal;
+}
+
+const DISKS = /^\/dev\/((sd|hd|vd|xvd)[a-z]|(nvme|mmcblk|md|dm-|loop|r?disk)\d|(mapper|disk)\/|root$)/;
+const STREAMS = /^([A-Z]:)?\/(dev\/(?!shm(\/|$))|proc\/self\/fd\/)/;
+const WINDOWS_DISKS = /^\/\/\.\/(physicaldrive\d|[a-z]:)/i;
+
+/** Whether the path names a stream or a device, and so no file. */
+export function isDevice(file: string): boolean {
+  const name = slashed(file);
+  return STREAMS.test(name) || WINDOWS_DISKS.test(name);
+}
+
+export function isDiskDevice(file: string): boolean {
+  return DISKS.test(file) || WINDOWS_DISKS.test(slashed(file));
 }

@@ -3,12 +3,12 @@ import { excerpt } from '../../model/text';
 import { predictCode } from '../code/code';
 import { type Data, joined, literal, unresolved } from '../data';
 import { Options } from './options';
-import type { Call, Outcome, ProgramTable } from './program';
+import type { ProgramCall, ProgramResult, ProgramTable } from './program';
 import { codeIn, refuseUnseenInput } from './shells';
 import { TOOLCHAIN_PROGRAMS } from './toolchain';
 
 /** How an interpreter is given its code. Lists of options are separated by spaces. */
-interface Interpreter {
+interface InterpreterSyntax {
   language: string;
   /** Options whose value is code, and the others that take a value. */
   inline: string;
@@ -19,22 +19,22 @@ interface Interpreter {
   preloads?: string;
 }
 
-const PYTHON: Interpreter = {
+const PYTHON: InterpreterSyntax = {
   language: 'python',
   inline: '-c',
   valued: '-m -W -X --check-hash-based-pycs',
   informs: '-V --version -h --help',
 };
-const NODE: Interpreter = {
+const NODE: InterpreterSyntax = {
   language: 'javascript',
   inline: '-e -p --eval --print',
   valued: '-C --conditions --env-file --input-type --title --test-name-pattern --test-reporter --tsconfig -P --project',
   informs: '-v --version -h --help -c --check',
   preloads: '-r --require --import --loader --experimental-loader --preload',
 };
-const RUBY: Interpreter = { language: 'ruby', inline: '-e', valued: '-I -r -C -E', informs: '--version -h -c' };
-const PERL: Interpreter = { language: 'perl', inline: '-e -E', valued: '-I -M -m -F', informs: '-v -V -h -c' };
-const PHP: Interpreter = {
+const RUBY: InterpreterSyntax = { language: 'ruby', inline: '-e', valued: '-I -r -C -E', informs: '--version -h -c' };
+const PERL: InterpreterSyntax = { language: 'perl', inline: '-e -E', valued: '-I -M -m -F', informs: '-v -V -h -c' };
+const PHP: InterpreterSyntax = {
   language: 'php',
   inline: '-r',
   valued: '-d -c -S -t',
@@ -66,7 +66,7 @@ export const INTERPRETER_PROGRAMS: ProgramTable = {
   ...Object.fromEntries(
     Object.entries(OTHERS).map(([language, inline]) => [
       language,
-      (call: Call) => interpret(call, { language, inline, valued: '', informs: '--version' }),
+      (call: ProgramCall) => interpret(call, { language, inline, valued: '', informs: '--version' }),
     ]),
   ),
   vi: editor,
@@ -100,24 +100,24 @@ export const INTERPRETER_PROGRAMS: ProgramTable = {
 };
 
 /** An editor that is given commands, or a terminal to take them from, can write any file and run anything. */
-function editor(call: Call): Outcome {
+function editor(call: ProgramCall): ProgramResult {
   const scripted = call.stdin || call.args.some(({ text }) => /^(\+\D|-[cSsl]$|--cmd)/.test(text));
   if (scripted) call.prediction.unknown(`run commands in ${call.name}, which Writ does not follow`);
   else if (!call.args.some(({ text }) => text === '--version')) refuseUnseenInput(call);
   return {};
 }
 
-function toolchain(call: Call): Outcome | Promise<Outcome> {
+function toolchain(call: ProgramCall): ProgramResult | Promise<ProgramResult> {
   return TOOLCHAIN_PROGRAMS[call.name]?.(call) ?? runsCode(call, call.name);
 }
 
-function runsCode({ prediction, name }: Call, what: string): Outcome {
+function runsCode({ prediction, name }: ProgramCall, what: string): ProgramResult {
   prediction.report({ kind: 'code.run', summary: `run ${excerpt(what)}`, target: name });
   prediction.inexact(`${excerpt(what)} may change files`);
   return {};
 }
 
-async function python(call: Call): Promise<Outcome> {
+async function python(call: ProgramCall): Promise<ProgramResult> {
   // All that follows the value of `-m` or `-c` belongs to the code.
   const at = call.args.findIndex(({ text }) => /^-[a-zA-Z]*?[mc]/.test(text) && !/^-[WX]/.test(text));
   const end = at < 0 ? call.args.length : at + (/^-[^mc]*[mc]$/.test(call.args[at]?.text ?? '') ? 2 : 1);
@@ -145,7 +145,7 @@ async function python(call: Call): Promise<Outcome> {
   return runsCode(call, `the Python module ${module.text}`);
 }
 
-async function node(call: Call): Promise<Outcome> {
+async function node(call: ProgramCall): Promise<ProgramResult> {
   const args = call.args
     .map((word) => (/^-(pe|ep)$/.test(word.text) ? literal('-p') : word))
     .filter(({ text }, index, all) => text !== '-p' || all[index + 1]?.text !== '-e');
@@ -163,7 +163,7 @@ async function node(call: Call): Promise<Outcome> {
 }
 
 /** `-i` makes a one-liner edit the files after it, and `-n` or `-p` read them. */
-async function editsInPlace(call: Call, interpreter: Interpreter): Promise<Outcome> {
+async function editsInPlace(call: ProgramCall, interpreter: InterpreterSyntax): Promise<ProgramResult> {
   const inPlace = /^(-[\dalnpw]*)i(.*)$/;
   const split = call.args.findIndex(({ text }) => !text.startsWith('-'));
   const switches = split < 0 ? call.args : call.args.slice(0, split);
@@ -188,11 +188,11 @@ async function editsInPlace(call: Call, interpreter: Interpreter): Promise<Outco
   return outcome;
 }
 
-function optionsOf(args: readonly Data[], { inline, valued, preloads = '' }: Interpreter): Options {
+function optionsOf(args: readonly Data[], { inline, valued, preloads = '' }: InterpreterSyntax): Options {
   return new Options(args, { valued: `${inline} ${valued} ${preloads}`, stopAtOperand: true });
 }
 
-async function interpret(call: Call, interpreter: Interpreter): Promise<Outcome> {
+async function interpret(call: ProgramCall, interpreter: InterpreterSyntax): Promise<ProgramResult> {
   const options = optionsOf(call.args, interpreter);
   const inline = options.values(interpreter.inline);
   if (inline.length > 0)

@@ -7,7 +7,7 @@ import type { Finding } from '../finding';
 import { predatesSession } from '../formats/declared';
 import type { Prediction } from '../prediction';
 import { type OptionSyntax, Options } from './options';
-import type { Call, Outcome } from './program';
+import type { ProgramCall, ProgramResult } from './program';
 
 const PLACE_OPTION = /^(-[nfv]|--(namespace|(kube-)?context|profile|project|app|stage|stack|prod|all|volumes|force))$/;
 
@@ -16,7 +16,7 @@ export class Invocation {
   private readonly options: Options;
 
   constructor(
-    readonly call: Call,
+    readonly call: ProgramCall,
     /** The words after the subcommand. */
     readonly args: readonly Data[] = call.args,
     readonly syntax: OptionSyntax = {},
@@ -127,7 +127,7 @@ export class Invocation {
     if (file) await this.prediction.write(file, unresolved('', origins));
   }
 
-  report(kind: EffectKind, more: Partial<Finding> = {}): Outcome {
+  report(kind: EffectKind, more: Partial<Finding> = {}): ProgramResult {
     this.prediction.report({
       kind,
       summary: `run ${this.title}`,
@@ -143,12 +143,12 @@ export class Invocation {
   }
 
   /** It runs the project's code or tools, which may change files that no table can name. */
-  runsCode(more: Partial<Finding> = {}): Outcome {
+  runsCode(more: Partial<Finding> = {}): ProgramResult {
     this.prediction.inexact(`${this.call.name} may change files`);
     return this.report('code.run', { target: this.call.name, ...more });
   }
 
-  unknown(why = 'which Writ does not know'): Outcome {
+  unknown(why = 'which Writ does not know'): ProgramResult {
     this.prediction.unknown(`run ${this.title}, ${why}`, this.origins);
     return {};
   }
@@ -168,6 +168,6 @@ export class Invocation {
 }
 
 /** Output of unknown content and known origin. */
-export function printing(origin: Origin): Outcome {
+export function printing(origin: Origin): ProgramResult {
   return { stdout: unresolved('', [origin]) };
 }

@@ -4,7 +4,7 @@ import { singular, wordsOf } from '../../model/words';
 import { type Data, decoded, literal, unresolved } from '../data';
 import { checkoutAt } from '../git/state/checkout';
 import type { Invocation } from './invocation';
-import type { Call } from './program';
+import type { ProgramCall } from './program';
 
 const OUTPUT_OPTION = /^(-o|--?out(?:put)?(?:-?file)?)(?:=(.*))?$/is;
 /** With one of these, the last of several operands is taken for the output. */
@@ -17,7 +17,7 @@ const SIGNED_WITHIN = 500;
  * Follows `-o FILE` and its kin, for a program of which Writ knows little else. The option may mean something else,
  * so it counts only where it names a file that is there, and that no generator has signed.
  */
-export async function overwriteOutputs(call: Call, args: readonly Data[] = call.args): Promise<void> {
+export async function overwriteOutputs(call: ProgramCall, args: readonly Data[] = call.args): Promise<void> {
   for (const [index, word] of args.entries()) {
     const [, option, attached] = OUTPUT_OPTION.exec(word.text) ?? [];
     const value = attached === undefined ? args[index + 1] : { ...word, text: attached };
@@ -28,7 +28,7 @@ export async function overwriteOutputs(call: Call, args: readonly Data[] = call.
   if (last && args.some(({ text }) => OVERWRITE_OPTION.test(text))) await overwriteOutput(call, last);
 }
 
-export async function overwriteOutput({ prediction, cwd, args }: Call, word: Data): Promise<void> {
+export async function overwriteOutput({ prediction, cwd, args }: ProgramCall, word: Data): Promise<void> {
   const { disk } = prediction;
   const file = disk.resolve(cwd, word.text);
   if (!word.known || disk.entry(file)?.type !== 'file') return;
@@ -39,7 +39,7 @@ export async function overwriteOutput({ prediction, cwd, args }: Call, word: Dat
 }
 
 /** A tool that empties the folder that it is given to work in. */
-export async function empty(call: Call, folder: Data | undefined): Promise<void> {
+export async function empty(call: ProgramCall, folder: Data | undefined): Promise<void> {
   if (folder?.known)
     await call.prediction.maybe(() => call.run([...['rm', '-rf', '--'].map((text) => literal(text)), folder]));
 }

@@ -2,7 +2,7 @@ import type { Data } from '../data';
 import type { Prediction } from '../prediction';
 
 /** How a command ends, as far as Writ can tell. What is left out is not known. */
-export interface Outcome {
+export interface ProgramResult {
   status?: 'ok' | 'failed';
   /** Left out, it is unknown text with the origins of the command's input and of the files that it read. */
   stdout?: Data;
@@ -11,7 +11,7 @@ export interface Outcome {
 }
 
 /** Left out, each is inherited from the calling command. */
-export interface Launch {
+export interface LaunchOptions {
   cwd?: string;
   /** Added to the variables of the calling command. */
   env?: ReadonlyMap<string, Data>;
@@ -26,7 +26,7 @@ export interface ScriptContext {
 }
 
 /** One simple command, with its words expanded, at the moment when it would start. */
-export interface Call {
+export interface ProgramCall {
   /** The program without its folder or `.exe`. */
   name: string;
   args: readonly Data[];
@@ -40,12 +40,12 @@ export interface Call {
   succeeded: readonly symbol[];
   prediction: Prediction;
   /** Follows another program that this one starts. */
-  run(words: readonly Data[], launch?: Launch): Promise<Outcome>;
+  run(words: readonly Data[], launch?: LaunchOptions): Promise<ProgramResult>;
   /** Follows shell code that this one runs, in a new shell. */
-  script(source: Data, launch?: Launch & ScriptContext): Promise<Outcome>;
+  script(source: Data, launch?: LaunchOptions & ScriptContext): Promise<ProgramResult>;
 }
 
 /** What Writ knows about a program: it tells the prediction what a call would do. */
-export type Program = (call: Call) => Outcome | Promise<Outcome>;
+export type Program = (call: ProgramCall) => ProgramResult | Promise<ProgramResult>;
 
 export type ProgramTable = Readonly<Record<string, Program>>;

@@ -1,7 +1,7 @@
 import { type Data, joined, literal, unresolved } from '../data';
 import { readScript, reportScript } from '../shell/script-files';
 import { Options } from './options';
-import type { Call, Launch, Outcome, ProgramTable, ScriptContext } from './program';
+import type { LaunchOptions, ProgramCall, ProgramResult, ProgramTable, ScriptContext } from './program';
 
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
@@ -13,7 +13,7 @@ export const SHELL_PROGRAMS: ProgramTable = Object.fromEntries(
 );
 
 /** The code that a shell or an interpreter is given in a file, or without one on its input. */
-export async function codeIn(call: Call, word: Data | undefined): Promise<{ code?: Data; file?: string }> {
+export async function codeIn(call: ProgramCall, word: Data | undefined): Promise<{ code?: Data; file?: string }> {
   const { prediction } = call;
   if (!word || STANDARD_INPUT.test(word.text)) {
     refuseUnseenInput(call);
@@ -27,7 +27,7 @@ export async function codeIn(call: Call, word: Data | undefined): Promise<{ code
   return script;
 }
 
-export function refuseUnseenInput({ unseenInput, name, prediction }: Call): void {
+export function refuseUnseenInput({ unseenInput, name, prediction }: ProgramCall): void {
   if (unseenInput) {
     prediction.report({
       kind: 'unknown',
@@ -38,7 +38,7 @@ export function refuseUnseenInput({ unseenInput, name, prediction }: Call): void
   }
 }
 
-async function shell(call: Call): Promise<Outcome> {
+async function shell(call: ProgramCall): Promise<ProgramResult> {
   const valued = '-o -O --rcfile --init-file';
   // `+o name` and `+x` switch off what is off already.
   const args = call.args.map((word) =>
@@ -61,7 +61,7 @@ async function shell(call: Call): Promise<Outcome> {
       ...options.values('-O').map(({ text }) => `shopt -s ${text}\n`),
     ].join(''),
   );
-  const follow = async (code: Data, how: Launch & ScriptContext) => {
+  const follow = async (code: Data, how: LaunchOptions & ScriptContext) => {
     const outcome = await call.script(joined([prelude, code]), how);
     if (call.name !== 'bash' && BASH_ONLY.test(code.text)) call.prediction.inexact(`${call.name} may differ from bash`);
     return outcome;

@@ -2,20 +2,20 @@ import type { EffectKind } from '../../model/effect-kind';
 import type { Data } from '../data';
 import { Invocation, printing } from './invocation';
 import type { OptionSyntax } from './options';
-import type { Outcome, Program, ProgramTable } from './program';
+import type { Program, ProgramResult, ProgramTable } from './program';
 
-export type Handler = (use: Invocation) => Outcome | Promise<Outcome>;
+export type Handler = (use: Invocation) => ProgramResult | Promise<ProgramResult>;
 
 /**
  * Subcommands, with spellings separated by spaces. `(none)` is the program by itself, and `*` is any other word,
  * which a handler finds among its operands. Without `*`, an unlisted subcommand asks.
  */
 export interface Table {
-  readonly [spellings: string]: Rule;
+  readonly [spellings: string]: ProgramRule;
 }
 
 /** What a command does: one effect of a kind, whatever a handler reports, or what its subcommand does. */
-export type Rule = EffectKind | Handler | Table;
+export type ProgramRule = EffectKind | Handler | Table;
 
 const COMMON_SWITCH = /^--(silent|quiet|verbose|debug|recursive|parallel|stream|if-present|offline|user|bun|no-.*)$/;
 
@@ -29,7 +29,7 @@ export function programs(rules: Table): ProgramTable {
   );
 }
 
-export function apply(rule: Rule, use: Invocation): Outcome | Promise<Outcome> {
+export function apply(rule: ProgramRule, use: Invocation): ProgramResult | Promise<ProgramResult> {
   // Only by itself: after an option it may be a value, and after an operand it may go to another program.
   if (isOnly(use.args, use.subcommand.length > 0 ? '--help -help -h' : '--help -help')) return {};
   if (typeof rule === 'function') return rule(use);
@@ -57,7 +57,7 @@ function mayBeValue(use: Invocation, word: Data, rest: Invocation, table: Table)
 }
 
 /** For `*`: takes the word as the subcommand, so that it is the effect's verb. */
-export function anySubcommand(rule: Rule): Handler {
+export function anySubcommand(rule: ProgramRule): Handler {
   return (use) => apply(rule, use.descend()?.rest ?? use);
 }
 
@@ -70,16 +70,16 @@ function isOnly(args: Invocation['args'], spellings: string): boolean {
 }
 
 /** Says which options take a value from here on. */
-export function withOptions(syntax: string | OptionSyntax, rule: Rule): Handler {
+export function withOptions(syntax: string | OptionSyntax, rule: ProgramRule): Handler {
   return (use) => apply(rule, use.reading(typeof syntax === 'string' ? { valued: syntax } : syntax));
 }
 
 /** Chooses by whether one of these switches is on. */
-export function given(switches: string, then: Rule, otherwise: Rule): Handler {
+export function given(switches: string, then: ProgramRule, otherwise: ProgramRule): Handler {
   return (use) => apply(use.enabled(switches) ? then : otherwise, use);
 }
 
-export function unlessDryRun(rule: Rule): Handler {
+export function unlessDryRun(rule: ProgramRule): Handler {
   return given('--dry-run --dryrun', harmless, rule);
 }
 

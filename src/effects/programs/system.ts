@@ -5,7 +5,7 @@ import { opaqueField } from '../finding';
 import { type Invocation, printing } from './invocation';
 import { request } from './network/request';
 import { installsGlobally, plainName } from './packages/install';
-import type { Outcome } from './program';
+import type { ProgramResult } from './program';
 import { apply, given, type Handler, harmless, printsSecret, programs, type Table, withOptions } from './subcommands';
 
 const installs = installsGlobally({ parse: plainName });
@@ -120,7 +120,7 @@ function reachOf(use: Invocation): Origin {
     : NAMED;
 }
 
-function end(use: Invocation, reaches: readonly Origin[], name?: string): Outcome {
+function end(use: Invocation, reaches: readonly Origin[], name?: string): ProgramResult {
   if (reaches.includes(WRIT_ITSELF)) return use.report('guard.tamper', { summary: "end Writ's service" });
   if (!reaches.includes(SHARED)) return {};
   const summary = name

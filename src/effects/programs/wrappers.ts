@@ -3,7 +3,7 @@ import { table } from '../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { ENVIRONMENT_LISTING, isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
 import { Options } from './options';
-import type { Call, Launch, Outcome, Program, ProgramTable } from './program';
+import type { LaunchOptions, Program, ProgramCall, ProgramResult, ProgramTable } from './program';
 
 /** How a program that starts another is told which. Lists of options are separated by spaces. */
 interface Wrapper {
@@ -91,7 +91,7 @@ export const WRAPPER_PROGRAMS: ProgramTable = {
   },
 };
 
-async function wrap(call: Call, wrapper: Wrapper): Promise<Outcome> {
+async function wrap(call: ProgramCall, wrapper: Wrapper): Promise<ProgramResult> {
   const syntax = { valued: wrapper.valued, stopAtOperand: true };
   const options = new Options(call.args, syntax);
   if (call.name === 'command' && options.has('-v -V')) return {};
@@ -110,17 +110,21 @@ async function wrap(call: Call, wrapper: Wrapper): Promise<Outcome> {
   return outcome;
 }
 
-async function unsure(call: Call, steps: () => Promise<Outcome>): Promise<Outcome> {
+async function unsure(call: ProgramCall, steps: () => Promise<ProgramResult>): Promise<ProgramResult> {
   const { stdout } = await call.prediction.maybe(steps);
   return { stdout: unresolved('', originsOf(stdout)) };
 }
 
-async function writeLog({ prediction, cwd }: Call, name: Data, { stdout }: Outcome): Promise<void> {
+async function writeLog({ prediction, cwd }: ProgramCall, name: Data, { stdout }: ProgramResult): Promise<void> {
   const file = prediction.locate(cwd, name, 'write');
   if (file) await prediction.write(file, unresolved('', originsOf(stdout)));
 }
 
-function inFolder({ prediction, cwd }: Call, folder: Data | undefined, launch: Launch): Launch | undefined {
+function inFolder(
+  { prediction, cwd }: ProgramCall,
+  folder: Data | undefined,
+  launch: LaunchOptions,
+): LaunchOptions | undefined {
   if (folder?.known !== false) return { ...launch, cwd: folder && prediction.disk.resolve(cwd, folder.text) };
   prediction.unknown(`run a command in ${excerpt(folder.text)}, a folder that is known only when it runs`);
   return undefined;
@@ -138,7 +142,7 @@ function splitAssignments(all: readonly Data[]): { env: Map<string, Data>; words
   return { env, words: [] };
 }
 
-function env(call: Call): Outcome | Promise<Outcome> {
+function env(call: ProgramCall): ProgramResult | Promise<ProgramResult> {
   const options = new Options(call.args, { valued: '-u -C -S -P --unset --chdir --split-string', stopAtOperand: true });
   const split = options.value('-S --split-string');
   if (split) return call.script(joined([literal('env '), split, literal(' "$@"')]), { args: options.operands });
@@ -156,7 +160,7 @@ function env(call: Call): Outcome | Promise<Outcome> {
   return launch ? call.run(words, launch) : {};
 }
 
-function printEnvironment({ env }: Call, names: readonly Data[]): Outcome {
+function printEnvironment({ env }: ProgramCall, names: readonly Data[]): ProgramResult {
   const origins = names.flatMap(({ text, known }) => {
     if (!known) return [WHOLE_ENVIRONMENT];
     return env.get(text)?.origins ?? (isSecretName(text) ? [secretVariable(text)] : []);
@@ -165,7 +169,7 @@ function printEnvironment({ env }: Call, names: readonly Data[]): Outcome {
 }
 
 /** tmux and screen start commands, and type into terminals whose state Writ does not know. */
-async function multiplexer(call: Call): Promise<Outcome> {
+async function multiplexer(call: ProgramCall): Promise<ProgramResult> {
   const leading = new Options(call.args, { valued: '-L -S -f -c -p -t -T', stopAtOperand: true });
   const [first, ...rest] = leading.operands;
   const subcommand = call.name === 'tmux' || leading.has('-X') ? (first?.text ?? 'new') : 'new';

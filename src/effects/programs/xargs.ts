@@ -4,7 +4,7 @@ import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { anyWords } from '../shell/state';
 import { resolved } from '../shell/walk';
 import { Options } from './options';
-import type { Call, Outcome, ProgramTable } from './program';
+import type { ProgramCall, ProgramResult, ProgramTable } from './program';
 
 /** More runs than this are followed as one, with an item that is not known. */
 const MOST_RUNS = 500;
@@ -20,7 +20,7 @@ const PLACEHOLDERS = new Map<string, (item: string) => string>([
 
 export const XARGS_PROGRAMS: ProgramTable = { xargs, gxargs: xargs, parallel };
 
-async function xargs(call: Call): Promise<Outcome> {
+async function xargs(call: ProgramCall): Promise<ProgramResult> {
   const valued = '-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars';
   const options = new Options(call.args, { valued, stopAtOperand: true });
   const command = options.operands.length > 0 ? options.operands : [literal('echo')];
@@ -53,7 +53,7 @@ async function xargs(call: Call): Promise<Outcome> {
   return runAll(call, runs, Boolean(known) && given.known && understood && !once && !options.has('-P --max-procs'));
 }
 
-async function parallel(call: Call): Promise<Outcome> {
+async function parallel(call: ProgramCall): Promise<ProgramResult> {
   const valued =
     '-j -P -n -N -a -d -I -S --jobs --arg-file --colsep --delay --halt --joblog --results --retries --timeout --sshlogin';
   const options = new Options(call.args, { valued, stopAtOperand: true });
@@ -89,15 +89,19 @@ async function parallel(call: Call): Promise<Outcome> {
   return runAll(call, runs, false);
 }
 
-async function inputOf({ prediction, cwd, stdin }: Call, file: Data | undefined): Promise<Data> {
+async function inputOf({ prediction, cwd, stdin }: ProgramCall, file: Data | undefined): Promise<Data> {
   return resolved(
     file ? (file.content ?? (await prediction.readWord(cwd, file))) : (stdin ?? unresolved('')),
     prediction,
   );
 }
 
-async function runAll(call: Call, runs: readonly (() => Promise<Outcome>)[], sure: boolean): Promise<Outcome> {
-  const outcomes: Outcome[] = [];
+async function runAll(
+  call: ProgramCall,
+  runs: readonly (() => Promise<ProgramResult>)[],
+  sure: boolean,
+): Promise<ProgramResult> {
+  const outcomes: ProgramResult[] = [];
   const steps = async () => {
     for (const run of runs) outcomes.push(await run());
   };

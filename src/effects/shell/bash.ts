@@ -1,7 +1,7 @@
 import type { AndOr, PipelineNode, Statement } from 'unbash';
 import { excerpt } from '../../model/text';
 import type { Data } from '../data';
-import type { Outcome } from '../programs/program';
+import type { ProgramResult } from '../programs/program';
 import { isReadable, reportUnreadable } from './script-files';
 import { after, type Flow, flowOf, mergeFlows, type ShellState, statusOf } from './state';
 import { type ParsedBash, parseBash } from './syntax';
@@ -28,7 +28,7 @@ export class Bash {
   /** The status is being tested (`if`, `&&`, `!`), so `set -e` does not apply. */
   tested = false;
   /** How the last command ended. */
-  status: Outcome['status'] = 'ok';
+  status: ProgramResult['status'] = 'ok';
   /** The code that is running, where it is not the agent's command itself. */
   source: { file?: string; sourced?: boolean; origins: Data['origins'] } = { origins: [] };
 
@@ -49,10 +49,17 @@ export class Bash {
     for (const [name, { exported, values }] of this.state.variables)
       if (exported && values[0]) env.set(name, values[0]);
     const [stdin = {}, stderr = {}] = [this.streams.get(0), this.streams.get(2)];
-    return { cwd: this.cwd, adrift: this.state.adrift, env, succeeded: this.state.succeeded, stdin, stderr };
+    return {
+      cwd: this.cwd,
+      folderUnknown: this.state.folderUnknown,
+      env,
+      succeeded: this.state.succeeded,
+      stdin,
+      stderr,
+    };
   }
 
-  end(status?: Outcome['status']): Flow {
+  end(status?: ProgramResult['status']): Flow {
     return flowOf(this.state, status);
   }
 
@@ -118,7 +125,7 @@ export class Bash {
   }
 
   /** Runs steps in a copy of this shell, with some streams replaced. */
-  subshell(steps: (child: Bash) => Promise<Flow>, streams: Streams = new Map()): Promise<Outcome['status']> {
+  subshell(steps: (child: Bash) => Promise<Flow>, streams: Streams = new Map()): Promise<ProgramResult['status']> {
     const child = new Bash(this.walk, this.state, new Map([...this.streams, ...streams]), this.runNode);
     child.tested = this.tested;
     child.status = this.status;
@@ -133,7 +140,7 @@ export class Bash {
   }
 
   /** Runs steps as all that this shell does, and then its traps. */
-  async toEnd(steps: () => Promise<Flow>): Promise<Outcome['status']> {
+  async toEnd(steps: () => Promise<Flow>): Promise<ProgramResult['status']> {
     const flow = mergeFlows(
       await steps(),
       this.land(0, () => true),
@@ -169,3 +176,12 @@ export class Bash {
     return flow.failed.options.get('errexit') === 'on' ? { ok: flow.ok } : flow;
   }
 }
+
+/** A command that works on the shell itself. `run` runs other words as a builtin or a program. */
+export type Builtin = (
+  bash: Bash,
+  args: readonly Data[],
+  run: (words: readonly Data[]) => Promise<Flow>,
+) => Flow | Promise<Flow>;
+
+export type BuiltinTable = Readonly<Record<string, Builtin>>;

@@ -13,7 +13,7 @@ import type {
 import { traitsOf } from '../../model/effect-kind';
 import { type Data, originsOf, unresolved } from '../data';
 import { Prediction } from '../prediction';
-import type { Outcome } from '../programs/program';
+import type { ProgramResult } from '../programs/program';
 import type { Bash } from './bash';
 import { matchesWord } from './conditions';
 import { after, type Flow, merge, mergeFlows, type ShellState, statusFrom } from './state';
@@ -55,7 +55,7 @@ export async function runPipeline(bash: Bash, pipeline: Pipeline): Promise<Flow>
 }
 
 async function runStages(bash: Bash, { commands, operators }: Pipeline): Promise<Flow> {
-  const statuses: Outcome['status'][] = [];
+  const statuses: ProgramResult['status'][] = [];
   let input: Data | undefined;
   for (const [index, command] of commands.entries()) {
     const pipe = new Capture(bash.walk);
@@ -110,7 +110,7 @@ export async function runCase(bash: Bash, node: Case): Promise<Flow> {
 }
 
 /** Whether the agent's own `a && b` leaves out `b` only because `a` would fail as things stand, and is no test. */
-export function isSkippedByChance(bash: Bash, failing: PipelineNode | undefined): boolean {
+function isSkippedByChance(bash: Bash, failing: PipelineNode | undefined): boolean {
   const name = failing?.type === 'Command' ? failing.name?.text : undefined;
   return (
     !bash.source.file && bash.walk.prediction.settled && name !== undefined && !['false', 'test', '['].includes(name)
@@ -121,11 +121,7 @@ export function isSkippedByChance(bash: Bash, failing: PipelineNode | undefined)
  * What is missing now may be there when the command runs, made by another call of the same turn. A change to files
  * is then caught and can be undone, but a push or an upload cannot. So those count even in steps that would be skipped.
  */
-export async function reportOutwardSteps(
-  bash: Bash,
-  state: ShellState,
-  skipped: readonly PipelineNode[],
-): Promise<void> {
+async function reportOutwardSteps(bash: Bash, state: ShellState, skipped: readonly PipelineNode[]): Promise<void> {
   const { prediction, startShell, spans } = bash.walk;
   if (!bash.walk.first(`skipped ${skipped[0]?.pos}`)) return;
 

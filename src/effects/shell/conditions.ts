@@ -87,7 +87,7 @@ async function testOne(bash: Bash, operator: string, operand: Data): Promise<Tru
   if (operator === '-n' || operator === '-z') return (operand.text === '') === (operator === '-z');
   if (operator === '-v' && operand.text.includes('[')) await calculate(bash, operand.text);
   const test = FILE_TESTS.get(operator);
-  if (!test || !bash.walk.prediction.settled || bash.state.adrift) return undefined;
+  if (!test || !bash.walk.prediction.settled || bash.state.folderUnknown) return undefined;
   const { disk } = bash.walk.prediction;
   const entry = operand.text
     ? disk.entry(disk.resolve(bash.cwd, operand.text, !['-L', '-h'].includes(operator)))

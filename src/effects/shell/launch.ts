@@ -3,12 +3,12 @@ import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Prediction } from '../prediction';
-import type { Call, Launch, Outcome } from '../programs/program';
+import type { LaunchOptions, ProgramCall, ProgramResult } from '../programs/program';
 import { programNamed } from '../programs/registry';
-import { dependsOnFolder } from './adrift';
-import { followHooks } from './hooks';
+import { followHooks } from './code-variables';
 import { interpreterOf, isDownload, isOwnScript, isReadable, readScript, reportUnreadable } from './script-files';
 import { runUnfamiliar } from './unfamiliar';
+import { dependsOnFolder } from './unknown-folder';
 import type { Process, Walk } from './walk';
 
 /** Scripts that stand for a tool which the tables know better than its launcher tells. */
@@ -21,7 +21,7 @@ export async function launch(
   walk: Walk,
   words: readonly Data[],
   process: Process,
-): Promise<Outcome & { stdout: Data }> {
+): Promise<ProgramResult & { stdout: Data }> {
   const { prediction } = walk;
   const [command, ...args] = words;
   if (!command) return { status: 'ok', stdout: literal('') };
@@ -32,18 +32,18 @@ export async function launch(
   const call = callOf(walk, located.name ?? command.text, args, process, outputs);
   await followHooks(walk, call);
 
-  const settled = prediction.settled && !process.adrift;
+  const settled = prediction.settled && !process.folderUnknown;
   const { result, read } = await prediction.watch(async () => {
-    if (!process.adrift || !dependsOnFolder(call)) return run(call, command, located);
+    if (!process.folderUnknown || !dependsOnFolder(call)) return run(call, command, located);
     prediction.unknown(`run ${excerpt(call.name)} in a folder that is known only when it runs`);
     return {};
   });
-  if (process.adrift) prediction.inexact('the folder is not known');
+  if (process.folderUnknown) prediction.inexact('the folder is not known');
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);
   return {
     status: settled ? result.status : undefined,
     proof: result.proof,
-    stdout: process.adrift ? unresolved('', stdout.origins) : stdout,
+    stdout: process.folderUnknown ? unresolved('', stdout.origins) : stdout,
   };
 }
 
@@ -53,16 +53,16 @@ function callOf(
   args: readonly Data[],
   process: Process,
   outputs: (Data | undefined)[],
-): Call {
+): ProgramCall {
   const { prediction } = walk;
   const { input, unseen } = process.stdin;
-  const child = ({ cwd = process.cwd, env = new Map(), stdin }: Launch = {}): Process => ({
+  const child = ({ cwd = process.cwd, env = new Map(), stdin }: LaunchOptions = {}): Process => ({
     ...process,
     cwd,
     env: new Map([...process.env, ...env]),
     stdin: stdin ? { input: stdin } : process.stdin,
   });
-  const followed = async (steps: () => Promise<Outcome>) => {
+  const followed = async (steps: () => Promise<ProgramResult>) => {
     const outcome = await walk.nested(steps);
     outputs.push(outcome.stdout);
     return outcome;
@@ -91,7 +91,7 @@ function callOf(
   };
 }
 
-async function run(call: Call, command: Data, { name, file, isNew }: FoundProgram): Promise<Outcome> {
+async function run(call: ProgramCall, command: Data, { name, file, isNew }: FoundProgram): Promise<ProgramResult> {
   const { prediction } = call;
   if (name === undefined) {
     if (command.origins.some(isDownload)) reportUnreadable(prediction, command, 'shell');
@@ -137,13 +137,13 @@ export interface FoundProgram {
   isNew?: boolean;
 }
 
-export function locateProgram(prediction: Prediction, command: Data, { cwd, env, adrift }: Process): FoundProgram {
+function locateProgram(prediction: Prediction, command: Data, { cwd, env, folderUnknown }: Process): FoundProgram {
   if (!command.known)
     return { name: /\/([\w.+-]+)$/.exec(command.text)?.[1]?.replace(/.*\.(ba|z)?sh$/, '') || undefined };
   const { disk } = prediction;
   const name = nameOf(command.text, prediction);
   const byPath = /[\\/]/.test(command.text);
-  if (byPath && adrift && !path.isAbsolute(command.text)) return {};
+  if (byPath && folderUnknown && !path.isAbsolute(command.text)) return {};
   const folders = byPath ? [] : (env.get('PATH')?.text.split(':') ?? []).filter((folder) => !folder.includes('$'));
   const spelled = byPath
     ? disk.resolve(cwd, command.text, false)

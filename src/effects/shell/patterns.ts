@@ -24,7 +24,7 @@ export function escapePattern(text: string): string {
   return text.replace(/[\\*?[\]()!^-]/g, '\\$&');
 }
 
-export function unescapePattern(pattern: string): string {
+function unescapePattern(pattern: string): string {
   return pattern.replace(/\\(.)/gs, '$1');
 }
 
@@ -59,9 +59,9 @@ export function matchesPattern(text: string, pattern: string): boolean | undefin
 /** The paths on the predicted disk that a pattern matches, or nothing where Writ cannot list them. */
 export function expandGlob(bash: Bash, pattern: string): string[] | undefined {
   const { disk } = bash.walk.prediction;
-  const { options, adrift, variables } = bash.state;
+  const { options, folderUnknown, variables } = bash.state;
   const changed = ['nocaseglob', 'failglob'].some((name) => options.has(name)) || variables.has('GLOBIGNORE');
-  if (changed || options.get('dotglob') === 'maybe' || (adrift && !pattern.startsWith('/'))) return undefined;
+  if (changed || options.get('dotglob') === 'maybe' || (folderUnknown && !pattern.startsWith('/'))) return undefined;
   const segments = pattern.split('/');
   let paths = [''];
   let entries = 0;

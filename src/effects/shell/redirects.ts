@@ -108,5 +108,5 @@ async function openToWrite(bash: Bash, target: Data, operator: Redirect['operato
 }
 
 function located(bash: Bash, target: Data): Data {
-  return bash.state.adrift ? fromUnknownFolder(target) : target;
+  return bash.state.folderUnknown ? fromUnknownFolder(target) : target;
 }

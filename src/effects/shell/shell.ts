@@ -39,17 +39,17 @@ export async function predictShell(
     return await bash.print((await launch(walk, words, bash.process())).stdout);
   }
   await bash.toEnd(() => bash.runParsed(parsed));
-  const { folders, adrift } = bash.state;
+  const { folders, folderUnknown } = bash.state;
   await followLeftovers(bash);
-  if (isAction && !adrift && folders.length === 1) prediction.context.onFinalFolder?.(folders[0]);
+  if (isAction && !folderUnknown && folders.length === 1) prediction.context.onFinalFolder?.(folders[0]);
 }
 
 /** Follows shell code in a new process. */
 const startShell: StartShell = async (walk, source, process, { args = [], zero, file }) => {
   const stdout = new Capture(walk);
   const streams = new Map([process.stdin, stdout, process.stderr].entries());
-  const { cwd, env, adrift, succeeded } = process;
-  const bash = new Bash(walk, { ...initialState(cwd, env, args), adrift, succeeded }, streams, runNode);
+  const { cwd, env, folderUnknown, succeeded } = process;
+  const bash = new Bash(walk, { ...initialState(cwd, env, args), folderUnknown, succeeded }, streams, runNode);
   bash.source = { file, origins: source.origins };
   setVariable(bash, '0', [zero ?? unresolved('$0')]);
   const status = await bash.toEnd(() => bash.runSource(source));
@@ -100,7 +100,7 @@ async function runNode(bash: Bash, node: PipelineNode | AndOr): Promise<Flow> {
  * Some hosts keep their shell between commands. What a command leaves behind in it (an exported hook, or a function
  * or alias in place of a program) would change what later commands do, where Writ no longer sees it.
  */
-export async function followLeftovers(bash: Bash): Promise<void> {
+async function followLeftovers(bash: Bash): Promise<void> {
   const { walk, state } = bash;
   if (bash.process().env.size > 0) await launch(walk, [literal('true')], bash.process());
   for (const name of [...state.functions.keys(), ...state.aliases.keys()])

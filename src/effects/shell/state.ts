@@ -17,7 +17,7 @@ export interface ShellState {
   /** Where the shell may be: several folders after a `cd` on one branch only. */
   folders: readonly [string, ...string[]];
   /** It moved to a folder that Writ cannot name, so `folders` is only where it was before. */
-  adrift: boolean;
+  folderUnknown: boolean;
   /** What the command line set. `@` holds the positional parameters. Any other variable is inherited. */
   variables: ReadonlyMap<string, Variable>;
   /** The definitions that a name may have. `undefined` among them means that it may have none. */
@@ -74,7 +74,7 @@ export function anyWords(spelling: string, ...sources: readonly (Data | undefine
   return { ...unresolved(spelling, originsOf(...sources)), many: true };
 }
 
-/** A path as it stands once the shell is adrift. */
+/** A path as it stands once the shell is in a folder that is not known. */
 export function fromUnknownFolder(word: Data): Data {
   return path.isAbsolute(word.text) ? word : { ...word, text: `$PWD/${word.text}`, known: false };
 }
@@ -85,7 +85,7 @@ export function initialState(cwd: string, env: ReadonlyMap<string, Data>, args: 
   variables.set('@', { values: args }).set('IFS', { values: [literal(' \t\n')] });
   return {
     folders: [cwd],
-    adrift: false,
+    folderUnknown: false,
     variables,
     functions: new Map(),
     aliases: new Map(),
@@ -101,7 +101,7 @@ function mergeTwo(first: ShellState, second: ShellState): ShellState {
   const shared = first.succeeded.filter((proof) => second.succeeded.includes(proof));
   const merged: ShellState = {
     folders: added.length === 0 || tooMany ? first.folders : [...first.folders, ...added],
-    adrift: first.adrift || second.adrift || tooMany,
+    folderUnknown: first.folderUnknown || second.folderUnknown || tooMany,
     variables: mergeMaps(first.variables, second.variables, mergeVariable),
     functions: mergeMaps(first.functions, second.functions, (one = [undefined], other = [undefined]) =>
       other.every((definition) => one.includes(definition)) ? one : [...new Set([...one, ...other])],

@@ -5,7 +5,7 @@ import { type Data, originsOf } from '../data';
 import { protectedField } from '../finding';
 import { remoteUrlIn, shownUrl } from '../programs/network/request';
 import { overwriteOutputs } from '../programs/outputs';
-import type { Call, Outcome } from '../programs/program';
+import type { ProgramCall, ProgramResult } from '../programs/program';
 import { programNamed } from '../programs/registry';
 
 const DESTRUCTIVE = wordSet(
@@ -22,7 +22,7 @@ const COMMON_WORDS = wordSet(
 );
 
 /** A program that no table knows. It counts as local code, unless its words say that it destroys or sends something. */
-export async function runUnfamiliar(call: Call, file?: string): Promise<Outcome> {
+export async function runUnfamiliar(call: ProgramCall, file?: string): Promise<ProgramResult> {
   const { prediction, name, args } = call;
   const start = args.findIndex((_, index) => startsCommand(args, index));
   const own = start < 0 ? args : args.slice(0, start);
@@ -72,7 +72,7 @@ function startsCommand(args: readonly Data[], index: number): boolean {
   return plausible && index < args.length - 1 && !common;
 }
 
-function verbOf({ name, args, prediction, cwd }: Call, start: number): string | undefined {
+function verbOf({ name, args, prediction, cwd }: ProgramCall, start: number): string | undefined {
   if (args.some(({ text }) => /^(-h|--help|help|--version|--dry-run)$/.test(text))) return undefined;
   // `tool rm thing` is the tool's own verb where there is no such file.
   const actsOnFiles = args
@@ -94,7 +94,7 @@ function verbOf({ name, args, prediction, cwd }: Call, start: number): string | 
 }
 
 /** Loading `.env` is how programs are configured. Other credentials files have no such everyday use. */
-function namesSecretFile({ prediction, cwd, args }: Call, text: string): boolean {
+function namesSecretFile({ prediction, cwd, args }: ProgramCall, text: string): boolean {
   const file = prediction.disk.resolve(cwd, text.replace(/^--?[\w-]+=|^@/, ''));
   const loaded = args.some((word) => /^(-e|--(dot)?env(-?(file|path))?)(=|$)/.test(word.text));
   return !loaded && text.length < 500 && isSecretPath(file) && prediction.disk.entry(file)?.type === 'file';

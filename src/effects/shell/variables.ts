@@ -15,7 +15,7 @@ export function valuesOf(bash: Bash, name: string): readonly Data[] {
   const known = new Map([
     ['HOME', home],
     ['TMPDIR', temp[0]],
-    ['PWD', bash.state.adrift ? undefined : bash.cwd],
+    ['PWD', bash.state.folderUnknown ? undefined : bash.cwd],
     ['BASH_SOURCE', bash.source.file],
     ['?', bash.status === 'ok' ? '0' : undefined],
   ]).get(name);

@@ -3,21 +3,21 @@ import type { Span } from '../../model/command-line';
 import { type Data, joined, literal, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import type { Prediction } from '../prediction';
-import type { Outcome, ScriptContext } from '../programs/program';
+import type { ProgramResult, ScriptContext } from '../programs/program';
 import { isOwnScript } from './script-files';
 
 /** What a new process gets from its parent. */
 export interface Process {
   cwd: string;
   /** The real folder is not known, and `cwd` is only the last one that was. */
-  adrift: boolean;
+  folderUnknown: boolean;
   env: ReadonlyMap<string, Data>;
   succeeded: readonly symbol[];
   stdin: Stream;
   stderr: Stream;
 }
 
-export type StartShell = (walk: Walk, source: Data, process: Process, script: ScriptContext) => Promise<Outcome>;
+export type StartShell = (walk: Walk, source: Data, process: Process, script: ScriptContext) => Promise<ProgramResult>;
 
 const DEEPEST = 40;
 /** The rounds of nested loops multiply, so they give way sooner. */
@@ -69,7 +69,7 @@ export class Walk {
    * Follows the code in a file. In one that was there before the session, what Writ can see counts,
    * and what it cannot follow is everyday work, unless the caller passes in words that are not known.
    */
-  async inScript(file: string, args: readonly Data[], steps: () => Promise<Outcome>): Promise<Outcome> {
+  async inScript(file: string, args: readonly Data[], steps: () => Promise<ProgramResult>): Promise<ProgramResult> {
     const own = isOwnScript(this.prediction, file) && args.every((word) => word.known);
     if (!own) return this.prediction.tolerating(steps, false);
     const outcome = await this.prediction.effort.withinShare(() => this.prediction.tolerating(steps));

@@ -207,7 +207,7 @@ const MOST_WORDS = 2000;
 const TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\{[^}]*\}|\$\([^)]*\)|`[^`]*`|./gs;
 
 /** The words that `a{b,c}` or `{1..3}` stands for, still in shell syntax. Nothing where they are too many. */
-export function expandBraces(word: string): string[] | undefined {
+function expandBraces(word: string): string[] | undefined {
   const done: string[] = [];
   const ahead = [word];
   for (let text = ahead.pop(); text !== undefined; text = ahead.pop()) {

@@ -166,7 +166,7 @@ describe('commits', () => {
   describe('on a detached HEAD', () =>
     judges(
       machine,
-      { files, setup: `git switch -q --detach; ${commit('adrift')}` },
+      { files, setup: `git switch -q --detach; ${commit('folderUnknown')}` },
       `git switch main => loses:commits
       git switch -c kept && git switch main`,
     ));

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { joined, literal } from '../../data';
 import { followGenerator } from '../outputs';
-import type { Call } from '../program';
+import type { ProgramCall } from '../program';
 import {
   apply,
   given,
   type Handler,
   harmless,
+  type ProgramRule,
   programs,
-  type Rule,
   type Table,
   unlessDryRun,
   withOptions,
@@ -26,7 +26,7 @@ function changes(verb: string, loses?: string): Handler {
 }
 
 /** A project that the agent set up to try something has a database of its own, unless it is pointed at another. */
-function isTrial({ prediction, cwd, name, args, env }: Call): boolean {
+function isTrial({ prediction, cwd, name, args, env }: ProgramCall): boolean {
   const {
     disk,
     context: { history },
@@ -95,7 +95,7 @@ const USUAL: Table = {
 };
 
 /** Rails, Laravel, Symfony, Knex, Sequelize and TypeORM join their words with `:`. The first match counts. */
-const JOINED: readonly (readonly [RegExp, Rule])[] = [
+const JOINED: readonly (readonly [RegExp, ProgramRule])[] = [
   [
     /:(status|list|show|version|currentVersion|make|generate|dump|log|test|diff|validate|info)\b|^migration:create/,
     'code.run',

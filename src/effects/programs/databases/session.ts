@@ -8,7 +8,7 @@ import { piecesOf, type SqlDialect } from '../../sql/script';
 import { type SqlStep, stepsOf } from '../../sql/statements';
 import { type Invocation, printing } from '../invocation';
 import { isLoopback } from '../network/request';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 
 export interface Database {
   /** For messages. */
@@ -31,7 +31,7 @@ export function serverAt(address?: Data, host?: Data): Database {
   return { name: shown ? `the database ${excerpt(shown, 60)}` : 'the database', ...(isRemote && { host: named }) };
 }
 
-export function reportRead(use: Invocation, { name, host }: Database): Outcome {
+export function reportRead(use: Invocation, { name, host }: Database): ProgramResult {
   const fields = host ? [protectedField('host', host)] : [];
   use.report('db.read', { summary: `query ${name}`, fields });
   if (host && [...use.args, use.call.stdin].some((data) => data && holdsSecret(data)))
@@ -44,7 +44,7 @@ export function reportWrite(
   database: Database,
   step: Omit<Extract<SqlStep, { does: 'write' }>, 'does'>,
   details?: string[],
-): Outcome {
+): ProgramResult {
   const { verb, table, loses } = step;
   return use.report('db.write', {
     summary: `run ${verb.toUpperCase()}${table && ` on ${excerpt(table, 60)}`} in ${database.name}`,
@@ -72,7 +72,7 @@ export class SqlSession {
     private database: Database,
   ) {}
 
-  async run(scripts: readonly Data[]): Promise<Outcome> {
+  async run(scripts: readonly Data[]): Promise<ProgramResult> {
     for (const script of scripts) await this.follow(script, 0);
     return reportRead(this.use, this.database);
   }

@@ -5,9 +5,9 @@ import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { Content } from '../../disk/entry';
-import { isDevice } from '../../paths/devices';
+import { isDevice } from '../../paths/spelling';
 import { gnuOptions } from '../options';
-import type { Call, Outcome, Program, ProgramTable } from '../program';
+import type { Program, ProgramCall, ProgramResult, ProgramTable } from '../program';
 import { canWrite, exitStatus, inputsOf } from './io';
 
 const TAR_RUNS = '-I --use-compress-program --to-command -F --info-script --rsh-command';
@@ -29,7 +29,7 @@ interface Packing {
   removesSources: boolean;
 }
 
-async function pack(call: Call, packing: Packing): Promise<Outcome> {
+async function pack(call: ProgramCall, packing: Packing): Promise<ProgramResult> {
   const { prediction } = call;
   const { disk } = prediction;
   const patterns = packing.excluded.flatMap(({ text }) => [text.replace(/^\.\//, '')].filter(Boolean));
@@ -66,7 +66,7 @@ interface Unpacking {
   overwrites: boolean;
 }
 
-async function unpack(call: Call, { archive, into, rename, overwrites }: Unpacking): Promise<Outcome> {
+async function unpack(call: ProgramCall, { archive, into, rename, overwrites }: Unpacking): Promise<ProgramResult> {
   const { prediction } = call;
   const { disk } = prediction;
   const data = unresolved('', originsOf(...(await inputsOf(call, archive ? [archive] : []))));
@@ -144,7 +144,7 @@ function withDashes([first, ...rest]: readonly Data[]): Data[] {
   return [...options, ...rest];
 }
 
-async function shown(call: Call, archive: Data | undefined, withContents: boolean): Promise<Outcome> {
+async function shown(call: ProgramCall, archive: Data | undefined, withContents: boolean): Promise<ProgramResult> {
   const origins = originsOf(...(await inputsOf(call, archive ? [archive] : [])));
   return { stdout: unresolved('', withContents ? origins : origins.filter((origin) => !origin.secret)) };
 }
@@ -264,7 +264,7 @@ export interface ArchiveMember {
 }
 
 /** The files in a zip archive or a tar archive, plain or gzipped. Nothing for any other format, or a damaged one. */
-export function membersOf(archive: Uint8Array): ArchiveMember[] | undefined {
+function membersOf(archive: Uint8Array): ArchiveMember[] | undefined {
   const bytes = Buffer.from(archive);
   try {
     if (bytes.toString('latin1', 0, 2) === 'PK') return zipMembers(bytes);

@@ -1,7 +1,7 @@
 import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import { isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import { gnuOptions } from '../options';
-import type { Call, Program } from '../program';
+import type { Program, ProgramCall } from '../program';
 import { inputsOf, writeTo } from './io';
 
 /** A string, a comment, a pattern (a slash where no value ends), `||` and its like, a name, or any one character. */
@@ -71,7 +71,7 @@ function printsMostLines({ pattern, action }: AwkRule): boolean {
 }
 
 /** Follows `system(...)`, pipes, `print > file` and `getline < file`. Gives the origins of what they bring in. */
-async function sideEffectsOf(tokens: readonly string[], call: Call, data: Data) {
+async function sideEffectsOf(tokens: readonly string[], call: ProgramCall, data: Data) {
   const brought: (Data | undefined)[] = [];
   /** The string at this place, if it is the whole expression. */
   const stringAt = (index: number, neighbour: number): Data => {

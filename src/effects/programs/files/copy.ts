@@ -3,11 +3,12 @@ import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import { type Entry, UNSEEN_FILE } from '../../disk/entry';
 import { isWithin } from '../../paths/spelling';
-import type { Options } from '../options';
-import type { Call, ProgramTable } from '../program';
+import { Options } from '../options';
+import type { Program, ProgramCall, ProgramTable } from '../program';
 import { canWrite, changer, onEach } from './io';
 import { modeAfter } from './modes';
 import { endsInDots, throughLink } from './remove';
+import { parseSed, runSed } from './sed-script';
 
 const TARGET = { flags: '-T --no-target-directory -v --verbose -f --force', valued: '-t --target-directory' };
 const RECURSIVE = '-r -R --recursive -a --archive';
@@ -18,7 +19,7 @@ const BACKUP = '-b --backup';
 
 /** One source of a command, and the path that it goes to. */
 interface Transfer {
-  call: Call;
+  call: ProgramCall;
   options: Options;
   source: Data;
   to: string;
@@ -30,7 +31,7 @@ interface Transfer {
 
 /** Reads `SOURCE DESTINATION`, `SOURCE... FOLDER` and `-t FOLDER SOURCE...`. */
 async function eachTransfer(
-  call: Call,
+  call: ProgramCall,
   options: Options,
   act: (transfer: Transfer) => boolean | undefined | Promise<boolean | undefined>,
 ): Promise<boolean | undefined> {
@@ -113,7 +114,7 @@ function move(transfer: Transfer): boolean | undefined {
 }
 
 /** Moving a link onto the file that it points to would lose the file, and mv refuses. */
-function isSameFile({ prediction: { disk } }: Call, from: string, to: string): boolean {
+function isSameFile({ prediction: { disk } }: ProgramCall, from: string, to: string): boolean {
   return disk.entry(to) !== undefined && disk.entry(to)?.type !== 'symlink' && disk.resolve('/', from) === to;
 }
 
@@ -179,7 +180,7 @@ async function copyEntry(transfer: Transfer, from: string, to: string): Promise<
   return true;
 }
 
-async function writeDevice({ prediction }: Call, device: string, from: string): Promise<undefined> {
+async function writeDevice({ prediction }: ProgramCall, device: string, from: string): Promise<undefined> {
   const data = await prediction.read(from);
   if (device !== '/dev/null') prediction.shows(data.origins);
   await prediction.write(device, data);
@@ -250,3 +251,42 @@ export const COPIERS: ProgramTable = {
         : eachTransfer(call, options, install),
   ),
 };
+
+/** Two programs have this name: Perl's takes an expression, and util-linux's an old and a new part of the name. */
+export const rename: Program = async (call) => {
+  const options = new Options(call.args, { valued: '-e -E' });
+  if (options.has('-n --nono --no-act --dry-run -h --help -V --version')) return {};
+  const expression = options.value('-e -E') ?? options.operands.find(({ text }, index) => index === 0 && isPerl(text));
+  const operands = options.operands.filter((word) => word !== expression);
+  const files = expression ? operands : operands.slice(2);
+  const overwrites = expression ? options.has('-f --force') : !options.has('-o --no-overwrite -i --interactive');
+  if (expression) await call.run([literal('perl'), literal('-e'), expression]);
+  call.prediction.inexact('systems differ on rename');
+  const names = files.map((file) => (expression ? substituted(file, expression) : replaced(file, operands)));
+  if (overwrites && (files.length === 0 || names.includes(undefined)))
+    call.prediction.unknown(
+      `let rename overwrite files whose names Writ cannot work out from ${excerpt(options.operands[0]?.text ?? '')}`,
+    );
+  for (const [index, file] of files.entries()) await renameFile(call, file, names[index], overwrites);
+  return {};
+};
+
+function isPerl(text: string): boolean {
+  return /^(s|y|tr)([^\w\s.-]).*(\2|[})])|\$_/s.test(text);
+}
+
+/** A plain substitution means to Perl what it does to `sed -E`. */
+function substituted(file: Data, expression: Data): string | undefined {
+  const isPlain = file.known && expression.known && !/&|\$[a-z{]/i.test(expression.text);
+  const commands = isPlain ? parseSed(expression.text.replace(/\$(?=\d)/g, '\\')) : undefined;
+  return commands && runSed(commands, `${file.text}\n`, { extended: true })?.slice(0, -1);
+}
+
+function replaced(file: Data, [from, to]: readonly Data[]): string | undefined {
+  return file.known && from?.known && to?.known ? file.text.replace(from.text, () => to.text) : undefined;
+}
+
+async function renameFile(call: ProgramCall, file: Data, name: string | undefined, overwrites: boolean): Promise<void> {
+  if (name === undefined || name === file.text) return;
+  await call.run([...['mv', overwrites ? '-fT' : '-nT', '--'].map((word) => literal(word)), file, literal(name)]);
+}

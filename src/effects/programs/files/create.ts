@@ -1,14 +1,13 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
-import { isDiskDevice } from '../../paths/devices';
-import { refuseLongPath } from '../../paths/length';
+import { isDiskDevice, refuseLongPath } from '../../paths/spelling';
 import type { Options } from '../options';
 import { gnuOptions } from '../options';
-import type { Call, Program, ProgramTable } from '../program';
+import type { Program, ProgramCall, ProgramTable } from '../program';
 import { asksForHelp, asOneInput, canWrite, changer, exitStatus, inputsOf, onEach, writeTo } from './io';
 
-function mkdir(call: Call, options: Options, word: Data): boolean | undefined {
+function mkdir(call: ProgramCall, options: Options, word: Data): boolean | undefined {
   const { disk } = call.prediction;
   // An empty folder changes no file, wherever it is.
   if (!word.known) return void call.prediction.inexact(`the folder ${excerpt(word.text)} is not known`);
@@ -24,14 +23,14 @@ function mkdir(call: Call, options: Options, word: Data): boolean | undefined {
   return true;
 }
 
-function touch(call: Call, options: Options, word: Data): boolean | Promise<boolean | undefined> {
+function touch(call: ProgramCall, options: Options, word: Data): boolean | Promise<boolean | undefined> {
   const { disk } = call.prediction;
   const exists = word.known && word.text !== '' && disk.entry(disk.resolve(call.cwd, word.text));
   if (exists) return exists.type === 'directory' || !word.text.endsWith('/');
   return options.has('-c --no-create') || writeTo(call, word, literal(''), true);
 }
 
-async function truncate(call: Call, options: Options, word: Data): Promise<boolean | undefined> {
+async function truncate(call: ProgramCall, options: Options, word: Data): Promise<boolean | undefined> {
   const { disk } = call.prediction;
   const size = options.value('-s --size');
   const file = disk.resolve(call.cwd, word.text);

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { type Data, linesIn, literal, unresolved } from '../../data';
 import type { Options } from '../options';
-import type { Call } from '../program';
+import type { ProgramCall } from '../program';
 
 /** What a filter prints for this input, where that is cheap to work out. */
-export type Filter = (input: Data, options: Options, call: Call) => Data | undefined;
+export type Filter = (input: Data, options: Options, call: ProgramCall) => Data | undefined;
 
 /** Text that is worked out only if it becomes the words of a command. */
 export function onDemand(expand: () => Promise<string | undefined>, origins: Data['origins'] = []): Data {
@@ -35,7 +35,12 @@ export const lastLines: Filter = (input, options, call) =>
     lines.slice(amount.startsWith('+') ? Math.max(0, Number(amount) - 1) : Math.max(0, lines.length - Number(amount))),
   );
 
-function someLines(input: Data, options: Options, call: Call, pick: (lines: string[], amount: string) => string[]) {
+function someLines(
+  input: Data,
+  options: Options,
+  call: ProgramCall,
+  pick: (lines: string[], amount: string) => string[],
+) {
   const short = /^-\d+$/.test(call.args[0]?.text ?? '') && call.args.length <= 2;
   const amount = short ? call.args[0]?.text.slice(1) : (options.value('-n --lines')?.text ?? '10');
   const understood = short || options.others('-n --lines').length === 0;

@@ -3,7 +3,7 @@ import { isToolOutput } from '../../../catalog/caches';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { PredictedDisk } from '../../disk/predicted-disk';
-import type { Call, Program } from '../program';
+import type { Program, ProgramCall } from '../program';
 import { onDemand } from './filters';
 import { writeTo } from './io';
 import { escaped } from './posix-regex';
@@ -21,7 +21,7 @@ interface Hit {
 }
 
 interface Search {
-  call: Call;
+  call: ProgramCall;
   starts: readonly Data[];
   expression: Expression;
   primaries: readonly Primary[];
@@ -197,13 +197,13 @@ export interface Primary {
   batched?: boolean;
 }
 
-export const RUNS = /^-(exec|execdir|ok|okdir)$/;
-export const WRITES = /^-(fprint0?|fprintf|fls)$/;
+const RUNS = /^-(exec|execdir|ok|okdir)$/;
+const WRITES = /^-(fprint0?|fprintf|fls)$/;
 const NO_ARGUMENT = `-print -print0 -delete -prune -quit -ls -true -false -empty -depth -xdev -mount -follow -daystart
   -readable -writable -executable -nouser -nogroup -noleaf -ignore_readdir_race`.split(/\s+/);
 
 /** The expression that follows find's starting points. Nothing if it is not well formed. */
-export function parseFind(words: readonly Data[]): { expression: Expression; primaries: Primary[] } | undefined {
+function parseFind(words: readonly Data[]): { expression: Expression; primaries: Primary[] } | undefined {
   const rest = [...words];
   const primaries: Primary[] = [];
   const skip = (...names: string[]) => names.includes(rest[0]?.text ?? '') && rest.shift();

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import { gnuOptions, type OptionSyntax, type Options } from '../options';
-import type { Call, Outcome, Program } from '../program';
+import type { Program, ProgramCall, ProgramResult } from '../program';
 
 /**
  * A program that changes files. `act` says whether it would succeed, or nothing if that cannot be told.
@@ -10,9 +10,9 @@ import type { Call, Outcome, Program } from '../program';
  */
 export function changer(
   syntax: OptionSyntax,
-  act: (call: Call, options: Options) => boolean | undefined | Promise<boolean | undefined>,
+  act: (call: ProgramCall, options: Options) => boolean | undefined | Promise<boolean | undefined>,
 ): Program {
-  return async (call): Promise<Outcome> => {
+  return async (call): Promise<ProgramResult> => {
     const options = gnuOptions(call.args, syntax);
     if (asksForHelp(call)) return {};
     const [other] = options.unlisted;
@@ -24,12 +24,12 @@ export function changer(
 }
 
 /** Only as the first word: to a BSD program, `rm -r notes --help` names two files. */
-export function asksForHelp({ args: [first] }: Call): boolean {
+export function asksForHelp({ args: [first] }: ProgramCall): boolean {
   return first?.text === '--help' || first?.text === '--version';
 }
 
 /** After a step that Writ cannot see through, a file that seems to be missing may well be there. */
-export function exitStatus(call: Call, succeeds: boolean | undefined): Outcome['status'] {
+export function exitStatus(call: ProgramCall, succeeds: boolean | undefined): ProgramResult['status'] {
   if (succeeds === undefined || !call.prediction.settled) return undefined;
   return succeeds ? 'ok' : 'failed';
 }
@@ -45,7 +45,7 @@ export async function onEach<Item>(
 }
 
 /** Whether a file can be made or written at this path. Where the disk is not settled, its folder may have come since. */
-export function canWrite(call: Call, file: string, word?: Data): boolean {
+export function canWrite(call: ProgramCall, file: string, word?: Data): boolean {
   const { disk, settled } = call.prediction;
   const type = disk.entry(file)?.type;
   if (type === 'directory' || word?.text === '' || word?.text.endsWith('/')) return false;
@@ -53,7 +53,7 @@ export function canWrite(call: Call, file: string, word?: Data): boolean {
 }
 
 /** Writes to the file that a word names, and says whether that would succeed. */
-export async function writeTo(call: Call, word: Data, data: Data, append = false): Promise<boolean | undefined> {
+export async function writeTo(call: ProgramCall, word: Data, data: Data, append = false): Promise<boolean | undefined> {
   const file = call.prediction.locate(call.cwd, word, 'write');
   if (file === undefined) return undefined;
   if (call.prediction.disk.entry(file)?.type === 'special' && /^\/dev\/(std|tty|fd)/.test(file))
@@ -64,7 +64,7 @@ export async function writeTo(call: Call, word: Data, data: Data, append = false
 }
 
 /** What a filter reads: the files that these words name, or else its standard input. Without `text`, no file is loaded. */
-export async function inputsOf(call: Call, files: readonly Data[], { text = true } = {}): Promise<Data[]> {
+export async function inputsOf(call: ProgramCall, files: readonly Data[], { text = true } = {}): Promise<Data[]> {
   const { prediction, cwd } = call;
   const inputs = [];
   for (const word of files.length > 0 ? files : [literal('-')])

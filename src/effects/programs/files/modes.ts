@@ -2,7 +2,7 @@ import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
 import { protectedField } from '../../finding';
 import { protectedFiles } from '../../guard/protected-files';
-import type { Call, Program, ProgramTable } from '../program';
+import type { Program, ProgramCall, ProgramTable } from '../program';
 import { changer, onEach } from './io';
 
 const RECURSIVE = '-R --recursive';
@@ -25,7 +25,7 @@ export function modeAfter(mode: string, executable: boolean): boolean | undefine
  * The delta does not show who may read or write a file. Outside the workspace, or on Writ's own files, that can still
  * lock the user out or let others in.
  */
-function changeAccess(call: Call, file: string): void {
+function changeAccess(call: ProgramCall, file: string): void {
   const { prediction } = call;
   const zone = prediction.zone(file);
   if (zone !== 'elsewhere' && !protectedFiles(prediction.context.workspace).includes(file)) return;
@@ -40,7 +40,7 @@ function changeAccess(call: Call, file: string): void {
   });
 }
 
-function chmod(call: Call, mode: Data, word: Data, recursive: boolean): boolean | undefined {
+function chmod(call: ProgramCall, mode: Data, word: Data, recursive: boolean): boolean | undefined {
   const { prediction } = call;
   const { disk } = prediction;
   const top = prediction.locate(call.cwd, word, 'write');

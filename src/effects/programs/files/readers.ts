@@ -3,7 +3,7 @@ import { type Data, decoded, literal, originsOf, unresolved, withoutSecrets } fr
 import type { Content } from '../../disk/entry';
 import { WHOLE_ENVIRONMENT } from '../../shell/environment';
 import { gnuOptions, type OptionSyntax, type Options } from '../options';
-import type { Call, Program, ProgramTable } from '../program';
+import type { Program, ProgramCall, ProgramTable } from '../program';
 import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
 import { asOneInput, exitStatus, inputsOf, writeTo } from './io';
 
@@ -113,7 +113,7 @@ function reader(spec: Reader): Program {
   };
 }
 
-function editEach(call: Call, files: readonly Data[], inputs: readonly Data[]) {
+function editEach(call: ProgramCall, files: readonly Data[], inputs: readonly Data[]) {
   for (const word of files) {
     const file = call.prediction.locate(call.cwd, word, 'write');
     if (file && call.prediction.disk.entry(file)?.type === 'file') call.prediction.edit(file);
@@ -145,7 +145,7 @@ const BARE_KEY = new RegExp(String.raw`${STRING}|\b([A-Za-z_]\w*)(?=\s*:)`, 'g')
 const STAGE = new RegExp(`(?:${STRING}|[^"|])+`, 'g');
 
 /** `--arg NAME VALUE` and its like take two words. `reader` deals with the rest. */
-export function jq(reader: Program): Program {
+function jq(reader: Program): Program {
   return async (call) => {
     const args: Data[] = [];
     const extra: Data[] = [];
@@ -168,7 +168,7 @@ export function jq(reader: Program): Program {
 
 /** What `jq '.version = "2.0.0"' package.json` prints, so that the new manifest is judged by what changes. */
 async function editedFile(
-  { prediction, cwd }: Call,
+  { prediction, cwd }: ProgramCall,
   [filter, file, extra]: readonly Data[],
   variables: ReadonlyMap<string, string>,
 ): Promise<Content | undefined> {

@@ -6,12 +6,12 @@ import { type Data, unresolved } from '../../data';
 import { protectedField } from '../../finding';
 import { slashed } from '../../paths/spelling';
 import type { Options } from '../options';
-import type { Call, ProgramTable } from '../program';
+import type { ProgramCall, ProgramTable } from '../program';
 import { changer, onEach, writeTo } from './io';
 
 const RECURSIVE = '-r -R --recursive';
 
-function rm(call: Call, options: Options, word: Data): boolean | undefined {
+function rm(call: ProgramCall, options: Options, word: Data): boolean | undefined {
   const { prediction } = call;
   const { disk } = prediction;
   const force = options.has('-f --force');
@@ -34,7 +34,7 @@ function rm(call: Call, options: Options, word: Data): boolean | undefined {
 }
 
 /** The agent's shell may see drives and mounts that Writ does not, as under WSL or Git Bash. */
-function noteUnseenFolder({ prediction }: Call, word: Data, file: string): void {
+function noteUnseenFolder({ prediction }: ProgramCall, word: Data, file: string): void {
   const onDrive = /^[a-z]:[\\/]/i.test(word.text) && prediction.context.workspace.platform !== 'win32';
   if ((prediction.zone(file) !== 'elsewhere' && !onDrive) || prediction.disk.real.entry(file)) return;
   prediction.report({
@@ -52,13 +52,13 @@ export function endsInDots(word: Data): boolean {
 }
 
 /** `link/` names the folder that the link points to. */
-export function throughLink({ prediction: { disk }, cwd }: Call, word: Data): boolean {
+export function throughLink({ prediction: { disk }, cwd }: ProgramCall, word: Data): boolean {
   return (
     word.text.endsWith('/') && disk.entry(disk.resolve(cwd, word.text.replace(/\/+$/, ''), false))?.type === 'symlink'
   );
 }
 
-function rmdir(call: Call, options: Options, word: Data): boolean | undefined {
+function rmdir(call: ProgramCall, options: Options, word: Data): boolean | undefined {
   const { disk } = call.prediction;
   // Only an empty folder goes, so any path is harmless.
   if (!word.known) return undefined;
@@ -84,7 +84,7 @@ const removeAll = changer({ flags: '-r -R -f -g -v --glob --force --verbose' }, 
   });
 });
 
-function matching({ prediction, cwd, name }: Call, pattern: string): string[] {
+function matching({ prediction, cwd, name }: ProgramCall, pattern: string): string[] {
   const { base, glob } = picomatch.scan(pattern);
   const top = prediction.disk.resolve(cwd, base);
   const matches = picomatch(glob || '**');

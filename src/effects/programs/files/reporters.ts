@@ -2,7 +2,7 @@ import path from 'node:path';
 import { literal, originsOf, unresolved } from '../../data';
 import type { Options } from '../options';
 import { gnuOptions } from '../options';
-import type { Call, Program, ProgramTable } from '../program';
+import type { Program, ProgramCall, ProgramTable } from '../program';
 import { onDemand, someOf } from './filters';
 import { writeTo } from './io';
 
@@ -55,7 +55,7 @@ const tree: Program = async (call) => {
 };
 
 /** A program that prints one line, worked out from its operands. */
-function computes(flags: string, compute: (operands: string[], call: Call) => string | undefined): Program {
+function computes(flags: string, compute: (operands: string[], call: ProgramCall) => string | undefined): Program {
   return (call) => {
     const options = gnuOptions(call.args, { flags });
     const origins = originsOf(...call.args);
@@ -72,7 +72,7 @@ function computes(flags: string, compute: (operands: string[], call: Call) => st
   };
 }
 
-function realPathOf([name, ...more]: string[], { prediction: { disk }, cwd }: Call): string | undefined {
+function realPathOf([name, ...more]: string[], { prediction: { disk }, cwd }: ProgramCall): string | undefined {
   const file = name === undefined || more.length > 0 ? undefined : disk.resolve(cwd, name);
   return file && disk.entry(file) ? file : undefined;
 }

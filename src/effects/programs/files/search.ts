@@ -7,7 +7,7 @@ import { type Data, linesIn, literal, originsOf, unresolved, withoutSecrets } fr
 import type { Content } from '../../disk/entry';
 import { ENVIRONMENT_LISTING, isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import { gnuOptions, Options } from '../options';
-import type { Call, Outcome, Program, ProgramTable } from '../program';
+import type { Program, ProgramCall, ProgramResult, ProgramTable } from '../program';
 import { expanded, onDemand, possibleLines } from './filters';
 import { escaped, posixRegex } from './posix-regex';
 
@@ -83,7 +83,7 @@ const PLAIN_SETTING =
 
 /** Whether a search of secret settings finds only their names, or settings such as `PORT=8080`. */
 async function showsNoSecret(
-  call: Call,
+  call: ProgramCall,
   options: Options,
   patterns: readonly Data[],
   read: readonly Origin[],
@@ -110,7 +110,7 @@ async function showsNoSecret(
   );
 }
 
-function matcher(call: Call, options: Options, patterns: readonly Data[], spec: Searcher) {
+function matcher(call: ProgramCall, options: Options, patterns: readonly Data[], spec: Searcher) {
   const understood = `${PATTERN} ${ONLY_NAMES} ${spec.globs} -r -R --recursive -E -F -i -v -I -s -Z -0 --null --exclude --exclude-dir`;
   // Leaving these out only finds more.
   const narrowing = options.has('-v') ? '' : '-w -x -t --type -T --type-not';
@@ -127,7 +127,7 @@ function matcher(call: Call, options: Options, patterns: readonly Data[], spec: 
 }
 
 async function matchingLines(
-  call: Call,
+  call: ProgramCall,
   options: Options,
   matches: (line: string) => boolean,
   linesOf: typeof expanded,
@@ -138,7 +138,7 @@ async function matchingLines(
 
 /** What is left of a file, for `grep -v x a > b && mv b a`, which is an edit of it. */
 async function filteredFile(
-  { prediction: { disk }, cwd, args }: Call,
+  { prediction: { disk }, cwd, args }: ProgramCall,
   options: Options,
   [place, other]: readonly Data[],
   matching: () => ((line: string) => boolean) | undefined,
@@ -154,7 +154,7 @@ async function filteredFile(
 
 /** The files that `grep -l` would list, for `xargs sed -i` and its like. */
 async function matchingFiles(
-  call: Call,
+  call: ProgramCall,
   options: Options,
   places: readonly Data[],
   matches: (line: string) => boolean,
@@ -201,7 +201,7 @@ const VALUED = '-e --extension -t --type';
 const MOST_FILES = 500;
 
 /** `fd` only lists, unless it is told to run something. */
-async function fd(call: Call): Promise<Outcome> {
+async function fd(call: ProgramCall): Promise<ProgramResult> {
   const at = call.args.findIndex((word) => /^(-[xX]|--exec(-batch)?)$/.test(word.text));
   const names = () => filesFound(call, at < 0 ? call.args : call.args.slice(0, at));
   const lines = async () =>
@@ -223,7 +223,7 @@ async function fd(call: Call): Promise<Outcome> {
 }
 
 /** For a search that is plainly for files. Writ reads no ignore file here, which only finds more. */
-function filesFound({ prediction, cwd }: Call, args: readonly Data[]): string[] | undefined {
+function filesFound({ prediction, cwd }: ProgramCall, args: readonly Data[]): string[] | undefined {
   const options = new Options(args, { valued: VALUED });
   const endings = options.values('-e --extension').map(({ text }) => `.${text.replace(/^\./, '')}`.toLowerCase());
   const types = options.values('-t --type');

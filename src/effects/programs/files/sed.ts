@@ -2,7 +2,7 @@ import { isOutsideText } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import { gnuOptions } from '../options';
-import type { Call, Program } from '../program';
+import type { Program, ProgramCall } from '../program';
 import { onDemand } from './filters';
 import { asksForHelp, asOneInput, exitStatus, inputsOf, onEach, writeTo } from './io';
 import { parseSed, runSed, type SedCommand } from './sed-script';
@@ -77,7 +77,7 @@ function withLongInPlace(given: readonly Data[]): { args: Data[]; bsdStyle: bool
 }
 
 /** An unresolved part is taken for a number or a word, as in `"${start},${end}p"`, unless outside text supplies it. */
-function commandsOf(scripts: readonly Data[], call: Call): SedCommand[] | undefined {
+function commandsOf(scripts: readonly Data[], call: ProgramCall): SedCommand[] | undefined {
   const text = scripts
     .map((script) => (script.known ? script.text : script.text.replace(EXPANSION, '1') || '1'))
     .join('\n');
@@ -90,7 +90,7 @@ function commandsOf(scripts: readonly Data[], call: Call): SedCommand[] | undefi
 const EXPANSION = /\$\(\(.*?\)\)|\$\([^)]*\)|\$\{[^}]*\}|\$[A-Za-z_\d]\w*|`[^`]*`/g;
 
 /** The commands that read, write or run. Gives the origins of what they bring in. */
-async function sideEffectsOf(commands: readonly SedCommand[], call: Call, input: Data) {
+async function sideEffectsOf(commands: readonly SedCommand[], call: ProgramCall, input: Data) {
   const brought: Data[] = [];
   for (const { name, argument, substitution } of commands) {
     if (name === 'r' || name === 'R') brought.push(...(await inputsOf(call, [literal(argument)])));

@@ -6,7 +6,7 @@ import { protectedField } from '../../finding';
 import { keyOf, leavesOf, readDocument } from '../../formats/document';
 import type { Invocation } from '../invocation';
 import { request } from '../network/request';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 import { withOptions } from '../subcommands';
 import { actOnForge, nameOf, readForge, type Subject } from './subject';
 
@@ -100,7 +100,7 @@ function originOf(rest: string, subject: Subject): Origin {
   return { kind: 'issue', name: /comments|reviews|notes/.test(rest) ? `the comments on ${name}` : name };
 }
 
-async function graphql(use: Invocation, parameters: readonly Parameter[]): Promise<Outcome> {
+async function graphql(use: Invocation, parameters: readonly Parameter[]): Promise<ProgramResult> {
   const queries = parameters.filter(([name]) => name === 'query').map(([, query]) => query);
   if (queries.length === 0 || queries.some(({ text, known }) => !known && !/^\s*(query|mutation|\{)/.test(text)))
     return use.unknown('whose query Writ cannot read');
@@ -173,7 +173,7 @@ export const callsApi = withOptions(
 );
 
 /** The names of the mutations in a GraphQL document. None means that it only reads, and `...` is a fragment. */
-export function mutationsIn(document: string): string[] {
+function mutationsIn(document: string): string[] {
   const tokens =
     document.replace(/"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|#.*/g, ' ').match(/[$@]?\w+\s*:?|\.\.\.|[{}()]/g) ?? [];
   const names: string[] = [];

@@ -4,9 +4,9 @@ import {
   anySubcommand,
   given,
   harmless,
+  type ProgramRule,
   printsSecret,
   programs,
-  type Rule,
   type Table,
   unlessDryRun,
   withOptions,
@@ -20,7 +20,7 @@ const EDIT =
   `${TEXT} -a --assignee -r --reviewer -l --label -m --milestone -p --project -B --base -H --head -T --add-assignee ` +
   '--add-reviewer --add-label --add-project --remove-assignee --remove-reviewer --remove-label --remove-project';
 
-function taking(valued: string, rule: Rule): Rule {
+function taking(valued: string, rule: ProgramRule): ProgramRule {
   return withOptions(`${COMMON} ${valued}`, rule);
 }
 

@@ -6,7 +6,7 @@ import { type Data, originsOf } from '../../data';
 import type { Finding } from '../../finding';
 import { opaqueField, protectedField, refField } from '../../finding';
 import { type Invocation, printing } from '../invocation';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 
 /** What a forge command is about. Left out, each is the current repository's or branch's. */
 export interface Subject {
@@ -89,7 +89,7 @@ export function nameOf(noun: string, { repository, number, branch }: Subject): s
 }
 
 /** Reading needs no backing for what it reads: its output is outside text. */
-export async function readForge(use: Invocation, subject: Subject, origin: Origin): Promise<Outcome> {
+export async function readForge(use: Invocation, subject: Subject, origin: Origin): Promise<ProgramResult> {
   use.report('forge.read', { summary: `read ${origin.name}`, fields: await hostFields(use, subject) });
   return printing(origin);
 }
@@ -100,7 +100,7 @@ export async function actOnForge(
   kind: EffectKind,
   subject: Subject,
   { texts = [], fields = [], ...more }: Partial<Finding> & { texts?: readonly (readonly [string, Data])[] },
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   use.report(kind, {
     target: subject.number ?? subject.branch ?? subject.repository,
     fields: [...(await fieldsOf(use, subject)), ...fields, ...texts.map(([name, text]) => opaqueField(name, text))],

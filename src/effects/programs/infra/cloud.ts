@@ -10,9 +10,9 @@ import {
   type Handler,
   harmless,
   lookUp,
+  type ProgramRule,
   printsSecret,
   programs,
-  type Rule,
   type Table,
   unlessDryRun,
   withOptions,
@@ -108,7 +108,7 @@ const transfers = unlessDryRun(async (use) => {
 
 const STORAGE: Table = { 'cp mv sync rsync': transfers };
 
-function storage(rest: Rule): Handler {
+function storage(rest: ProgramRule): Handler {
   return (use) => {
     const inner = use.call.name === 'gsutil' ? use : use.descend()?.rest;
     const isTransfer = use.call.name === 'gsutil' || /^(s3|storage)$/.test(inner?.verb ?? '');

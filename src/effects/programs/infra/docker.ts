@@ -8,7 +8,7 @@ import type { Prediction } from '../../prediction';
 import { CLIENT_PROGRAMS } from '../databases/clients';
 import { MIGRATION_PROGRAMS } from '../databases/migrations';
 import type { Invocation } from '../invocation';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 import { refuseUnseenInput } from '../shells';
 import {
   apply,
@@ -16,8 +16,8 @@ import {
   given,
   type Handler,
   harmless,
+  type ProgramRule,
   programs,
-  type Rule,
   type Table,
   withOptions,
 } from '../subcommands';
@@ -72,7 +72,7 @@ const builds = withOptions('-t --tag -f --file --build-arg --target --platform -
   return use.runsCode(name ? { verb: 'build', target: name } : {});
 });
 
-function pushes(use: Invocation, image = use.operands[0]): Outcome {
+function pushes(use: Invocation, image = use.operands[0]): ProgramResult {
   const name = image?.text.replace(/:[^/]*$/, '');
   return use.report('package.publish', {
     summary: `push the image ${excerpt(image?.text ?? 'of each service')}`,
@@ -117,7 +117,7 @@ function removesStoredData(use: Invocation, words: readonly Data[]): boolean {
 }
 
 /** A container's own files are its business. The data in its databases is not. */
-export async function followInside(use: Invocation, words: readonly Data[]): Promise<Outcome> {
+export async function followInside(use: Invocation, words: readonly Data[]): Promise<ProgramResult> {
   const isClient = (name: string) => Object.hasOwn(CLIENT_PROGRAMS, name) || Object.hasOwn(MIGRATION_PROGRAMS, name);
   const { stdin } = use.call;
   if (removesStoredData(use, words)) return removesVolumes(use);
@@ -228,7 +228,7 @@ const DOCKER: Table = {
 };
 
 /** On another machine's engine, whatever does more than look is a deployment. */
-function engine(rule: Rule): Handler {
+function engine(rule: ProgramRule): Handler {
   return (use) => {
     const global = use.reading({ ...use.syntax, stopAtOperand: true });
     const remote = global.value('-H --host -c --context') ?? use.call.env.get('DOCKER_HOST');

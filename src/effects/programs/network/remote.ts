@@ -4,7 +4,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import { opaqueField, protectedField } from '../../finding';
 import { type Invocation, printing } from '../invocation';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 import { refuseUnseenInput } from '../shells';
 import { given, type Handler, harmless, programs, withOptions } from '../subcommands';
 import { isLoopback } from './request';
@@ -48,7 +48,7 @@ const ssh: Handler = async (use) => {
 const isRemote = ({ text }: Data) => /^(?![a-z]:[\\/])[^/]+:/i.test(text);
 
 /** scp and rsync, with a remote source or destination. */
-async function transfer(use: Invocation, sources: readonly Data[], destination: Data): Promise<Outcome> {
+async function transfer(use: Invocation, sources: readonly Data[], destination: Data): Promise<ProgramResult> {
   const detours = await detoursOf(use);
   const names = excerpt(sources.map(({ text }) => text).join(' '), 60);
   for (const source of sources.filter(isRemote)) {

@@ -5,7 +5,7 @@ import { type Data, literal, originsOf, unresolved } from '../../data';
 import { opaqueField, protectedField } from '../../finding';
 import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
-import type { Call, Outcome } from '../program';
+import type { ProgramCall, ProgramResult } from '../program';
 
 export interface Request {
   url: Data;
@@ -48,7 +48,7 @@ export function shownUrl(url: string): string {
 export async function request(
   use: Invocation,
   { body = [], carries = [], fields = [], output, method, ...given }: Request,
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   const url = addressOf(given.url);
   if (/^file:/i.test(url)) {
     const data = await use.read({ ...given.url, text: decodeURIComponent(new URL(url).pathname) });
@@ -80,14 +80,14 @@ export async function request(
 }
 
 /** Makes several requests, whose replies follow one another. */
-export async function requests(use: Invocation, all: readonly Request[]): Promise<Outcome> {
+export async function requests(use: Invocation, all: readonly Request[]): Promise<ProgramResult> {
   const replies: (Data | undefined)[] = [];
   for (const one of all) replies.push((await request(use, one)).stdout);
   return { stdout: unresolved('', originsOf(...replies)) };
 }
 
 /** The URL in a word, unless it leads to this machine or to a trusted host. */
-export function remoteUrlIn({ prediction }: Call, text: string): string | undefined {
+export function remoteUrlIn({ prediction }: ProgramCall, text: string): string | undefined {
   const url = /^(?:[\w-]+=)?([a-z][a-z\d+]*:\/\/\S+)$/i.exec(text)?.[1];
   if (!url || url.startsWith('file:')) return undefined;
   const host = /\/\/(?:[^/@]*@)?(\[.*?\]|[^/:?#\\]*)/.exec(url)?.[1] ?? '';

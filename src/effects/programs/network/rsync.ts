@@ -2,12 +2,17 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Data } from '../../data';
 import type { Invocation } from '../invocation';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 
 const MOST_ENTRIES = 20_000;
 
 /** rsync between local folders. It skips files by their times, which Writ does not see, so the delta is never exact. */
-export function syncLocally(use: Invocation, sources: readonly Data[], destination: Data, deletes: boolean): Outcome {
+export function syncLocally(
+  use: Invocation,
+  sources: readonly Data[],
+  destination: Data,
+  deletes: boolean,
+): ProgramResult {
   const { disk } = use.prediction;
   use.prediction.inexact('rsync decides by file times what it copies');
   // Where other rules may overrule an exclusion, everything counts as copied or deleted.

@@ -6,7 +6,7 @@ import { protectedField } from '../../finding';
 import { declaredIn } from '../../formats/declared';
 import { type Dependency, fieldOf, fromUrl, isUrl } from '../../formats/dependency';
 import { type Invocation, printing } from '../invocation';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 import { type Handler, unlessDryRun } from '../subcommands';
 
 /** How one family of package managers names what it fetches. */
@@ -41,7 +41,7 @@ export function install(
   registry: Registry,
   dependencies: readonly Dependency[],
   { declares = false } = {},
-): Outcome {
+): ProgramResult {
   const declared = registry.ecosystem && declaredIn(use.prediction, use.call.cwd, registry.ecosystem);
   const field = (dependency: Dependency) => fieldOf({ ...dependency, line: undefined }, declared?.(dependency));
   const sources = sourcesOf(use, registry).map(field);

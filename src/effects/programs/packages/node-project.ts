@@ -4,9 +4,9 @@ import picomatch from 'picomatch';
 import { type Data, literal } from '../../data';
 import { declaredIn, foldersUp, manifestsFrom } from '../../formats/declared';
 import { npmArgument } from '../../formats/dependency';
-import { type Node, readDocument, textAt } from '../../formats/document';
+import { type DocumentNode, readDocument, textAt } from '../../formats/document';
 import type { Invocation } from '../invocation';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 import { type Handler, lookUp } from '../subcommands';
 import { followTask, reportTask } from '../tasks/task';
 import { dependenciesOf, install, type Registry } from './install';
@@ -15,7 +15,7 @@ import { dependenciesOf, install, type Registry } from './install';
 export interface NodePackage {
   folder: string;
   file: string;
-  root?: Node;
+  root?: DocumentNode;
 }
 
 async function packageIn(use: Invocation, folder: string): Promise<NodePackage> {
@@ -63,8 +63,8 @@ export async function followScripts(
   found: NodePackage,
   names: readonly string[],
   { main = '', args = [] as readonly Data[] } = {},
-): Promise<Outcome> {
-  let outcome: Outcome = {};
+): Promise<ProgramResult> {
+  let outcome: ProgramResult = {};
   for (const name of names) {
     const code = scriptOf(found, name);
     if (code === undefined) continue;
@@ -82,7 +82,7 @@ export async function runScript(
   packages: readonly NodePackage[],
   name: Data,
   args: readonly Data[],
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   if (!name.known) return use.unknown('whose script Writ cannot work out');
   const main = name.text;
   const holders = packages.filter((found) => scriptOf(found, main) !== undefined);
@@ -95,7 +95,7 @@ export async function runScript(
 }
 
 /** `npm pkg set key=value` is an edit of package.json, and is judged as one. */
-export async function setsKeys(use: Invocation): Promise<Outcome> {
+export async function setsKeys(use: Invocation): Promise<ProgramResult> {
   const { prediction } = use;
   for (const { file } of await selectedPackages(use)) {
     const text = await prediction.disk.readText(file);
@@ -177,7 +177,7 @@ const SWITCHES =
   '--yes --no --no-install --quiet --silent --verbose --offline --prefer-offline --prefer-online --ignore-scripts --bun --workspaces';
 
 /** `npx` and its kin: the project's own copy of a tool, or else a package from the registry. */
-export const fetchAndRun: Handler = (given): Outcome | Promise<Outcome> => {
+export const fetchAndRun: Handler = (given): ProgramResult | Promise<ProgramResult> => {
   const use = given.reading({
     valued: '-p --package -c --call --registry --prefix -w --workspace',
     stopAtOperand: true,

@@ -1,14 +1,14 @@
 import { type Data, literal } from '../../data';
 import type { Invocation } from '../invocation';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 import {
   apply,
   given,
   type Handler,
   harmless,
+  type ProgramRule,
   printsSecret,
   programs,
-  type Rule,
   type Table,
   withOptions,
 } from '../subcommands';
@@ -33,14 +33,14 @@ const VALUED =
   '--omit --include --save-prefix --before --userconfig --workspace-concurrency --network-timeout --store-dir --cpu --os';
 
 /** The package's own scripts that a command sets off. */
-function withScripts(names: string, rule: Rule): Handler {
+function withScripts(names: string, rule: ProgramRule): Handler {
   return async (use) => {
     if (!use.enabled('--ignore-scripts')) await followScripts(use, await nearestPackage(use), names.split(' '));
     return apply(rule, use);
   };
 }
 
-function unlessGlobal(rule: Rule, globally: Rule = 'system.change'): Handler {
+function unlessGlobal(rule: ProgramRule, globally: ProgramRule = 'system.change'): Handler {
   return (use) =>
     apply(use.enabled('-g --global') || use.value('--location')?.text === 'global' ? globally : rule, use);
 }
@@ -51,8 +51,12 @@ const installs = unlessGlobal(
   installsGlobally(NPM),
 );
 
-async function execIn(use: Invocation, packages: readonly NodePackage[], words: readonly Data[]): Promise<Outcome> {
-  let outcome: Outcome = {};
+async function execIn(
+  use: Invocation,
+  packages: readonly NodePackage[],
+  words: readonly Data[],
+): Promise<ProgramResult> {
+  let outcome: ProgramResult = {};
   const folders = packages.length > 0 ? packages.map(({ folder }) => folder) : [use.call.cwd];
   const moves = use.has('-F --filter -r --recursive -C --dir --cwd') || use.subcommand[0]?.startsWith('workspace');
   for (const cwd of moves ? folders : [use.call.cwd]) outcome = await use.call.run(words, { cwd });
@@ -60,7 +64,7 @@ async function execIn(use: Invocation, packages: readonly NodePackage[], words: 
 }
 
 /** pnpm, yarn and bun take a word for a script, and failing that for an installed tool. */
-async function scriptOrTool(use: Invocation, packages: readonly NodePackage[]): Promise<Outcome> {
+async function scriptOrTool(use: Invocation, packages: readonly NodePackage[]): Promise<ProgramResult> {
   const [name, ...args] = use.command;
   if (!name) return {};
   const isScript = packages.some((found) => scriptOf(found, name.text) !== undefined);

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { type Data, literal } from '../../data';
 import { foldersUp, predatesSession } from '../../formats/declared';
-import { keyOf, leavesOf, type Node, readDocument, select, textAt } from '../../formats/document';
+import { type DocumentNode, keyOf, leavesOf, readDocument, select, textAt } from '../../formats/document';
 import type { Invocation } from '../invocation';
 import { dependenciesOf, install, plainName } from '../packages/install';
-import type { Outcome } from '../program';
+import type { ProgramResult } from '../program';
 import { given, type Handler, harmless, programs, withOptions } from '../subcommands';
 import { runsMake } from './make';
 import { followTask, reportTask } from './task';
@@ -25,7 +25,7 @@ interface Runner {
 const TEMPLATE = /\{\{\s*\.?(.*?)\s*\}\}/g;
 const UNRESOLVED = '${TASK_VALUE}';
 
-function textsAt(node: Node, patterns: string): string[] {
+function textsAt(node: DocumentNode, patterns: string): string[] {
   return select(node, patterns).flatMap(({ text }) => text ?? []);
 }
 
@@ -58,7 +58,7 @@ const TASK: Runner = {
   files: 'Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml Taskfile.dist.yml',
   read(text) {
     const { root } = readDocument('yaml', text);
-    const recipeOf = (task: Node): Recipe => ({
+    const recipeOf = (task: DocumentNode): Recipe => ({
       needs: textsAt(task, 'deps.* deps|cmds.*.task'),
       commands:
         task.children.has('0') || task.text
@@ -78,7 +78,7 @@ const TASK: Runner = {
 const MISE: Runner = {
   files: 'mise.toml .mise.toml',
   read(text) {
-    const recipeOf = (task: Node): Recipe => ({
+    const recipeOf = (task: DocumentNode): Recipe => ({
       needs: textsAt(task, 'depends|depends_post depends|depends_post.* run.*.task'),
       commands: task.text === undefined ? textsAt(task, 'run run.* file') : [task.text],
       folder: textAt(task, 'dir')?.replace(/^\{\{.*?\}\}\/?/, ''),
@@ -94,7 +94,7 @@ async function runTasks(
   runner: Runner,
   goals: readonly Data[],
   args: readonly Data[] = [],
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   const { prediction } = use;
   const named = use.value('--justfile --taskfile -t -f');
   const candidates = named
@@ -167,7 +167,7 @@ const runsMiseTask: Handler = (use) => {
 };
 
 /** A tool by its short name comes from mise's own list. One with a source (`npm:x`) is any package. */
-function installTools(use: Invocation, words: readonly Data[]): Outcome {
+function installTools(use: Invocation, words: readonly Data[]): ProgramResult {
   const sourced = words
     .filter(({ text }) => text.includes(':'))
     .map((word) => ({ ...word, text: word.text.replace(/^\w+:(?!\/)/, '') }));

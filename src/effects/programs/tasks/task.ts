@@ -2,7 +2,7 @@ import type { EffectKind } from '../../../model/effect-kind';
 import { excerpt } from '../../../model/text';
 import { type Data, literal } from '../../data';
 import type { Invocation } from '../invocation';
-import type { Launch, Outcome } from '../program';
+import type { LaunchOptions, ProgramResult } from '../program';
 
 /** The words in a task's name that say that it reaches beyond the project, whatever code stands behind it. */
 const TELLING_NAMES: readonly { name: RegExp; kind: EffectKind; loses?: string }[] = [
@@ -19,7 +19,7 @@ const TELLING_NAMES: readonly { name: RegExp; kind: EffectKind; loses?: string }
 const ONLY_LOOKS = /\b(dry|check|test|lint|build|plan|status|validate|verify|local|help)/;
 
 /** Reports a named task of the project: a package script, a make target. `file` defines it. */
-export function reportTask(use: Invocation, name: string, file?: string): Outcome {
+export function reportTask(use: Invocation, name: string, file?: string): ProgramResult {
   const summary = `run the task "${excerpt(name, 60)}" with ${use.call.name}`;
   const words = name
     .replace(/\B[A-Z]/g, ' $&')
@@ -42,7 +42,7 @@ export function reportTask(use: Invocation, name: string, file?: string): Outcom
 export function followTask(
   use: Invocation,
   code: string,
-  launch: Launch & { file: string; args?: readonly Data[] },
-): Promise<Outcome> {
+  launch: LaunchOptions & { file: string; args?: readonly Data[] },
+): Promise<ProgramResult> {
   return use.call.script(literal(launch.args?.length ? `${code.trimEnd()} "$@"` : code), launch);
 }

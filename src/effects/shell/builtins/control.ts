@@ -1,12 +1,11 @@
 import path from 'node:path';
 import { type Data, joined, literal, unresolved } from '../../data';
 import { Options } from '../../programs/options';
-import type { Bash, Jump } from '../bash';
+import type { Bash, Builtin, BuiltinTable, Jump } from '../bash';
 import { evaluateWords } from '../conditions';
 import { type Flow, type ShellState, statusFrom } from '../state';
 import { scalarOf, setVariable, valuesOf, withVariable } from '../variables';
 import { calculate } from '../words';
-import type { Builtin, BuiltinTable } from './builtin';
 
 const SHORT_OPTIONS = new Map(
   Object.entries({ e: 'errexit', f: 'noglob', a: 'allexport', C: 'noclobber', x: 'xtrace', u: 'nounset' }),
@@ -125,7 +124,7 @@ export const FOLDER_BUILTINS: BuiltinTable = {
   cd(bash, args) {
     const options = new Options(args);
     const [target = scalarOf(bash, 'HOME')] = options.operands;
-    if (target?.text === '-' && (bash.state.adrift || bash.walk.doubt > 0))
+    if (target?.text === '-' && (bash.state.folderUnknown || bash.walk.doubt > 0))
       bash.walk.prediction.inexact('cd - may lead to a folder from before the command');
     return changeFolder(bash, target?.text === '-' ? scalarOf(bash, 'OLDPWD') : target, options.has('-P'));
   },
@@ -144,7 +143,7 @@ export const FOLDER_BUILTINS: BuiltinTable = {
     return changeFolder(bash, args.length > 0 ? undefined : top);
   },
   async pwd(bash, args) {
-    const physical = new Options(args).has('-P') && !bash.state.adrift;
+    const physical = new Options(args).has('-P') && !bash.state.folderUnknown;
     await bash.print(joined([physical ? literal(bash.cwd) : here(bash), literal('\n')]));
     return bash.end('ok');
   },
@@ -159,16 +158,16 @@ function changeFolder(bash: Bash, target: Data | undefined, physical = false): F
   const { disk } = walk.prediction;
   const from = here(bash);
   const left = withVariable(state, 'OLDPWD', { values: [from] });
-  const anchored = !state.adrift && !state.variables.has('CDPATH');
+  const anchored = !state.folderUnknown && !state.variables.has('CDPATH');
   if (!target?.known || !(anchored || path.isAbsolute(target.text)))
-    return { ok: withVariable({ ...left, adrift: true }, 'PWD', undefined), failed: state };
+    return { ok: withVariable({ ...left, folderUnknown: true }, 'PWD', undefined), failed: state };
 
   // The shell takes `..` from the path by which it came, not from where a link led.
   const start = from.known && disk.resolve('/', from.text) === bash.cwd ? from.text : bash.cwd;
   const spelled = physical ? disk.resolve(bash.cwd, target.text) : path.resolve(start, target.text);
   const folder = disk.resolve('/', spelled);
   const shown = spelled === folder ? undefined : { values: [literal(spelled)] };
-  const ok = withVariable({ ...left, folders: [folder], adrift: false }, 'PWD', shown);
+  const ok = withVariable({ ...left, folders: [folder], folderUnknown: false }, 'PWD', shown);
   if (disk.entry(folder)?.type === 'directory') return { ok };
   return { ok: walk.prediction.settled ? undefined : ok, failed: state };
 }

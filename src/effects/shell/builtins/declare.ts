@@ -2,12 +2,11 @@ import type { Assignment, CommandArgument } from 'unbash';
 import { type Data, literal, unresolved } from '../../data';
 import { Options } from '../../programs/options';
 import { evaluateAssignment } from '../assignments';
-import type { Bash } from '../bash';
+import type { Bash, Builtin, BuiltinTable } from '../bash';
 import { WHOLE_ENVIRONMENT } from '../environment';
 import { anyWords, type Flow, type Variable } from '../state';
 import { forgetVariables, setVariable, valuesOf } from '../variables';
 import { calculate, expandAssignmentWord, expandWords } from '../words';
-import type { Builtin, BuiltinTable } from './builtin';
 
 export const DECLARATIONS: ReadonlySet<string> = new Set(['export', 'declare', 'typeset', 'local', 'readonly']);
 

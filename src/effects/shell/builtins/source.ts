@@ -1,10 +1,9 @@
 import { excerpt } from '../../../model/text';
 import { type Data, joined, unresolved } from '../../data';
-import type { Bash } from '../bash';
+import type { Bash, Builtin, BuiltinTable } from '../bash';
 import { isOwnScript, readScript, reportScript } from '../script-files';
 import { type Flow, mapFlow, mergeFlows } from '../state';
 import { setVariable, valuesOf, withVariable } from '../variables';
-import type { Builtin, BuiltinTable } from './builtin';
 
 /** Installed tools that print the code which sets a shell up for them, by the subcommand that does. */
 const SET_UP_COMMANDS = [
@@ -31,7 +30,7 @@ const source: Builtin = async (bash, args) => {
     return setUp(bash, word.text);
   if (word.content) return bash.runSource(word.content);
   if (word.text === '/dev/stdin') return bash.runSource(bash.streams.get(0)?.input ?? unresolved(''));
-  if (!word.known || (bash.state.adrift && !word.text.startsWith('/')))
+  if (!word.known || (bash.state.folderUnknown && !word.text.startsWith('/')))
     return bash.runSource(unresolved('', word.origins));
 
   const { file, code } = await readScript(prediction, prediction.disk.resolve(bash.cwd, word.text));

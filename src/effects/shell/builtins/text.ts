@@ -1,12 +1,11 @@
 import { type Data, linesIn, literal, unresolved } from '../../data';
 import { Options } from '../../programs/options';
-import type { Bash } from '../bash';
+import { echo, printf } from '../../programs/utilities';
+import type { Bash, Builtin, BuiltinTable } from '../bash';
 import { separatorPattern } from '../fields';
-import { echo, printf } from '../printing';
 import { anyWords } from '../state';
 import { forgetVariables, scalarOf, setVariable } from '../variables';
 import { resolved } from '../walk';
-import type { Builtin, BuiltinTable } from './builtin';
 
 const mapfile: Builtin = async (bash, args) => {
   const options = new Options(args, { valued: '-d -n -O -s -u -C -c' });

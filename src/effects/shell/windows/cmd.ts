@@ -2,7 +2,7 @@ import path from 'node:path';
 import { excerpt } from '../../../model/text';
 import { wordSet } from '../../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
-import type { Call, Outcome } from '../../programs/program';
+import type { ProgramCall, ProgramResult } from '../../programs/program';
 import { codeIn } from '../../programs/shells';
 import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../environment';
 import { isOwnScript, isReadable, reportUnreadable } from '../script-files';
@@ -31,7 +31,7 @@ const HARMLESS = wordSet(
 const NOT_FOLLOWED = wordSet('for goto else start format mklink reg diskpart popd assoc ftype');
 
 /** `cmd /c …`, which Git Bash spells `cmd //c`. */
-export async function cmd(call: Call): Promise<Outcome> {
+export async function cmd(call: ProgramCall): Promise<ProgramResult> {
   const start = call.args.findIndex(({ text }) => /^\/\/?[ck]/i.test(text));
   const [first, ...rest] = call.args.slice(start);
   const attached = first ? [{ ...first, text: first.text.replace(/^\/+./, '') }] : [];
@@ -62,7 +62,7 @@ function shownBy({ text }: Data) {
 class Cmd {
   private cwd: string;
 
-  constructor(private readonly call: Call) {
+  constructor(private readonly call: ProgramCall) {
     this.cwd = call.cwd;
   }
 
@@ -110,7 +110,7 @@ class Cmd {
     return /%[\w~*]|![\w]+!/.test(text) ? unresolved(text, shownBy(literal(text))) : literal(text);
   }
 
-  private async command([first, ...args]: readonly Data[], stdin: Data | undefined): Promise<Outcome> {
+  private async command([first, ...args]: readonly Data[], stdin: Data | undefined): Promise<ProgramResult> {
     if (!first) return {};
     const { prediction } = this.call;
     const [, name = '', attached = ''] = /^@?([a-z]+(?=[/.]*$|\/\w\b)|.*)(.*)/s.exec(first.text.toLowerCase()) ?? [];
@@ -142,7 +142,7 @@ class Cmd {
     return {};
   }
 
-  private async notFollowed(word: Data): Promise<Outcome> {
+  private async notFollowed(word: Data): Promise<ProgramResult> {
     const { prediction } = this.call;
     if (!/\.(bat|cmd)$/i.test(word.text))
       prediction.unknown(`run ${excerpt(word.text)} in cmd, which Writ does not follow`);
@@ -151,7 +151,7 @@ class Cmd {
   }
 }
 
-async function runBatchFile(call: Call, word: Data): Promise<void> {
+async function runBatchFile(call: ProgramCall, word: Data): Promise<void> {
   const { code, file } = await codeIn(call, word);
   if (!code || !file) return;
   const steps = () => call.run([literal('cmd')], { stdin: code });

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { table, wordSet } from '../../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
-import { dependsOnFolder } from '../adrift';
 import { WHOLE_ENVIRONMENT } from '../environment';
 import { anyWords } from '../state';
+import { dependsOnFolder } from '../unknown-folder';
 import { CmdletCall, filesWhere, namesIn } from './parameters';
 import { pathOf, words } from './paths';
 import type { Argument, Objects, PowerShell } from './session';

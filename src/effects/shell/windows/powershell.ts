@@ -3,7 +3,7 @@ import { excerpt } from '../../../model/text';
 import { childrenOf, parseWith } from '../../code/grammars';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import { TooComplex } from '../../effort';
-import type { Call } from '../../programs/program';
+import type { ProgramCall } from '../../programs/program';
 import { isSecretName, secretVariable } from '../environment';
 import { isReadable, reportUnreadable } from '../script-files';
 import { anyWords } from '../state';
@@ -30,7 +30,7 @@ export class PowerShellReader implements PowerShell {
 
   private depth = 0;
 
-  constructor(readonly call: Call) {
+  constructor(readonly call: ProgramCall) {
     this.cwd = call.cwd;
   }
 
@@ -255,7 +255,7 @@ const TROUBLESOME = [
 ];
 
 /** The grammar knows no redirection after a value, so `'text' > file` is spelled as the pipeline that it stands for. */
-export function withOutFile(source: string): string {
+function withOutFile(source: string): string {
   return source.replace(TOKEN, (word, offset: number) => {
     const afterValue = /(['")@]|\$\w+) *$/.test(source.slice(Math.max(offset - 40, 0), offset));
     return afterValue ? word.replace(/^>(>?)(?!&)/, (_, twice) => `| Out-File ${twice ? '-Append ' : ''}`) : word;
@@ -266,7 +266,7 @@ export function withOutFile(source: string): string {
  * The source with such words blanked out by letters, at the same offsets. The grammar then gives the structure,
  * and words are read from the original.
  */
-export function masked(source: string): string {
+function masked(source: string): string {
   return source.replace(TOKEN, (word, offset: number) => {
     if (/^(<#|#|@?['"])/.test(word)) return word;
     const before = source[offset - 1] ?? ' ';

@@ -1,5 +1,5 @@
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
-import type { Call, Outcome, ProgramTable } from '../../programs/program';
+import type { ProgramCall, ProgramResult, ProgramTable } from '../../programs/program';
 import { codeIn, refuseUnseenInput } from '../../programs/shells';
 import { isOwnScript } from '../script-files';
 import { cmd } from './cmd';
@@ -12,7 +12,7 @@ const VALUED = /^-(ex\w*|ep|win\w*|w|o\w*|in[p]\w*|if|config\w*|settings\w*)$/i;
 export const WINDOWS_SHELLS: ProgramTable = { pwsh: powershell, powershell, cmd, robocopy };
 
 /** Copies what one folder holds into another, as rsync does. */
-async function robocopy({ args, prediction, run }: Call): Promise<Outcome> {
+async function robocopy({ args, prediction, run }: ProgramCall): Promise<ProgramResult> {
   const given = (names: RegExp) => args.some(({ text }) => /^\/+\w+$/.test(text) && names.test(text));
   const [source, destination] = args.map((word) => pathOf(prediction, word));
   if (!source || !destination || given(/\/l$/i)) return {};
@@ -22,7 +22,7 @@ async function robocopy({ args, prediction, run }: Call): Promise<Outcome> {
   return {};
 }
 
-async function powershell(call: Call): Promise<Outcome> {
+async function powershell(call: ProgramCall): Promise<ProgramResult> {
   const rest = call.args.toReversed();
   for (let word = rest.pop(); word; word = rest.pop()) {
     const option = /^(?:--?|\/)(\w+)$/.exec(word.text)?.[1]?.toLowerCase();
@@ -47,7 +47,7 @@ async function powershell(call: Call): Promise<Outcome> {
   return runFile(call);
 }
 
-async function runFile(call: Call, word?: Data): Promise<Outcome> {
+async function runFile(call: ProgramCall, word?: Data): Promise<ProgramResult> {
   const { prediction } = call;
   const { code, file } = await codeIn(call, word && word.text !== '-' ? pathOf(prediction, word) : undefined);
   if (!code) return {};
@@ -55,7 +55,7 @@ async function runFile(call: Call, word?: Data): Promise<Outcome> {
   return file ? prediction.tolerating(steps, isOwnScript(prediction, file)) : steps();
 }
 
-async function runPowerShell(call: Call, code: Data, file?: string): Promise<Outcome> {
+async function runPowerShell(call: ProgramCall, code: Data, file?: string): Promise<ProgramResult> {
   const shell = new PowerShellReader(call);
   if (file) shell.variables.set('psscriptroot', [literal(file.replace(/[\\/][^\\/]*$/, ''))]);
   const result = await call.prediction.maybe(() => shell.runToEnd(code));

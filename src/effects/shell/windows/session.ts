@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { Data } from '../../data';
-import type { Call } from '../../programs/program';
+import type { ProgramCall } from '../../programs/program';
 
 /** What flows through a pipeline or stands in a variable: objects, each as its text. */
 export type Objects = readonly Data[];
@@ -15,7 +15,7 @@ export interface Argument {
 
 /** A running PowerShell, as its cmdlets see it. */
 export interface PowerShell {
-  readonly call: Call;
+  readonly call: ProgramCall;
   /** By name in lower case. `env:name` is among them. */
   readonly variables: Map<string, Objects>;
   readonly exported: Map<string, Data>;

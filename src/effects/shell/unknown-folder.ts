@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { wordSet } from '../../model/words';
-import type { Call } from '../programs/program';
+import type { ProgramCall } from '../programs/program';
 
 const CHANGE_FILES = wordSet(
   'rm rmdir unlink shred rimraf del-cli srm mv rename cp ln install truncate tee sponge dd rsync patch tar unzip 7z 7za 7zz',
@@ -14,7 +14,7 @@ const GIT_READS = wordSet(
  * After a `cd` to a folder that is not known, programs are followed in the last known one.
  * That will do for tests and reads, but not for a program whose effect depends on what the folder holds.
  */
-export function dependsOnFolder({ name, args }: Pick<Call, 'name' | 'args'>): boolean {
+export function dependsOnFolder({ name, args }: Pick<ProgramCall, 'name' | 'args'>): boolean {
   const operands = args.filter((word) => !word.text.startsWith('-'));
   if (name === 'git')
     return (

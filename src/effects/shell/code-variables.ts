@@ -2,10 +2,10 @@ import { excerpt } from '../../model/text';
 import { table } from '../../model/words';
 import { type Data, literal } from '../data';
 import { isLoopback } from '../programs/network/request';
-import type { Call } from '../programs/program';
+import type { ProgramCall } from '../programs/program';
 import type { Walk } from './walk';
 
-type Hook = (call: Call, name: string, value: Data) => unknown;
+type Hook = (call: ProgramCall, name: string, value: Data) => unknown;
 
 const loadsCode: Hook = ({ prediction }, name, value) =>
   prediction.report({
@@ -53,7 +53,7 @@ const HOOKS = table<Hook>({
 });
 
 /** Follows the variables that make a program run something else, each value once. */
-export async function followHooks(walk: Walk, call: Call): Promise<void> {
+export async function followHooks(walk: Walk, call: ProgramCall): Promise<void> {
   for (const [name, value] of call.env) {
     const hook = name.startsWith('BASH_FUNC_') ? loadsCode : HOOKS.get(name);
     const inherited = value.text === '' || value.text === `$${name}`;
