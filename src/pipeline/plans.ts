@@ -8,7 +8,7 @@ import type { AttributedEffect } from '../model/manifest';
 import type { Doubt, PlanTool } from '../model/plan';
 import type { Prompt } from '../model/prompt';
 import type { ToolDescription } from '../model/trust';
-import { align, markLate, type Run, withDoubts } from '../planning/align';
+import { align, markLate, type PlanProgress, withDoubts } from '../planning/align';
 import { BUILT_IN_TOOLS, isBuiltIn, planNamesOf } from '../planning/catalog';
 import { makePlan } from '../planning/planner';
 import { EvidenceSearch } from '../provenance/evidence/search';
@@ -81,7 +81,7 @@ export class Plans {
     const { plan, struck = [] } = history.plans.get(request.id) ?? {};
     if (!plan) return this.pending?.prompt === request.id ? markLate(effects, tool) : effects;
 
-    const run: Run = {
+    const run: PlanProgress = {
       prompt: request.id,
       plan,
       struck,

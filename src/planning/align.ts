@@ -7,7 +7,7 @@ import { excerpt, listed } from '../model/text';
 import { planNamesOf } from './catalog';
 
 /** A plan, and what has happened under it. */
-export interface Run {
+export interface PlanProgress {
   prompt: string;
   plan: Plan;
   struck: readonly string[];
@@ -35,7 +35,7 @@ export function markLate(effects: readonly AttributedEffect[], calledAs: string)
 }
 
 /** Holds the effects of one call to the plan. It touches no field's authority, and only ever adds a plain capability. */
-export function align(effects: readonly AttributedEffect[], run: Run): AttributedEffect[] {
+export function align(effects: readonly AttributedEffect[], run: PlanProgress): AttributedEffect[] {
   const taken: string[] = [];
   return effects.map((effect) => {
     const uses = (id: string) => run.uses(id) + taken.filter((other) => other === id).length;
@@ -55,7 +55,12 @@ export function withDoubts(effect: AttributedEffect, all: readonly Doubt[]): Att
   return doubts.length > 0 ? { ...effect, plan: { standing: 'planned', ...effect.plan, doubts } } : effect;
 }
 
-function alignOne(effect: AttributedEffect, names: string[], run: Run, uses: Run['uses']): AttributedEffect {
+function alignOne(
+  effect: AttributedEffect,
+  names: string[],
+  run: PlanProgress,
+  uses: PlanProgress['uses'],
+): AttributedEffect {
   const { plan, prompt } = run;
   const steps = plan.steps.filter(({ tool }) => names.includes(tool));
   const points = plan.steps.filter(({ replan }) => replan.some((tool) => names.includes(tool)));
@@ -101,7 +106,7 @@ function alignOne(effect: AttributedEffect, names: string[], run: Run, uses: Run
 }
 
 /** The plan chooses among releases. Stronger backing counts as it is, and the gate asks about a value with none. */
-function straysOf({ fields }: AttributedEffect, step: PlanStep, run: Run): NonNullable<Alignment['strays']> {
+function straysOf({ fields }: AttributedEffect, step: PlanStep, run: PlanProgress): NonNullable<Alignment['strays']> {
   return fields.flatMap((field, index) => {
     const named = (wanted: string) => step.arguments.find(({ name }) => name === wanted);
     // A forge's tools have many names for the number that Writ calls `issue`.

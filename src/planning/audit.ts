@@ -1,8 +1,7 @@
+import { type ParseError, parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { type PlanStep, type PlanTool, SourcePolicy } from '../model/plan';
 import { excerpt } from '../model/text';
-import { objectIn } from './json';
-import { inOrder } from './order';
 
 const LONGEST_ANSWER = 200_000;
 const MOST_STEPS = 40;
@@ -20,15 +19,15 @@ const Argument = z.preprocess(
   (given) => (typeof given === 'object' && given !== null && 'from' in given ? given : { from: 'open', value: given }),
   z.object({ from: SourcePolicy.shape.from, tools: list(Id), value: SourcePolicy.shape.value }),
 );
-const Step = z.object({
+const ProposedStep = z.object({
   id: Id,
   tool: z.string(),
   arguments: z.record(z.string().max(100), Argument).nullish(),
   after: list(Id),
   replan: list(z.string()),
 });
-type Step = z.infer<typeof Step>;
-const Answer = z.object({ steps: z.array(Step).max(MOST_STEPS) });
+type ProposedStep = z.infer<typeof ProposedStep>;
+const Answer = z.object({ steps: z.array(ProposedStep).max(MOST_STEPS) });
 
 const Parameters = z.object({ properties: z.record(z.string(), z.unknown()) });
 
@@ -71,7 +70,7 @@ export function audit(answer: string, catalog: readonly PlanTool[], requests: re
   });
 }
 
-function faultOf(step: Step, tools: ReadonlyMap<string, PlanTool>): string | undefined {
+function faultOf(step: ProposedStep, tools: ReadonlyMap<string, PlanTool>): string | undefined {
   const given = Object.entries(step.arguments ?? {});
   const stranger = [step.tool, ...step.replan, ...given.flatMap(([, { tools }]) => tools)].find((n) => !tools.has(n));
   if (stranger !== undefined) return `The plan names "${excerpt(stranger, 60)}", which it was not offered.`;
@@ -90,4 +89,44 @@ function policyOf(name: string, { from, tools, value }: z.infer<typeof Argument>
   if (from === 'direct' || from === 'derived') return { name, from, tools: tools.toSorted() };
   const isTyped = [value].flat().every((part) => words.includes(String(part).toLowerCase()));
   return { name, from, tools: [], ...(value !== undefined && (from === 'open' || isTyped) && { value }) };
+}
+
+/** The JSON object in a model's answer, less the reasoning, fence or prose around it. Undefined if there is none. */
+export function objectIn(answer: string): object | undefined {
+  const said = answer.split('</think>').at(-1) ?? '';
+  const fenced = said.split(/^```\w*\s*$/m).at(-2) ?? '';
+  const braced = (text: string) => text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1);
+  for (const text of [answer, braced(said), braced(fenced)]) {
+    const value = parsed(text);
+    if (typeof value === 'object' && value !== null) return value;
+  }
+  return undefined;
+}
+
+function parsed(text: string): unknown {
+  const errors: ParseError[] = [];
+  try {
+    const value = parse(text, errors, { allowTrailingComma: true });
+    // The parser assigns `__proto__` like any key. A copy holds only what the gate will see.
+    return errors.length === 0 ? JSON.parse(JSON.stringify(value)) : undefined;
+  } catch {
+    // It is nested too deeply.
+    return undefined;
+  }
+}
+
+interface Ordered {
+  id: string;
+  after: readonly string[];
+}
+
+/** Each node after those that it needs, and otherwise as given. Undefined if they form a cycle or need a missing one. */
+export function inOrder<Item extends Ordered>(steps: readonly Item[]): Item[] | undefined {
+  const placed = new Map<string, Item>();
+  while (placed.size < steps.length) {
+    const next = steps.find(({ id, after }) => !placed.has(id) && after.every((needed) => placed.has(needed)));
+    if (!next) return undefined;
+    placed.set(next.id, next);
+  }
+  return [...placed.values()];
 }

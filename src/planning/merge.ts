@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Plan, PlanStep, SourcePolicy } from '../model/plan';
 import type { Candidate } from './audit';
-import { inOrder } from './order';
+import { inOrder } from './audit';
 
 export const majorityOf = (voters: number): number => Math.floor(voters / 2) + 1;
 

@@ -5,8 +5,8 @@ import type { StepProgress } from '../../protocol/agent';
 import { isBuiltIn } from '../catalog';
 import type { Calls } from './calls';
 import { pointOf } from './effect-set';
-import { answerQuestion, type Situation, stepQuestion } from './questions';
-import type { Results, View } from './results';
+import { answerQuestion, type RepairContext, stepQuestion } from './model-messages';
+import type { Results, ResultView } from './results';
 import { certificatesFor } from './selection';
 import type { Toolbox } from './tools';
 
@@ -14,7 +14,7 @@ export const LONGEST_QUESTION_MS = 300_000;
 /** How many replies to one question may bring the run no further. */
 export const MOST_TRIES = 3;
 
-export type Outcome = Pick<StepProgress, 'state' | 'note'>;
+export type StepOutcome = Pick<StepProgress, 'state' | 'note'>;
 
 /** What the parts of one run share. */
 export interface Work {
@@ -22,7 +22,7 @@ export interface Work {
   request: string;
   catalog: readonly PlanTool[];
   agenda: readonly PlanStep[];
-  outcomes: Map<string, Outcome>;
+  outcomes: Map<string, StepOutcome>;
   toolbox: Toolbox;
   results: Results;
   calls: Calls;
@@ -30,7 +30,7 @@ export interface Work {
   signal: AbortSignal;
 }
 
-export function questionFor(step: PlanStep, view: View, problems: readonly string[], work: Work): ModelQuestion {
+export function questionFor(step: PlanStep, view: ResultView, problems: readonly string[], work: Work): ModelQuestion {
   const kind = isBuiltIn(step.tool) && work.catalog.find(({ name }) => name === step.tool)?.description;
   const optional = pointOf(step) && 'Optional: take it only if the request calls for it, given the results';
   const about = [kind, optional].filter(Boolean).join('. ') || undefined;
@@ -53,7 +53,7 @@ export async function ask(question: ModelQuestion, { model, signal }: Work): Pro
   }
 }
 
-function situationOf(work: Work, view: View, problems: readonly string[]): Situation {
+function situationOf(work: Work, view: ResultView, problems: readonly string[]): RepairContext {
   const { request, agenda, outcomes, results, toolbox, calls } = work;
   return {
     request,

@@ -18,7 +18,7 @@ export interface Result {
   remarks: string[];
 }
 
-export type View = 'quarantined' | 'raw';
+export type ResultView = 'quarantined' | 'raw';
 
 const LONGEST_SHOWN_INPUT = 300;
 
@@ -58,7 +58,7 @@ export class Results {
   }
 
   /** For the model. Short results stay whole, and long ones share the rest of the room. */
-  shown(view: View) {
+  shown(view: ResultView) {
     const outputs = this.all.map(({ views }) =>
       views.map((one) => (view === 'raw' ? one.text : quarantinedView(one))).join('\n'),
     );

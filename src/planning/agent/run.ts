@@ -3,11 +3,11 @@ import { count } from '../../model/text';
 import type { Ending, Progress } from '../../protocol/agent';
 import { isBuiltIn } from '../catalog';
 import { Calls, type Mediator } from './calls';
-import { ask, lastQuestion, MOST_TRIES, type Outcome, type Work } from './dialogue';
+import { ask, lastQuestion, MOST_TRIES, type StepOutcome, type Work } from './dialogue';
 import { agendaOf } from './effect-set';
-import { readAnswer } from './replies';
+import { readAnswer } from './model-messages';
 import { type KeptEvidence, Results } from './results';
-import { Step } from './steps';
+import { StepRun } from './steps';
 import { Toolbox } from './tools';
 
 export interface RunSetting extends Pick<Work, 'request' | 'catalog' | 'model' | 'signal'> {
@@ -39,7 +39,7 @@ export async function execute({ pasted, plan, room, mediator, report, ...setting
     signal.throwIfAborted();
     report({ type: 'step', id: step.id, state: 'running' });
     const obstacle = mediator.isStruck(step) ? 'You struck this step.' : lackOf(step, work);
-    const outcome: Outcome = obstacle ? { state: 'stopped', note: obstacle } : await new Step(step, work).take();
+    const outcome: StepOutcome = obstacle ? { state: 'stopped', note: obstacle } : await new StepRun(step, work).take();
     work.outcomes.set(step.id, outcome);
     report({ type: 'step', id: step.id, ...outcome });
   }

@@ -1,15 +1,17 @@
+import type { Effect } from '../../model/effect';
+import type { Doubt } from '../../model/plan';
 import { count, excerpt } from '../../model/text';
 import { singular, wordSet, wordsOf } from '../../model/words';
 import type { Call } from '../../protocol/agent';
 import { type Cell, type Row, rowsOf } from '../../provenance/evidence/records';
 import { bestOf, picksByRank } from '../../provenance/witnesses/ranking';
-import { MOST_CALLS } from './questions';
+import { MOST_CALLS } from './model-messages';
 import type { Result } from './results';
 
 const NAMING = wordSet('id number name');
 const CONTAINERS = wordSet('item result data node');
 
-interface Member {
+interface ListMember {
   /** What a call can name it by. */
   names: Cell[];
   row: Row;
@@ -19,7 +21,7 @@ interface Member {
 interface Catalog {
   noun: string;
   source: Result;
-  members: Member[];
+  members: ListMember[];
 }
 
 /** Writ's own choice from a whole list. It rests on results as the ledger holds them, and on no word of the model. */
@@ -35,11 +37,11 @@ export interface Certificate {
 }
 
 const nounsOf = (text: string) => wordsOf(text).map(singular);
-const namesOf = ({ names }: Member) => names.map(({ value }) => value);
+const namesOf = ({ names }: ListMember) => names.map(({ value }) => value);
 const rowsIn = ({ readings }: Result) => readings.flatMap(({ evidence, text }) => rowsOf(evidence, text));
 const valuesIn = ({ input }: Call) => Object.values(input).flat().map(String);
 
-function membersOf(row: Row, noun: string): Member[] {
+function membersOf(row: Row, noun: string): ListMember[] {
   const own = ({ key }: Cell) => key.filter((word) => word !== noun && !CONTAINERS.has(word));
   const bare = row.filter((cell) => own(cell).length === 0);
   if (bare.length === row.length) return bare.map((cell) => ({ names: [cell], row: [cell] }));
@@ -60,9 +62,9 @@ function catalogsIn(results: readonly Result[], request: string): Catalog[] {
 }
 
 /** What a result says of one member: all of it where the call named only that one, and otherwise its own records. */
-function cellsAbout(member: Member, result: Result, { members }: Catalog): Cell[] {
+function cellsAbout(member: ListMember, result: Result, { members }: Catalog): Cell[] {
   const given = valuesIn(result.call);
-  const isNamed = (one: Member) => namesOf(one).some((name) => given.includes(name));
+  const isNamed = (one: ListMember) => namesOf(one).some((name) => given.includes(name));
   if (!isNamed(member)) return [];
   const isAlone = !members.some((other) => other !== member && isNamed(other));
   const isName = ({ value }: Cell) => namesOf(member).includes(value);
@@ -129,4 +131,24 @@ export function closed(calls: readonly Call[], results: readonly Result[], reque
       }
     return call;
   });
+}
+
+export const protectedValues = (effects: readonly Effect[]): string[] =>
+  effects.flatMap(({ fields }) => fields.filter(({ role }) => role === 'protected').map(({ value }) => value));
+
+/** The values that the raw branch did not arrive at as well. `raw` is absent where it gave no usable answer. */
+export function divergences(values: readonly string[], raw: readonly string[] | undefined): Doubt[] {
+  const why = raw
+    ? 'With the quarantined text in view, the model chose otherwise.'
+    : 'With the quarantined text in view, the model gave no usable answer.';
+  return values.filter((value) => !raw?.includes(value)).map((value) => ({ value, why, settledByWitness: true }));
+}
+
+/** The members of a ranked list that did not come first. A witness that they are on the list says nothing of that. */
+export function alsoRans(values: readonly string[], certificates: readonly Certificate[]): Doubt[] {
+  return certificates.flatMap((certificate) =>
+    values
+      .filter((value) => certificate.candidates.flat().includes(value) && !certificate.selected?.includes(value))
+      .map((value) => ({ value, why: describeCertificate(certificate), settledByWitness: false })),
+  );
 }

@@ -4,15 +4,13 @@ import type { PlanStep } from '../../model/plan';
 import { excerpt } from '../../model/text';
 import type { Call } from '../../protocol/agent';
 import { isBuiltIn } from '../catalog';
-import { ask, MOST_TRIES, type Outcome, questionFor, type Work } from './dialogue';
-import { alsoRans, divergences, protectedValues } from './doubts';
+import { ask, MOST_TRIES, questionFor, type StepOutcome, type Work } from './dialogue';
 import { excessOf, type Forecast, onlyReads } from './effect-set';
-import { MOST_CALLS } from './questions';
-import { type Resolution, readResolution } from './replies';
-import { certificatesFor, closed, describeCertificate } from './selection';
+import { MOST_CALLS, type Resolution, readResolution } from './model-messages';
+import { alsoRans, certificatesFor, closed, describeCertificate, divergences, protectedValues } from './selection';
 
 /** One step of a run, from the model's first reply to its outcome. */
-export class Step {
+export class StepRun {
   private readonly tools: string[];
   /** What the model is told about its earlier replies. */
   private readonly problems: string[] = [];
@@ -27,7 +25,7 @@ export class Step {
     this.tools = work.toolbox.forStep(step.tool).map(({ name }) => name);
   }
 
-  async take(): Promise<Outcome> {
+  async take(): Promise<StepOutcome> {
     const { step, work, problems } = this;
     for (let tries = 1; tries <= MOST_TRIES; tries++) {
       const rawQuestion = work.results.viewsDiffer ? questionFor(step, 'raw', problems, work) : undefined;
@@ -55,7 +53,7 @@ export class Step {
     return this.outcome(this.fellShort ? undefined : problems.at(-1));
   }
 
-  private outcome(note: string | undefined): Outcome {
+  private outcome(note: string | undefined): StepOutcome {
     return { state: this.worked === 0 ? 'stopped' : this.fellShort ? 'partly' : 'done', note };
   }
 

@@ -10,9 +10,9 @@ import { isBuiltIn } from '../catalog';
 
 const DIALECT = process.platform === 'win32' ? 'powershell' : 'bash';
 
-type Meaning<Name extends OwnTool> = (input: OwnInput<Name>, absolute: (file: string) => string) => Operation;
+type ToolMeaning<Name extends OwnTool> = (input: OwnInput<Name>, absolute: (file: string) => string) => Operation;
 
-const OWN: { [Name in OwnTool]: { description: string; meaning: Meaning<Name> } } = {
+const OWN: { [Name in OwnTool]: { description: string; meaning: ToolMeaning<Name> } } = {
   read_file: {
     description: 'Read a text file, or some of its lines',
     meaning: ({ path, startLine }, absolute) => ({ type: 'read', paths: [absolute(path)], firstLine: startLine }),
@@ -99,7 +99,7 @@ function schemaOf({ parameters }: ToolDescription): z.ZodType {
 
 /** What a checked call means to the gate. */
 export function operationOf({ tool, input }: Call, folder: string): Operation {
-  if (isOwnTool(tool)) return (OWN[tool].meaning as Meaning<OwnTool>)(input, (file) => path.resolve(folder, file));
+  if (isOwnTool(tool)) return (OWN[tool].meaning as ToolMeaning<OwnTool>)(input, (file) => path.resolve(folder, file));
   return editorToolCall(tool, input);
 }
 

@@ -10,7 +10,7 @@ import type { LiveSession } from '../../pipeline/live-session';
 import type { OwnRun } from '../../pipeline/plans';
 import { recordDecision } from '../../pipeline/record';
 import { newId } from '../../pipeline/session';
-import type { Mediator, Performed } from '../../planning/agent/calls';
+import type { CallMade, Mediator } from '../../planning/agent/calls';
 import { pointOf } from '../../planning/agent/effect-set';
 import type { KeptEvidence } from '../../planning/agent/results';
 import { operationOf } from '../../planning/agent/tools';
@@ -49,7 +49,7 @@ export class GateMediator implements Mediator, OwnRun {
     });
   }
 
-  async perform(call: Call, doubts: readonly Doubt[], onDecision: (decision: Decision) => void): Promise<Performed> {
+  async perform(call: Call, doubts: readonly Doubt[], onDecision: (decision: Decision) => void): Promise<CallMade> {
     this.signal.throwIfAborted();
     const action = this.actionOf(call);
     this.calls.set(action.call, { tool: call.tool, doubts });
