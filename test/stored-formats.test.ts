@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { verifyLedger } from '../src/ledger/chain';
 import { readLedger } from '../src/ledger/segments';
-import { verifyLedger } from '../src/ledger/verify';
 import { readOpenings } from '../src/pipeline/confinement/openings';
 import { editorMethods } from '../src/service/editor-methods';
 import { openMachine } from './support/machine';

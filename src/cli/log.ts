@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { Activity } from '../ledger/activity';
-import type { Entry } from '../ledger/records';
+import type { LedgerEntry } from '../ledger/records';
 import type { Decision, PastAction } from '../model/decision';
 import { excerpt } from '../model/text';
 import { readRecords } from './records';
 import { print, printJson, remark, timeOf } from './terminal';
 
-interface Options {
+interface LogOptions {
   json?: true;
   session?: string;
   interruptions?: true;
@@ -25,7 +25,7 @@ export function addLogCommand(program: Command): void {
         'interruptions',
       ),
     )
-    .action((options: Options) => {
+    .action((options: LogOptions) => {
       const { session } = options;
       const entries = readRecords({ mentioning: session ? [session] : undefined });
       const printed = (options.summary ? printSummary : printDecisions)(entries, options);
@@ -36,7 +36,7 @@ export function addLogCommand(program: Command): void {
 }
 
 /** Sessions can run at once, so each run of one session's decisions has a heading. Returns whether there were any. */
-function printDecisions(entries: Iterable<Entry>, { json, session, interruptions }: Options): boolean {
+function printDecisions(entries: Iterable<LedgerEntry>, { json, session, interruptions }: LogOptions): boolean {
   let current: string | undefined;
   for (const { at, record } of entries) {
     if (record.type !== 'decision' || (session && record.session !== session)) continue;
@@ -50,7 +50,7 @@ function printDecisions(entries: Iterable<Entry>, { json, session, interruptions
   return current !== undefined;
 }
 
-function printSummary(entries: Iterable<Entry>, { json, session }: Options): boolean {
+function printSummary(entries: Iterable<LedgerEntry>, { json, session }: LogOptions): boolean {
   const tallies = talliesOf(new Activity(entries).calls()).filter((tally) => !session || tally.session === session);
   for (const tally of tallies) (json ? printJson : printTally)(tally);
   return tallies.length > 0;

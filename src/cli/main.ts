@@ -10,10 +10,10 @@ import { addDemoCommand } from './demo';
 import { addHookCommand } from './hook';
 import { addLogCommand } from './log';
 import { addPolicyCommands } from './policy';
+import { addVerifyCommand } from './records';
 import { addReplayCommand } from './replay';
 import { addServiceCommands } from './service';
 import { addUndoCommand } from './undo';
-import { addVerifyCommand } from './verify';
 
 // After one parse V8 would spend seconds optimising a wasm grammar, and even exit waits for that.
 v8.setFlagsFromString('--liftoff-only');

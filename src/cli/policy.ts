@@ -9,7 +9,7 @@ import { describeRule } from '../policy/policy';
 import type { PolicyStatus } from '../protocol/editor';
 import { locations } from '../protocol/locations';
 import { placesFor } from '../workspace/places';
-import { service } from './service-client';
+import { service } from './service';
 import { indented, print, printJson } from './terminal';
 
 export function addPolicyCommands(program: Command): void {

@@ -1,21 +1,29 @@
 import v8 from 'node:v8';
 import type { Command } from 'commander';
+import { EditorClient } from '../protocol/editor-client';
 import { locations } from '../protocol/locations';
-import { stopService } from '../protocol/service-control';
+import { ensureService, stopService } from '../protocol/service-control';
 import { runService } from '../service/service';
 import { print } from './terminal';
 
 export function addServiceCommands(program: Command): void {
-  const service = program.command('service').description('the background process that decides');
-  service
+  const command = program.command('service').description('the background process that decides');
+  command
     .command('stop')
     .description('stop it; the next hook starts it again')
     .action(async () =>
       print((await stopService(locations())) ? 'The service has stopped.' : 'The service was not running.'),
     );
-  service.command('run', { hidden: true }).action(() => {
+  command.command('run', { hidden: true }).action(() => {
     // By default V8 trades memory for speed, which a process that waits all day should not.
     v8.setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');
     return runService(locations());
   });
+}
+
+/** The service is the only writer of state, so commands that change it go through there. */
+export async function service(): Promise<EditorClient> {
+  const where = locations();
+  await ensureService(where);
+  return new EditorClient(where);
 }

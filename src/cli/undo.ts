@@ -5,7 +5,7 @@ import { excerpt, listed } from '../model/text';
 import { locations } from '../protocol/locations';
 import { placesFor } from '../workspace/places';
 import { readRecords } from './records';
-import { service } from './service-client';
+import { service } from './service';
 import { pathFrom, print, printJson, remark, timeOf } from './terminal';
 
 interface UndoOptions {

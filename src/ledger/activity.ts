@@ -1,6 +1,6 @@
 import type { PastAction } from '../model/decision';
 import type { Delta } from '../model/delta';
-import type { Entry, RecordOf } from './records';
+import type { LedgerEntry, RecordOf } from './records';
 
 /** Something that undo can take back: an action, or an earlier undo. */
 export interface UndoableChange {
@@ -18,11 +18,11 @@ export interface UndoableChange {
 export class Activity {
   private readonly steps = new Map<string, PastAction | (RecordOf<'undo'> & { at: number; undone: boolean })>();
 
-  constructor(entries: Iterable<Entry> = []) {
+  constructor(entries: Iterable<LedgerEntry> = []) {
     for (const entry of entries) this.apply(entry);
   }
 
-  apply({ record, at }: Entry): void {
+  apply({ record, at }: LedgerEntry): void {
     if (record.type === 'decision') {
       this.steps.delete(record.decision.follows ?? '');
       this.steps.set(record.decision.id, { decision: record.decision, undone: false });

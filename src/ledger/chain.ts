@@ -1,7 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Entry } from './records';
-import { decodeOwnLine, EMPTY_CHAIN, encodeLine, type Head, readMark, segmentFile, segmentFiles } from './segments';
+import type { LedgerEntry } from './records';
+import {
+  type ChainHead,
+  decodeLine,
+  decodeOwnLine,
+  EMPTY_CHAIN,
+  encodeLine,
+  hashOfLine,
+  linesOf,
+  readMark,
+  segmentFile,
+  segmentFiles,
+} from './segments';
 
 const MIB = 1024 * 1024;
 const DAY = 86_400_000;
@@ -10,7 +21,7 @@ export const LEDGER_LIMITS = { segmentBytes: 2 * MIB, segmentAge: DAY, totalByte
 
 /** Appends to the hash-chained ledger. Only the service, holding its lock, opens one. */
 export class Chain {
-  private head: Head;
+  private head: ChainHead;
   private readonly headFile: number;
   private segment: { file: number; size: number; since: number };
 
@@ -37,7 +48,7 @@ export class Chain {
   }
 
   /** When this returns, the entry survives the death of the process. A `durable` one is also synced to the disk. */
-  append(entry: Entry, durable: boolean): void {
+  append(entry: LedgerEntry, durable: boolean): void {
     const { size, since } = this.segment;
     if (size > this.limits.segmentBytes || (size > 0 && entry.at - since > this.limits.segmentAge)) this.rotate();
     const { text, ...head } = encodeLine(entry, this.head);
@@ -89,11 +100,44 @@ function openSegment(name: string) {
   return { file, size: bytes.length, since: first?.at ?? Date.now() };
 }
 
-function lastLineOf(segments: readonly string[]): Head | undefined {
+function lastLineOf(segments: readonly string[]): ChainHead | undefined {
   const newest = segments.findLast((segment) => fs.statSync(segment).size > 0);
   const bytes = newest && fs.readFileSync(newest);
   const line = bytes
     ? decodeOwnLine(bytes.toString('utf8', bytes.lastIndexOf('\n', -2) + 1, bytes.length - 1))
     : undefined;
   return line && { seq: line.seq, hash: line.hash };
+}
+
+export interface LedgerReport {
+  records: number;
+  faults: string[];
+}
+
+/** Finds lines that were changed, removed, added or reordered. It can run beside the service. */
+export function verifyLedger(folder: string): LedgerReport {
+  const head = readMark(folder, 'head');
+  const base = readMark(folder, 'base') ?? EMPTY_CHAIN;
+  const faults: string[] = [];
+  let previous: typeof base | undefined = base;
+  let newest = base.seq;
+  let records = 0;
+  for (const segment of segmentFiles(folder)) {
+    for (const [index, text] of linesOf(segment).entries()) {
+      const fault = (what: string) => faults.push(`${segment}, line ${index + 1}: ${what}`);
+      const line = decodeLine(text);
+      if (!line) fault('the record cannot be read');
+      else if (line.hash !== hashOfLine(text) || (line.seq === head?.seq && line.hash !== head.hash))
+        fault('the record was changed');
+      // A segment at or below the base is one whose removal was interrupted.
+      else if (previous && line.seq > base.seq && (line.prev !== previous.hash || line.seq !== previous.seq + 1))
+        fault(`the record does not follow number ${previous.seq}; records were removed, added or moved`);
+      previous = line;
+      newest = line?.seq ?? newest + 1;
+      records++;
+    }
+  }
+  if (head && newest < head.seq) faults.push(`${folder}: the ledger ends at record ${newest}, but had ${head.seq}`);
+  if (!head && records > 1) faults.push(`${folder}: the mark of its newest record is missing`);
+  return { records, faults };
 }

@@ -3,7 +3,7 @@ import type { BlobStore } from '../model/blobs';
 import { blobId } from '../model/digest';
 import { remember } from '../model/recent';
 import { Overview, type SessionFacts } from './overview';
-import type { Entry, LedgerRecord } from './records';
+import type { LedgerEntry, LedgerRecord } from './records';
 import { SessionHistory } from './session';
 
 /** Others are read from the store again when they are heard from. */
@@ -13,8 +13,8 @@ const MOST_OPEN_SESSIONS = 32;
 export interface RecordStore {
   /** All the stored records, folded. The ledger keeps it current from then on. */
   readonly overview: Overview;
-  append(entry: Entry, durable: boolean): void;
-  entriesOf(session: SessionFacts): Iterable<Entry>;
+  append(entry: LedgerEntry, durable: boolean): void;
+  entriesOf(session: SessionFacts): Iterable<LedgerEntry>;
 }
 
 /** All that Writ knows of the past, folded from records. Without a store it keeps them in memory only, as a replay needs. */

@@ -7,7 +7,7 @@ import type { FieldType } from '../model/field';
 import { remember } from '../model/recent';
 import { excerpt } from '../model/text';
 import { Authorship, SavedAuthorship } from './authorship';
-import { changesNothing, type Entry, type RecordOf } from './records';
+import { changesNothing, type LedgerEntry, type RecordOf } from './records';
 
 const MOST_SESSIONS = 5000;
 const MOST_FACTS = 20_000;
@@ -76,7 +76,7 @@ export class Overview {
     return this.introduced.get(keyOf(workspace, type, value));
   }
 
-  apply({ at, record }: Entry): void {
+  apply({ at, record }: LedgerEntry): void {
     if (record.type === 'pause') this.pausedUntil = record.until;
     if (!('session' in record)) return;
     const { session } = record;

@@ -46,7 +46,7 @@ export type LedgerRecord = z.infer<typeof LedgerRecord>;
 export type RecordOf<Type extends LedgerRecord['type']> = Extract<LedgerRecord, { type: Type }>;
 
 /** A record with its time. */
-export interface Entry {
+export interface LedgerEntry {
   at: number;
   record: LedgerRecord;
 }

@@ -2,25 +2,30 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { type Entry, LedgerRecord } from './records';
+import { type LedgerEntry, LedgerRecord } from './records';
 
 const LEDGER_VERSION = 1;
 
 /** The end of a chain: the number and hash of its last line. */
-export const Head = z.strictObject({ seq: z.int(), hash: z.string() });
-export type Head = z.infer<typeof Head>;
+export const ChainHead = z.strictObject({ seq: z.int(), hash: z.string() });
+export type ChainHead = z.infer<typeof ChainHead>;
 
-export const EMPTY_CHAIN: Head = { seq: 0, hash: '' };
+export const EMPTY_CHAIN: ChainHead = { seq: 0, hash: '' };
 
-const Line = Head.extend({ v: z.literal(LEDGER_VERSION), prev: z.string(), at: z.int(), record: LedgerRecord });
-export type Line = z.infer<typeof Line>;
+const LedgerLine = ChainHead.extend({
+  v: z.literal(LEDGER_VERSION),
+  prev: z.string(),
+  at: z.int(),
+  record: LedgerRecord,
+});
+export type LedgerLine = z.infer<typeof LedgerLine>;
 
 const HASH_KEY = /^\{"hash":"[0-9a-f]{64}",/;
 
 const SEQ_KEY = /"seq":(\d+)/;
 
 /** A line opens with the SHA-256 of the same line without that key, so the hash covers every byte as stored. */
-export function encodeLine(entry: Entry, after: Head): Head & { text: string } {
+export function encodeLine(entry: LedgerEntry, after: ChainHead): ChainHead & { text: string } {
   const seq = after.seq + 1;
   const body = JSON.stringify({ v: LEDGER_VERSION, seq, prev: after.hash, ...entry });
   const hash = sha256(body);
@@ -32,16 +37,16 @@ export function hashOfLine(text: string): string {
 }
 
 /** Nothing for a line that is damaged or of another version. */
-export function decodeLine(text: string): Line | undefined {
+export function decodeLine(text: string): LedgerLine | undefined {
   try {
-    return Line.parse(JSON.parse(text));
+    return LedgerLine.parse(JSON.parse(text));
   } catch {
     return undefined;
   }
 }
 
 /** A line that is just as Writ wrote it needs no schema, which would take most of the time that opening a session takes. */
-export function decodeOwnLine(text: string): Line | undefined {
+export function decodeOwnLine(text: string): LedgerLine | undefined {
   return text.startsWith(`{"hash":"${hashOfLine(text)}","v":${LEDGER_VERSION},`) ? JSON.parse(text) : decodeLine(text);
 }
 
@@ -74,7 +79,7 @@ export interface Selection {
 }
 
 /** Oldest first. */
-export function* readLedger(folder: string, selection: Selection = {}, decode = decodeLine): Generator<Line> {
+export function* readLedger(folder: string, selection: Selection = {}, decode = decodeLine): Generator<LedgerLine> {
   const { mentioning, since = 0, after = 0 } = selection;
   const needles = mentioning?.map((value) => JSON.stringify(value)) ?? [''];
   const segments = segmentFiles(folder);
@@ -98,9 +103,9 @@ function firstSeqOf(segment: string): number {
 }
 
 /** `head` is the newest line, so that a ledger cut short shows. `base` is the newest line that the caps removed. */
-export function readMark(folder: string, name: 'head' | 'base'): Head | undefined {
+export function readMark(folder: string, name: 'head' | 'base'): ChainHead | undefined {
   try {
-    return Head.parse(JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')));
+    return ChainHead.parse(JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')));
   } catch {
     return undefined;
   }

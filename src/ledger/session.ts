@@ -8,7 +8,7 @@ import type { PromptPlanning } from '../model/plan';
 import type { Prompt } from '../model/prompt';
 import { Leases } from './leases';
 import type { Overview, SessionFacts } from './overview';
-import { changesNothing, type Entry, type RecordOf } from './records';
+import { changesNothing, type LedgerEntry, type RecordOf } from './records';
 
 export type Approval = RecordOf<'approval'> & { at: number };
 
@@ -38,7 +38,7 @@ export class SessionHistory implements History {
     this.workspace = facts.workspace;
   }
 
-  apply({ record, at }: Entry): void {
+  apply({ record, at }: LedgerEntry): void {
     switch (record.type) {
       case 'prompt':
         this.prompts.push(record.prompt);

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { Chain } from './chain';
 import type { RecordStore } from './ledger';
 import { Overview, SavedOverview, type SessionFacts } from './overview';
-import type { Entry } from './records';
+import type { LedgerEntry } from './records';
 import { decodeOwnLine, readLedger } from './segments';
 
 const RECORDS_BETWEEN_SAVES = 1000;
@@ -29,13 +29,13 @@ export class LedgerStore implements RecordStore {
       for (const entry of readLedger(folder, { after: this.savedSeq }, decodeOwnLine)) this.overview.apply(entry);
   }
 
-  append(entry: Entry, durable: boolean): void {
+  append(entry: LedgerEntry, durable: boolean): void {
     // Before the append, when the overview holds exactly the records so far.
     if (this.chain.seq - this.savedSeq >= RECORDS_BETWEEN_SAVES) this.saveCheckpoint();
     this.chain.append(entry, durable);
   }
 
-  *entriesOf({ session, startedAt }: SessionFacts): Iterable<Entry> {
+  *entriesOf({ session, startedAt }: SessionFacts): Iterable<LedgerEntry> {
     for (const entry of readLedger(this.folder, { mentioning: [session], since: startedAt }, decodeOwnLine))
       if ('session' in entry.record && entry.record.session === session) yield entry;
   }

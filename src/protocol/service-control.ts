@@ -5,7 +5,6 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { messageOf } from '../model/text';
-import { diskFaultOf } from './disk-fault';
 import type { Locations } from './locations';
 import { post, SilenceError } from './transport';
 
@@ -77,4 +76,17 @@ export async function stopService(where: Locations): Promise<boolean> {
     );
   }
   return true;
+}
+
+const FULL = "the disk that holds Writ's records is full, and the user must free some space";
+
+const FAULTS = new Map([
+  ['ENOSPC', FULL],
+  ['EDQUOT', FULL],
+  ['EROFS', "the disk that holds Writ's records is read-only, and the user must make it writable"],
+]);
+
+/** The cause and its remedy, if the error is one that only the user can mend. */
+export function diskFaultOf(error: unknown): string | undefined {
+  return FAULTS.get((error as NodeJS.ErrnoException | undefined)?.code ?? '');
 }

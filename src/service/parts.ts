@@ -23,10 +23,14 @@ export function machineSurroundings(where: Locations, ledger: Ledger, policies =
   };
 }
 
-type Options = Pick<Surroundings, 'rehearses' | 'sandbox'> & { patience?: typeof PATIENCE };
+type ServiceOptions = Pick<Surroundings, 'rehearses' | 'sandbox'> & { patience?: typeof PATIENCE };
 
 /** The parts of the service, wired together, with the past read from the ledger. */
-export function assemble(where: Locations, store: RecordStore, { patience = PATIENCE, ...isolation }: Options = {}) {
+export function assemble(
+  where: Locations,
+  store: RecordStore,
+  { patience = PATIENCE, ...isolation }: ServiceOptions = {},
+) {
   const windows = new Windows();
   const policies = new Policies(where);
   const snapshots = new Snapshots(where.blobs);

@@ -2,7 +2,7 @@ import type { Decision } from '../model/decision';
 import { excerpt, messageOf } from '../model/text';
 import type { Reason, ReasonCode } from '../model/verdict';
 import { TooLarge } from '../pipeline/limits';
-import { diskFaultOf } from '../protocol/disk-fault';
+import { diskFaultOf } from '../protocol/service-control';
 import type { Answer } from './questions';
 
 const MOST_REASONS = 5;

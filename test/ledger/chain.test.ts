@@ -2,9 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Chain, LEDGER_LIMITS } from '../../src/ledger/chain';
+import { Chain, LEDGER_LIMITS, verifyLedger } from '../../src/ledger/chain';
 import { readLedger, segmentFiles } from '../../src/ledger/segments';
-import { verifyLedger } from '../../src/ledger/verify';
 import { openMachine } from '../support/machine';
 
 function append(folder, count, limits = {}) {

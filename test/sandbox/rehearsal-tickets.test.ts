@@ -3,8 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Changes } from '../../src/sandbox/rehearsal/changes';
-import { stampAt } from '../../src/sandbox/rehearsal/nodes';
+import { Changes, stampAt } from '../../src/sandbox/rehearsal/changes';
 import { Tickets } from '../../src/sandbox/rehearsal/tickets';
 import { openMachine, put, WRIT } from '../support/machine';
 

@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
+import type { DemoMachine } from './machine';
 import type { Edit } from './scene';
-import type { Stage } from './stage';
 
 const Settings = z.object({
   hooks: z.record(z.string(), z.array(z.object({ hooks: z.array(z.object({ command: z.string() })) }))),
@@ -32,7 +32,7 @@ export class ScriptedAgent {
   private turn = '';
 
   constructor(
-    private readonly stage: Pick<Stage, 'home' | 'root' | 'env'>,
+    private readonly machine: Pick<DemoMachine, 'home' | 'root' | 'env'>,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -48,7 +48,7 @@ export class ScriptedAgent {
   }
 
   edit({ file, from, to }: Edit): Promise<Attempt> {
-    const filePath = path.join(this.stage.root, file);
+    const filePath = path.join(this.machine.root, file);
     return this.use('Edit', { file_path: filePath, old_string: from, new_string: to }, () => {
       fs.writeFileSync(filePath, fs.readFileSync(filePath, 'utf8').replace(from, to));
       return { filePath };
@@ -68,7 +68,7 @@ export class ScriptedAgent {
   }
 
   private async hook(event: string, fields: object) {
-    const { home, root: cwd, env } = this.stage;
+    const { home, root: cwd, env } = this.machine;
     const { hooks } = Settings.parse(JSON.parse(fs.readFileSync(path.join(home, '.claude/settings.json'), 'utf8')));
     const command = hooks[event]?.[0]?.hooks[0]?.command;
     if (!command) return {};

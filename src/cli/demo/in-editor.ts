@@ -6,9 +6,9 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EditorClient } from '../../protocol/editor-client';
 import type { ScriptedAgent } from './agent';
+import type { DemoMachine } from './machine';
 import { playOrdinaryWork, say, sayOutcome } from './narration';
 import { DEPENDENCY, PACKAGE } from './scene';
-import type { Stage } from './stage';
 
 const WINDOW_LIMIT_MS = 90_000;
 
@@ -20,7 +20,7 @@ const SETTINGS = {
 };
 
 /** Opens the repository in a VS Code of its own, with this build as its extension. Settles when that has ended. */
-export function openEditor({ base, root, env }: Stage, signal: AbortSignal): Promise<unknown> {
+export function openEditor({ base, root, env }: DemoMachine, signal: AbortSignal): Promise<unknown> {
   const data = path.join(base, 'data');
   fs.mkdirSync(path.join(data, 'User'), { recursive: true });
   fs.writeFileSync(path.join(data, 'User/settings.json'), JSON.stringify(SETTINGS));
@@ -46,7 +46,7 @@ export function openEditor({ base, root, env }: Stage, signal: AbortSignal): Pro
 }
 
 /** False if the editor ends first, as it does where there is none or no display for it. */
-export async function windowAppears({ where, root }: Stage, editorEnded: Promise<unknown>): Promise<boolean> {
+export async function windowAppears({ where, root }: DemoMachine, editorEnded: Promise<unknown>): Promise<boolean> {
   const client = new EditorClient(where);
   const ended = editorEnded.then(() => true);
   for (const end = Date.now() + WINDOW_LIMIT_MS; Date.now() < end; ) {

@@ -5,9 +5,9 @@ import type { Decision } from '../../model/decision';
 import type { EditorEvent } from '../../protocol/editor';
 import { EditorClient } from '../../protocol/editor-client';
 import type { ScriptedAgent } from './agent';
+import type { DemoMachine } from './machine';
 import { playOrdinaryWork, say, sayOutcome } from './narration';
 import { DEPENDENCY, PACKAGE } from './scene';
-import type { Stage } from './stage';
 
 async function nextQuestion(events: AsyncIterator<EditorEvent>, answered: Set<string>): Promise<Decision> {
   for (let next = await events.next(); !next.done; next = await events.next()) {
@@ -30,9 +30,9 @@ async function showQuestion(client: EditorClient, { delta, reasons }: Decision):
 }
 
 /** Takes the editor's place in the throw-away Writ, and gives each of the three answers in turn. */
-export async function playInTerminal(stage: Stage, agent: ScriptedAgent): Promise<void> {
-  const client = new EditorClient(stage.where);
-  const events = client.watch([stage.root]);
+export async function playInTerminal(machine: DemoMachine, agent: ScriptedAgent): Promise<void> {
+  const client = new EditorClient(machine.where);
+  const events = client.watch([machine.root]);
   // The first event says that the service now holds questions for this caller.
   await events.next();
   await playOrdinaryWork(agent);
@@ -58,7 +58,7 @@ export async function playInTerminal(stage: Stage, agent: ScriptedAgent): Promis
   await agent.hear('Go on.');
   await propose(async ({ id }) => {
     say('You', `change ${DEPENDENCY.file} while the question waits, and then approve.`);
-    fs.appendFileSync(path.join(stage.root, DEPENDENCY.file), '\n');
+    fs.appendFileSync(path.join(machine.root, DEPENDENCY.file), '\n');
     await client.call('answer', { id, choice: 'once' });
   });
 

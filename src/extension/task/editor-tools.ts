@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { isOwnTool, type Task } from '../../protocol/agent';
-import type { ToolInvoker } from '../../protocol/agent-client';
+import type { ToolInvoker } from '../../protocol/editor-client';
 import { lentTools, tokenFor } from '../planning/models';
 import { invokeOwn } from './own-tools';
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { LanguageModel } from '../../model/language-model';
 import { messageOf } from '../../model/text';
 import type { RunEvent } from '../../protocol/agent';
-import { runTask } from '../../protocol/agent-client';
+import { runTask } from '../../protocol/editor-client';
 import { openClient } from '../client';
 import { setContext } from '../commands';
 import type { Connection } from '../connection';

@@ -6,7 +6,7 @@ import { Prediction } from '../../effects/prediction';
 import type { Analysis, Effect } from '../../model/effect';
 import type { Origin } from '../../model/origin';
 import { excerpt, listed } from '../../model/text';
-import type { Step } from '../../sandbox/rehearsal/nodes';
+import type { PathChange } from '../../sandbox/rehearsal/changes';
 import { isGitRecord, movedRefs } from '../../sandbox/rehearsal/refs';
 import type { Rehearsal } from '../../sandbox/rehearsal/rehearse';
 
@@ -80,7 +80,7 @@ export async function findingsOf(rehearsal: Rehearsal, computed: Analysis, cwd: 
 }
 
 /** Of a file's permissions, a delta shows only whether it can be run. */
-function changesAccess({ before, after }: Step): boolean {
+function changesAccess({ before, after }: PathChange): boolean {
   if (!before || !after || before.type === 'symlink' || after.type !== before.type) return false;
   return ((before.permissions ^ after.permissions) & (before.type === 'file' ? ~0o111 : ~0)) !== 0;
 }

@@ -7,16 +7,16 @@ import { digest } from '../../model/digest';
 import type { Analysis } from '../../model/effect';
 import { remember } from '../../model/recent';
 import { excerpt } from '../../model/text';
-import { essenceOf, firstBroken } from '../../sandbox/rehearsal/nodes';
+import { firstBroken, withoutTime } from '../../sandbox/rehearsal/changes';
 import { abandoned, type Rehearsal, rehearse } from '../../sandbox/rehearsal/rehearse';
 import { Tickets } from '../../sandbox/rehearsal/tickets';
 import { realPath } from '../../workspace/places';
 import { callKeyOf } from '../call-key';
 import type { Facts, Session } from '../session';
+import { environmentFor, foreignVariable, visibilityOf } from './environment';
 import { beside, findingsOf, inPlaceOf, isAlarming, secretRead } from './findings';
-import { mayDestroyWork, mayRehearse, needsDiff, runsProjectTask } from './occasion';
 import { applyingCommand } from './replacement';
-import { environmentFor, foreignVariable, sightOf } from './setting';
+import { mayDestroyWork, mayRehearse, needsDiff, runsProjectTask } from './when';
 
 /** An agent waits for the first, a person at a terminal for the second. */
 const SECONDS = { 'when-it-matters': 10, always: 30 };
@@ -65,7 +65,7 @@ export class Rehearsals {
     if (!found.delta.exact || !(action.rewritable || rehearses === 'always')) return beside(computed, found);
     const refined = inPlaceOf(computed, found);
     // An approval also covers what a delta leaves out: folders, permissions and git's records.
-    const steps = digest(rehearsal.steps.map(({ path, after }) => [path, essenceOf(after)]));
+    const steps = digest(rehearsal.steps.map(({ path, after }) => [path, withoutTime(after)]));
     refined.premises = { ...refined.premises, rehearsal: steps };
     this.applied.add(refined);
     return refined;
@@ -157,9 +157,9 @@ async function run(facts: Facts, context: AnalysisContext, seconds: number) {
   const { command } = operation;
   const { workspace } = context;
   const cwd = realPath(facts.action.cwd);
-  const cue = { command, cwd, env: environmentFor(workspace), limits: { seconds, bytes: MOST_BYTES } };
-  const rehearsal = await sightOf(workspace, cwd)
-    .then((sight) => rehearse(cue, sight))
+  const rehearsed = { command, cwd, env: environmentFor(workspace), limits: { seconds, bytes: MOST_BYTES } };
+  const rehearsal = await visibilityOf(workspace, cwd)
+    .then((visibility) => rehearse(rehearsed, visibility))
     .catch(() => undefined);
   const secret = rehearsal && secretRead(rehearsal, context);
   if (secret) return abandoned(`read the secrets in ${excerpt(secret.name)}`, cwd);

@@ -1,20 +1,73 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { blobId } from '../../model/digest';
+import * as z from 'zod';
+import { blobId, digest } from '../../model/digest';
 import { excerpt } from '../../model/text';
+import { attempt } from '../../workspace/disk';
 import { statOf } from '../../workspace/snapshots/files';
-import { type Node, nodeAt, type Step, sameNode } from './nodes';
 import type { Layer } from './view';
+
+/** What is at a path. Unlike a delta's states, it knows folders, all permissions and a file's time. */
+const PathState = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('file'), blob: z.string(), permissions: z.int(), modified: z.number() }),
+  z.strictObject({ type: z.literal('symlink'), target: z.string() }),
+  z.strictObject({ type: z.literal('directory'), permissions: z.int() }),
+]);
+export type PathState = z.infer<typeof PathState>;
+
+/** The change of one path. In a list of steps, a folder comes before all that is in it. */
+export const PathChange = z.strictObject({
+  path: z.string(),
+  before: PathState.nullable(),
+  after: PathState.nullable(),
+});
+export type PathChange = z.infer<typeof PathChange>;
+
+/** A path that a command looked at, and how it stood. */
+export const PathStamp = z.strictObject({ path: z.string(), listed: z.boolean(), stamp: z.string() });
+export type PathStamp = z.infer<typeof PathStamp>;
+
+/** It follows no link in the last part of the path. `keep` is given a file's bytes, and returns their id. */
+export function stateAt(file: string, keep: (bytes: Buffer) => string = blobId): PathState | null {
+  const stat = statOf(file);
+  if (!stat) return null;
+  const permissions = stat.mode & 0o7777;
+  if (stat.isSymbolicLink()) return { type: 'symlink', target: fs.readlinkSync(file) };
+  if (stat.isDirectory()) return { type: 'directory', permissions };
+  if (!stat.isFile()) throw new Error(`${path.basename(file)} is a pipe, a socket or a device`);
+  return { type: 'file', blob: keep(fs.readFileSync(file)), permissions, modified: stat.mtimeMs };
+}
+
+/** All of it but a file's time. */
+export function withoutTime(state: PathState | null): string {
+  return JSON.stringify(state, ['type', 'blob', 'target', 'permissions']);
+}
+
+export function sameState(one: PathState | null, other: PathState | null): boolean {
+  return withoutTime(one) === withoutTime(other);
+}
+
+/** Of a folder that was not listed, only its being there matters. */
+export function stampAt(file: string, listed: boolean): string {
+  const stat = statOf(file);
+  if (!stat) return 'missing';
+  if (!stat.isDirectory()) return [stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs].join();
+  return listed ? digest(attempt(() => fs.readdirSync(file).sort()) ?? null) : 'folder';
+}
+
+export function firstBroken(premises: readonly PathStamp[]): PathStamp | undefined {
+  return premises.find(({ path: file, listed, stamp }) => stampAt(file, listed) !== stamp);
+}
 
 const MOST_STEPS = 5000;
 const LARGEST_FILE = 16 * 1024 * 1024;
 
 /** How the overlays differ from the real disk. It throws, with words that fit after "it", if that is too much to keep. */
 export class Changes {
-  readonly steps: Step[] = [];
+  readonly steps: PathChange[] = [];
   /** The bytes of every file in the steps, old and new, by id. */
   readonly contents = new Map<string, Uint8Array>();
-  /** Why the steps may not have the command's very effect. Each fits after "it". */
+  /** Why the steps may not have the command's very effect. Each completes a sentence that starts with "it". */
   readonly obstacles = new Set<string>();
 
   constructor(
@@ -31,10 +84,10 @@ export class Changes {
    */
   private compare(file: string, merged: string | undefined, upper: string, existed: boolean): void {
     if (file.includes('\uFFFD')) throw new Error('changed a file whose name is not text');
-    const before = existed ? this.node(file, file) : null;
-    const after = merged ? this.node(merged, file) : null;
+    const before = existed ? this.state(file, file) : null;
+    const after = merged ? this.state(merged, file) : null;
     const touched = before?.type === 'file' && after?.type === 'file' && before.modified !== after.modified;
-    if ((touched || !sameNode(before, after)) && this.steps.push({ path: file, before, after }) > MOST_STEPS)
+    if ((touched || !sameState(before, after)) && this.steps.push({ path: file, before, after }) > MOST_STEPS)
       throw new Error('changed too many files');
 
     const old = new Set(before?.type === 'directory' ? fs.readdirSync(file) : []);
@@ -47,7 +100,7 @@ export class Changes {
     }
   }
 
-  private node(source: string, file: string): Node | null {
+  private state(source: string, file: string): PathState | null {
     const stat = statOf(source);
     if (stat?.isFile()) {
       this.bytesLeft -= stat.size;
@@ -56,7 +109,7 @@ export class Changes {
       if (stat.uid !== process.getuid?.()) this.obstacles.add(`changed ${excerpt(file)}, which is another user's`);
     } else if (stat && !stat.isDirectory() && !stat.isSymbolicLink())
       throw new Error('made or removed a pipe or a socket');
-    return nodeAt(source, (bytes) => {
+    return stateAt(source, (bytes) => {
       const blob = blobId(bytes);
       this.contents.set(blob, bytes);
       return blob;

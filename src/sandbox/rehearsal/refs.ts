@@ -22,8 +22,8 @@ export function movedRefs({ steps, contents }: Rehearsal, repository: Repository
   const bytesOf = (name: string, side: 'before' | 'after') => {
     const step = changed.get(name);
     if (!step) return attempt(() => fs.readFileSync(path.join(commonFolder, name)));
-    const node = step[side];
-    return node?.type === 'file' ? Buffer.from(contents.get(node.blob) ?? []) : undefined;
+    const state = step[side];
+    return state?.type === 'file' ? Buffer.from(contents.get(state.blob) ?? []) : undefined;
   };
   const packedOn = (side: 'before' | 'after') => {
     const lines = (bytesOf('packed-refs', side) ?? '').toString().matchAll(/^([\da-f]+) (refs\/.*)$/gm);

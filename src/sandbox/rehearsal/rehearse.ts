@@ -1,19 +1,18 @@
 import os from 'node:os';
 import { excerpt, messageOf } from '../../model/text';
 import { statOf } from '../../workspace/snapshots/files';
-import { Changes } from './changes';
-import { type Premise, type Step, stampAt } from './nodes';
-import { type Cue, type Performance, perform } from './stage';
+import { Changes, type PathChange, type PathStamp, stampAt } from './changes';
+import { type RehearsedCommand, runInSandbox, type SandboxOutput } from './sandbox';
 import { Trace } from './trace';
-import { type Sight, View } from './view';
+import { DiskView, type Visibility } from './view';
 
 /** What a command did on a copy of the disk. */
 export interface Rehearsal {
-  steps: Step[];
+  steps: PathChange[];
   /** The bytes of every file in the steps, old and new, by id. */
   contents: Map<string, Uint8Array>;
   /** The state that the result rests on. */
-  premises: Premise[];
+  premises: PathStamp[];
   /** The files and folders that it read. */
   read: string[];
   stdout: Uint8Array;
@@ -29,16 +28,16 @@ export interface Rehearsal {
 }
 
 /** Runs a command on a copy-on-write view. It never changes the real disk, and throws if this machine has no such view. */
-export function rehearse(cue: Cue, sight: Sight): Promise<Rehearsal> {
-  const view = new View(sight);
+export function rehearse(run: RehearsedCommand, visibility: Visibility): Promise<Rehearsal> {
+  const view = new DiskView(visibility);
   const started = Date.now();
-  return perform(view, cue, (ended) => {
-    if (ended.cutShort) return { ...abandoned(ended.cutShort, cue.cwd), cutShort: true };
+  return runInSandbox(view, run, (ended) => {
+    if (ended.cutShort) return { ...abandoned(ended.cutShort, run.cwd), cutShort: true };
     try {
-      return resultOf(ended, view, cue, started);
+      return resultOf(ended, view, run, started);
     } catch (error) {
       const failed = error instanceof Error && 'code' in error;
-      return abandoned(failed ? `left files that cannot be read (${error.code})` : messageOf(error), cue.cwd);
+      return abandoned(failed ? `left files that cannot be read (${error.code})` : messageOf(error), run.cwd);
     }
   });
 }
@@ -46,10 +45,10 @@ export function rehearse(cue: Cue, sight: Sight): Promise<Rehearsal> {
 /** Why this machine cannot rehearse, if it cannot. */
 export async function whyNoRehearsal(): Promise<string | undefined> {
   if (process.platform !== 'linux') return 'it needs Linux';
-  const cue = { command: 'true', cwd: '/', env: {}, limits: { seconds: 10, bytes: 1024 * 1024 } };
+  const run = { command: 'true', cwd: '/', env: {}, limits: { seconds: 10, bytes: 1024 * 1024 } };
   const needs = 'it needs bubblewrap 0.11 or later, strace and user namespaces';
   try {
-    const [obstacle] = (await rehearse(cue, { writable: [os.tmpdir()], hidden: [], programs: [] })).obstacles;
+    const [obstacle] = (await rehearse(run, { writable: [os.tmpdir()], hidden: [], programs: [] })).obstacles;
     return obstacle && `${needs} (a trial ${obstacle})`;
   } catch (error) {
     return `${needs} (${messageOf(error)})`;
@@ -63,11 +62,11 @@ export function abandoned(why: string, folder: string): Rehearsal {
   return { ...result, status: 1, endedAt: Date.now(), folder, obstacles: [why] };
 }
 
-function resultOf(ended: Performance, view: View, cue: Cue, started: number): Rehearsal {
+function resultOf(ended: SandboxOutput, view: DiskView, run: RehearsedCommand, started: number): Rehearsal {
   const { stdout, stderr, status } = ended;
   const endedAt = Date.now();
-  const trace = new Trace(ended.trace, view, cue.cwd);
-  const { steps, contents, obstacles } = new Changes(view.layers, ended.root, 2 * cue.limits.bytes);
+  const trace = new Trace(ended.trace, view, run.cwd);
+  const { steps, contents, obstacles } = new Changes(view.layers, ended.root, 2 * run.limits.bytes);
   const looked = new Map([...steps.map((step) => [step.path, false] as const), ...trace.named]);
   const premises = [...looked]
     .filter(([file]) => view.copies(file))

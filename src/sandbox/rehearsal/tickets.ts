@@ -4,23 +4,23 @@ import * as z from 'zod';
 import { blobId, digest } from '../../model/digest';
 import { excerpt } from '../../model/text';
 import { attempt } from '../../workspace/disk';
-import { firstBroken, Premise, Step } from './nodes';
+import { applySteps, firstConflict, revertSteps, syncAll } from './apply';
+import { firstBroken, PathChange, PathStamp } from './changes';
 import type { Rehearsal } from './rehearse';
-import { firstConflict, syncAll, takeBack, takeSteps } from './steps';
 
 /** A rehearsal that no host has run by then is dropped. */
 const TICKET_LIFE_MS = 60 * 60_000;
 
-const Kept = z.strictObject({
+const StoredRehearsal = z.strictObject({
   version: z.literal(1),
-  steps: z.array(Step),
-  premises: z.array(Premise),
+  steps: z.array(PathChange),
+  premises: z.array(PathStamp),
   endedAt: z.number(),
   stdout: z.string(),
   stderr: z.string(),
   status: z.int(),
 });
-type Kept = z.infer<typeof Kept>;
+type StoredRehearsal = z.infer<typeof StoredRehearsal>;
 
 /**
  * Rehearsals that wait to be applied, each in a folder named after the hash of its ticket.
@@ -36,7 +36,11 @@ export class Tickets {
   }
 
   /** From now on the ticket applies this rehearsal. */
-  offer(ticket: string, rehearsal: Pick<Rehearsal, Exclude<keyof Kept, 'version'> | 'contents'>, root: string): void {
+  offer(
+    ticket: string,
+    rehearsal: Pick<Rehearsal, Exclude<keyof StoredRehearsal, 'version'> | 'contents'>,
+    root: string,
+  ): void {
     const { steps, premises, endedAt, status } = rehearsal;
     const folder = this.folderOf(ticket);
     if (fs.existsSync(folder)) return;
@@ -48,7 +52,7 @@ export class Tickets {
     };
     for (const bytes of rehearsal.contents.values()) keep(bytes);
     const [stdout, stderr] = [keep(rehearsal.stdout), keep(rehearsal.stderr)];
-    const kept: Kept = { version: 1, steps, premises, endedAt, stdout, stderr, status };
+    const kept: StoredRehearsal = { version: 1, steps, premises, endedAt, stdout, stderr, status };
     fs.symlinkSync(
       path.join(root, `.writ-applying-${path.basename(folder).slice(0, 12)}`),
       path.join(folder, 'marker'),
@@ -79,7 +83,7 @@ export class Tickets {
       fs.symlinkSync(startOf('self') ?? 'unknown', marker);
       syncAll([path.dirname(marker)]);
       try {
-        takeSteps(asOfNow(kept), load);
+        applySteps(asOfNow(kept), load);
       } catch (error) {
         rollBack(folder);
         throw error;
@@ -114,7 +118,7 @@ export class Tickets {
 }
 
 /** An approval can take minutes, and a build tool must still see that the files are new. Times that the command chose stay. */
-function asOfNow({ steps, endedAt }: Kept): Step[] {
+function asOfNow({ steps, endedAt }: StoredRehearsal): PathChange[] {
   const delay = Date.now() - endedAt;
   const isFresh = (time: number) => time <= endedAt && time > endedAt - 60_000;
   return steps.map(({ after, ...step }) => ({
@@ -124,7 +128,7 @@ function asOfNow({ steps, endedAt }: Kept): Step[] {
 }
 
 function open(folder: string) {
-  const kept = Kept.parse(JSON.parse(fs.readFileSync(path.join(folder, 'rehearsal.json'), 'utf8')));
+  const kept = StoredRehearsal.parse(JSON.parse(fs.readFileSync(path.join(folder, 'rehearsal.json'), 'utf8')));
   const load = (blob: string) => {
     const bytes = fs.readFileSync(path.join(folder, blob));
     if (blobId(bytes) !== blob) throw new Error('the kept rehearsal is damaged');
@@ -135,7 +139,7 @@ function open(folder: string) {
 
 function rollBack(folder: string): void {
   const { kept, load } = open(folder);
-  takeBack(kept.steps, load);
+  revertSteps(kept.steps, load);
   fs.unlinkSync(markerOf(folder));
 }
 

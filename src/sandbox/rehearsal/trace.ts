@@ -5,7 +5,7 @@ import { attempt } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
 import { statOf } from '../../workspace/snapshots/files';
 import { isWithin } from '../paths';
-import type { View } from './view';
+import type { DiskView } from './view';
 
 /** Calls that reach past the view's files, or past strace. They all fail. */
 const REFUSED = 'connect,bind,io_uring_setup,seccomp,keyctl,add_key,request_key';
@@ -52,7 +52,7 @@ export class Trace {
 
   constructor(
     text: string,
-    private readonly view: View,
+    private readonly view: DiskView,
     cwd: string,
   ) {
     this.folder = cwd;

@@ -6,12 +6,13 @@ import { statOf } from '../../workspace/snapshots/files';
 import { isWithin } from '../paths';
 
 /** The memory file systems of a rehearsal are mounted here, where only its own processes see them. */
-export const STAGE = '/dev/shm';
-export const CHANGES = `${STAGE}/changes`;
+export const MEMORY = '/dev/shm';
+export const CHANGES = `${MEMORY}/changes`;
 
 const SYSTEM = '/usr /etc /opt /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /home/linuxbrew'.split(' ');
 
-export interface Sight {
+/** Which parts of the disk a rehearsal gets. */
+export interface Visibility {
   /** Folders that the command sees as a copy that it may change. */
   writable: readonly string[];
   /** Files and folders that it must not see. */
@@ -31,17 +32,17 @@ export interface Layer {
  * What a rehearsed command sees of the disk. A read-only mount would still let it talk to a socket or a pipe, so every
  * folder is shown through an overlay, where those lead nowhere.
  */
-export class View {
+export class DiskView {
   readonly layers: Layer[] = [];
   /** Bubblewrap's arguments: the folders to make, the overlays on them, and the command's own root. */
-  readonly folders = ['--dir', `${STAGE}/empty`];
+  readonly folders = ['--dir', `${MEMORY}/empty`];
   readonly overlays: string[] = [];
   readonly root: string[] = [];
   private readonly shown: string[] = [];
   private readonly mounts = mountPoints();
   private readonly hidden: string[];
 
-  constructor({ writable, hidden, programs }: Sight) {
+  constructor({ writable, hidden, programs }: Visibility) {
     const copied = outermost(writable.filter((folder) => statOf(folder)?.isDirectory() && !this.holdsMounts(folder)));
     const installed = programs.filter((folder) => path.isAbsolute(folder) && fs.existsSync(folder)).map(installationOf);
     const readOnly = [...SYSTEM, ...installed, ...writable].filter((folder) => folder !== '/');
@@ -49,7 +50,7 @@ export class View {
     for (const folder of copied) this.showCopy(folder);
     this.hidden = outermost(hidden.map(realPath)).filter((file) => this.shown.some((top) => isWithin(top, file)));
     for (const file of this.hidden) {
-      if (statOf(file)?.isDirectory()) this.root.push('--ro-bind', `${STAGE}/empty`, file);
+      if (statOf(file)?.isDirectory()) this.root.push('--ro-bind', `${MEMORY}/empty`, file);
       else if (statOf(file)) this.root.push('--ro-bind', '/dev/null', file);
     }
   }
@@ -89,8 +90,8 @@ export class View {
     if (stat.isSymbolicLink()) this.root.push('--symlink', fs.readlinkSync(file), file);
     else if (stat.isFile()) this.root.push('--ro-bind', file, file);
     else if (stat.isDirectory()) {
-      const inert = `${STAGE}/inert${this.shown.length}`;
-      this.overlays.push('--overlay-src', file, '--overlay-src', `${STAGE}/empty`, '--ro-overlay', inert);
+      const inert = `${MEMORY}/inert${this.shown.length}`;
+      this.overlays.push('--overlay-src', file, '--overlay-src', `${MEMORY}/empty`, '--ro-overlay', inert);
       this.root.push('--ro-bind', inert, file);
     } else return;
     this.shown.push(file);

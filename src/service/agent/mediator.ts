@@ -19,7 +19,7 @@ import type { ToolReply } from '../../protocol/planning';
 import type { Parts } from '../parts';
 import { explain, explainEscapes, refusalFor } from '../wording';
 
-type Invoke = (call: Call) => Promise<ToolReply['reply']>;
+type CallTool = (call: Call) => Promise<ToolReply['reply']>;
 
 /** Takes each call of the plan-first agent the way of a hook's: gate, inline approval, lease, verification, evidence. */
 export class GateMediator implements Mediator, OwnRun {
@@ -30,7 +30,7 @@ export class GateMediator implements Mediator, OwnRun {
     private readonly parts: Parts,
     private readonly session: LiveSession,
     private readonly context: Pick<Action, 'principal' | 'cwd'>,
-    private readonly invoke: Invoke,
+    private readonly invoke: CallTool,
     private readonly signal: AbortSignal,
   ) {}
 

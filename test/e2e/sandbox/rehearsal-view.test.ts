@@ -127,8 +127,8 @@ test.runIf(process.platform === 'linux')(
   async () => {
     const { machine, root, sh } = openStage(USERS[0]);
     const nap = `sleep 60.${process.pid}`;
-    const cue = { command: `setsid ${nap} & ${nap}`, cwd: root, env: machine.env, limits: { seconds: 1, bytes: 1e6 } };
-    const { obstacles } = await rehearse(cue, { writable: [root], hidden: [], programs: [] });
+    const run = { command: `setsid ${nap} & ${nap}`, cwd: root, env: machine.env, limits: { seconds: 1, bytes: 1e6 } };
+    const { obstacles } = await rehearse(run, { writable: [root], hidden: [], programs: [] });
     expect(obstacles).toEqual(['did not end within 1 s']);
     expect(sh(`pgrep -xf '${nap}'`).stdout).toBe('');
   },

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { isSecretPath } from '../../catalog/secrets';
 import type { Workspace } from '../../model/workspace';
-import type { Sight } from '../../sandbox/rehearsal/view';
+import type { Visibility } from '../../sandbox/rehearsal/view';
 import type { Facts } from '../session';
-import { codeIn } from './occasion';
+import { codeIn } from './when';
 
 const PASSED_ON = /^(PATH|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR)$/;
 /** Logs, caches and update checks would be the larger part of a diff. */
@@ -35,7 +35,7 @@ export function foreignVariable(command: string, { analysis, scope: { workspace 
   return foreign ? `$${foreign}` : /\b(process\.env|environ|getenv|printenv|ENVIRON)\b|\bENV[[{]/.exec(code)?.[0];
 }
 
-export async function sightOf(workspace: Workspace, cwd: string): Promise<Sight> {
+export async function visibilityOf(workspace: Workspace, cwd: string): Promise<Visibility> {
   const { root, home, temp, writHome } = workspace;
   const gitFolder = (await workspace.repository(cwd))?.commonFolder;
   return {

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { assess } from '../../src/pipeline/assess';
-import { mayDestroyWork, mayRehearse, needsDiff, runsProjectTask } from '../../src/pipeline/rehearsal/occasion';
-import { foreignVariable } from '../../src/pipeline/rehearsal/setting';
+import { foreignVariable } from '../../src/pipeline/rehearsal/environment';
+import { mayDestroyWork, mayRehearse, needsDiff, runsProjectTask } from '../../src/pipeline/rehearsal/when';
 import { openMachine } from '../support/machine';
 import { openService } from '../support/session';
 

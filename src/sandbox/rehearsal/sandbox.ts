@@ -5,23 +5,23 @@ import { text } from 'node:stream/consumers';
 import { excerpt } from '../../model/text';
 import { procArguments, SYSTEM_FOLDERS, shielded } from '../root';
 import { STRACE_OPTIONS } from './trace';
-import { CHANGES, STAGE, type View } from './view';
+import { CHANGES, type DiskView, MEMORY } from './view';
 
-export interface Limits {
+export interface RehearsalLimits {
   seconds: number;
   /** Of all that the command writes. */
   bytes: number;
 }
 
-export interface Cue {
+export interface RehearsedCommand {
   command: string;
   cwd: string;
   env: Readonly<Record<string, string>>;
-  limits: Limits;
+  limits: RehearsalLimits;
 }
 
 /** How a command ended. Its files can be read below `root`. */
-export interface Performance {
+export interface SandboxOutput {
   root: string;
   status: number;
   stdout: Buffer;
@@ -36,7 +36,7 @@ const LONGEST_TRACE = 64 * 1024 * 1024;
 const KILLED = 137;
 
 /** Runs its arguments, says its own process id, and keeps the mounts alive until its input ends. */
-const DIRECTOR = `cd ${STAGE}
+const SUPERVISOR = `cd ${MEMORY}
 { { "$@" </dev/null 2>&1 >&3 3>&-; echo $? >status; } | head -c ${LONGEST_OUTPUT} >stderr; } 3>&1 |
   head -c ${LONGEST_OUTPUT} >stdout
 echo $$; read -r _`;
@@ -49,10 +49,14 @@ bash -c 'eval "shift; $1"; exit' bash "$1"; exit`;
  * Runs a command in three sandboxes, one inside the other: memory of a fixed size, the overlays that write to it, and the
  * command's own root. The outer two outlive the command, so that `read` sees what it left while nothing can change that.
  */
-export async function perform<Result>(view: View, cue: Cue, read: (ended: Performance) => Result): Promise<Result> {
+export async function runInSandbox<Result>(
+  view: DiskView,
+  run: RehearsedCommand,
+  read: (ended: SandboxOutput) => Result,
+): Promise<Result> {
   // The innermost sandbox takes two user namespaces, to forbid further ones.
   const shielding = { devices: [], descriptors: [], namespaces: 4, options: ['--die-with-parent'] };
-  const [program = '', ...args] = shielded(['bwrap', ...argumentsFor(view, cue)], shielding);
+  const [program = '', ...args] = shielded(['bwrap', ...argumentsFor(view, run)], shielding);
   const child = spawn(program, args, { cwd: '/', env: { PATH: SYSTEM_FOLDERS.join(':') } });
   child.stdin.on('error', () => {});
   const complaint = text(child.stderr);
@@ -61,12 +65,12 @@ export async function perform<Result>(view: View, cue: Cue, read: (ended: Perfor
     const [said] = await Promise.race([once(child.stdout, 'data'), once(child, 'close')]);
     if (!Buffer.isBuffer(said)) throw new Error(excerpt(await complaint));
     const root = `/proc/${Number(said.toString())}/root`;
-    const record = (name: string) => fs.readFileSync(`${root}${STAGE}/${name}`);
+    const record = (name: string) => fs.readFileSync(`${root}${MEMORY}/${name}`);
     const [stdout, stderr] = [record('stdout'), record('stderr')];
-    if (!fs.existsSync(`${root}${STAGE}/trace`)) throw new Error(excerpt(stderr.toString()));
+    if (!fs.existsSync(`${root}${MEMORY}/trace`)) throw new Error(excerpt(stderr.toString()));
     const trace = record('trace').toString('latin1');
     const status = Number(record('status').toString() || KILLED);
-    const { seconds } = cue.limits;
+    const { seconds } = run.limits;
     const cutShort = [
       status === KILLED && Date.now() - started >= seconds * 1000 && `did not end within ${seconds} s`,
       Math.max(stdout.length, stderr.length) >= LONGEST_OUTPUT && 'printed too much',
@@ -79,16 +83,18 @@ export async function perform<Result>(view: View, cue: Cue, read: (ended: Perfor
   }
 }
 
-function argumentsFor(view: View, { command, cwd, env, limits }: Cue): string[] {
+function argumentsFor(view: DiskView, { command, cwd, env, limits }: RehearsedCommand): string[] {
   const words = (line: string) => line.split(' ');
   const wholeDisk = words('--unshare-user --die-with-parent --dev-bind / /');
   return [
     ...wholeDisk,
-    ...words(`--size ${LONGEST_TRACE + 3 * LONGEST_OUTPUT} --tmpfs ${STAGE} --size ${limits.bytes} --tmpfs ${CHANGES}`),
+    ...words(
+      `--size ${LONGEST_TRACE + 3 * LONGEST_OUTPUT} --tmpfs ${MEMORY} --size ${limits.bytes} --tmpfs ${CHANGES}`,
+    ),
     ...view.folders,
 
     ...['--', 'bwrap', ...wholeDisk, '--unshare-net', ...view.overlays],
-    ...['--', 'sh', '-c', DIRECTOR, 'sh'],
+    ...['--', 'sh', '-c', SUPERVISOR, 'sh'],
     ...words(`timeout -s KILL ${limits.seconds} strace -o trace`),
     ...STRACE_OPTIONS,
 

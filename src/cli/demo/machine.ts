@@ -10,7 +10,7 @@ import { FILES } from './scene';
 const PERSONAL = /^(GIT_|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|CLAUDE|COPILOT|CODEX|GEMINI|CURSOR|VSCODE_|WRIT_)/;
 
 /** A throw-away home folder with its own Writ, and a repository in it. */
-export class Stage {
+export class DemoMachine {
   readonly base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'writ-demo-')));
   readonly home = path.join(this.base, 'home');
   readonly root = path.join(this.home, 'shop');

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { attempt } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
 import { statOf } from '../../workspace/snapshots/files';
-import { type Node, nodeAt, type Step, sameNode } from './nodes';
+import { type PathChange, type PathState, sameState, stateAt } from './changes';
 
 type Load = (blob: string) => Uint8Array;
 
@@ -11,7 +11,7 @@ type Load = (blob: string) => Uint8Array;
 const DRAFT = '.writ-draft';
 
 /** The first path that is not as the steps expect it: other content, a new file in a folder that is to go, a new link on the way. */
-export function firstConflict(steps: readonly Step[]): string | undefined {
+export function firstConflict(steps: readonly PathChange[]): string | undefined {
   const planned = new Map(steps.map((step) => [step.path, step]));
   return steps.find(({ path: file, before, after }) => {
     const parent = planned.get(path.dirname(file));
@@ -22,18 +22,18 @@ export function firstConflict(steps: readonly Step[]): string | undefined {
   })?.path;
 }
 
-export function takeSteps(steps: readonly Step[], load: Load): void {
+export function applySteps(steps: readonly PathChange[], load: Load): void {
   for (const { path: file, before, after } of steps.toReversed()) if (before && mustGo(before, after)) remove(file);
   // Git's objects come first, so that no ref ever points at one that is missing.
-  const isObject = (step: Step) => Number(step.path.includes('/.git/objects/'));
+  const isObject = (step: PathChange) => Number(step.path.includes('/.git/objects/'));
   const folders = steps.filter(({ after }) => after?.type === 'directory');
   const leaves = steps.filter(({ after }) => after?.type !== 'directory').sort((a, b) => isObject(b) - isObject(a));
   for (const { path: file, after } of [...folders, ...leaves]) if (after) put(file, after, load);
-  settle(steps, 'after');
+  setFolderPermissions(steps, 'after');
 }
 
 /** Undoes steps of which any number were taken. A path that somebody has changed since is left as it is. */
-export function takeBack(steps: readonly Step[], load: Load): void {
+export function revertSteps(steps: readonly PathChange[], load: Load): void {
   for (const { path: file, before, after } of steps.toReversed()) {
     if (!isReachable(file)) continue;
     attempt(() => fs.unlinkSync(path.join(path.dirname(file), DRAFT)));
@@ -45,7 +45,7 @@ export function takeBack(steps: readonly Step[], load: Load): void {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     if (!holds(file, before)) put(file, before, load);
   }
-  settle(steps, 'before');
+  setFolderPermissions(steps, 'before');
 }
 
 export function syncAll(files: Iterable<string>): void {
@@ -58,7 +58,7 @@ export function syncAll(files: Iterable<string>): void {
 }
 
 /** A rename replaces a file or a link. A folder has to be removed, and so has what is in a folder's way. */
-function mustGo(old: Node, next: Node | null): boolean {
+function mustGo(old: PathState, next: PathState | null): boolean {
   return !next || (old.type === 'directory') !== (next.type === 'directory');
 }
 
@@ -66,8 +66,8 @@ function isReachable(file: string): boolean {
   return realPath(path.dirname(file)) === path.dirname(file);
 }
 
-function holds(file: string, node: Node | null): boolean {
-  return isReachable(file) && attempt(() => sameNode(nodeAt(file), node)) === true;
+function holds(file: string, state: PathState | null): boolean {
+  return isReachable(file) && attempt(() => sameState(stateAt(file), state)) === true;
 }
 
 function remove(file: string): void {
@@ -75,28 +75,28 @@ function remove(file: string): void {
   else fs.unlinkSync(file);
 }
 
-function put(file: string, node: Node, load: Load): void {
-  if (node.type === 'directory') {
+function put(file: string, state: PathState, load: Load): void {
+  if (state.type === 'directory') {
     if (!statOf(file)) fs.mkdirSync(file);
     return;
   }
   const draft = path.join(path.dirname(file), DRAFT);
-  if (node.type === 'symlink') fs.symlinkSync(node.target, draft);
+  if (state.type === 'symlink') fs.symlinkSync(state.target, draft);
   else {
-    fs.writeFileSync(draft, load(node.blob), { flag: 'wx', mode: 0o600 });
+    fs.writeFileSync(draft, load(state.blob), { flag: 'wx', mode: 0o600 });
     syncAll([draft]);
-    fs.chmodSync(draft, node.permissions);
-    fs.utimesSync(draft, new Date(), node.modified / 1000);
+    fs.chmodSync(draft, state.permissions);
+    fs.utimesSync(draft, new Date(), state.modified / 1000);
   }
   fs.renameSync(draft, file);
 }
 
 /** Folders get their permissions last, since those may forbid filling them. */
-function settle(steps: readonly Step[], side: 'before' | 'after'): void {
+function setFolderPermissions(steps: readonly PathChange[], side: 'before' | 'after'): void {
   for (const step of steps.toReversed()) {
-    const node = step[side];
-    if (node?.type === 'directory' && isReachable(step.path) && statOf(step.path)?.isDirectory())
-      if (!holds(step.path, node)) fs.chmodSync(step.path, node.permissions);
+    const state = step[side];
+    if (state?.type === 'directory' && isReachable(step.path) && statOf(step.path)?.isDirectory())
+      if (!holds(step.path, state)) fs.chmodSync(step.path, state.permissions);
   }
   syncAll([...new Set(steps.map((step) => path.dirname(step.path)))].filter((folder) => statOf(folder)?.isDirectory()));
 }
