@@ -1,9 +1,10 @@
+import ignore, { type Ignore } from 'ignore';
 import { TooComplex } from '../effort';
 
 /** Each further star multiplies the time that a failing match takes. */
 const MOST_STARS = 5;
 
-/** Git's wildcards. In a pathspec they match slashes too; in an ignore rule or with `:(glob)`, only `**` does. */
+/** Git's wildcards. They match slashes too, but with `:(glob)`, where only `**` does. */
 export function wildcard(pattern: string, { acrossFolders = true, ignoreCase = false } = {}): RegExp {
   const any = acrossFolders ? '.' : '[^/]';
   const plain = pattern.replace(/\*{3,}/g, '**');
@@ -19,15 +20,7 @@ export function wildcard(pattern: string, { acrossFolders = true, ignoreCase = f
   return new RegExp(`^${source}$`, ignoreCase ? 'si' : 's');
 }
 
-/** Whether one of these ignore rules names the path or a folder around it. Negations are left out, so it is a guess. */
-export function matchesIgnoreRule(rules: readonly string[], name: string): boolean {
-  const parts = name.split('/');
-  return rules.some((rule) => {
-    const pattern = rule.trim().replace(/\/$/, '');
-    if (!pattern || /^[#!]/.test(pattern)) return false;
-    const matcher = wildcard(pattern.replace(/^\//, ''), { acrossFolders: false });
-    return parts.some((part, depth) =>
-      matcher.test(pattern.includes('/') ? parts.slice(0, depth + 1).join('/') : part),
-    );
-  });
+/** A list of ignore rules, as in a `.gitignore`. Names are relative to its folder. */
+export function ignoreRules(rules: string | readonly string[]): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true }).add(rules);
 }

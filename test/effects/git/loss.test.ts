@@ -219,6 +219,9 @@ describe('what git status does not show', () =>
     `git switch theirs => loses:untracked
     git clean -fd
     git stash push .gitignore && git clean -fd => loses:untracked
+    echo '!diary.md' >> .gitignore && git clean -fd => loses:untracked
+    git clean -fdx -e local -e '*.md'
+    git clean -fdx -e local -e '*.md' -e '!diary.md' => loses:untracked
     git stash => loses:edits
     rm src/tax.js => loses:edits`,
   ));

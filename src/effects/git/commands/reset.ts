@@ -4,7 +4,7 @@ import { type Data, literal } from '../../data';
 import { abandon } from '../losses';
 import { carryOver, originsOfRevision, overwrite, plainIndex, resetTo } from '../moves';
 import { Pathspec } from '../pathspec';
-import { matchesIgnoreRule } from '../patterns';
+import { ignoreRules } from '../patterns';
 import { commitNamed } from '../state/revisions';
 import { differing, foldersIn, foldersOf, overlaid } from '../state/trees';
 import { type GitStep, type SubcommandTable, spelled } from '../step';
@@ -154,7 +154,8 @@ async function candidatesOf(step: GitStep, pathspec: Pathspec): Promise<string[]
   const { options, checkout } = step;
   const { untracked, ignored } = await checkout.files.others(await checkout.index());
   const rules = options.values('--exclude').map(({ text }) => text);
-  const isExcluded = (name: string) => matchesIgnoreRule(rules, name);
+  const excluded = ignoreRules(rules);
+  const isExcluded = (name: string) => excluded.ignores(name);
   const isPartlyExcluded = (name: string) => !isExcluded(name) && checkout.files.filesAt(name).some(isExcluded);
   const arePlain = rules.every((rule) => /^[\w.*-]+$/.test(rule)) && !options.has('-X');
   if (rules.length > 0 && (!arePlain || (options.has('-x') && ignored.some(isPartlyExcluded))))

@@ -6,7 +6,7 @@ import { listed } from '../../../model/text';
 import { decoded } from '../../data';
 import type { Content } from '../../disk/entry';
 import type { Prediction } from '../../prediction';
-import { matchesIgnoreRule } from '../patterns';
+import { ignoreRules } from '../patterns';
 import type { Store } from './store';
 import { EMPTY_TREE, foldersOf, overlaid, same } from './trees';
 
@@ -211,17 +211,19 @@ export class WorkTree {
     const changes = { added: [] as ((name: string) => boolean)[], removed: [] as ((name: string) => boolean)[] };
     for (const file of new Set(names.filter((name) => path.basename(name) === '.gitignore'))) {
       const real = this.isNew ? undefined : this.prediction.context.workspace.read(this.pathOf(file));
-      const before = decoded(real).split('\n');
-      const after = ((await this.prediction.disk.readText(this.pathOf(file))) ?? '').split('\n');
-      if (before.join() === after.join()) continue;
+      const [before, after] = [decoded(real), (await this.prediction.disk.readText(this.pathOf(file))) ?? ''];
+      if (before === after) continue;
       this.prediction.inexact('an earlier step changes what git ignores');
       const folder = file.slice(0, -'.gitignore'.length);
-      const onlyIn = (rules: string[], others: string[]) => {
-        const own = rules.filter((rule) => !others.includes(rule));
-        return (name: string) => name.startsWith(folder) && matchesIgnoreRule(own, name.slice(folder.length));
+      const [old, now] = [ignoreRules(before), ignoreRules(after)];
+      // A negation may also take back a rule of an outer file.
+      const rank = (rules: typeof old, name: string) => {
+        const { ignored, unignored } = rules.test(name.slice(folder.length));
+        return Number(ignored) - Number(unignored);
       };
-      changes.added.push(onlyIn(after, before));
-      changes.removed.push(onlyIn(before, after));
+      const isInside = (name: string) => name.startsWith(folder) && name !== folder;
+      changes.added.push((name) => isInside(name) && rank(now, name) === 1 && rank(old, name) < 1);
+      changes.removed.push((name) => isInside(name) && rank(now, name) < rank(old, name));
     }
     return changes;
   }

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { unzipSync } from 'fflate';
+import { unpackTar } from 'modern-tar';
 import picomatch from 'picomatch';
 import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
@@ -71,7 +73,7 @@ async function unpack(call: ProgramCall, { archive, into, rename, overwrites }: 
   const { disk } = prediction;
   const data = unresolved('', originsOf(...(await inputsOf(call, archive ? [archive] : []))));
   const bytes = archive?.known ? await disk.read(disk.resolve(call.cwd, archive.text)) : undefined;
-  const members = bytes && rename && membersOf(bytes);
+  const members = bytes && rename && (await membersOf(bytes));
   const folder = prediction.locate(call.cwd, into, 'write');
   prediction.inexact(`${call.name} unpacks files that Writ does not read`);
   if (folder === undefined) return {};
@@ -253,54 +255,25 @@ export const ARCHIVERS: ProgramTable = {
   unzstd: compressor('.zst', { unpacks: true, keeps: true }),
 };
 
-const BLOCK = 512;
 const LARGEST_UNPACKED = 64 * 1024 * 1024;
-const ZIP_END = Buffer.from('PK\x05\x06');
 
-export interface ArchiveMember {
-  name: string;
-  /** The target of a symbolic link. */
-  link?: string;
-}
-
-/** The files in a zip archive or a tar archive, plain or gzipped. Nothing for any other format, or a damaged one. */
-function membersOf(archive: Uint8Array): ArchiveMember[] | undefined {
-  const bytes = Buffer.from(archive);
+/**
+ * The files in a zip archive or a tar archive, plain or gzipped, with the targets of symbolic links.
+ * Nothing for any other format, or a damaged one.
+ */
+async function membersOf(archive: Uint8Array): Promise<{ name: string; link?: string }[] | undefined> {
   try {
-    if (bytes.toString('latin1', 0, 2) === 'PK') return zipMembers(bytes);
-    return tarMembers(bytes[0] === 0x1f ? gunzipSync(bytes, { maxOutputLength: LARGEST_UNPACKED }) : bytes);
+    if (archive[0] === 0x50 && archive[1] === 0x4b) {
+      const names: string[] = [];
+      // The filter sees each name, and refuses it, so that nothing is inflated.
+      unzipSync(archive, { filter: ({ name }) => !names.push(name) });
+      return names.filter((name) => !name.endsWith('/')).map((name) => ({ name }));
+    }
+    const tar = archive[0] === 0x1f ? gunzipSync(archive, { maxOutputLength: LARGEST_UNPACKED }) : archive;
+    return (await unpackTar(tar, { strict: true }))
+      .filter(({ header }) => header.type !== 'directory')
+      .map(({ header: { name, type, linkname } }) => ({ name, link: type === 'symlink' ? linkname : undefined }));
   } catch {
     return undefined;
   }
-}
-
-/** Each member is a header block and its data. Types `L` and `x` carry a long name for the next one. */
-function tarMembers(bytes: Buffer): ArchiveMember[] | undefined {
-  const members: ArchiveMember[] = [];
-  let longName: string | undefined;
-  for (let at = 0; bytes[at]; ) {
-    const field = (start: number, length: number) =>
-      bytes.toString('utf8', at + start, at + start + length).replace(/\0.*/s, '');
-    const [size, type, format] = [Number.parseInt(field(124, 12), 8), field(156, 1), field(257, 6)];
-    if (!format.startsWith('ustar') || !(size >= 0)) return undefined;
-    const name = longName ?? [format === 'ustar' && field(345, 155), field(0, 100)].filter(Boolean).join('/');
-    longName =
-      type === 'L' ? field(BLOCK, size) : type === 'x' ? /^\d+ path=(.*)$/m.exec(field(BLOCK, size))?.[1] : undefined;
-    if (/^[0127]?$/.test(type)) members.push({ name, ...(type === '2' && { link: field(157, 100) }) });
-    at += BLOCK + Math.ceil(size / BLOCK) * BLOCK;
-  }
-  return members;
-}
-
-/** The record at the end points to a directory with one record for each member. */
-function zipMembers(bytes: Buffer): ArchiveMember[] {
-  const end = bytes.lastIndexOf(ZIP_END);
-  const members: ArchiveMember[] = [];
-  let at = bytes.readUInt32LE(end + 16);
-  for (let left = bytes.readUInt16LE(end + 10); left > 0; left--) {
-    const [name = 0, extra = 0, comment = 0] = [28, 30, 32].map((offset) => bytes.readUInt16LE(at + offset));
-    members.push({ name: bytes.toString('utf8', at + 46, at + 46 + name) });
-    at += 46 + name + extra + comment;
-  }
-  return members.filter(({ name }) => !name.endsWith('/'));
 }
