@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { verifyLedger } from '../src/ledger/chain';
 import { readLedger } from '../src/ledger/segments';
-import { readOpenings } from '../src/pipeline/confinement/openings';
+import { readOpenings } from '../src/sandbox/confine/openings';
 import { editorMethods } from '../src/service/editor-methods';
 import { openMachine } from './support/machine';
 import { openService } from './support/session';

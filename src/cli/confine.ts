@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { Openings, readOpenings, saveOpenings } from '../pipeline/confinement/openings';
-import { Sandbox } from '../pipeline/confinement/sandbox';
 import { locations } from '../protocol/locations';
+import { Openings, readOpenings, saveOpenings } from '../sandbox/confine/openings';
+import { Sandbox } from '../sandbox/confine/sandbox';
 import { placesFor } from '../workspace/places';
 import { print } from './terminal';
 
-interface Options {
+interface AllowOptions {
   port?: number[];
   host?: string[];
   command?: string[];
@@ -31,7 +31,7 @@ export function addConfineCommands(program: Command): void {
     .option('--port <number...>', "a port of this machine's loopback", repeated(port))
     .option('--host <name...>', 'a host, or *.example for its subdomains', repeated(host))
     .option('--command <text...>', 'a command that runs with no sandbox', repeated(command))
-    .action((options: Options) => {
+    .action((options: AllowOptions) => {
       if (Object.keys(options).length === 0) throw new Error('Name what to open, with --port, --host or --command.');
       const { ports, hosts, commands } = readOpenings(places());
       const joined = <Value>(old: Value[], added: Value[] = []) => [...new Set([...old, ...added])];

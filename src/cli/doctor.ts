@@ -1,10 +1,10 @@
 import { agentStatuses } from '../hosts/setup/status';
 import { messageOf } from '../model/text';
-import { Sandbox } from '../pipeline/confinement/sandbox';
 import type { AgentStatus } from '../protocol/editor';
 import { EditorClient } from '../protocol/editor-client';
 import type { Locations } from '../protocol/locations';
 import { serviceInfo } from '../protocol/service-control';
+import { Sandbox } from '../sandbox/confine/sandbox';
 import { whyNoRehearsal } from '../sandbox/rehearsal/rehearse';
 import { placesFor } from '../workspace/places';
 import { print, printJson, remark, timeOf } from './terminal';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isSecretPath } from '../catalog/secrets';
 import type { CommandLine, Span } from '../model/command-line';
 import type { FileChange, RefChange } from '../model/delta';
-import type { Analysis, Effect, Zone } from '../model/effect';
+import type { Analysis, Effect, Need, Zone } from '../model/effect';
 import { type EffectKind, traitsOf } from '../model/effect-kind';
 import type { Origin } from '../model/origin';
 import { excerpt, messageOf } from '../model/text';
@@ -116,12 +116,18 @@ export class Prediction {
   ): Promise<Result> {
     const outer = this.disk.cause;
     const commands = [...(outer.commands ?? []), command];
-    this.disk.cause = { commands, script: script ?? outer.script, span: span ?? outer.span };
+    this.disk.cause = { ...outer, commands, script: script ?? outer.script, span: span ?? outer.span };
     try {
       return await steps();
     } finally {
       this.disk.cause = outer;
     }
+  }
+
+  /** The current simple command needs this, for all that it reports from here on. */
+  needs(need: Need): void {
+    const { cause } = this.disk;
+    this.disk.cause = { ...cause, needs: [...new Set(cause.needs).add(need)] };
   }
 
   /** Runs steps that may or may not happen. What they destroy counts as destroyed; what they save may not be saved. */

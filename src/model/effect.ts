@@ -24,6 +24,18 @@ export const ConfigTopic = z.enum([
 ]);
 export type ConfigTopic = z.infer<typeof ConfigTopic>;
 
+/**
+ * What a program needs beyond the project's source, caches and registries.
+ * - `machine`: what no sandbox gives, such as a daemon, a desktop, other rights or any host
+ * - `mac-services`: on macOS, the system's services, or a sandbox of its own
+ * - `manifests`: to write manifests and lockfiles
+ * - `environment`: to change the packages of whichever environment is active
+ * - `formatting`: to reformat any file, one that runs later too
+ * - `named-server`: to reach the server in its URL, and no other
+ */
+export const Need = z.enum(['machine', 'mac-services', 'manifests', 'environment', 'formatting', 'named-server']);
+export type Need = z.infer<typeof Need>;
+
 /** Something that exists nowhere else and would be gone. */
 export const Loss = z.strictObject({
   of: z.enum(['untracked', 'edits', 'stash', 'commits', 'remote-history', 'data']),
@@ -57,6 +69,8 @@ export const Effect = z.strictObject({
   span: z.strictObject({ start: z.int(), end: z.int() }).optional(),
   /** The script or manifest in whose code that command stands. */
   script: z.string().optional(),
+  /** What its program needs, and the programs that start that one. */
+  needs: z.array(Need).optional(),
   fields: z.array(Field),
   /** Values that it adds to the workspace's structured state. They keep the origin that they have now. */
   introduces: z.array(Field).optional(),

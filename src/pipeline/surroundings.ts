@@ -4,8 +4,8 @@ import type { Planning } from '../model/plan';
 import type { ToolDescription } from '../model/trust';
 import type { Places, Workspace } from '../model/workspace';
 import type { Policy } from '../policy/policy';
+import type { Sandbox } from '../sandbox/confine/sandbox';
 import type { Snapshots } from '../workspace/snapshots';
-import type { Sandbox } from './confinement/sandbox';
 
 /** A model that somebody lets Writ plan with. */
 export interface Planner {

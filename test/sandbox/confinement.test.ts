@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { HOSTS } from '../../src/hosts/hosts';
-import { registriesOf } from '../../src/pipeline/confinement/registries';
-import { Sandbox } from '../../src/pipeline/confinement/sandbox';
 import { layerPolicies } from '../../src/policy/policy';
+import { registriesOf } from '../../src/sandbox/confine/registries';
+import { Sandbox } from '../../src/sandbox/confine/sandbox';
 import { openMachine, put } from '../support/machine';
 import { openService, openSession } from '../support/session';
 
@@ -77,6 +77,7 @@ test('only the parts that run code are wrapped', async () => {
     '»npm run smoke',
     '»frobnicate --all',
     '»prettier --check .',
+    'npm() { »node a.js; }; npm test',
   ];
   const plain = [
     'git status && ls',
@@ -98,7 +99,6 @@ test('only the parts that run code are wrapped', async () => {
     'node a.js <(ls)',
     'node a.js 3>log',
     'cd /opt && npm test',
-    'npm() { node a.js; }; npm test',
   ];
   const results = [];
   for (const command of [...wrapped, ...plain]) {

@@ -5,11 +5,11 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { argumentsIn } from '../../src/hosts/wrapping/arguments';
-import { explainBlocked } from '../../src/pipeline/confinement/notes';
-import { Sandbox } from '../../src/pipeline/confinement/sandbox';
+import { argumentsIn } from '../../src/hosts/wrapping/reception';
 import { locations } from '../../src/protocol/locations';
+import { explainBlocked } from '../../src/sandbox/confine/blocked';
 import { Launcher } from '../../src/sandbox/confine/launcher';
+import { Sandbox } from '../../src/sandbox/confine/sandbox';
 import { openMachine, put } from '../support/machine';
 
 describe.skipIf(process.platform === 'win32')('the launcher for macOS', async () => {

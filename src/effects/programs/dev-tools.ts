@@ -1,10 +1,10 @@
 import { joined } from '../data';
 import { empty, followGenerator, overwriteOutputs } from './outputs';
-import { given, type Handler, harmless, programs, withOptions } from './subcommands';
+import { given, type Handler, harmless, needing, programs, withOptions } from './subcommands';
 import { reportTask } from './tasks/task';
 
 const TEST_RUNNERS =
-  'vitest jest mocha ava tap jasmine karma cypress playwright tox nox coverage nose2 behave ' +
+  'vitest jest mocha ava tap jasmine karma tox nox coverage nose2 behave ' +
   'rspec phpunit pest ctest bats gotestsum ginkgo cargo-nextest';
 
 /** They run or rewrite the project's code, and reach no further than that code does. */
@@ -15,7 +15,7 @@ const TOOLS = [
   'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc swift zig ninja meson bazel xcodebuild protoc buf',
   'uvicorn gunicorn sphinx-build cython maturin wasm-pack air mockgen sqlc',
   // Linters and formatters
-  'eslint prettier biome oxlint stylelint knip dprint markdownlint markdownlint-cli2 commitlint lint-staged cspell',
+  'eslint oxlint stylelint knip markdownlint markdownlint-cli2 commitlint lint-staged cspell',
   'ruff black isort flake8 pylint mypy pyright ty bandit autopep8 yapf codespell rubocop phpstan php-cs-fixer',
   'gofmt gofumpt goimports golangci-lint staticcheck govulncheck rustfmt clang-format clang-tidy ktlint swiftlint',
   'shellcheck shfmt hadolint actionlint yamllint tflint sqlfluff',
@@ -39,6 +39,9 @@ const installsHooks: Handler = (use) => {
 export const DEV_PROGRAMS = programs({
   [TEST_RUNNERS]: 'code.run',
   [TOOLS]: runsTool,
+  'prettier biome': given('--write -w --fix', needing('formatting', runsTool), runsTool),
+  dprint: { fmt: needing('formatting'), '(none) *': 'code.run' },
+  'playwright cypress': { install: needing('machine'), '(none) *': 'code.run' },
   'ng nest': async (use) => {
     await followGenerator(use);
     return runsTool(use);

@@ -1,3 +1,4 @@
+import type { Need } from '../../model/effect';
 import type { EffectKind } from '../../model/effect-kind';
 import type { Data } from '../data';
 import { Invocation, printing } from './invocation';
@@ -77,6 +78,14 @@ export function withOptions(syntax: string | OptionSyntax, rule: ProgramRule): H
 /** Chooses by whether one of these switches is on. */
 export function given(switches: string, then: ProgramRule, otherwise: ProgramRule): Handler {
   return (use) => apply(use.enabled(switches) ? then : otherwise, use);
+}
+
+/** Says what the command needs that a sandbox would withhold. */
+export function needing(need: Need, rule: ProgramRule = 'code.run'): Handler {
+  return (use) => {
+    use.prediction.needs(need);
+    return apply(rule, use);
+  };
 }
 
 export function unlessDryRun(rule: ProgramRule): Handler {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { PROGRAM_NEEDS } from '../../catalog/programs';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
@@ -30,6 +31,8 @@ export async function launch(
   const outputs: (Data | undefined)[] = args.map((word) => word.content);
   const { input } = process.stdin;
   const call = callOf(walk, located.name ?? command.text, args, process, outputs);
+  const need = PROGRAM_NEEDS.get(call.name);
+  if (need) prediction.needs(need);
   await followHooks(walk, call);
 
   const settled = prediction.settled && !process.folderUnknown;

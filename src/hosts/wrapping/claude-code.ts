@@ -1,11 +1,12 @@
 import path from 'node:path';
 import * as z from 'zod';
+import type { WrittenCommand } from '../../model/command-line';
 import { escapeRegExp } from '../../model/text';
 import { claudeCodeSetup } from '../claude-code/setup';
 import { textOfFile } from '../files';
 import { jsonIn } from '../tools';
-import { argumentsOf, valuesOf } from './arguments';
-import type { Reception, Rewritten, SimpleCommand } from './reception';
+import type { Reception, Rewritten } from './reception';
+import { argumentsOf, valuesOf } from './reception';
 
 const rules = z.array(z.string()).catch([]);
 const Settings = z.object({
@@ -19,7 +20,7 @@ const LEADS_OUT = /^["']?[/~]|\.\./;
 /** It looks through these when it matches a rule. */
 const TRANSPARENT = /^(timeout \d+[smh]? |nice |nohup )+/;
 
-export function claudeCodeReception({ action, steps, root, where }: Rewritten): Reception {
+export function claudeCodeReception({ action, commands, wrapped, root, where }: Rewritten): Reception {
   const args = argumentsOf(action);
   const settings = [
     path.join(claudeCodeSetup.folder(where), 'settings.json'),
@@ -42,9 +43,8 @@ export function claudeCodeReception({ action, steps, root, where }: Rewritten): 
     settings.flatMap(({ permissions }) => [...(permissions?.ask ?? []), ...(permissions?.deny ?? [])]),
     valuesOf(args, '--disallowedTools', '--disallowed-tools'),
   );
-  const touches = (patterns: string[], { words }: SimpleCommand) =>
+  const touches = (patterns: string[], { words }: WrittenCommand) =>
     words.some((_, from) => patterns.some((pattern) => matches(pattern, words.slice(from).join(' '))));
-  const wrapped = steps.filter((step) => step.wrapped);
   if (wrapped.some((step) => touches(stopped, step))) return 'unfit';
 
   const mode = action.running?.mode;
@@ -52,14 +52,14 @@ export function claudeCodeReception({ action, steps, root, where }: Rewritten): 
   // In this mode it refuses what it would have prompted for, and no hook can answer.
   if (mode === 'dontAsk') return 'unfit';
   if (!wrapped.every((step) => touches(allowed, step))) return 'same';
-  const passes = (step: SimpleCommand) => {
+  const passes = (step: WrittenCommand) => {
     const [name = '', ...rest] = step.words;
     const text = step.words.join(' ').replace(TRANSPARENT, '');
     const staysIn = rest.every((word) => !LEADS_OUT.test(word.replace(`${root}/`, '')) || word === root);
     const free = NEEDS_NO_RULE.has(name) && staysIn;
     return step.plain && !touches(stopped, step) && (free || allowed.some((pattern) => matches(pattern, text)));
   };
-  return mode !== 'plan' && steps.every(passes) ? 'passed' : 'may-prompt';
+  return mode !== 'plan' && commands.every(passes) ? 'passed' : 'may-prompt';
 }
 
 /** The patterns of the rules about Bash. On the command line one argument may hold several rules. */

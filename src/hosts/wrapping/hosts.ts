@@ -5,9 +5,9 @@ import type { Principal } from '../../model/action';
 import { tail, textOfFile } from '../files';
 import { HOSTS } from '../hosts';
 import { jsonIn } from '../tools';
-import { argumentsOf, valuesOf } from './arguments';
 import { claudeCodeReception } from './claude-code';
 import type { Reception, Rewritten } from './reception';
+import { argumentsOf, valuesOf } from './reception';
 
 interface Wrapping {
   reception(rewritten: Rewritten): Reception;
@@ -73,9 +73,9 @@ function geminiReception(rewritten: Rewritten): Reception {
   return yolo ? 'same' : 'may-prompt';
 }
 
-function namesProgram(text: string, { steps }: Rewritten): boolean {
+function namesProgram(text: string, { wrapped }: Rewritten): boolean {
   const named = new Set(text.split(/[^\w.-]+/));
-  return steps.some(({ words: [name = ''], wrapped }) => wrapped && named.has(path.basename(name)));
+  return wrapped.some(({ program = '' }) => named.has(program));
 }
 
 function textsIn(folder: string): string[] {

@@ -1,4 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import type { Action } from '../../model/action';
+import type { WrittenCommand } from '../../model/command-line';
+import { textOfFile } from '../files';
 import type { Installation } from '../setup/host-setup';
 
 /**
@@ -11,18 +14,35 @@ import type { Installation } from '../setup/host-setup';
  */
 export type Reception = 'same' | 'passed' | 'may-prompt' | 'unfit';
 
-/** One simple command of the command line. */
-export interface SimpleCommand {
-  /** As they are written. */
-  words: string[];
-  wrapped: boolean;
-  /** It has no assignment, expansion or redirection to a file, any of which a host may prompt for. */
-  plain: boolean;
-}
-
 export interface Rewritten {
   action: Action;
-  steps: readonly SimpleCommand[];
+  commands: readonly WrittenCommand[];
+  /** Those of them that get the launcher. */
+  wrapped: readonly WrittenCommand[];
   root: string;
   where: Installation;
+}
+
+/** The arguments that the host was started with, where the system tells. */
+export function argumentsOf({ running }: Action): string[] {
+  if (!running?.pid) return [];
+  if (process.platform !== 'darwin') return textOfFile(`/proc/${running.pid}/cmdline`).split('\0');
+  const { stdout } = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(running.pid)], { encoding: 'utf8' });
+  return argumentsIn(stdout ?? '');
+}
+
+/** `ps` joins them with spaces. A rule's brackets and a piece of JSON keep their own. */
+export function argumentsIn(line: string): string[] {
+  return line.match(/(?:\{.*\}|\([^)]*\)|\S)+/g) ?? [];
+}
+
+/** The values of an option, given as `--name=a` or as `--name a b`. */
+export function valuesOf(args: readonly string[], ...names: string[]): string[] {
+  let inOption = false;
+  return args.flatMap((word) => {
+    if (!word.startsWith('-')) return inOption ? word : [];
+    const [name = '', value] = word.split(/=(.*)/s);
+    inOption = names.includes(name);
+    return (inOption && value) || [];
+  });
 }

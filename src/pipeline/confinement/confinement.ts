@@ -4,6 +4,7 @@ import { isWithin } from '../../effects/paths/spelling';
 import { zoneOf } from '../../effects/paths/zones';
 import { WRAPPING } from '../../hosts/wrapping/hosts';
 import type { Action } from '../../model/action';
+import type { WrittenCommand } from '../../model/command-line';
 import { hasConcern } from '../../model/concern';
 import type { Decision } from '../../model/decision';
 import { digest } from '../../model/digest';
@@ -12,17 +13,15 @@ import type { AttributedEffect } from '../../model/manifest';
 import { shellWord } from '../../model/quoting';
 import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
+import { explainBlocked } from '../../sandbox/confine/blocked';
+import { keptAtTop, nestedIn } from '../../sandbox/confine/locks';
+import { readOpenings } from '../../sandbox/confine/openings';
 import type { Permit } from '../../sandbox/confine/permit';
+import { PermitWriter } from '../../sandbox/confine/permit-writer';
+import type { Sandbox } from '../../sandbox/confine/sandbox';
 import { realPath } from '../../workspace/places';
 import type { Facts, Scope, Session } from '../session';
-import { installFits } from './installs';
-import { keptAtTop, nestedIn } from './later';
-import { runsCode } from './needs';
-import { explainBlocked } from './notes';
-import { readOpenings } from './openings';
-import { type Part, splitCommand, withPrefixes } from './parts';
-import { PermitWriter } from './permit-writer';
-import type { Sandbox } from './sandbox';
+import { partsOf, runsCode, withPrefixes } from './parts';
 
 /** A command as it would run in a sandbox. */
 export interface ConfinedCommand {
@@ -69,27 +68,25 @@ export class Confinement {
     const openings = readOpenings(workspace);
     this.nested ??= await nestedIn(workspace);
     const { nested } = this;
-    const packages = [...new Set([workspace.root, action.cwd, ...nested.map((file) => path.dirname(file))])];
-    const split = splitCommand(operation.command, analysis.effects, openings.commands, {
-      platform: sandbox.launcher.system.platform,
-      installFits: (effect) => installFits(effect, packages, workspace.home),
-    });
-    const wrapped = split?.parts.flatMap(({ needs, ...part }) => (needs ? { ...part, needs } : [])) ?? [];
-    const roots = split && wrapped.length > 0 ? this.rootsFor(action, split.parts, workspace) : undefined;
+    const line = analysis.commandLine;
+    const parts = line ? partsOf(line, analysis.effects, openings.commands, sandbox.launcher.system.platform) : [];
+    const roots = line && parts.length > 0 ? this.rootsFor(action, line.commands, workspace) : undefined;
     if (
-      !split ||
+      !line ||
       !roots ||
       ![...roots, workspace.home, workspace.writHome].every((file) => sandbox.launcher.canName(file))
     )
       return undefined;
 
-    const confined = analysis.effects.map((effect) => split.confined.has(effect));
+    const plain = parts.filter(({ allowance }) => allowance.writes === 'code' && allowance.servers.length === 0);
+    const confined = new Set(line.runsUnwritten ? [] : plain.flatMap((part) => part.effects));
     const effects = authorized.map((effect, index) =>
-      confined[index] ? { ...effect, confined: true as const } : effect,
+      confined.has(analysis.effects[index] ?? effect) ? { ...effect, confined: true as const } : effect,
     );
     const savesQuestion = effects.some((effect) => effect.confined && hasConcern(effect, 'suspect-code'));
     const where = { ...sandbox.where, env: process.env };
-    const reception = wrapping.reception({ action, steps: split.parts, root: workspace.root, where });
+    const wrapped = parts.map(({ command }) => command);
+    const reception = wrapping.reception({ action, commands: line.commands, wrapped, root: workspace.root, where });
     if (reception === 'unfit' || (reception === 'may-prompt' && !savesQuestion && policy.confine !== 'always'))
       return undefined;
 
@@ -105,18 +102,18 @@ export class Confinement {
       ports: openings.ports,
     };
     const permits = new Map<string, Permit>();
-    const prefixes = wrapped.map(({ at, needs, program = '' }) => {
-      const key = digest([roots, operation.command, needs, program]).slice(0, 10);
-      permits.set(key, this.writer.permitFor(program, needs, base, this.session.history));
+    const prefixes = parts.map(({ at, allowance, command: { program = '' } }) => {
+      const key = digest([roots, operation.command, allowance, program]).slice(0, 10);
+      permits.set(key, this.writer.permitFor(program, allowance, base, this.session.history));
       return { at, prefix: sandbox.launcher.prefix(key) };
     });
     const madeElsewhere = (file: string) => analysis.delta.files.some((change) => isWithin(file, change.path));
-    const mayWriteManifests = analysis.effects.some((effect) => runsCode(effect) && !split.confined.has(effect));
+    const mayWriteManifests = analysis.effects.some((effect) => runsCode(effect) && !confined.has(effect));
     return {
       command: withPrefixes(operation.command, prefixes),
       first: wrapped[0]?.known.join(' ') || (wrapped[0]?.words.join(' ') ?? ''),
       permits,
-      background: split.background,
+      background: line.background,
       absent: keptAtTop(workspace.root, mayWriteManifests ? 'manifests' : 'code').filter(
         (file) => !fs.existsSync(file) && !reserved.includes(file) && !madeElsewhere(file),
       ),
@@ -184,13 +181,13 @@ export class Confinement {
   }
 
   /** The work trees that the command works in. Nothing where it works elsewhere, or a sandbox could not write there. */
-  private rootsFor({ cwd }: Action, parts: readonly Part[], workspace: Workspace): string[] | undefined {
+  private rootsFor({ cwd }: Action, commands: readonly WrittenCommand[], workspace: Workspace): string[] | undefined {
     const { root, home } = workspace;
     // In a sandbox even root has only the rights of an owner.
     if (isWithin(root, home) || (process.getuid?.() === 0 && fs.statSync(root).uid !== 0)) return undefined;
     const folders = [cwd];
     const added: string[] = [];
-    for (const { program, words, known } of parts) {
+    for (const { program, words, known } of commands) {
       if (known.slice(0, 3).join(' ') === 'git worktree add')
         added.push(...known.slice(3).map((word) => realPath(path.resolve(folders.at(-1) ?? cwd, word))));
       const target = known[1] ?? words[1]?.replace(/^(~|\$HOME)(?=\/|$)/, home);

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { reopenInput } from './descriptors';
+import { proxyVariables } from './environment';
 import { listeningPorts, relay, StandIns } from './loopback';
 import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
-import { proxyVariables } from './proxy-variables';
 
 const LOOK_EVERY_MS = 250;
 

@@ -5,7 +5,7 @@ import { existing } from './places';
 
 export const CANNOT_RUN = 126;
 
-interface Invocation {
+interface LauncherCall {
   permits: Permits;
   key: string;
   /** The program and its arguments. */
@@ -13,15 +13,15 @@ interface Invocation {
 }
 
 /** One start of a program under a permit. */
-export interface Launch extends Omit<Invocation, 'words'> {
+export interface PermittedRun extends Omit<LauncherCall, 'words'> {
   permit: Permit;
 }
 
-export function invocationIn([folder = '', launcher = '', key = '', ...words]: readonly string[]): Invocation {
+export function invocationIn([folder = '', launcher = '', key = '', ...words]: readonly string[]): LauncherCall {
   return { permits: new Permits(folder, launcher), key, words };
 }
 
-export function permitFor({ permits, key, words: [program = ''] }: Invocation): Permit {
+export function permitFor({ permits, key, words: [program = ''] }: LauncherCall): Permit {
   const permit = permits.find(key, program);
   // A root that did not exist when the permit was written may have come as a link to anywhere.
   if (permit) return { ...permit, roots: permit.roots.filter((root) => existing([root])[0] === root) };
@@ -29,7 +29,7 @@ export function permitFor({ permits, key, words: [program = ''] }: Invocation): 
   process.exit(CANNOT_RUN);
 }
 
-export function fail({ permits, key }: Invocation, why: string): never {
+export function fail({ permits, key }: LauncherCall, why: string): never {
   fs.writeSync(2, `Writ could not start its sandbox, so the command did not run: ${why}\n`);
   if (/^\w+$/.test(key)) permits.report(key, { type: 'start', value: why });
   process.exit(CANNOT_RUN);

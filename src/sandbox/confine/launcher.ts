@@ -5,8 +5,8 @@ import { excerpt, messageOf } from '../../model/text';
 import { SYSTEM_FOLDERS } from '../root';
 import { CANNOT_RUN } from './launch';
 import { type Permit, Permits } from './permit';
+import { replaceWhole } from './places';
 import { findLeaks } from './probe';
-import { replaceWhole } from './replace';
 
 interface Backend {
   bundle: string;

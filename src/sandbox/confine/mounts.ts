@@ -1,10 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { PROGRAMS_IN_CACHES } from '../../catalog/caches';
+import { names } from '../../catalog/globs';
+import { HIDDEN_AT_HOME, SETTINGS_WITH_TOKENS } from '../../catalog/secrets';
 import { isWithin } from '../paths';
 import { procArguments } from '../root';
 import type { Permit } from './permit';
-import { copyIn, existing, makeCaches, withoutTokens } from './places';
-import * as tables from './tables';
+import { copyIn, existing, makeCaches, WRITABLE_AT_HOME, withoutTokens } from './places';
+
+/** Where the machine's services listen. A read-only mount would not stop a connection. */
+const SOCKET_FOLDERS = names('/run /tmp/.X11-unix /tmp/.ICE-unix /mnt/wslg /nix/var/nix/daemon-socket');
+
+/** What some systems keep in those folders that programs need. */
+const SYSTEM_FILES = names('/run/current-system /run/opengl-driver /run/media');
+
+const DEVICES = /^(dri|kfd|dxg|nvidia.*)$/;
 
 type Access = 'write' | 'read' | 'none';
 
@@ -26,11 +36,11 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
   makeCaches(home);
   grant('write', existing(temp));
   grant('read', existing([home]), writable);
-  grant('write', [...existing([...roots, ...permit.caches]), ...atHome(tables.CACHES)]);
-  grant('none', [...existing([...permit.hidden, ...tables.SOCKET_FOLDERS]), ...atHome(tables.CREDENTIALS)], visible);
-  grant('read', [...existing(needed), ...tables.SYSTEM_FILES.filter(fs.existsSync)], (now) => now !== 'read');
+  grant('write', [...existing([...roots, ...permit.caches]), ...atHome(WRITABLE_AT_HOME)]);
+  grant('none', [...existing([...permit.hidden, ...SOCKET_FOLDERS]), ...atHome(HIDDEN_AT_HOME)], visible);
+  grant('read', [...existing(needed), ...SYSTEM_FILES.filter(fs.existsSync)], (now) => now !== 'read');
   // Only where it is writable, or a link in the workspace could bring a hidden file back.
-  grant('read', [...existing(permit.readOnly), ...atHome(tables.PROGRAMS_IN_CACHES)], writable);
+  grant('read', [...existing(permit.readOnly), ...atHome(PROGRAMS_IN_CACHES)], writable);
   grant('none', sockets(temp).filter(isWithinReach), visible);
 
   const mounts = [...view].sort(([a], [b]) => a.length - b.length);
@@ -49,7 +59,7 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
       if (hiddenFolders.includes(file)) return ['--tmpfs', file];
       return ['--ro-bind', copyIn(scratch, 'empty', ''), file];
     }),
-    ...atHome(tables.SETTINGS_WITH_TOKENS)
+    ...atHome(SETTINGS_WITH_TOKENS)
       .filter((file) => visible(accessTo(file)) && !roots.some((root) => isWithin(root, file)))
       .flatMap((file, index) => ['--ro-bind', copyIn(scratch, `settings-${index}`, withoutTokens(file)), file]),
     ...hiddenFolders.flatMap((folder) => ['--remount-ro', folder]),
@@ -57,7 +67,7 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
 }
 
 export function graphicsDevices(): string[] {
-  return fs.readdirSync('/dev').flatMap((name) => (tables.DEVICES.test(name) ? `/dev/${name}` : []));
+  return fs.readdirSync('/dev').flatMap((name) => (DEVICES.test(name) ? `/dev/${name}` : []));
 }
 
 /** The sockets that are there now: those of this network namespace, and those that were mounted into a temp folder. */

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { replaceWhole } from './replace';
+import { replaceWhole } from './places';
 
 /** What one sandbox tells the others of its workspace. */
-interface Run {
+interface Neighbour {
   root: string;
   /** The ports of its servers. */
   ports: number[];
@@ -14,14 +14,14 @@ interface Run {
 /** The sandboxes that run in one workspace. They may reach each other's servers, and the last one tidies up. */
 export class Neighbours {
   private readonly file: string;
-  private readonly own: Run;
+  private readonly own: Neighbour;
 
   constructor(
     private readonly folder: string,
     root: string,
   ) {
     this.file = path.join(folder, `${process.pid}.run`);
-    this.own = { root, ports: [], placeholders: readRun(this.file)?.placeholders ?? [] };
+    this.own = { root, ports: [], placeholders: readNeighbour(this.file)?.placeholders ?? [] };
   }
 
   /** Makes those of the folders that are missing. Git does not show an empty folder. */
@@ -61,10 +61,10 @@ export class Neighbours {
     replaceWhole(this.file, JSON.stringify(this.own));
   }
 
-  private runs(): (Run & { file: string; alive: boolean })[] {
+  private runs(): (Neighbour & { file: string; alive: boolean })[] {
     return fs.readdirSync(this.folder).flatMap((name) => {
       const file = path.join(this.folder, name);
-      const run = name.endsWith('.run') && file !== this.file ? readRun(file) : undefined;
+      const run = name.endsWith('.run') && file !== this.file ? readNeighbour(file) : undefined;
       return run?.root === this.own.root
         ? { ...run, file, alive: fs.existsSync(`/proc/${path.parse(name).name}`) }
         : [];
@@ -73,7 +73,7 @@ export class Neighbours {
 }
 
 /** Nothing where its sandbox has just left. */
-function readRun(file: string): Run | undefined {
+function readNeighbour(file: string): Neighbour | undefined {
   try {
     return JSON.parse(fs.readFileSync(file, 'utf8'));
   } catch {

@@ -1,7 +1,7 @@
 import type { Server } from 'node:http';
 import { createRequire } from 'node:module';
 import net from 'node:net';
-import type { Launch } from './launch';
+import type { PermittedRun } from './launch';
 import { listeningPorts, refuse, relay, StandIns } from './loopback';
 import type { ToInside, ToOutside } from './messages';
 import type { Neighbours } from './neighbours';
@@ -20,7 +20,7 @@ export class Network {
   private proxy: Server | undefined;
 
   constructor(
-    private readonly launch: Launch,
+    private readonly launch: PermittedRun,
     private readonly neighbours: Neighbours,
     private readonly tell: (message: ToInside, socket?: net.Socket) => void,
   ) {

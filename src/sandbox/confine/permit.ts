@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { replaceWhole } from './replace';
+import { replaceWhole } from './places';
 
 /** A lease's right to start programs in a sandbox, and all that this sandbox may reach. */
 export interface Permit {

@@ -3,8 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CACHES, MADE_ON_FIRST_USE, TOOL_STATE } from '../../catalog/caches';
-import { isWithin } from '../paths';
-import type { Permit } from './permit';
+import { attempt } from '../../workspace/disk';
 
 /** Below the home folder: all that confined code may write to. */
 export const WRITABLE_AT_HOME = [...CACHES, ...TOOL_STATE];
@@ -12,15 +11,6 @@ export const WRITABLE_AT_HOME = [...CACHES, ...TOOL_STATE];
 /** Those of the paths that exist, with links resolved. */
 export function existing(files: readonly string[]): string[] {
   return files.flatMap((file) => (fs.existsSync(file) ? fs.realpathSync.native(file) : []));
-}
-
-export function mayWrite({ roots, caches, home, temp }: Permit, file: string): boolean {
-  const [real = file] = existing([file]);
-  const liesIn = (folders: readonly string[]) => existing(folders).some((folder) => isWithin(folder, real));
-  return (
-    liesIn([...roots, ...caches, ...WRITABLE_AT_HOME.map((name) => path.join(home, name))]) ||
-    (liesIn(temp) && !liesIn([home]))
-  );
 }
 
 /** A tool could not make its cache in a read-only home folder. */
@@ -48,10 +38,18 @@ export function copyIn(folder: string, name: string, text: string): string {
 }
 
 function isWritable(folder: string): boolean {
-  try {
-    fs.accessSync(folder, fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt(() => fs.accessSync(folder, fs.constants.W_OK) ?? true) ?? false;
+}
+
+/** Other processes read these files at any time, and must never see half of one. */
+export function replaceWhole(file: string, text: string, mode?: number): void {
+  const draft = `${file}.${process.pid}`;
+  fs.writeFileSync(draft, text, { mode });
+  fs.renameSync(draft, file);
+}
+
+/** Empty where the file cannot be read. */
+export function textOf(file: string): string {
+  // Reading a named pipe would stall.
+  return attempt(() => (fs.statSync(file).isFile() ? new TextDecoder().decode(fs.readFileSync(file)) : '')) ?? '';
 }

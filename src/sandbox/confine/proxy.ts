@@ -1,18 +1,18 @@
 // A bundle of its own, loaded at a sandbox's first connection: most commands make none.
 import type { Server } from 'node:http';
-import { matchesDomainPattern } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
-import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
+import type { PermittedRun } from './launch';
+import { defaultRegistries } from './registries';
 import {
   canonicalizeHost,
+  createHttpProxyServer,
+  createResolvedAddressGuard,
   isValidHost,
+  matchesDomainPattern,
   resolveParentProxy,
-} from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
-import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
-import { defaultRegistries } from './default-registries';
-import type { Launch } from './launch';
+} from './runtime';
 
 /** An HTTP proxy to the permit's hosts. A name that resolves to this machine or a metadata service is refused too. */
-export function createProxy({ permit, permits, key }: Launch): Server {
+export function createProxy({ permit, permits, key }: PermittedRun): Server {
   const { hosts, parentProxy } = permit;
   let defaults: Promise<string[]> | undefined;
   const guard = createResolvedAddressGuard({ allowedDomains: hosts });

@@ -62,6 +62,7 @@ function inFolder(name: Data, folder?: Data): Data {
 const curl: Handler = async (use) => {
   if (use.has('-K --config --variable -Q --quote')) return use.unknown('with options that Writ does not follow');
   if (use.has('--unix-socket --abstract-unix-socket')) return use.unknown('which talks to a local socket');
+  if (!use.has('-L --location --location-trusted -n --netrc --netrc-optional')) use.prediction.needs('named-server');
   const uploads = await dataOf(use, '-T --upload-file', /^/);
   const body = [
     ...(await dataOf(use, CURL_DATA, /^@/)),

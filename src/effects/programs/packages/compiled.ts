@@ -3,7 +3,7 @@ import { declaredIn } from '../../formats/declared';
 import { type Dependency, fromUrl } from '../../formats/dependency';
 import type { Invocation } from '../invocation';
 import { empty } from '../outputs';
-import { apply, given, type Handler, harmless, programs, type Table, withOptions } from '../subcommands';
+import { apply, given, type Handler, harmless, needing, programs, type Table, withOptions } from '../subcommands';
 import { reportTask } from '../tasks/task';
 import {
   adds,
@@ -40,6 +40,8 @@ const CARGO: Table = {
     await empty(use.call, use.value('--target-dir'));
     return use.runsCode();
   }),
+  'remove rm': needing('manifests'),
+  'init new': needing('machine'),
   sqlx: (use) => use.call.run([literal('sqlx'), ...use.args]),
   // Building, testing and any subcommand that is installed already.
   '*': (use) => reportTask(use, use.operands.slice(0, use.operands[0]?.text === 'xtask' ? 2 : 1).at(-1)?.text ?? ''),
@@ -109,7 +111,7 @@ export const COMPILED_PROGRAMS = programs({
   cargo: withOptions(CARGO_VALUED, cargo),
   rustup: {
     'show which check doc': harmless,
-    'component target toolchain': { list: harmless, 'add install': 'code.run', '*': 'system.change' },
+    'component target toolchain': { list: harmless, 'add install': needing('machine'), '*': 'system.change' },
     run: (use) => (use.command.length > 1 ? use.call.run(use.command.slice(1)) : {}),
     '*': 'system.change',
   },

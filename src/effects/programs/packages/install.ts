@@ -8,6 +8,7 @@ import { type Dependency, fieldOf, fromUrl, isUrl } from '../../formats/dependen
 import { type Invocation, printing } from '../invocation';
 import type { ProgramResult } from '../program';
 import { type Handler, unlessDryRun } from '../subcommands';
+import { reachesFurther } from './install-needs';
 
 /** How one family of package managers names what it fetches. */
 export interface Registry {
@@ -44,7 +45,9 @@ export function install(
 ): ProgramResult {
   const declared = registry.ecosystem && declaredIn(use.prediction, use.call.cwd, registry.ecosystem);
   const field = (dependency: Dependency) => fieldOf({ ...dependency, line: undefined }, declared?.(dependency));
-  const sources = sourcesOf(use, registry).map(field);
+  const given = sourcesOf(use, registry);
+  const sources = given.map(field);
+  use.prediction.needs(reachesFurther(use, registry.ecosystem, [...dependencies, ...given]) ? 'machine' : 'manifests');
   use.prediction.inexact(`${use.call.name} installs packages`);
   if (dependencies.length === 0)
     return use.report('package.install', {

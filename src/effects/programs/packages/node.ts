@@ -6,6 +6,7 @@ import {
   given,
   type Handler,
   harmless,
+  needing,
   type ProgramRule,
   printsSecret,
   programs,
@@ -126,21 +127,21 @@ const SHARED: Table = {
     );
   }),
   'dedupe prune rebuild rb fetch import': syncs(NPM),
-  'uninstall remove rm un r': unlessGlobal('code.run'),
+  'uninstall remove rm un r': unlessGlobal(needing('manifests')),
   'link ln unlink': 'system.change',
   'list ls ll la outdated why explain fund docs doctor root bin prefix ping query diff licenses sbom': harmless,
   'cache store': harmless,
   audit: { fix: syncs(NPM), '*': harmless },
   pack: withScripts('prepack prepare postpack', 'code.run'),
   version: {
-    '(none)': given('--patch --minor --major --new-version', 'code.run', harmless),
-    '*': withScripts('preversion version postversion', 'code.run'),
+    '(none)': given('--patch --minor --major --new-version', needing('machine'), harmless),
+    '*': needing('machine', withScripts('preversion version postversion', 'code.run')),
   },
   'config c': { get: readsSetting, 'list ls': harmless, '*': configures() },
   get: readsSetting,
   set: configures(),
-  pkg: { get: harmless, set: setsKeys, 'delete fix': 'code.run' },
-  'init create': createProject,
+  pkg: needing('manifests', { get: harmless, set: setsKeys, 'delete fix': 'code.run' }),
+  'init create': needing('machine', createProject),
   'test t tst': runsOwn('test'),
   start: runsOwn('start'),
 };
@@ -169,7 +170,10 @@ const inYarnWorkspace: Handler = async (use) => {
   if (!next) return {};
   const packages = await packagesMatching(use, [next.word]);
   const runs: Handler = (inner) => scriptOrTool(inner, packages);
-  return apply({ 'run *': runs, add: installs, remove: 'code.run', publish: publishes(NPM), npm: RELEASES }, next.rest);
+  return apply(
+    { 'run *': runs, add: installs, remove: needing('manifests'), publish: publishes(NPM), npm: RELEASES },
+    next.rest,
+  );
 };
 
 const inEveryWorkspace: Handler = async (use) => scriptOrTool(use, await packagesMatching(use, []));
@@ -194,7 +198,11 @@ const BUN_COMMANDS: Table = {
   upgrade: 'system.change',
   x: fetchAndRun,
   exec: (use) => use.call.run([literal('eval'), ...use.operands]),
-  pm: { trust: configures('package-script'), pkg: { set: setsKeys, '*': harmless }, '*': harmless },
+  pm: {
+    trust: configures('package-script'),
+    pkg: { set: needing('manifests', setsKeys), '*': harmless },
+    '*': harmless,
+  },
   '*': PNPM_COMMANDS,
 };
 
@@ -232,7 +240,8 @@ export const NODE_PROGRAMS = programs({
   'npx pnpx bunx': fetchAndRun,
   corepack: {
     'npm pnpm yarn npx': (use) => use.call.run([literal(use.verb), ...use.args]),
-    'enable disable up pack': 'code.run',
+    'enable disable up': needing('machine'),
+    pack: 'code.run',
     'prepare install use': (use) =>
       install(
         use,

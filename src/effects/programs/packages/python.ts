@@ -4,7 +4,7 @@ import { declaredIn, foldersUp, predatesSession } from '../../formats/declared';
 import { type Dependency, pythonRequirement } from '../../formats/dependency';
 import { INSTALLED_PACKAGES, readRequirements } from '../../formats/python-files';
 import { type Invocation, printing } from '../invocation';
-import { given, type Handler, harmless, programs, type Table, withOptions } from '../subcommands';
+import { given, type Handler, harmless, needing, programs, type Table, withOptions } from '../subcommands';
 import {
   configures,
   dependenciesOf,
@@ -115,8 +115,10 @@ const makesEnvironment: Handler = async (use) => {
 const listsInstalled: Handler = () => printing(INSTALLED_PACKAGES);
 
 const PIP: Table = {
-  'install download wheel sync': installs(),
-  'uninstall compile': 'code.run',
+  'install sync': needing('environment', installs()),
+  'download wheel': installs(),
+  uninstall: needing('environment'),
+  compile: 'code.run',
   freeze: listsInstalled,
   'index search': queries(PYPI),
   'list show check inspect debug hash cache tree': harmless,
@@ -129,7 +131,9 @@ const PROJECT_MANAGER: Table = {
   run: runs,
   publish: publishes(PYPI),
   'export requirements': listsInstalled,
-  'remove uninstall build init new venv env version shell clean fmt format test': 'code.run',
+  'remove uninstall': needing('manifests'),
+  'init new env version': needing('machine'),
+  'build venv shell clean fmt format test': 'code.run',
   'show list tree check info graph search cache about verify': harmless,
   'config source': { 'show (none)': harmless, '*': configures() },
   self: { version: harmless, add: installsGlobally(PYPI), '*': 'system.change' },
@@ -159,7 +163,7 @@ export const PYTHON_PROGRAMS = programs({
     pip: PIP,
     tool: TOOLS,
     venv: makesEnvironment,
-    python: { 'list find dir': harmless, 'install pin': 'code.run', '*': 'system.change' },
+    python: { 'list find dir': harmless, 'install pin': needing('machine'), '*': 'system.change' },
     '*': PROJECT_MANAGER,
   }),
   uvx: fetchAndRun,
@@ -174,7 +178,7 @@ export const PYTHON_PROGRAMS = programs({
     'update upgrade': syncs(CONDA),
     run: runs,
     'activate deactivate list info search clean shell shell.bash': harmless,
-    'remove uninstall': given('--all', 'system.change', 'code.run'),
+    'remove uninstall': given('--all', 'system.change', needing('machine')),
     env: { 'list export': harmless, 'create update': syncs(CONDA), remove: 'system.change' },
     config: given('--show --get --show-sources', harmless, configures()),
     init: configures('shell-profile'),

@@ -8,10 +8,10 @@ import type net from 'node:net';
 import path from 'node:path';
 import { quoteSh } from '../../../model/quoting';
 import { messageOf } from '../../../model/text';
+import { proxyVariables } from '../environment';
 import { fail, invocationIn, permitFor } from '../launch';
 import { copyIn, holdsTokens, makeCaches, withoutTokens } from '../places';
 import { createProxy } from '../proxy';
-import { proxyVariables } from '../proxy-variables';
 import { listenersIn, profileFor } from './profile';
 
 const LOOK_EVERY_MS = 100;

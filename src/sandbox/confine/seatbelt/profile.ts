@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { PROGRAMS_IN_CACHES } from '../../../catalog/caches';
 import { HIDDEN_AT_HOME, SETTINGS_WITH_TOKENS } from '../../../catalog/secrets';
 import { isWithin } from '../../paths';
 import type { Permit } from '../permit';
 import { existing, holdsTokens, WRITABLE_AT_HOME } from '../places';
+import { wrapCommandWithSandboxMacOS } from '../runtime';
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty', '/dev/dtracehelper'];
 /** Where launchd listens for the SSH agent and the display, before they have started. */

@@ -2,9 +2,69 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { addressOf, isLoopback } from '../../model/address';
+import { isWithin } from '../paths';
 import type { Permit, Permits } from './permit';
-import { mayWrite } from './places';
-import { replaceWhole } from './replace';
+import { existing, replaceWhole, textOf, WRITABLE_AT_HOME } from './places';
+
+const SETTINGS_AT_HOME = [
+  '.npmrc',
+  '.yarnrc',
+  '.yarnrc.yml',
+  '.bunfig.toml',
+  '.config/pip/pip.conf',
+  '.pip/pip.conf',
+  '.config/uv/uv.toml',
+  '.cargo/config.toml',
+  '.config/go/env',
+  'Library/Application Support/pip/pip.conf',
+  'Library/Application Support/go/env',
+];
+const SETTINGS_IN_PROJECT = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'bunfig.toml', 'uv.toml', '.cargo/config.toml'];
+
+export const LOCKFILES = ['package-lock.json', 'yarn.lock', 'uv.lock'];
+
+/** Where a lockfile says that a package came from. */
+const LOCKED_URL = /(?<=(?:"resolved": | {2}resolved |\{ url = |\{ registry = )")https?:\/\/[^/"]+/g;
+/** A setting or a variable that names a registry, and its value. */
+const REGISTRY_SETTING = /^[^#;=\n]*?(?:registry|index|goproxy|\burl)[\w-]*"?\s*[=: ].*$/gim;
+
+/**
+ * The registries in the package managers' settings. `isVouchedFor` says whether a project's file can be believed:
+ * confined code could otherwise create one, and so choose the hosts of the next run.
+ */
+export function registriesOf(
+  { home, root }: { home: string; root: string },
+  env: NodeJS.ProcessEnv,
+  isVouchedFor: (file: string, text: string) => boolean,
+): Server[] {
+  const inProject = SETTINGS_IN_PROJECT.map((name) => path.join(root, name));
+  const texts = [
+    ...SETTINGS_AT_HOME.map((name) => textOf(path.join(home, name))),
+    ...inProject
+      .map((file) => [file, textOf(file)] as const)
+      .flatMap(([file, text]) => (isVouchedFor(file, text) ? text : [])),
+    textOf('/etc/pip.conf'),
+    ...Object.entries(env).flatMap(([name, value]) =>
+      /^(npm|yarn|corepack|pip|uv|cargo|go)/i.test(name) ? `${name}=${value}` : [],
+    ),
+  ];
+  const lines = texts.join('\n').match(REGISTRY_SETTING) ?? [];
+  return lines.flatMap((line) => line.match(/https?:\/\/[^\s"',|]+/g) ?? []).flatMap((url) => serverOf(url) ?? []);
+}
+
+export function registriesIn(lockfile: string): Server[] {
+  return [...new Set(textOf(lockfile).match(LOCKED_URL))].flatMap((url) => serverOf(url) ?? []);
+}
+
+/** What a permit opens for a URL: a port of this machine's loopback, or a host. */
+export type Server = number | string;
+
+export function serverOf(url: string): Server | undefined {
+  const address = /^https?:/.test(url) && URL.canParse(url) ? addressOf(url) : undefined;
+  if (!address) return undefined;
+  return isLoopback(address) ? Number(address.port) || (address.plain ? 80 : 443) : new URL(url).hostname;
+}
 
 const KEPT_MS = 12 * 60 * 60_000;
 const PATIENCE_MS = 20_000;
@@ -71,4 +131,13 @@ function trustedPath(permit: Permit): string {
   const ofProject = (folder: string) => folder.includes('node_modules') || fs.existsSync(`${folder}/../pyvenv.cfg`);
   const folders = (permit.managers?.PATH ?? '').split(':').filter((folder) => path.isAbsolute(folder));
   return [...folders.filter((folder) => !ofProject(folder) && !mayWrite(permit, folder)), '/usr/bin', '/bin'].join(':');
+}
+
+function mayWrite({ roots, caches, home, temp }: Permit, file: string): boolean {
+  const [real = file] = existing([file]);
+  const liesIn = (folders: readonly string[]) => existing(folders).some((folder) => isWithin(folder, real));
+  return (
+    liesIn([...roots, ...caches, ...WRITABLE_AT_HOME.map((name) => path.join(home, name))]) ||
+    (liesIn(temp) && !liesIn([home]))
+  );
 }

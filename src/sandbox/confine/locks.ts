@@ -4,8 +4,6 @@ import path from 'node:path';
 import { isLocked, lockedAtTop, type Writes } from '../../catalog/runs-later';
 import type { Workspace } from '../../model/workspace';
 
-export type { Writes };
-
 /** Of the files that run later, only these are looked for below the top, since a repository may list very many. */
 const NESTED = /\/(package\.json|pyproject\.toml|Cargo\.toml|\.npmrc|\.envrc|(AGENTS|CLAUDE|GEMINI)\.md|Jenkinsfile)$/;
 /** Tests and builds rewrite and remove what lies in these. */

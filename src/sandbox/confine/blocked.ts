@@ -1,6 +1,6 @@
 import { quoteSh } from '../../model/quoting';
 import { excerpt, listed } from '../../model/text';
-import type { Blocked } from '../../sandbox/confine/permit';
+import type { Blocked } from './permit';
 
 /** The sandbox cannot see these refusals itself. They show in what the command printed. */
 const SIGNS: [RegExp, string][] = [
@@ -18,7 +18,7 @@ const REFUSED_PORT = /(?<=connect EPERM (?:127\.0\.0\.1|::1):)\d+/g;
 /** A hidden file looks like a missing one, so this is only a hint. */
 const LACKS_CREDENTIALS = /credentials|not logged in|unauthori[sz]ed|\bE401\b|\.ssh\//i;
 
-interface Run {
+interface FinishedRun {
   blocked: readonly Blocked[];
   output: string;
   failed: boolean;
@@ -28,7 +28,7 @@ interface Run {
 }
 
 /** What the agent is told when a sandbox has stopped something, and how it asks the user. */
-export function explainBlocked({ blocked, output, failed, command, writ }: Run): string | undefined {
+export function explainBlocked({ blocked, output, failed, command, writ }: FinishedRun): string | undefined {
   const values = (wanted: Blocked['type']) => blocked.filter(({ type }) => type === wanted).map(({ value }) => value);
   const exemption = `--command ${quoteSh(excerpt(command, 200))}`;
   if (values('start').length > 0)

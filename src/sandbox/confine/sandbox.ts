@@ -1,11 +1,10 @@
 import path from 'node:path';
 import { CACHE_VARIABLES } from '../../catalog/caches';
 import { excerpt } from '../../model/text';
-import type { Locations } from '../../protocol/locations';
-import { Launcher } from '../../sandbox/confine/launcher';
-import type { Permit } from '../../sandbox/confine/permit';
 import { placesFor } from '../../workspace/places';
+import { Launcher } from './launcher';
 import { readOpenings } from './openings';
+import type { Permit } from './permit';
 
 /** So that installing bubblewrap takes effect without a restart. */
 const RETRY_MS = 60_000;
@@ -21,7 +20,7 @@ export class Sandbox {
   private probe: { fault: Promise<string | undefined>; failedAt?: number } | undefined;
 
   constructor(
-    readonly where: Locations,
+    readonly where: Record<'home' | 'writHome' | 'socket' | 'bin' | 'run', string>,
     readonly launcher = new Launcher(where),
   ) {}
 

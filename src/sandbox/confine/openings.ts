@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { replaceFile } from '../../hosts/setup/settings-file';
-import { jsonIn } from '../../hosts/tools';
+import { attempt } from '../../workspace/disk';
+import { replaceWhole, textOf } from './places';
 
 /** What the user has opened in the sandbox of one project. */
 export const Openings = z.object({
@@ -19,8 +19,8 @@ const fileIn = (writHome: string) => path.join(writHome, 'openings.json');
 
 /** A file that cannot be read opens nothing. */
 function readAll(writHome: string): Map<string, Openings> {
-  const text = fs.existsSync(fileIn(writHome)) ? new TextDecoder().decode(fs.readFileSync(fileIn(writHome))) : '';
-  return new Map(Object.entries(jsonIn(text, OpeningsFile)?.workspaces ?? {}));
+  const stored = attempt(() => OpeningsFile.parse(JSON.parse(textOf(fileIn(writHome)))));
+  return new Map(Object.entries(stored?.workspaces ?? {}));
 }
 
 export function readOpenings({ writHome, root }: { writHome: string; root: string }): Openings {
@@ -29,7 +29,8 @@ export function readOpenings({ writHome, root }: { writHome: string; root: strin
 
 export function saveOpenings({ writHome, root }: { writHome: string; root: string }, openings: Openings): void {
   const workspaces = Object.fromEntries(readAll(writHome).set(root, openings));
-  replaceFile(fileIn(writHome), `${JSON.stringify({ version: 1, workspaces }, null, 2)}\n`);
+  fs.mkdirSync(writHome, { recursive: true, mode: 0o700 });
+  replaceWhole(fileIn(writHome), `${JSON.stringify({ version: 1, workspaces }, null, 2)}\n`, 0o600);
 }
 
 export function isOpened(words: readonly string[], commands: readonly string[]): boolean {
