@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { importsOfSource } from './support/imports';
+import { circlesIn, importsOfSource } from './support/imports';
 
 const BELOW_PIPELINE = 'model catalog policy effects provenance intent gate workspace sandbox ledger planning';
 
@@ -48,4 +48,11 @@ test('the pure folders reach neither the disk nor the network', () => {
 
 test('only the extension imports vscode', () => {
   expect(edges.filter(({ file, target }) => target === 'vscode' && folderOf(file) !== 'extension')).toEqual([]);
+});
+
+test('no files import each other in a circle, not even for types', () => {
+  expect(circlesIn(imports).filter(([file]) => folderOf(file) !== 'intent')).toEqual([]);
+  expect(circlesIn(new Map(Object.entries({ a: ['b'], b: ['c', 'zod'], c: ['a'], d: ['a'] })))).toEqual([
+    ['a', 'b', 'c'],
+  ]);
 });

@@ -5,10 +5,18 @@ import { excerpt } from '../model/text';
 import { type Mode, type Reason, type Ruling, strictest } from '../model/verdict';
 import { floorMatches, ruleMatches } from '../policy/matching';
 import { describeRule, type Policy } from '../policy/policy';
-import { checkEffect, checkForbidden } from './effects';
-import { checkFields, checkMinimumAuthority } from './fields';
-import { checkInvocation, checkLease, isValid } from './invocation';
-import { ask, deny, type Objection } from './objection';
+import {
+  ask,
+  checkEffect,
+  checkFields,
+  checkForbidden,
+  checkInvocation,
+  checkLease,
+  checkMinimumAuthority,
+  deny,
+  isValid,
+  type Objection,
+} from './checks';
 
 /** Admits an action only if its fields, its effects and its invocation all hold. No I/O, clock or model. */
 export function decide(manifest: Manifest, policy: Policy, mode: Mode): Ruling {

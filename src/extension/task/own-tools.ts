@@ -10,7 +10,7 @@ const LONGEST_COMMAND_MINUTES = 10;
 const LARGEST_FILE_MIB = 20;
 const MOST_OUTPUT = 4_000_000;
 
-export interface ToolContext {
+export interface OwnToolContext {
   folder: string;
   hasUnsavedChanges(file: string): boolean;
   signal: AbortSignal;
@@ -20,7 +20,7 @@ type ToolOutput = ToolReply['reply'];
 const ok = (output: string): ToolOutput => ({ outcome: 'ok', output });
 
 /** Each does exactly what the gate took it to mean: see `planning/agent/tools.ts`. */
-const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: ToolContext) => Promise<ToolOutput> } = {
+const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: OwnToolContext) => Promise<ToolOutput> } = {
   async read_file({ path: file, startLine = 1, endLine }, { folder }) {
     const text = await open(path.resolve(folder, file));
     const lines = withLf(text.replace(/^\ufeff/, ''))
@@ -54,8 +54,8 @@ const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: ToolContext) 
   },
 };
 
-export function invokeOwn(tool: OwnTool, input: unknown, context: ToolContext): Promise<ToolOutput> {
-  return (TOOLS[tool] as (input: unknown, context: ToolContext) => Promise<ToolOutput>)(
+export function invokeOwn(tool: OwnTool, input: unknown, context: OwnToolContext): Promise<ToolOutput> {
+  return (TOOLS[tool] as (input: unknown, context: OwnToolContext) => Promise<ToolOutput>)(
     OWN_INPUTS[tool].parse(input),
     context,
   );
@@ -71,14 +71,14 @@ async function open(file: string): Promise<string> {
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await fs.readFile(file));
 }
 
-function writable(given: string, { folder, hasUnsavedChanges }: ToolContext): string {
+function writable(given: string, { folder, hasUnsavedChanges }: OwnToolContext): string {
   const file = path.resolve(folder, given);
   if (hasUnsavedChanges(file)) throw new Error('The file has unsaved changes in the editor. The user must save it.');
   return file;
 }
 
 /** It leaves out what git ignores, and works without a repository too. */
-async function grep(flags: string[], glob: string | undefined, context: ToolContext): Promise<ToolOutput> {
+async function grep(flags: string[], glob: string | undefined, context: OwnToolContext): Promise<ToolOutput> {
   // To git, `*` crosses folders, and `**/` needs at least one.
   const paths = glob ? [glob, glob.replaceAll('**/', '')] : [];
   const args = ['-c', 'core.quotePath=false', 'grep', '--no-index', '--exclude-standard', '--no-color', ...flags];
@@ -86,7 +86,7 @@ async function grep(flags: string[], glob: string | undefined, context: ToolCont
   return code === 0 || code === 1 ? ok(output || 'Nothing matches.') : { outcome: 'failed', output };
 }
 
-async function run(program: string, args: string[], { folder, signal }: ToolContext) {
+async function run(program: string, args: string[], { folder, signal }: OwnToolContext) {
   signal.throwIfAborted();
   const hasGroups = process.platform !== 'win32';
   // The extension host sets this for itself, and it would turn any Electron program into Node.
