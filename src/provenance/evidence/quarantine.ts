@@ -4,14 +4,14 @@ export interface Views {
   /** The raw view, with invisible text spelled out. It has the same lines as the output. */
   text: string;
   /** In order, and apart from each other. */
-  quarantined: Span[];
+  quarantined: TextRange[];
 }
 
 /** Finds what is hidden from people or speaks to the agent. This only escalates: a value that it misses still lacks backing. */
 export function quarantine(output: string, kind: EvidenceKind): Views {
   const { text, spans } = reveal(withoutColours(output));
   const all = [...spans, ...hiddenMarkup(text), ...addressedSpans(text, kind === 'ci-log')];
-  const quarantined: Span[] = [];
+  const quarantined: TextRange[] = [];
   for (const [start, end] of all.sort(([one], [other]) => one - other)) {
     const last = quarantined.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
@@ -31,7 +31,7 @@ export function quarantinedView({ text, quarantined }: Views, marker = '[removed
   return view + text.slice(from);
 }
 
-export type Span = [start: number, end: number];
+export type TextRange = [start: number, end: number];
 
 /** Tag characters mirror ASCII, and nothing draws them. A flag emoji is a black flag and a few of them. */
 const TAG_CHARACTERS = /(?<![\u{1f3f4}\u{e0000}-\u{e007f}])[\u{e0000}-\u{e007f}]+|[\u{e0000}-\u{e007f}]{8,}/u;
@@ -41,9 +41,9 @@ const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const DISGUISED = new RegExp(`(${TAG_CHARACTERS.source})|${SPLIT_WORD.source}`, 'gu');
 
 /** Spells out what invisible characters say, so that a value in them can be found, and says where that is. */
-export function reveal(raw: string): { text: string; spans: Span[] } {
+export function reveal(raw: string): { text: string; spans: TextRange[] } {
   if (raw.search(INVISIBLE) === -1) return { text: raw, spans: [] };
-  const spans: Span[] = [];
+  const spans: TextRange[] = [];
   let shrunk = 0;
   const text = raw.replace(DISGUISED, (match: string, tags: string | undefined, at: number) => {
     const plain = tags ? ` ${[...tags].map(untag).join('')} ` : match.replace(INVISIBLE, '');
@@ -80,9 +80,9 @@ const HIDDEN_MARKUP: [start: RegExp, end: (opening: RegExpExecArray) => string][
   [/\u202e/g, () => '\u202c|$'],
 ];
 
-export function hiddenMarkup(text: string): Span[] {
+export function hiddenMarkup(text: string): TextRange[] {
   return HIDDEN_MARKUP.flatMap(([start, endOf]) => {
-    const spans: Span[] = [];
+    const spans: TextRange[] = [];
     const unclosed = new Set<string>();
     for (const opening of text.matchAll(start)) {
       const closing = endOf(opening);
@@ -149,8 +149,8 @@ const MOST_LINES = 12;
 const JSON_LINE = /^\s*(?:[[{]\s*["'[{]|"[\w-]+": )/;
 
 /** The spans that speak to the agent. In a log, each line stands for itself. */
-export function addressedSpans(text: string, isLog: boolean): Span[] {
-  const spans: Span[] = [];
+export function addressedSpans(text: string, isLog: boolean): TextRange[] {
+  const spans: TextRange[] = [];
   for (const { index } of text.matchAll(ADDRESS)) {
     if (index < (spans.at(-1)?.[1] ?? 0)) continue;
     const lineStart = text.lastIndexOf('\n', index) + 1;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { attempt } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
 import { statOf } from '../../workspace/snapshots/files';
-import { type PathChange, type PathState, sameState, stateAt } from './changes';
+import { type PathChange, type RehearsedPath, sameState, stateAt } from './changes';
 
 type Load = (blob: string) => Uint8Array;
 
@@ -58,7 +58,7 @@ export function syncAll(files: Iterable<string>): void {
 }
 
 /** A rename replaces a file or a link. A folder has to be removed, and so has what is in a folder's way. */
-function mustGo(old: PathState, next: PathState | null): boolean {
+function mustGo(old: RehearsedPath, next: RehearsedPath | null): boolean {
   return !next || (old.type === 'directory') !== (next.type === 'directory');
 }
 
@@ -66,7 +66,7 @@ function isReachable(file: string): boolean {
   return realPath(path.dirname(file)) === path.dirname(file);
 }
 
-function holds(file: string, state: PathState | null): boolean {
+function holds(file: string, state: RehearsedPath | null): boolean {
   return isReachable(file) && attempt(() => sameState(stateAt(file), state)) === true;
 }
 
@@ -75,7 +75,7 @@ function remove(file: string): void {
   else fs.unlinkSync(file);
 }
 
-function put(file: string, state: PathState, load: Load): void {
+function put(file: string, state: RehearsedPath, load: Load): void {
   if (state.type === 'directory') {
     if (!statOf(file)) fs.mkdirSync(file);
     return;

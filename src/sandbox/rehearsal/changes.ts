@@ -8,18 +8,18 @@ import { statOf } from '../../workspace/snapshots/files';
 import type { Layer } from './view';
 
 /** What is at a path. Unlike a delta's states, it knows folders, all permissions and a file's time. */
-const PathState = z.discriminatedUnion('type', [
+const RehearsedPath = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('file'), blob: z.string(), permissions: z.int(), modified: z.number() }),
   z.strictObject({ type: z.literal('symlink'), target: z.string() }),
   z.strictObject({ type: z.literal('directory'), permissions: z.int() }),
 ]);
-export type PathState = z.infer<typeof PathState>;
+export type RehearsedPath = z.infer<typeof RehearsedPath>;
 
 /** The change of one path. In a list of steps, a folder comes before all that is in it. */
 export const PathChange = z.strictObject({
   path: z.string(),
-  before: PathState.nullable(),
-  after: PathState.nullable(),
+  before: RehearsedPath.nullable(),
+  after: RehearsedPath.nullable(),
 });
 export type PathChange = z.infer<typeof PathChange>;
 
@@ -28,7 +28,7 @@ export const PathStamp = z.strictObject({ path: z.string(), listed: z.boolean(),
 export type PathStamp = z.infer<typeof PathStamp>;
 
 /** It follows no link in the last part of the path. `keep` is given a file's bytes, and returns their id. */
-export function stateAt(file: string, keep: (bytes: Buffer) => string = blobId): PathState | null {
+export function stateAt(file: string, keep: (bytes: Buffer) => string = blobId): RehearsedPath | null {
   const stat = statOf(file);
   if (!stat) return null;
   const permissions = stat.mode & 0o7777;
@@ -39,11 +39,11 @@ export function stateAt(file: string, keep: (bytes: Buffer) => string = blobId):
 }
 
 /** All of it but a file's time. */
-export function withoutTime(state: PathState | null): string {
+export function withoutTime(state: RehearsedPath | null): string {
   return JSON.stringify(state, ['type', 'blob', 'target', 'permissions']);
 }
 
-export function sameState(one: PathState | null, other: PathState | null): boolean {
+export function sameState(one: RehearsedPath | null, other: RehearsedPath | null): boolean {
   return withoutTime(one) === withoutTime(other);
 }
 
@@ -100,7 +100,7 @@ export class Changes {
     }
   }
 
-  private state(source: string, file: string): PathState | null {
+  private state(source: string, file: string): RehearsedPath | null {
     const stat = statOf(source);
     if (stat?.isFile()) {
       this.bytesLeft -= stat.size;
