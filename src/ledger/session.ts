@@ -26,7 +26,9 @@ export class SessionHistory implements History {
   readonly leases = new Leases();
   /** What the agent said last, until the user replies. */
   lastWords: string | undefined;
-  private readonly evidenceBefore = new Map<string, number>();
+  private readonly atPrompt = new Map<string, { evidence: number; admitted: number; stopped: Decision[] }>();
+  /** The questions since the last prompt whose calls have not run. */
+  private stopped: Decision[] = [];
   private readonly written = new Map<string, number>();
 
   constructor(
@@ -42,7 +44,11 @@ export class SessionHistory implements History {
     switch (record.type) {
       case 'prompt':
         this.prompts.push(record.prompt);
-        this.evidenceBefore.set(record.prompt.id, this.evidence.length);
+        this.atPrompt.set(record.prompt.id, {
+          evidence: this.evidence.length,
+          admitted: this.admitted.length,
+          stopped: this.stopped.splice(0),
+        });
         if (record.prompt.kind === 'typed') this.endTurn(undefined);
         break;
       case 'untyped':
@@ -69,6 +75,7 @@ export class SessionHistory implements History {
       case 'decision':
         this.leases.decided(record.decision);
         if (record.decision.verdict === 'allow') this.admit(record.decision);
+        if (record.decision.verdict === 'ask') this.stopped.push(record.decision);
         break;
       case 'result': {
         const decision = this.leases.finished(record.decision, record.outcome);
@@ -86,7 +93,11 @@ export class SessionHistory implements History {
   }
 
   evidenceSince(prompt: string): Evidence[] {
-    return this.evidence.slice(this.evidenceBefore.get(prompt));
+    return this.evidence.slice(this.atPrompt.get(prompt)?.evidence);
+  }
+
+  before(prompt: string) {
+    return this.atPrompt.get(prompt) ?? { admitted: 0, stopped: [] };
   }
 
   uses(capability: string): number {
@@ -135,6 +146,7 @@ export class SessionHistory implements History {
   }
 
   private admit(decision: Decision): void {
+    this.stopped = this.stopped.filter(({ id }) => id !== decision.id && id !== decision.follows);
     if (!changesNothing(decision)) this.admitted.push(decision);
     this.wrote(decision.delta.files);
   }

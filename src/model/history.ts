@@ -13,6 +13,8 @@ export interface History {
   admitted: readonly Decision[];
   /** Prompts that the agent itself wrote, for subagents or for later. */
   delegated: readonly string[];
+  /** When the prompt came: how many actions had been `admitted`, and which calls of the turn before it Writ had `stopped`. */
+  before(prompt: string): { admitted: number; stopped: readonly Decision[] };
   /** Evidence text, or a kept file, by its blob. */
   text(blob: string): string | undefined;
   /** How many uses of a capability were consumed and are not known to have failed. */

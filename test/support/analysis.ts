@@ -11,6 +11,7 @@ export function historyWith(overrides = {}) {
     evidence: [],
     admitted: [],
     delegated: [],
+    before: () => ({ admitted: 0, stopped: [] }),
     text: () => undefined,
     uses: () => 0,
     label: () => undefined,
