@@ -3,7 +3,8 @@ import * as z from 'zod';
 import type { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
 import { excerpt } from '../model/text';
-import { capitalized, describeAction } from './wording/phrases';
+import { describeAction } from './wording/headline';
+import { capitalized } from './wording/phrases';
 import { unmasked } from './wording/safe-text';
 
 export const SCHEME = 'writ';

@@ -41,7 +41,9 @@ function changeEach(agents: AgentStatus[], change: (host: HostName) => void): Ag
 }
 
 /** Adding Writ's hooks to agents, repairing them and taking them out. */
-export function agentCommands(connection: Connection, status: Status, memory: vscode.Memento): Commands {
+export function agentCommands(connection: Connection, status: Status, context: vscode.ExtensionContext): Commands {
+  const memory = context.globalState;
+  let ticked = false;
   // An update of the editor or of Writ moves the runtime and the build that the hooks start.
   setImmediate(() => connection.inBackground(hookSetup().then(({ refreshClient }) => refreshClient(locations()))));
 
@@ -51,10 +53,17 @@ export function agentCommands(connection: Connection, status: Status, memory: vs
     const found = status.agents.filter((agent) => agent.present);
     setContext('writ.connected', connected);
     setContext('writ.unconnected', !connected);
+    if (connected && !ticked) connection.inBackground(tickConnectStep());
     if (connected || !found.length || memory.get(OFFERED)) return;
     void memory.update(OFFERED, true);
     notify('information', `Writ guards nothing yet. Connect it to ${labelsOf(found)}?`, { Connect: ['writ.connect'] });
   });
+
+  /** A walkthrough misses a context that was set before VS Code loaded it. This throws until it is loaded. */
+  async function tickConnectStep() {
+    await vscode.commands.executeCommand('welcome.markStepComplete', `${context.extension.id}#start#connect`);
+    ticked = true;
+  }
 
   /** The user's own agents, or the one in the row that was clicked. */
   async function agentsFor(argument: unknown): Promise<{ all: AgentStatus[]; clicked?: AgentStatus[] }> {

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import { messageOf } from '../model/text';
 import { label } from './wording/safe-text';
 
+const MENTION_MS = 8000;
+
 /** The gate denies agents every command with this prefix. */
 type CommandId = `writ.${string}`;
 
@@ -22,6 +24,11 @@ export function registerCommands(commands: Commands): vscode.Disposable[] {
 
 export function setContext(key: CommandId, value: boolean | string[]): void {
   void vscode.commands.executeCommand('setContext', key, value);
+}
+
+/** For what is worth a glance, and no notification. */
+export function mention(message: string): void {
+  vscode.window.setStatusBarMessage(label(`Writ: ${message}`), MENTION_MS);
 }
 
 /** A notification whose buttons run commands. The message may hold anyone's text. */

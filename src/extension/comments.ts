@@ -39,6 +39,15 @@ export class Comments implements vscode.Disposable {
     return { body: text, author, mode: vscode.CommentMode.Preview };
   }
 
+  /** Hears what stands in a reply box of Writ's after each key. VS Code keeps that as a document, named after the controller. */
+  onDidType(listener: (text: string) => void): vscode.Disposable {
+    return vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      const { scheme, authority } = document.uri;
+      if (scheme === 'comment' && authority === this.controller.id && contentChanges.length)
+        listener(document.getText());
+    });
+  }
+
   dispose(): void {
     this.controller.dispose();
   }

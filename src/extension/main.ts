@@ -12,6 +12,7 @@ import { planningCommands } from './planning/commands';
 import { policyFileCommands, reportPolicyProblems } from './policy/files';
 import { switchCommands } from './policy/switches';
 import { answerCommands } from './questions/answers';
+import { notifyDesktop } from './questions/desktop';
 import { Reviews } from './questions/reviews';
 import { Records } from './records';
 import { sourceCommands } from './sources';
@@ -30,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): WritApi {
   const connection = new Connection(log);
   // Listeners run in the order of their making, and all the others read the records.
   const records = new Records(connection);
-  const status = new Status(connection);
+  const status = new Status(connection, context.globalState);
   const documents = new Documents(connection, records);
   const comments = new Comments(extensionUri);
   const reviews = new Reviews(connection, comments);
@@ -43,12 +44,13 @@ export function activate(context: vscode.ExtensionContext): WritApi {
     reviews,
     documents.register(),
     createWaitingView(connection, records),
+    notifyDesktop(connection, records),
     createAgentsView(status),
-    reportPolicyProblems(connection, status),
+    reportPolicyProblems(status),
     reportUnsavedFiles(connection),
     vscode.workspace.onDidChangeWorkspaceFolders(() => connection.open()),
     ...registerCommands({
-      ...agentCommands(connection, status, context.globalState),
+      ...agentCommands(connection, status, context),
       ...answerCommands(connection, reviews),
       ...actionCommands(connection, records),
       ...sourceCommands(connection, subscriptions),
@@ -57,7 +59,7 @@ export function activate(context: vscode.ExtensionContext): WritApi {
       ...switchCommands(connection, status),
       ...planningCommands(connection, records, context),
       ...taskCommands(connection, context),
-      ...demoCommands(connection, subscriptions),
+      ...demoCommands(connection, records, subscriptions),
       ...createActivityView(connection, records, subscriptions),
       ...createStatusBar(connection, records, status, subscriptions),
       'writ.showLog': () => log.show(),

@@ -5,7 +5,8 @@ import { decisionIdOf, receiptUri, shownFile, sideUri } from './addresses';
 import { type Commands, notify } from './commands';
 import type { Connection } from './connection';
 import type { Records } from './records';
-import { capitalized, changesOf, describeAction } from './wording/phrases';
+import { describeAction } from './wording/headline';
+import { capitalized, changesOf } from './wording/phrases';
 import { label } from './wording/safe-text';
 
 /** More than this in one multi-file diff would stall the window. The receipt still counts them all. */

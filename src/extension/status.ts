@@ -1,48 +1,39 @@
 import * as vscode from 'vscode';
-import type { AgentStatus, PolicyStatus } from '../protocol/editor';
+import type { AgentStatus, GuardStatus, PolicyStatus } from '../protocol/editor';
 import { setContext } from './commands';
 import type { Connection } from './connection';
 
 /** For a picker that follows `leaveDemo`: the demo's closing tabs move the focus, which would dismiss it. */
 export const STAYS_OPEN = { ignoreFocusOut: true };
 
-/** Hooks can be removed and a pause can end without any event. */
-const REFRESH_MS = 60_000;
+/** By a workspace's policy file, the content of it that the person chose not to accept. */
+const declinedKey = ({ file }: PolicyStatus) => `declined ${file}`;
 
-/** How the guard stands: each agent's connection, and the policy of each folder. */
+/** How the guard stands, as the service last pushed it: each agent's connection, and the policy of each folder. */
 export class Status implements vscode.Disposable {
-  /** Absent until the service has answered. */
+  /** Absent until the service has spoken. */
   agents?: AgentStatus[];
   policies = new Map<string, PolicyStatus>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly timer: NodeJS.Timeout;
-  private readonly sessions = new Set<string>();
-  private refreshing: Promise<unknown> = Promise.resolve();
+  private takenAt = 0;
 
-  constructor(private readonly connection: Connection) {
-    connection.on(['connected'], () => this.refresh({ probe: true }));
-    connection.on(['status'], () => this.refresh());
-    connection.on(['activity'], ({ session }) => {
-      // A new session may be the first word from its agent.
-      if (this.sessions.has(session)) return;
-      this.sessions.add(session);
-      return this.refresh();
-    });
+  constructor(
+    private readonly connection: Connection,
+    private readonly memory: vscode.Memento,
+  ) {
+    connection.on(['status'], ({ status }) => this.take(status));
     connection.on(['connected', 'disconnected'], () => {
       setContext('writ.notRunning', connection.failure !== undefined);
       if (!connection.failure) return;
       this.agents = undefined;
       this.changed.fire();
     });
-    this.timer = setInterval(() => connection.inBackground(this.refresh()), REFRESH_MS);
   }
 
-  /** A probe runs each agent's hook command, so its result is kept until the next one. */
-  refresh({ probe = false } = {}): Promise<void> {
-    const done = this.refreshing.then(() => this.load(probe));
-    this.refreshing = done.catch(() => {});
-    return done;
+  /** For a command that must act on the state of this instant. A probe runs each agent's hook command. */
+  async refresh({ probe = false } = {}): Promise<void> {
+    this.take(await this.connection.call('status', { folders: this.connection.folders, probe }));
   }
 
   /** For a command that changes the user's own Writ. During the demo it would change the throw-away one. */
@@ -51,35 +42,28 @@ export class Status implements vscode.Disposable {
     await this.refresh();
   }
 
+  isDeclined(policy: PolicyStatus): boolean {
+    return policy.unaccepted !== null && this.memory.get(declinedKey(policy)) === policy.unaccepted.blob;
+  }
+
+  /** Writ stops asking for a review of this content. What it loosens stays off. */
+  async decline(policy: PolicyStatus, blob: string): Promise<void> {
+    await this.memory.update(declinedKey(policy), blob);
+    this.changed.fire();
+  }
+
   dispose(): void {
-    clearInterval(this.timer);
     this.changed.dispose();
   }
 
-  private async load(probe: boolean): Promise<void> {
-    const { connection } = this;
-    const { folders, where } = connection;
-    const earlier = (agent: AgentStatus) => this.agents?.find(({ host }) => host === agent.host);
-    let agents = await connection.call('agents', { folders, probe });
-    if (!probe && agents.some((agent) => agent.connected && !earlier(agent)?.connected))
-      agents = await connection.call('agents', { folders, probe: true });
-    this.agents = agents.map((agent) => {
-      const { probed = null, problems = [] } = (agent.connected && agent.probed === null && earlier(agent)) || agent;
-      // VS Code brings Copilot along, with no program or folder to show for it.
-      const present =
-        agent.present ||
-        (agent.host === 'copilot' && vscode.extensions.getExtension('GitHub.copilot-chat') !== undefined);
-      return {
-        ...agent,
-        present,
-        probed,
-        problems: probed === false && !agent.problems.length ? problems : agent.problems,
-      };
-    });
-
-    // With no folder open, Writ's own stands in: it has the user's policy and no other.
-    const load = async (folder: string) => [folder, await connection.call('policy', { folder })] as const;
-    this.policies = new Map(await Promise.all((folders.length ? folders : [where.writHome]).map(load)));
+  private take({ at, agents, policies }: GuardStatus): void {
+    // A pushed status and one that was asked for come by different ways, and can overtake each other.
+    if (at < this.takenAt) return;
+    this.takenAt = at;
+    // VS Code brings Copilot along, with no program or folder to show for it.
+    const hasCopilot = vscode.extensions.getExtension('GitHub.copilot-chat') !== undefined;
+    this.agents = agents.map((agent) => (agent.host === 'copilot' && hasCopilot ? { ...agent, present: true } : agent));
+    this.policies = new Map(Object.entries(policies));
     this.changed.fire();
   }
 }

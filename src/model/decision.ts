@@ -25,6 +25,8 @@ export const Decision = z.strictObject({
   outputs: z.array(Origin),
   delta: Delta,
   verdict: Verdict,
+  /** Writ was paused. */
+  paused: z.literal(true).optional(),
   reasons: z.array(Reason),
   /** The capabilities of which the lease took one use. */
   consumes: z.array(z.string()),

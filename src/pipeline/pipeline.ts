@@ -94,12 +94,16 @@ export class Pipeline {
     });
   }
 
-  /** Whether the action would still do what it would when Writ asked, on the same state, under the same policy. */
-  stillHolds(action: Action, asked: Decision): Promise<boolean> {
+  /**
+   * `holds`: the action would still do what it would when Writ asked, on the same state, under the same policy.
+   * `passes`: Writ would not ask now.
+   */
+  recheck(action: Action, asked: Decision): Promise<{ holds: boolean; passes: boolean }> {
     const session = this.session(action);
-    return session.inOrder(
-      async () => bindingOf((await assess(action, session)).manifest) === bindingOf(asked.manifest),
-    );
+    return session.inOrder(async () => {
+      const { manifest, ruling } = await assess(action, session);
+      return { holds: bindingOf(manifest) === bindingOf(asked.manifest), passes: ruling.verdict === 'allow' };
+    });
   }
 
   refuse(action: Action, asked: Decision, reason: Reason): Promise<Decision> {

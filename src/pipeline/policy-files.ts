@@ -32,11 +32,12 @@ export class Policies {
     return policy;
   }
 
-  /** The policy if the workspace's file held this text, and the user had accepted it. */
-  withText(places: Places, text: string): Policy {
-    const file = workspacePolicyFile(places);
+  /** The policy if this file held this text, accepted. Nothing if the file is neither the user's own nor this workspace's. */
+  withText(places: Places, file: string, text: string): Policy | undefined {
     const others = this.sources(places).filter((source) => source.file !== file);
-    return layerPolicies([...others, { file, text, accepted: true }], places);
+    const proposed = { file, text, accepted: true };
+    if (file === this.where.policy) return layerPolicies([proposed, ...others], places);
+    return file === workspacePolicyFile(places) ? layerPolicies([...others, proposed], places) : undefined;
   }
 
   status(places: Places, folder: string): Omit<PolicyStatus, 'pausedUntil'> {

@@ -2,22 +2,18 @@ import { decide } from '../gate/gate';
 import type { Decision } from '../model/decision';
 import type { AttributedField } from '../model/field';
 import type { ReasonCode, Verdict } from '../model/verdict';
-import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
 import type { MethodOutput } from '../protocol/editor';
-import type { Policies } from './policy-files';
 import { modeOf } from './session';
 
-/** The decisions that the gate would make differently under this workspace policy. */
+/** The decisions that the gate would make differently under the proposed policy. No policy changes what a pause let through. */
 export function previewPolicy(
   decisions: readonly Decision[],
-  policies: Policies,
-  places: Places,
-  text: string,
+  current: Policy,
+  proposed: Policy,
 ): MethodOutput<'previewPolicy'> {
-  const current = policies.of(places);
-  const proposed = policies.withText(places, text);
   return decisions
+    .filter(({ paused }) => !paused)
     .map((decision) => ({ decision, from: verdictThen(current, decision), to: verdictUnder(proposed, decision) }))
     .filter(({ from, to }) => from !== to);
 }

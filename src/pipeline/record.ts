@@ -43,6 +43,7 @@ export function recordDecision(
     outputs,
     delta: { ...analysis.delta, gaps },
     verdict: ruling.verdict,
+    paused: scope.mode === 'paused' || undefined,
     reasons,
     consumes: ruling.consumes,
   };

@@ -12,6 +12,8 @@ import { Report, ReportAnswer } from './report';
 /** A question that waits for a person. Its id is that of the decision that asked. */
 export const WaitingQuestion = z.strictObject({
   decision: Decision,
+  /** What the user had typed when the agent tried this. */
+  request: z.string().nullable(),
   /** False once the agent has stopped waiting. An approval then admits its next try. */
   held: z.boolean(),
   /** What "for this session" and "always" would allow. Empty where only "once" makes sense. */
@@ -22,8 +24,11 @@ export type WaitingQuestion = z.infer<typeof WaitingQuestion>;
 export const Choice = z.enum(['once', 'session', 'always', 'reject']);
 export type Choice = z.infer<typeof Choice>;
 
-/** `stale`: what it would do, or the policy, changed. `cancelled`: the agent's turn was cancelled, or it moved on. */
-export const Settlement = z.enum(['approved', 'rejected', 'stale', 'cancelled']);
+/**
+ * `stale`: what it would do, or the policy, changed. `cancelled`: the agent's turn was cancelled, or it moved on.
+ * `released`: the action would now pass unasked, as it does during a pause.
+ */
+export const Settlement = z.enum(['approved', 'rejected', 'stale', 'cancelled', 'released']);
 export type Settlement = z.infer<typeof Settlement>;
 
 export const SessionSummary = z.strictObject({
@@ -45,6 +50,7 @@ export const AgentStatus = z.strictObject({
   connected: z.boolean(),
   /** A probe through the installed hook command came back right. Null where none was sent. */
   probed: z.boolean().nullable(),
+  /** When it last called its hooks. Null if it has not since they were last changed. */
   lastHeard: z.int().nullable(),
   /** What keeps the guard from being live, each with its remedy. */
   problems: z.array(z.string()),
@@ -67,6 +73,15 @@ export const PolicyStatus = z.strictObject({
     .nullable(),
 });
 export type PolicyStatus = z.infer<typeof PolicyStatus>;
+
+/** All that a window's status bar and its Agents view show. */
+export const GuardStatus = z.strictObject({
+  at: z.int(),
+  agents: z.array(AgentStatus),
+  /** By folder. With no folder open, Writ's own stands in: it has the user's policy and no other. */
+  policies: z.record(z.string(), PolicyStatus),
+});
+export type GuardStatus = z.infer<typeof GuardStatus>;
 
 export const UndoReport = z.strictObject({
   /** The id under which this undo can itself be undone. Null if nothing was changed. */
@@ -107,11 +122,11 @@ export const EDITOR_METHODS = {
   /** The id of a decision, of a prompt (all that was done for it) or of an earlier undo. */
   undo: { input: z.strictObject({ id: z.string() }), output: UndoReport },
   agents: { input: z.strictObject({ folders: z.array(folder), probe: z.boolean() }), output: z.array(AgentStatus) },
-  policy: { input: z.strictObject({ folder }), output: PolicyStatus },
+  status: { input: z.strictObject({ folders: z.array(folder), probe: z.boolean() }), output: GuardStatus },
   acceptPolicy: { input: z.strictObject({ folder, blob: z.string() }), output: nothing },
-  /** Which recent decisions this text, as the workspace's accepted policy, would have changed. */
+  /** Which recent decisions in these folders would have changed, had a policy file held this text, accepted. */
   previewPolicy: {
-    input: z.strictObject({ folder, text: z.string() }),
+    input: z.strictObject({ folders: z.array(folder), file: z.string(), text: z.string() }),
     output: z.array(z.strictObject({ decision: Decision, from: Verdict, to: Verdict })),
   },
   /** Changes the user's own policy file. */
@@ -144,7 +159,7 @@ export const EditorEvent = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('activity'), session: z.string() }),
   /** An action did something other than what Writ committed to. */
   z.strictObject({ type: z.literal('escape'), decision: z.string(), messages: z.array(z.string()) }),
-  /** The policy, the pause or an agent's connection may have changed. */
-  z.strictObject({ type: z.literal('status') }),
+  /** Sent at the start and on each change. */
+  z.strictObject({ type: z.literal('status'), status: GuardStatus }),
 ]);
 export type EditorEvent = z.infer<typeof EditorEvent>;

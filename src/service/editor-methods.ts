@@ -1,6 +1,3 @@
-import { agentStatuses } from '../hosts/setup/status';
-import type { HostName } from '../model/action';
-import { HOST_TRAITS } from '../model/hosts';
 import { previewPolicy } from '../pipeline/preview';
 import type { EditorMethod, MethodInput, MethodOutput } from '../protocol/editor';
 import { placesFor, realPath } from '../workspace/places';
@@ -9,6 +6,7 @@ import { takeReport } from './reports';
 import { isOn } from './windows';
 
 const MOST_ACTIONS_SHOWN = 2000;
+const MOST_SESSIONS_PREVIEWED = 10;
 
 type Methods = {
   [Name in EditorMethod]: (
@@ -19,9 +17,9 @@ type Methods = {
 
 /** What a caller that knows the editor's secret can do. */
 export function editorMethods(parts: Parts): Methods {
-  const { where, ledger, pipeline, policies, snapshots, windows, activity } = parts;
+  const { where, ledger, pipeline, policies, snapshots, windows, activity, status } = parts;
   const changed = () => {
-    windows.tell({ type: 'status' });
+    status.publish();
     return {};
   };
   /** Newest first. */
@@ -76,33 +74,30 @@ export function editorMethods(parts: Parts): Methods {
       return {};
     },
     undo: ({ id }) => activity.undo(id),
-    async agents(input) {
-      const heard = (name: HostName) => sessions().find(({ host }) => (HOST_TRAITS[host].hookedAs ?? host) === name);
-      const unconfined = (await parts.pipeline.surroundings.sandbox?.hiddenRoutes(input.folders)) ?? [];
-      return (await agentStatuses(where, input)).map((status) => ({
-        ...status,
-        hiddenRoutes: [...unconfined, ...status.hiddenRoutes],
-        lastHeard: heard(status.host)?.lastAt ?? null,
-      }));
-    },
+    agents: (input) => status.agents(input),
+    status: (input) => status.of(input),
     report: (input, signal) => takeReport(input, parts, signal),
-    policy: ({ folder }) => ({
-      ...policies.status(placesFor(folder, where), folder),
-      pausedUntil: ledger.overview.pausedUntil > Date.now() ? ledger.overview.pausedUntil : null,
-    }),
     acceptPolicy({ folder, blob }) {
       const places = placesFor(folder, where);
       policies.accept(places, blob);
       ledger.record({ type: 'policy-accepted', workspace: places.root, blob });
       return changed();
     },
-    previewPolicy({ folder, text }) {
-      const places = placesFor(folder, where);
-      const recent = sessionsOn([folder])
-        .filter(({ workspace }) => workspace === places.root)
-        .slice(0, 10);
-      const decisions = recent.flatMap(({ session }) => activity.calls(session)).map(({ decision }) => decision);
-      return previewPolicy(decisions, policies, places, text);
+    previewPolicy({ folders, file, text }) {
+      const roots = new Set(folders.map((folder) => placesFor(folder, where).root));
+      return [...roots].flatMap((root) => {
+        const recent = sessions().filter(({ workspace }) => workspace === root);
+        const calls = recent.slice(0, MOST_SESSIONS_PREVIEWED).flatMap(({ session }) => activity.calls(session));
+        const places = placesFor(root, where);
+        const proposed = policies.withText(places, file, text);
+        return proposed
+          ? previewPolicy(
+              calls.map(({ decision }) => decision),
+              policies.of(places),
+              proposed,
+            )
+          : [];
+      });
     },
     configure(settings) {
       policies.configure(settings);

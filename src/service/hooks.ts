@@ -7,7 +7,6 @@ import type { Reply } from '../model/event';
 import { callKeyOf } from '../pipeline/call-key';
 import type { Pipeline } from '../pipeline/pipeline';
 import type { Questions } from './questions';
-import type { Windows } from './windows';
 import { explain, explainEscapes, refusalFor } from './wording';
 
 const PASS = { type: 'pass' } as const;
@@ -17,7 +16,6 @@ export class Hooks {
   constructor(
     private readonly pipeline: Pipeline,
     private readonly questions: Questions,
-    private readonly windows: Windows,
   ) {}
 
   /** `signal` aborts when the hook goes away. */
@@ -40,7 +38,6 @@ export class Hooks {
         if (!event.principal.subagent) await pipeline.turnEnded(event);
         return PASS;
       case 'settings-change': {
-        this.windows.tell({ type: 'status' });
         const setting = switchedOffBy(event.path, pipeline.session(event).scope().workspace);
         if (!setting) return PASS;
         return {
@@ -69,12 +66,13 @@ export class Hooks {
 
     const answer = await this.questions.ask(action, decision, signal);
     // The approval is now a capability. Judging again checks the state once more, and consumes it.
-    if (answer.type === 'approved') return this.judge(action, undefined, canAsk, signal);
+    if (answer.type === 'approved' || answer.type === 'released') return this.judge(action, undefined, canAsk, signal);
     if (answer.type === 'no-window' && canAsk) {
       this.pipeline.session(action).rehearsals.leaveToHost(action);
       return { type: 'ask', reason: explain(decision), ...rewrite };
     }
-    return { type: 'deny', reason: explain(await this.pipeline.refuse(action, decision, refusalFor(answer))) };
+    const refusal = await this.pipeline.refuse(action, decision, refusalFor(answer));
+    return { type: 'deny', reason: explain(refusal, { hasNote: answer.note !== undefined }) };
   }
 
   /** Permission events carry no call id. */

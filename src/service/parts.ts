@@ -10,6 +10,7 @@ import { placesFor } from '../workspace/places';
 import { Snapshots } from '../workspace/snapshots';
 import { Hooks } from './hooks';
 import { PATIENCE, Questions } from './questions';
+import { StatusFeed } from './status';
 import { LentModels, WindowCalls } from './window-calls';
 import { Windows } from './windows';
 
@@ -38,8 +39,7 @@ export function assemble(
   const models = new LentModels();
   const ledger = new Ledger(snapshots, store);
   ledger.onRecord = (record) => {
-    if (record.type === 'session') windows.tell({ type: 'status' });
-    else if ('session' in record)
+    if ('session' in record)
       windows.tell(
         { type: 'activity', session: record.session },
         ledger.overview.sessions.get(record.session)?.workspace,
@@ -65,8 +65,9 @@ export function assemble(
     ledger,
     pipeline,
     questions,
+    status: new StatusFeed(where, windows, policies, pipeline.surroundings),
     activity: new ActivityLog(where.ledger, ledger, snapshots),
-    hooks: new Hooks(pipeline, questions, windows),
+    hooks: new Hooks(pipeline, questions),
   };
 }
 

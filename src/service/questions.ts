@@ -1,6 +1,7 @@
 import { bindingOf } from '../ledger/leases';
 import type { Action } from '../model/action';
 import type { Decision } from '../model/decision';
+import { excerpt } from '../model/text';
 import type { Pipeline } from '../pipeline/pipeline';
 import type { Policies } from '../pipeline/policy-files';
 import { narrowestRules } from '../policy/narrowest';
@@ -11,12 +12,13 @@ import { isOn, type Window, type Windows } from './windows';
 export const PATIENCE = {
   holdMs: LONGEST_HOLD_SECONDS * 1000,
   /** Long enough for a window to reload. */
-  windowGoneMs: 20_000,
+  windowGoneMs: 30_000,
   openMs: 60 * 60_000,
   recheckMs: 1000,
 };
 
 const MOST_WAITING = 100;
+const LONGEST_REQUEST = 200;
 
 /** How a hold ends. After `overdue` the question stays open. */
 export type Answer = { type: Settlement | 'overdue' | 'no-window'; note?: string };
@@ -27,7 +29,7 @@ interface Question {
   binding: string;
   /** The hooks that wait for the answer. */
   holds: Set<(answer: Answer) => void>;
-  windowSeenAt: number;
+  request: string | null;
   recheck?: NodeJS.Timeout;
 }
 
@@ -50,7 +52,7 @@ export class Questions {
     const rejection = this.rejections.get(action.principal.session)?.get(binding);
     if (rejection) return rejection;
     if (signal.aborted) return { type: 'cancelled' };
-    if (this.windows.on(decision.manifest.workspace).length === 0) return { type: 'no-window' };
+    if (!this.hasWindow(decision)) return { type: 'no-window' };
     const question =
       [...this.questions].find((open) => open.binding === binding) ?? this.open(action, decision, binding);
 
@@ -87,7 +89,7 @@ export class Questions {
     }
     const rules = choice === 'once' ? [] : narrowestRules(decision);
     if (choice !== 'once' && rules.length === 0) throw new Error('This action can only be approved once.');
-    if (!(await this.pipeline.stillHolds(action, decision)) || !this.questions.has(question))
+    if (!(await this.pipeline.recheck(action, decision)).holds || !this.questions.has(question))
       return this.settle(question, 'stale');
 
     const session = this.pipeline.session(action);
@@ -112,13 +114,24 @@ export class Questions {
   show(window: Window): void {
     const questions = [...this.questions]
       .filter(({ decision }) => isOn(window.folders, decision.manifest.workspace))
-      .map(({ decision, holds }) => ({ decision, held: holds.size > 0, rules: narrowestRules(decision) }));
+      .map(({ decision, request, holds }) => ({
+        decision,
+        request,
+        held: holds.size > 0,
+        rules: narrowestRules(decision),
+      }));
     window.send({ type: 'waiting', questions });
+  }
+
+  private hasWindow({ manifest }: Decision): boolean {
+    return this.windows.isExpectedOn(manifest.workspace, this.patience.windowGoneMs);
   }
 
   private open(action: Action, decision: Decision, binding: string): Question {
     if (this.questions.size >= MOST_WAITING) throw new Error(`${MOST_WAITING} actions already wait for an answer`);
-    const question: Question = { action, decision, binding, holds: new Set(), windowSeenAt: Date.now() };
+    const prompt = this.pipeline.session(action).history.prompts.find(({ id }) => id === decision.prompt);
+    const request = prompt ? excerpt(prompt.text, LONGEST_REQUEST) : null;
+    const question: Question = { action, decision, binding, request, holds: new Set() };
     this.questions.add(question);
     this.recheckLater(question, 0);
     return question;
@@ -128,14 +141,16 @@ export class Questions {
   private recheckLater(question: Question, lastTookMs: number): void {
     const recheck = async () => {
       const start = Date.now();
-      const { workspace, at } = question.decision.manifest;
-      if (this.windows.on(workspace).length > 0) question.windowSeenAt = start;
-      if (start - question.windowSeenAt > this.patience.windowGoneMs) {
-        for (const release of question.holds) release({ type: 'no-window' });
-        this.settle(question, 'cancelled');
-      } else if (question.holds.size === 0 && start - at > this.patience.openMs) this.settle(question, 'cancelled');
-      else if (!(await this.pipeline.stillHolds(question.action, question.decision))) this.settle(question, 'stale');
-      else if (this.questions.has(question)) this.recheckLater(question, Date.now() - start);
+      const { action, decision, holds } = question;
+      if (!this.hasWindow(decision)) {
+        for (const release of holds) release({ type: 'no-window' });
+        return this.settle(question, 'cancelled');
+      }
+      if (holds.size === 0 && start - decision.manifest.at > this.patience.openMs)
+        return this.settle(question, 'cancelled');
+      const now = await this.pipeline.recheck(action, decision);
+      if (now.passes || !now.holds) return this.settle(question, now.passes ? 'released' : 'stale');
+      if (this.questions.has(question)) this.recheckLater(question, Date.now() - start);
     };
     const delay = Math.max(this.patience.recheckMs, 10 * lastTookMs);
     question.recheck = setTimeout(() => recheck().catch(() => this.settle(question, 'stale')), delay).unref();

@@ -52,7 +52,7 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
 }
 
 async function answerHook(
-  { hooks, pipeline }: Parts,
+  { hooks, pipeline, status }: Parts,
   hostName: string,
   payload: string,
   response: ServerResponse,
@@ -65,6 +65,7 @@ async function answerHook(
   // `writ doctor` proves a hook live with this. It leaves no record, and does not count as hearing from the agent.
   if (event.principal.session.startsWith(PROBE_SESSION)) return delivery.spell({ type: 'deny', reason: PROBE_ANSWER });
 
+  status.heard(event.principal.host);
   if (event.type === 'proposal' && event.action.running)
     event.action.running.pid = Number(response.req.headers['writ-agent-pid']) || undefined;
 
@@ -83,7 +84,7 @@ async function answerHook(
 }
 
 function watch(
-  { windows, questions, unsaved }: Parts,
+  { windows, questions, unsaved, status }: Parts,
   folders: readonly string[],
   response: ServerResponse,
 ): undefined {
@@ -93,10 +94,11 @@ function watch(
   };
   windows.all.add(window);
   response.on('close', () => {
-    windows.all.delete(window);
+    windows.remove(window);
     unsaved.keepOnly((file) => windows.on(file).length > 0);
   });
   questions.show(window);
+  status.publish();
 }
 
 function lend({ models }: Parts, offer: ModelOffer, response: ServerResponse): undefined {

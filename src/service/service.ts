@@ -53,6 +53,7 @@ export async function runService(where: Locations): Promise<void> {
   setInterval(() => {
     // Its state was deleted. The socket's name may be a newer service's by now, so it is not touched.
     if (fs.statSync(where.secret, { throwIfNoEntry: false })?.ino !== ino) process.kill(process.pid, 'SIGKILL');
+    parts.status.publish();
     if (parts.windows.all.size === 0 && Date.now() - lastRequestAt > IDLE_MS) exit();
   }, 2000);
   const prune = () => parts.snapshots.prune().catch(console.error);

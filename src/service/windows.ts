@@ -16,6 +16,19 @@ export function isOn(folders: readonly string[], workspace: string): boolean {
 /** The editor windows that are connected. */
 export class Windows {
   readonly all = new Set<Window>();
+  /** When a window last went away, by each of its folders. */
+  private readonly leftAt = new Map<string, number>();
+
+  remove(window: Window): void {
+    this.all.delete(window);
+    for (const folder of window.folders) this.leftAt.set(folder, Date.now());
+  }
+
+  /** Whether a window is on the workspace, or was so lately that it may only be reloading. */
+  isExpectedOn(workspace: string, withinMs: number): boolean {
+    const lately = [...this.leftAt].filter(([, at]) => Date.now() - at < withinMs).map(([folder]) => folder);
+    return this.on(workspace).length > 0 || isOn(lately, workspace);
+  }
 
   on(workspace: string): Window[] {
     return [...this.all].filter(({ folders }) => isOn(folders, workspace));

@@ -21,12 +21,13 @@ const NEXT_STEP: Partial<Record<ReasonCode, string>> = {
 };
 
 /** The reason that a host shows the model, or the person at its own prompt. It repeats no outside prose. */
-export function explain({ verdict, reasons }: Decision): string {
+export function explain({ verdict, reasons }: Decision, { hasNote = false } = {}): string {
   const messages = [...new Set(reasons.map(({ message }) => message))];
   const more = messages.length > MOST_REASONS ? [`There are ${messages.length - MOST_REASONS} more reasons.`] : [];
   const why = [...messages.slice(0, MOST_REASONS), ...more].join(' ');
   if (verdict === 'allow') return why;
   if (verdict === 'ask') return `Writ needs the user's decision. ${why}`;
+  if (hasNote) return `Writ stopped this. ${why} Go on as the user's note says.`;
   return `Writ stopped this. ${why} ${(reasons[0] && NEXT_STEP[reasons[0].code]) ?? LEAVE_IT}`;
 }
 

@@ -1,11 +1,9 @@
-import type { GraphMessage, GraphNode, GraphPage } from '../protocol/graph';
-import { type Layout, layOut, NODE_HEIGHT, neighbour, type PlacedNode, type Point, trailOf } from './layout';
+import type { GraphMessage, GraphPage } from '../protocol/graph';
+import { type Grid, type GridNode, layOut, neighbour } from './layout';
 
 declare function acquireVsCodeApi(): { postMessage(message: GraphMessage): void };
 
-const SVG = 'http://www.w3.org/2000/svg';
-const SIDE_MARGINS = 48;
-const HEADINGS: Record<GraphNode['column'], string> = {
+const HEADINGS: Record<GridNode['kind'], string> = {
   request: 'Your request',
   plan: 'The plan',
   evidence: 'What the agent read',
@@ -14,7 +12,6 @@ const HEADINGS: Record<GraphNode['column'], string> = {
 };
 
 const editor = acquireVsCodeApi();
-let current: GraphPage | undefined;
 
 /** Children that are strings become text nodes, so nothing here is ever parsed as HTML. */
 function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, className: string, ...children: (Node | string)[]) {
@@ -24,61 +21,57 @@ function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, className: s
   return created;
 }
 
-function place(target: HTMLElement, box: Partial<Record<'left' | 'top' | 'width' | 'height', number>>): HTMLElement {
-  for (const [side, pixels] of Object.entries(box)) target.style.setProperty(side, `${pixels}px`);
+/** The grid has two tracks for each column after the request's: a gap for edges, and the nodes. */
+function place(target: HTMLElement, firstTrack: number, lastTrack: number, row = 0, rows = 1): HTMLElement {
+  target.style.gridArea = `${row + 1} / ${firstTrack} / span ${rows} / ${lastTrack + 1}`;
   return target;
 }
 
-function curveThrough(points: Point[]): string {
-  const segments = points.map(({ x, y }, index) => {
-    const last = points[index - 1];
-    return last ? `C${(last.x + x) / 2},${last.y} ${(last.x + x) / 2},${y} ${x},${y}` : `M${x},${y}`;
-  });
-  return `${segments.join(' ')} m-6,-4 l6,4 l-6,4`;
-}
+const elementId = ({ column, row }: GridNode) => `node-${column}-${row}`;
 
-function drawEdges({ edges }: Layout): SVGElement {
-  const drawing = document.createElementNS(SVG, 'svg');
-  drawing.ariaHidden = 'true';
-  for (const { points, unbacked } of edges) {
-    const path = drawing.appendChild(document.createElementNS(SVG, 'path'));
-    path.setAttribute('d', curveThrough(points));
-    path.classList.toggle('unbacked', unbacked);
-  }
-  return drawing;
-}
-
-/** Fades the edges that have nothing to do with a node, so that its own can be followed across a full page. */
-function trace({ edges }: Layout, id?: string): void {
-  const trail = id === undefined ? undefined : trailOf(edges, id);
-  const paths = document.querySelectorAll('path');
-  for (const [index, edge] of edges.entries()) paths[index]?.classList.toggle('faded', trail?.has(edge) === false);
-}
-
-function drawNode(node: PlacedNode, layout: Layout): HTMLElement {
-  const button = element(
-    'button',
-    `node ${node.tone}`,
-    element('span', 'title', node.title),
-    element('span', 'note', node.note),
-  );
-  const sources = layout.nodes.filter(({ id }) => layout.edges.some(({ from, to }) => from === id && to === node.id));
-  button.id = node.id;
+function drawNode(node: GridNode, grid: Grid): HTMLElement {
+  const text = element('span', 'text', element('span', 'title', node.title), element('span', 'note', node.note));
+  const button = element('button', `node ${node.kind} ${node.tone}`, text);
+  const sources = grid.edges.filter(({ to }) => to === node).map(({ from }) => `from ${from.title}`);
+  button.id = elementId(node);
   button.title = `${node.title}\n${node.note}`;
-  button.ariaLabel = [`${node.column}: ${node.title}`, node.note, ...sources.map(({ title }) => `from ${title}`)].join(
-    ', ',
-  );
+  button.ariaLabel = [`${node.kind}: ${node.title}`, node.note, ...sources].join(', ');
   button.onclick = () => editor.postMessage({ type: 'open', node: node.id });
-  button.onfocus = button.onmouseenter = () => trace(layout, node.id);
-  button.onblur = button.onmouseleave = () => trace(layout);
   button.onkeydown = (event) => {
-    const next = neighbour(layout, node, event.key);
+    const next = neighbour(grid, node, event.key);
     if (!next) return;
     event.preventDefault();
-    document.getElementById(next.id)?.focus();
+    document.getElementById(elementId(next))?.focus();
   };
-  const { nodeWidth: width } = layout;
-  return place(button, { left: node.x - width / 2, top: node.y - NODE_HEIGHT / 2, width, height: NODE_HEIGHT });
+  return button;
+}
+
+function drawSection(request: GridNode, grid: Grid): HTMLElement {
+  const isWithin = ({ row }: { row: number }) => row >= request.row && row < request.row + request.rows;
+  const nodes = grid.nodes
+    .filter((node) => node !== request && isWithin(node))
+    .map((node) => place(drawNode(node, grid), 2 * node.column, 2 * node.column, node.row - request.row, node.rows));
+  const edges = grid.edges
+    .filter(isWithin)
+    .map(({ from, to, row, unbacked }) =>
+      place(
+        element('i', unbacked ? 'edge unbacked' : 'edge'),
+        2 * from.column + 1,
+        2 * to.column - 1,
+        row - request.row,
+      ),
+    );
+  return element('section', '', drawNode(request, grid), element('div', 'grid', ...edges, ...nodes));
+}
+
+function drawHeadings({ columns }: Grid): HTMLElement {
+  const headings = columns.map((kind, index) => place(element('h2', '', HEADINGS[kind]), 2 * index + 2, 2 * index + 2));
+  return element(
+    'section',
+    'headings',
+    element('h2', 'request', HEADINGS.request),
+    element('div', 'grid', ...headings),
+  );
 }
 
 function drawPager({ page, pages }: GraphPage): HTMLElement[] {
@@ -95,30 +88,23 @@ function drawPager({ page, pages }: GraphPage): HTMLElement[] {
     : [];
 }
 
-function draw(): void {
-  if (!current) return;
+function draw(page: GraphPage): void {
   const focused = document.activeElement?.id;
-  const layout = layOut(current, window.innerWidth - SIDE_MARGINS);
-  const columns = new Map(layout.nodes.map(({ column, x }) => [column, x - layout.nodeWidth / 2]));
-  const headings = [...columns].map(([column, left]) => place(element('h2', '', HEADINGS[column]), { left }));
-  const graph = element('main', '', drawEdges(layout), ...layout.nodes.map((node) => drawNode(node, layout)));
+  const grid = layOut(page);
+  const requests = grid.nodes.filter(({ kind }) => kind === 'request');
+  const graph = element('main', '', drawHeadings(grid), ...requests.map((request) => drawSection(request, grid)));
+  graph.style.setProperty('--columns', String(grid.columns.length));
   graph.ariaLabel = 'Graph. The arrow keys move along it, and Enter opens a source or an action.';
-  document.body.replaceChildren(
-    element('header', '', element('h1', '', current.title), ...drawPager(current)),
-    element('div', 'headings', ...headings),
-    place(graph, { width: layout.width, height: layout.height }),
-  );
+  document.body.replaceChildren(element('header', '', element('h1', '', page.title), ...drawPager(page)), graph);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
-window.addEventListener('message', ({ data }: MessageEvent<GraphPage>) => {
-  current = data;
-  draw();
-});
+window.addEventListener('message', ({ data }: MessageEvent<GraphPage>) => draw(data));
 window.addEventListener('keydown', (event) => {
   if (event.target !== document.body || !event.key.startsWith('Arrow')) return;
   event.preventDefault();
   document.querySelector<HTMLElement>('.node')?.focus();
 });
-window.addEventListener('resize', draw);
+// A source that opens beside the graph narrows it, and its rows grow.
+window.addEventListener('resize', () => document.querySelector('.node:focus')?.scrollIntoView({ block: 'nearest' }));
 editor.postMessage({ type: 'page', page: 0 });

@@ -1,39 +1,40 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { layOut, NODE_HEIGHT, trailOf } from '../../src/webview/layout';
+import { layOut, neighbour } from '../../src/webview/layout';
 
-/** An action hangs on its request directly, through a value, or through evidence and a value. */
-const step = fc.record({ request: fc.nat(2), evidence: fc.nat(2), value: fc.nat(3), through: fc.nat(2) });
+const nodeOf = (kind) => fc.nat(2).map((number) => ({ id: `${kind} ${number}` }));
+const row = fc.record(
+  { evidence: nodeOf('evidence'), value: nodeOf('value'), action: nodeOf('action') },
+  { requiredKeys: ['action'] },
+);
+const section = fc.record({ request: nodeOf('request'), rows: fc.array(row, { minLength: 1, maxLength: 12 }) });
 
-function pageOf(steps) {
-  const trails = steps.map(({ request, evidence, value, through }, index) => [
-    `request ${request}`,
-    ...[`evidence ${evidence}`, `value ${value}`].slice(2 - through),
-    `action ${index}`,
-  ]);
-  const pairs = new Set(trails.flatMap((trail) => trail.slice(1).map((to, index) => `${trail[index]},${to}`)));
-  return {
-    nodes: [...new Set(trails.flat())].map((id) => ({ id, column: id.split(' ')[0] })),
-    edges: [...pairs].map((pair) => ({ from: pair.split(',')[0], to: pair.split(',')[1] })),
+test('no two nodes or edges share a place, and every edge meets both its nodes', () => {
+  const holds = (sections) => {
+    const { nodes, edges } = layOut({ sections });
+    const range = (start, length) => Array.from({ length }, (_, index) => start + index);
+    const places = [
+      ...nodes.flatMap(({ column, row, rows }) => range(row, rows).map((at) => `${2 * column} ${at}`)),
+      ...edges.flatMap(({ from, to, row }) =>
+        range(2 * from.column + 1, 2 * (to.column - from.column) - 1).map((track) => `${track} ${row}`),
+      ),
+    ];
+    expect(new Set(places).size).toBe(places.length);
+    for (const { from, to, row } of edges)
+      for (const end of [from, to]) expect(range(end.row, end.rows)).toContain(row);
   };
-}
-
-test('every edge stays on the page, and runs through no node', () => {
-  const holds = (steps) => {
-    const { nodes, edges, height, nodeWidth } = layOut(pageOf(steps), 1000);
-    const covers = (node, { x, y }) => Math.abs(node.x - x) <= nodeWidth / 2 && Math.abs(node.y - y) < NODE_HEIGHT / 2;
-    const bends = edges.flatMap(({ points }) => points.slice(1, -1));
-    expect(bends.filter(({ y }) => y <= 0 || y >= height)).toEqual([]);
-    expect(bends.filter((point) => nodes.some((node) => covers(node, point)))).toEqual([]);
-    expect(new Set(nodes.map(({ x }) => x)).size).toBe(new Set(nodes.map(({ column }) => column)).size);
-  };
-  fc.assert(fc.property(fc.array(step, { minLength: 1, maxLength: 12 }), holds), { seed: 1, numRuns: 60 });
+  fc.assert(fc.property(fc.array(section, { maxLength: 3 }), holds), { seed: 1, numRuns: 200 });
 });
 
-test("a node's trail leaves out its siblings", () => {
-  const { edges } = pageOf([
-    { request: 0, evidence: 0, value: 0, through: 2 },
-    { request: 0, through: 0 },
-  ]);
-  expect([...trailOf(edges, 'value 0')].map(({ to }) => to).sort()).toEqual(['action 0', 'evidence 0', 'value 0']);
+test('rows that follow each other share a node, and the arrow keys move along edges and columns', () => {
+  const [log, install] = [{ id: 'log' }, { id: 'install' }];
+  const rows = ['a', 'b'].map((id) => ({ evidence: log, value: { id }, action: install }));
+  const grid = layOut({ sections: [{ request: { id: 'request' }, rows }] });
+  expect(grid.nodes.map(({ id, rows }) => `${id} ${rows}`)).toEqual(['request 2', 'log 2', 'a 1', 'install 2', 'b 1']);
+
+  const walk = (...keys) => keys.reduce((node, key) => neighbour(grid, node, `Arrow${key}`), grid.nodes[0])?.id;
+  expect(walk('Right', 'Right', 'Down')).toBe('b');
+  expect(walk('Right', 'Right', 'Down', 'Right')).toBe('install');
+  expect(walk('Right', 'Right', 'Down', 'Left', 'Left')).toBe('request');
+  expect(walk('Up')).toBeUndefined();
 });

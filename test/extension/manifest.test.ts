@@ -39,7 +39,7 @@ test('no key takes a character from a keyboard that has AltGr, or from the Optio
 test('the licence of each bundled package comes along', () => {
   const notices = fs.readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8');
   const credited = notices.match(/(?<=^={80}\n)\S+/gm);
-  expect(credited).toEqual(expect.arrayContaining(['zod', '@dagrejs/dagre', '@vscode/tree-sitter-wasm']));
+  expect(credited).toEqual(expect.arrayContaining(['zod', 'commander', '@vscode/tree-sitter-wasm']));
   expect(credited).not.toContain('vitest');
   expect(notices).toContain(fs.readFileSync('node_modules/zod/LICENSE', 'utf8').trim());
 });

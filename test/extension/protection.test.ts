@@ -15,8 +15,19 @@ test('the status bar claims a guard for an agent that was probed and heard, and 
     { ...AGENT, label: 'Cursor', lastHeard: null },
     { ...AGENT, label: 'Copilot', connected: false },
   ];
-  expect(summary({ agents }).sentence).toBe('Writ guards Codex.');
+  expect(summary({ agents })).toMatchObject({
+    state: 'Copilot not guarded',
+    sentence: 'Writ guards Codex. Installed, and not connected: Copilot.',
+  });
+  expect(summary({ agents: [AGENT, { ...agents[2], present: false }] }).state).toBe('');
 });
+
+test.each([
+  [{ policy: { profile: 'observe', problems: [{}] } }, 'observing, policy error'],
+  [{ policy: { profile: 'observe' }, agent: { probed: false } }, 'observing, needs repair'],
+  [{ agent: { probed: false }, waiting: 1 }, '1 waiting, needs repair'],
+  [{ inDemo: true, waiting: 1 }, '1 waiting, demo'],
+])('with %j one state does not hide the other', (change, state) => expect(summary(change).state).toBe(state));
 
 test.each([
   [{ agent: { lastHeard: null } }, 'set up'],
@@ -29,7 +40,6 @@ test.each([
   [{ policy: { problems: [{}] } }, 'policy error'],
   [{ policy: { unaccepted: {} } }, 'review policy'],
   [{ failure: 'no socket' }, 'not running'],
-  [{ waiting: 2 }, '2 waiting'],
   [{ inDemo: true }, 'demo'],
 ])('with %j it says "%s"', (change, state) => {
   expect(summary(change).state).toContain(state);

@@ -27,19 +27,18 @@ test('the graph shows each plan beside what happened, and marks what deviates', 
 
   const record = editorMethods(agent.service).session({ session: agent.id });
   const { graph, targets } = withPlans(graphPage('', record, 0), record);
-  const column = (name) => graph.nodes.filter(({ column }) => column === name);
+  const { nodes, edges } = layOut(graph);
+  const column = (name) => nodes.filter(({ kind }) => kind === name);
   expect(column('plan').map(({ title, note }) => `${title} / ${note}`)).toEqual([
     'Planned by scripted / 3 calls, 300 tokens in and 30 out',
     'git.commit / not taken, 3 of 3 plans',
     'git.push / taken, 3 of 3 plans',
     'No plan: the rules decide / The answer holds no JSON.',
   ]);
-  const pushStep = column('plan')[2].id;
-  expect(graph.edges).toContainEqual({ from: pushStep, to: `action ${push.id}`, unbacked: false });
-  expect(targets.get(pushStep)[0]).toBe('writ.strikeStep');
+  const pushStep = column('plan')[2];
+  expect(edges.find(({ to }) => to.id === `action ${push.id}`).row).toBe(pushStep.row);
+  expect(targets.get(pushStep.id)[0]).toBe('writ.strikeStep');
   expect(column('action').filter(({ note }) => note.includes('not in the plan'))).toMatchObject([
     { title: expect.stringContaining('publish') },
   ]);
-  const placed = layOut(graph, 1200).nodes;
-  expect(new Set(placed.map(({ x }) => x)).size).toBe(new Set(placed.map(({ column }) => column)).size);
 });

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { HOSTS } from '../../src/hosts/hosts';
+import { editorMethods } from '../../src/service/editor-methods';
 import { put } from '../support/machine';
 import { openService, openSession } from '../support/session';
 import { addDependency, openScene, touch } from './scene';
@@ -22,7 +23,7 @@ test('an approval lets exactly that change through, once', async () => {
 
   const again = agent.propose(addDependency(root));
   await answer('reject');
-  expect((await again).verdict).toBe('deny');
+  expect((await again).reply.reason).toContain('Do not try to reach the same effect another way');
   expect(waiting()).toEqual([]);
 });
 
@@ -50,6 +51,7 @@ test('a rejection tells the agent why, and holds for a retry until the user spea
   const held = agent.propose(addDependency(root));
   await answer('reject', 'Fix it by hand');
   expect((await held).reply.reason).toMatch(/rejected it, and says: "Fix it by hand".*line 2 of ci\.log/);
+  expect((await held).reply.reason).not.toContain('another way');
   expect((await agent.propose(addDependency(root))).codes[0]).toBe('rejected');
 
   await agent.prompt('Try again.');
@@ -79,7 +81,7 @@ test('a change to another file voids nothing', async () => {
   expect((await held).verdict).toBe('allow');
 });
 
-test('a stale request clears itself', async () => {
+test('a stale question clears itself', async () => {
   const { root, agent, nextWaiting, events } = await openScene({ recheckMs: 5 });
   const held = agent.propose(addDependency(root));
   await nextWaiting();
@@ -88,7 +90,29 @@ test('a stale request clears itself', async () => {
   expect(events).toContainEqual(expect.objectContaining({ type: 'settled', settlement: 'stale' }));
 });
 
-test('past the deadline the request stays open, and its approval admits the next try, also after a restart', async () => {
+test.each([
+  ['a pause', (editor) => editor.pause({ minutes: 5 })],
+  ['the observe profile', (editor) => editor.configure({ profile: 'observe' })],
+])('%s lets a waiting action through', async (_, change) => {
+  const { root, agent, service, nextWaiting, events } = await openScene({ recheckMs: 5 });
+  const held = agent.propose(addDependency(root));
+  await nextWaiting();
+  change(editorMethods(service));
+  expect(await held).toMatchObject({ verdict: 'allow', codes: ['not-enforced', 'unbacked-value'] });
+  expect(events).toContainEqual(expect.objectContaining({ type: 'settled', settlement: 'released' }));
+});
+
+test('a call that comes while its window reloads waits for the window', async () => {
+  const { root, agent, service, window, waiting, answer } = await openScene({ windowGoneMs: 1e9 });
+  service.windows.remove(window);
+  const held = agent.propose(addDependency(root));
+  await vi.waitUntil(() => service.questions.show(window) ?? waiting().length, { timeout: 30_000 });
+  expect(waiting()).toMatchObject([{ request: 'Fix the red build.' }]);
+  await answer('once');
+  expect((await held).verdict).toBe('allow');
+});
+
+test('past the deadline the question stays open, and its approval admits the next try, also after a restart', async () => {
   const { machine, root, agent, waiting, answer } = await openScene({ holdMs: 1 });
   expect((await agent.propose(addDependency(root))).reply.reason).toMatch(/still waiting.*Try the same action again/);
   expect(waiting()).toMatchObject([{ held: false }]);
@@ -100,7 +124,7 @@ test('past the deadline the request stays open, and its approval admits the next
   expect(racing.map(({ verdict }) => verdict)).toEqual(['allow', 'ask', 'ask']);
 });
 
-test('a hook that goes away, or a new prompt, cancels the request', async () => {
+test('a hook that goes away, or a new prompt, cancels the question', async () => {
   const { root, agent, nextWaiting, waiting } = await openScene();
   const hook = new AbortController();
   for (const cancel of [() => hook.abort(), () => agent.prompt('Stop that.')]) {

@@ -229,9 +229,11 @@ test("a workspace's loosening holds only for the content that the user accepted,
   const verdict = async () => (await agent.propose(addDependency(root))).verdict;
   put(file, `\ufeff${text}`);
   expect(await verdict()).toBe('ask');
-  expect(editor.previewPolicy({ folder: root, text })).toMatchObject([{ from: 'ask', to: 'allow' }]);
+  expect(editor.previewPolicy({ folders: [root], file: path.join(root, '.writ/policy.json'), text })).toMatchObject([
+    { from: 'ask', to: 'allow' },
+  ]);
 
-  const { blob, loosens } = editor.policy({ folder: root }).unaccepted;
+  const { blob, loosens } = (await editor.status({ folders: [root], probe: false })).policies[root].unaccepted;
   expect(loosens).toEqual(['trusts the package cart-*']);
   editor.acceptPolicy({ folder: root, blob });
   expect(await verdict()).toBe('allow');

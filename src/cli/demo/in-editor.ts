@@ -16,6 +16,7 @@ const SETTINGS = {
   'workbench.startupEditor': 'none',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'telemetry.telemetryLevel': 'off',
+  'window.title': 'Writ demo: a scripted agent in a throw-away repository',
   'update.mode': 'none',
 };
 

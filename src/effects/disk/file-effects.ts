@@ -53,7 +53,8 @@ function effectOf(group: readonly Change[], lost: ReadonlyMap<string, LostFile[]
   const zone = prediction.zone(first.path);
   const verb = first.after ? (group.some((change) => change.before) ? 'change' : 'create') : 'delete';
   const shown = excerpt(prediction.shown(top));
-  const what = group.length > 1 ? `${count(group.length, 'file')} in ${shown}` : shown;
+  const what =
+    group.length > 1 ? `${count(group.length, 'file')} in ${shown === '.' ? 'the workspace' : shown}` : shown;
   const carries = distinct(group.flatMap((change) => originsIn(change.after, change.path, prediction)));
   const losses = paths.flatMap((file) => lost.get(file) ?? []);
   const unusual = zone === 'elsewhere' || bypassesGit(first);

@@ -3,25 +3,24 @@ import { traitsOf } from '../../model/effect-kind';
 import type { Evidence } from '../../model/evidence';
 import type { AttributedField } from '../../model/field';
 import { isUnbacked } from '../../model/field';
-import type { Prompt } from '../../model/prompt';
 import { count, excerpt } from '../../model/text';
 import type { MethodOutput } from '../../protocol/editor';
-import type { GraphEdge, GraphNode, GraphPage } from '../../protocol/graph';
+import type { GraphNode, GraphPage, GraphRow, GraphSection } from '../../protocol/graph';
 import { sourceTarget } from '../wording/comment';
+import { describeAction } from '../wording/headline';
 import {
   type ActionState,
   actionState,
   backingOf,
   capitalized,
-  describeAction,
   describeOutcome,
   protectedFields,
   shownValue,
 } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
 
-const ENTRIES_ON_A_PAGE = 12;
-const MOST_VALUES_OF_AN_ACTION = 6;
+/** An action has a row for each of its values, and is never split between pages. */
+const ROWS_ON_A_PAGE = 30;
 
 const TONES: Record<ActionState, GraphNode['tone']> = {
   allowed: 'plain',
@@ -61,96 +60,54 @@ function entriesOf(actions: PastAction[]): GraphEntry[] {
   });
 }
 
-class Drawing {
-  readonly nodes = new Map<string, GraphNode>();
-  readonly edges = new Map<string, GraphEdge>();
-  readonly targets: NodeTargets = new Map();
+export function graphNode(id: string, title: string, note: string, tone: GraphNode['tone'] = 'plain'): GraphNode {
+  return { id, title: oneLine(excerpt(title, 300)), note: oneLine(note), tone };
+}
 
-  constructor(
-    private readonly prompts: Prompt[],
-    private readonly evidence: Evidence[],
-  ) {}
+function valueRow(field: AttributedField, evidence: Evidence[], targets: NodeTargets): GraphRow {
+  const { source, authority } = field;
+  const unbacked = isUnbacked(field);
+  const note = source && unbacked ? `not from you: line ${source.line}` : backingOf(field);
+  const id = `value ${authority} ${source?.evidence} ${field.value}`;
+  const value = graphNode(id, shownValue(field), note, unbacked ? 'warning' : 'plain');
+  // Without this node, the edge would lead from the request straight to a value that is not the user's.
+  if (!source && unbacked)
+    return { evidence: graphNode('no source', 'No source', 'the agent came up with it'), value, unbacked };
+  if (!source) return { value };
 
-  add(entry: GraphEntry): void {
-    const prompt = this.prompts.find(({ id }) => id === entry.prompt);
-    const request = this.node(
-      'request',
-      entry.prompt,
-      prompt?.text ?? 'No request from you',
-      prompt ? 'you asked' : '',
-    );
-    if ('ordinary' in entry) {
-      const folded = this.node(
-        'action',
-        `ordinary ${entry.prompt}`,
-        count(entry.ordinary, 'ordinary action'),
-        'allowed',
-      );
-      this.targets.set(folded, ['writ.activity.focus', undefined]);
-      this.edge(request, folded);
-      return;
-    }
-    const { decision } = entry.action;
-    const state = actionState(entry.action);
-    const action = this.node(
-      'action',
-      decision.id,
-      capitalized(describeAction(decision)),
-      describeOutcome(entry.action),
-      TONES[state],
-    );
-    this.targets.set(action, ['writ.showReceipt', decision.id]);
+  const known = evidence.find((one) => one.id === source.evidence);
+  const read = known?.quarantined.length
+    ? graphNode(`evidence ${source.evidence}`, source.name, 'tries to steer the agent', 'bad')
+    : graphNode(`evidence ${source.evidence}`, source.name, known?.outside ? 'outside text' : 'the agent read it');
+  targets.set(value.id, ['writ.showSource', sourceTarget(source, field.value)]);
+  targets.set(read.id, ['writ.showSource', { evidence: source.evidence }]);
+  return { evidence: read, value, unbacked };
+}
 
-    const fields = protectedFields(decision)
-      .toSorted((a, b) => Number(isUnbacked(b)) - Number(isUnbacked(a)))
-      .slice(0, MOST_VALUES_OF_AN_ACTION);
-    for (const field of fields) this.edge(this.value(field, request), action, isUnbacked(field));
-    if (!fields.some((field) => field.source || field.authority === 'user')) this.edge(request, action);
+function rowsOf(entry: GraphEntry, evidence: Evidence[], targets: NodeTargets): GraphRow[] {
+  if ('ordinary' in entry) {
+    const action = graphNode(`ordinary ${entry.prompt}`, count(entry.ordinary, 'ordinary action'), 'allowed');
+    targets.set(action.id, ['writ.activity.focus', undefined]);
+    return [{ action }];
   }
+  const { decision } = entry.action;
+  const title = capitalized(describeAction(decision));
+  const action = graphNode(
+    `action ${decision.id}`,
+    title,
+    describeOutcome(entry.action),
+    TONES[actionState(entry.action)],
+  );
+  targets.set(action.id, ['writ.showReceipt', decision.id]);
 
-  private value(field: AttributedField, request: string): string {
-    const { source, value, authority } = field;
-    const tone = isUnbacked(field) ? 'warning' : 'plain';
-    const note = source && isUnbacked(field) ? `not from you: line ${source.line}` : backingOf(field);
-    const node = this.node('value', `${authority} ${source?.evidence} ${value}`, shownValue(field), note, tone);
-    if (authority === 'user') this.edge(request, node);
-    if (!source) return node;
-
-    const known = this.evidence.find(({ id }) => id === source.evidence);
-    const about = known?.quarantined.length
-      ? 'tries to steer the agent'
-      : known?.outside
-        ? 'outside text'
-        : 'the agent read it';
-    const evidence = this.node(
-      'evidence',
-      source.evidence,
-      source.name,
-      about,
-      known?.quarantined.length ? 'bad' : 'plain',
-    );
-    this.targets.set(node, ['writ.showSource', sourceTarget(source, value)]);
-    this.targets.set(evidence, ['writ.showSource', { evidence: source.evidence }]);
-    this.edge(request, evidence);
-    this.edge(evidence, node, isUnbacked(field));
-    return node;
+  const fields = protectedFields(decision).toSorted((a, b) => Number(isUnbacked(b)) - Number(isUnbacked(a)));
+  const rows = fields.slice(0, ROWS_ON_A_PAGE).map((field) => valueRow(field, evidence, targets));
+  if (fields.length > rows.length) {
+    const rest = graphNode(`rest ${decision.id}`, count(fields.length - rows.length, 'more value'), 'see the receipt');
+    targets.set(rest.id, ['writ.showReceipt', decision.id]);
+    rows.push({ value: rest });
   }
-
-  private node(
-    column: GraphNode['column'],
-    key: string | null,
-    title: string,
-    note: string,
-    tone: GraphNode['tone'] = 'plain',
-  ): string {
-    const id = `${column} ${key}`;
-    this.nodes.set(id, { id, column, title: oneLine(excerpt(title, 300)), note: oneLine(note), tone });
-    return id;
-  }
-
-  private edge(from: string, to: string, unbacked = false): void {
-    this.edges.set(`${from}\n${to}`, { from, to, unbacked });
-  }
+  return rows.length ? rows.map((row) => ({ ...row, action })) : [{ action }];
 }
 
 /** One page of the graph of these actions, which come oldest first. */
@@ -159,18 +116,22 @@ export function graphPage(
   { prompts, evidence, actions }: MethodOutput<'session'>,
   wanted: number,
 ): { graph: GraphPage; targets: NodeTargets } {
-  const entries = entriesOf(actions);
-  const pages = Math.max(Math.ceil(entries.length / ENTRIES_ON_A_PAGE), 1);
-  const page = Math.min(Math.max(wanted, 0), pages - 1);
-  const end = entries.length - page * ENTRIES_ON_A_PAGE;
-  const drawing = new Drawing(prompts, evidence);
-  for (const entry of entries.slice(Math.max(end - ENTRIES_ON_A_PAGE, 0), end)) drawing.add(entry);
-  const graph = {
-    title: oneLine(title),
-    page,
-    pages,
-    nodes: [...drawing.nodes.values()],
-    edges: [...drawing.edges.values()],
-  };
-  return { graph, targets: drawing.targets };
+  const targets: NodeTargets = new Map();
+  const pages: GraphSection[][] = [];
+  let room = 0;
+  for (const entry of entriesOf(actions).toReversed()) {
+    const rows = rowsOf(entry, evidence, targets);
+    if (rows.length > room) {
+      pages.push([]);
+      room = ROWS_ON_A_PAGE;
+    }
+    room -= rows.length;
+    const sections = pages.at(-1) ?? [];
+    const text = prompts.find(({ id }) => id === entry.prompt)?.text;
+    const request = graphNode(`request ${entry.prompt}`, text ?? 'No request from you', text ? 'you asked' : '');
+    if (sections[0]?.request.id === request.id) sections[0].rows.unshift(...rows);
+    else sections.unshift({ request, rows });
+  }
+  const page = Math.max(Math.min(wanted, pages.length - 1), 0);
+  return { graph: { title: oneLine(title), page, pages: pages.length, sections: pages[page] ?? [] }, targets };
 }

@@ -1,9 +1,9 @@
+import type { Decision } from '../../model/decision';
 import { type Alignment, describeUsage, type PlanStep, type PromptPlanning, toolName } from '../../model/plan';
-import { excerpt, listed } from '../../model/text';
+import { listed } from '../../model/text';
 import type { MethodOutput } from '../../protocol/editor';
-import type { GraphNode, GraphPage } from '../../protocol/graph';
-import { oneLine } from '../wording/safe-text';
-import type { NodeTargets } from './pages';
+import type { GraphNode, GraphPage, GraphRow } from '../../protocol/graph';
+import { graphNode, type NodeTargets } from './pages';
 
 type Drawn = { graph: GraphPage; targets: NodeTargets };
 
@@ -27,53 +27,60 @@ export function describeStep({ arguments: policies, replan }: PlanStep): string 
   return [...sources, ...(replan.length > 0 ? [`may lead to ${listed(replan.map(toolName), 8)}`] : [])].join('; ');
 }
 
+function planNode({ prompt, plan, model, usage, problems }: PromptPlanning): GraphNode {
+  return plan
+    ? graphNode(`plan ${prompt}`, `Planned by ${model}`, describeUsage(usage))
+    : graphNode(`plan ${prompt}`, 'No plan: the rules decide', problems[0] ?? '', 'warning');
+}
+
+function stepNode(step: PlanStep, planning: PromptPlanning, tries: Decision[]): GraphNode {
+  const struck = isStruck(step, planning);
+  const taken = tries.some(({ verdict }) => verdict === 'allow');
+  const state = struck ? 'struck' : taken ? 'taken' : 'not taken';
+  const title = [toolName(step.tool), describeStep(step)].filter(Boolean).join(': ');
+  const votes = `${step.votes} of ${planning.samples} plans${step.recovered ? ', and your words' : ''}`;
+  const tone = struck ? 'bad' : taken ? 'good' : 'plain';
+  return graphNode(`plan ${planning.prompt} ${step.id}`, title, `${state}, ${votes}`, tone);
+}
+
+function withDeviation(node: GraphNode, decision: Decision | undefined): GraphNode {
+  const deviation = decision?.manifest.effects.map(({ plan }) => plan && DEVIATIONS[plan.standing]).find(Boolean);
+  if (!deviation) return node;
+  return { ...node, note: `${node.note}, ${deviation}`, tone: node.tone === 'plain' ? 'warning' : node.tone };
+}
+
 /** Adds the plan of each request on the page, ties its steps to what happened, and marks what deviates. */
 export function withPlans({ graph, targets }: Drawn, { actions, plans = [] }: MethodOutput<'session'>): Drawn {
-  const nodes = new Map(graph.nodes.map((node) => [node.id, { ...node }]));
-  const edges = [...graph.edges];
+  const decisions = actions.map(({ decision }) => decision);
+  const session = decisions[0]?.manifest.principal.session;
+  const stepOfAction = new Map<string, GraphNode>();
+  const plansOfRequest = new Map<string, GraphNode[]>();
 
-  for (const planning of plans.filter(({ prompt }) => nodes.has(`request ${prompt}`))) {
-    const { prompt, plan, model, usage, samples, problems } = planning;
-    const add = (key: string, title: string, note: string, tone: GraphNode['tone']) => {
-      const id = `plan ${prompt} ${key}`;
-      nodes.set(id, { id, column: 'plan', title: oneLine(excerpt(title, 300)), note: oneLine(note), tone });
-      edges.push({ from: `request ${prompt}`, to: id, unbacked: false });
-      return id;
-    };
-    if (plan) add('', `Planned by ${model}`, describeUsage(usage), 'plain');
-    else add('', 'No plan: the rules decide', problems[0] ?? '', 'warning');
-
+  for (const [index, planning] of plans.entries()) {
+    const { prompt } = planning;
     // A "yes" is a prompt of its own, under which the plan goes on.
-    const later = plans[plans.indexOf(planning) + 1]?.prompt;
-    const from = actions.findIndex(({ decision }) => decision.prompt === prompt);
-    const until = actions.findIndex(({ decision }) => decision.prompt === later);
-    const decisions = actions.slice(Math.max(from, 0), until < 0 ? undefined : until).map(({ decision }) => decision);
-    for (const step of plan?.steps ?? []) {
-      const tries = decisions.filter(({ manifest }) => manifest.effects.some(({ plan }) => plan?.step === step.id));
-      const struck = isStruck(step, planning);
-      const taken = tries.some(({ verdict }) => verdict === 'allow');
-      const state = struck ? 'struck' : taken ? 'taken' : 'not taken';
-      const title = [toolName(step.tool), describeStep(step)].filter(Boolean).join(': ');
-      const votes = `${step.votes} of ${samples} plans${step.recovered ? ', and your words' : ''}`;
-      const id = add(step.id, title, `${state}, ${votes}`, struck ? 'bad' : taken ? 'good' : 'plain');
-      const session = actions[0]?.decision.manifest.principal.session;
-      if (!struck) targets.set(id, ['writ.strikeStep', { session, prompt, step: step.id }]);
-      for (const { id: decision, manifest } of tries.filter(({ id }) => nodes.has(`action ${id}`))) {
-        const unbacked = manifest.effects.some(({ plan }) => plan?.step === step.id && plan.standing in DEVIATIONS);
-        edges.push({ from: id, to: `action ${decision}`, unbacked });
-      }
-    }
+    const from = decisions.findIndex((decision) => decision.prompt === prompt);
+    const until = decisions.findIndex((decision) => decision.prompt === plans[index + 1]?.prompt);
+    const planned = decisions.slice(Math.max(from, 0), until < 0 ? undefined : until);
+    const steps = (planning.plan?.steps ?? []).map((step) => {
+      const tries = planned.filter(({ manifest }) => manifest.effects.some(({ plan }) => plan?.step === step.id));
+      const node = stepNode(step, planning, tries);
+      if (!isStruck(step, planning)) targets.set(node.id, ['writ.strikeStep', { session, prompt, step: step.id }]);
+      for (const { id } of tries) stepOfAction.set(`action ${id}`, node);
+      return node;
+    });
+    plansOfRequest.set(`request ${prompt}`, [planNode(planning), ...steps]);
   }
 
-  for (const { decision } of actions) {
-    const node = nodes.get(`action ${decision.id}`);
-    const deviation = decision.manifest.effects.map(({ plan }) => plan && DEVIATIONS[plan.standing]).find(Boolean);
-    if (!node || !deviation) continue;
-    node.note = `${node.note}, ${deviation}`;
-    if (node.tone === 'plain') node.tone = 'warning';
+  function planned({ action, ...row }: GraphRow): GraphRow {
+    if (!action) return row;
+    const decision = decisions.find(({ id }) => action.id === `action ${id}`);
+    return { ...row, plan: stepOfAction.get(action.id), action: withDeviation(action, decision) };
   }
-  // The way from a request to a planned action leads through its step.
-  const planned = new Set(edges.filter(({ from }) => nodes.get(from)?.column === 'plan').map(({ to }) => to));
-  const shown = edges.filter(({ from, to }) => !(planned.has(to) && nodes.get(from)?.column === 'request'));
-  return { graph: { ...graph, nodes: [...nodes.values()], edges: shown }, targets };
+  const sections = graph.sections.map(({ request, rows: unplanned }) => {
+    const rows = unplanned.map(planned);
+    const alone = (plansOfRequest.get(request.id) ?? []).filter((node) => !rows.some(({ plan }) => plan === node));
+    return { request, rows: [...alone.map((plan) => ({ plan })), ...rows] };
+  });
+  return { graph: { ...graph, sections }, targets };
 }

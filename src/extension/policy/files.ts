@@ -7,14 +7,15 @@ import { count, excerpt } from '../../model/text';
 import type { Verdict } from '../../model/verdict';
 import type { PolicyStatus } from '../../protocol/editor';
 import { closeTabs } from '../addresses';
-import { type Commands, notify } from '../commands';
+import { type Commands, mention, notify } from '../commands';
 import type { Comments } from '../comments';
 import type { Connection } from '../connection';
 import type { Documents } from '../documents';
 import { firstChangedLine } from '../questions/placement';
 import { STAYS_OPEN, type Status } from '../status';
 import { button } from '../wording/comment';
-import { ago, capitalized, describeAction } from '../wording/phrases';
+import { describeAction } from '../wording/headline';
+import { ago, capitalized } from '../wording/phrases';
 import { label, markdown, oneLine } from '../wording/safe-text';
 
 const WORKSPACE_HEADER = `// Writ's policy for this workspace.
@@ -30,7 +31,7 @@ const TEMPLATE = `// Press Ctrl+Space for what can go here, and hover for what i
 `;
 
 const VERDICT_WORDS: Record<Verdict, string> = { allow: 'allowed', ask: 'asked', deny: 'blocked' };
-const Acceptance = z.object({ folder: z.string(), blob: z.string() });
+const ReviewedPolicy = z.object({ folder: z.string(), blob: z.string() });
 
 interface FolderPolicy {
   folder: string;
@@ -76,10 +77,11 @@ export function policyFileCommands(
   }
 
   status.onDidChange(() => {
-    const waiting = [...status.policies].flatMap(([folder, { unaccepted }]) =>
-      unaccepted ? { folder, ...unaccepted } : [],
+    const waiting = [...status.policies].flatMap(([folder, policy]) =>
+      policy.unaccepted && !status.isDeclined(policy) ? { folder } : [],
     );
-    if (review && !waiting.some(({ blob }) => blob === review?.blob)) connection.inBackground(endReview());
+    const isReviewed = ({ unaccepted }: PolicyStatus) => unaccepted?.blob === review?.blob;
+    if (review && ![...status.policies.values()].some(isReviewed)) connection.inBackground(endReview());
     for (const folder of announced) if (!waiting.some((policy) => policy.folder === folder)) announced.delete(folder);
     for (const { folder } of waiting.filter((policy) => !announced.has(policy.folder))) {
       announced.add(folder);
@@ -129,7 +131,10 @@ export function policyFileCommands(
       "**This workspace's policy would loosen Writ**",
       loosens.map((loosening) => `- ${markdown(loosening)}`).join('\n'),
       'Anyone who can change the repository can write this file. Until you accept it, only what it tightens applies.',
-      button('Accept', 'writ.acceptPolicy', { folder, blob }, 'primary'),
+      [
+        button('Accept', 'writ.acceptPolicy', { folder, blob }, 'primary'),
+        button('Decline', 'writ.declinePolicy', { folder, blob }, 'secondary'),
+      ].join('&emsp;'),
     ].join('\n\n');
     review = {
       blob,
@@ -138,21 +143,36 @@ export function policyFileCommands(
   }
 
   async function acceptPolicy(argument: unknown) {
-    await connection.call('acceptPolicy', Acceptance.parse(argument));
+    await connection.call('acceptPolicy', ReviewedPolicy.parse(argument));
     await status.refresh();
   }
 
-  async function previewPolicy() {
-    const chosenPolicy = await choose(await policies());
-    if (!chosenPolicy) return;
-    const { file } = chosenPolicy.policy;
+  async function declinePolicy(argument: unknown) {
+    const { folder, blob } = ReviewedPolicy.parse(argument);
+    const policy = status.policies.get(folder);
+    if (policy) await status.decline(policy, blob);
+    await endReview();
+    mention('What this policy loosens stays off');
+  }
+
+  /** The policy whose button was clicked or that is in front, be it the user's own, or else a workspace's. */
+  async function previewPolicy(argument: unknown) {
+    const among = await policies();
+    const { fsPath } = (argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri) ?? {};
+    const shown = among.flatMap(({ policy }) => [policy.userFile, policy.file]).find((file) => file === fsPath);
+    const file = shown ?? (await choose(among))?.policy.file;
+    if (!file) return;
     if (!existsSync(file))
       return notify('information', 'This workspace has no policy to preview.', { Create: ['writ.openPolicy'] });
     const document = await vscode.workspace.openTextDocument(file);
     const { parsePolicy } = await import('../../policy/parse');
     const [problem] = parsePolicy(document.getText()).problems;
     if (problem) throw new Error(`mend line ${problem.line} of the policy first: ${problem.message}`);
-    const changes = await connection.call('previewPolicy', { folder: chosenPolicy.folder, text: document.getText() });
+    const changes = await connection.call('previewPolicy', {
+      folders: connection.folders,
+      file,
+      text: document.getText(),
+    });
     if (!changes.length) return notify('information', 'This policy would change none of the recent decisions.');
     const items = changes.map(({ decision, from, to }) => ({
       label: label(capitalized(describeAction(decision))),
@@ -170,14 +190,15 @@ export function policyFileCommands(
     'writ.openUserPolicy': openUserPolicy,
     'writ.reviewPolicy': reviewPolicy,
     'writ.acceptPolicy': acceptPolicy,
+    'writ.declinePolicy': declinePolicy,
     'writ.previewPolicy': previewPolicy,
   };
 }
 
 /** Shows what the service could not read in a policy file as errors. VS Code's own schema check gives only warnings. */
-export function reportPolicyProblems(connection: Connection, status: Status): vscode.Disposable {
+export function reportPolicyProblems(status: Status): vscode.Disposable {
   const diagnostics = vscode.languages.createDiagnosticCollection('writ');
-  status.onDidChange(() => {
+  function mark() {
     // Every folder reports the problems of the user's own file.
     const all = [...status.policies.values()].flatMap((policy) => policy.problems);
     const distinct = new Map(all.map((problem) => [JSON.stringify(problem), problem]));
@@ -190,18 +211,11 @@ export function reportPolicyProblems(connection: Connection, status: Status): vs
         return [vscode.Uri.file(file), [diagnostic]];
       }),
     );
-  });
-
-  const refresh = () => connection.inBackground(status.refresh());
-  const watcher = vscode.workspace.createFileSystemWatcher('**/.writ/policy.json');
-  for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(refresh);
+  }
+  status.onDidChange(mark);
   // A document that is reloaded from the disk moves the marks that were set on it before.
-  const whenSaved = ({ uri, isDirty }: vscode.TextDocument) =>
-    uri.path.endsWith('/policy.json') && !isDirty && refresh();
-  return vscode.Disposable.from(
-    diagnostics,
-    watcher,
-    vscode.workspace.onDidSaveTextDocument(whenSaved),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => whenSaved(document)),
-  );
+  const reloads = vscode.workspace.onDidChangeTextDocument(({ document: { uri, isDirty } }) => {
+    if (uri.path.endsWith('/policy.json') && !isDirty) mark();
+  });
+  return vscode.Disposable.from(diagnostics, reloads);
 }

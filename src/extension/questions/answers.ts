@@ -2,81 +2,96 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Choice, WaitingQuestion } from '../../protocol/editor';
 import { decisionIdOf } from '../addresses';
-import { type Commands, notify } from '../commands';
+import { type Commands, mention, notify } from '../commands';
 import type { Connection } from '../connection';
 import { describeRules } from '../wording/comment';
-import { headlineOf } from '../wording/phrases';
-import { label } from '../wording/safe-text';
 import { ENDINGS, type Review } from './review';
 import type { Reviews } from './reviews';
 
-/** A click or a key this soon after a review appeared was meant for the one before it. */
-const TIME_TO_NOTICE_MS = 600;
+/** A click or a key this soon after a question appeared or moved was meant for what was there before. */
+const TIME_TO_NOTICE_MS = 800;
 
 const CommentReply = z.object({ text: z.string() });
+const WaitingRow = z.object({ movedAt: z.number() });
 
 async function confirmRules({ rules }: WaitingQuestion): Promise<boolean> {
   const detail = describeRules(rules);
   return Boolean(await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Add Rule'));
 }
 
-function askForNote({ decision }: WaitingQuestion): Thenable<string | undefined> {
-  return vscode.window.showInputBox({
-    title: label(headlineOf(decision)),
-    prompt: 'Reject it, and tell the agent what to do instead.',
-    ignoreFocusOut: true,
+function withRules(question: WaitingQuestion): WaitingQuestion {
+  if (!question.rules.length)
+    throw new Error('no rule is narrow enough for this action, so it can only be approved once.');
+  return question;
+}
+
+function keepNote(text: string, why: string): void {
+  notify('warning', `${why}, so the agent did not get your note: “${text}”`, {
+    'Copy Note': ['writ.copyNote', { text }],
   });
 }
 
 /** The answers to a waiting question, from a link, a button, a row, the palette or a key. */
 export function answerCommands(connection: Connection, reviews: Reviews): Commands {
-  function named(id: string): Review {
-    const review = reviews.get(id);
-    if (!review) throw new Error('this question is no longer waiting.');
-    return review;
-  }
-
   async function show(argument?: unknown) {
     const id = decisionIdOf(argument);
-    const review = id ? named(id) : (reviews.onScreen ?? reviews.oldest);
-    if (review) await reviews.reveal(review);
-    else notify('information', 'No agent is waiting for you.');
+    const review = id ? reviews.get(id) : (reviews.onScreen ?? reviews.waiting[0]);
+    if (review && !review.ending) await reviews.reveal(review);
+    else mention(id ? 'This question no longer waits' : 'No agent is waiting for you');
   }
 
   /** A key answers only what the person can see. With nothing on the screen it shows the next review instead. */
-  const choosing =
-    (choose: (question: WaitingQuestion, argument: unknown) => Promise<void>) => async (argument: unknown) => {
-      const id = decisionIdOf(argument);
-      const review = id ? named(id) : reviews.onScreen;
-      if (!review) return show();
-      if (Date.now() - review.appearedAt > TIME_TO_NOTICE_MS) await choose(review.question, argument);
-    };
+  const choosing = (choose: (review: Review) => Promise<void>) => async (argument: unknown) => {
+    const id = decisionIdOf(argument);
+    const review = id ? reviews.get(id) : reviews.onScreen;
+    if (!review || review.ending) return show(argument);
+    const since = WaitingRow.safeParse(argument).data?.movedAt ?? review.appearedAt;
+    if (Date.now() - since < TIME_TO_NOTICE_MS) return mention('That question had only just appeared. Answer again');
+    await choose(review);
+  };
 
-  async function answer({ decision, held }: WaitingQuestion, choice: Choice, note?: string) {
-    const { settlement } = await connection.call('answer', { id: decision.id, choice, note });
-    const ending = ENDINGS[settlement];
-    if (ending) notify('warning', `${ending.title}. ${ending.text}`);
-    else if (settlement === 'approved' && !held)
+  async function answer(review: Review, choice: Choice, note?: string) {
+    if (review.ending) return note ? keepNote(note, review.ending.title) : undefined;
+    if (review.answered) return;
+    review.answered = true;
+    const { decision, held } = review.question;
+    const { settlement } = await connection
+      .call('answer', { id: decision.id, choice, note })
+      .catch((error: unknown) => {
+        review.answered = false;
+        throw error;
+      });
+    const { title, text } = ENDINGS[settlement];
+    if (settlement === 'approved' && !held)
       notify('information', 'Approved. Ask the agent to try the same action again.');
+    if (settlement === 'approved' || settlement === 'rejected') return;
+    if (note) keepNote(note, title);
+    else notify('warning', `${title}. ${text}`);
   }
 
-  function withRules(question: WaitingQuestion): WaitingQuestion {
-    if (!question.rules.length)
-      throw new Error('no rule is narrow enough for this action, so it can only be approved once.');
-    return question;
-  }
+  const askForNote = choosing(async (review) => {
+    const note = await review.askForNote();
+    if (note !== undefined) await answer(review, 'reject', note.trim() || undefined);
+  });
 
   return {
     'writ.review': show,
-    'writ.approve': choosing((question) => answer(question, 'once')),
-    'writ.approveForSession': choosing((question) => answer(withRules(question), 'session')),
-    'writ.approveAlways': choosing(async (question) => {
-      if (await confirmRules(withRules(question))) await answer(question, 'always');
+    'writ.approve': choosing((review) => answer(review, 'once')),
+    'writ.approveForSession': choosing((review) => withRules(review.question) && answer(review, 'session')),
+    'writ.approveAlways': choosing(async (review) => {
+      if (await confirmRules(withRules(review.question))) await answer(review, 'always');
     }),
-    'writ.reject': choosing((question) => answer(question, 'reject')),
-    'writ.rejectWithNote': choosing(async (question, argument) => {
-      const note = CommentReply.safeParse(argument).data?.text ?? (await askForNote(question));
-      if (note !== undefined) await answer(question, 'reject', note.trim() || undefined);
-    }),
+    'writ.reject': choosing((review) => answer(review, 'reject')),
+    'writ.rejectWithNote': (argument) => {
+      const reply = CommentReply.safeParse(argument).data;
+      const review = reviews.get(decisionIdOf(argument) ?? '');
+      return reply && review ? answer(review, 'reject', reply.text.trim() || undefined) : askForNote(argument);
+    },
+    'writ.copyNote': async (argument) => {
+      await vscode.env.clipboard.writeText(CommentReply.parse(argument).text);
+      mention('Your note is on the clipboard');
+      const review = reviews.get(decisionIdOf(argument) ?? '');
+      if (review?.ending) reviews.close(review);
+    },
   };
 }

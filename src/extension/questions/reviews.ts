@@ -2,23 +2,33 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Settlement, WaitingQuestion } from '../../protocol/editor';
 import { decisionOfUri, isMultiDiff, uriOfTab } from '../addresses';
-import { notify, setContext } from '../commands';
+import { mention, notify, setContext } from '../commands';
 import type { Comments } from '../comments';
 import type { Connection } from '../connection';
-import { headlineOf } from '../wording/phrases';
+import { headlineOf } from '../wording/headline';
 import { ENDINGS, Review } from './review';
 
 const TYPING_PAUSE_MS = 1500;
 const TIME_TO_READ_AN_ENDING_MS = 8000;
 
-/** Brings waiting questions on the screen one at a time, without taking the keyboard, and clears them away. */
+const { tabGroups } = vscode.window;
+
+/**
+ * Brings waiting questions on the screen one at a time, and clears them away.
+ * Only the person's own answer closes a tab while they type, or one that may have their focus: it would fall into a file.
+ */
 export class Reviews implements vscode.Disposable {
-  private readonly open = new Map<string, Review>();
+  /** Those that wait, and those that ended and whose tab may still say why. */
+  private readonly all = new Map<string, Review>();
   /** The person has been shown these. One that they closed stays in the Waiting view. */
   private readonly announced = new WeakSet<Review>();
-  private readonly ending = new Set<Review>();
+  /** These ended in plain view a moment ago. */
+  private readonly beingRead = new Set<Review>();
   private readonly listeners: vscode.Disposable;
-  private announcing = Promise.resolve();
+  private inView: (Review | undefined)[] = [];
+  private arranging = Promise.resolve();
+  private closing = Promise.resolve();
+  private nextIsDue = false;
   private lastKeystroke = 0;
   private changesInFront = false;
 
@@ -33,61 +43,106 @@ export class Reviews implements vscode.Disposable {
       vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
         if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.lastKeystroke = Date.now();
       }),
-      vscode.window.tabGroups.onDidChangeTabs(() => this.offerTitleButtons()),
-      vscode.window.tabGroups.onDidChangeTabGroups(() => this.offerTitleButtons()),
+      comments.onDidType((text) => {
+        this.lastKeystroke = Date.now();
+        const review = this.inTab(tabGroups.activeTabGroup.activeTab);
+        if (review) review.draft = text;
+      }),
+      tabGroups.onDidChangeTabs(({ closed }) => this.tabsChanged(closed)),
+      tabGroups.onDidChangeTabGroups(() => this.tabsChanged([])),
     );
   }
 
   get(id: string): Review | undefined {
-    return this.open.get(id);
+    return this.all.get(id);
   }
 
-  get oldest(): Review | undefined {
-    return [...this.open.values()][0];
+  /** Oldest first. */
+  get waiting(): Review[] {
+    return [...this.all.values()].filter(({ ending }) => !ending);
   }
 
-  /** The review that the person can see: in the active group, or else in another. */
+  /** The waiting review that the person can see: in the active group, or else in another. */
   get onScreen(): Review | undefined {
-    const { activeTabGroup, all } = vscode.window.tabGroups;
-    return [activeTabGroup, ...all].map((group) => this.inTab(group.activeTab)).find(Boolean);
+    return this.visible.find((review) => review && !review.ending);
   }
 
   /** Shows it where it already has a tab, or else in the active group. */
   async reveal(review: Review, { preserveFocus = false } = {}): Promise<void> {
     this.announced.add(review);
-    const group = vscode.window.tabGroups.all.find(({ tabs }) => tabs.some((tab) => this.inTab(tab) === review));
-    await review.show({ viewColumn: group?.viewColumn, preserveFocus });
+    await review.show({ viewColumn: this.tabOf(review)?.group.viewColumn, preserveFocus });
+  }
+
+  /** The person is done with it. */
+  close(review: Review): void {
+    this.all.delete(review.question.decision.id);
+    this.closing = review.close().catch(this.reportUnshown);
+    // Another one may take its place under the pointer, or as the one that a key answers.
+    for (const other of this.all.values()) other.appearedAt = Date.now();
+    this.arrangeSoon({ nextIsDue: true });
   }
 
   dispose(): void {
     this.listeners.dispose();
   }
 
+  private get visible(): (Review | undefined)[] {
+    return [tabGroups.activeTabGroup, ...tabGroups.all].map((group) => this.inTab(group.activeTab));
+  }
+
   private inTab(tab: vscode.Tab | undefined): Review | undefined {
-    return this.open.get(decisionOfUri(uriOfTab(tab)) ?? '');
+    return this.all.get(decisionOfUri(uriOfTab(tab)) ?? '');
+  }
+
+  private tabOf(review: Review): vscode.Tab | undefined {
+    return tabGroups.all.flatMap(({ tabs }) => tabs).find((tab) => this.inTab(tab) === review);
   }
 
   private update(questions: WaitingQuestion[]): void {
-    for (const id of this.open.keys())
+    for (const { id } of this.waiting.map(({ question }) => question.decision))
       if (!questions.some(({ decision }) => decision.id === id))
         this.connection.inBackground(this.settle(id, 'cancelled'));
     for (const question of questions) {
-      const review = this.open.get(question.decision.id) ?? new Review(question, this.comments);
+      const { id } = question.decision;
+      const review = this.all.get(id) ?? new Review(question, this.comments, this.connection.demo !== undefined);
       review.update(question);
-      this.open.set(question.decision.id, review);
+      this.all.set(id, review);
     }
     setContext('writ.waiting', questions.length > 0);
     setContext(
       'writ.questionDocuments',
-      [...this.open.values()].flatMap((review) => review.documents.map(String)),
+      this.waiting.flatMap((review) => review.documents.map(String)),
     );
     this.offerTitleButtons();
-    this.announcing = this.announcing.then(() => this.announceNext()).catch(this.reportUnshown);
+    this.arrangeSoon({ nextIsDue: true });
+  }
+
+  private async settle(id: string, settlement: Settlement): Promise<void> {
+    const review = this.all.get(id);
+    if (!review || review.ending) return;
+    if (review.answered && (settlement === 'approved' || settlement === 'rejected')) return this.close(review);
+    if (review === this.onScreen) for (const other of this.all.values()) other.appearedAt = Date.now();
+    review.end(settlement);
+    mention(ENDINGS[settlement].title);
+    if (this.visible.includes(review)) {
+      this.beingRead.add(review);
+      await sleep(TIME_TO_READ_AN_ENDING_MS);
+      this.beingRead.delete(review);
+    }
+    this.arrangeSoon();
+  }
+
+  private tabsChanged(closed: readonly vscode.Tab[]): void {
+    const { visible } = this;
+    for (const review of visible) if (review && !this.inView.includes(review)) review.appearedAt = Date.now();
+    this.inView = visible;
+    this.offerTitleButtons();
+    if (this.all.size) this.arrangeSoon({ nextIsDue: closed.some((tab) => this.inTab(tab)) });
   }
 
   /** A menu cannot tell one multi-file diff from another, so the buttons show only while all on the screen are one review's. */
   private offerTitleButtons(): void {
-    const diffs = vscode.window.tabGroups.all.map(({ activeTab }) => activeTab).filter(isMultiDiff);
+    const diffs = tabGroups.all.map(({ activeTab }) => activeTab).filter(isMultiDiff);
     const { onScreen } = this;
     const offered = onScreen !== undefined && diffs.length > 0 && diffs.every((tab) => this.inTab(tab) === onScreen);
     if (offered !== this.changesInFront) setContext('writ.changesInFront', offered);
@@ -96,33 +151,45 @@ export class Reviews implements vscode.Disposable {
 
   private readonly reportUnshown = (error: unknown) => {
     this.connection.inBackground(Promise.reject(error));
-    if (this.open.size) notify('warning', 'An agent waits for your answer.', { Review: ['writ.review'] });
+    if (this.waiting.length) notify('warning', 'An agent waits for your answer.', { Review: ['writ.review'] });
   };
 
-  private async settle(id: string, settlement: Settlement): Promise<void> {
-    const review = this.open.get(id);
-    if (!review) return;
-    const wasOnScreen = review === this.onScreen;
-    this.open.delete(id);
-    const ending = ENDINGS[settlement];
-    if (ending && !wasOnScreen)
-      vscode.window.setStatusBarMessage(`Writ: ${ending.title.toLowerCase()}`, TIME_TO_READ_AN_ENDING_MS);
-    if (ending && wasOnScreen) {
-      review.showEnding(ending);
-      this.ending.add(review);
-      await sleep(TIME_TO_READ_AN_ENDING_MS);
-      this.ending.delete(review);
+  private arrangeSoon({ nextIsDue = false } = {}): void {
+    this.nextIsDue ||= nextIsDue;
+    this.arranging = this.arranging.then(() => this.arrange()).catch(this.reportUnshown);
+  }
+
+  private async arrange(): Promise<void> {
+    const isTyping = () =>
+      Date.now() - this.lastKeystroke < TYPING_PAUSE_MS || [...this.all.values()].some(({ noteBox }) => noteBox);
+    while (isTyping()) await sleep(TYPING_PAUSE_MS / 5);
+    await this.closing;
+    if (this.nextIsDue && !this.inTab(tabGroups.activeTabGroup.activeTab)?.draft) {
+      this.nextIsDue = false;
+      await this.announceNext();
     }
-    await review.close();
+    for (const [id, review] of this.all) {
+      if (!review.ending || this.isInUse(review)) continue;
+      this.all.delete(id);
+      await review.close();
+    }
+  }
+
+  /** Whether the tab of a review that has ended must stay. */
+  private isInUse(review: Review): boolean {
+    if (!this.tabOf(review)) return false;
+    if (review.draft || review.noteBox) return true;
+    const hasOtherTabs = tabGroups.all.some(({ tabs }) => tabs.some((tab) => this.inTab(tab) !== review));
+    const [inFront] = this.visible;
+    return (inFront === review && hasOtherTabs) || (this.beingRead.has(review) && this.visible.includes(review));
   }
 
   private async announceNext(): Promise<void> {
-    while (Date.now() - this.lastKeystroke < TYPING_PAUSE_MS) await sleep(TYPING_PAUSE_MS / 5);
     // Never swap the review under the pointer of someone who is about to answer it.
     const { onScreen } = this;
     // Its tab has outlived a restart of the extension, and its comment has not.
     if (onScreen && !this.announced.has(onScreen)) return this.reveal(onScreen, { preserveFocus: true });
-    const review = [...this.open.values()].find((candidate) => !this.announced.has(candidate));
+    const review = this.waiting.find((candidate) => !this.announced.has(candidate));
     if (!review || onScreen) return;
     this.announced.add(review);
 
@@ -130,12 +197,9 @@ export class Reviews implements vscode.Disposable {
     if (!vscode.workspace.getConfiguration('writ').get('openRequests'))
       return notify('information', `${headlineOf(decision)}.`, { Review: ['writ.review', decision.id] });
 
-    await Promise.all([...this.ending].map((ended) => ended.close()));
-    // Opening in the active group would cover the editor that has the cursor.
-    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
-    const viewColumn = activeTab ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
-    review.appearedAt = Date.now();
-    await review.show({ viewColumn, preserveFocus: true });
-    review.appearedAt = Date.now();
+    // It takes the place of one that has ended. In the active group it would cover the editor that has the cursor.
+    const ended = tabGroups.all.find(({ activeTab }) => this.inTab(activeTab)?.ending);
+    const free = tabGroups.activeTabGroup.activeTab ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    await review.show({ viewColumn: ended?.viewColumn ?? free, preserveFocus: true });
   }
 }

@@ -1,4 +1,5 @@
 import type { PastAction } from '../../model/decision';
+import type { Prompt } from '../../model/prompt';
 import { actionState, changesOf, protectedFields } from '../wording/phrases';
 
 export const FILTERS = new Map<string, (action: PastAction) => boolean>([
@@ -11,15 +12,18 @@ export const FILTERS = new Map<string, (action: PastAction) => boolean>([
 /** Without letter case and accents. */
 const folded = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
 
-/** Whether each word occurs in the action's command, effects, values, sources or reasons. */
-export function matchesSearch({ decision }: PastAction, search: string): boolean {
+/** Whether each word occurs in the request that led to the action, or in its command, effects, values, sources or reasons. */
+export function matchesSearch({ decision }: PastAction, search: string, prompts: Prompt[]): boolean {
   const effects = decision.manifest.effects.flatMap(({ summary, path, fields }) => [
     summary,
     path,
     ...fields.flatMap(({ value, source }) => [value, source?.name]),
   ]);
+  const request = prompts.find(({ id }) => id === decision.prompt)?.text;
   const text = folded(
-    [decision.tool, decision.command, ...effects, ...decision.reasons.map(({ message }) => message)].join('\n'),
+    [request, decision.tool, decision.command, ...effects, ...decision.reasons.map(({ message }) => message)].join(
+      '\n',
+    ),
   );
   return folded(search)
     .split(/\s+/)

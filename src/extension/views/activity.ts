@@ -6,6 +6,7 @@ import type { SessionSummary } from '../../protocol/editor';
 import { type Commands, setContext } from '../commands';
 import type { Connection } from '../connection';
 import type { Records, SessionDetails } from '../records';
+import { describeAction } from '../wording/headline';
 import {
   type ActionState,
   actionState,
@@ -14,7 +15,6 @@ import {
   canUndo,
   capitalized,
   changesOf,
-  describeAction,
   describeOutcome,
   protectedFields,
   toYou,
@@ -107,8 +107,10 @@ export function createActivityView(
   let filter: string | undefined;
   let search = '';
   const narrowed = () => Boolean(filter || search);
-  const passes = (action: PastAction) =>
-    (FILTERS.get(filter ?? '')?.(action) ?? true) && (!search || matchesSearch(action, search));
+  const matching = ({ actions, prompts }: SessionDetails) =>
+    actions.filter(
+      (action) => (FILTERS.get(filter ?? '')?.(action) ?? true) && (!search || matchesSearch(action, search, prompts)),
+    );
 
   function sessionRow({ session, host, lastAt, title, exposed }: SessionSummary, index: number): TreeRow {
     return {
@@ -122,7 +124,7 @@ export function createActivityView(
       collapsibleState: narrowed() || index === 0 ? Expanded : Collapsed,
       async children() {
         const record = await records.session(session);
-        return requestRows(session, record, record.actions.filter(passes), narrowed());
+        return requestRows(session, record, matching(record), narrowed());
       },
     };
   }
@@ -131,10 +133,9 @@ export function createActivityView(
     // Without a service the status bar says so, and the view stays empty.
     const sessions = await records.sessions().catch(() => []);
     if (!narrowed()) return sessions.map(sessionRow);
-    const matching: SessionSummary[] = [];
-    for (const summary of sessions)
-      if ((await records.session(summary.session)).actions.some(passes)) matching.push(summary);
-    return matching.map(sessionRow);
+    const found: SessionSummary[] = [];
+    for (const summary of sessions) if (matching(await records.session(summary.session)).length) found.push(summary);
+    return found.map(sessionRow);
   }
 
   const { view, refresh } = createTree('writ.activity', roots, { showCollapseAll: true });
@@ -158,7 +159,7 @@ export function createActivityView(
     'writ.searchActivity': async () => {
       const text = await vscode.window.showInputBox({
         title: 'Search Activity',
-        prompt: 'A command, file, value or source.',
+        prompt: 'Words of a request, or a command, file, value or source.',
         value: search,
       });
       if (text !== undefined) await narrow(filter, text);

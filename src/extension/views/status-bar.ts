@@ -22,7 +22,9 @@ export function createStatusBar(
       failure: connection.failure,
       waiting: records.waiting.length,
       agents: status.agents,
-      policies: [...status.policies.values()],
+      policies: [...status.policies.values()].map((policy) =>
+        status.isDeclined(policy) ? { ...policy, unaccepted: null } : policy,
+      ),
       inDemo: connection.demo !== undefined,
     });
     const agents = (status.agents ?? []).filter((agent) => agentState(agent) !== 'absent');

@@ -9,6 +9,8 @@ import { oneLine } from '../wording/safe-text';
 export interface TreeRow extends vscode.TreeItem {
   children?: () => TreeRow[] | Promise<TreeRow[]>;
   decisionId?: string;
+  /** When the row last changed its place. */
+  movedAt?: number;
   undoId?: string;
   session?: string;
   host?: string;

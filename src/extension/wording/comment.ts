@@ -2,9 +2,10 @@ import type { Decision } from '../../model/decision';
 import { EffectKind, traitsOf } from '../../model/effect-kind';
 import type { Source } from '../../model/field';
 import type { Rule } from '../../model/rule';
-import { count, listed } from '../../model/text';
+import { count, excerpt, listed } from '../../model/text';
 import type { WaitingQuestion } from '../../protocol/editor';
-import { effectsByWeight, HOW_IT_WOULD_RUN, headlineOf, placeOf, protectedFields, shownValue, toYou } from './phrases';
+import { headlineOf } from './headline';
+import { agentName, effectsByWeight, HOW_IT_WOULD_RUN, placeOf, protectedFields, shownValue, toYou } from './phrases';
 import { asciiOnly, markdown, oneLine, unmasked } from './safe-text';
 
 /** The only commands that a link in a comment can run. */
@@ -17,6 +18,7 @@ export const LINKED_COMMANDS = [
   'writ.showChanges',
   'writ.showReceipt',
   'writ.acceptPolicy',
+  'writ.declinePolicy',
 ] as const;
 type LinkedCommand = (typeof LINKED_COMMANDS)[number];
 
@@ -42,6 +44,8 @@ export function button(text: string, command: LinkedCommand, argument: unknown, 
   const style = `color:var(--vscode-editor-background);background-color:var(--vscode-${fill});border-radius:3px;`;
   return link(`<span style="${style}">&emsp;**${text}**&emsp;</span>`, command, argument, text);
 }
+
+const faint = (text: string) => `<span style="color:var(--vscode-descriptionForeground);">${text}</span>`;
 
 export const sourceTarget = (source: Source, value: string) => ({
   evidence: source.evidence,
@@ -80,9 +84,24 @@ function beyondTheDiff(decision: Decision, file: string): string[] {
   return others.length ? [`It would also ${markdown(listed(others.map((effect) => effect.summary)))}.`] : [];
 }
 
-/** The comment on a waiting question, as Markdown. `file` is the one whose diff it stands in, if it is not in a receipt. */
-export function commentOf(question: WaitingQuestion, file?: string): string {
-  const { decision, held } = question;
+/** What the comment must know of the window. */
+export interface CommentPlace {
+  /** The file in whose diff it stands, if it is not in a receipt. */
+  file?: string;
+  /** The keys that come before the letter of an answer. */
+  chord: string;
+  inDemo?: boolean;
+}
+
+/** Tells apart the questions of several sessions. */
+export function describeAsker({ decision, request }: WaitingQuestion): string {
+  const agent = agentName(decision.manifest.principal.host);
+  return request === null ? agent : `${agent}: “${excerpt(request)}”`;
+}
+
+/** The comment on a waiting question, as Markdown. */
+export function commentOf(question: WaitingQuestion, { file, chord, inDemo }: CommentPlace): string {
+  const { decision, held, request } = question;
   const changed = decision.delta.files.length;
   const more = [
     ...(changed > (file ? 1 : 0)
@@ -93,15 +112,18 @@ export function commentOf(question: WaitingQuestion, file?: string): string {
   const foreign = protectedFields(decision).filter((field) => shownValue(field) !== field.value);
   return [
     `**${markdown(headlineOf(decision))}**`,
+    ...(inDemo ? ['_This is the demo: a scripted agent in a throw-away repository._'] : []),
     ...reasonLines(decision),
     ...foreign.map(
       (field) => `Look closely at the ${markdown(field.name)}: it is spelled ${markdown(shownValue(field))}.`,
     ),
     ...(file ? beyondTheDiff(decision, file) : []),
     ...(decision.rewrite ? [HOW_IT_WOULD_RUN[decision.rewrite.how]] : []),
+    ...(request === null ? [] : [faint(`Your request: “${markdown(excerpt(request))}”`)]),
     ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
     `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
     [...widerChoices(question), ...more].join(' · '),
+    faint(`${chord}, then **Y** approve, **N** reject, **M** note`),
   ].join('\n\n');
 }
 

@@ -1,24 +1,11 @@
 import path from 'node:path';
-import type { Principal } from '../../model/action';
 import type { Decision, PastAction } from '../../model/decision';
 import type { FileChange } from '../../model/delta';
 import type { AttributedField, Authority, FieldType, Source } from '../../model/field';
+import { ALL_HOSTS, HOST_TRAITS } from '../../model/hosts';
 import type { AttributedEffect } from '../../model/manifest';
-import { count, excerpt, listed } from '../../model/text';
+import { count } from '../../model/text';
 import { asciiOnly, oneLine } from './safe-text';
-
-const AGENT_NAMES = new Map<string, string>(
-  Object.entries({
-    'claude-code': 'Claude Code',
-    copilot: 'Copilot',
-    codex: 'Codex',
-    gemini: 'Gemini CLI',
-    cursor: 'Cursor',
-    'vscode-local': "VS Code's agent",
-    extension: 'An extension',
-    writ: 'Writ',
-  } satisfies Record<Principal['host'], string>),
-);
 
 const BACKINGS: Record<Authority, string> = {
   user: 'from you',
@@ -31,6 +18,8 @@ const BACKINGS: Record<Authority, string> = {
 };
 
 const RESOLVED_BY_MACHINES: FieldType[] = ['package', 'url', 'host', 'remote', 'repository'];
+
+const AGENT_NAMES = new Map<string, string>(ALL_HOSTS.map((host) => [host, HOST_TRAITS[host].label]));
 
 export const agentName = (host: string) => AGENT_NAMES.get(host) ?? host;
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -54,7 +43,7 @@ export function backingOf(field: AttributedField): string {
 }
 
 /** The effects that the reasons are about, with the losses first. */
-function effectsAskedAbout({ manifest, reasons }: Decision): AttributedEffect[] {
+export function effectsAskedAbout({ manifest, reasons }: Decision): AttributedEffect[] {
   const indexes = new Set(reasons.map(({ effect }) => effect));
   return manifest.effects.filter((_, index) => indexes.has(index)).sort((a, b) => Number(!a.loss) - Number(!b.loss));
 }
@@ -62,37 +51,8 @@ function effectsAskedAbout({ manifest, reasons }: Decision): AttributedEffect[] 
 /** The effects that Writ asks about come first, and mere reads last. */
 export function effectsByWeight(decision: Decision): AttributedEffect[] {
   const { effects } = decision.manifest;
-  return [
-    ...new Set([...effectsAskedAbout(decision), ...effects.filter(({ kind }) => kind !== 'file.read'), ...effects]),
-  ];
-}
-
-/** Without reads, and without the plain write of a file of which another effect says more. */
-function mainEffects(effects: AttributedEffect[]): AttributedEffect[] {
-  const explained = new Set(effects.flatMap(({ kind, path }) => (kind.startsWith('file.') ? [] : (path ?? []))));
-  const acting = effects.filter(
-    ({ kind, path = '' }) => kind !== 'file.read' && !(kind === 'file.write' && explained.has(path)),
-  );
-  return acting.length ? acting : effects;
-}
-
-/** "delete a and b" rather than "delete a and delete b". */
-function withoutRepeatedVerbs(summaries: string[]): string[] {
-  const verb = `${summaries[0]?.split(' ')[0]} `;
-  if (!summaries.every((summary) => summary.startsWith(verb))) return summaries;
-  return summaries.map((summary, index) => (index ? summary.slice(verb.length) : summary));
-}
-
-/** Fits after "wants to". */
-export function describeAction(decision: Decision): string {
-  const main = effectsAskedAbout(decision);
-  const summaries = (main.length ? main : mainEffects(decision.manifest.effects)).map(({ summary }) => summary);
-  if (summaries.length) return listed(withoutRepeatedVerbs([...new Set(summaries)]));
-  return decision.command ? `run ${excerpt(decision.command, 60)}` : `use ${decision.tool}`;
-}
-
-export function headlineOf(decision: Decision): string {
-  return `${agentName(decision.manifest.principal.host)} wants to ${describeAction(decision)}`;
+  const acting = effects.filter(({ kind }) => kind !== 'file.read');
+  return [...new Set([...effectsAskedAbout(decision), ...acting, ...effects])];
 }
 
 /** Each protected value once. */

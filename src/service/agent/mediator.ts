@@ -96,7 +96,7 @@ export class GateMediator implements Mediator, OwnRun {
       if (decision.verdict !== 'ask') return { decision, hasAdvice: false };
       let answer = await questions.ask(action, decision, this.signal);
       while (answer.type === 'overdue') answer = await questions.ask(action, decision, this.signal);
-      if (answer.type !== 'approved')
+      if (answer.type !== 'approved' && answer.type !== 'released')
         return {
           decision: await pipeline.refuse(action, decision, refusalFor(answer)),
           hasAdvice: Boolean(answer.note),

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { DEPENDENCY, FILES, FIX, PACKAGE } from '../../../src/cli/demo/scene';
-import { playLongSession } from './support/long-session';
+import { playLongSession, playStoppedValues } from './support/long-session';
 import { sharedShop } from './support/shop';
 import { until } from './support/until';
 
@@ -54,7 +54,7 @@ test('a filter and a search narrow the activity', async () => {
 
   await editor.command('Writ: Clear Activity Filter');
   await editor.command('Writ: Search Activity');
-  await editor.page.getByText('A command, file, value or source').waitFor();
+  await editor.page.getByText('or a command, file, value or source').waitFor();
   await editor.page.locator('.quick-input-box input').fill('CART.js');
   await editor.page.keyboard.press('Enter');
   await dependency.waitFor({ state: 'detached' });
@@ -62,8 +62,21 @@ test('a filter and a search narrow the activity', async () => {
   await editor.command('Writ: Clear Activity Filter');
 });
 
+test('a search finds the actions of a request by its words', async () => {
+  const { editor } = shop;
+  await (await shop.agentAsked('Look into the Café discount.')).run('ls src', '');
+  await editor.command('Writ: Search Activity');
+  await editor.page.getByText('Words of a request').waitFor();
+  await editor.page.locator('.quick-input-box input').fill('cafe discount');
+  await editor.page.keyboard.press('Enter');
+  await editor.row('Activity', 'Change src/cart.js').waitFor({ state: 'detached' });
+  await editor.row('Activity', /^Look into the Café discount.*1 action/).waitFor();
+  await editor.command('Writ: Clear Activity Filter');
+});
+
 test('the graph is walked by keyboard, from an action to the source of its value', async () => {
   const { editor } = shop;
+  await playScene();
   await editor.command('Writ: Show Graph');
   await editor
     .webview()
@@ -72,6 +85,27 @@ test('the graph is walked by keyboard, from an action to the source of its value
   await editor.page.keyboard.press('ArrowLeft');
   await editor.page.keyboard.press('Enter');
   expect(await markedLine()).toContain('Ln 7,');
+});
+
+test('twenty stopped values each have a row of the graph, and a source leaves the actions in view', async () => {
+  const { editor } = shop;
+  await playStoppedValues(shop);
+  await editor.command('Writ: Show Graph');
+  const graph = editor.webview();
+  await graph.getByRole('button', { name: /^value: cart-guess-10,/ }).waitFor();
+  const outOfView = () =>
+    graph
+      .locator('.node')
+      .evaluateAll((nodes) => nodes.filter((node) => node.getBoundingClientRect().right > innerWidth).length);
+  const levels = await graph.locator('.value').evaluateAll((nodes) => nodes.map((node) => node.offsetTop));
+  expect(new Set(levels).size).toBe(20);
+  expect(await graph.locator('.edge.unbacked').count()).toBe(40);
+  expect(await outOfView()).toBe(0);
+
+  await graph.getByRole('button', { name: /^value: cart-hint-3,/ }).click();
+  await editor.tab('(as read)').waitFor();
+  await graph.locator('h2.request').waitFor({ state: 'hidden' });
+  expect(await outOfView()).toBe(0);
 });
 
 test('markup in a request stays text in the graph', async () => {
@@ -110,11 +144,12 @@ test("a past action's receipt has its Undo", async () => {
   expect(shop.read('package.json')).toBe(FILES['package.json']);
 });
 
-test("the walkthrough plays the demo, and leaves the user's own records alone", async () => {
+test("the walkthrough has ticked its first step, plays the demo, and leaves the user's own records alone", async () => {
   const { editor, machine, root } = shop;
   const log = () => machine.writ(root, 'log', '--json').stdout;
   const before = log();
   await editor.command('Writ: Get Started');
+  await editor.page.locator('.getting-started-step', { hasText: 'Connect your' }).locator('.complete').waitFor();
   await editor.page.getByText('Watch Writ stop an agent').first().click();
   await editor.page.getByRole('button', { name: 'Play Demo' }).click();
 
@@ -149,10 +184,8 @@ test('the graph of 1,000 actions is paged by keyboard', async () => {
   await graph.getByRole('button', { name: /^action: Install helper-20, blocked/ }).waitFor();
 
   await graph.getByRole('button', { name: 'Earlier' }).focus();
-  for (const page of [4, 3, 2, 1]) {
-    await editor.page.keyboard.press('Enter');
-    await graph.getByText(`${page} of 5`).waitFor();
-  }
+  await editor.page.keyboard.press('Enter');
+  await graph.getByText('1 of 2').waitFor();
   await graph.getByRole('button', { name: /^action: Install helper-1, blocked/ }).waitFor();
-  expect(await graph.locator('.node').count()).toBeLessThan(30);
+  expect(await graph.locator('.node').count()).toBeLessThan(100);
 });

@@ -8,14 +8,6 @@ import { until } from './support/until';
 
 const shop = sharedShop();
 
-async function press(key) {
-  const { page, comment } = shop.editor;
-  await comment.getByRole('link', { name: 'Approve', exact: true }).waitFor();
-  await page.waitForTimeout(1500);
-  await page.keyboard.press('Shift+Alt+w');
-  await page.keyboard.press(key);
-}
-
 test('a command opens as a receipt, and what it would delete as a multi-file diff', async () => {
   const { editor, root } = shop;
   put(path.join(root, 'notes.md'), 'Ask about refunds\n');
@@ -43,7 +35,7 @@ test('a push shows its commits and its destination', async () => {
   await editor.comment.getByText(/wants to push 1 commit to main on origin/).waitFor();
   await until('the commit', async () => /Round the totals/.test(await editor.text()));
   expect(await editor.text()).toContain('git.example/acme/shop');
-  await press('y');
+  await editor.press('y');
   expect(await attempt).toMatchObject({ ran: true });
 });
 
@@ -55,10 +47,11 @@ test('a note goes to the agent, from the comment and by key', async () => {
   await editor.page.keyboard.type('Use Math.round', { delay: 60 });
   await editor.comment.getByRole('button', { name: /^Reject with a Note…/ }).click();
   expect((await first).reason).toContain('Use Math.round');
+  expect((await first).reason).not.toContain('another way');
 
-  const second = agent.run('npm install left-pad', '');
-  await editor.comment.getByText('install left-pad').waitFor();
-  await press('m');
+  const second = agent.run('npm install cart-padding', '');
+  await editor.comment.getByText('install cart-padding').waitFor();
+  await editor.press('m');
   await editor.page.locator('.quick-input-box input').fill('Use padStart');
   await editor.page.keyboard.press('Enter');
   expect((await second).reason).toContain('Use padStart');
@@ -66,23 +59,23 @@ test('a note goes to the agent, from the comment and by key', async () => {
 
 test('"for this session" ends with the session, and "always" shows the rule that it writes', async () => {
   const { editor, machine } = shop;
-  const install = (agent) => agent.run('npm install tiny-money', '');
+  const install = (agent) => agent.run('npm install cart-money', '');
   const agent = await shop.agentAsked('Why is the cart slow?');
   const first = install(agent);
-  await press('s');
+  await editor.press('s');
   expect(await first).toMatchObject({ ran: true });
   expect(await install(agent)).toMatchObject({ ran: true });
   await editor.comment.waitFor({ state: 'detached' });
 
   const second = install(await shop.agentAsked('And now?'));
-  await press('a');
-  const dialog = editor.page.getByRole('dialog').filter({ hasText: 'tiny-money' });
+  await editor.press('a');
+  const dialog = editor.page.getByRole('dialog').filter({ hasText: 'cart-money' });
   await dialog.getByRole('button', { name: 'Add Rule' }).click();
   expect(await second).toMatchObject({ ran: true });
-  expect(fs.readFileSync(path.join(machine.writHome, 'policy.json'), 'utf8')).toContain('tiny-money');
+  expect(fs.readFileSync(path.join(machine.writHome, 'policy.json'), 'utf8')).toContain('cart-money');
   expect(await install(await shop.agentAsked('And now?'))).toMatchObject({ ran: true });
   await editor.command('Writ: Open Your Own Policy');
-  await until('the rule', async () => (await editor.text()).includes('tiny-money'));
+  await until('the rule', async () => (await editor.text()).includes('cart-money'));
 });
 
 test('someone who is typing loses no key', async () => {
@@ -110,7 +103,7 @@ test('someone who is typing in a terminal loses no key, and can answer from ther
   const attempt = agent.edit(DEPENDENCY);
   await editor.comment.waitFor();
   await editor.page.keyboard.type(' 4 5', { delay: 150 });
-  await press('n');
+  await editor.press('n');
   expect(await attempt).toMatchObject({ ran: false });
 
   await editor.tab('(proposed)').waitFor({ state: 'detached' });

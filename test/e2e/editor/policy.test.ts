@@ -1,6 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { FILES, FIX } from '../../../src/cli/demo/scene';
+import { EditorClient } from '../../../src/protocol/editor-client';
+import { locations } from '../../../src/protocol/locations';
 import { put } from '../../support/machine';
 import { sharedShop } from './support/shop';
 import { until } from './support/until';
@@ -20,6 +23,11 @@ const shop = sharedShop({
 
 const writePolicy = (policy) =>
   put(path.join(shop.root, '.writ/policy.json'), JSON.stringify({ version: 1, ...policy }, null, 2));
+function writeOwnPolicy(policy) {
+  const file = path.join(shop.machine.writHome, 'policy.json');
+  put(file, JSON.stringify({ version: 1, ...policy }, null, 2));
+  onTestFinished(() => fs.rmSync(file, { force: true }));
+}
 const verdictOf = (command) =>
   JSON.parse(shop.machine.writ(shop.root, 'check', '--json', '--', command).stdout).verdict;
 
@@ -32,7 +40,7 @@ async function openPolicy() {
 test('Writ guards every folder of an untrusted workspace', async () => {
   const { editor } = shop;
   await editor.page.locator('.part.statusbar').getByText('Restricted Mode').waitFor();
-  const attempt = (await shop.agentAsked('Why is the cart slow?', secondRoot)).run('npm install left-pad', '');
+  const attempt = (await shop.agentAsked('Why is the cart slow?', secondRoot)).run('npm install cart-padding', '');
   await editor.choose('Reject');
   expect((await attempt).reason).toContain('The user rejected it');
 });
@@ -78,14 +86,63 @@ test('a tightening is previewed on recent decisions, and applies at once', async
 
 test('a loosening applies only after its diff was accepted', async () => {
   const { editor } = shop;
-  writePolicy({ trust: { packages: ['left-pad'] } });
+  writePolicy({ trust: { packages: ['cart-padding'] } });
   await editor.notification('loosens Writ').getByRole('button', { name: 'Review' }).click();
-  await editor.comment.getByText('left-pad').waitFor();
-  expect(verdictOf('npm install left-pad')).toBe('ask');
+  await editor.comment.getByText('cart-padding').waitFor();
+  expect(verdictOf('npm install cart-padding')).toBe('ask');
 
   await editor.choose('Accept');
   await editor.tab('accepted').waitFor({ state: 'detached' });
-  expect(verdictOf('npm install left-pad')).toBe('allow');
+  expect(verdictOf('npm install cart-padding')).toBe('allow');
+});
+
+test('a loosening can be declined, and is then offered again only when it changes', async () => {
+  const { editor } = shop;
+  writePolicy({ trust: { packages: ['cart-helper'] } });
+  await editor.statusBar.getByText('review policy').click();
+  await editor.choose('Decline');
+  await editor.statusBar.getByText('review policy').waitFor({ state: 'detached' });
+  await editor.tab('accepted').waitFor({ state: 'detached' });
+  expect(verdictOf('npm install cart-helper')).toBe('ask');
+
+  writePolicy({ trust: { packages: ['cart-helper', 'cart-money'] } });
+  await editor.statusBar.getByText('review policy').waitFor();
+});
+
+test("the preview of the user's own policy takes that file, and leaves out what a pause let through", async () => {
+  const { editor, machine } = shop;
+  const agent = await shop.agentAsked('Rename the test.');
+  const service = new EditorClient(locations(machine.env));
+  await service.call('pause', { minutes: 5 });
+  expect(await agent.run('npm install cart-money', '')).toMatchObject({ ran: true });
+  await service.call('pause', { minutes: 0 });
+  await agent.edit({ file: 'test/cart.test.js', from: 'counts quantities', to: 'multiplies' });
+
+  writePolicy({});
+  writeOwnPolicy({ rules: [{ effect: 'file.write', path: 'test/**', verdict: 'ask' }] });
+  await editor.command('Writ: Open Your Own Policy');
+  await editor.page.locator('.view-line', { hasText: 'test/**' }).waitFor();
+  await editor.page.getByRole('button', { name: 'Preview Policy' }).click();
+  const rows = editor.page.locator('.quick-input-list .monaco-list-row');
+  await rows.filter({ hasText: /Change test\/cart.test.js.*allowed → asked/ }).waitFor();
+  expect(await rows.filter({ hasText: 'cart-money' }).count()).toBe(0);
+  await editor.page.keyboard.press('Escape');
+});
+
+test('the status bar follows a change of mode and the end of a pause, and an error does not hide the mode', async () => {
+  const { editor, machine } = shop;
+  writeOwnPolicy({ profile: 'observe' });
+  writePolicy({ rulez: [] });
+  await editor.statusBar.getByText('observing, policy error').waitFor();
+  writePolicy({});
+  writeOwnPolicy({});
+  await editor.statusBar.getByText('observing').waitFor({ state: 'detached' });
+
+  const service = new EditorClient(locations(machine.env));
+  await service.call('pause', { minutes: 5 });
+  await editor.statusBar.getByText('paused until').waitFor();
+  await service.call('pause', { minutes: 0.05 });
+  await editor.statusBar.getByText('paused until').waitFor({ state: 'detached' });
 });
 
 test('a pause and the profile change what is stopped, and the status bar says so', async () => {
@@ -94,7 +151,7 @@ test('a pause and the profile change what is stopped, and the status bar says so
   await editor.command('Writ: Pause');
   await editor.pick('15 minutes');
   await editor.statusBar.getByText('paused until').waitFor();
-  expect(await agent.run('npm install tiny-money', '')).toMatchObject({ ran: true });
+  expect(await agent.run('npm install cart-money', '')).toMatchObject({ ran: true });
 
   await editor.command('Writ: Resume');
   await editor.command('Writ: Switch Profile');

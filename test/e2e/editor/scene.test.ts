@@ -99,14 +99,34 @@ test('hooks that were tampered with show in the status bar, and one click repair
   const { editor, machine } = shop;
   const { PreToolUse, ...rest } = claudeSettings().hooks;
   put(path.join(machine.home, '.claude/settings.json'), JSON.stringify({ theme: 'dark', hooks: rest }));
-  await editor.command('Writ: Check Agents');
   await editor.statusBar.getByText('needs repair').click();
 
   const row = editor.row('Agents', 'Claude Code');
   await row.hover();
   await row.getByRole('button', { name: 'Repair' }).click();
-  await editor.row('Agents', /Claude Code.*last heard/).waitFor();
+  await editor.row('Agents', /Claude Code.*set up/).waitFor();
   expect(claudeSettings().hooks.PreToolUse).toEqual(PreToolUse);
+});
+
+test('after a new connection, an agent counts as guarded only once it has called its hooks', async () => {
+  const { editor, machine, root } = shop;
+  await shop.agentAsked(REQUEST);
+  await editor.statusBar.getByLabel('Writ guards Claude Code').first().waitFor();
+  await editor.command('Writ: Disconnect Agents');
+  await editor.pick('Claude Code');
+  await editor.page.getByRole('button', { name: 'OK', exact: true }).click();
+  await editor.statusBar.getByText('connect agents').waitFor();
+  machine.writ(root, 'init', '--host', 'claude-code');
+  await editor.statusBar.getByText('Writ: set up').waitFor();
+  await shop.agentAsked(REQUEST);
+  await editor.statusBar.getByLabel('Writ guards Claude Code').first().waitFor();
+});
+
+test('an agent that is installed and not connected is named in the status bar', async () => {
+  const { editor, machine } = shop;
+  put(path.join(machine.home, '.codex/config.toml'), '');
+  await editor.statusBar.getByText('Codex not guarded').click();
+  await editor.row('Agents', /Codex.*not connected/).waitFor();
 });
 
 test('uninstalling the extension removes its hooks', async () => {

@@ -71,6 +71,13 @@ function driving(page) {
       await page.waitForTimeout(READING_TIME_MS);
       await link.click();
     },
+    /** Answers the question on the screen by its key. */
+    async press(key) {
+      await comment.getByRole('link', { name: 'Reject', exact: true }).waitFor();
+      await page.waitForTimeout(READING_TIME_MS);
+      await page.keyboard.press('Shift+Alt+w');
+      await page.keyboard.press(key);
+    },
     /** Asks for completions until this one is among them: the language server starts late. */
     suggest: (text) =>
       until(`the suggestion ${text}`, async () => {
