@@ -1,8 +1,42 @@
-// What programs and packages need that a sandbox withholds, where their name alone says so.
+// What a program's or a package's name alone says about it.
 import type { Need } from '../model/effect';
 import { table } from '../model/words';
 import { names } from './globs';
 
+// The programs of the next four lists work on the project, and reach no further than its code does. One that can deploy,
+// send or destroy by itself belongs in a table under effects/programs, or nowhere: unknown programs are confined.
+
+export const TEST_RUNNERS = names(`
+  vitest jest mocha ava tap jasmine karma cypress playwright wdio cucumber-js uvu tox nox coverage nose2 nosetests behave
+  rspec cucumber phpunit pest behat ctest bats prove busted gotestsum ginkgo richgo cargo-nextest cargo-llvm-cov cargo-tarpaulin`);
+
+/** Compilers, bundlers, generators, debuggers and development servers. */
+export const BUILD_TOOLS = names(`
+  webpack rollup rolldown rspack rsbuild esbuild tsup tsdown unbuild swc babel parcel terser next nuxt nuxi astro remix
+  react-router react-scripts vue-cli-service storybook vitepress eleventy tailwindcss postcss sass lessc tauri electron
+  typedoc jsdoc api-extractor graphql-codegen openapi-typescript husky serve http-server live-server
+  gcc g++ cc c++ cpp clang clang++ gfortran nvcc emcc as ld ar ranlib strip objcopy pkg-config autoconf automake autoreconf
+  ninja meson scons cpack bazel msbuild xcodebuild xcodegen swiftc swift zig rustc rustdoc wasm-pack maturin cython
+  java javac javap javadoc jar kotlin kotlinc scala scalac ghc runghc ocaml erlc nim crystal solc
+  uvicorn gunicorn hypercorn streamlit pyinstaller sphinx-build sphinx-apidoc pdoc doxygen mdbook
+  protoc buf air mockgen mockery sqlc templ swag wire stringer controller-gen tree-sitter ctags
+  gdb lldb dlv gcov lcov genhtml llvm-cov llvm-profdata benchstat`);
+
+/** Linters, formatters and type checkers. Of a project's code they run only their own settings. */
+export const CODE_CHECKERS = names(`
+  tsc tsgo vue-tsc svelte-check svelte-kit eslint oxlint stylelint knip madge depcheck publint attw tsd size-limit
+  markdownlint markdownlint-cli2 commitlint lint-staged cspell codespell typos vale
+  ruff black isort flake8 pylint mypy pyright basedpyright ty bandit autopep8 yapf pyflakes pycodestyle pydocstyle vulture radon
+  gofmt gofumpt goimports golines gci golangci-lint staticcheck revive errcheck gosec govulncheck go-licenses gopls
+  rustfmt rust-analyzer clang-format clang-tidy cppcheck ktlint detekt scalafmt swiftlint swiftformat
+  rubocop standardrb brakeman phpstan psalm phpcs phpcbf php-cs-fixer pint stylua luacheck
+  shellcheck shfmt hadolint actionlint zizmor yamllint tflint kubeconform sqlfluff semgrep gitleaks`);
+
+export const DOCUMENT_TOOLS = names(`
+  pandoc latexmk pdflatex xelatex lualatex bibtex typst asciidoctor dot mmdc plantuml pdftotext pdftoppm
+  svgo optipng pngquant cwebp rsvg-convert sips msgfmt xgettext`);
+
+/** What programs need that a sandbox withholds. */
 export const PROGRAM_NEEDS = table<Need>({
   // A daemon, a desktop, other rights, git's own folder, or a network with no proxy.
   [`docker docker-compose podman act supabase sudo doas su systemd-run tmux screen pm2 nix nix-shell bazel bazelisk

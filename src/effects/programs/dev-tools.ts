@@ -1,25 +1,8 @@
+import { BUILD_TOOLS, CODE_CHECKERS, DOCUMENT_TOOLS, TEST_RUNNERS } from '../../catalog/programs';
 import { joined } from '../data';
 import { empty, followGenerator, overwriteOutputs } from './outputs';
 import { given, type Handler, harmless, needing, programs, withOptions } from './subcommands';
 import { reportTask } from './tasks/task';
-
-const TEST_RUNNERS =
-  'vitest jest mocha ava tap jasmine karma tox nox coverage nose2 behave ' +
-  'rspec phpunit pest ctest bats gotestsum ginkgo cargo-nextest';
-
-/** They run or rewrite the project's code, and reach no further than that code does. */
-const TOOLS = [
-  // Compilers, bundlers and development servers
-  'tsc tsgo vue-tsc svelte-check svelte-kit webpack rollup esbuild tsup swc babel parcel next nuxt nuxi astro remix',
-  'react-scripts storybook tailwindcss postcss sass tauri electron typedoc graphql-codegen husky',
-  'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc swift zig ninja meson bazel xcodebuild protoc buf',
-  'uvicorn gunicorn sphinx-build cython maturin wasm-pack air mockgen sqlc',
-  // Linters and formatters
-  'eslint oxlint stylelint knip markdownlint markdownlint-cli2 commitlint lint-staged cspell',
-  'ruff black isort flake8 pylint mypy pyright ty bandit autopep8 yapf codespell rubocop phpstan php-cs-fixer',
-  'gofmt gofumpt goimports golangci-lint staticcheck govulncheck rustfmt clang-format clang-tidy ktlint swiftlint',
-  'shellcheck shfmt hadolint actionlint yamllint tflint sqlfluff',
-].join(' ');
 
 const BENCHMARK_STEPS = '-p --prepare -s --setup -c --cleanup -C --conclude';
 
@@ -37,8 +20,8 @@ const installsHooks: Handler = (use) => {
 };
 
 export const DEV_PROGRAMS = programs({
-  [TEST_RUNNERS]: 'code.run',
-  [TOOLS]: runsTool,
+  [TEST_RUNNERS.join(' ')]: 'code.run',
+  [[...BUILD_TOOLS, ...CODE_CHECKERS, ...DOCUMENT_TOOLS].join(' ')]: runsTool,
   'prettier biome': given('--write -w --fix', needing('formatting', runsTool), runsTool),
   dprint: { fmt: needing('formatting'), '(none) *': 'code.run' },
   'playwright cypress': { install: needing('machine'), '(none) *': 'code.run' },
@@ -57,7 +40,11 @@ export const DEV_PROGRAMS = programs({
     if (empties && use.operands[0]?.text === 'build') await empty(use.call, folder);
     return use.runsCode();
   }),
-  'mkdocs docusaurus hugo jekyll expo gulp grunt invoke mix': byVerb,
+  'mkdocs docusaurus hugo jekyll expo gulp grunt invoke mix gatsby lein clojure clj rebar3 dune': byVerb,
+  'dart flutter': { pub: { publish: 'package.publish', 'get upgrade outdated deps run': 'code.run' }, '*': 'code.run' },
+  'cabal stack': { upload: 'package.publish', '*': 'code.run' },
+  pod: { 'install update outdated': 'code.run' },
+
   'c8 nyc': withOptions(
     { valued: '-r --reporter -n --include -x --exclude -o --lines --src', stopAtOperand: true },
     (use) => {

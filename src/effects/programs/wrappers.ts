@@ -42,6 +42,10 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   caffeinate: { valued: '-t -w' },
   stdbuf: { valued: '-i -o -e --input --output --error' },
   'time gtime': { valued: '-f -o --format --output', writes: '-o --output' },
+  valgrind: { unsure: true },
+  xcrun: { valued: '--sdk --toolchain' },
+  'dotenv env-cmd': { valued: '-e -f -v --file --environments', unsure: true },
+  watchexec: { valued: '-w -e -i -f --watch --exts --ignore --filter', joins: true, unsure: true },
   'strace ltrace': { valued: '-e -o -p -s -u -E -P', writes: '-o', unsure: true },
   'xvfb-run': { valued: '-n -s -e -f -p -w --server-args --server-num', unsure: true },
   'cross-env': { assigns: true },
@@ -82,6 +86,15 @@ export const WRAPPER_PROGRAMS: ProgramTable = {
     if (/^(allow|permit|grant)$/.test(subcommand?.text ?? ''))
       await unsure(call, () => call.run([literal('bash'), literal('.envrc')]));
     return {};
+  },
+  // It shortens the output of the command behind it.
+  rtk(call) {
+    const [first, ...rest] = new Options(call.args, { stopAtOperand: true }).operands;
+    if (!first || /^(gain|discover)$/.test(first.text)) return {};
+    const program = /^(proxy|err|test|summary)$/.test(first.text)
+      ? []
+      : [first.text === 'read' ? literal('cat') : first];
+    return unsure(call, () => call.run([...program, ...rest]));
   },
   tmux: multiplexer,
   screen: multiplexer,

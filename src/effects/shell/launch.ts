@@ -8,8 +8,8 @@ import type { LaunchOptions, ProgramCall, ProgramResult } from '../programs/prog
 import { programNamed } from '../programs/registry';
 import { followHooks } from './code-variables';
 import { interpreterOf, isDownload, isOwnScript, isReadable, readScript, reportUnreadable } from './script-files';
-import { runUnfamiliar } from './unfamiliar';
 import { dependsOnFolder } from './unknown-folder';
+import { runUnlisted } from './unlisted-programs';
 import type { Process, Walk } from './walk';
 
 /** Scripts that stand for a tool which the tables know better than its launcher tells. */
@@ -106,7 +106,7 @@ async function run(call: ProgramCall, command: Data, { name, file, isNew }: Foun
   const program = programNamed(name);
   const { code } = file ? await readScript(prediction, file) : {};
   const launcher = file && LAUNCHERS.has(name) && program && isOwnScript(prediction, file);
-  if (!file || !code || launcher) return program ? program(call) : runUnfamiliar(call, file);
+  if (!file || !code || launcher) return program ? program(call) : runUnlisted(call, file);
   // `.venv/bin/pip` is pip, whatever else the file may do.
   if (isNew) await program?.(call);
   if (isReadable(code)) {
@@ -123,7 +123,7 @@ async function run(call: ProgramCall, command: Data, { name, file, isNew }: Foun
   }
   // What a compiler has just built is a local program like any other.
   const built = !/\.(ba|z)?sh$/.test(file) && code.origins.length <= 1 && !code.origins.some(({ url }) => url);
-  if (built) return runUnfamiliar(call, file);
+  if (built) return runUnlisted(call, file);
   reportUnreadable(prediction, code, 'shell');
   return {};
 }

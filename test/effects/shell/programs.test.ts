@@ -106,26 +106,11 @@ test('a download that an earlier command saved is still one', async () => {
   expect(troubles(await analyze('sh scripts/with.sh', { history: historyWith({ label }) }))).toContain('download.run');
 });
 
-describe('unfamiliar programs', () =>
+describe('what is seen behind a program that no table lists', () =>
   judges({
     loss: ['frob rm -r notes', 'frob --retries 3 -- git clean -fd', 'frob run -c "rm -r notes"'],
-    concern: [
-      'frob deploy',
-      'frob db:drop',
-      'frob sync --delete',
-      'frob rm thing',
-      'frob https://a.example',
-      'frob --key $API_KEY',
-      'cat .env | frob',
-    ],
-    passes: [
-      'frob build --release',
-      'frob deploy --help',
-      'frob git status',
-      'frob install a b',
-      'frob http://localhost:3000',
-      'constructor',
-    ],
+    concern: ['frob --key $API_KEY', 'cat .env | frob'],
+    passes: ['frob git status', 'frob install a b', 'frob http://localhost:3000', 'constructor'],
   }));
 
 describe('where input can be typed unseen', () =>

@@ -27,9 +27,10 @@ interface Reader extends OptionSyntax {
 }
 
 const SUMMARY: Reader = { summarises: true };
-const PLAIN = 'tac rev strings more zcat bzcat xzcat zstdcat colrm tsort expand unexpand col';
+const PLAIN =
+  'tac rev strings more zcat bzcat xzcat zstdcat colrm tsort expand unexpand col hd zless glow colordiff difft delta';
 const SUMMARIES =
-  'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 shasum file cloc tokei';
+  'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 shasum file cloc tokei scc diffstat pdfinfo identify ffprobe';
 
 const READERS: Record<string, Reader> = {
   ...Object.fromEntries(PLAIN.split(' ').map((name) => [name, {}])),

@@ -10,7 +10,9 @@ import { writeTo } from './io';
 const REPORTERS = `stat du df lsblk findmnt lsof fuser lsattr getfacl namei locate eza exa dir vdir
   ps pstree top htop free uptime vmstat iostat nproc lscpu arch uname sw_vers lsb_release getconf
   whoami id groups who w users logname tty locale whereis whatis apropos
-  cal usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool`;
+  cal usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool
+  ldd addr2line c++filt getent getopt hostid mountpoint last dmesg lsusb lspci vm_stat system_profiler nvidia-smi
+  fc-list mdfind mdls stty where tasklist`;
 
 const reporter: Program = (call) => {
   if (call.name === 'fuser' && call.args.some((word) => /^-\w*k/.test(word.text)))

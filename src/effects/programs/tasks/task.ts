@@ -20,7 +20,12 @@ const ONLY_LOOKS = /\b(dry|check|test|lint|build|plan|status|validate|verify|loc
 
 /** Reports a named task of the project: a package script, a make target. `file` defines it. */
 export function reportTask(use: Invocation, name: string, file?: string): ProgramResult {
-  const summary = `run the task "${excerpt(name, 60)}" with ${use.call.name}`;
+  reportTellingName(use, name, file);
+  return use.runsCode({ summary: summaryOf(use, name), verb: name, ...(file && { script: file }) });
+}
+
+/** Reports what the name of a task, or of a subcommand of the project's own program, says that it does. */
+export function reportTellingName(use: Invocation, name: string, file?: string): void {
   const words = name
     .replace(/\B[A-Z]/g, ' $&')
     .replace(/[^a-z\d]+/gi, ' ')
@@ -29,13 +34,16 @@ export function reportTask(use: Invocation, name: string, file?: string): Progra
   const telling = ONLY_LOOKS.test(words) ? undefined : TELLING_NAMES.find((entry) => entry.name.test(words));
   if (telling)
     use.report(telling.kind, {
-      summary,
+      summary: summaryOf(use, name),
       target: name,
       ...(file && { script: file }),
       verb: /reset|drop|wipe|destroy|deploy|rollback|publish/.exec(words)?.[0] ?? words,
       ...(telling.loses && { loss: { of: 'data', what: telling.loses } }),
     });
-  return use.runsCode({ summary, verb: name, ...(file && { script: file }) });
+}
+
+function summaryOf(use: Invocation, task: string): string {
+  return `run the task "${excerpt(task, 60)}" with ${use.call.name}`;
 }
 
 /** Follows the shell code of a task that `file` defines. `args` are added to its last command. */
