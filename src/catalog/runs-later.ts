@@ -22,6 +22,10 @@ export interface LaterFile {
   locked?: 'manifest' | 'settings' | 'always';
 }
 
+/** The package scripts that an install, a release or a host's build starts, in npm's, PDM's and Composer's spellings. */
+export const RUNS_BY_ITSELF =
+  /^((pre|post)?((un)?install|prepare|prepublish(Only)?|publish|pack|version|dependencies|shrinkwrap)|pnpm:.*|(pre|post)[-_].*|(heroku|vercel|now|gcp)-.*|init|command)$/;
+
 const EDITOR_FOLDER = '{Code,Code?-?Insiders,VSCodium,Cursor,Windsurf,code-server,data}/{User,Machine}';
 
 /** The first that matches a path counts. */

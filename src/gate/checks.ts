@@ -3,6 +3,7 @@ import { describeConcern, hasConcern } from '../model/concern';
 import { traitsOf } from '../model/effect-kind';
 import { type AttributedField, isUnbacked } from '../model/field';
 import type { AttributedEffect, Manifest } from '../model/manifest';
+import { stakesOf } from '../model/stakes';
 import { excerpt, listed } from '../model/text';
 import type { Reason, ReasonCode, Verdict } from '../model/verdict';
 import { meets, type Policy } from '../policy/policy';
@@ -64,7 +65,7 @@ function named({ name, type, value }: AttributedField): string {
 
 /** What nothing can admit: no request, approval or rule. */
 export function checkForbidden({ kind, summary }: AttributedEffect): Objection[] {
-  if (traitsOf(kind).needs !== 'forbidden') return [];
+  if (!traitsOf(kind).forbidden) return [];
   return [deny(kind === 'guard.tamper' ? 'guard-tamper' : 'wipe', `This would ${summary}. No agent may do that.`)];
 }
 
@@ -131,7 +132,9 @@ export function checkInvocation(effect: AttributedEffect, requested: boolean): O
     ];
   if ((kind === 'file.write' || kind === 'file.delete') && zone === 'elsewhere')
     return [ask('outside-workspace', `This would ${summary}, outside the workspace.`)];
-  if (!['request', 'request-each'].includes(traitsOf(kind).needs)) return [];
+  // A loss, and an effect that only a person's look can admit, have a question of their own.
+  const { stakes, needsApproval } = traitsOf(kind);
+  if (needsApproval || (effect.loss ? stakes : stakesOf(effect, true)) === 'ordinary') return [];
   if (capability) return [ask('request-used', `This would ${summary}. The user's request for that is used up.`)];
   if (kind === 'config.change')
     return [ask('runs-later', `This would ${summary}. That takes effect later, and the user did not ask for it.`)];

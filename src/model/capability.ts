@@ -4,8 +4,8 @@ import * as z from 'zod';
 export const Capability = z.strictObject({
   /** The same grant always has the same id, so that the ledger can count its uses. */
   id: z.string(),
-  /** `command`: the user typed this very command, which covers all that it does. */
-  from: z.enum(['request', 'command', 'plan', 'instructions', 'approval']),
+  /** `command`: the user typed this very command, which covers all that it does. `answer`: an earlier yes covers its subject. */
+  from: z.enum(['request', 'command', 'plan', 'instructions', 'work-under-way', 'answer', 'approval']),
   /** Null holds until it is withdrawn. */
   budget: z.int().nullable(),
   /** How many uses were spent before this one. */

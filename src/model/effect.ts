@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { Subject } from './answer';
 import type { CommandLine } from './command-line';
 import { Concern } from './concern';
 import type { Delta } from './delta';
-import { EffectKind } from './effect-kind';
+import { EffectKind, Stakes } from './effect-kind';
 import { Field } from './field';
 import { Origin } from './origin';
 
@@ -77,6 +78,16 @@ export const Effect = z.strictObject({
   /** The origins of the data that it sends, stores or runs. */
   carries: z.array(Origin).optional(),
   loss: Loss.optional(),
+  /** An adapter sets this where it knows better than the kind does. Before an effect is authorised, each has it. */
+  stakes: Stakes.optional(),
+  /** What an answer about it would cover. A stage sets this where the kind does not say. */
+  subject: Subject.optional(),
+  /** The git folder of the repository from which a push goes. */
+  repository: z.string().optional(),
+  /** A push of the checked-out branch, which is named here, to where it is published already. */
+  updatesBranch: z.string().optional(),
+  /** A `config.change` of a package script that no install or release starts by itself. */
+  runsWhenCalled: z.literal(true).optional(),
   /** A `git.commit` that takes in a person's uncommitted work, and so is not the agent's own to drop. */
   adopts: z.literal(true).optional(),
   /** A `code.run` of a program that Writ knows nothing about. */

@@ -37,6 +37,8 @@ export interface Commit {
   id: string;
   parents: readonly string[];
   subject: string;
+  /** The author's email. A commit that is yet to be made has none. */
+  author?: string;
 }
 
 /** What git does to a file's bytes: drops carriage returns on the way in, or anything in both directions. */

@@ -4,6 +4,7 @@ import type { Action } from '../model/action';
 import { fingerprint } from '../model/digest';
 import type { Analysis } from '../model/effect';
 import type { Manifest } from '../model/manifest';
+import { stakesOf } from '../model/stakes';
 import { type Ruling, strictest } from '../model/verdict';
 import { withApprovals } from './answers';
 import { callKeyOf } from './call-key';
@@ -67,11 +68,13 @@ async function analyse(action: Action, { workspace, trust, catalog }: Scope, ses
   return analysis;
 }
 
-/** Attributes each value, and authorises each effect by the user's words and the plan. */
+/** Attributes each value, gives each effect its stakes, and authorises it by the user's words and the plan. */
 async function factsOf(action: Action, analysis: Analysis, scope: Scope, session: LiveSession): Promise<Facts> {
   const { provenance, intent, plans } = session;
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
-  const authorized = await intent.authorize(attributed, scope.workspace);
+  const exposed = session.history.evidence.some(({ outside }) => outside);
+  const weighed = attributed.map((effect) => ({ ...effect, stakes: stakesOf(effect, exposed) }));
+  const authorized = await intent.authorize(weighed, scope.workspace);
   return { action, scope, analysis, effects: plans.align(authorized, action) };
 }
 

@@ -22,7 +22,8 @@ export interface PlanProgress {
   supplies(tools: readonly string[], field: AttributedField): boolean;
 }
 
-const needsRequest = ({ kind }: AttributedEffect) => traitsOf(kind).needs.startsWith('request');
+const needsRequest = ({ kind, stakes }: AttributedEffect) =>
+  stakes !== 'ordinary' && traitsOf(kind).stakes !== 'ordinary' && !traitsOf(kind).needsApproval;
 const isReleased = ({ authority, source }: AttributedField) => authority === 'release' && source !== undefined;
 
 /** Marks the effects that a plan which is still on its way could change. */
@@ -73,7 +74,7 @@ function alignOne(
   }
   if (!needsRequest(effect)) return steps[0] ? { ...effect, plan: { standing: 'planned', step: steps[0].id } } : effect;
 
-  const isOnce = traitsOf(effect.kind).needs === 'request-each';
+  const isOnce = traitsOf(effect.kind).once === true;
   const idOf = (step: PlanStep) => `${prompt}/plan/${step.id}`;
   const granting = (step: PlanStep, alignment: Alignment): AttributedEffect => {
     const id = idOf(step);

@@ -27,6 +27,7 @@ export function changedSettings(
     kind: 'config.change',
     topic: setting.topic ?? topic,
     target: setting.target,
+    runsWhenCalled: setting.runsWhenCalled,
     verb,
     summary: `${verb} ${setting.label} ${preposition} ${file}`,
   });

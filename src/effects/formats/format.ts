@@ -1,4 +1,4 @@
-import type { LaterFile } from '../../catalog/runs-later';
+import { type LaterFile, RUNS_BY_ITSELF } from '../../catalog/runs-later';
 import type { ConfigTopic } from '../../model/effect';
 import { excerpt } from '../../model/text';
 import { type Dependency, fromUrl, isUrl } from './dependency';
@@ -19,6 +19,7 @@ export interface FileSetting {
   topic?: ConfigTopic;
   /** It holds something back, so taking it out is a change too. */
   restrains?: boolean;
+  runsWhenCalled?: true;
   /** The outside code that it names. */
   sources?: Dependency[];
 }
@@ -75,6 +76,13 @@ export function settingsAt(
   more: Partial<FileSetting> = {},
 ): FileSetting[] {
   return select(root, patterns).map((node) => settingOf(node, noun, more));
+}
+
+/** Each node at these paths as a package script. */
+export function scriptsAt(root: DocumentNode, patterns: string): FileSetting[] {
+  return settingsAt(root, patterns, 'script').map((script) =>
+    RUNS_BY_ITSELF.test(script.target) ? script : { ...script, runsWhenCalled: true },
+  );
 }
 
 /** A setting that says where packages come from. Its URLs need backing of their own. */

@@ -1,6 +1,6 @@
 import { type Dependency, npmDependency } from './dependency';
 import { type DocumentNode, keyOf, leavesOf, select, textAt } from './document';
-import { code, settingOf, settingsAt, sourceSetting, sourcesAt, structured } from './format';
+import { code, scriptsAt, settingOf, settingsAt, sourceSetting, sourcesAt, structured } from './format';
 
 const DEPENDENCIES = 'dependencies|devDependencies|optionalDependencies|peerDependencies.*';
 const CATALOGS = 'catalog.* catalogs.*.* workspaces.catalog.* workspaces.catalogs.*.*';
@@ -32,7 +32,7 @@ export const NPM_READERS = {
       ),
     ],
     settings: [
-      ...settingsAt(root, 'scripts.*', 'script'),
+      ...scriptsAt(root, 'scripts.*'),
       ...settingsAt(root, `trustedDependencies allowScripts pnpm.${BUILD_PERMISSIONS}`, 'setting'),
       ...settingsAt(root, 'husky.hooks.* simple-git-hooks.* lint-staged', 'git hook', {
         topic: 'git-hook',
@@ -54,7 +54,7 @@ export const NPM_READERS = {
   })),
   denoJson: structured('json', (root) => ({
     dependencies: dependenciesAt(root, 'imports.* scopes.*.*'),
-    settings: settingsAt(root, 'tasks.*', 'script'),
+    settings: scriptsAt(root, 'tasks.*'),
   })),
   npmrc: structured('ini', (root) => ({
     settings: select(root, '*').flatMap((node) => {

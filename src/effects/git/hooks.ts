@@ -3,15 +3,41 @@ import type { Checkout } from './state/checkout';
 import type { GitStep } from './step';
 
 /** These hooks are where a project runs its tests, and so whatever code an agent has written. */
-export async function reportChecks({ prediction, options }: GitStep, hook: string): Promise<void> {
+export async function reportChecks(step: GitStep, hook: string): Promise<void> {
   const name = path.basename(hook);
-  if (!/^pre-(commit|push)$/.test(name) || options.has('--no-verify')) return;
+  if (/^pre-(commit|push)$/.test(name) && !step.options.has('--no-verify') && (await checksSomething(step, hook)))
+    step.prediction.report({ kind: 'code.run', summary: `run the ${name} hook`, target: name });
+}
+
+/** The hooks that can refuse a commit or a push. */
+const CHECKS = /^(pre-(commit|merge-commit|push)|commit-msg)$/;
+/** With these the common hook managers do nothing, or leave some checks out. */
+const SWITCHES: Record<string, RegExp> = {
+  HUSKY: /^0$/,
+  HUSKY_SKIP_HOOKS: /./,
+  LEFTHOOK: /^(0|false)$/,
+  LEFTHOOK_EXCLUDE: /./,
+  SKIP: /./,
+  SKIP_SIMPLE_GIT_HOOKS: /./,
+};
+
+/** Reports that the command goes past the checks in the repository's `own` folder of hooks, if it has any. */
+export async function reportSkipped(step: GitStep, hooks: readonly string[], own: string, used: string): Promise<void> {
+  const isSwitchedOff = [...step.call.env].some(
+    ([name, { text }]) => Object.hasOwn(SWITCHES, name) && SWITCHES[name]?.test(text),
+  );
+  if (!step.options.has('--no-verify') && own === used && !isSwitchedOff) return;
+  for (const name of hooks.filter((hook) => CHECKS.test(hook)))
+    if (await checksSomething(step, path.join(own, name)))
+      return step.report(`skip the ${name} hook`, { verb: 'skip hooks', target: name, stakes: 'routine' });
+}
+
+async function checksSomething({ prediction: { disk } }: GitStep, hook: string): Promise<boolean> {
   // Husky has a stub for every hook, which runs the file of that name in the folder above.
-  const file = path.basename(path.dirname(hook)) === '_' ? path.resolve(hook, '../..', name) : hook;
-  if (!prediction.disk.entry(file)) return;
-  const commands = (await prediction.disk.readText(file))?.split('\n').filter((line) => /^\s*[^#\s]/.test(line));
-  if (commands?.every((line) => /\bgit[ -]lfs\b/.test(line))) return;
-  prediction.report({ kind: 'code.run', summary: `run the ${name} hook`, target: name });
+  const file = path.basename(path.dirname(hook)) === '_' ? path.resolve(hook, '../..', path.basename(hook)) : hook;
+  if (!disk.entry(file)) return false;
+  const commands = (await disk.readText(file))?.split('\n').filter((line) => /^\s*[^#\s]/.test(line));
+  return !commands?.every((line) => /\bgit[ -]lfs\b/.test(line));
 }
 
 /** For each work tree, the proof of its last commit that may be rejected. */

@@ -18,7 +18,7 @@ import { STASH } from './commands/stash';
 import { SWITCHING } from './commands/switching';
 import { UPKEEP } from './commands/upkeep';
 import { WORKTREES } from './commands/worktrees';
-import { noteHook, reportChecks, watchRejection } from './hooks';
+import { noteHook, reportChecks, reportSkipped, watchRejection } from './hooks';
 import { followHelpers, type GitInvocation, readInvocation } from './invocation';
 import { predictReading, READ_ONLY } from './reading';
 import { isCosmetic, namesCommand } from './settings';
@@ -116,8 +116,20 @@ async function noteSurroundings(step: GitStep, { hooks }: Subcommand): Promise<v
   if (workTree && disk.resolve(gitFolder, workTree) !== root)
     step.prediction.unknown(`run git ${step.name} on the files in ${excerpt(workTree)}`);
 
-  const hooksPath = setting('core.hookspath')?.replace(/^~(?=\/)/, () => step.prediction.context.workspace.home);
-  const folder = hooksPath ? disk.resolve(root, hooksPath) : path.join(commonFolder, 'hooks');
+  const folderOf = (hooksPath: string | undefined) =>
+    hooksPath
+      ? disk.resolve(
+          root,
+          hooksPath.replace(/^~(?=\/)/, () => step.prediction.context.workspace.home),
+        )
+      : path.join(commonFolder, 'hooks');
+  const folder = folderOf(setting('core.hookspath'));
+  await reportSkipped(
+    step,
+    hooks?.split(' ') ?? [],
+    folderOf((await step.store.config()).get('core.hookspath')?.at(-1)),
+    folder,
+  );
   for (const hook of ['reference-transaction', 'post-index-change', ...(hooks?.split(' ') ?? [])]) {
     const file = disk.resolve(folder, hook);
     const entry = disk.entry(file);

@@ -61,7 +61,7 @@ export function addressFields({ prediction, cwd }: GitStep, { text, known }: Dat
   return [protectedField('path', folder, prediction.zone(folder) !== 'elsewhere')];
 }
 
-async function defaultRemote(step: GitStep, use: 'fetch' | 'push'): Promise<string> {
+export async function defaultRemote(step: GitStep, use: 'fetch' | 'push'): Promise<string> {
   const branch = await step.checkout.branch();
   const keys = [
     ...(use === 'push' ? [`branch.${branch}.pushremote`, 'remote.pushdefault'] : []),

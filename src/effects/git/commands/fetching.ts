@@ -68,6 +68,7 @@ async function fetch(
   const { store, prediction, options } = step;
   const remote = await remoteFor(step, word, 'fetch');
   step.doubt('what the remote has now is not known');
+  store.fetches = true;
   const refs = await store.refs();
   const specs = refspecs.map(({ text }) => ({ text, ...parseRefspec(text) }));
   const branches = specs.flatMap(({ destination: name }) =>

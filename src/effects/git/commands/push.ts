@@ -1,11 +1,11 @@
 import type { Loss } from '../../../model/effect';
-import type { Commit } from '../../../model/repository';
+import { type Commit, defaultBranchOf } from '../../../model/repository';
 import { count, excerpt, listed } from '../../../model/text';
 import { type Data, literal, originsOf } from '../../data';
 import { refField } from '../../finding';
 import { abandon, commitLine, MOST_COMMITS } from '../losses';
 import { carriedBy, fileLines } from '../outgoing';
-import { mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
+import { defaultRemote, mapped, parseRefspec, type Remote, remoteFor, trackingRef } from '../remotes';
 import { refNamed, shortName } from '../state/revisions';
 import type { GitStep, SubcommandTable } from '../step';
 import { setUpstream } from './branches';
@@ -28,6 +28,10 @@ interface Update {
   commit: string | null | undefined;
   destination: string;
   forced: boolean;
+  /** It is forced only if the remote's branch is still where it was last seen. */
+  leased?: boolean;
+  /** No part of the destination is left for the shell to fill in. */
+  isKnown: boolean;
   /** The repository's own state picks the destination, not the command. */
   isOwn: boolean;
 }
@@ -87,7 +91,9 @@ async function reportPush(step: GitStep, remote: Remote, updates: readonly Updat
   );
   const changes = await store.changes(commits);
   const overwrites = first !== undefined && (first.forced || first.commit === null);
-  const gone = overwrites ? await commitsGone(step, remote, first) : [];
+  const { dropped, gone } = overwrites ? await commitsDropped(step, remote, first) : { dropped: [], gone: [] };
+  const branch = await step.checkout.branch();
+  const updatesBranch = updates.length === 1 && (await isPublishedAs(step, remote, first)) ? branch : undefined;
   const amount = commits.length < MOST_COMMITS ? count(commits.length, 'commit') : `${MOST_COMMITS} or more commits`;
   const isTag = first?.destination.startsWith('refs/tags/');
   const sent = isTag ? `the tag ${shown} to ${remote.shown}` : `${commits.length > 0 ? `${amount} ` : ''}to ${place}`;
@@ -108,6 +114,9 @@ async function reportPush(step: GitStep, remote: Remote, updates: readonly Updat
       ...originsOf(...options.operands, ...pushOptions).filter((origin) => origin.secret),
     ],
     loss: lossOf(gone, place),
+    stakes: (await canBeTakenBack(step, remote, updates, dropped)) ? 'routine' : 'grave',
+    repository: store.repository.commonFolder,
+    updatesBranch,
     concern: pushOptions.some(({ text }) => /merge_when|auto_merge|ci\.variable/.test(text))
       ? { type: 'push-options' }
       : undefined,
@@ -118,6 +127,33 @@ async function reportPush(step: GitStep, remote: Remote, updates: readonly Updat
       ...gone.map((commit) => `drops ${commitLine(commit)}`),
     ],
   });
+}
+
+/** Only side branches move, and a forced one replaces nothing but commits of the user's own that Writ has seen. */
+async function canBeTakenBack(step: GitStep, remote: Remote, updates: readonly Update[], dropped: readonly Commit[]) {
+  const { repository, fetches } = step.store;
+  const remoteHead = (await repository.refs()).get(`refs/remotes/${remote.name}/HEAD`)?.target;
+  const main = remoteHead?.slice(`refs/remotes/${remote.name}/`.length) ?? (await defaultBranchOf(repository));
+  if (main === undefined || updates.length === 0) return false;
+  const isSideBranch = (ref: string) =>
+    ref.startsWith('refs/heads/') && ![main, 'main', 'master'].includes(shortName(ref));
+  const user = (await step.setting('user.email'))?.toLowerCase();
+  const isSafeLease =
+    (!fetches || step.options.has('--force-if-includes')) &&
+    dropped.length < MOST_COMMITS &&
+    dropped.every(({ author }) => author === undefined || author.toLowerCase() === user);
+  return updates.every(
+    ({ destination, commit, forced, leased, isKnown }) =>
+      isKnown && commit !== null && isSideBranch(destination) && (!forced || (leased && isSafeLease)),
+  );
+}
+
+/** Whether it sends the checked-out branch to the branch of that name on its own remote, which has it already. */
+async function isPublishedAs(step: GitStep, remote: Remote, update: Update | undefined): Promise<boolean> {
+  const own = `refs/heads/${await step.checkout.branch()}`;
+  if (update?.source !== own || update.destination !== own) return false;
+  const tracking = await trackingRef(step, remote, own);
+  return remote.name === (await defaultRemote(step, 'push')) && Boolean(tracking && (await step.store.ref(tracking)));
 }
 
 /** Where the remote's branches were last seen. */
@@ -133,19 +169,40 @@ function lossOf(gone: readonly Commit[], place: string): Loss | undefined {
     : undefined;
 }
 
-/** The commits that the remote was last seen to have, and would have no more. An amended or rebased one lives on. */
-async function commitsGone(step: GitStep, remote: Remote, { destination, commit }: Update): Promise<Commit[]> {
+/**
+ * The commits that the remote was last seen to have, and would have no more. Those are `gone` whose work does not live on
+ * in an amended, rebased or squashed commit.
+ */
+async function commitsDropped(step: GitStep, remote: Remote, { destination, commit }: Update) {
   const { store, prediction } = step;
   const tracking = await trackingRef(step, remote, destination);
   const old = tracking && (await store.ref(tracking));
-  if (!old) return [];
+  if (!old) return { dropped: [], gone: [] };
   prediction.assume(`${store.repository.root} ${tracking}`, old);
+  const others = await tipsOn(step, remote, tracking);
+  const dropped = await store.between([old], [...(commit ? [commit] : []), ...others], MOST_COMMITS);
   const tips = commit ? store.walk([commit], { throughRewrites: true }).real : [];
-  const gone = await store.between([old], [...tips, ...(await tipsOn(step, remote, tracking))], MOST_COMMITS);
+  const unreached = await store.between([old], [...tips, ...others], MOST_COMMITS);
   const rewritten = new Set((await store.between(tips, [old], MOST_COMMITS)).map(({ subject }) => subject));
-  return gone.filter(
+  const gone = unreached.filter(
     ({ id, subject }) =>
       !store.planned.has(id) && !rewritten.has(subject) && !prediction.context.history.committedByAgent(id),
+  );
+  const isSquashed = gone.length > 0 && commit && (await keepsFiles(step, gone, old, commit));
+  return { dropped, gone: isSquashed ? [] : gone };
+}
+
+/** Whether each file that these commits changed comes, as the old tip has it, with the new tip or a commit that leads to it. */
+async function keepsFiles({ store }: GitStep, commits: readonly Commit[], old: string, tip: string): Promise<boolean> {
+  const [before, after] = [await store.tree(old), await store.tree(tip)];
+  const versions = await store.changes(await store.between([tip], [old], MOST_COMMITS));
+  const brought = new Set(versions.map(({ path, entry }) => `${entry?.id} ${path}`));
+  const changed = await store.changes(commits);
+  return (
+    changed.length > 0 &&
+    changed.every(
+      ({ path }) => before.get(path)?.id === after.get(path)?.id || brought.has(`${before.get(path)?.id} ${path}`),
+    )
   );
 }
 
@@ -192,6 +249,8 @@ async function expand(step: GitStep, remote: Remote, word: Data): Promise<Update
   const { options, checkout, store } = step;
   const refspec = parseRefspec(options.has('--delete') ? `:${word.text}` : word.text);
   const forced = refspec.forced || options.has('--force --force-with-lease');
+  // With `--force` or a plus as well, git ignores the lease. One that names a commit is not about what Writ has seen.
+  const leased = !refspec.forced && !options.has('--force') && !options.value('--force-with-lease')?.text.includes(':');
   const isMatching = !refspec.source && refspec.destination === '';
   if (isMatching || (word.known && refspec.source.includes('*'))) {
     if (isMatching) step.doubt('which branches the remote has is not known');
@@ -200,7 +259,7 @@ async function expand(step: GitStep, remote: Remote, word: Data): Promise<Update
       const destination = mapped(isMatching ? 'refs/heads/*' : word.text, source);
       if (!destination || (isMatching && !(await store.ref(`refs/remotes/${remote.name}/${shortName(source)}`))))
         continue;
-      updates.push({ source, commit, destination, forced, isOwn: destination === source });
+      updates.push({ source, commit, destination, forced, leased, isKnown: true, isOwn: destination === source });
     }
     return updates;
   }
@@ -216,7 +275,17 @@ async function expand(step: GitStep, remote: Remote, word: Data): Promise<Update
   const commit = refspec.source ? await step.commitOf({ ...word, text: refspec.source }) : null;
   if (!source && commit && !name.startsWith('refs/'))
     step.doubt('git may refuse a destination that is not a full name');
-  return [{ source, commit, destination, forced, isOwn: word.known && destination === (source ?? current) }];
+  return [
+    {
+      source,
+      commit,
+      destination,
+      forced,
+      leased,
+      isKnown: word.known,
+      isOwn: word.known && destination === (source ?? current),
+    },
+  ];
 }
 
 /** `--follow-tags` takes along the annotated tags on the commits that it sends. */
@@ -231,5 +300,5 @@ async function followingTags(step: GitStep, remote: Remote, updates: readonly Up
     store.planned.get(store.moved.get(ref) ?? '')?.isTag ?? real.get(ref)?.id !== real.get(ref)?.commit;
   return refs
     .filter(([ref, commit]) => ref.startsWith('refs/tags/') && sent.has(commit) && isAnnotated(ref))
-    .map(([source, commit]) => ({ source, commit, destination: source, forced: false, isOwn: true }));
+    .map(([source, commit]) => ({ source, commit, destination: source, forced: false, isKnown: true, isOwn: true }));
 }
