@@ -26,9 +26,12 @@ async function assessed(command, cwd = root) {
   return { assessment, rehearsed: mayRehearse(assessment) && !runsProjectTask(assessment) && matters };
 }
 
-test.each([UNKNOWN, 'node rewrite.js src/test/a.js', 'recaster --in-place src'])('rehearses %s', async (command) =>
-  expect((await assessed(command)).rehearsed).toBe(true),
-);
+test.each([
+  UNKNOWN,
+  `${UNKNOWN} >/dev/null 2>"$TMPDIR/log"`,
+  'node rewrite.js src/test/a.js',
+  'recaster --in-place src',
+])('rehearses %s', async (command) => expect((await assessed(command)).rehearsed).toBe(true));
 
 test.each([
   ['what it can compute', 'rm notes.md'],
@@ -41,6 +44,10 @@ test.each([
   ['what is denied', `${UNKNOWN}; rm .writ/policy.json; echo {} > .writ/policy.json`],
   ['an unknown use of a service', 'docker frobnicate'],
   ['a program that is given an address', 'recaster --in-place https://api.shop.example/items'],
+  ['a change outside the workspace', 'chmod -R 000 ../other'],
+  ['an unknown step beside one', `${UNKNOWN}; touch ~/report.txt`],
+  ['a search outside the workspace', `find ~ -name '*.md' | xargs recaster --in-place`],
+  ['syntax that it does not follow', 'coproc { touch a; }'],
   ['a shell that waits for input', 'bash'],
 ])('does not rehearse %s', async (_, command) => expect((await assessed(command)).rehearsed).toBe(false));
 

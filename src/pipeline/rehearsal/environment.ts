@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isSecretPath } from '../../catalog/secrets';
+import { HIDDEN_AT_HOME, isSecretPath } from '../../catalog/secrets';
 import type { Workspace } from '../../model/workspace';
 import type { Visibility } from '../../sandbox/rehearsal/view';
 import type { Facts } from '../session';
@@ -40,7 +40,7 @@ export async function visibilityOf(workspace: Workspace, cwd: string): Promise<V
   const gitFolder = (await workspace.repository(cwd))?.commonFolder;
   return {
     writable: [root, home, ...temp, ...(gitFolder ? [gitFolder] : [])],
-    hidden: [writHome, ...credentialsIn(home, workspace, 3)],
+    hidden: [writHome, ...HIDDEN_AT_HOME.map((name) => path.join(home, name)), ...credentialsIn(home, workspace, 3)],
     programs: process.env.PATH?.split(path.delimiter) ?? [],
   };
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { GUARD_PROGRAMS } from '../../effects/guard/programs';
+import { zoneOf } from '../../effects/paths/zones';
 import { AGENT_PROGRAMS } from '../../effects/programs/agents';
 import { CLIENT_PROGRAMS } from '../../effects/programs/databases/clients';
 import { MIGRATION_PROGRAMS } from '../../effects/programs/databases/migrations';
@@ -44,9 +45,11 @@ const CODE_WRITES =
   /\b(write_?(file|text|bytes)|unlink|rm(sync|tree|dir)|os\.(remove|replace)|rename|truncate|shutil\.(move|copy))|open\(.*['"]w/i;
 const WORDS_WRITE = /codemod|codeshift|refactor|rewrite|^--?(i|w|in-?place|write|fix|overwrite|update-all)$/;
 
-/** Whether all that is known of a command stays on this machine's disk, and nothing speaks against running it there. */
-export function mayRehearse({ analysis, effects, scope: { workspace, policy } }: Facts): boolean {
-  if (analysis.delta.exact || workspace.platform !== 'linux') return false;
+/** Whether all that is known of a command stays in the workspace, and nothing speaks against running it there. */
+export function mayRehearse(facts: Facts): boolean {
+  const { analysis, effects } = facts;
+  const { workspace, policy } = facts.scope;
+  if (analysis.delta.exact || workspace.platform !== 'linux' || reachesOutside(facts)) return false;
   const denials = policy.floors.filter(({ verdict }) => verdict === 'deny');
   return effects.every((effect) => isLocal(effect) && !denials.some((rule) => floorMatches(rule, effect, policy)));
 }
@@ -54,10 +57,10 @@ export function mayRehearse({ analysis, effects, scope: { workspace, policy } }:
 /** Whether it has an effect that nobody has granted, and that a diff would settle or help a person to judge. */
 export function needsDiff({ effects, scope: { policy } }: Facts): boolean {
   return effects.some((effect) => {
-    const { kind, loss, zone, capability } = effect;
+    const { kind, loss, capability } = effect;
     if (capability?.from === 'command' || policy.rules.some((rule) => ruleMatches(rule, effect, policy))) return false;
     if (kind === 'unknown' || (loss && !capability?.coversLoss)) return true;
-    return !capability && (kind === 'config.change' || (kind !== 'file.read' && zone === 'elsewhere'));
+    return !capability && kind === 'config.change';
   });
 }
 
@@ -91,6 +94,17 @@ export async function mayDestroyWork({ analysis, scope: { workspace } }: Facts, 
 
 export function codeIn(script: string | undefined, workspace: Workspace): string {
   return script ? new TextDecoder().decode(workspace.read(script)?.subarray(0, 200_000)) : '';
+}
+
+function reachesOutside({ action, analysis: { effects, commandLine }, scope: { workspace } }: Facts): boolean {
+  // An unknown effect of no command means that the analysis gave up, so anything may follow.
+  if (effects.some(({ kind, commands }) => kind === 'unknown' && !commands)) return true;
+  const touched = effects.flatMap(({ kind, path: file }) => (kind !== 'code.run' && file) || []);
+  const named = (commandLine?.commands ?? [])
+    .flatMap(({ words, known }) => [...known, ...words.slice(known.length)].slice(1))
+    .map((word) => path.resolve(action.cwd, word.replace(/^~/, workspace.home)))
+    .filter((file) => ['file', 'directory'].includes(workspace.entry(file)?.type ?? ''));
+  return [...touched, ...named].some((file) => zoneOf(file, workspace) === 'elsewhere');
 }
 
 function isLocal(effect: AttributedEffect): boolean {
