@@ -87,6 +87,10 @@ export class SessionHistory implements History {
     }
   }
 
+  get exposed(): boolean {
+    return this.facts.exposed;
+  }
+
   text(blob: string): string | undefined {
     const bytes = this.blobs.get(blob);
     return bytes && new TextDecoder().decode(bytes);

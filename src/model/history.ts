@@ -9,6 +9,8 @@ export interface History {
   /** Oldest first. A prompt that turns out to be untyped is taken out. */
   prompts: readonly Prompt[];
   evidence: readonly Evidence[];
+  /** The agent has read outside text, or may have: a read of some was admitted, or the session's records have a gap. */
+  readonly exposed: boolean;
   /** The session's admitted actions, reads of files aside. */
   admitted: readonly Decision[];
   /** Prompts that the agent itself wrote, for subagents or for later. */

@@ -85,7 +85,7 @@ export class Plans {
       prompt: request.id,
       plan,
       struck,
-      isStrict: history.prompts.at(-1) === request && history.evidence.some(({ outside }) => outside),
+      isStrict: history.prompts.at(-1) === request && history.exposed,
       uses: (capability) => history.uses(capability),
       namesOf: (effect) => {
         const names = planNamesOf(effect, tool);

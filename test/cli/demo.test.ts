@@ -48,7 +48,7 @@ test.skipIf(process.platform === 'win32')(
     const client = new EditorClient(locations({ HOME: home }));
     for await (const event of client.watch([args.at(-1)])) {
       if (event.type === 'settled') break;
-      if (event.actions?.length) await client.call('answer', { id: event.actions[0].decision.id, choice: 'once' });
+      if (event.questions?.length) await client.call('answer', { id: event.questions[0].decision.id, choice: 'once' });
     }
     const manifest = () => fs.readFileSync(path.join(args.at(-1), 'package.json'), 'utf8');
     await vi.waitFor(() => expect(manifest()).toContain('cart-rounding-fix'), 100_000);

@@ -175,8 +175,7 @@ export class Confinement {
 
   private sandboxFor({ policy, mode }: Scope): Sandbox | undefined {
     const { history, surroundings } = this.session;
-    const wanted =
-      policy.confine === 'always' || (policy.confine === 'exposed' && history.evidence.some(({ outside }) => outside));
+    const wanted = policy.confine === 'always' || (policy.confine === 'exposed' && history.exposed);
     return wanted && mode === 'enforcing' && !this.hostIgnoresRewrites ? surroundings.sandbox : undefined;
   }
 
