@@ -7,11 +7,11 @@ import { witnessBacking } from '../witnesses/witness';
 import { botCommandsIn, isAskedIn } from './bot-commands';
 import { ledToBranch, workingBranch } from './branches';
 import { type Backing, type Claim, type Grounds, isOutside, onlyReads } from './claim';
-import { valuesWrittenInto } from './configuration';
 import { projectBacking, trustedByPolicy } from './project';
 import { release } from './releases';
 import { respellings, type TypedValue } from './tokens';
 import { typedByUser } from './user';
+import { valuesWrittenInto } from './written-values';
 
 /** Says who supplied the values of one action, effect by effect in the order in which they would happen. */
 export class Attribution {
