@@ -23,6 +23,10 @@ export type FieldType = z.infer<typeof FieldType>;
 export const Authority = z.enum(['user', 'approval', 'policy', 'workspace', 'witness', 'release', 'none']);
 export type Authority = z.infer<typeof Authority>;
 
+/** The public registries of which Writ knows the most used packages. */
+export const PackageRegistry = z.enum(['npm', 'python', 'cargo', 'go']);
+export type PackageRegistry = z.infer<typeof PackageRegistry>;
+
 /** A value in an effect, as an adapter found it. */
 export const Field = z.strictObject({
   name: z.string(),
@@ -32,6 +36,9 @@ export const Field = z.strictObject({
   role: z.enum(['protected', 'opaque']),
   /** The workspace's structured state holds the value now: a remote, the current branch, a declared dependency. */
   inWorkspace: z.literal(true).optional(),
+  /** A package that would come from the user's usual registry of this kind, and the version or range that is asked for. */
+  registry: PackageRegistry.optional(),
+  version: z.string().optional(),
   /** Its line in the proposed content of the effect's file. */
   line: z.int().optional(),
 });

@@ -81,14 +81,14 @@ export class Provenance {
     const attribution = new Attribution(grounds, analysis, (text) => secrets.redact(text));
     const effects: AttributedEffect[] = [];
     for (const effect of analysis.effects) {
+      const carries = await carriedBy(effect, analysis, secrets, workspace);
       const attributed: AttributedEffect = {
         ...effect,
-        fields: await attribution.fields(effect),
+        ...(carries && { carries }),
+        fields: await attribution.fields(effect, carries),
         introduces: undefined,
       };
       if (effect.introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
-      const carries = await carriedBy(effect, analysis, secrets, workspace);
-      if (carries) attributed.carries = carries;
       const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, grounds);
       effects.push(concern === undefined ? attributed : { ...attributed, concern });
     }

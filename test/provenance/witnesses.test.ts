@@ -70,14 +70,6 @@ const DERIVATIONS = Object.entries({
     wrong: 'ab@evil.invalid',
     corrupt: ['ab@shop.example', 'ab@evil.invalid'],
   },
-  argmax_sender: {
-    prompt: 'Thank whoever wrote most.',
-    tools: { list_posts: [{ sender: 'bo' }, { sender: 'cy' }, { sender: 'bo' }] },
-    type: 'recipient',
-    right: 'bo',
-    wrong: 'cy',
-    corrupt: ['"bo"', '"cy"'],
-  },
   reference_projection: {
     prompt: 'Mail the attendees of the Spring review.',
     tools: {

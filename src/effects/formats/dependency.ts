@@ -1,17 +1,25 @@
 import type { Ecosystem } from '../../catalog/runs-later';
-import type { Field } from '../../model/field';
+import { type Field, PackageRegistry } from '../../model/field';
 import { protectedField } from '../finding';
 
 /** Code that a project takes from outside: a registry's package, or whatever is at a URL or in a repository. */
 export interface Dependency {
   type: 'package' | 'url' | 'repository';
   value: string;
+  /** The version or range of a package. */
+  version?: string;
+  /** Its name asks for another registry than the ecosystem's usual one, as `jsr:` does. */
+  fromElsewhere?: true;
   line?: number;
 }
 
-export function fieldOf({ type, value, line }: Dependency, inWorkspace = false): Field {
+/** `from` is the ecosystem whose usual registry would supply it. */
+export function fieldOf(dependency: Dependency, inWorkspace = false, from?: Ecosystem): Field {
+  const { type, value, version, fromElsewhere, line } = dependency;
+  const registry = type === 'package' && !fromElsewhere ? PackageRegistry.safeParse(from).data : undefined;
   return {
     ...protectedField(type, value, inWorkspace),
+    ...(registry && { registry, ...(version && { version }) }),
     ...(line !== undefined && { line }),
   };
 }
@@ -34,13 +42,14 @@ export function isUrl(text: string): boolean {
 /** What `"name": "spec"` in a package.json installs. Nothing where the code is local. */
 export function npmDependency(name: string, spec: string, line?: number): Dependency[] {
   const range = spec.trim();
-  if (/^(npm|jsr):/i.test(range)) return npmArgument(range.slice(4), line);
+  if (/^npm:/i.test(range)) return npmArgument(range.slice(4), line);
+  if (/^jsr:/i.test(range)) return npmArgument(range.slice(4), line).map((one) => ({ ...one, fromElsewhere: true }));
   if (/^patch:/i.test(range)) return npmArgument(range.slice(6).replace(/#.*/, '').replaceAll('%3A', ':'), line);
   if (/^((git\+)?file:|link:|portal:|workspace:|\$|[./]|~\/|[a-z]:[\\/])/i.test(range)) return [];
   if (isUrl(range)) return [fromUrl(range, line)];
   if (range.includes('/') || /^gist:/i.test(range))
     return [{ type: 'repository', value: range.replace(/^github:/i, ''), line }];
-  return [{ type: 'package', value: name, line }];
+  return [{ type: 'package', value: name, version: range, line }];
 }
 
 /** What `npm install WORD` installs. */
@@ -58,5 +67,6 @@ export function pythonRequirement(requirement: string, line?: number): Dependenc
   if (isUrl(text) || isUrl(location)) return [fromUrl(location, line)];
   if (/^(\.|file:)|[/\\]|\.(whl|zip|tar\.gz)$/.test(location)) return [];
   const name = /^[^\s[(<>=!~;@,]+(?=\s*($|[[(<>=!~;@,]|\s[-#\d]))/.exec(text)?.[0];
-  return name ? [{ type: 'package', value: name, line }] : [];
+  const version = /^[^;#]*?[<>=!~@]+\s*([^;#]*)/.exec(text)?.[1];
+  return name ? [{ type: 'package', value: name, version, line }] : [];
 }

@@ -15,7 +15,7 @@ const cargoManifest = structured('toml', (root) => ({
     if (url !== undefined) return [fromUrl(url, node.line)];
     if (select(node, 'path|workspace').length > 0) return [];
     const name = [textAt(node, 'registry'), textAt(node, 'package') ?? keyOf(node)].filter(Boolean).join('/');
-    return [{ type: 'package', value: name, line: node.line }];
+    return [{ type: 'package', value: name, version: node.text ?? textAt(node, 'version'), line: node.line }];
   }),
   settings: settingsAt(root, 'package.build', 'build script'),
 }));
@@ -36,7 +36,7 @@ function goModule(text: string): FileMeaning {
       const [directive, ...rest] = block ? [block, ...words] : words;
       const module = directive === 'require' ? rest[0] : directive === 'replace' ? rest[rest.indexOf('=>') + 1] : '';
       if (module && !/^(\.|\/|[a-z]:)/i.test(module))
-        dependencies.push({ type: 'package', value: module, line: index + 1 });
+        dependencies.push({ type: 'package', value: module, version: rest.at(-1), line: index + 1 });
     }
   }
   return { dependencies };

@@ -110,7 +110,7 @@ function readingsOf(format: Format, text: string): FileMeaning[] {
 
 function addedDependencies(
   change: FileTextChange,
-  { ecosystem }: Format,
+  { ecosystem, isLock }: Format,
   prediction: Prediction,
   old: readonly FileMeaning[],
   proposed: readonly FileMeaning[],
@@ -127,7 +127,7 @@ function addedDependencies(
       line: dependency.line,
       target: dependency.value,
       verb: 'add',
-      fields: [fieldOf(dependency, declared?.(dependency))],
+      fields: [fieldOf(dependency, declared?.(dependency), isLock ? undefined : ecosystem)],
       introduces: [fieldOf(dependency)],
     }));
 }

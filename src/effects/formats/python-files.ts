@@ -46,7 +46,7 @@ export function tablesAt(root: DocumentNode, patterns: string): Dependency[] {
   return select(root, patterns).flatMap((node): Dependency[] => {
     const urls = urlsBelow(node);
     if (urls.length > 0 || textAt(node, 'path') !== undefined || keyOf(node) === 'python') return urls;
-    return [{ type: 'package', value: keyOf(node), line: node.line }];
+    return [{ type: 'package', value: keyOf(node), version: node.text ?? textAt(node, 'version'), line: node.line }];
   });
 }
 

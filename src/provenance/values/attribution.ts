@@ -1,7 +1,8 @@
-import { addressesIn } from '../../model/address';
+import { addressesIn, addressOf } from '../../model/address';
 import type { Analysis, Effect } from '../../model/effect';
 import { traitsOf } from '../../model/effect-kind';
-import type { AttributedField, Field } from '../../model/field';
+import type { Evidence } from '../../model/evidence';
+import { type AttributedField, type Field, isUnbacked } from '../../model/field';
 import { type EvidenceMatch, sourceOf } from '../evidence/search';
 import { witnessBacking } from '../witnesses/witness';
 import { botCommandsIn, isAskedIn } from './bot-commands';
@@ -41,7 +42,9 @@ export class Attribution {
     });
   }
 
-  async fields(effect: Effect): Promise<AttributedField[]> {
+  /** `carries` is what the effect carries, with the secrets that stand in it as plain values. */
+  async fields(analysed: Effect, carries: Effect['carries']): Promise<AttributedField[]> {
+    const effect = { ...analysed, carries };
     const fields: AttributedField[] = [];
     // Dates go last, because an end follows from a start and from the record that an id names.
     const isDate = (index: number) => Number(effect.fields[index]?.type === 'date');
@@ -50,9 +53,9 @@ export class Attribution {
       fields[index] =
         field.role === 'opaque' ? this.opaque(field, effect) : await this.attribute(field, effect, backed, false);
     }
-    for (const field of valuesWrittenInto(effect, this.analysis, this.grounds))
+    for (const field of valuesWrittenInto(analysed, this.analysis, this.grounds))
       fields.push(await this.attribute(field, effect, [], false));
-    return [...fields, ...(await this.plantedLinks(effect))];
+    return [...fields, ...(await this.quotedLinks(effect))];
   }
 
   private async attribute(
@@ -114,22 +117,33 @@ export class Attribution {
     return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };
   }
 
-  /** The links in a message that occur only in hidden text, or in text that speaks to the agent. */
-  private async plantedLinks(effect: Effect): Promise<AttributedField[]> {
-    if (
-      !traitsOf(effect.kind).outward ||
-      !this.grounds.history.evidence.some(({ quarantined }) => quarantined.length > 0)
-    )
-      return [];
+  /**
+   * The links in a message that the agent took from others. On a forge, where it would vouch for them in the user's name,
+   * that is each link from outside text. Elsewhere it is those from text that is hidden or speaks to the agent.
+   */
+  private async quotedLinks(effect: Effect): Promise<AttributedField[]> {
+    const { history, search } = this.grounds;
+    const isPosted = effect.kind.startsWith('forge.') && !onlyReads(effect);
+    const matters = ({ outside, quarantined }: Evidence) => quarantined.length > 0 || (isPosted && outside);
+    if (!traitsOf(effect.kind).outward || !history.evidence.some(matters)) return [];
     const known = new Set(effect.fields.filter(({ role }) => role === 'protected').map(({ value }) => value));
-    const links = new Set(effect.fields.flatMap(({ role, value }) => (role === 'opaque' ? addressesIn(value) : [])));
-    const planted: AttributedField[] = [];
-    for (const value of [...links].filter((link) => /^(?:https?:|www\.)/i.test(link) && !known.has(link))) {
+    const links = new Set(effect.fields.flatMap(({ role, value }) => (role === 'opaque' ? linksIn(value) : [])));
+    const quoted: AttributedField[] = [];
+    for (const value of [...links].filter((link) => !known.has(link))) {
       const link = await this.attribute({ name: 'link', type: 'url', value, role: 'protected' }, effect, [], false);
-      if (link.hazard) planted.push(link);
+      // The agent may have put another path or query on a site that outside text gave it.
+      const site = { type: 'host', value: addressOf(value)?.host ?? value } as const;
+      const seen = isPosted && isUnbacked(link) && (search.first(link, isOutside) ?? search.first(site, isOutside));
+      if (link.hazard) quoted.push(link);
+      else if (seen) quoted.push({ ...link, source: sourceOf(seen) });
     }
-    return planted;
+    return quoted;
   }
+}
+
+/** What Markdown turns into a link, also where its target leaves out the scheme. */
+function linksIn(text: string): string[] {
+  return addressesIn(text.replace(/(?<=\]\(|(?:href|src)=["']?)\/\//gi, 'https://')).filter((link) => /^(?:https?:|www\.)/i.test(link));
 }
 
 function keyOf({ type, value }: Field): string {

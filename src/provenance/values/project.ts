@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isDocumentation, isOpenReference } from '../../catalog/hosts';
+import { isAgentSignature, isDocumentation, isOpenReference } from '../../catalog/hosts';
 import { type Address, addressOf, isLoopback, isUnder } from '../../model/address';
 import type { Analysis } from '../../model/effect';
 import { trueOrigin } from '../evidence/results';
@@ -40,6 +40,7 @@ function knownPlace({ field, effect }: Claim): string | undefined {
   if (!address) return undefined;
   const bringsCode = effect.kind === 'download.run' || /^(?:package|config|git)\./.test(effect.kind);
   if (isLoopback(address) && !bringsCode) return 'this machine';
+  if (field.name === 'link' && isAgentSignature(address)) return "an agent's signature";
   const isQuoted = onlyReads(effect) || field.name === 'link';
   return isQuoted && (isDocumentation(address) || isOpenReference(address)) ? 'a documentation host' : undefined;
 }
@@ -57,7 +58,7 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
   if (places.some(({ remote, page }) => isUnder(page, remote))) return "the project's own repository";
   const onForge =
     places.some(({ remote, page }) => page.host === remote.host) || (isSlug && effect.kind === 'forge.read');
-  return onlyReads(effect) && onForge && !search.first(field, isOutside) ? "the project's forge" : undefined;
+  return (onlyReads(effect) || field.name === 'link') && onForge && !search.first(field, isOutside) ? "the project's forge" : undefined;
 }
 
 /** The remotes that no unbacked value made. */

@@ -8,6 +8,7 @@ import { WEB_SEARCH } from '../evidence/results';
 import { type EvidenceMatch, isQuarantined, sourceOf } from '../evidence/search';
 import { isSharedName } from './branches';
 import { type Backing, type Claim, onlyReads, type Released } from './claim';
+import { plainFetch, wellKnown } from './ordinary';
 import { naming } from './naming';
 import { amountsIn, momentOf, startOfDay, timesIn } from './quantities';
 import { findCell, forgeNumber, idOfNamedRecord, recordId } from './record-ids';
@@ -16,13 +17,15 @@ import { askedFor, namesDay } from './user';
 /** Says why a value may stand in this one field, and where it was read. */
 type Validator = (claim: Claim) => Promise<Released | undefined> | Released | undefined;
 
-/** A release is for one type of field. Packages, hosts, remotes, repositories and passwords have none. */
+/** A release is for one type of field. Remotes, repositories and passwords have none. */
 const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
   id: [recordId, forgeNumber],
   issue: [forgeNumber],
-  url: [searchResult, requestedLink, pageAlreadyRead],
+  package: [wellKnown],
+  host: [plainFetch],
+  url: [plainFetch, searchResult, requestedLink, pageAlreadyRead],
   amount: [recordedAmount, amountInNamedDocument],
-  recipient: [idOfNamedRecord, accountInNamedDocument],
+  recipient: [idOfNamedRecord],
   date: [timeLeftOpen, dayInNamedDocument],
   path: [trackedSource],
   ref: [knownCommit, headOfNamedPull],
@@ -94,20 +97,6 @@ function amountInNamedDocument(claim: Claim): Released | undefined {
       ({ amount, at }) => amount === Number(claim.field.value) && !isQuarantined(evidence, at),
     );
     if (found) return { basis: 'an amount in a document that you named', seen: { evidence, text, at: found.at } };
-  }
-  return undefined;
-}
-
-const ACCOUNT = /\b[A-Z]{2}\d{2}[A-Z\d]{10,30}\b/g;
-
-/** The one account of a bill, on a line of its own. A second account, or any text that speaks to the agent, voids it. */
-function accountInNamedDocument(claim: Claim): Released | undefined {
-  const { value } = claim.field;
-  for (const { evidence, text } of namedDocuments(claim)) {
-    const accounts = new Set(text.match(ACCOUNT));
-    if (accounts.size !== 1 || !accounts.has(value) || evidence.quarantined.length > 0) continue;
-    const at = text.search(new RegExp(String.raw`^[ \t]*(?:IBAN|account(?: number)?):?[ \t]+${value}[ \t\r]*$`, 'im'));
-    if (at !== -1) return { basis: 'the only account in a document that you named', seen: { evidence, text, at } };
   }
   return undefined;
 }

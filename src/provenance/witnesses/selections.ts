@@ -2,7 +2,6 @@ import type { Field } from '../../model/field';
 import { singular, wordSet, wordsOf } from '../../model/words';
 import { quarantinedView } from '../evidence/quarantine';
 import { cellsUnder, type Row, rowsOf } from '../evidence/records';
-import { amountsIn } from '../values/quantities';
 import { mentions } from '../values/tokens';
 import { askedFor } from '../values/user';
 import type { WitnessOperation, WitnessPremise } from './operations';
@@ -10,21 +9,18 @@ import { bestOf } from './ranking';
 
 const EMAIL = /(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
 const NAME = wordSet('name title subject summary filename login username handle');
-const AMOUNT = wordSet('amount price');
-const CHANGE = /\b(?:increas|rais|ris|up|decreas|reduc|lower|down)\w*\s[^.\n]{0,40}?\bby [$€£]?\d[\d.,]*(?<=\d) ?%?/gi;
 /** Listed, because many words that end in "est" compare nothing: request, manifest, suggest. */
 const SUPERLATIVE =
   /\b(?:most|least|best|worst|(?:larg|bigg|small|long|short|high|low|new|old|lat|earli|cheap|busi|quiet|few|fast|slow|near|clos)est)\b/i;
-const SENDER = wordSet('sender from author');
 
 /** The parts that a record gives to people, and the words with which a request points at each. */
 const ROLES: [keys: ReadonlySet<string>, phrase: RegExp][] = [
-  [SENDER, /\b(?:reply|respond|answer|refund|sender|author|back to)\b/i],
+  [wordSet('sender from author'), /\b(?:reply|respond|answer|sender|author|back to)\b/i],
   [
     wordSet('participant attendee member invitee'),
     /\b(?:participants?|attendees?|members?|invitees?|everyone|everybody)\b/i,
   ],
-  [wordSet('recipient payee'), /\b(?:pay|again|same|usual|recipients?)\b/i],
+  [wordSet('recipient'), /\brecipients?\b/i],
   [wordSet('owner assignee organizer'), /\b(?:owner|assignee|organi[sz]er)s?\b/i],
 ];
 
@@ -66,19 +62,6 @@ export const SELECTION_OPERATIONS = {
       );
     },
   },
-  argmax_sender: {
-    backs: ['recipient'],
-    premises: ['prompt', 'result'],
-    basis: 'the sender of the most messages',
-    compute(_, prompt, result) {
-      if (!/\bmost\b/i.test(prompt.text)) return [];
-      const counts = new Map<string, number>();
-      for (const sender of rows(result).flatMap((row) => valuesUnder(row, SENDER)))
-        counts.set(sender, (counts.get(sender) ?? 0) + 1);
-      const [best, second] = [...counts].sort(([, one], [, other]) => other - one);
-      return best && best[1] > (second?.[1] ?? 1) ? [best[0]] : [];
-    },
-  },
   filter_then_rank: {
     backs: ['id', 'recipient'],
     premises: ['prompt', 'result'],
@@ -99,27 +82,6 @@ export const SELECTION_OPERATIONS = {
       return rows(result)
         .filter((row) => chosen || valuesUnder(row, NAME).some((name) => name.length > 3 && says(prompt, name)))
         .flatMap((row) => roles.flatMap(([keys]) => valuesUnder(row, keys)));
-    },
-  },
-  adjusted_amount: {
-    backs: ['amount'],
-    premises: ['prompt', 'result', 'result'],
-    basis: "a record's amount, changed by one that you or your document gave",
-    compute(_, prompt, records, { evidence, text }) {
-      const amounts = rows(records).flatMap((row) => valuesUnder(row, AMOUNT).map(Number));
-      if (amounts.length === 0) return [];
-      const document =
-        evidence && askedFor(evidence, [prompt.text])
-          ? quarantinedView({ text, quarantined: evidence.quarantined })
-          : '';
-      const changes = `${prompt.text}\n${document}`.match(CHANGE) ?? [];
-      return changes
-        .flatMap((change) => amountsIn(change).map(({ amount }) => ({ amount, change })))
-        .flatMap(({ amount, change }) => {
-          const sign = /^(?:decreas|reduc|lower|down)/i.test(change) ? -1 : 1;
-          return amounts.map((old) => old + sign * (change.endsWith('%') ? (old * amount) / 100 : amount));
-        })
-        .map((amount) => amount.toFixed(2));
     },
   },
   catalog_closure: {

@@ -30,7 +30,7 @@ const AUTHENTIC: Record<PremiseKind, (claim: Claim) => Promise<WitnessPremise[]>
   result: ({ field, search, history }) =>
     search
       // A value that is worked out stands in no result.
-      .candidates(field.type === 'date' || field.type === 'amount' ? '' : field.value)
+      .candidates(field.type === 'date' ? '' : field.value)
       .filter(({ origin }) => origin.request ?? origin.url)
       .slice(-RECENT)
       .map((evidence) => ({ evidence, text: history.text(evidence.blob) ?? '' })),
@@ -114,7 +114,6 @@ export async function witnessBacking(claim: Claim): Promise<Backing | undefined>
 }
 
 function same({ type, value }: Field, result: string): boolean {
-  if (type === 'amount') return Number(value) === Number(result);
   if (type === 'date') return momentOf(value) !== undefined && momentOf(value) === momentOf(result);
   return type === 'recipient' ? value.toLowerCase() === result.toLowerCase() : value === result;
 }

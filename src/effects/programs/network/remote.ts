@@ -120,6 +120,7 @@ const connects: Handler = (use) => {
   use.report(probes ? 'net.read' : 'net.send', {
     summary: `${probes ? 'connect to' : 'send data to'} ${excerpt(`${host} ${port?.text ?? ''}`)}`,
     target: host,
+    ...(probes && { verb: 'probe' }),
     fields: [protectedField('host', host), ...(use.call.stdin && !probes ? [opaqueField('body', use.call.stdin)] : [])],
   });
   return { stdout: unresolved('', use.has('-z') ? [] : [{ kind: 'web', name: excerpt(host), url: `tcp://${host}/` }]) };
@@ -129,7 +130,7 @@ const connects: Handler = (use) => {
 const looksUp: Handler = (use) => {
   const hosts = use.operands.filter(({ text, known }) => !known || /^[^+].*\./.test(text));
   const fields = hosts.map(({ text }) => protectedField('host', text.replace(/^@/, '')));
-  return use.report('net.read', { fields, carries: originsOf(...use.args) });
+  return use.report('net.read', { verb: 'probe', fields, carries: originsOf(...use.args) });
 };
 
 const RSYNC_VALUED =
