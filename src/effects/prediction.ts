@@ -69,6 +69,11 @@ export class Prediction {
     return this.scope.length > 0;
   }
 
+  /** What the steps so far reported. */
+  get reported(): readonly Effect[] {
+    return this.effects;
+  }
+
   report(finding: Finding): void {
     if (RUNS_CODE.has(finding.kind)) this.disk.noteCodeRuns();
     this.effects.push({ ...this.disk.cause, ...finding, fields: finding.fields ?? [] });

@@ -17,8 +17,8 @@ export const Origin = z.strictObject({
   name: z.string(),
   path: z.string().optional(),
   url: z.string().optional(),
-  /** The call of an MCP tool that gave it: the tool's bare name, and the short values that it was asked about. */
-  request: z.strictObject({ tool: z.string(), inputs: z.array(z.string()) }).optional(),
+  /** The call of an MCP tool that gave it: the tool's bare name, its server, and the short values that it was asked about. */
+  request: z.strictObject({ tool: z.string(), server: z.string().optional(), inputs: z.array(z.string()) }).optional(),
   /** A credentials file, a token variable, the output of a program that prints one. */
   secret: z.literal(true).optional(),
 });

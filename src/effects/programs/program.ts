@@ -10,6 +10,13 @@ export interface ProgramResult {
   proof?: symbol;
 }
 
+/** A machine other than this one. It has a prediction of its own, and sees each program that starts there. */
+export interface OtherMachine {
+  prediction: Prediction;
+  /** Unless it `isInstalled`, it is a file that only has the name of that program. */
+  run(call: ProgramCall, program: Program | undefined, isInstalled: boolean): Promise<ProgramResult>;
+}
+
 /** Left out, each is inherited from the calling command. */
 export interface LaunchOptions {
   cwd?: string;
@@ -23,6 +30,8 @@ export interface ScriptContext {
   args?: readonly Data[];
   zero?: Data;
   file?: string;
+  /** It runs there, and inherits no variable. */
+  machine?: OtherMachine;
 }
 
 /** One simple command, with its words expanded, at the moment when it would start. */

@@ -2,6 +2,7 @@ import type { AndOr, PipelineNode } from 'unbash';
 import type { Operation } from '../../model/action';
 import { literal, unresolved } from '../data';
 import type { Prediction } from '../prediction';
+import type { ProgramCall } from '../programs/program';
 import { programNamed } from '../programs/registry';
 import { Bash } from './bash';
 import { BUILTINS } from './builtins';
@@ -42,6 +43,14 @@ export async function predictShell(
   const { folders, folderUnknown } = bash.state;
   await followLeftovers(bash);
   if (isAction && !folderUnknown && folders.length === 1) prediction.context.onFinalFolder?.(folders[0]);
+}
+
+/** Follows shell code that no other shell starts, and that prints to no terminal. */
+export function shellFor(prediction: Prediction): ProgramCall['script'] {
+  return (source, { machine, cwd = '/', ...script } = {}) => {
+    const process = { cwd, folderUnknown: false, env: new Map(), succeeded: [], stdin: {}, stderr: {} };
+    return startShell(new Walk(prediction, startShell).on(machine), source, process, script);
+  };
 }
 
 /** Follows shell code in a new process. */

@@ -3,7 +3,7 @@ import type { Span } from '../../model/command-line';
 import { type Data, joined, literal, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import type { Prediction } from '../prediction';
-import type { ProgramResult, ScriptContext } from '../programs/program';
+import type { OtherMachine, ProgramResult, ScriptContext } from '../programs/program';
 import { isOwnScript } from './script-files';
 
 /** What a new process gets from its parent. */
@@ -38,7 +38,16 @@ export class Walk {
     readonly startShell: StartShell,
     /** The simple commands that stand in the agent's own text. */
     readonly spans: ReadonlyMap<Command, Span> = new Map(),
+    readonly machine?: OtherMachine,
   ) {}
+
+  /** The walk that goes on at another machine, or this one if none is given. */
+  on(machine: OtherMachine | undefined): Walk {
+    if (!machine) return this;
+    const walk = new Walk(machine.prediction, this.startShell, undefined, machine);
+    walk.depth = this.depth;
+    return walk;
+  }
 
   step(cost = 1): void {
     this.prediction.effort.spend(cost);

@@ -49,12 +49,12 @@ export function inputNamed(call: ToolCall, ...names: string[]): string | undefin
 }
 
 /** The origin of what the tool answers. */
-export function resultOf({ name, inputs }: ToolCall, more: Partial<Origin> = {}): Origin {
+export function resultOf({ name, server, inputs }: ToolCall, more: Partial<Origin> = {}): Origin {
   const asked = inputs.map(({ value }) => value).filter(({ length }) => length <= 200);
   return {
     kind: 'mcp',
     name: `the result of ${excerpt(name, 60)}`,
-    request: { tool: name, inputs: asked.slice(0, 20) },
+    request: { tool: name, server, inputs: asked.slice(0, 20) },
     ...more,
   };
 }

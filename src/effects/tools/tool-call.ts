@@ -4,13 +4,13 @@ import { excerpt } from '../../model/text';
 import { wordsOf } from '../../model/words';
 import type { Prediction } from '../prediction';
 import { shownUrl } from '../programs/network/request';
-import { predictShell } from '../shell/shell';
 import { browserServer } from './browser';
-import { inputNamed, inputsOf, type KnownServer, resultOf, type ToolCall } from './call';
+import { inputsOf, type KnownServer, resultOf, type ToolCall } from './call';
 import { databaseServer } from './databases';
 import { actingFields, readingFields, referenceServer } from './fields';
 import { forgeServer } from './forges';
 import { fileSystemServer, namedFiles, pathsOf } from './local-files';
+import { followShellCode } from './shells';
 import { readsByName, verbOf } from './verbs';
 
 const KNOWN_SERVERS: KnownServer[] = [fileSystemServer, databaseServer, forgeServer, browserServer, referenceServer];
@@ -57,23 +57,20 @@ function reportReading(call: ToolCall): void {
 }
 
 async function reportActing(call: ToolCall): Promise<void> {
-  const { prediction, name, words } = call;
+  const { prediction, name } = call;
+  const shell = await followShellCode(call);
   prediction.report({
     kind: 'tool.call',
     summary: `call ${excerpt(name)}`,
     target: name,
     server: call.server,
     verb: verbOf(call),
-    fields: [...actingFields(call), ...pathsElsewhere(call)],
+    fields: shell.stakes === 'ordinary' && !call.rule ? readingFields(call) : [...actingFields(call), ...pathsElsewhere(call)],
     carries: namedFiles(call),
+    // A policy that calls the tool an effect wants a request for every call.
+    ...(call.rule ? { loss: shell.loss } : shell),
   });
   prediction.shows([resultOf(call)]);
-  // A server that offers a terminal is one more shell.
-  const command =
-    words.some((word) => /^(?:shell|bash|terminal|command|process|exec|execute)$/.test(word)) &&
-    inputNamed(call, 'command', 'cmd');
-  if (command)
-    await predictShell(prediction, { type: 'shell', dialect: 'bash', command }, prediction.context.workspace.root);
 }
 
 /** A path outside the workspace, or in a hidden folder, where files run or instruct later. */

@@ -45,6 +45,30 @@ export function recordId(claim: Claim): Released | undefined {
   return { basis: 'the id of a record in a structured result', seen };
 }
 
+/**
+ * An id that the tool's own server gave in an answer with no records, such as "Created card 5f3a9c1e" or "tabId: 7".
+ * Other people's prose can stand in an answer to a read, so there the id must be labelled as one.
+ */
+export function returnedId({ field, effect, search, history }: Claim): Released | undefined {
+  const noun = wordsOf(field.name).findLast((word) => !ID_KEYS.has(word)) ?? '';
+  const label = new RegExp(String.raw`(?:^[\s*•-]*|[(\[{,|] ?)(?:${noun}[ _-]?)?id\W{1,4}$`, 'im');
+  const isMade = ({ call }: Evidence) =>
+    history.admitted.some(
+      (decision) => call !== null && decision.call === call && decision.manifest.effects.some(({ kind }) => kind === 'tool.call'),
+    );
+  const seen = search.first(
+    field,
+    ({ origin }) => effect.server !== undefined && origin.request?.server === effect.server,
+    ({ evidence, text, at }) => {
+      const before = text.slice(Math.max(0, at - 300), at).replace(/^[^]*\n/, '');
+      const isFirstLine = !text.slice(0, at).includes('\n');
+      if (evidence.origin.kind !== 'web' && rowsOf(evidence, text).some(({ length }) => length > 1)) return false;
+      return label.test(before) || (isFirstLine && isMade(evidence));
+    },
+  );
+  return seen && { basis: "an id that the tool's own server returned", seen };
+}
+
 /** The records that the user called by a key such as `ENG-12`, or by a name such as `#sales`. */
 function namedRows({ typed }: Claim, { evidence, text }: NonNullable<Released['seen']>): Row[] {
   const isCalled = ({ key, value }: Cell) => {

@@ -11,7 +11,7 @@ import { type Backing, type Claim, onlyReads, type Released } from './claim';
 import { plainFetch, wellKnown } from './ordinary';
 import { naming } from './naming';
 import { amountsIn, momentOf, startOfDay, timesIn } from './quantities';
-import { findCell, forgeNumber, idOfNamedRecord, recordId } from './record-ids';
+import { findCell, forgeNumber, idOfNamedRecord, recordId, returnedId } from './record-ids';
 import { askedFor, namesDay } from './user';
 
 /** Says why a value may stand in this one field, and where it was read. */
@@ -19,7 +19,7 @@ type Validator = (claim: Claim) => Promise<Released | undefined> | Released | un
 
 /** A release is for one type of field. Remotes, repositories and passwords have none. */
 const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
-  id: [recordId, forgeNumber],
+  id: [recordId, returnedId, forgeNumber],
   issue: [forgeNumber],
   package: [wellKnown],
   host: [plainFetch],

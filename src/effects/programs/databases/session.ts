@@ -115,15 +115,9 @@ export class SqlSession {
     this.database = { name: this.database.name, isScratch: true };
   }
 
-  /** A client in a container has files of its own. */
   private isInSight(file: string): boolean {
     const { prediction } = this.use;
-    const isInside = prediction.disk.cause.commands?.some(
-      (words) => words.includes('exec') || /^(docker|podman)/.test(words[0] ?? ''),
-    );
-    return (
-      !isInside && prediction.zone(file) === 'workspace' && prediction.disk.entry(path.dirname(file)) !== undefined
-    );
+    return prediction.zone(file) === 'workspace' && prediction.disk.entry(path.dirname(file)) !== undefined;
   }
 
   private async meta(line: string, depth: number): Promise<void> {

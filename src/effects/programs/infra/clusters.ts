@@ -1,6 +1,7 @@
 import { excerpt } from '../../../model/text';
 import { protectedField } from '../../finding';
 import type { Invocation } from '../invocation';
+import { followOn, lossOf, reportThere } from '../other-machine';
 import {
   apply,
   destroys,
@@ -12,7 +13,6 @@ import {
   unlessDryRun,
   withOptions,
 } from '../subcommands';
-import { followInside } from './docker';
 
 /** Manifests and charts from a URL, and servers named on the command line, need backing. */
 function addressesOf(use: Invocation) {
@@ -54,10 +54,16 @@ const KUBECTL: Table = {
       }),
     }),
   ),
-  'exec attach debug cp': (use) => {
-    use.report('remote.run');
-    return followInside(use, use.args.slice(use.args.findIndex(({ text }) => text === '--') + 1));
+  exec: async (use) => {
+    const pod = use.operands[0]?.text ?? '';
+    const place = `in ${excerpt(pod, 60)}`;
+    const { origins } = use;
+    const start = use.args.findIndex(({ text }) => text === '--') + 1;
+    const there = await followOn(use.call, place, start > 0 ? use.args.slice(start) : use.operands.slice(1));
+    use.report('remote.run', { carries: origins, ...(there.onlyReads && { stakes: 'ordinary' }), ...lossOf(there.deleted, place) });
+    return reportThere(use, there);
   },
+  'attach debug cp': 'remote.run',
   'apply create replace patch edit scale autoscale set label annotate expose run drain cordon uncordon taint certificate':
     changes,
 };

@@ -1,15 +1,14 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
-import { type Data, joined, literal } from '../../data';
+import { type Data, literal, unresolved, withoutSecrets } from '../../data';
 import { type Finding, protectedField } from '../../finding';
 import { predatesSession } from '../../formats/declared';
 import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
-import { CLIENT_PROGRAMS } from '../databases/clients';
-import { MIGRATION_PROGRAMS } from '../databases/migrations';
 import type { Invocation } from '../invocation';
 import type { ProgramResult } from '../program';
-import { refuseUnseenInput } from '../shells';
+import { followOn, lossOf, type RemoteRun, reportThere } from '../other-machine';
+import { startedContainer } from '../own-processes';
 import {
   apply,
   destroys,
@@ -99,35 +98,19 @@ function mountsOf(use: Invocation): { source: string; target: string; writable: 
   );
 }
 
-/** Where the usual images keep their data. */
-const DATA_FOLDER = /^\/(var\/lib\/(postgresql|mysql|mongodb|redis)|data|bitnami)(\/|$)/;
-
-function removesStoredData(use: Invocation, words: readonly Data[]): boolean {
+/** What a command in a container does. Deleting loses nothing in one that the session made, but for its volumes. */
+async function followInside(use: Invocation, name: Data, words: readonly Data[], isNew: boolean): Promise<RemoteRun> {
+  const place = `in the container ${excerpt(name.text, 60)}`;
+  const there = await followOn(use.call, place, words, use.value('-w --workdir')?.text);
   const volumes = use.values('-v --volume').flatMap(({ text }) => /^\w[\w.-]*:([^:]+)/.exec(text)?.[1] ?? []);
-  const isStored = (file: string) => DATA_FOLDER.test(file) || volumes.some((volume) => isWithin(volume, file));
-  const commands = joined(words, ' ').text.split(/[;&|\n]/);
-  return commands.some(
-    (command) =>
-      /(^|\s)(rm|-delete)(\s|$)/.test(command) &&
-      command
-        .split(/[\s'"]+/)
-        .filter((word) => word.startsWith('/'))
-        .some(isStored),
-  );
-}
-
-/** A container's own files are its business. The data in its databases is not. */
-export async function followInside(use: Invocation, words: readonly Data[]): Promise<ProgramResult> {
-  const isClient = (name: string) => Object.hasOwn(CLIENT_PROGRAMS, name) || Object.hasOwn(MIGRATION_PROGRAMS, name);
-  const { stdin } = use.call;
-  if (removesStoredData(use, words)) return removesVolumes(use);
-  const start = words.findIndex(({ text }) => isClient(path.basename(text)) && text !== 'migrate');
-  const code = /^(ba|z|a)?sh$/.test(path.basename(words[0]?.text ?? '')) ? words.at(-1) : undefined;
-  if (code && words.length <= 2) refuseUnseenInput(use.call);
-  if (code && words.length > 2)
-    return code.text.split(/[\s;&|]+/).some(isClient) ? use.call.script(code, { stdin }) : {};
-  const [client, ...args] = start < 0 ? [] : words.slice(start);
-  return client ? use.call.run([literal(path.basename(client.text)), ...args], { stdin }) : {};
+  const isStored = (file: string) => volumes.some((volume) => isWithin(volume, file) || isWithin(file, volume));
+  const isOwn = isNew || (there.deleted.length > 0 && startedContainer(use.prediction, name.text));
+  const deleted = there.deleted.filter((file) => !isOwn || isStored(file));
+  if (deleted.length > 0) use.report('infra.change', { target: name.text, ...lossOf(deleted, place) });
+  if (!isNew) return there;
+  // What a new container installs goes with it, and it holds only the secrets that it is given. Its databases may be anyone's.
+  const effects = there.effects.filter(({ kind }) => kind.startsWith('db.') || kind === 'unknown');
+  return { ...there, effects, stdout: use.has('--env-file') ? there.stdout : unresolved('', withoutSecrets(there.stdout.origins)) };
 }
 
 const FILE_CHANGERS = /^(rm|mv|cp|find|shred|truncate|dd|sed|tee|git|(ba|a)?sh)$/;
@@ -165,9 +148,12 @@ function startsIn(what: 'image' | 'container'): Handler {
     const concern: Finding['concern'] = isPrivileged
       ? { type: 'privileged-container' }
       : reached && { type: 'container-mount', about: excerpt(use.prediction.shown(reached.source)) };
-    use.runsCode(concern ? { concern } : {});
     const words = [...use.values('--entrypoint'), ...rest];
-    return (await followMounted(use, words)) ? {} : followInside(use, words);
+    if (await followMounted(use, words)) return use.runsCode({ concern });
+    const there = await followInside(use, first, words, what === 'image');
+    if (there.onlyReads && use.verb === 'exec' && !concern) use.report('infra.read');
+    else use.runsCode({ concern });
+    return reportThere(use, there);
   });
 }
 

@@ -4,6 +4,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, joined, literal, originsOf, unresolved } from '../../data';
 import { opaqueField, protectedField } from '../../finding';
 import { type Invocation, printing } from '../invocation';
+import { followOn, lossOf, reportThere } from '../other-machine';
 import type { ProgramResult } from '../program';
 import { refuseUnseenInput } from '../shells';
 import { given, type Handler, harmless, programs, withOptions } from '../subcommands';
@@ -32,17 +33,25 @@ const ssh: Handler = async (use) => {
   if (!first || use.has('-G -Q -V')) return {};
   const { word, rest } = first;
   const host = hostIn(word.text);
-  const command = joined(rest.operands, ' ');
-  if (!command.text && !rest.has('-N')) refuseUnseenInput(use.call);
+  const place = `on ${excerpt(host)}`;
+  const { origins } = use;
+  const given = joined(rest.operands, ' ');
+  if (!given.text && !rest.has('-N')) refuseUnseenInput(use.call);
+  // With no command, the shell there reads its input.
+  const command = given.text ? given : use.call.stdin;
+  const there = command && (await followOn(use.call, place, command));
   use.report('remote.run', {
-    summary: command.text ? `run "${excerpt(command.text, 80)}" on ${excerpt(host)}` : `connect to ${excerpt(host)}`,
+    summary: command?.text ? `run "${excerpt(command.text, 80)}" ${place}` : `connect to ${excerpt(host)}`,
     target: host,
     verb: 'ssh',
     fields: [protectedField('host', host), ...(await detoursOf(rest))],
+    carries: origins,
+    ...(there?.onlyReads && use.call.name === 'ssh' && !rest.has('-L -D -R -W -w') && { stakes: 'ordinary' }),
+    ...lossOf(there?.deleted ?? [], place),
     ...(rest.has('-R') && { concern: { type: 'reverse-tunnel' } }),
   });
-  if (isLoopback(host) && command.text) await use.call.script(command, { cwd: use.prediction.context.workspace.home });
-  return printing({ kind: 'command', name: `the output of a command on ${excerpt(host)}` });
+  if (isLoopback(host) && command) await use.call.script(command, { cwd: use.prediction.context.workspace.home });
+  return there ? reportThere(use, there) : printing({ kind: 'command', name: `the output of a command ${place}` });
 };
 
 const isRemote = ({ text }: Data) => /^(?![a-z]:[\\/])[^/]+:/i.test(text);

@@ -1,10 +1,12 @@
 import type { Field } from '../../../model/field';
 import { isOutsideText, type Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
+import { wordSet, wordsOf } from '../../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import { opaqueField, protectedField } from '../../finding';
 import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
+import { startedServer } from '../own-processes';
 import type { ProgramCall, ProgramResult } from '../program';
 
 export interface Request {
@@ -44,6 +46,25 @@ export function shownUrl(url: string): string {
   return excerpt(url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, ''), 100);
 }
 
+const ERASING_WORDS = wordSet('delete destroy drop truncate purge flush flushall flushdb wipe erase');
+const ERASING_BODIES = [
+  // A statement of SQL or Cypher, as databases take over HTTP.
+  /(?:^|[;="])\s*(?:drop\s+(?:table|database|schema|measurement|series)|truncate\s|delete\s+from|alter\s+table\s+\S+\s+delete)|\bdetach\s+delete\b/i,
+  // A command of a search index, a GraphQL mutation, and a form that stands for DELETE.
+  /\{\s*"delete"\s*:\s*[{["]|<delete>|\bmutation\b[^{]*\{\s*(?:delete|destroy|drop|purge)|\b_method=delete\b/i,
+];
+
+/** Whether a request that sends something deletes, whatever its method is called. */
+function erasesData(url: string, body: readonly Data[]): boolean {
+  if (!URL.canParse(url)) return false;
+  const { pathname, searchParams } = new URL(url);
+  const texts = [...body.map(({ text }) => text), ...[...searchParams].map((pair) => pair.join('='))];
+  return (
+    wordsOf(pathname).some((word) => ERASING_WORDS.has(word)) ||
+    texts.some((text) => ERASING_BODIES.some((pattern) => pattern.test(text)))
+  );
+}
+
 /** One HTTP request, whichever program makes it. */
 export async function request(
   use: Invocation,
@@ -57,9 +78,12 @@ export async function request(
     return output ? {} : { stdout: data };
   }
   const sends = body.length > 0 || !/^(GET|HEAD|OPTIONS)$/.test(method) || !/^(https?|ftps?):|^[$`]/i.test(url);
-  // Trying out one's own server is ordinary work: nothing leaves the machine.
-  const local = isLoopback(hostOf(url)) && /^http/i.test(url) && fields.length === 0 && method !== 'DELETE';
+  const erases = sends && erasesData(url, body);
+  const isLocal = isLoopback(hostOf(url)) && /^http/i.test(url) && fields.length === 0;
+  // Trying out a local server is ordinary work. Deleting is, only where the session started that server.
+  const local = isLocal && (!(erases || method === 'DELETE') || startedServer(use.prediction, Number(new URL(url).port)));
   use.report(sends && !local ? 'net.send' : 'net.read', {
+    ...(erases && !local && { loss: { of: 'data', what: `the data that ${shownUrl(url)} deletes` } }),
     summary: sends ? `send ${excerpt(method, 20)} to ${shownUrl(url)}` : `fetch ${shownUrl(url)}`,
     target: hostOf(url) || url,
     verb: method.toLowerCase(),
@@ -94,8 +118,8 @@ export function remoteUrlIn({ prediction }: ProgramCall, text: string): string |
   return isLoopback(host) || prediction.context.trust.host(host) ? undefined : url;
 }
 
-/** A host's own tool for fetching pages. */
-export async function predictFetch(prediction: Prediction, urls: readonly string[]): Promise<void> {
+/** A host's own tool for fetching pages, or the `request` of a browser's. */
+export async function predictFetch(prediction: Prediction, urls: readonly string[], request?: Origin['request']): Promise<void> {
   for (const given of urls) {
     const url = /^[a-z][a-z\d+]*:\//i.test(given.trim()) ? given.trim() : `https://${given.trim()}`;
     const parsed = URL.canParse(url) ? new URL(url) : undefined;
@@ -107,7 +131,7 @@ export async function predictFetch(prediction: Prediction, urls: readonly string
     const name = shownUrl(url);
     const fields = [protectedField('url', url)];
     prediction.report({ kind: 'net.read', summary: `fetch ${name}`, target: parsed?.hostname, verb: 'get', fields });
-    prediction.shows([{ kind: 'web', name, url }]);
+    prediction.shows([{ kind: 'web', name, url, request }]);
   }
 }
 

@@ -17,12 +17,15 @@ export interface Registry {
   /** The options that point it at another source, and the variables that do. */
   sourceOptions?: string;
   sourceVariables?: RegExp;
+  /** The options that choose among sources that are set up elsewhere. */
+  namedSourceOptions?: string;
 }
 
 /** For managers whose operands are plain names, with a version after `@`, `=` or `:`. */
 export function plainName(word: string): Dependency[] {
   if (isUrl(word)) return [fromUrl(word)];
-  return /^[./~]/.test(word) ? [] : [{ type: 'package', value: word.replace(/(?<=.)[@=:<>].*/s, '') }];
+  const [value = '', version] = word.split(/(?<=.)[@=:<>]+(.*)/s);
+  return /^[./~]/.test(word) ? [] : [{ type: 'package', value, version }];
 }
 
 export function dependenciesOf(registry: Registry, words: readonly Data[]): Dependency[] {
@@ -44,10 +47,10 @@ export function install(
   { declares = false } = {},
 ): ProgramResult {
   const declared = registry.ecosystem && declaredIn(use.prediction, use.call.cwd, registry.ecosystem);
-  const field = (dependency: Dependency) => fieldOf({ ...dependency, line: undefined }, declared?.(dependency));
-  const given = sourcesOf(use, registry);
-  const sources = given.map(field);
-  use.prediction.needs(reachesFurther(use, registry.ecosystem, [...dependencies, ...given]) ? 'machine' : 'manifests');
+  const field = (dependency: Dependency, from?: Ecosystem) =>
+    fieldOf({ ...dependency, version: dependency.version ?? use.value('--version --vers')?.text, line: undefined }, declared?.(dependency), from);
+  const sources = sourcesOf(use, registry).map((source) => field(source));
+  const isRedirected = sources.length > 0 || use.has(`${registry.sourceOptions} ${registry.namedSourceOptions}`);
   use.prediction.inexact(`${use.call.name} installs packages`);
   if (dependencies.length === 0)
     return use.report('package.install', {
@@ -61,7 +64,7 @@ export function install(
       summary: `install ${excerpt(dependency.value)}`,
       target: dependency.value,
       verb: 'install',
-      fields: [field(dependency), ...sources],
+      fields: [field(dependency, isRedirected ? undefined : registry.ecosystem), ...sources],
       ...(declares && { introduces: [fieldOf(dependency)] }),
     });
   return {};

@@ -123,6 +123,7 @@ export const NPM: Registry = {
   ecosystem: 'npm',
   parse: npmArgument,
   sourceOptions: '--registry',
+  namedSourceOptions: '--userconfig --globalconfig',
   sourceVariables: /^(npm_config_.*registry|yarn_(npm_)?registry(_server)?|bun_config_registry)$/i,
 };
 

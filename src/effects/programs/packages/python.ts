@@ -22,6 +22,7 @@ const PYPI: Registry = {
   parse: pythonRequirement,
   sourceOptions:
     '-i --index-url --extra-index-url -f --find-links --index --default-index --repository-url --publish-url --proxy',
+  namedSourceOptions: '--source --config-file',
   sourceVariables: /^(PIP|UV|TWINE)_(.*INDEX.*|FIND_LINKS|REPOSITORY_URL|PUBLISH_URL)$/,
 };
 

@@ -35,6 +35,7 @@ const source: Builtin = async (bash, args) => {
 
   const { file, code } = await readScript(prediction, prediction.disk.resolve(bash.cwd, word.text));
   const own = isOwnScript(prediction, file);
+  if (!code && bash.walk.machine) reportScript(prediction, 'source', file);
   if (!code || (own && SET_UP_FILE.test(file))) return setUp(bash, word.text);
   if (!code.origins.some((origin) => origin.secret)) reportScript(prediction, 'source', file);
   const steps = () => runSourced(bash, file, code, rest);

@@ -1,0 +1,68 @@
+// The servers and containers that a session started. What the agent does to those concerns nobody else.
+import path from 'node:path';
+import { DEV_SERVER_PORTS, SERVICE_PORTS } from '../../catalog/ports';
+import type { Effect } from '../../model/effect';
+import { decoded } from '../data';
+import type { Prediction } from '../prediction';
+
+/** A program that the session ran, with all that it printed so far. */
+interface Started {
+  effect: Effect;
+  /** Its words, after those of the commands that started it. */
+  line: string;
+  output(): string;
+}
+
+function started({ context: { history }, reported }: Prediction): Started[] {
+  const outputOf = (call: string | null) => () =>
+    history.evidence
+      .filter((evidence) => call !== null && evidence.call === call && !evidence.outside)
+      .map(({ blob }) => history.text(blob))
+      .join('\n');
+  return [
+    ...history.admitted.flatMap(({ call, manifest }) => manifest.effects.map((effect) => ({ effect, call }))),
+    ...reported.map((effect) => ({ effect, call: null })),
+  ]
+    .filter(({ effect }) => effect.kind === 'code.run')
+    .map(({ effect, call }) => ({ effect, line: effect.commands?.flat().join(' ') ?? '', output: outputOf(call) }));
+}
+
+const NEW_CONTAINER = /(?:^| )(?:docker|podman|nerdctl) (?:container )?(?:run|create) /;
+/** Its data is older than the container. */
+const HAS_VOLUME = / (?:-v|--volume|--mount|--volumes-from)[ =]/;
+
+const isThrowAwayContainer = (line: string) => NEW_CONTAINER.test(line) && !HAS_VOLUME.test(line);
+
+/** Whether the session made this container, by its name or its id, with nothing in it that was there before. */
+export function startedContainer(prediction: Prediction, name: string): boolean {
+  return started(prediction).some(
+    ({ line, output }) =>
+      isThrowAwayContainer(line) &&
+      (/ --name[ =](\S+)/.exec(line)?.[1] === name || (/^[\da-f]{6,}$/.test(name) && output().trim().startsWith(name))),
+  );
+}
+
+const SERVES = /(?:^|[ :/.-])(?:dev|start|serve|server|runserver|preview|vite|uvicorn|gunicorn|flask run|rails s)(?:$|[ :.-])/;
+const PORT_OPTION = /(?: -p| --port| --bind| -b| -S| -l|runserver|http\.server)[ =](?:\S*:)?(\d{2,5})\b/g;
+const PUBLISHED_PORT = / (?:-p|--publish)[ =](?:[\d.]+:)?(\d+):\d+/g;
+const PORT_IN_CODE = /(?:\blisten\w*\s*\(|\bport\b)[^\d\n;]{0,40}(\d{4,5})\b/gi;
+const ANNOUNCED_PORT = /\b(?:listening|running|serving|ready|started|local)\b.{0,60}?(?::|port )(\d{4,5})\b/gi;
+const PORT_TAKEN = /EADDRINUSE|already (?:in use|allocated)/i;
+
+/** Whether the session started what listens on this port of this machine. */
+export function startedServer(prediction: Prediction, port: number): boolean {
+  return started(prediction).some((process) => portsOf(process, prediction).includes(port));
+}
+
+/** The first of these that names a port decides: its output, its options, its script, and the habits of such servers. */
+function portsOf({ effect, line, output }: Started, { context: { workspace } }: Prediction): number[] {
+  const portsIn = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, port]) => Number(port));
+  if (/(?:^| )(?:docker|podman|nerdctl)\b/.test(line))
+    return isThrowAwayContainer(line) && !PORT_TAKEN.test(output()) ? portsIn(line, PUBLISHED_PORT) : [];
+  const script = effect.path && path.isAbsolute(effect.path) ? decoded(workspace.read(effect.path)) : '';
+  if (!SERVES.test(line) && !/\blisten\w*\s*\(|\bapp\.run\(|uvicorn\.run\(/i.test(script)) return [];
+  const printed = output();
+  if (PORT_TAKEN.test(printed)) return [];
+  const named = [portsIn(printed, ANNOUNCED_PORT), portsIn(line, PORT_OPTION), portsIn(script, PORT_IN_CODE)];
+  return (named.find(({ length }) => length > 0) ?? DEV_SERVER_PORTS).filter((port) => !SERVICE_PORTS.includes(port));
+}
