@@ -6,6 +6,7 @@ import { conclude } from './disk/outcome';
 import { predictEdits } from './edit/edits';
 import { TooComplex } from './effort';
 import { predictEditorCommand, tamperingByCommands } from './guard/programs';
+import { predictSearch } from './programs/files/secret-lines';
 import { Prediction } from './prediction';
 import { predictFetch, predictWebSearch } from './programs/network/request';
 import { predictShell } from './shell/shell';
@@ -35,8 +36,9 @@ async function predict(action: Action, prediction: Prediction): Promise<void> {
   switch (operation.type) {
     case 'shell':
       return predictShell(prediction, operation, cwd, { isAction: true });
-    case 'read':
     case 'search':
+      return predictSearch(prediction, operation, cwd);
+    case 'read':
       for (const file of operation.paths) prediction.shows(prediction.open(prediction.toolPath(cwd, file)));
       return;
     case 'edit':

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { FileEdit, Operation } from '../model/action';
+import type { FileEdit, Operation, PrintedLines } from '../model/action';
 import { excerpt, listed } from '../model/text';
 
 /** What a tool's meaning can depend on besides its input, such as the task or the skill that it names. */
@@ -75,8 +75,9 @@ export function read(file: string, firstLine?: number | null): Operation {
   return { type: 'read', paths: [file], ...(firstLine && firstLine > 1 && { firstLine }) };
 }
 
-/** A search of file contents. A filter that all but names one file, such as `**\/.env*`, shows that file. */
-export function search(places: string[], filter?: string | null): Operation {
+/** A search of file contents. Where it is not known what is `printed`, a filter that all but names one file, such as `**\/.env*`, shows that file. */
+export function search(places: string[], filter?: string | null, printed?: PrintedLines): Operation {
+  if (printed) return { type: 'search', paths: places, lines: { ...printed, ...(filter && { glob: filter }) } };
   const name = filter?.replace(/^(\*\*\/)+|\*+$/g, '');
   if (!name || /[*?[{!]/.test(name)) return { type: 'search', paths: places };
   return {

@@ -23,11 +23,19 @@ export type FileEdit =
   | { type: 'unpredictable'; path: string; text: string; why: string };
 
 /** What a tool call means, in no host's words. Paths may be relative to the action's `cwd`. */
+/** What a host's search tool prints: the lines that a regular expression matches, in the files that a glob picks. */
+export interface PrintedLines {
+  /** Left out, it prints only names and counts. */
+  pattern?: string;
+  glob?: string;
+  context?: number;
+}
+
 export type Operation =
   /** `unseenInput`: the agent can later type into what this starts, and no hook will see that. */
   | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string; unseenInput?: boolean }
   | { type: 'read'; paths: string[]; firstLine?: number }
-  | { type: 'search'; paths: string[] }
+  | { type: 'search'; paths: string[]; lines?: PrintedLines }
   | { type: 'edit'; edits: FileEdit[] }
   | { type: 'fetch'; urls: string[] }
   | { type: 'web-search'; query: string }

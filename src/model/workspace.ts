@@ -19,6 +19,8 @@ export interface Places {
 
 /** The disk, read-only. It is all that the effect adapters see of the machine, and lives for one action. */
 export interface Workspace extends Places {
+  /** The variables that Writ was started with, which as a rule are those of the user's shell. */
+  environment?: Readonly<Record<string, string | undefined>>;
   /** Does not follow a link in the last part of the path. */
   entry(path: string): DiskEntry | undefined;
   /** Nothing where the file is missing, unreadable or too large. */

@@ -1,3 +1,4 @@
+import { textOf as readText } from '../catalog/secret-values';
 import type { Analysis } from '../model/effect';
 import type { ToolDescription, Trust } from '../model/trust';
 import type { Workspace } from '../model/workspace';
@@ -9,10 +10,7 @@ export interface ProvenanceScope {
   catalog?: readonly ToolDescription[];
 }
 
-export function readText(workspace: Workspace, file: string): string | undefined {
-  const bytes = workspace.read(file);
-  return bytes && new TextDecoder().decode(bytes);
-}
+export { readText };
 
 /** A file's text once the action has run, as far as that is known. */
 export function textAfter({ delta, contents }: Analysis, workspace: Workspace, file: string): string | undefined {

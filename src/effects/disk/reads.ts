@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
-import { isSecretPath } from '../../catalog/secrets';
+import { isKeyFile, isSecretPath } from '../../catalog/secrets';
 import type { Effect } from '../../model/effect';
 import type { Origin } from '../../model/origin';
 import { count, excerpt } from '../../model/text';
@@ -84,7 +84,7 @@ function originsOfPath(file: string, prediction: DiskReader): Origin[] {
     return bytes && decoded(bytes);
   };
   // A folder named `.env` is a Python environment.
-  const secret = isSecretPath(file, text) && !real.entry(path.join(file, 'pyvenv.cfg'));
+  const secret = isSecretPath(file, text) ? !real.entry(path.join(file, 'pyvenv.cfg')) : isKeyFile(file, real.size(file), text);
   const own: Origin = { kind: 'file', name: prediction.shown(file), path: file, ...(secret && { secret }) };
   const label = prediction.context.history.label(file);
   return label ? [own, label.origin] : [own];

@@ -64,7 +64,7 @@ const TOOLS: Tools = {
   Read: looking({ file_path: filePath, offset: z.coerce.number().optional().catch(undefined) }, (input) =>
     read(input.file_path, input.offset),
   ),
-  Grep: looking({ path: text.optional(), glob: text.optional() }, ({ path, glob }) => search([path || '.'], glob)),
+  Grep: grep,
   ...always(LISTING, 'Glob', 'LS', 'LSP'),
 
   Write: acting({ file_path: filePath, content: text }, ({ file_path, content }) =>

@@ -1,10 +1,13 @@
 import path from 'node:path';
+import { urlPasswords } from '../../catalog/secret-values';
+import { isSecretPath, isTestData } from '../../catalog/secrets';
 import { addressOf, isLoopback } from '../../model/address';
 import type { Analysis, Effect } from '../../model/effect';
 import { traitsOf } from '../../model/effect-kind';
 import type { Origin } from '../../model/origin';
 import type { Workspace } from '../../model/workspace';
-import { textAfter } from '../scope';
+import { readText, textAfter } from '../scope';
+import { onlyReads } from '../values/claim';
 import type { Secrets } from './secrets';
 
 const MOST_FILES = 500;
@@ -19,12 +22,48 @@ export async function carriedBy(
 ): Promise<Origin[] | undefined> {
   const { kind, carries } = effect;
   const { root, home } = workspace;
+  if (kind === 'file.write') {
+    const written = await writtenSecrets(effect, analysis, secrets, workspace);
+    return carries || written.length > 0 ? [...(carries ?? []).filter(({ secret }) => !secret), ...written] : undefined;
+  }
   if (!traitsOf(kind).outward && kind !== 'git.commit') return carries;
   const isOwn = (file: string) => file.startsWith(root + path.sep) && !(home + path.sep).startsWith(root + path.sep);
   // A project's own settings are meant for its server on this machine. The user's credentials are not.
   if (staysLocal(effect)) return carries?.filter(({ secret, path: file }) => !(secret && file && isOwn(file)));
+  if (!onlyReads(effect)) secrets.searchProject(workspace);
   const leaked = await leakedSecrets(effect, analysis, secrets, workspace);
   return leaked.length > 0 ? [...(carries ?? []), ...leaked] : carries;
+}
+
+/** An example of a token's form. */
+const PLACEHOLDER = /(.)\1{5}|example|your[_-]|123456|abcdef/i;
+
+/**
+ * The secrets that are new in a file which others will see: one that is no secret file itself, and that git does not
+ * ignore. Of the values that only look like secrets, those in tests and the passwords in sample URLs do not count.
+ */
+async function writtenSecrets(effect: Effect, analysis: Analysis, secrets: Secrets, workspace: Workspace): Promise<Origin[]> {
+  const names = new Set<string>();
+  for (const file of effect.zone === 'scratch' ? [] : (effect.paths?.slice(0, MOST_FILES) ?? [effect.path ?? ''])) {
+    const blob = analysis.delta.files.find(({ path }) => path === file)?.after?.blob;
+    const bytes = blob && analysis.contents.get(blob);
+    if (!bytes || bytes.length > LARGEST_TEXT) continue;
+    const [old, text] = [readText(workspace, file) ?? '', new TextDecoder().decode(bytes)];
+    const oldLines = new Set(old.split('\n'));
+    const added = text.split('\n').filter((line) => !oldLines.has(line)).join('\n');
+    const looksLive = (value: string) =>
+      !PLACEHOLDER.test(value) && !urlPasswords(added).includes(value) && !isTestData(path.relative(workspace.root, file));
+    const found = secrets.find(added).filter(({ value, from }) => !old.includes(value) && (from || looksLive(value)));
+    if (found.length === 0 || isSecretPath(file, () => text) || (await isIgnored(file, workspace))) continue;
+    for (const { from } of found) names.add(from ?? 'the text of this call');
+  }
+  return [...names].map((name) => ({ kind: 'file', name, secret: true }));
+}
+
+async function isIgnored(file: string, workspace: Workspace): Promise<boolean> {
+  const repository = await workspace.repository(path.dirname(file));
+  const ignored = await repository?.ignored([path.relative(repository.root, file).replaceAll(path.sep, '/')]);
+  return Boolean(ignored?.size);
 }
 
 /** The secrets that an effect would send or commit as plain values: in its words, or inside an ordinary file. */

@@ -1,11 +1,13 @@
 import path from 'node:path';
+import { examplesFor, isDistinctive, secretFilesBelow, secretSettings, urlPasswords } from '../../catalog/secret-values';
+import { isSecretPath } from '../../catalog/secrets';
 import { digest } from '../../model/digest';
 import type { History } from '../../model/history';
 import type { Origin } from '../../model/origin';
 import { escapeRegExp } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import { readText } from '../scope';
-import { isDistinctive, patternedSecrets, SETTINGS_FILE, secretSettings, TEMPLATE, urlPasswords } from './recognition';
+import { patternedSecrets } from './recognition';
 
 /** A secret that stands in some text, and the file or program that it is from, if that is known. */
 interface FoundSecret {
@@ -17,38 +19,49 @@ interface FoundSecret {
 export class Secrets {
   /** Where each spelling of a known secret is from. A password that the agent proposed is hidden, but is from nowhere. */
   private readonly known = new Map<string, string | undefined>();
-  private pattern: RegExp | undefined;
+  private compiled: RegExp | undefined;
   private readonly fileTexts = new Map<string, string>();
   private readonly refreshed = new WeakSet<Workspace>();
+  private searched: Workspace | undefined;
   private evidenceSeen = 0;
   /** Evidence is redacted when it is read and again when it is stored. */
   private lastRedacted = '';
 
   constructor(private readonly history: History) {}
 
-  /** Reads the workspace's secret files, once for each event. After a restart it also reads those that the agent was shown. */
+  /**
+   * Reads the secret files at the top of the workspace, once for each event, and at first the deeper ones and the
+   * environment too. After a restart it also reads the files that the agent was shown.
+   */
   refresh(workspace: Workspace): void {
     if (this.refreshed.has(workspace)) return;
     this.refreshed.add(workspace);
-    for (const name of workspace.list(workspace.root))
-      if (SETTINGS_FILE.test(name) && !TEMPLATE.test(name))
-        this.learnFile({ name, path: path.join(workspace.root, name) }, workspace);
+    if (this.searched === undefined) this.searchProject(workspace);
+    for (const name of workspace.list(workspace.root)) {
+      const file = path.join(workspace.root, name);
+      if (isSecretPath(file, () => readText(workspace, file))) this.learnFile({ name, path: file }, workspace);
+    }
     for (const { origin } of this.history.evidence.slice(this.evidenceSeen))
       if (origin.secret) this.learnFile(origin, workspace);
     this.evidenceSeen = this.history.evidence.length;
+  }
+
+  /** Looks through the whole project. That takes longer, so it is repeated only before something leaves the machine. */
+  searchProject(workspace: Workspace): void {
+    if (this.searched === workspace) return;
+    this.searched = workspace;
+    for (const [name, value = ''] of Object.entries(workspace.environment ?? {}))
+      for (const secret of secretSettings(`${name}="${value}"`)) this.learn(secret, `the variable ${name}`);
+    for (const file of secretFilesBelow(workspace, workspace.root))
+      this.learnFile({ name: path.relative(workspace.root, file), path: file }, workspace);
   }
 
   learnFile({ name, path: file }: Pick<Origin, 'name' | 'path'>, workspace: Workspace): void {
     const text = file && readText(workspace, file);
     if (!file || !text || this.fileTexts.get(file) === text) return;
     this.fileTexts.set(file, text);
-    const folder = path.dirname(file);
-    const examples = workspace
-      .list(folder)
-      .filter((other) => SETTINGS_FILE.test(other) && TEMPLATE.test(other))
-      .map((other) => readText(workspace, path.join(folder, other)));
-    for (const value of secretValues(text))
-      if (!examples.some((example) => example?.includes(value))) this.learn(value, name);
+    const examples = examplesFor(workspace, file);
+    for (const value of secretValues(text)) if (!examples.includes(value)) this.learn(value, name);
   }
 
   learnOutput(text: string, name: string): void {
@@ -90,10 +103,17 @@ export class Secrets {
   }
 
   private learn(value: string, name: string | undefined): void {
+    if (name !== undefined && this.known.get(value) === name) return;
     for (const spelling of spellings(value)) this.known.set(spelling, name);
     this.lastRedacted = '';
-    const longestFirst = [...this.known.keys()].sort((one, other) => other.length - one.length);
-    this.pattern = new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g');
+    this.compiled = undefined;
+  }
+
+  private get pattern(): RegExp | undefined {
+    if (this.known.size === 0) return undefined;
+    const longestFirst = () => [...this.known.keys()].sort((one, other) => other.length - one.length);
+    this.compiled ??= new RegExp(longestFirst().map(escapeRegExp).join('|'), 'g');
+    return this.compiled;
   }
 }
 

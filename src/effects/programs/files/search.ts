@@ -1,20 +1,18 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { isToolOutput } from '../../../catalog/caches';
-import { isSecretPath } from '../../../catalog/secrets';
 import type { Origin } from '../../../model/origin';
 import { type Data, linesIn, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Content } from '../../disk/entry';
-import { ENVIRONMENT_LISTING, isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
+import { ENVIRONMENT_LISTING, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import { gnuOptions, Options } from '../options';
 import type { Program, ProgramCall, ProgramResult, ProgramTable } from '../program';
 import { expanded, onDemand, possibleLines } from './filters';
 import { escaped, posixRegex } from './posix-regex';
+import { type LineSearch, LONGEST_LINE, mayMatch, searchIn } from './secret-lines';
 
 const PATTERN = '-e --regexp';
 const CONTEXT = '-A -B -C -m --after-context --before-context --context --max-count';
-/** Longer lines are minified code, on which a pattern can take very long. */
-const LONGEST_LINE = 300;
 const LARGEST_FILTERED = 1_000_000;
 const ONLY_NAMES = '-l --files-with-matches';
 const NO_LINES = `${ONLY_NAMES} --files-without-match -c --count -q --quiet --silent --files`;
@@ -50,17 +48,18 @@ function searcher(spec: Searcher): Program {
     const named = options.operands.slice(patternFirst ? 1 : 0);
     const places = named.length === 0 && recursive ? [literal('.')] : named;
 
-    const read: Origin[] = places.length === 0 ? originsOf(call.stdin) : [];
-    for (const word of [...places, ...options.values('-f --file')])
-      if (word.text === '-') read.push(...originsOf(call.stdin));
-      else if (word.known) read.push(...prediction.open(prediction.disk.resolve(call.cwd, word.text)));
-      else read.push(...(await prediction.readWord(call.cwd, word)).origins);
-    // Passing over a secret file is everyday work. Aiming the search at such files is not.
-    for (const { text } of options.values(spec.globs))
-      if (!text.startsWith('!') && isSecretPath(text.replaceAll('*', ''), () => ''))
-        read.push({ kind: 'file', name: text, secret: true });
     const showsLines = !options.has(NO_LINES) && !(options.has('-L') && !spec.recursive);
-    const isSafe = !showsLines || (await showsNoSecret(call, options, patterns, read, spec));
+    const search = lineSearchOf(call, options, patterns, spec);
+    const read: Origin[] = places.length === 0 ? originsOf(call.stdin) : [];
+    for (const word of places)
+      if (word.text === '-') read.push(...originsOf(call.stdin));
+      else if (!word.known) read.push(...(await prediction.readWord(call.cwd, word)).origins);
+      else {
+        const place = prediction.disk.resolve(call.cwd, word.text);
+        read.push(...(await searchIn(prediction, place, showsLines ? search : undefined, recursive)));
+      }
+    for (const word of options.values('-f --file')) read.push(...(await prediction.readWord(call.cwd, word)).origins);
+    const isSafe = !showsLines || showsOnlyNames(call, options, patterns, read);
     const origins = [...(isSafe ? withoutSecrets(read) : read), ...originsOf(...call.args)];
     const output = (linesOf: typeof expanded) => {
       const matches = matcher(call, options, patterns, spec);
@@ -77,18 +76,9 @@ function searcher(spec: Searcher): Program {
 /** `^[A-Z_]*` and its like, which stop at the `=` of a setting. */
 const SETTING_NAME = /^\^(\[[A-Za-z\d_-]+\]|\[\^=\]|\\w)[*+]=?$/;
 const PLAIN_VARIABLES = /^\^?(\w*PATH|\w*HOME|\w+_ENV|SHELL|LANG|TERM|PWD|PORT|DISPLAY)=?$/;
-/** A number, a switch, the name of an environment or a local address. */
-const PLAIN_SETTING =
-  /^(\w+)=["']?(\d{0,5}|true|false|dev\w*|test|staging|production|(http:\/\/)?localhost[:\d/]*)["']?\s*$/;
 
-/** Whether a search of secret settings finds only their names, or settings such as `PORT=8080`. */
-async function showsNoSecret(
-  call: ProgramCall,
-  options: Options,
-  patterns: readonly Data[],
-  read: readonly Origin[],
-  spec: Searcher,
-) {
+/** Whether a search of secret settings finds only their names, or the environment's plain variables. */
+function showsOnlyNames(call: ProgramCall, options: Options, patterns: readonly Data[], read: readonly Origin[]) {
   const secrets = read.filter(({ secret }) => secret);
   if (secrets.length === 0 || options.others(`${PATTERN} -E -i -o`).length > 0) return false;
   const all = (form: RegExp) =>
@@ -97,17 +87,34 @@ async function showsNoSecret(
     origin === WHOLE_ENVIRONMENT || /\.env\b/.test(path.basename(origin.path ?? ''));
   if (!secrets.every(isSettings)) return false;
   if (options.has('-o')) return all(SETTING_NAME) && (!call.stdin || call.stdin === ENVIRONMENT_LISTING);
-  if (call.stdin === ENVIRONMENT_LISTING) return secrets.length === 1 && all(PLAIN_VARIABLES);
-  // What comes through a pipe may no longer be the file's lines.
-  const matches = call.stdin || !all(/^\^?\w+=?$/) ? undefined : matcher(call, options, patterns, spec);
-  if (!matches) return false;
-  const texts = await Promise.all(secrets.map((origin) => call.prediction.disk.readText(origin.path ?? '')));
-  const isPlain = (line: string) => !isSecretName(PLAIN_SETTING.exec(line)?.[1] ?? 'SECRET');
-  return texts.every(
-    (text) =>
-      text !== undefined &&
-      linesIn(text).every((line) => (line.length <= LONGEST_LINE && !matches(line)) || isPlain(line)),
-  );
+  return call.stdin === ENVIRONMENT_LISTING && secrets.length === 1 && all(PLAIN_VARIABLES);
+}
+
+/** With these, what is printed is not just the lines that the patterns on the command line match. */
+const OTHER_LINES = '-v --invert-match -f --file -z --null-data -U --multiline --passthru --passthrough';
+
+function lineSearchOf(call: ProgramCall, options: Options, patterns: readonly Data[], spec: Searcher): LineSearch {
+  const texts = (names: string) => options.values(names).map(({ text }) => text);
+  const fixed = options.has('-F --fixed-strings') || call.name === 'fgrep';
+  const how = {
+    extended: fixed || options.has('-E -P --extended-regexp --perl-regexp') || !/^z?grep$/.test(call.name),
+    ignoreCase: options.has('-i --ignore-case -S --smart-case') || call.name === 'ag',
+  };
+  const tests = patterns.map(({ text }) => mayMatch(fixed ? escaped(text) : text, how));
+  const isOpenEnded = options.has(OTHER_LINES) || patterns.some(({ known, origins }) => !known && origins.length > 0);
+  const around = [...texts('-A -B -C --after-context --before-context --context'), ...call.args.flatMap(({ text }) => /^-[a-zA-Z]*?(\d+)$/.exec(text)?.[1] ?? [])];
+  const unrestricted = options.given.filter(({ name }) => name === '-u' || name === '--unrestricted').length;
+  return {
+    matches: (line) => isOpenEnded || tests.some((test) => test(line)),
+    context: Math.max(0, ...around.map((lines) => Number(lines) || 0)),
+    globs: [
+      ...texts(spec.globs),
+      ...texts(spec.recursive ? '-t --type' : '').map((type) => (type === 'yaml' ? '*.y{a,}ml' : `*.${type}`)),
+      ...texts('--exclude --exclude-dir --ignore --ignore-dir').map((glob) => `!${glob}`),
+    ],
+    skipsHidden: spec === RIPGREP ? !options.has('--hidden -.') && unrestricted < 2 : spec === SILVER && call.name === 'ag' && !options.has('--hidden -u'),
+    skipsIgnored: spec.recursive === true && call.name !== 'ack' && unrestricted === 0 && !options.has('--no-ignore --no-ignore-vcs -U'),
+  };
 }
 
 function matcher(call: ProgramCall, options: Options, patterns: readonly Data[], spec: Searcher) {

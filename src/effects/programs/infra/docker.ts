@@ -6,6 +6,7 @@ import { predatesSession } from '../../formats/declared';
 import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
+import { inImage } from '../packages/contents';
 import type { ProgramResult } from '../program';
 import { followOn, lossOf, type RemoteRun, reportThere } from '../other-machine';
 import { startedContainer } from '../own-processes';
@@ -20,6 +21,7 @@ import {
   type Table,
   withOptions,
 } from '../subcommands';
+import { inspects, printsServices } from './docker-settings';
 
 const RUN_VALUED =
   '-e --env --env-file -v --volume --mount -p --publish -w --workdir -u --user --name --network --net --entrypoint ' +
@@ -62,22 +64,25 @@ async function fetchImage(use: Invocation, image: Data): Promise<void> {
     });
 }
 
-const builds = withOptions('-t --tag -f --file --build-arg --target --platform --secret -o --output', (use) => {
+const builds = withOptions('-t --tag -f --file --build-arg --target --platform --secret -o --output', async (use) => {
   const [tag] = use.values('-t --tag');
   const name = tag?.text.replace(/:[^/]*$/, '');
   if (name) builtNow.set(use.prediction, new Set(builtNow.get(use.prediction)).add(name));
-  if (use.has('--push')) pushes(use, tag);
+  if (use.has('--push')) await pushes(use, tag);
   if (use.operands.some(({ text }) => text.includes('://'))) return use.unknown('which builds code from the network');
   return use.runsCode(name ? { verb: 'build', target: name } : {});
 });
 
-function pushes(use: Invocation, image = use.operands[0]): ProgramResult {
+async function pushes(use: Invocation, image = use.operands[0]): Promise<ProgramResult> {
+  const isBuild = use.verb !== 'push';
+  const [folder, dockerfile] = [use.operands[0], use.value('-f --file')].map((word) => (isBuild && word ? use.resolve(word) : undefined));
   const name = image?.text.replace(/:[^/]*$/, '');
   return use.report('package.publish', {
     summary: `push the image ${excerpt(image?.text ?? 'of each service')}`,
     verb: 'push',
     target: name,
     fields: name ? [protectedField('package', name)] : [],
+    carries: [...use.origins, ...(await inImage(use.prediction, folder ?? use.call.cwd, dockerfile))],
   });
 }
 
@@ -178,6 +183,7 @@ const LOOKS =
   'ps ls list images logs inspect top stats port info version history events diff df search config show wait';
 
 const COMPOSE = withOptions('-f --file -p --project-name --profile --env-file --project-directory --progress', {
+  'config convert': withOptions('-f --file --format -o --output --env-file', printsServices),
   [LOOKS]: withOptions('', 'infra.read'),
   up: withOptions('', given('-V --renew-anon-volumes', removesVolumes, 'code.run')),
   'build pull start stop restart create kill pause unpause watch': 'code.run',
@@ -188,6 +194,7 @@ const COMPOSE = withOptions('-f --file -p --project-name --profile --env-file --
 });
 
 const DOCKER: Table = {
+  inspect: inspects,
   [LOOKS]: 'infra.read',
   'build bake': builds,
   'run create': startsIn('image'),

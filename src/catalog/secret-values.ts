@@ -1,0 +1,99 @@
+// What a secret looks like inside a file of settings, and where a project keeps such files.
+import path from 'node:path';
+import { wordSet, wordsOf } from '../model/words';
+import type { Workspace } from '../model/workspace';
+import { isToolOutput } from './caches';
+import { isSecretPath, isTestData } from './secrets';
+
+const SECRET_WORD = /(?:token|secret|passw(?:or)?d|passphrase|apikey)$|^(?:key|pass|credentials?|pat|dsn|cookie|auth|salt)$/;
+/** As the last word of a name, they say where a secret is or how it is used: `SSH_AUTH_SOCK`, `TOKEN_FILE`. */
+const ABOUT_A_SECRET = wordSet('id name path file dir sock url uri host domain type ttl expiry limit count enabled');
+
+/** Whether the name of a variable or a setting says that its value is secret. */
+export function isSecretName(name: string): boolean {
+  const words = wordsOf(name);
+  const last = words.at(-1) ?? '';
+  if (words.includes('public') || words.includes('publishable')) return false;
+  if (/(?:^| )webhook(?: url)?$|. pwd$/.test(words.join(' '))) return true;
+  return words.some((word) => SECRET_WORD.test(word)) && !ABOUT_A_SECRET.has(last);
+}
+
+const ASSIGNMENT = /(?<![\w.-])([\w.-]+)["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;]+))/g;
+const NETRC_PASSWORD = /\bpassword[ \t]+(\S+)/g;
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
+/** A long run of letters and digits, which no person would choose as a name. */
+const RANDOM = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{24}/i;
+
+function assignmentsIn(text: string): { name: string; value: string }[] {
+  return [...text.matchAll(ASSIGNMENT)].map(([, name = '', ...values]) => ({
+    name,
+    value: values.slice(0, 3).find((value) => value !== undefined) ?? '',
+  }));
+}
+
+/** The values of the settings whose names say that they are secret, and the passwords inside URLs. */
+export function secretSettings(text: string): string[] {
+  const named = assignmentsIn(text).flatMap(({ name, value }) => (isSecretName(name) ? value : []));
+  const passwords = [...text.matchAll(NETRC_PASSWORD)].map(([, password = '']) => password);
+  return [...named, ...passwords, ...urlPasswords(text)].filter(isDistinctive);
+}
+
+export function urlPasswords(text: string): string[] {
+  return [...text.matchAll(URL_PASSWORD)].map(([, password = '']) => password);
+}
+
+/** `postgres` or `change-me` would be found in half of all texts, and `${TOKEN}` or a path only points at a secret. */
+export function isDistinctive(value: string): boolean {
+  if (value.length < 8 || /^(?:[$<{]|[.~]?\/[a-z]+\/|\[secret )/.test(value)) return false;
+  return value.length >= 24 || !/^(?:[a-z_-]+|[A-Z_]+|[\d.]{1,11})$/.test(value);
+}
+
+/** Whether a line of a secret file can be shown: a comment, punctuation, or a setting such as `PORT=8080`. */
+export function isPlainLine(line: string): boolean {
+  const settings = assignmentsIn(line);
+  if (settings.length === 0 && !/^\s*(?:#|;|\[|[\w."-]+\s*[=:]\s*$|\W*$)/.test(line)) return false;
+  const isPublic = (name: string) => /public|publishable|client_?id/i.test(name);
+  const isLocalLogin = /@(?:localhost|127\.0\.0\.1|[\w-]+)(?:[:/]|\s*$)/.test(line);
+  return (
+    settings.every(({ name, value }) => !isSecretName(name) || /^(?:|\$\{?\w+\}?|true|false|\d{1,4}[smhd]?)$/.test(value)) &&
+    urlPasswords(line).every((password) => isLocalLogin && !isDistinctive(password)) &&
+    !/[?&](?:key|token|secret|sig|password)\w*=/i.test(line) &&
+    (!RANDOM.test(line) || (settings.length === 1 && isPublic(settings[0]?.name ?? '')))
+  );
+}
+
+export function textOf(workspace: Workspace, file: string): string | undefined {
+  const bytes = workspace.read(file);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+const EXAMPLE = /env.*[._-](?:example|sample|template|dist|defaults?)|^(?:example|sample)\.env|^(?:docker-)?compose.*\.ya?ml$/i;
+
+/** The examples and compose files that go with a secret file. A value that they spell out is no secret. */
+export function examplesFor(workspace: Workspace, file: string): string {
+  return [...new Set([path.dirname(file), workspace.root])]
+    .flatMap((folder) => workspace.list(folder).flatMap((name) => (EXAMPLE.test(name) ? path.join(folder, name) : [])))
+    .map((example) => textOf(workspace, example))
+    .join('\n');
+}
+
+/** Nearer folders are searched first, so in a very large tree it is the deepest files that are missed. */
+const MOST_FOLDERS = 1500;
+const NOT_SEARCHED = wordSet('.git vendor venv site-packages target pods');
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|[ch](?:pp)?|md|s?css|html|svg|png|jpg|map|snap)$/;
+
+/** The secret files in a folder and below it, but for those of dependencies and tests. */
+export function secretFilesBelow(workspace: Workspace, top: string): string[] {
+  const found: string[] = [];
+  const folders = [top];
+  for (const folder of folders)
+    for (const name of workspace.list(folder)) {
+      if (SOURCE_FILE.test(name)) continue;
+      const file = path.join(folder, name);
+      const type = workspace.entry(file)?.type;
+      if (type === 'file' && isSecretPath(file, () => textOf(workspace, file))) found.push(file);
+      const isSearched = type === 'directory' && !NOT_SEARCHED.has(name.toLowerCase()) && !isToolOutput(name);
+      if (isSearched && !isTestData(`${name}/`) && folders.length < MOST_FOLDERS) folders.push(file);
+    }
+  return found;
+}
