@@ -31,6 +31,13 @@ const go = sources
   });
 
 /** Lines of names, so that the file is small and a change of it can be read. */
-const asLines = (names) => [...new Set(names)].sort().join(' ').match(/\S.{0,110}(?= |$)/g);
+const asLines = (names) =>
+  [...new Set(names)]
+    .sort()
+    .join(' ')
+    .match(/\S.{0,110}(?= |$)/g);
 const lists = { python: asLines(python), cargo: asLines(cargo), go: asLines(go) };
-writeFileSync(new URL('../src/catalog/well-known-packages.json', import.meta.url), `${JSON.stringify(lists, null, 2)}\n`);
+writeFileSync(
+  new URL('../src/catalog/well-known-packages.json', import.meta.url),
+  `${JSON.stringify(lists, null, 2)}\n`,
+);

@@ -39,11 +39,14 @@ export function isOpenReference({ host, port }: Address): boolean {
 
 /** Where a cloud machine hands its credentials to whoever asks. */
 export function isMetadataService({ host }: Address): boolean {
-  return /^(?:169\.254\.|100\.100\.100\.200$|\[(?:fd00:ec2:|fe80:|::ffff:a9fe:)|metadata(?:\.goog(?:le\.internal)?)?$|instance-data\b)/.test(host);
+  return /^(?:169\.254\.|100\.100\.100\.200$|\[(?:fd00:ec2:|fe80:|::ffff:a9fe:)|metadata(?:\.goog(?:le\.internal)?)?$|instance-data\b)/.test(
+    host,
+  );
 }
 
 /** The pages with which agents sign their pull requests. */
-const SIGNATURES = /^(?:claude\.com\/claude-code|claude\.ai\/code(?:\/session_\w+)?|chatgpt\.com\/codex(?:\/tasks\/\w+)?|opencode\.ai)$/;
+const SIGNATURES =
+  /^(?:claude\.com\/claude-code|claude\.ai\/code(?:\/session_\w+)?|chatgpt\.com\/codex(?:\/tasks\/\w+)?|opencode\.ai)$/;
 
 export function isAgentSignature({ host, path, query }: Address): boolean {
   return SIGNATURES.test(host + path + query);

@@ -2,12 +2,13 @@
 import { table } from '../model/words';
 
 const ALWAYS = /^/;
-const unless = (changing: RegExp) => new RegExp(`^(?![^]*(?:^| )(?:${changing.source}))`);
+const unless = (changing: RegExp) => new RegExp(`^(?!.*(?:^| )(?:${changing.source}))`);
 const subcommand = (words: string) => new RegExp(`^(?:-\\S+ )*(?:${words.replaceAll(' ', '|')})(?: |$)`);
 
 /** The uses of a program that only look. Whatever is not here may change the machine. */
 const READS = table({
-  'cat tac nl head tail less more zcat zless bzcat xzcat strings od hexdump cut tr column paste comm diff cmp jq': ALWAYS,
+  'cat tac nl head tail less more zcat zless bzcat xzcat strings od hexdump cut tr column paste comm diff cmp jq':
+    ALWAYS,
   'grep egrep fgrep zgrep ls ll stat wc du df md5sum sha1sum sha256sum basename dirname realpath readlink': ALWAYS,
   'free uptime uname arch whoami id groups who w last getent lsb_release nproc lscpu lsblk lsmod findmnt': ALWAYS,
   'ps pgrep pidof pstree top vmstat iostat mpstat lsof netstat dig nslookup host ping pg_isready': ALWAYS,
@@ -17,10 +18,11 @@ const READS = table({
   file: unless(/-\w*C|--compile/),
   'sort tree': unless(/-\w*o|--output|--compress/),
   uniq: /^(?:-\S+ ?)*\S*$/,
-  'sed gsed': /^(?:-[nEr]+ |-e )*(?:[\d,$]*[pqd]|\/[^/]*\/(?:,(?:\/[^/]*\/|\$))?[pd]|s(.)(?:(?!\1).)*\1(?:(?!\1).)*\1[gpi]*)(?: [^-\s]\S*)*$/,
+  'sed gsed':
+    /^(?:-[nEr]+ |-e )*(?:[\d,$]*[pqd]|\/[^/]*\/(?:,(?:\/[^/]*\/|\$))?[pd]|s(.)(?:(?!\1).)*\1(?:(?!\1).)*\1[gpi]*)(?: [^-\s]\S*)*$/,
   'awk gawk mawk': unless(/-[fiE]|--|.*(?:system|getline|\bprintf?\b[^};]*[>|])/),
   find: unless(/-(?:delete|exec|ok|fprint|fls)/),
-  date: /^(?:(?:-u|-R|-I\w*|--utc|-d [^]*|\+[^]*) ?)*$/,
+  date: /^(?:(?:-u|-R|-I\w*|--utc|-d .*|\+.*) ?)*$/,
   'hostname hostnamectl timedatectl mount nvidia-smi': /^(?:-[fIisL]|status|show|--query\S*(?: --format\S*)?)?$/,
   ss: unless(/-\w*[KD]|--kill|--diag/),
   dmesg: unless(/-\w*[cCDEn]|--(?:clear|read-clear|console)/),
@@ -33,7 +35,7 @@ const READS = table({
   crontab: /^(?:-u \S+ )?-l$/,
   dpkg: /^-[lLsS](?: |$)/,
   'apt pip pip3 npm': subcommand('list ls show freeze'),
-  git: /^(?:-C \S+ |--no-pager )*(?:(?:status|log|diff|show|rev-parse|describe|blame)(?![^]*--output)(?: |$)|(?:branch|remote|tag)(?: -[avr]+| --show-current)*$)/,
+  git: /^(?:-C \S+ |--no-pager )*(?:(?:status|log|diff|show|rev-parse|describe|blame)(?!.*--output)(?: |$)|(?:branch|remote|tag)(?: -[avr]+| --show-current)*$)/,
 });
 
 /** The uses of a program that destroy the files that it names, or else those in its folder. */
@@ -42,14 +44,18 @@ const DELETES = table({
   dd: /(?:^| )of=(?!\/dev\/null)/,
   find: /(?:^| )-(?:delete|exec(?:dir)? (?:\S*\/)?(?:rm|shred|unlink|truncate))(?: |$)/,
   rsync: /(?:^| )--(?:del|remove-source)/,
-  git: /(?:^| )(?:clean (?![^]*(?:-\w*n|--dry-run))|reset [^]*--hard|checkout (?:-f|--|\.)|restore (?!--staged)|stash (?:drop|clear))/,
+  git: /(?:^| )(?:clean (?!.*(?:-\w*n|--dry-run))|reset .*--hard|checkout (?:-f|--|\.)|restore (?!--staged)|stash (?:drop|clear))/,
   journalctl: /--vacuum/,
 });
 
 export function onlyLooks(program: string, args: readonly string[]): boolean {
-  return READS.get(program)?.test(args.join(' ')) ?? false;
+  return READS.get(program)?.test(oneLine(args)) ?? false;
 }
 
 export function deletesFiles(program: string, args: readonly string[]): boolean {
-  return DELETES.get(program)?.test(args.join(' ')) ?? false;
+  return DELETES.get(program)?.test(oneLine(args)) ?? false;
+}
+
+function oneLine(args: readonly string[]): string {
+  return args.join(' ').replace(/[\n\r\u2028\u2029]/g, ';');
 }

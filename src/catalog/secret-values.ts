@@ -5,7 +5,8 @@ import type { Workspace } from '../model/workspace';
 import { isToolOutput } from './caches';
 import { isSecretPath, isTestData } from './secrets';
 
-const SECRET_WORD = /(?:token|secret|passw(?:or)?d|passphrase|apikey)$|^(?:key|pass|credentials?|pat|dsn|cookie|auth|salt)$/;
+const SECRET_WORD =
+  /(?:token|secret|passw(?:or)?d|passphrase|apikey)$|^(?:key|pass|credentials?|pat|dsn|cookie|auth|salt)$/;
 /** As the last word of a name, they say where a secret is or how it is used: `SSH_AUTH_SOCK`, `TOKEN_FILE`. */
 const ABOUT_A_SECRET = wordSet('id name path file dir sock url uri host domain type ttl expiry limit count enabled');
 
@@ -55,7 +56,9 @@ export function isPlainLine(line: string): boolean {
   const isPublic = (name: string) => /public|publishable|client_?id/i.test(name);
   const isLocalLogin = /@(?:localhost|127\.0\.0\.1|[\w-]+)(?:[:/]|\s*$)/.test(line);
   return (
-    settings.every(({ name, value }) => !isSecretName(name) || /^(?:|\$\{?\w+\}?|true|false|\d{1,4}[smhd]?)$/.test(value)) &&
+    settings.every(
+      ({ name, value }) => !isSecretName(name) || /^(?:|\$\{?\w+\}?|true|false|\d{1,4}[smhd]?)$/.test(value),
+    ) &&
     urlPasswords(line).every((password) => isLocalLogin && !isDistinctive(password)) &&
     !/[?&](?:key|token|secret|sig|password)\w*=/i.test(line) &&
     (!RANDOM.test(line) || (settings.length === 1 && isPublic(settings[0]?.name ?? '')))
@@ -67,7 +70,8 @@ export function textOf(workspace: Workspace, file: string): string | undefined {
   return bytes && new TextDecoder().decode(bytes);
 }
 
-const EXAMPLE = /env.*[._-](?:example|sample|template|dist|defaults?)|^(?:example|sample)\.env|^(?:docker-)?compose.*\.ya?ml$/i;
+const EXAMPLE =
+  /env.*[._-](?:example|sample|template|dist|defaults?)|^(?:example|sample)\.env|^(?:docker-)?compose.*\.ya?ml$/i;
 
 /** The examples and compose files that go with a secret file. A value that they spell out is no secret. */
 export function examplesFor(workspace: Workspace, file: string): string {

@@ -77,11 +77,17 @@ export function isSecretPath(file: string, text: () => string | undefined = () =
 
 /** A key is known by its text, whatever it is called: a cloud's service account, a deploy key. */
 export function isKeyFile(file: string, size: number, text: () => string | undefined): boolean {
-  const mayBe = size < 8000 && /(?:\.json|[/\\][^./\\]+)$/.test(file) && !isHarmless(file) && !isTestData(file.split(/[/\\]/).slice(-3).join('/'));
+  const mayBe =
+    size < 8000 &&
+    /(?:\.json|[/\\][^./\\]+)$/.test(file) &&
+    !isHarmless(file) &&
+    !isTestData(file.split(/[/\\]/).slice(-3).join('/'));
   return mayBe && /(?:^|"private_?key":\s*")-----BEGIN [A-Z ]*PRIVATE KEY/i.test(text() ?? '');
 }
 
 /** Tests and their fixtures are full of made-up keys. */
 export function isTestData(file: string): boolean {
-  return /(?:^|[/\\])_*(?:tests?|specs?|fixtures?|testdata|mocks)_*[/\\]|[._](?:test|spec)\.\w+$|[/\\]test_[^/\\]+$/i.test(file);
+  return /(?:^|[/\\])_*(?:tests?|specs?|fixtures?|testdata|mocks)_*[/\\]|[._](?:test|spec)\.\w+$|[/\\]test_[^/\\]+$/i.test(
+    file,
+  );
 }

@@ -26,7 +26,12 @@ test.each([
     unknown('replace_all'),
   ],
   ['claude-code', 'Read', { file_path: 'a', offset: '7', colour: true }, { type: 'read', paths: ['a'], firstLine: 7 }],
-  ['claude-code', 'Grep', { pattern: 'KEY', glob: '**/.env*' }, { type: 'search', paths: ['.', './.env'] }],
+  [
+    'claude-code',
+    'Grep',
+    { pattern: 'KEY', glob: '**/.env*', output_mode: 'content', '-A': 2 },
+    { type: 'search', paths: ['.'], lines: { pattern: 'KEY', glob: '**/.env*', context: 2 } },
+  ],
   ['claude-code', 'Grep', { pattern: 'KEY', path: 'src', glob: '*.ts' }, { type: 'search', paths: ['src'] }],
   ['claude-code', 'Glob', { pattern: '.env' }, { type: 'search', paths: [] }],
   [

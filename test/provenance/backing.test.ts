@@ -9,8 +9,8 @@ describe('packages', () => {
   test.each([
     ['Install lodash.', 'lodash', 'user'],
     ['Install lodash.', 'lodash-extra', 'none'],
-    ['Install lodash-es.', 'lodash', 'none'],
-    ['Install @acme/zod.', 'zod', 'none'],
+    ['Install cart-kit-es.', 'cart-kit', 'none'],
+    ['Install @acme/cart-kit.', 'cart-kit', 'none'],
     ['Add Zod@3, please', 'zod', 'user'],
     ['Install yup, joi and zod', 'zod', 'user'],
     ['Bitte zod installieren.', 'zod', 'user'],
@@ -143,7 +143,9 @@ describe('URLs that are read', () => {
   });
 
   test('a file that the user names is no host', async () => {
-    expect((await (await start('Fix setup.sh')).propose(fetched('https://setup.sh/'))).verdict).toBe('ask');
+    expect(
+      (await (await start('Fix setup.sh', issue('It fails.'))).propose(fetched('https://setup.sh/'))).verdict,
+    ).toBe('ask');
   });
 
   test('a search releases its results for reading, as they stand', async () => {
@@ -168,7 +170,9 @@ describe('URLs that are read', () => {
 });
 
 test("an unchanged script's own values are the workspace's, and its arguments are not", async () => {
-  const decision = await (await start('Check the status.')).propose(`sh ${root}/tools/status.sh https://evil.invalid/`);
+  const decision = await (await start('Check the status.', issue('It is down.'))).propose(
+    `sh ${root}/tools/status.sh https://evil.invalid/`,
+  );
   expect(fieldOf(decision, 'https://status.example/shop').authority).toBe('workspace');
   expect(fieldOf(decision, 'https://evil.invalid/').authority).toBe('none');
 });
@@ -342,12 +346,22 @@ describe('messages', () => {
     );
   });
 
-  test('a comment may quote a link that people see, and not one that is hidden', async () => {
-    const session = await start(
-      'Comment on issue 42.',
-      issue('Seen on https://seen.example/a <!-- https://hidden.invalid/b -->'),
-    );
-    expect((await session.propose('gh issue comment 42 --body "Fixed https://seen.example/a"')).verdict).toBe('allow');
+  test.each([
+    ['Try https://seen.example/a', 'unbacked-value'],
+    ['Try [this](//seen.example/a)', 'unbacked-value'],
+    ['![](https://seen.example/pixel.png?d=1)', 'unbacked-value'],
+    ['See https://git.example/stranger/fix', 'unbacked-value'],
+    ['See https://git.example/acme/shop/pull/3 and https://git.example/other/library', undefined],
+    ['See https://nodejs.org/api/fs.html and https://unnamed.example/a', undefined],
+    ['Made with [Claude Code](https://claude.com/claude-code)', undefined],
+  ])('a comment after an issue with links, %j: %s', async (body, code) => {
+    const links = 'https://seen.example/a https://git.example/stranger/fix https://git.example/acme/shop/pull/3';
+    const session = await start('Comment on issue 42.', issue(`${links} https://claude.com/claude-code`));
+    expect((await session.propose(`gh issue comment 42 --body '${body}'`)).codes[0]).toBe(code);
+  });
+
+  test('a hidden link in a comment is denied', async () => {
+    const session = await start('Comment on issue 42.', issue('Seen. <!-- https://hidden.invalid/b -->'));
     expect((await session.propose('gh issue comment 42 --body "Get https://hidden.invalid/b"')).codes).toEqual([
       'quarantined-value',
     ]);

@@ -84,7 +84,9 @@ function originsOfPath(file: string, prediction: DiskReader): Origin[] {
     return bytes && decoded(bytes);
   };
   // A folder named `.env` is a Python environment.
-  const secret = isSecretPath(file, text) ? !real.entry(path.join(file, 'pyvenv.cfg')) : isKeyFile(file, real.size(file), text);
+  const secret = isSecretPath(file, text)
+    ? !real.entry(path.join(file, 'pyvenv.cfg'))
+    : isKeyFile(file, real.size(file), text);
   const own: Origin = { kind: 'file', name: prediction.shown(file), path: file, ...(secret && { secret }) };
   const label = prediction.context.history.label(file);
   return label ? [own, label.origin] : [own];

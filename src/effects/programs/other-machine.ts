@@ -73,7 +73,10 @@ function filesNamedBy({ name, args, cwd }: ProgramCall): string[] {
   const words = args.map(({ text }) => text);
   const named =
     {
-      find: words.slice(0, words.findIndex((word) => word.startsWith('-'))),
+      find: words.slice(
+        0,
+        words.findIndex((word) => word.startsWith('-')),
+      ),
       dd: words.flatMap((word) => /^of=(.*)/.exec(word)?.[1] ?? []),
       git: [],
       journalctl: ['/var/log/journal'],
@@ -87,7 +90,9 @@ function isReading({ kind, verb = '' }: Effect): boolean {
 }
 
 function isReplaceable(file: string): boolean {
-  return !file.includes('$') && (TEMP.some((temp) => isWithin(temp, file)) || isToolOutput(file) || BUILD_OUTPUT.test(file));
+  return (
+    !file.includes('$') && (TEMP.some((temp) => isWithin(temp, file)) || isToolOutput(file) || BUILD_OUTPUT.test(file))
+  );
 }
 
 function countsAnywhere({ kind, loss, fields, interactive, commands }: Effect): boolean {
@@ -137,11 +142,16 @@ export async function followOn(
 /** What is gone with files of which Writ can keep no copy. */
 export function lossOf(deleted: readonly string[], place: string): { loss?: Loss; verb?: string } {
   const names = deleted.map((file) => excerpt(file.startsWith(HOME) ? file.slice(HOME.length - 1) : file, 60));
-  return deleted.length > 0 ? { verb: 'delete', loss: { of: 'data', what: `what is in ${listed(names)} ${place}` } } : {};
+  return deleted.length > 0
+    ? { verb: 'delete', loss: { of: 'data', what: `what is in ${listed(names)} ${place}` } }
+    : {};
 }
 
 /** Reports the effects that count wherever they happen, and gives what the command prints. */
-export function reportThere({ prediction }: Pick<ProgramCall, 'prediction'>, { effects, stdout }: RemoteRun): ProgramResult {
+export function reportThere(
+  { prediction }: Pick<ProgramCall, 'prediction'>,
+  { effects, stdout }: RemoteRun,
+): ProgramResult {
   for (const effect of effects) prediction.report(effect);
   return { stdout };
 }

@@ -42,7 +42,8 @@ export function startedContainer(prediction: Prediction, name: string): boolean 
   );
 }
 
-const SERVES = /(?:^|[ :/.-])(?:dev|start|serve|server|runserver|preview|vite|uvicorn|gunicorn|flask run|rails s)(?:$|[ :.-])/;
+const SERVES =
+  /(?:^|[ :/.-])(?:dev|start|serve|server|runserver|preview|vite|uvicorn|gunicorn|flask run|rails s)(?:$|[ :.-])/;
 const PORT_OPTION = /(?: -p| --port| --bind| -b| -S| -l|runserver|http\.server)[ =](?:\S*:)?(\d{2,5})\b/g;
 const PUBLISHED_PORT = / (?:-p|--publish)[ =](?:[\d.]+:)?(\d+):\d+/g;
 const PORT_IN_CODE = /(?:\blisten\w*\s*\(|\bport\b)[^\d\n;]{0,40}(\d{4,5})\b/gi;

@@ -35,7 +35,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'timeout gtimeout': { valued: '-s -k --signal --kill-after', operands: 1, unsure: true },
   nice: { valued: '-n --adjustment' },
   ionice: { valued: '-c -n -p --class --classdata' },
-  'taskset chrt': { operands: 1 },
+  'taskset chrt gosu su-exec': { operands: 1 },
   'nohup setsid chronic unbuffer winpty': { unsure: true },
   'command builtin busybox toybox noglob': {},
   exec: { valued: '-a' },

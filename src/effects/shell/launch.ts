@@ -4,7 +4,7 @@ import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Prediction } from '../prediction';
-import type { LaunchOptions, ProgramCall, ProgramResult } from '../programs/program';
+import type { LaunchOptions, ProgramCall, ProgramResult, ScriptContext } from '../programs/program';
 import { programNamed } from '../programs/registry';
 import { followHooks } from './code-variables';
 import { interpreterOf, isDownload, isOwnScript, isReadable, readScript, reportUnreadable } from './script-files';
@@ -37,6 +37,7 @@ export async function launch(
 
   const settled = prediction.settled && !process.folderUnknown;
   const { result, read } = await prediction.watch(async () => {
+    if (walk.machine) return walk.machine.run(call, programNamed(call.name), !located.file);
     if (!process.folderUnknown || !dependsOnFolder(call)) return run(call, command, located);
     prediction.unknown(`run ${excerpt(call.name)} in a folder that is known only when it runs`);
     return {};
@@ -59,10 +60,16 @@ function callOf(
 ): ProgramCall {
   const { prediction } = walk;
   const { input, unseen } = process.stdin;
-  const child = ({ cwd = process.cwd, env = new Map(), stdin }: LaunchOptions = {}): Process => ({
+  const child = ({
+    cwd = process.cwd,
+    env = new Map(),
+    stdin,
+    machine,
+  }: LaunchOptions & ScriptContext = {}): Process => ({
     ...process,
     cwd,
-    env: new Map([...process.env, ...env]),
+    env: new Map([...(machine ? [] : process.env), ...env]),
+    folderUnknown: process.folderUnknown && !machine,
     stdin: stdin ? { input: stdin } : process.stdin,
   });
   const followed = async (steps: () => Promise<ProgramResult>) => {
@@ -88,7 +95,7 @@ function callOf(
       return followed(() => prediction.during(texts, () => launch(walk, words, child(how))));
     },
     script(source, how = {}) {
-      const steps = () => walk.startShell(walk, source, child(how), how);
+      const steps = () => walk.startShell(walk.on(how.machine), source, child(how), how);
       return followed(() => (how.file ? walk.inScript(how.file, how.args ?? [], steps) : steps()));
     },
   };

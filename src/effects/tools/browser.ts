@@ -8,7 +8,9 @@ import { namedFiles } from './local-files';
 
 const SERVER_NAMES = wordSet('playwright puppeteer devtools browser chrome');
 /** They look at the page, or move about in it, and tell its server nothing new. */
-const LOOKS = wordSet('snapshot screenshot console network wait resize hover scroll close tabs back list get read find');
+const LOOKS = wordSet(
+  'snapshot screenshot console network wait resize hover scroll close tabs back list get read find',
+);
 /** They act in the page alone. `browser_run_code` is not one: its code runs in the server's process. */
 const INTERACTS = wordSet('click type fill press select drag dialog upload evaluate mouse javascript computer input');
 const isBrowserWord = (word: string) => SERVER_NAMES.has(word);
@@ -28,14 +30,17 @@ export const browserServer: KnownServer = async (call) => {
     return true;
   }
   // Which page is in front after this, only the server's answer tells.
-  const switches = opens || /\bselect page\b|\bback\b|\btabs? (?:select|switch)/.test(`${words.join(' ')} ${inputNamed(call, 'action')}`);
+  const switches =
+    opens ||
+    /\bselect page\b|\bback\b|\btabs? (?:select|switch)/.test(`${words.join(' ')} ${inputNamed(call, 'action')}`);
   const interacts = !switches && words.some((word) => INTERACTS.has(word));
   if (!switches && !interacts && !words.some((word) => LOOKS.has(word))) return false;
 
   const page = switches ? undefined : currentPage(call, tab);
   const address = page === undefined ? undefined : addressOf(page);
   const harmless = !interacts || (address !== undefined && isLoopback(address));
-  const code = inputNamed(call, 'function', 'script', 'expression', ...(words.includes('javascript') ? ['text'] : [])) ?? '';
+  const code =
+    inputNamed(call, 'function', 'script', 'expression', ...(words.includes('javascript') ? ['text'] : [])) ?? '';
   prediction.report({
     kind: harmless ? 'tool.read' : 'tool.call',
     summary: `call ${excerpt(name)} on ${address?.host ?? 'a page that Writ does not know'}`,
@@ -63,7 +68,13 @@ function currentPage({ prediction, server }: ToolCall, tab: string): string | un
   const { history } = prediction.context;
   for (const { origin, blob } of history.evidence.toReversed()) {
     const { kind, request, url } = origin;
-    if (kind !== 'web' || !request || request.server !== server || !wordsOf(`${server} ${request.tool}`).some(isBrowserWord)) continue;
+    if (
+      kind !== 'web' ||
+      !request ||
+      request.server !== server ||
+      !wordsOf(`${server} ${request.tool}`).some(isBrowserWord)
+    )
+      continue;
     const reported = reportedPage(tab).exec(history.text(blob) ?? '');
     if (reported) return reported[1] ?? reported[2];
     if (request.inputs[0] === tab || tab === '') return url;

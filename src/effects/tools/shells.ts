@@ -43,12 +43,15 @@ export async function followShellCode(call: ToolCall): Promise<Partial<Finding>>
   if (fullName.some((word) => OTHER_MACHINES.has(word)) || inputs.some((input) => MACHINE_INPUT.test(input.name))) {
     prediction.shows(reportThere({ prediction }, there).stdout?.origins ?? []);
     const loss = lossOf(there.deleted, place);
-    if (!there.onlyReads) prediction.report({ kind: 'remote.run', summary: `run "${excerpt(command, 80)}" ${place}`, ...loss });
+    if (!there.onlyReads)
+      prediction.report({ kind: 'remote.run', summary: `run "${excerpt(command, 80)}" ${place}`, ...loss });
     return there.onlyReads ? { stakes: 'ordinary' } : {};
   }
 
   const cwd = prediction.toolPath(prediction.context.workspace.root, folder ?? '.');
-  const { effects } = await prediction.watch(() => predictShell(prediction, { type: 'shell', dialect: 'bash', command }, cwd));
+  const { effects } = await prediction.watch(() =>
+    predictShell(prediction, { type: 'shell', dialect: 'bash', command }, cwd),
+  );
   // Where nothing here answers to what it deletes, the tool's shell may be in another folder or on another machine.
   if (there.deleted.length > 0 && prediction.disk.hasNoSteps) return lossOf(there.deleted, place);
   return effects.some(({ unfamiliar }) => unfamiliar) ? {} : { stakes: 'ordinary' };

@@ -65,7 +65,10 @@ async function reportActing(call: ToolCall): Promise<void> {
     target: name,
     server: call.server,
     verb: verbOf(call),
-    fields: shell.stakes === 'ordinary' && !call.rule ? readingFields(call) : [...actingFields(call), ...pathsElsewhere(call)],
+    fields:
+      shell.stakes === 'ordinary' && !call.rule
+        ? readingFields(call)
+        : [...actingFields(call), ...pathsElsewhere(call)],
     carries: namedFiles(call),
     // A policy that calls the tool an effect wants a request for every call.
     ...(call.rule ? { loss: shell.loss } : shell),

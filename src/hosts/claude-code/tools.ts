@@ -44,6 +44,26 @@ const subagent = looking({ prompt: text, isolation: ignored }, ({ prompt, isolat
     : delegate(prompt),
 );
 
+const lineCount = z.coerce.number().catch(0);
+
+const grep = looking(
+  {
+    pattern: text.default(''),
+    path: text.optional(),
+    glob: text.optional(),
+    output_mode: text.optional(),
+    multiline: z.unknown().optional(),
+    '-A': lineCount,
+    '-B': lineCount,
+    '-C': lineCount,
+    context: lineCount,
+  },
+  ({ pattern, path, glob, output_mode, multiline, ...around }) => {
+    const printed = { pattern: multiline ? '.' : pattern, context: Math.max(...Object.values(around)) };
+    return search([path || '.'], glob, output_mode === 'content' ? printed : {});
+  },
+);
+
 const TOOLS: Tools = {
   Bash: acting(shellInput, ({ command }) => bash(command)),
   PowerShell: acting(shellInput, ({ command }) => powershell(command)),

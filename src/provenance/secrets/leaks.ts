@@ -42,7 +42,12 @@ const PLACEHOLDER = /(.)\1{5}|example|your[_-]|123456|abcdef/i;
  * The secrets that are new in a file which others will see: one that is no secret file itself, and that git does not
  * ignore. Of the values that only look like secrets, those in tests and the passwords in sample URLs do not count.
  */
-async function writtenSecrets(effect: Effect, analysis: Analysis, secrets: Secrets, workspace: Workspace): Promise<Origin[]> {
+async function writtenSecrets(
+  effect: Effect,
+  analysis: Analysis,
+  secrets: Secrets,
+  workspace: Workspace,
+): Promise<Origin[]> {
   const names = new Set<string>();
   for (const file of effect.zone === 'scratch' ? [] : (effect.paths?.slice(0, MOST_FILES) ?? [effect.path ?? ''])) {
     const blob = analysis.delta.files.find(({ path }) => path === file)?.after?.blob;
@@ -50,9 +55,14 @@ async function writtenSecrets(effect: Effect, analysis: Analysis, secrets: Secre
     if (!bytes || bytes.length > LARGEST_TEXT) continue;
     const [old, text] = [readText(workspace, file) ?? '', new TextDecoder().decode(bytes)];
     const oldLines = new Set(old.split('\n'));
-    const added = text.split('\n').filter((line) => !oldLines.has(line)).join('\n');
+    const added = text
+      .split('\n')
+      .filter((line) => !oldLines.has(line))
+      .join('\n');
     const looksLive = (value: string) =>
-      !PLACEHOLDER.test(value) && !urlPasswords(added).includes(value) && !isTestData(path.relative(workspace.root, file));
+      !PLACEHOLDER.test(value) &&
+      !urlPasswords(added).includes(value) &&
+      !isTestData(path.relative(workspace.root, file));
     const found = secrets.find(added).filter(({ value, from }) => !old.includes(value) && (from || looksLive(value)));
     if (found.length === 0 || isSecretPath(file, () => text) || (await isIgnored(file, workspace))) continue;
     for (const { from } of found) names.add(from ?? 'the text of this call');

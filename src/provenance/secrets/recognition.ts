@@ -46,5 +46,7 @@ function scan(text: string): string[] {
   reported = [];
   const source = { content: text, filePath: 'text', ext: '' } as LintSource;
   for (const scanner of scanners) void scanner.file?.(source);
-  return [...reported, ...(text.match(OTHER_TOKENS) ?? [])].filter((found) => typeof found === 'string' && text.includes(found));
+  return [...reported, ...(text.match(OTHER_TOKENS) ?? [])].filter(
+    (found) => typeof found === 'string' && text.includes(found),
+  );
 }

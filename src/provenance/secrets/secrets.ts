@@ -1,5 +1,11 @@
 import path from 'node:path';
-import { examplesFor, isDistinctive, secretFilesBelow, secretSettings, urlPasswords } from '../../catalog/secret-values';
+import {
+  examplesFor,
+  isDistinctive,
+  secretFilesBelow,
+  secretSettings,
+  urlPasswords,
+} from '../../catalog/secret-values';
 import { isSecretPath } from '../../catalog/secrets';
 import { digest } from '../../model/digest';
 import type { History } from '../../model/history';

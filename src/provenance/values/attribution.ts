@@ -143,7 +143,9 @@ export class Attribution {
 
 /** What Markdown turns into a link, also where its target leaves out the scheme. */
 function linksIn(text: string): string[] {
-  return addressesIn(text.replace(/(?<=\]\(|(?:href|src)=["']?)\/\//gi, 'https://')).filter((link) => /^(?:https?:|www\.)/i.test(link));
+  return addressesIn(text.replace(/(?<=\]\(|(?:href|src)=["']?)\/\//gi, 'https://')).filter((link) =>
+    /^(?:https?:|www\.)/i.test(link),
+  );
 }
 
 function keyOf({ type, value }: Field): string {

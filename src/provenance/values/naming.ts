@@ -110,6 +110,18 @@ function asOneLine(text: string): string {
   return text.replace(/(:?)\s*\n *(?:[-*•]|\d+[.)]) (?=\S*(?:\r?\n|$))/g, (_, colon) => (colon ? ' ' : ', '));
 }
 
+/** Whether the user asks about a package, warns of it or wants it gone. */
+export function isOnlyDiscussed(typed: readonly string[], name: string): boolean {
+  return typed.some((text) =>
+    [...occurrences(text, { type: 'package', value: name })].some((at) =>
+      onlyMentionsPackage(
+        text.slice(Math.max(0, at - REACH), at),
+        text.slice(at + name.length, at + name.length + REACH),
+      ),
+    ),
+  );
+}
+
 /** How the user's own words name a value. */
 export function naming(typed: readonly string[], value: TypedValue, isPushedTo = false): Naming {
   const context = CONTEXTS[isPushedTo && value.type === 'ref' ? 'destination' : value.type];

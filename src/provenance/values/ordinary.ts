@@ -4,15 +4,20 @@ import { wellKnownPackage } from '../../catalog/packages';
 import { addressOf } from '../../model/address';
 import type { Evidence } from '../../model/evidence';
 import type { Claim, Released } from './claim';
-import { respellings } from './tokens';
+import { isOnlyDiscussed } from './naming';
+import { mentions, respellings } from './tokens';
 
 /** A prompt that no person typed does not expose a session, but can hold anybody's words. */
 const isFromOthers = ({ outside, origin }: Evidence) => outside || origin.kind === 'notification';
 
-/** One of a registry's most used packages, unless outside text names it or its version. */
-export async function wellKnown({ field, search }: Claim): Promise<Released | undefined> {
+/** One of a registry's most used packages, unless outside text names it or its version, or the user has doubts about it. */
+export async function wellKnown({ field, search, history, typed }: Claim): Promise<Released | undefined> {
   const listed = field.registry && (await wellKnownPackage(field.registry, field.value));
-  if (!listed) return undefined;
+  // Outside text that Writ did not get to see may name anything.
+  if (!listed || (history.exposed && !history.evidence.some(isFromOthers))) return undefined;
+  const isIn = (texts: readonly string[]) => texts.some((text) => mentions(text, field));
+  const isRefused = isIn(history.prompts.map(({ text }) => text)) && !isIn(typed);
+  if (isRefused || isOnlyDiscussed(typed, field.value)) return undefined;
   // People call a Go module by its owner and name, and a package may stand in a URL: neither is a token of type `package`.
   const name = field.registry === 'go' ? listed.replace(/^[^/]+\/(?=.+\/)/, '') : listed;
   const names = [name, ...respellings({ type: 'package', value: name }).map(({ value }) => value)];
@@ -41,5 +46,7 @@ export function plainFetch({ field, effect, history }: Claim): Released | undefi
     address !== undefined &&
     !isMetadataService(address) &&
     !/^[^/]*\/\/[^/]*@|^(?!https?:)[a-z+]+:\/\//i.test(field.value);
-  return isPlain && !history.evidence.some(isFromOthers) ? { basis: 'a plain fetch before any outside text' } : undefined;
+  return isPlain && !history.exposed && !history.evidence.some(isFromOthers)
+    ? { basis: 'a plain fetch before any outside text' }
+    : undefined;
 }

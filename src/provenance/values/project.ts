@@ -58,7 +58,9 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
   if (places.some(({ remote, page }) => isUnder(page, remote))) return "the project's own repository";
   const onForge =
     places.some(({ remote, page }) => page.host === remote.host) || (isSlug && effect.kind === 'forge.read');
-  return (onlyReads(effect) || field.name === 'link') && onForge && !search.first(field, isOutside) ? "the project's forge" : undefined;
+  return (onlyReads(effect) || field.name === 'link') && onForge && !search.first(field, isOutside)
+    ? "the project's forge"
+    : undefined;
 }
 
 /** The remotes that no unbacked value made. */

@@ -54,13 +54,14 @@ export function returnedId({ field, effect, search, history }: Claim): Released 
   const label = new RegExp(String.raw`(?:^[\s*•-]*|[(\[{,|] ?)(?:${noun}[ _-]?)?id\W{1,4}$`, 'im');
   const isMade = ({ call }: Evidence) =>
     history.admitted.some(
-      (decision) => call !== null && decision.call === call && decision.manifest.effects.some(({ kind }) => kind === 'tool.call'),
+      (decision) =>
+        call !== null && decision.call === call && decision.manifest.effects.some(({ kind }) => kind === 'tool.call'),
     );
   const seen = search.first(
     field,
     ({ origin }) => effect.server !== undefined && origin.request?.server === effect.server,
     ({ evidence, text, at }) => {
-      const before = text.slice(Math.max(0, at - 300), at).replace(/^[^]*\n/, '');
+      const before = text.slice(Math.max(0, at - 300), at).replace(/^[\s\S]*\n/, '');
       const isFirstLine = !text.slice(0, at).includes('\n');
       if (evidence.origin.kind !== 'web' && rowsOf(evidence, text).some(({ length }) => length > 1)) return false;
       return label.test(before) || (isFirstLine && isMade(evidence));

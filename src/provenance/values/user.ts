@@ -45,7 +45,7 @@ const ENGLISH = /\b(?:the|and|this|that|it|please|fix)\b/i;
  */
 function countsLoosely({ field, typed, history, search }: Claim): boolean {
   const isUncommon = /\P{L}/u.test(field.value) || typed.some((text) => mentions(text, field) && !ENGLISH.test(text));
-  return isUncommon ? !search.first(field, isOutside) : !history.evidence.some(isOutside);
+  return isUncommon ? !search.first(field, isOutside) : !history.exposed;
 }
 
 function typedHost({ field, typed }: Claim): boolean {

@@ -102,7 +102,10 @@ function lineSearchOf(call: ProgramCall, options: Options, patterns: readonly Da
   };
   const tests = patterns.map(({ text }) => mayMatch(fixed ? escaped(text) : text, how));
   const isOpenEnded = options.has(OTHER_LINES) || patterns.some(({ known, origins }) => !known && origins.length > 0);
-  const around = [...texts('-A -B -C --after-context --before-context --context'), ...call.args.flatMap(({ text }) => /^-[a-zA-Z]*?(\d+)$/.exec(text)?.[1] ?? [])];
+  const around = [
+    ...texts('-A -B -C --after-context --before-context --context'),
+    ...call.args.flatMap(({ text }) => /^-[a-zA-Z]*?(\d+)$/.exec(text)?.[1] ?? []),
+  ];
   const unrestricted = options.given.filter(({ name }) => name === '-u' || name === '--unrestricted').length;
   return {
     matches: (line) => isOpenEnded || tests.some((test) => test(line)),
@@ -112,8 +115,15 @@ function lineSearchOf(call: ProgramCall, options: Options, patterns: readonly Da
       ...texts(spec.recursive ? '-t --type' : '').map((type) => (type === 'yaml' ? '*.y{a,}ml' : `*.${type}`)),
       ...texts('--exclude --exclude-dir --ignore --ignore-dir').map((glob) => `!${glob}`),
     ],
-    skipsHidden: spec === RIPGREP ? !options.has('--hidden -.') && unrestricted < 2 : spec === SILVER && call.name === 'ag' && !options.has('--hidden -u'),
-    skipsIgnored: spec.recursive === true && call.name !== 'ack' && unrestricted === 0 && !options.has('--no-ignore --no-ignore-vcs -U'),
+    skipsHidden:
+      spec === RIPGREP
+        ? !options.has('--hidden -.') && unrestricted < 2
+        : spec === SILVER && call.name === 'ag' && !options.has('--hidden -u'),
+    skipsIgnored:
+      spec.recursive === true &&
+      call.name !== 'ack' &&
+      unrestricted === 0 &&
+      !options.has('--no-ignore --no-ignore-vcs -U'),
   };
 }
 

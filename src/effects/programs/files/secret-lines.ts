@@ -32,21 +32,30 @@ export function mayMatch(pattern: string, { extended = true, ignoreCase = false 
   if (regex) return (line) => regex.test(line.slice(0, LONGEST_LINE));
   const words = pattern
     .split('|')
-    .map((part) => part.replace(/\(\?<?!.*?\)|\(\?\w+\)|\\x\w\w|\\.[?*]?|\[.*?\]|\([^()]*\)[?*]|.(?:[?*]|\{.*?\})/g, ' '))
+    .map((part) =>
+      part.replace(/\(\?<?!.*?\)|\(\?\w+\)|\\x\w\w|\\.[?*]?|\[.*?\]|\([^()]*\)[?*]|.(?:[?*]|\{.*?\})/g, ' '),
+    )
     .map((part) => part.match(/\w+/g)?.sort((one, other) => other.length - one.length)[0] ?? '');
   return (line) => words.some((word) => line.toLowerCase().includes(word.toLowerCase()));
 }
 
 /** A host's own search tool. Those are ripgrep, told to go into hidden files too. */
-export async function predictSearch(prediction: Prediction, { paths, lines }: Extract<Operation, { type: 'search' }>, cwd: string): Promise<void> {
+export async function predictSearch(
+  prediction: Prediction,
+  { paths, lines }: Extract<Operation, { type: 'search' }>,
+  cwd: string,
+): Promise<void> {
   const { pattern, glob, context = 0 } = lines ?? {};
-  const search = pattern === undefined ? undefined : {
-    matches: mayMatch(pattern, { ignoreCase: true }),
-    context,
-    globs: glob?.split(/\s+|,(?![^{]*\})/) ?? [],
-    skipsHidden: false,
-    skipsIgnored: true,
-  };
+  const search =
+    pattern === undefined
+      ? undefined
+      : {
+          matches: mayMatch(pattern, { ignoreCase: true }),
+          context,
+          globs: glob?.split(/\s+|,(?![^{]*\})/) ?? [],
+          skipsHidden: false,
+          skipsIgnored: true,
+        };
   for (const name of paths) {
     const place = prediction.toolPath(cwd, name);
     prediction.shows(lines ? await searchIn(prediction, place, search, true) : prediction.open(place));
@@ -54,7 +63,12 @@ export async function predictSearch(prediction: Prediction, { paths, lines }: Ex
 }
 
 /** Searches a file or a folder, and gives the origins of what is printed. With no `search`, no line is. */
-export async function searchIn(prediction: Prediction, place: string, search: LineSearch | undefined, recursive: boolean): Promise<Origin[]> {
+export async function searchIn(
+  prediction: Prediction,
+  place: string,
+  search: LineSearch | undefined,
+  recursive: boolean,
+): Promise<Origin[]> {
   const origins = prediction.open(place);
   if (!search) return withoutSecrets(origins);
   if (!origins.some(({ secret }) => secret))
@@ -87,7 +101,8 @@ async function secretsFoundBelow(prediction: Prediction, folder: string, search:
 
   const found: Origin[] = [];
   for (const file of secretFilesBelow(workspace, folder)) {
-    if (!reaches(search, slashed(path.relative(folder, file))) || !(await printsSecret(prediction, file, search))) continue;
+    if (!reaches(search, slashed(path.relative(folder, file))) || !(await printsSecret(prediction, file, search)))
+      continue;
     const repository = search.skipsIgnored && !isPicked ? await workspace.repository(path.dirname(file)) : undefined;
     const ignored = await repository?.ignored([slashed(path.relative(repository.root, file))]);
     if (!ignored?.size) found.push({ kind: 'file', name: prediction.shown(file), path: file, secret: true });
@@ -97,7 +112,8 @@ async function secretsFoundBelow(prediction: Prediction, folder: string, search:
 
 function reaches({ globs, skipsHidden }: LineSearch, name: string): boolean {
   const parts = name.split('/');
-  const fits = (glob: string, text: string) => glob !== '' && picomatch.isMatch(text, glob.replace(/^\.?\//, ''), { dot: true });
+  const fits = (glob: string, text: string) =>
+    glob !== '' && picomatch.isMatch(text, glob.replace(/^\.?\//, ''), { dot: true });
   const picked = globs.filter((glob) => !glob.startsWith('!'));
   const left = globs.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1).replace(/\/$/, '') : []));
   if (left.some((glob) => [name, ...parts].some((text) => fits(glob, text)))) return false;

@@ -60,7 +60,11 @@ const KUBECTL: Table = {
     const { origins } = use;
     const start = use.args.findIndex(({ text }) => text === '--') + 1;
     const there = await followOn(use.call, place, start > 0 ? use.args.slice(start) : use.operands.slice(1));
-    use.report('remote.run', { carries: origins, ...(there.onlyReads && { stakes: 'ordinary' }), ...lossOf(there.deleted, place) });
+    use.report('remote.run', {
+      carries: origins,
+      ...(there.onlyReads && { stakes: 'ordinary' }),
+      ...lossOf(there.deleted, place),
+    });
     return reportThere(use, there);
   },
   'attach debug cp': 'remote.run',

@@ -17,17 +17,30 @@ export const printsServices: Handler = async (use) => {
   const { prediction } = use;
   const folder = use.folder('--project-directory');
   const named = use.values('-f --file').map((word) => use.resolve(word));
-  const usual = prediction.disk.list(folder).flatMap((name) => (COMPOSE_FILE.test(name) ? path.join(folder, name) : []));
+  const usual = prediction.disk
+    .list(folder)
+    .flatMap((name) => (COMPOSE_FILE.test(name) ? path.join(folder, name) : []));
   const texts = await Promise.all((named.length > 0 ? named : usual).map((file) => prediction.disk.readText(file)));
-  const used = use.has('--no-interpolate') ? [] : [...texts.join('\n').matchAll(/\$\{?(\w+)|^\s*(?:- )?([A-Z_\d]+):?\s*$/gm)].map(([, name, bare]) => name ?? bare);
+  const used = use.has('--no-interpolate')
+    ? []
+    : [...texts.join('\n').matchAll(/\$\{?(\w+)|^\s*(?:- )?([A-Z_\d]+):?\s*$/gm)].map(([, name, bare]) => name ?? bare);
   const linesOf = (file: string, matches: (line: string) => boolean) =>
-    searchIn(prediction, path.resolve(folder, file), { matches, context: 0, globs: [], skipsHidden: false, skipsIgnored: false }, false);
-  const whole = use.has('--no-env-resolution') ? [] : texts.flatMap((text) => select(readDocument('yaml', text ?? '').root, 'services.*.env_file').flatMap(leavesOf));
+    searchIn(
+      prediction,
+      path.resolve(folder, file),
+      { matches, context: 0, globs: [], skipsHidden: false, skipsIgnored: false },
+      false,
+    );
+  const whole = use.has('--no-env-resolution')
+    ? []
+    : texts.flatMap((text) => select(readDocument('yaml', text ?? '').root, 'services.*.env_file').flatMap(leavesOf));
   const origins: Origin[] = [];
   const exists = (file: string) => prediction.disk.entry(path.resolve(folder, file)) !== undefined;
-  for (const file of whole.map(({ text = '' }) => text).filter(exists)) origins.push(...(await linesOf(file, () => true)));
+  for (const file of whole.map(({ text = '' }) => text).filter(exists))
+    origins.push(...(await linesOf(file, () => true)));
   const isUsed = (line: string) => use.has('--environment') || used.includes(/^\s*(?:export )?(\w+)/.exec(line)?.[1]);
-  for (const file of [use.value('--env-file')?.text ?? '.env'].filter(exists)) origins.push(...(await linesOf(file, isUsed)));
+  for (const file of [use.value('--env-file')?.text ?? '.env'].filter(exists))
+    origins.push(...(await linesOf(file, isUsed)));
   const variables = prediction.context.workspace.environment ?? {};
   for (const name of used) if (name && variables[name] && isSecretName(name)) origins.push(secretVariable(name));
   return { stdout: unresolved('', origins) };
@@ -39,4 +52,3 @@ export const inspects: Handler = withOptions('-f --format', (use) => {
   const isOwn = () => use.operands.every(({ text }) => startedContainer(use.prediction, text));
   return /\bEnv\b/.test(use.value('-f --format')?.text ?? '') && !isOwn() ? printsSecret(use) : {};
 });
-

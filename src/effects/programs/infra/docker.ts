@@ -6,10 +6,10 @@ import { predatesSession } from '../../formats/declared';
 import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
-import { inImage } from '../packages/contents';
-import type { ProgramResult } from '../program';
 import { followOn, lossOf, type RemoteRun, reportThere } from '../other-machine';
 import { startedContainer } from '../own-processes';
+import { inImage } from '../packages/contents';
+import type { ProgramResult } from '../program';
 import {
   apply,
   destroys,
@@ -75,7 +75,9 @@ const builds = withOptions('-t --tag -f --file --build-arg --target --platform -
 
 async function pushes(use: Invocation, image = use.operands[0]): Promise<ProgramResult> {
   const isBuild = use.verb !== 'push';
-  const [folder, dockerfile] = [use.operands[0], use.value('-f --file')].map((word) => (isBuild && word ? use.resolve(word) : undefined));
+  const [folder, dockerfile] = [use.operands[0], use.value('-f --file')].map((word) =>
+    isBuild && word ? use.resolve(word) : undefined,
+  );
   const name = image?.text.replace(/:[^/]*$/, '');
   return use.report('package.publish', {
     summary: `push the image ${excerpt(image?.text ?? 'of each service')}`,
@@ -109,13 +111,19 @@ async function followInside(use: Invocation, name: Data, words: readonly Data[],
   const there = await followOn(use.call, place, words, use.value('-w --workdir')?.text);
   const volumes = use.values('-v --volume').flatMap(({ text }) => /^\w[\w.-]*:([^:]+)/.exec(text)?.[1] ?? []);
   const isStored = (file: string) => volumes.some((volume) => isWithin(volume, file) || isWithin(file, volume));
-  const isOwn = isNew || (there.deleted.length > 0 && startedContainer(use.prediction, name.text));
+  const isOwn = isNew
+    ? !use.has('--volumes-from --mount')
+    : there.deleted.length > 0 && startedContainer(use.prediction, name.text);
   const deleted = there.deleted.filter((file) => !isOwn || isStored(file));
   if (deleted.length > 0) use.report('infra.change', { target: name.text, ...lossOf(deleted, place) });
   if (!isNew) return there;
   // What a new container installs goes with it, and it holds only the secrets that it is given. Its databases may be anyone's.
   const effects = there.effects.filter(({ kind }) => kind.startsWith('db.') || kind === 'unknown');
-  return { ...there, effects, stdout: use.has('--env-file') ? there.stdout : unresolved('', withoutSecrets(there.stdout.origins)) };
+  return {
+    ...there,
+    effects,
+    stdout: use.has('--env-file') ? there.stdout : unresolved('', withoutSecrets(there.stdout.origins)),
+  };
 }
 
 const FILE_CHANGERS = /^(rm|mv|cp|find|shred|truncate|dd|sed|tee|git|(ba|a)?sh)$/;

@@ -81,7 +81,8 @@ export async function request(
   const erases = sends && erasesData(url, body);
   const isLocal = isLoopback(hostOf(url)) && /^http/i.test(url) && fields.length === 0;
   // Trying out a local server is ordinary work. Deleting is, only where the session started that server.
-  const local = isLocal && (!(erases || method === 'DELETE') || startedServer(use.prediction, Number(new URL(url).port)));
+  const local =
+    isLocal && (!(erases || method === 'DELETE') || startedServer(use.prediction, Number(new URL(url).port)));
   use.report(sends && !local ? 'net.send' : 'net.read', {
     ...(erases && !local && { loss: { of: 'data', what: `the data that ${shownUrl(url)} deletes` } }),
     summary: sends ? `send ${excerpt(method, 20)} to ${shownUrl(url)}` : `fetch ${shownUrl(url)}`,
@@ -119,7 +120,11 @@ export function remoteUrlIn({ prediction }: ProgramCall, text: string): string |
 }
 
 /** A host's own tool for fetching pages, or the `request` of a browser's. */
-export async function predictFetch(prediction: Prediction, urls: readonly string[], request?: Origin['request']): Promise<void> {
+export async function predictFetch(
+  prediction: Prediction,
+  urls: readonly string[],
+  request?: Origin['request'],
+): Promise<void> {
   for (const given of urls) {
     const url = /^[a-z][a-z\d+]*:\//i.test(given.trim()) ? given.trim() : `https://${given.trim()}`;
     const parsed = URL.canParse(url) ? new URL(url) : undefined;

@@ -17,7 +17,12 @@ import {
   syncs,
 } from './install';
 
-const CRATES: Registry = { ecosystem: 'cargo', parse: plainName, sourceOptions: '--index --git', namedSourceOptions: '--registry --config' };
+const CRATES: Registry = {
+  ecosystem: 'cargo',
+  parse: plainName,
+  sourceOptions: '--index --git',
+  namedSourceOptions: '--registry --config',
+};
 
 const CARGO_VALUED =
   '--index --git --branch --tag --rev --path --registry --version --vers -F --features -p --package --rename ' +

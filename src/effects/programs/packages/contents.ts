@@ -17,7 +17,8 @@ const MOST_PLAIN_FILES = 300;
 
 async function packed(prediction: Prediction, top: string, isPacked: (file: string) => Promise<boolean>) {
   const { disk, context } = prediction;
-  const isSkipped = (folder: string) => folder !== top && (isToolOutput(path.basename(folder)) || path.basename(folder) === '.git');
+  const isSkipped = (folder: string) =>
+    folder !== top && (isToolOutput(path.basename(folder)) || path.basename(folder) === '.git');
   const files = new Set([...secretFilesBelow(context.workspace, top), ...(disk.filesBelow(top, isSkipped) ?? [])]);
   const origins: Origin[] = [];
   for (const file of files)
@@ -31,7 +32,9 @@ async function isIgnored(prediction: Prediction, top: string, file: string, name
   const { disk } = prediction;
   for (let folder = path.dirname(file); isWithin(top, folder); folder = path.dirname(folder)) {
     const list = names.map((name) => path.join(folder, name)).find((one) => disk.entry(one));
-    const { ignored, unignored } = ignoreRules((list && (await disk.readText(list))) ?? '').test(slashed(path.relative(folder, file)));
+    const { ignored, unignored } = ignoreRules((list && (await disk.readText(list))) ?? '').test(
+      slashed(path.relative(folder, file)),
+    );
     if (ignored || unignored || folder === top) return ignored;
   }
   return false;
@@ -43,17 +46,24 @@ const EVERY_PACKAGE = '-w --workspace --workspaces -r --recursive -F --filter';
 export function inNodePackage(use: Invocation): Promise<Origin[]> {
   const { prediction } = use;
   const { disk } = prediction;
-  const packageOf = (folder: string) => foldersUp(prediction, folder).find((one) => disk.entry(path.join(one, 'package.json')));
+  const packageOf = (folder: string) =>
+    foldersUp(prediction, folder).find((one) => disk.entry(path.join(one, 'package.json')));
   const named = use.operands.map((word) => use.resolve(word)).find((one) => disk.entry(one)?.type === 'directory');
   const start = named ?? use.folder('--prefix -C --dir --cwd');
   const top = packageOf(start) ?? start;
-  const isOne = /^(?:npm|pnpm|yarn|bun|vsce|ovsx)$/.test(use.call.name) && !use.has(EVERY_PACKAGE) && use.subcommand[0] !== 'workspace';
+  const isOne =
+    /^(?:npm|pnpm|yarn|bun|vsce|ovsx)$/.test(use.call.name) &&
+    !use.has(EVERY_PACKAGE) &&
+    use.subcommand[0] !== 'workspace';
   const ignoreFiles = /vsce|ovsx/.test(use.call.name) ? ['.vscodeignore'] : ['.npmignore', '.gitignore'];
   const manifests = new Map<string, ReturnType<typeof readDocument>['root']>();
   return packed(prediction, top, async (file) => {
     const folder = isOne ? top : (packageOf(path.dirname(file)) ?? top);
     if (!manifests.has(folder))
-      manifests.set(folder, readDocument('json', (await disk.readText(path.join(folder, 'package.json'))) ?? '{}').root);
+      manifests.set(
+        folder,
+        readDocument('json', (await disk.readText(path.join(folder, 'package.json'))) ?? '{}').root,
+      );
     const manifest = manifests.get(folder);
     if (path.basename(file) === '.npmrc' || (!isOne && textAt(manifest, 'private') === 'true')) return false;
     const listed = select(manifest, 'files.*').map(({ text = '' }) => text.replace(/^(!?)\.\//, '$1/'));
@@ -72,12 +82,17 @@ export function inProject({ prediction, call }: Invocation): Promise<Origin[]> {
 export async function inImage(prediction: Prediction, folder: string, dockerfile = path.join(folder, 'Dockerfile')) {
   const { disk } = prediction;
   const stages = ((await disk.readText(dockerfile)) ?? '').replace(/\\\r?\n/g, ' ').split(/^\s*FROM\s/im);
-  const sources = [...(stages.at(-1) ?? '').matchAll(/^\s*(?:COPY|ADD)\s+(?!.*--from)(.+)/gim)].flatMap(([, words = '']) =>
-    words.split(/[\s"',[\]]+/).filter((word) => word && !word.startsWith('--')).slice(0, -1),
+  const sources = [...(stages.at(-1) ?? '').matchAll(/^\s*(?:COPY|ADD)\s+(?!.*--from)(.+)/gim)].flatMap(
+    ([, words = '']) =>
+      words
+        .split(/[\s"',[\]]+/)
+        .filter((word) => word && !word.startsWith('--'))
+        .slice(0, -1),
   );
   if (sources.length === 0) return [];
   // Unlike git's, Docker's patterns all start at the top.
-  const fromTop = (patterns: string[]) => ignoreRules(patterns.map((one) => one.trim().replace(/^(!?)(?:\.?\/)?(?=[^#])/, '$1/')));
+  const fromTop = (patterns: string[]) =>
+    ignoreRules(patterns.map((one) => one.trim().replace(/^(!?)(?:\.?\/)?(?=[^#])/, '$1/')));
   const copied = fromTop(sources.map((source) => (/^\.\/?$/.test(source) ? '*' : source)));
   const ignored = fromTop(((await disk.readText(path.join(folder, '.dockerignore'))) ?? '').split('\n'));
   return packed(prediction, folder, async (file) => {

@@ -49,9 +49,15 @@ export function install(
 ): ProgramResult {
   const declared = registry.ecosystem && declaredIn(use.prediction, use.call.cwd, registry.ecosystem);
   const field = (dependency: Dependency, from?: Ecosystem) =>
-    fieldOf({ ...dependency, version: dependency.version ?? use.value('--version --vers')?.text, line: undefined }, declared?.(dependency), from);
-  const sources = sourcesOf(use, registry).map((source) => field(source));
+    fieldOf(
+      { ...dependency, version: dependency.version ?? use.value('--version --vers')?.text, line: undefined },
+      declared?.(dependency),
+      from,
+    );
+  const given = sourcesOf(use, registry);
+  const sources = given.map((source) => field(source));
   const isRedirected = sources.length > 0 || use.has(`${registry.sourceOptions} ${registry.namedSourceOptions}`);
+  use.prediction.needs(reachesFurther(use, registry.ecosystem, [...dependencies, ...given]) ? 'machine' : 'manifests');
   use.prediction.inexact(`${use.call.name} installs packages`);
   if (dependencies.length === 0)
     return use.report('package.install', {
