@@ -50,7 +50,7 @@ function waitingRow({ question, movedAt, ended }: ListedQuestion): TreeRow {
     ...row,
     decisionId: decision.id,
     movedAt,
-    description: held ? asker : `stopped waiting · ${asker}`,
+    description: held ? undefined : 'the agent stopped waiting',
     tooltip: [headlineOf(decision), ...reasons, asker].map(oneLine).join('\n'),
     iconPath: icon(decision.command ? 'terminal' : decision.delta.files.length ? 'diff' : 'tools', WARNING),
     contextValue: rules.length ? 'waiting rules' : 'waiting',

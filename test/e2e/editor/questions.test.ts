@@ -13,7 +13,8 @@ const shop = sharedShop({
     const notifier = path.join(machine.home, 'bin/notify-send');
     put(notifier, '#!/bin/sh\necho "$*" >> "$HOME/desktop.log"\n');
     fs.chmodSync(notifier, 0o755);
-    machine.env.PATH = `${path.dirname(notifier)}:${machine.env.PATH}`;
+    // VS Code gives extensions the PATH of a login shell.
+    put(path.join(machine.home, '.profile'), 'PATH="$HOME/bin:$PATH"\n');
     machine.writ(root, 'init', '--host', 'claude-code');
   },
 });
