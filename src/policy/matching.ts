@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import type { AttributedEffect } from '../model/manifest';
+import { memoized } from '../model/recent';
 import type { Rule } from '../model/rule';
+import { compileGlob } from './glob';
 
 const BEFORE_A_BRANCH = /^(?:refs\/(?:heads|tags)|(?:refs\/remotes\/)?(?:origin|upstream))\//;
 
@@ -88,21 +89,25 @@ function pathsMatch(
   if (!stops) return (paths ?? [path]).every(matches);
   if ((paths ?? [path]).some(matches)) return true;
   // A folder too large to list may hold anything that the glob could match below it.
-  const { base } = picomatch.scan(pattern.replace(/^~/, () => slashed(anchors.home)));
+  const base = pattern.replace(/^~/, () => slashed(anchors.home)).replace(/[^/]*[*?[{(].*/s, '');
   return target === 'folder' && `${posix.resolve(slashed(anchors.root), base)}/`.startsWith(`${slashed(path)}/`);
 }
 
-/** A glob that names a folder also matches all that is in it. */
 function pathMatcher(pattern: string, { root, home }: Anchors, anyCase: boolean): (file: string) => boolean {
-  // A backslash escapes glob syntax. Anywhere else it is a Windows user's separator.
-  const glob = pattern.normalize().replace(/\\(?![[\](){}!?+@|])/g, '/');
+  const glob = withSlashes(pattern);
   const base = glob.startsWith('~/') ? home : /^(\/|\w:\/)/.test(glob) ? undefined : root;
   const prefix = base === undefined ? '' : `${slashed(base)}/`;
-  const relative = glob.replace(/^[~.]\//, '').replace(/\/$/, '');
-  const matches = ['', '.', '**'].includes(relative)
-    ? () => true
-    : picomatch([relative, `${relative}/**`], { dot: true, flags: anyCase ? 'si' : 's' });
-  return (file) => `${slashed(file)}/`.startsWith(prefix) && matches(slashed(file).slice(prefix.length));
+  const fold = (text: string) => (anyCase ? text.toLowerCase() : text);
+  const relative = glob.replace(/^[~.]\//, '').replace(/\/(\*\*)?$/, '');
+  const matches = ['', '.'].includes(relative) ? () => true : compiled(fold(relative));
+  return (file) => `${slashed(file)}/`.startsWith(prefix) && matches(fold(slashed(file).slice(prefix.length)));
+}
+
+const compiled = memoized(compileGlob, { most: 500, longest: 500 });
+
+/** A backslash escapes glob syntax. Anywhere else it is a Windows user's separator. */
+export function withSlashes(pattern: string): string {
+  return pattern.normalize().replace(/\\(?![[\](){}!?+@|])/g, '/');
 }
 
 export function slashed(file: string): string {

@@ -7,9 +7,10 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import type * as z from 'zod';
-import { Rule } from '../model/rule';
 import { excerpt } from '../model/text';
-import { PolicyFile } from './schema';
+import { PolicyFile, PolicyRule } from './schema';
+
+const MOST_PROBLEMS = 20;
 
 export interface PolicyProblem {
   line: number;
@@ -32,20 +33,25 @@ export function parsePolicy(text: string): ParsedPolicy {
   const [syntax] = errors;
   const problems = syntax
     ? [at(syntax.offset, `not valid JSON: ${spaced(printParseErrorCode(syntax.error))}`)]
-    : repeatedKeys(tree).map((key) => at(key.offset, `"${excerpt(key.value)}" is given twice`));
+    : repeatedKeys(tree)
+        .slice(0, MOST_PROBLEMS)
+        .map((key) => at(key.offset, `"${excerpt(key.value)}" is given twice`));
   if (tree && problems.length === 0) {
     const parsed = PolicyFile.safeParse(value);
     if (parsed.success) return { file: parsed.data, problems };
-    problems.push(...parsed.error.issues.map((issue) => at(placeOf(issue, tree), describe(issue))));
+    problems.push(
+      ...parsed.error.issues.slice(0, MOST_PROBLEMS).map((issue) => at(placeOf(issue, tree), describe(issue))),
+    );
   }
   const rules: unknown[] = Array.isArray(value?.rules) ? value.rules : [];
-  return { file: { version: 1, rules: rules.flatMap((rule) => Rule.safeParse(rule).data ?? []) }, problems };
+  return { file: { version: 1, rules: rules.flatMap((rule) => PolicyRule.safeParse(rule).data ?? []) }, problems };
 }
 
 function repeatedKeys(node: Node | undefined): Node[] {
   const children = node?.children ?? [];
   const keys = node?.type === 'object' ? children.flatMap((property) => property.children?.[0] ?? []) : [];
-  const repeated = keys.filter((key, index) => keys.findIndex(({ value }) => value === key.value) < index);
+  const first = new Map(keys.toReversed().map((key) => [key.value, key]));
+  const repeated = keys.filter((key) => first.get(key.value) !== key);
   return [...repeated, ...children.flatMap(repeatedKeys)];
 }
 

@@ -1,7 +1,10 @@
 import * as z from 'zod';
 import { Authority, FieldType } from '../model/field';
 import { Rule } from '../model/rule';
+import { messageOf } from '../model/text';
 import { ToolRule } from '../model/trust';
+import { compileGlob } from './glob';
+import { withSlashes } from './matching';
 
 /** From loose to strict. */
 export const Profile = z.enum(['observe', 'balanced', 'strict']);
@@ -15,6 +18,14 @@ const Host = z
   .string()
   .regex(/^(?:[^\s/:@]+|\[[\da-f:]+\])$/, 'give the bare name, such as "docs.example", with no scheme, port or slash');
 
+export const PolicyRule = Rule.superRefine(({ path = '' }, context) => {
+  try {
+    compileGlob(withSlashes(path));
+  } catch (error) {
+    context.addIssue({ code: 'custom', path: ['path'], message: messageOf(error) });
+  }
+});
+
 /** A policy file, the user's own or a workspace's. */
 export const PolicyFile = z.strictObject({
   $schema: z.string().optional(),
@@ -22,7 +33,7 @@ export const PolicyFile = z.strictObject({
   profile: Profile.optional().describe(
     '"balanced" is quiet on ordinary work, "strict" also asks before edits and unfamiliar programs, and "observe" records and never blocks.',
   ),
-  rules: z.array(Rule).optional().describe('Verdicts that replace the defaults.'),
+  rules: z.array(PolicyRule).optional().describe('Verdicts that replace the defaults.'),
   trust: z
     .strictObject({
       hosts: z.array(Host).optional().describe('Hosts whose URLs are backed. "*.example" covers subdomains.'),

@@ -24,6 +24,9 @@ describe('reading', () => {
     ['{"version": 1, "rules": [\n{"effect": "file.wirte", "verdict": "ask"}]}', 2, 'not a kind of effect'],
     ['{"version": 1, "trust": {"hosts": ["*.example",\n"https://docs.example"]}}', 2, 'bare name'],
     ['{"version": 1, "trust": {"hosts": ["docs.example:443"]}}', 1, 'bare name'],
+    [`{"version": 1, "rules": [{"effect": "*", "verdict": "ask",\n"path": "${'*a'.repeat(25)}"}]}`, 2, '20 wildcards'],
+    ['{"version": 1, "rules": [{"effect": "*", "verdict": "ask", "path": "+(+(a))b"}]}', 1, 'inside another'],
+    ['{"version": 1, "rules": [{"effect": "*", "verdict": "ask", "path": "!src/**"}]}', 1, 'start with "!"'],
     ['{"version": 1, "rules": [\n\n{"effect": "*"}]}', 3, 'rules.0.verdict'],
   ])('%j is refused with its line and cause', (text, line, cause) => {
     expect(parsePolicy(text).problems).toEqual([{ line, message: expect.stringContaining(cause) }]);
@@ -53,6 +56,8 @@ describe('paths in rules', () => {
     ['secrets/', '/shop/api/secrets/a', true],
     ['/migrations/**', '/shop/migrations/1.sql', true],
     ['/migrations/**', '/shop/src/migrations/1.sql', false],
+    ['app/(shop)/**', '/shop/app/(shop)/page.tsx', true],
+    ['app/[id]/*', '/shop/app/[id]/page.tsx', true],
     [' migrations/** ', '/shop/migrations/1.sql', true],
   ])('%s against %j', (path, file, matches) => {
     const own = rules({ effect: 'file.*', path, verdict: 'deny' });
