@@ -23,15 +23,16 @@ export async function serviceInfo({ socket }: Locations): Promise<z.infer<typeof
   }
 }
 
-/** Starts the service from this build unless one as new is running. An older one hands over first. */
+/** Starts the newest build's service unless one as new is running. An older one hands over first. */
 export async function ensureService(where: Locations): Promise<void> {
   const running = await serviceInfo(where);
-  if (running && running.version.localeCompare(WRIT_VERSION, 'en', { numeric: true }) >= 0) return;
+  const { version, program } = newestBuild(where);
+  if (running && !isNewer(version, running.version)) return;
   if (running) await stopService(where);
 
   checkWritable(where.run);
   const log = fs.openSync(where.serviceLog, 'a', 0o600);
-  const service = spawn(process.execPath, [path.join(DIST_FOLDER, 'writ.cjs'), 'service', 'run'], {
+  const service = spawn(process.execPath, [program, 'service', 'run'], {
     cwd: where.writHome,
     env: { ...process.env, HOME: where.home, WRIT_HOME: where.writHome, ELECTRON_RUN_AS_NODE: '1' },
     stdio: ['ignore', log, log],
@@ -44,6 +45,19 @@ export async function ensureService(where: Locations): Promise<void> {
   for (const end = Date.now() + START_LIMIT_MS; Date.now() < end && !service.exitCode; await sleep(20))
     if (await serviceInfo(where)) return;
   throw new Error(`the service did not start; see ${where.serviceLog}`);
+}
+
+/** The hooks may have been installed by a newer Writ than this one, and must be judged by that. */
+function newestBuild({ bin }: Locations): { version: string; program: string } {
+  const [stamp, program] = [path.join(bin, 'version'), path.join(bin, 'dist', 'writ.cjs')];
+  const version = fs.existsSync(stamp) && fs.existsSync(program) ? fs.readFileSync(stamp, 'utf8') : '';
+  return isNewer(version, WRIT_VERSION)
+    ? { version, program }
+    : { version: WRIT_VERSION, program: path.join(DIST_FOLDER, 'writ.cjs') };
+}
+
+function isNewer(version: string, other: string): boolean {
+  return version.localeCompare(other, 'en', { numeric: true }) > 0;
 }
 
 /** On a disk that takes no writes, a service could not even log why it failed. */

@@ -61,6 +61,16 @@ test('of many hook processes that race for one grant, with no service yet, one w
   expect(replies.sort()).toEqual(['', ...Array(5).fill(expect.stringContaining('used up'))]);
 });
 
+test('an older build starts the service of the newer one that installed the hooks', async () => {
+  const { machine, root, where } = open();
+  machine.writ(root, 'init', '--host', 'claude-code');
+  const program = path.join(where.bin, 'dist/writ.cjs');
+  put(program, fs.readFileSync(program, 'utf8').replaceAll(`"${WRIT_VERSION}"`, '"99.0.0"'));
+  put(path.join(where.bin, 'version'), '99.0.0');
+  machine.writ(root, 'undo', 'nothing');
+  expect(await serviceInfo(where)).toMatchObject({ version: '99.0.0' });
+});
+
 test('a service that hangs can be stopped', async () => {
   const { where, propose } = open();
   await ensureService(where);
