@@ -1,6 +1,7 @@
 import type { Decision } from '../model/decision';
 import type { AttributedEffect } from '../model/manifest';
 import type { Reason, Ruling } from '../model/verdict';
+import { withoutPasswords } from '../provenance/secrets/passwords';
 import type { Assessment } from './assess';
 import { callKeyOf } from './call-key';
 import { newId, type Session } from './session';
@@ -18,7 +19,7 @@ export function recordDecision(
   const { action, analysis, manifest, scope } = assessment;
   const key = callKeyOf(action);
   const earlier = session.history.leases.awaiting(key);
-  const { command, effects, outputs, reasons, gaps, labels } = session.provenance.redact(
+  const redacted = session.provenance.redact(
     {
       command: action.operation.type === 'shell' ? action.operation.command : undefined,
       effects: manifest.effects,
@@ -29,6 +30,11 @@ export function recordDecision(
     },
     scope,
   );
+  const { command, effects, outputs, reasons, gaps, labels } = withoutPasswords(redacted, [
+    redacted.command ?? '',
+    ...redacted.effects.flatMap(({ commands = [] }) => commands.map((words) => words.join('\0'))),
+    ...redacted.outputs.flatMap(({ url }) => url ?? []),
+  ]);
   const decision: Decision = {
     id: newId(),
     call: action.call ?? null,

@@ -8,6 +8,7 @@ import { isOutsideText, type Origin } from '../../model/origin';
 import { excerpt, listed } from '../../model/text';
 import type { Trust } from '../../model/trust';
 import { type ProvenanceScope, readText } from '../scope';
+import { maskPasswords, maskRepeats } from '../secrets/passwords';
 
 export interface FinishedCall {
   action: Action;
@@ -43,12 +44,15 @@ export function labelledTextsOf(
   const { operation } = action;
   if (result.outcome === 'skipped' || SILENT.has(operation.type)) return [];
   const origins = outputs.filter(({ name }) => name !== '').map((origin) => ({ ...trueOrigin(origin, history) }));
+  const passwords = new Set<string>();
+  const what =
+    operation.type === 'shell' ? excerpt(maskPasswords(operation.command, passwords), 50) : excerpt(action.tool);
   const labelled = (from: readonly Origin[], text: string | undefined, firstLine = 1): LabelledText[] => {
     const outside = from.filter((origin) => exposes(origin, scope.trust));
     if (!text && outside.length === 0) return [];
-    const origin = merged(outside.length > 0 ? outside : from, action);
+    const origin = merged(outside.length > 0 ? outside : from, what);
     if (from.some(({ secret }) => secret)) origin.secret = true;
-    return [{ origin, outside: outside.length > 0, text: text ?? '', firstLine }];
+    return [{ origin, outside: outside.length > 0, text: maskRepeats(text ?? '', passwords), firstLine }];
   };
 
   const whole = result.outputFile ? readText(scope.workspace, result.outputFile) : undefined;
@@ -76,13 +80,12 @@ export function exposes(origin: Origin, trust?: Trust): boolean {
 }
 
 /** One output may mix several origins, and no host says which line is whose. */
-function merged(origins: readonly Origin[], { operation, tool }: Action): Origin {
+function merged(origins: readonly Origin[], call: string): Origin {
   const [first] = origins;
   // A labelled file comes with its label as a second origin.
   const names = [...new Set(origins.map(({ name }) => name))].filter(
     (name, _, all) => !all.some((other) => other.endsWith(`(from ${name})`)),
   );
   if (first) return names.length === 1 ? { ...first } : { kind: first.kind, name: listed(names) };
-  const what = operation.type === 'shell' ? excerpt(operation.command, 50) : excerpt(tool);
-  return { kind: 'command', name: `the output of ${what}` };
+  return { kind: 'command', name: `the output of ${call}` };
 }

