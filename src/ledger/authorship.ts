@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import * as z from 'zod';
 import type { Decision } from '../model/decision';
-import type { Delta, FileChange } from '../model/delta';
+import { Delta, type DeltaPart, type FileChange, isStaged } from '../model/delta';
 import { remember } from '../model/recent';
 
 const Blob = z.string().nullable();
@@ -15,11 +15,16 @@ const EditSeries = z.strictObject({
 });
 type EditSeries = z.infer<typeof EditSeries>;
 
+/** What one call or undo was seen to do between two times. */
+const SeenWork = z.strictObject({ id: z.string(), from: z.int(), to: z.int(), delta: Delta });
+export type SeenWork = z.infer<typeof SeenWork>;
+
 export const SavedAuthorship = z.strictObject({
   runs: z.array(z.tuple([z.string(), EditSeries])),
   displaced: z.array(Blob),
   folders: z.array(z.string()),
   commits: z.array(z.string()),
+  recent: z.array(SeenWork).optional(),
 });
 type SavedAuthorship = z.infer<typeof SavedAuthorship>;
 
@@ -27,6 +32,7 @@ type SavedAuthorship = z.infer<typeof SavedAuthorship>;
 const MOST_FILES = 20_000;
 const MOST_VERSIONS = 8;
 const MOST_SAVED = 2000;
+const MOST_RECENT = { calls: 200, parts: 5000 };
 
 /** Stands for content whose blob was not computed. It is in no commit. */
 const UNKNOWN_BLOB = 'unknown';
@@ -39,12 +45,15 @@ export class Authorship {
   /** Folders that agents made, too large to list. Nothing is known of later changes in them. */
   private readonly folders: Set<string>;
   private readonly commits: Set<string>;
+  /** Oldest first. */
+  private readonly recent: SeenWork[];
 
   constructor(saved?: SavedAuthorship) {
     this.runs = new Map(saved?.runs);
     this.displaced = new Set(saved?.displaced);
     this.folders = new Set(saved?.folders);
     this.commits = new Set(saved?.commits);
+    this.recent = saved?.recent ?? [];
   }
 
   save(): SavedAuthorship {
@@ -54,12 +63,16 @@ export class Authorship {
       displaced: newest(this.displaced),
       folders: newest(this.folders),
       commits: newest(this.commits),
+      recent: this.recent,
     };
   }
 
   /** Predicted changes count too: a blob that never reached the disk is never asked about. */
   changed(changes: readonly FileChange[]): void {
+    // A folder that appears while another goes may be a person's under a new name.
+    const movesFolder = changes.some(({ before }) => before?.mode === '040000');
     for (const { path, before, after } of changes) {
+      if (after?.mode === '040000' && movesFolder) continue;
       if (!before && after?.mode === '040000') this.folders.add(path);
       const from = before && (before.blob ?? UNKNOWN_BLOB);
       let run = this.runs.get(path);
@@ -71,6 +84,21 @@ export class Authorship {
       if (after && run.blobs.at(-1) !== after.blob) run.blobs = [...run.blobs, after.blob].slice(-MOST_VERSIONS);
       remember(this.runs, path, run, MOST_FILES);
     }
+  }
+
+  /** Remembers work whose author is known, so that a call which ran at the same time is not credited with it. */
+  saw({ delta: { files, refs }, ...work }: SeenWork): void {
+    const { recent } = this;
+    const isKnown = ({ writer }: DeltaPart) => !writer;
+    const delta = { exact: true, gaps: [], files: files.filter(isKnown), refs: refs.filter(isKnown) };
+    if (delta.files.length + delta.refs.length === 0) return;
+    recent.push({ ...work, delta });
+    const size = () => recent.reduce((sum, each) => sum + each.delta.files.length + each.delta.refs.length, 0);
+    while (recent.length > MOST_RECENT.calls || (recent.length > 1 && size() > MOST_RECENT.parts)) recent.shift();
+  }
+
+  seenSince(time: number): SeenWork[] {
+    return this.recent.filter(({ to }) => to >= time);
   }
 
   /** An archive of files that the same action removed holds their only copy, so it is the agent's only if they were. */
@@ -89,12 +117,15 @@ export class Authorship {
 
   /** Notes the commits that an action made. One of them, or a stash, is the agent's only if all that it put away was. */
   committed({ manifest, delta }: Decision, observed: Delta): void {
-    if (manifest.effects.some(({ adopts }) => adopts)) return;
+    // What a person saved while the command ran may be in the commit too.
+    if (manifest.effects.some(({ adopts }) => adopts) || observed.files.some(({ writer }) => writer === 'unknown'))
+      return;
     const commits = manifest.effects.some(({ kind }) => kind === 'git.commit');
     const ownWork = observed.files.every(
       ({ path, before, after }) => !before?.blob || this.editedFrom(path, before.blob) === (after?.blob ?? null),
     );
-    for (const { name, after } of observed.refs) {
+    for (const { name, after, writer } of observed.refs) {
+      if (writer || isStaged(name)) continue;
       const predicted = delta.refs.find((ref) => ref.name === name)?.after;
       const isNew = predicted ? typeof predicted === 'object' : commits && !name.startsWith('refs/remotes/');
       if (typeof after === 'string' && isNew && (!/^(refs\/)?stash\b/.test(name) || ownWork)) this.commits.add(after);

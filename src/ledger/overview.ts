@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { Principal } from '../model/action';
 import { Decision } from '../model/decision';
-import type { FileChange } from '../model/delta';
 import { FileLabel, IntroducedValue, NO_LABEL } from '../model/evidence';
 import type { FieldType } from '../model/field';
 import { remember } from '../model/recent';
@@ -101,6 +100,7 @@ export class Overview {
     else if (record.type === 'decision') this.decided(record, at);
     else if (record.type === 'result') this.finished(record, at);
     else if (record.type === 'verification') this.verified(record, at);
+    else if (record.type === 'undo') this.authorship.saw({ id: record.id, from: at, to: at, delta: record.delta });
   }
 
   private decided({ decision, labels }: RecordOf<'decision'>, at: number): void {
@@ -118,17 +118,19 @@ export class Overview {
   private verified({ decision: id, verification: { observed }, byUser }: RecordOf<'verification'>, at: number): void {
     const call = this.unfinished.get(id);
     this.unfinished.delete(id);
-    this.changed(
-      observed.files.filter(({ path }) => !byUser.includes(path)),
-      at,
-    );
+    const files = observed.files.filter(({ path }) => !byUser.includes(path));
+    // A change of unknown origin may be the user's work, and may as well be the agent's doing: each is assumed where it is the worse.
+    for (const { path } of files) remember(this.changedAt, path, at, MOST_FACTS);
+    this.authorship.changed(files.filter(({ writer }) => writer !== 'unknown'));
+    this.authorship.saw({ id, from: call?.decision.manifest.at ?? 0, to: at, delta: { ...observed, files } });
     if (!call) return;
     this.authorship.packed(call.decision);
     this.authorship.committed(call.decision, observed);
   }
 
   private admit({ delta, manifest, reasons, verdict }: Decision, labels: readonly FileLabel[], at: number): void {
-    this.changed(delta.files, at);
+    this.authorship.changed(delta.files);
+    for (const { path } of delta.files) remember(this.changedAt, path, at, MOST_FACTS);
     for (const label of labels)
       if (label.origin.name === NO_LABEL.name) this.labels.delete(label.path);
       else remember(this.labels, label.path, label, MOST_FACTS);
@@ -144,11 +146,6 @@ export class Overview {
         );
       }
     }
-  }
-
-  private changed(files: readonly FileChange[], at: number): void {
-    this.authorship.changed(files);
-    for (const { path } of files) remember(this.changedAt, path, at, MOST_FACTS);
   }
 }
 

@@ -35,10 +35,17 @@ export const LedgerRecord = z.discriminatedUnion('type', [
     policyEpoch: z.string(),
   }),
   inSession('result', { decision: z.string(), outcome: z.enum(['ok', 'failed', 'skipped']) }),
-  /** `byUser` are files that a person was editing while the call ran. */
+  /** A call that runs on has several. Only release 0.1 filled `byUser`: files that a person was editing meanwhile. */
   inSession('verification', { decision: z.string(), verification: Verification, byUser: z.array(z.string()) }),
-  /** `of` are the actions, or the earlier undo, that it took back. */
-  inSession('undo', { id: z.string(), workspace: z.string(), of: z.array(z.string()), delta: Delta }),
+  inSession('undo', {
+    id: z.string(),
+    workspace: z.string(),
+    /** The actions, or the earlier undo, that it took back. */
+    of: z.array(z.string()),
+    /** Which files and refs of each, by `keyOf`. */
+    taken: z.record(z.string(), z.array(z.string())).optional(),
+    delta: Delta,
+  }),
   z.strictObject({ type: z.literal('policy-accepted'), workspace: z.string(), blob: z.string() }),
   z.strictObject({ type: z.literal('pause'), until: z.int() }),
 ]);

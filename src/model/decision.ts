@@ -48,6 +48,21 @@ export const PastAction = z.strictObject({
   decision: Decision,
   outcome: z.enum(['ok', 'failed', 'skipped']).optional(),
   verification: Verification.optional(),
+  /** All that it did is taken back. */
   undone: z.boolean(),
+  /** The files and refs that are taken back, and those that undo could still try. */
+  takenBack: z.array(z.string()).optional(),
+  undoable: z.array(z.string()).optional(),
 });
 export type PastAction = z.infer<typeof PastAction>;
+
+/** An undo of actions, which can itself be taken back. */
+export const PastUndo = z.strictObject({
+  id: z.string(),
+  at: z.int(),
+  /** The request that those actions were for. */
+  prompt: z.string().nullable(),
+  names: z.array(z.string()),
+  undone: z.boolean(),
+});
+export type PastUndo = z.infer<typeof PastUndo>;

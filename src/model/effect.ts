@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Subject } from './answer';
 import type { CommandLine } from './command-line';
 import { Concern } from './concern';
-import type { Delta } from './delta';
+import type { Delta, DiskWrite } from './delta';
 import { EffectKind, Stakes } from './effect-kind';
 import { Field } from './field';
 import { Origin } from './origin';
@@ -108,6 +108,8 @@ export type Effect = z.infer<typeof Effect>;
 export interface Analysis {
   effects: Effect[];
   delta: Delta;
+  /** Its steps on the disk, in order. */
+  writes?: DiskWrite[];
   /** The bytes of the delta's blobs that are not on the disk yet, by id. */
   contents: Map<string, Uint8Array>;
   /** State beyond the delta that the effects rest on, by name: a script's blob, the commit that a push sends. */

@@ -28,6 +28,8 @@ export interface Workspace extends Places {
   list(directory: string): string[];
   /** Whether the user may change this file or folder, which exists. Left out, they may change all. */
   writable?(path: string): boolean;
+  /** Whether a snapshot has room for these files and folders together. Left out, it has. */
+  canKeep?(paths: readonly string[]): boolean;
   /** The repository whose work tree holds this folder. */
   repository(directory: string): Promise<Repository | undefined>;
 }

@@ -1,11 +1,13 @@
-import { Activity } from '../ledger/activity';
-import type { Ledger } from '../ledger/ledger';
+import { Activity, keyOf, type UndoableChange } from '../ledger/activity';
 import { readLedger } from '../ledger/segments';
-import type { PastAction } from '../model/decision';
+import type { PastAction, PastUndo } from '../model/decision';
+import { type Delta, type DeltaPart, followsRemote, nameOf, partsOf } from '../model/delta';
 import type { Evidence } from '../model/evidence';
 import { remember } from '../model/recent';
-import type { UndoReport } from '../protocol/editor';
-import type { Snapshots } from '../workspace/snapshots';
+import type { UndoItem, UndoReport, UndoRequest } from '../protocol/undo';
+import { isInside } from '../workspace/disk';
+import type { Snapshots, Undone } from '../workspace/snapshots';
+import type { Pipeline } from './pipeline';
 import { newId } from './session';
 
 const MOST_FOLLOWED_SESSIONS = 4;
@@ -14,15 +16,20 @@ const MOST_FOLLOWED_SESSIONS = 4;
 export class ActivityLog {
   /** A window asks about a running session again and again, so only its new records are read. */
   private readonly followed = new Map<string, { activity: Activity; seq: number }>();
+  private lastUndo: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly folder: string,
-    private readonly ledger: Ledger,
+    private readonly pipeline: Pipeline,
     private readonly snapshots: Snapshots,
   ) {}
 
   calls(session: string): PastAction[] {
     return this.activityOf(session).calls();
+  }
+
+  undos(session: string): PastUndo[] {
+    return this.activityOf(session).undos();
   }
 
   evidence(id: string): Evidence | undefined {
@@ -31,34 +38,81 @@ export class ActivityLog {
     return undefined;
   }
 
-  /** Takes back an action, all that was done for a prompt, or an earlier undo. */
-  async undo(id: string): Promise<UndoReport> {
+  /** Records what calls that never reported, or that run in the background, have done so far. */
+  async catchUp(): Promise<void> {
+    const calls = this.snapshots.openCalls().map(({ decision }) => decision);
+    for (const { manifest, cwd } of new Map(calls.map((call) => [call.manifest.principal.session, call])).values()) {
+      const session = this.pipeline.session({ principal: manifest.principal, cwd });
+      await session.inOrder(() => session.verifier.catchUp());
+    }
+  }
+
+  /** Takes back an action, all that was done for a prompt, or an earlier undo. Undos run one at a time. */
+  undo(request: UndoRequest): Promise<UndoReport> {
+    const report = this.lastUndo.then(() => this.takeBack(request));
+    this.lastUndo = report.catch(() => {});
+    return report;
+  }
+
+  /** Brings the store back within its caps. What was deleted, and each file's first and last old version, go last. */
+  prune(): Promise<void> {
+    return this.snapshots.prune(() => {
+      const deleted: string[] = [];
+      const [first, last] = [new Map<string, string>(), new Map<string, string>()];
+      for (const { record } of readLedger(this.folder, { mentioning: ['verification', 'undo'] })) {
+        const delta =
+          record.type === 'undo' ? record.delta : record.type === 'verification' && record.verification.observed;
+        for (const { path, before, after, writer } of delta ? delta.files : []) {
+          if (!before?.blob || writer === 'build') continue;
+          if (!after) deleted.push(before.blob);
+          if (!first.has(path)) first.set(path, before.blob);
+          last.set(path, before.blob);
+        }
+      }
+      const waiting = this.snapshots.openCalls().flatMap(({ snapshot }) => Object.values(snapshot.files));
+      return new Set([
+        ...deleted,
+        ...first.values(),
+        ...last.values(),
+        ...waiting.map(({ state }) => state?.blob ?? ''),
+      ]);
+    });
+  }
+
+  private async takeBack({ id, dryRun, only, pick }: UndoRequest): Promise<UndoReport> {
+    const { ledger, unsaved } = this.pipeline.surroundings;
+    await this.catchUp();
     const [first] = readLedger(this.folder, { mentioning: [id] });
     const session = first && 'session' in first.record ? first.record.session : undefined;
-    const named = (session ? this.activityOf(session).changes() : []).filter(
+    const changes = (session ? this.activityOf(session).changes() : []).filter(
       (change) => change.id === id || change.prompt === id,
     );
-    const changes = named.filter(({ undone }) => !undone);
-    if (!session || changes.length === 0)
-      throw new Error(named.length > 0 ? `${id} is already undone.` : `Writ knows no change with the id ${id}.`);
+    if (!session || !changes[0]) throw new Error(`Writ knows no change with the id ${id}.`);
 
-    const { delta, skipped } = await this.snapshots.undo(changes.map((change) => change.delta));
-    const restored = [...delta.files.map(({ path }) => path), ...delta.refs.map(({ name }) => name)];
-    if (restored.length === 0) return { id: null, restored, skipped };
-    const undo = {
-      id: newId(),
-      session,
-      workspace: changes[0]?.workspace ?? '',
-      of: changes.map((change) => change.id),
-      delta,
-    };
-    this.ledger.record({ type: 'undo', ...undo });
-    return { id: undo.id, restored, skipped };
+    const isAmong = (names: readonly string[], part: DeltaPart) => names.some((name) => isInside(name, nameOf(part)));
+    const isChosen = (part: DeltaPart) => !only || isAmong(only, part);
+    const wants = (part: DeltaPart) =>
+      isChosen(part) && (part.writer !== 'unknown' || pick === 'all' || isAmong(pick ?? [], part));
+    const deltas = changes.map((change) => change.delta);
+    const undone = await this.snapshots.undo(deltas, {
+      dryRun,
+      wants,
+      isUnsaved: (file) => unsaved?.text(file) !== undefined,
+    });
+    const items = itemsOf(undone, deltas, isChosen, wants);
+    const restored = items.filter(({ outcome }) => outcome !== 'left').map(({ name }) => name);
+    const skipped = items.flatMap(({ name, why }) => (why ? `${name} ${why}` : []));
+    if (dryRun || restored.length === 0) return { id: null, restored, skipped, items };
+
+    const undo = { id: newId(), session, workspace: changes[0].workspace, delta: undone.delta };
+    const taken = takenOf(changes, undone);
+    ledger.record({ type: 'undo', ...undo, of: Object.keys(taken), taken });
+    return { id: undo.id, restored, skipped, items };
   }
 
   private activityOf(session: string): Activity {
     const known = this.followed.get(session) ?? { activity: new Activity(), seq: 0 };
-    const since = this.ledger.overview.sessions.get(session)?.startedAt;
+    const since = this.pipeline.surroundings.ledger.overview.sessions.get(session)?.startedAt;
     for (const line of readLedger(this.folder, { mentioning: [session], since, after: known.seq })) {
       if ('session' in line.record && line.record.session === session) known.activity.apply(line);
       known.seq = line.seq;
@@ -66,4 +120,56 @@ export class ActivityLog {
     remember(this.followed, session, known, MOST_FOLLOWED_SESSIONS);
     return known.activity;
   }
+}
+
+function takenOf(changes: readonly UndoableChange[], { taken }: Undone): Record<string, string[]> {
+  const keys = changes.map(
+    ({ id, delta }) =>
+      [
+        id,
+        partsOf(delta)
+          .filter((part) => taken.has(part))
+          .map(keyOf),
+      ] as const,
+  );
+  return Object.fromEntries(keys.filter(([, parts]) => parts.length > 0));
+}
+
+/** Files come first, then refs, then what was left, and last what a build made. */
+function itemsOf(
+  { delta: done, left }: Undone,
+  deltas: readonly Delta[],
+  isChosen: (part: DeltaPart) => boolean,
+  wants: (part: DeltaPart) => boolean,
+): UndoItem[] {
+  const parts = deltas.flatMap(partsOf);
+  const own = new Set(parts.filter(({ writer }) => writer !== 'build').map(nameOf));
+  const built = new Set(parts.map(nameOf).filter((name) => !own.has(name)));
+  const outcomeOf = ({ after }: DeltaPart) => (after === null ? 'removed' : 'restored');
+  // A folder that came or went with its files needs no line of its own.
+  const folders = (done.folders ?? []).filter(
+    ({ path, before, after, movedTo }) =>
+      movedTo || (before !== null && after !== null) || !done.files.some((file) => isInside(path, file.path)),
+  );
+  const reasons = new Map(left);
+  const doubtful = new Set(parts.filter((part) => isChosen(part) && !wants(part)).map(nameOf));
+  for (const name of doubtful) reasons.set(name, 'changed while a command ran, and may be your work');
+  for (const ref of deltas.flatMap(({ refs }) => refs))
+    if (followsRemote(ref.name) && isChosen(ref)) reasons.set(ref.name, 'follows a remote, which undo does not change');
+  const items: UndoItem[] = [
+    ...done.files
+      .toSorted((one, other) => (one.path < other.path ? -1 : 1))
+      .map((change): UndoItem => ({ name: change.path, outcome: outcomeOf(change), change })),
+    ...folders.map((change): UndoItem => ({ name: change.movedTo ?? change.path, outcome: outcomeOf(change) })),
+    ...done.refs
+      .filter(({ name }) => name !== 'refs/stash')
+      .map((change): UndoItem => ({ name: change.name, outcome: outcomeOf(change) })),
+    ...[...reasons].map(
+      ([name, why]): UndoItem => ({ name, outcome: 'left', why, ...(doubtful.has(name) && { mayBeYours: true }) }),
+    ),
+  ];
+  return [
+    ...items.filter(({ name }) => !built.has(name)),
+    ...items.filter(({ name, why }) => built.has(name) && !why).map((item) => ({ ...item, built: true as const })),
+  ];
 }

@@ -31,7 +31,7 @@ export interface Judgement {
 /** What the agent should hear after a call. */
 export interface Feedback {
   escapes: string[];
-  /** What a sandbox has blocked. */
+  /** Work that was lost, and what a sandbox has blocked. */
   notes?: string[];
   output?: string;
 }
@@ -54,7 +54,12 @@ export class Pipeline {
   /** Returns whether a person typed any of it. */
   prompt(event: Extract<HostEvent, { type: 'prompt' }>): Promise<boolean> {
     const session = this.session(event);
-    return session.inOrder(() => !isRepeat(session, `${event.turn} ${event.text}`) && recordPrompt(event, session));
+    return session.inOrder(async () => {
+      if (isRepeat(session, `${event.turn} ${event.text}`)) return false;
+      const typed = recordPrompt(event, session);
+      await session.verifier.catchUp();
+      return typed;
+    });
   }
 
   turnEnded(event: Extract<HostEvent, { type: 'turn-end' }>): Promise<void> {
@@ -62,6 +67,7 @@ export class Pipeline {
     return session.inOrder(() => {
       const message = session.provenance.redact(event.message ?? '', session.scope());
       session.record({ type: 'turn-end', message: message.slice(-LONGEST_LAST_WORDS) });
+      return session.verifier.catchUp({ turnEnded: true });
     });
   }
 
@@ -80,11 +86,11 @@ export class Pipeline {
       // A lease whose rewrite was lost in a restart would let the command run unconfined, so the call is judged anew.
       if (lease && (!lease.rewrite || rewritten)) return { decision: lease, answersPrompts, rewritten };
 
-      const snapshot = await session.verifier.keep(assessment, ruling.verdict);
+      const kept = await session.verifier.keep(assessment, ruling.verdict, session.rehearsals.changesOf(action));
       if (action.operation.type === 'delegate')
         session.record({ type: 'delegation', text: session.provenance.redact(action.operation.prompt, scope) });
       const decision = recordDecision(assessment, ruling, session, issueRewrite(assessment, session));
-      if (snapshot) session.verifier.watch(decision, snapshot);
+      session.verifier.follow(decision, kept);
       return {
         decision,
         unenforced: ruling.unenforced,
@@ -108,7 +114,10 @@ export class Pipeline {
 
   refuse(action: Action, asked: Decision, reason: Reason): Promise<Decision> {
     const session = this.session(action);
-    return session.inOrder(() => recordRefusal(asked, reason, session));
+    return session.inOrder(() => {
+      session.verifier.forget(asked.id);
+      return recordRefusal(asked, reason, session);
+    });
   }
 
   /** Ends a call's lease, verifies what it did, and records its output as evidence. */
@@ -119,18 +128,18 @@ export class Pipeline {
       const awaited = session.history.leases.awaiting(key);
       if (isRepeat(session, `${key.call} ${key.operation}`) && !awaited) return { escapes: [] };
       if (awaited) session.record({ type: 'result', decision: awaited.id, outcome: result.outcome });
-      if (result.outcome === 'skipped') return { escapes: [] };
+      if (result.outcome === 'skipped') {
+        if (awaited) session.verifier.forget(awaited.id);
+        return { escapes: [] };
+      }
 
       session.terminal.ran(action);
       const admitted = awaited && covers(awaited, key.operation) && awaited.verdict !== 'deny';
       const { outputs, escapes } = admitted
         ? { outputs: awaited.outputs, escapes: [] }
         : await judgeAfterwards(action, awaited, session);
-      const landing = result.early === true && action.operation.type === 'edit';
-      const verify = async () => (awaited ? session.verifier.verify(awaited.id, landing) : []);
-      // The host is not kept waiting for its own edit. The session's next step is, so that it sees the edit.
-      if (landing) session.inOrder(verify).catch(console.error);
-      else escapes.push(...(await verify()));
+      const verified = awaited && (await session.verifier.verify(awaited.id, result.early === true));
+      escapes.push(...(verified?.escapes ?? []));
 
       const scope = session.scope();
       recordReplies(action, result, session, scope);
@@ -138,7 +147,7 @@ export class Pipeline {
       const { evidence, quarantinedView } = session.provenance.readResult(call, scope);
       session.recordEvidence(evidence, action.call, scope);
       session.confinement.prepare(scope);
-      const notes = session.confinement.finish(action, awaited, result);
+      const notes = [...(verified?.losses ?? []), ...session.confinement.finish(action, awaited, result)];
       return { escapes, notes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
     });
   }

@@ -36,28 +36,22 @@ export interface Surroundings {
   /** Without it no command is confined. */
   sandbox?: Sandbox;
   onEscape?(workspace: string, decision: string, messages: string[]): void;
+  /** So much was kept that pruning should not wait for its hour. */
+  onStoreGrown?(): void;
 }
 
 /** What people are typing in the editor. */
 export class UnsavedFiles {
   private readonly texts = new Map<string, string>();
-  private readonly typedAt = new Map<string, number>();
 
   /** Null once the file is saved or closed. */
   set(path: string, text: string | null): void {
     if (text === null) this.texts.delete(path);
-    else {
-      this.texts.set(path, text);
-      this.typedAt.set(path, Date.now());
-    }
+    else this.texts.set(path, text);
   }
 
   text(path: string): string | undefined {
     return this.texts.get(path);
-  }
-
-  typedSince(time: number): string[] {
-    return [...this.typedAt].filter(([path, at]) => at >= time || this.texts.has(path)).map(([path]) => path);
   }
 
   /** A window that closes does not say what became of its files. */

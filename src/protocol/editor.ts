@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { HostName } from '../model/action';
-import { Decision, PastAction } from '../model/decision';
+import { Decision, PastAction, PastUndo } from '../model/decision';
 import { Evidence } from '../model/evidence';
 import { PromptPlanning } from '../model/plan';
 import { Prompt } from '../model/prompt';
@@ -8,6 +8,7 @@ import { Rule } from '../model/rule';
 import { Verdict } from '../model/verdict';
 import { ModelReply, ToolReply } from './planning';
 import { Report, ReportAnswer } from './report';
+import { UndoReport, UndoRequest } from './undo';
 
 /** A question that waits for a person. Its id is that of the decision that asked. */
 export const WaitingQuestion = z.strictObject({
@@ -83,15 +84,6 @@ export const GuardStatus = z.strictObject({
 });
 export type GuardStatus = z.infer<typeof GuardStatus>;
 
-export const UndoReport = z.strictObject({
-  /** The id under which this undo can itself be undone. Null if nothing was changed. */
-  id: z.string().nullable(),
-  restored: z.array(z.string()),
-  /** What was left alone, each with the reason. */
-  skipped: z.array(z.string()),
-});
-export type UndoReport = z.infer<typeof UndoReport>;
-
 const nothing = z.strictObject({});
 const folder = z.string();
 
@@ -112,6 +104,7 @@ export const EDITOR_METHODS = {
       prompts: z.array(Prompt),
       evidence: z.array(Evidence),
       actions: z.array(PastAction),
+      undos: z.array(PastUndo).optional(),
       plans: z.array(PromptPlanning).optional(),
     }),
   },
@@ -119,8 +112,11 @@ export const EDITOR_METHODS = {
   toolReply: { input: ToolReply, output: nothing },
   /** From now on, Writ asks before the agent takes this step of the prompt's plan. */
   strike: { input: z.strictObject({ session: z.string(), prompt: z.string(), step: z.string() }), output: nothing },
-  /** The id of a decision, of a prompt (all that was done for it) or of an earlier undo. */
-  undo: { input: z.strictObject({ id: z.string() }), output: UndoReport },
+  undo: { input: UndoRequest, output: UndoReport },
+  /** Records what calls with no result yet have changed so far, so that it can be listed and undone. */
+  catchUp: { input: nothing, output: nothing },
+  /** A person saved this file in the editor. */
+  saved: { input: z.strictObject({ path: z.string() }), output: nothing },
   agents: { input: z.strictObject({ folders: z.array(folder), probe: z.boolean() }), output: z.array(AgentStatus) },
   status: { input: z.strictObject({ folders: z.array(folder), probe: z.boolean() }), output: GuardStatus },
   acceptPolicy: { input: z.strictObject({ folder, blob: z.string() }), output: nothing },

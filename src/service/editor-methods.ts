@@ -57,7 +57,7 @@ export function editorMethods(parts: Parts): Methods {
     session({ session }) {
       const { prompts = [], evidence = [], plans } = ledger.history(session) ?? {};
       const actions = activity.calls(session).slice(-MOST_ACTIONS_SHOWN);
-      return { prompts, evidence, actions, plans: [...(plans?.values() ?? [])] };
+      return { prompts, evidence, actions, undos: activity.undos(session), plans: [...(plans?.values() ?? [])] };
     },
     modelReply(reply) {
       parts.models.questions.reply(reply);
@@ -73,7 +73,12 @@ export function editorMethods(parts: Parts): Methods {
       ledger.record({ type: 'strike', session, prompt, step });
       return {};
     },
-    undo: ({ id }) => activity.undo(id),
+    undo: (request) => activity.undo(request),
+    catchUp: () => activity.catchUp().then(() => ({})),
+    saved({ path }) {
+      for (const { saves } of snapshots.openCalls()) saves.noteEditorSave(realPath(path));
+      return {};
+    },
     agents: (input) => status.agents(input),
     status: (input) => status.of(input),
     report: (input, signal) => takeReport(input, parts, signal),

@@ -52,7 +52,9 @@ export function assemble(
     unsaved,
     planner: (workspace) => models.on(workspace),
     onEscape: (workspace, decision, messages) => windows.tell({ type: 'escape', decision, messages }, workspace),
+    onStoreGrown: () => void activity.prune().catch(console.error),
   });
+  const activity: ActivityLog = new ActivityLog(where.ledger, pipeline, snapshots);
   const questions = new Questions(pipeline, windows, policies, patience);
   return {
     where,
@@ -66,7 +68,7 @@ export function assemble(
     pipeline,
     questions,
     status: new StatusFeed(where, windows, policies, pipeline.surroundings),
-    activity: new ActivityLog(where.ledger, ledger, snapshots),
+    activity,
     hooks: new Hooks(pipeline, questions),
   };
 }

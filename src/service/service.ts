@@ -56,7 +56,11 @@ export async function runService(where: Locations): Promise<void> {
     parts.status.publish();
     if (parts.windows.all.size === 0 && Date.now() - lastRequestAt > IDLE_MS) exit();
   }, 2000);
-  const prune = () => parts.snapshots.prune().catch(console.error);
+  const prune = () =>
+    parts.activity
+      .catchUp()
+      .then(() => parts.activity.prune())
+      .catch(console.error);
   setTimeout(prune, 10_000);
   setInterval(prune, PRUNE_EVERY_MS);
 }

@@ -57,7 +57,7 @@ export function refusalFor({ type, note }: Answer): Reason {
 
 export function explainEscapes(escapes: readonly string[]): string {
   const told = escapes.slice(0, MOST_REASONS).join(' ');
-  return `Writ: this call did not do what was admitted. ${told} Tell the user; \`writ undo\` can take it back.`;
+  return `Writ: this call did not do what was admitted. ${told} Tell the user; \`writ undo --dry-run\` shows what can be taken back.`;
 }
 
 export function explainFailure(error: unknown): string {

@@ -1,9 +1,17 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Repository } from '../model/repository';
 import type { DiskEntry, Places, Workspace } from '../model/workspace';
 import { openRepository, workTreeOf } from './git';
+import { decodeNames, encodeNames } from './names';
 
-const LARGEST_READ = 16 * 1024 * 1024;
+const MIB = 1024 * 1024;
+const LARGEST_READ = 16 * MIB;
+
+/** What is kept of the files and folders that one action names. Up to `always` bytes, nobody checks for room. */
+export const MOST_KEPT = { bytes: 1024 * MIB, names: 20_000, always: MIB };
+/** The ledger must still find room after a snapshot. */
+const RESERVE = 4 * MIB;
 
 /** The real disk, for one action. */
 export function openWorkspace(places: Places): Workspace {
@@ -11,12 +19,16 @@ export function openWorkspace(places: Places): Workspace {
   return {
     ...places,
     entry,
-    read(file) {
-      const found = entry(file);
-      return found?.type === 'file' && found.size <= LARGEST_READ ? attempt(() => fs.readFileSync(file)) : undefined;
+    read: (file) => readFile(file),
+    list: namesIn,
+    writable: (file) => attempt(() => fs.accessSync(encodeNames(file), fs.constants.W_OK) ?? true) ?? false,
+    canKeep(paths) {
+      const listings = paths.map((top) => listBelow(top, MOST_KEPT.names));
+      const files = listings.flatMap((listing) => listing.files);
+      if (listings.some(({ whole }) => !whole) || files.length > MOST_KEPT.names) return false;
+      const bytes = files.reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0);
+      return bytes <= MOST_KEPT.always || bytes <= Math.min(MOST_KEPT.bytes, roomIn(places.writHome));
     },
-    list: (directory) => attempt(() => fs.readdirSync(directory)) ?? [],
-    writable: (file) => attempt(() => fs.accessSync(file, fs.constants.W_OK) ?? true) ?? false,
     async repository(directory) {
       const root = workTreeOf(directory);
       if (root === undefined) return undefined;
@@ -27,9 +39,10 @@ export function openWorkspace(places: Places): Workspace {
 }
 
 function entry(file: string): DiskEntry | undefined {
-  const stat = attempt(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+  const stat = statOf(file);
   if (!stat) return undefined;
-  if (stat.isSymbolicLink()) return { type: 'symlink', target: fs.readlinkSync(file) };
+  if (stat.isSymbolicLink())
+    return { type: 'symlink', target: decodeNames(fs.readlinkSync(encodeNames(file), 'buffer')) };
   if (stat.isDirectory()) return { type: 'directory' };
   if (!stat.isFile()) return { type: 'special' };
   return {
@@ -38,6 +51,46 @@ function entry(file: string): DiskEntry | undefined {
     executable: (stat.mode & 0o100) !== 0,
     ...(stat.nlink > 1 && { hardLinked: true }),
   };
+}
+
+export function statOf(file: string): fs.Stats | undefined {
+  return attempt(() => fs.lstatSync(encodeNames(file), { throwIfNoEntry: false }));
+}
+
+/** Nothing where it is no plain file, may not be read or is too large. */
+export function readFile(file: string, largest = LARGEST_READ): Buffer | undefined {
+  const stat = statOf(file);
+  return stat?.isFile() && stat.size <= largest ? attempt(() => fs.readFileSync(encodeNames(file))) : undefined;
+}
+
+export function namesIn(folder: string): string[] {
+  return attempt(() => fs.readdirSync(encodeNames(folder), 'buffer').map(decodeNames)) ?? [];
+}
+
+/** What is at or below a path, up to `most` names. `files` has the links too. */
+export function listBelow(top: string, most: number): { files: string[]; folders: string[]; whole: boolean } {
+  if (!statOf(top)?.isDirectory()) return { files: [top], folders: [], whole: true };
+  const files: string[] = [];
+  const folders = [top];
+  for (const folder of folders) {
+    const read = () => fs.readdirSync(encodeNames(folder), { withFileTypes: true, encoding: 'buffer' });
+    for (const found of attempt(read) ?? []) {
+      (found.isDirectory() ? folders : files).push(path.join(folder, decodeNames(found.name)));
+      if (folders.length + files.length > most) return { files, folders, whole: false };
+    }
+  }
+  return { files, folders, whole: true };
+}
+
+/** How many bytes Writ may take in a folder, which need not exist yet: half of what is free. */
+export function roomIn(folder: string): number {
+  const disk = attempt(() => fs.statfsSync(folder));
+  if (disk) return (disk.bavail * disk.bsize - RESERVE) / 2;
+  return folder === path.dirname(folder) ? Infinity : roomIn(path.dirname(folder));
+}
+
+export function isInside(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(path.join(folder, path.sep));
 }
 
 /** Nothing where the file is gone or may not be read. */

@@ -17,6 +17,7 @@ import {
   STATUS_FORMAT,
 } from './git/listings';
 import { type GitOptions, type GitPlace, listWithGit, runGit, withoutFilters } from './git/run';
+import { decodeNames, encodeNames } from './names';
 
 /** Beyond this, asking about the whole work tree is as quick, and fits any command line. */
 const MOST_PATHS = 100;
@@ -35,7 +36,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
   const folders = gitFoldersOf(root);
   if (!folders) return undefined;
   const place = { root, home };
-  const git = async (args: string[], options?: GitOptions) => (await runGit(place, args, options)).toString();
+  const git = async (args: string[], options?: GitOptions) => decodeNames(await runGit(place, args, options));
   const config = memoized(() => readConfig(place, folders));
   const refs = memoized(async () => parseRefs(await listWithGit(place, ['for-each-ref', REF_FORMAT])));
   const index = memoized(async (...scope: string[]) =>
@@ -86,9 +87,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
         ? parseCommits(await listWithGit(place, ['rev-list', '--walk-reflogs', COMMIT_FORMAT, 'refs/stash', '--']))
         : [],
     ),
-    tree: memoized(async (commit) =>
-      parseTree(await listWithGit(place, ['ls-tree', '-r', '-z', '--end-of-options', commit])),
-    ),
+    tree: memoized(async (commit) => parseTree(await git(['ls-tree', '-r', '-z', '--end-of-options', commit]))),
     blob: (id) => runGit(place, ['cat-file', 'blob', id], { largest: LARGEST_BLOB }).catch(() => undefined),
     async commits(from, without, most) {
       if (from.length === 0) return [];
@@ -118,7 +117,9 @@ export async function openRepository(root: string, home?: string): Promise<Repos
 }
 
 function scopeOf(paths: readonly string[] = []): string[] {
-  return paths.length > MOST_PATHS || paths.includes('') ? [] : paths.map((file) => `:(literal)${file}`);
+  // An argument cannot hold a name that is not UTF-8.
+  const isWhole = paths.length > MOST_PATHS || paths.some((file) => file === '' || encodeNames(file) !== file);
+  return isWhole ? [] : paths.map((file) => `:(literal)${file}`);
 }
 
 function lines(words: readonly string[]): string {
@@ -129,7 +130,7 @@ function lines(words: readonly string[]): string {
 function withHiddenEdits(root: string, status: StatusEntry[], index: ReadonlyMap<string, IndexEntry>): StatusEntry[] {
   for (const [file, { flag, ...entry }] of index) {
     if (!flag || flag === 'conflicted') continue;
-    const onDisk = path.join(root, file);
+    const onDisk = encodeNames(path.join(root, file));
     const stat = fs.existsSync(onDisk) ? fs.lstatSync(onDisk) : undefined;
     if (!stat?.isFile() || (stat.size <= LARGEST_BLOB && blobId(fs.readFileSync(onDisk)) === entry.id)) continue;
     const listed = status.find((other) => other.path === file);

@@ -1,50 +1,153 @@
-import type { Delta, RefChange } from '../model/delta';
-import type { Places } from '../model/workspace';
-import { type BlobCache, SnapshotStore, statOf } from './snapshots/files';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Decision } from '../model/decision';
+import { type Delta, type DeltaPart, isStaged, isStash, isUndoable, partsOf, type RefChange } from '../model/delta';
+import { attempt, namesIn, statOf } from './disk';
+import { runGit } from './git/run';
 import { undoRefs } from './snapshots/refs';
-import { undoFiles } from './snapshots/restore';
-import { Snapshot } from './snapshots/snapshot';
+import { DiskUndo } from './snapshots/restore';
+import { Saves } from './snapshots/saves';
+import type { Snapshot } from './snapshots/snapshot';
+import { SnapshotStore, writeWhole } from './snapshots/store';
 
-export type { Snapshot };
+const OPEN_CALLS_VERSION = 1;
+
+/** A call that may still change the disk, with the state before it. */
+export interface OpenCall {
+  decision: Decision;
+  snapshot: Snapshot;
+  /** What else is known beforehand of the action's own writes. */
+  expects: {
+    /** Files that it writes in one go, so that a further version is someone else's. */
+    writtenOnce: string[];
+    /** Paths that it writes and that are not in its delta, such as a file that it makes and removes again. */
+    passing: string[];
+    /** Paths that it gives to a program, and that are not there yet. */
+    outputs: string[];
+    /** It starts something in the background. */
+    runsOn: boolean;
+    /** The blob that a rehearsal left in each file. */
+    rehearsed: Record<string, string | null>;
+  };
+  /** Its result is in, and it runs on. */
+  inBackground?: true;
+}
+
+export interface UndoOptions {
+  dryRun?: boolean;
+  /** Which parts to take back. By default all. */
+  wants?(part: DeltaPart): boolean;
+  isUnsaved?(file: string): boolean;
+}
+
+export interface Undone {
+  /** What was changed, or in a dry run would be. It can be undone in turn. */
+  delta: Delta;
+  /** The parts of the given deltas that are taken back. */
+  taken: Set<DeltaPart>;
+  /** Why each file or ref was left alone, as a clause after its name. */
+  left: Map<string, string>;
+}
+
+export const openCallsFolder = (store: string) => path.join(store, 'open');
 
 /** Keeps what actions overwrite, outside the repository, and puts it back. */
 export class Snapshots extends SnapshotStore {
-  private readonly blobCache: BlobCache = new Map();
+  private readonly openFolder = openCallsFolder(this.folder);
+  /** By the id of their decision. Each is also a file, which the next service takes over. */
+  private readonly open = new Map<string, OpenCall & { saves: Saves }>(
+    namesIn(this.openFolder).flatMap((name) => {
+      const file = path.join(this.openFolder, name);
+      const { version, ...call } = attempt(() => JSON.parse(fs.readFileSync(file, 'utf8'))) ?? {};
+      if (version === OPEN_CALLS_VERSION && name.endsWith('.json'))
+        return [[call.decision.id, { ...call, saves: new Saves() }] as const];
+      fs.rmSync(file, { force: true });
+      return [];
+    }),
+  );
 
-  /** Keeps what the delta would overwrite. If it is not exact, also all uncommitted work and the `watched` files. */
-  take(delta: Delta, places: Places, watched: readonly string[]): Promise<Snapshot> {
-    return new Snapshot(delta, places, this, this.blobCache).take(watched);
+  /** The secret files of an open call are not in the store, and its diff still has to show them. */
+  override get(blob: string): Uint8Array | undefined {
+    const held = () => this.openCalls().find(({ snapshot }) => Object.hasOwn(snapshot.secrets, blob));
+    const stored = super.get(blob);
+    const secret = stored ? undefined : held()?.snapshot.secrets[blob];
+    return secret === undefined ? stored : Buffer.from(secret, 'base64');
   }
 
-  /**
-   * Takes back these observed deltas, given oldest first, where nothing has changed since. `skipped` has a sentence for each
-   * file or ref that it leaves. Its own delta can be undone in turn.
-   */
-  async undo(deltas: readonly Delta[]): Promise<{ delta: Delta; skipped: string[] }> {
+  get needsPruning(): boolean {
+    return this.grownBy > this.caps.bytes / 4;
+  }
+
+  openCalls(): (OpenCall & { saves: Saves })[] {
+    return [...this.open.values()];
+  }
+
+  keepOpen({ decision, snapshot, expects, inBackground }: OpenCall, saves = new Saves()): void {
+    const call = { decision, snapshot, expects, inBackground };
+    this.open.get(decision.id)?.saves.close();
+    this.open.set(decision.id, { ...call, saves });
+    writeWhole(this.fileOfCall(decision.id), JSON.stringify({ version: OPEN_CALLS_VERSION, ...call }));
+  }
+
+  close(id: string): void {
+    this.open.get(id)?.saves.close();
+    if (this.open.delete(id)) fs.rmSync(this.fileOfCall(id), { force: true });
+  }
+
+  /** Takes back these observed deltas, given oldest first, where nothing has changed since. */
+  async undo(deltas: readonly Delta[], options: UndoOptions = {}): Promise<Undone> {
+    const { dryRun = false, wants = () => true, isUnsaved = () => false } = options;
     const newestFirst = deltas.toReversed();
-    const { files, skipped } = undoFiles(
-      newestFirst.flatMap((delta) => delta.files),
-      this,
-    );
-    const delta: Delta = { exact: true, gaps: [], files, refs: [] };
-    const refs = inLastingWorkTrees(newestFirst.flatMap((each) => each.refs));
-    for (const root of new Set(refs.map((ref) => ref.repository))) {
-      const undone = await undoRefs(
-        root,
-        refs.filter((ref) => ref.repository === root),
-      );
-      delta.refs.push(...undone.refs);
-      skipped.push(...undone.skipped);
-    }
-    return { delta, skipped };
+    const onDisk = newestFirst.map(({ files, folders = [] }) => ({
+      files: files.filter(wants),
+      folders: folders.filter(wants),
+    }));
+    const disk = await new DiskUndo(onDisk, this, { dryRun, isUnsaved }).run();
+    const { left } = disk;
+    const taken = new Set<DeltaPart>(disk.taken);
+    const delta: Delta = { exact: true, gaps: [], ...disk.done, refs: [] };
+
+    const all = newestFirst.flatMap(({ refs }) => refs);
+    const undoAll = async (chosen: (ref: RefChange) => boolean) => {
+      const refs = all.filter((ref) => chosen(ref) && wants(ref) && isUndoable(ref));
+      for (const root of new Set(refs.map((ref) => workTreeFor(ref, all)))) {
+        const here = new Set(refs.filter((ref) => workTreeFor(ref, all) === root));
+        const actions = newestFirst.map((each) => each.refs.filter((ref) => here.has(ref)));
+        const undone = await undoRefs(root, actions, dryRun);
+        delta.refs.push(...undone.refs);
+        for (const ref of undone.taken) taken.add(ref);
+        for (const [name, why] of undone.left) left.set(name, why);
+      }
+    };
+    await undoAll(({ name }) => !isStash(name));
+    // A stash is dropped last, and only once all that it put away is back.
+    const stays = new Set<string>();
+    for (const each of newestFirst)
+      for (const ref of each.refs.filter(({ name, after }) => isStash(name) && after))
+        if (wants(ref) && !(await isPutBack(ref, each, taken))) stays.add(ref.name);
+    for (const name of stays) left.set(name, 'holds changes that are not back in place');
+    await undoAll(({ name }) => isStash(name) && !stays.has(name));
+    return { delta, taken, left };
+  }
+
+  private fileOfCall(id: string): string {
+    return path.join(this.openFolder, `${id}.json`);
   }
 }
 
-/** A branch that was moved from a work tree which is gone lives on in the others. Undo moves it only if it is found there. */
-function inLastingWorkTrees(changes: readonly RefChange[]): RefChange[] {
-  const survivor = changes.find(({ repository }) => statOf(repository))?.repository;
-  return changes.map((change) => {
-    const isShared = survivor && change.name.startsWith('refs/') && change.after !== null && !statOf(change.repository);
-    return isShared ? { ...change, repository: survivor } : change;
-  });
+/** A branch that was moved from a work tree which is gone lives on in the others. */
+function workTreeFor({ repository, name, after }: RefChange, all: readonly RefChange[]): string {
+  const isShared = name.startsWith('refs/') && after !== null && !statOf(repository);
+  return (isShared && all.find((other) => statOf(other.repository))?.repository) || repository;
+}
+
+async function isPutBack(stash: RefChange, delta: Delta, taken: ReadonlySet<DeltaPart>): Promise<boolean> {
+  const staged = delta.refs.filter(({ name }) => isStaged(name));
+  if (!partsOf({ ...delta, refs: staged }).every((part) => taken.has(part))) return false;
+  if (staged.length > 0) return true;
+  // Records of release 0.1 do not say what was staged. A stash's second parent is the index as it was.
+  const trees = ['^2', '^1', ''].map((parent) => `${stash.after}${parent}^{tree}`);
+  const listing = await runGit({ root: stash.repository }, ['rev-parse', ...trees]).catch(() => '');
+  const [index, ...others] = listing.toString().split('\n');
+  return others.includes(index ?? '');
 }

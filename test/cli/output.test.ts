@@ -77,7 +77,7 @@ test('undo lists changes under their prompts, and names the prompt that it takes
 
   expect(linesOf(machine.writ(root, 'undo', rows[0].id, '--request')).slice(0, 2)).toEqual([
     'Taking back the work for "Add a cart."',
-    'undone: cart.js',
+    'removed: cart.js',
   ]);
   expect(fs.existsSync(scratch)).toBe(true);
 });

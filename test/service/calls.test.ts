@@ -169,7 +169,7 @@ test('undo takes back a whole request, and can itself be undone', async () => {
 
   const { id } = await editor.undo({ id: prompt });
   expect(state()).toEqual(['export const total = 1;\n', false]);
-  await expect(editor.undo({ id: prompt })).rejects.toThrow('already undone');
+  expect(await editor.undo({ id: prompt })).toMatchObject({ id: null, items: [] });
   await editor.undo({ id });
   expect(state()).toEqual(['export const total = 2;\n', true]);
   expect(editor.session({ session: agent.id }).actions.map(({ undone }) => undone)).toEqual([false, false]);

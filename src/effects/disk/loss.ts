@@ -19,7 +19,12 @@ export interface LostFile {
   path: string;
   of: 'untracked' | 'edits' | 'commits';
   lines?: number;
+  /** It is too large for a snapshot. */
+  noUndo?: true;
 }
+
+/** A smaller file is always kept. */
+const LARGE_FILE = 1024 * 1024;
 
 /**
  * What these changes would lose, by the path of the change: content that is in no commit, cannot be rebuilt and was not
@@ -35,7 +40,9 @@ export async function lossesOf(
 ): Promise<Map<string, LostFile[]>> {
   const copies = new Copies(all, outcome, prediction.context.history);
   const atRisk: StatedChange[] = [];
-  for (const change of changes) if (await isAtRisk(change, copies, prediction)) atRisk.push(change);
+  const unkept = tooLargeToKeep(changes, copies, prediction);
+  for (const change of changes)
+    if (unkept.has(change) || (await isAtRisk(change, copies, prediction))) atRisk.push(change);
   const lost = new Map<string, LostFile[]>();
   if (atRisk.length === 0) return lost;
 
@@ -45,13 +52,26 @@ export async function lossesOf(
     .filter((file) => !gitFolderOf(file) && (!standings.has(file) || outcome.real.entry(file)?.type === 'directory'));
   await gitStandings(prediction, asked, standings);
   for (const change of atRisk) {
-    const losses =
-      change.before?.type === 'directory'
-        ? await lossesInFolder(change.path, standings, copies, outcome, prediction)
-        : await lossOfFile(change, standings.get(change.path) ?? { state: 'untracked' }, prediction);
-    if (losses.length > 0) lost.set(change.path, losses);
+    const isFolder = change.before?.type === 'directory';
+    const standing = standings.get(change.path) ?? { state: 'untracked' };
+    const losses = isFolder
+      ? await lossesInFolder(change.path, standings, copies, outcome, prediction)
+      : await lossOfFile(change, standing, prediction, unkept.has(change));
+    if (losses.length === 0) continue;
+    const noUndo = unkept.has(change) || (isFolder && prediction.context.workspace.canKeep?.([change.path]) === false);
+    lost.set(change.path, noUndo ? losses.map((loss) => ({ ...loss, noUndo })) : losses);
   }
   return lost;
+}
+
+/** Undo is what makes an edit in place harmless. Where there can be none, any change of a file's bytes is a loss. */
+function tooLargeToKeep(changes: readonly StatedChange[], copies: Copies, prediction: Prediction): Set<StatedChange> {
+  const large = changes.filter((change) => prediction.disk.real.size(change.path) > LARGE_FILE);
+  if (large.length === 0 || prediction.context.workspace.canKeep?.(large.map((change) => change.path)) !== false)
+    return new Set();
+  const survives = (change: StatedChange) =>
+    holdsOwnBytes(change) || copies.holdFile(change.path, change.states.before?.blob ?? undefined);
+  return new Set(large.filter((change) => prediction.zone(change.path) !== 'scratch' && !survives(change)));
 }
 
 /** `subject` is the path that the effect's summary names. */
@@ -71,10 +91,11 @@ export function describeLoss(losses: readonly LostFile[], subject: string, predi
   const of = (commits[0] ?? edits[0])?.of ?? 'untracked';
   const content = lines(untracked) > 0 ? count(lines(untracked), 'line') : 'content';
   const brief = { commits: 'the git history', edits: edited, untracked: `${content} that no commit holds` }[of];
+  const warning = losses.some(({ noUndo }) => noUndo) ? ', with no undo, since Writ cannot keep that much' : '';
   return {
     of,
-    what: parts.filter(Boolean).join(', and '),
-    ...(losses.every(({ path }) => path === subject) && { brief }),
+    what: parts.filter(Boolean).join(', and ') + warning,
+    ...(losses.every(({ path }) => path === subject) && { brief: brief + warning }),
   };
 }
 
@@ -133,7 +154,12 @@ function editsInPlace(content: Content | undefined, file: string): boolean {
   return content.from === 'disk' ? content.path === file : editsInPlace(content.keeps, file);
 }
 
-async function lossOfFile(change: StatedChange, standing: GitStanding, prediction: Prediction): Promise<LostFile[]> {
+async function lossOfFile(
+  change: StatedChange,
+  standing: GitStanding,
+  prediction: Prediction,
+  noUndo = false,
+): Promise<LostFile[]> {
   const { path: file } = change;
   const { real } = prediction.disk;
   if (prediction.zone(file) === 'scratch') return lossOfMovedFile(change, prediction);
@@ -141,13 +167,15 @@ async function lossOfFile(change: StatedChange, standing: GitStanding, predictio
     return [];
   const blob = change.states.before?.blob;
   if (blob && (await keptByGit(prediction, file, blob))) return [];
+  const of = standing.state === 'modified' ? 'edits' : 'untracked';
+  if (noUndo) return [{ path: file, of }];
   const committed = await standing.committed?.();
   if (blob && (await onlyAgentsEdited(file, blob, committed, prediction))) return [];
   const start = blob && prediction.context.history.editedFrom(file, blob);
   if (start && (await keptByGit(prediction, file, start))) return [];
   const replacement = await replacementOf(change, prediction);
   const lines = replacement ? await linesLost(real.read(file), committed, replacement) : 0;
-  return lines === 0 ? [] : [{ path: file, of: standing.state === 'modified' ? 'edits' : 'untracked', lines }];
+  return lines === 0 ? [] : [{ path: file, of, lines }];
 }
 
 /** Where a file in a temp folder came from, if an agent moved or copied a person's content there. */

@@ -22,7 +22,7 @@ const MOST_CHANGES = 10_000;
 /** Ends a prediction: what was reported, and what its changes to the disk amount to. */
 export async function conclude(prediction: Prediction): Promise<Analysis> {
   await prediction.settle();
-  return prediction.analysis(await judgeDisk(prediction));
+  return { ...prediction.analysis(await judgeDisk(prediction)), writes: prediction.disk.writes() };
 }
 
 /** Judges every state that the action may leave. The delta is that of the state in which every step ran. */

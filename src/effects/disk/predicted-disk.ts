@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { DiskWrite } from '../../model/delta';
 import type { Workspace } from '../../model/workspace';
 import { decoded } from '../data';
 import type { Effort } from '../effort';
@@ -24,6 +25,7 @@ export class PredictedDisk {
   /** The conditions that the next changes run under, outermost first. */
   scope: readonly number[] = [];
   private readonly journal: DiskStep[] = [];
+  private readonly permissions: DiskWrite[] = [];
   /** Each condition that changed something, with the journal's length when it ended. */
   private readonly branches: { scope: readonly number[]; end: number }[] = [];
   /** The journal's length each time that other code ran. */
@@ -151,6 +153,23 @@ export class PredictedDisk {
     return this.view.allSteps().map((step) => step.path);
   }
 
+  /** The delta has only the right to run a file, so other changes of permissions are noted here. */
+  changePermissions(file: string, recursive: boolean): void {
+    this.permissions.push({ path: file, kind: recursive ? 'folder' : 'permissions' });
+  }
+
+  /** One for each command and path, though a redirect opens its file in one step and fills it in others. */
+  writes(): DiskWrite[] {
+    const byCause = new Map<Cause, Map<string, DiskWrite>>();
+    for (const { path: file, entry, cause } of this.journal) {
+      const writes = byCause.get(cause) ?? new Map<string, DiskWrite>();
+      const isFolder = entry?.type === 'directory' || this.real.entry(file)?.type === 'directory';
+      const isOutput = entry?.type === 'file' && entry.content.from === 'unknown' && !isEditedInPlace(entry.content);
+      byCause.set(cause, writes.set(file, { path: file, kind: isFolder ? 'folder' : isOutput ? 'output' : 'file' }));
+    }
+    return [...[...byCause.values()].flatMap((writes) => [...writes.values()]), ...this.permissions];
+  }
+
   get hasNoSteps(): boolean {
     return this.journal.length === 0;
   }
@@ -233,6 +252,11 @@ function applyInDoubt(view: Overlay, step: DiskStep): void {
     const origins = [...old.origins, ...entry.origins];
     view.apply({ ...step, entry: { ...entry, origins, content: { from: 'unknown', keeps: old.content } } });
   } else if (entry && (!old || entry.type !== 'directory')) view.apply(step);
+}
+
+/** A redirect first opens its file, which leaves known bytes, and then appends to them. */
+function isEditedInPlace(content: Content | undefined): boolean {
+  return content?.from === 'unknown' ? isEditedInPlace(content.keeps) : !!content && content.from !== 'bytes';
 }
 
 function runsIn(scope: readonly number[], step: DiskStep): boolean {

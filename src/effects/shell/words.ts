@@ -131,7 +131,8 @@ async function expandPart(bash: Bash, part: WordPart, quoted: boolean): Promise<
   switch (part.type) {
     case 'Literal':
     case 'AnsiCQuoted':
-      return [quote(literal(part.value))];
+      // The parser drops bytes that are not UTF-8, and a file's name may have them.
+      return [quote(part.value.includes('\ufffd') ? unresolved(part.value) : literal(part.value))];
     case 'SingleQuoted':
       // Inside `"${name:-'…'}"` the quotes are plain characters, and what is between them is expanded.
       if (!quoted) return [quote(literal(part.value))];

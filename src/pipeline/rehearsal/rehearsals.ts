@@ -3,6 +3,7 @@ import { analyze } from '../../effects/analyze';
 import type { AnalysisContext } from '../../effects/context';
 import type { CallKey } from '../../ledger/leases';
 import type { Action } from '../../model/action';
+import type { FileChange } from '../../model/delta';
 import { digest } from '../../model/digest';
 import type { Analysis } from '../../model/effect';
 import { remember } from '../../model/recent';
@@ -29,6 +30,7 @@ interface KeptRehearsal {
   rehearsal?: Rehearsal;
   /** What was computed of the command at the time. */
   basis: string;
+  files?: FileChange[];
   /** The call that was last decided on it, and the ticket in that call's replacement. */
   call?: CallKey;
   ticket?: string;
@@ -56,10 +58,12 @@ export class Rehearsals {
     this.forgetEnded();
     if (!(await this.isCalledFor(facts))) return undefined;
 
-    const { rehearsal } = await this.recall(facts, context, SECONDS[rehearses]);
+    const entry = await this.recall(facts, context, SECONDS[rehearses]);
+    const { rehearsal } = entry;
     if (!rehearsal) return undefined;
     const computed = facts.analysis;
     const found = await findingsOf(rehearsal, computed, realPath(action.cwd), context);
+    entry.files = found.delta.files;
     // With nothing to ask about, the command runs as the agent wrote it.
     if (rehearses !== 'always' && !needsDiff(facts) && !isAlarming(found)) return undefined;
     if (!found.delta.exact || !(action.rewritable || rehearses === 'always')) return beside(computed, found);
@@ -69,6 +73,11 @@ export class Rehearsals {
     refined.premises = { ...refined.premises, rehearsal: steps };
     this.applied.add(refined);
     return refined;
+  }
+
+  /** What the command did to files when it was rehearsed. The same bytes after its real run are its own work. */
+  changesOf(action: Action): FileChange[] {
+    return (action.operation.type === 'shell' && this.remembered.get(keyOf(action))?.files) || [];
   }
 
   /** The command that applies what was rehearsed, for the host to run in place of the admitted one. */

@@ -3,8 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { blobId, digest } from '../../model/digest';
 import { excerpt } from '../../model/text';
-import { attempt } from '../../workspace/disk';
-import { statOf } from '../../workspace/snapshots/files';
+import { attempt, statOf } from '../../workspace/disk';
 import type { Layer } from './view';
 
 /** What is at a path. Unlike a delta's states, it knows folders, all permissions and a file's time. */

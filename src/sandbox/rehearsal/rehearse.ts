@@ -1,6 +1,6 @@
 import os from 'node:os';
 import { excerpt, messageOf } from '../../model/text';
-import { statOf } from '../../workspace/snapshots/files';
+import { statOf } from '../../workspace/disk';
 import { Changes, type PathChange, type PathStamp, stampAt } from './changes';
 import { type RehearsedCommand, runInSandbox, type SandboxOutput } from './sandbox';
 import { Trace } from './trace';

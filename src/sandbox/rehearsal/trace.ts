@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { excerpt } from '../../model/text';
-import { attempt } from '../../workspace/disk';
+import { attempt, statOf } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
-import { statOf } from '../../workspace/snapshots/files';
 import { isWithin } from '../paths';
 import type { DiskView } from './view';
 

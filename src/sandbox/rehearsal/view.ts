@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { attempt } from '../../workspace/disk';
+import { attempt, statOf } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
-import { statOf } from '../../workspace/snapshots/files';
 import { isWithin } from '../paths';
 
 /** The memory file systems of a rehearsal are mounted here, where only its own processes see them. */

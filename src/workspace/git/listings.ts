@@ -1,3 +1,4 @@
+import { CONFLICT } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import type { Commit, IndexEntry, Ref, StatusEntry, Tree, TreeEntry } from '../../model/repository';
 
@@ -90,6 +91,12 @@ export function parseChanges(listing: string): { path: string; entry: TreeEntry 
     const words = sides.split(' ');
     return { path, entry: entryOf(words[parents.length], words.at(-2)) ?? null };
   });
+}
+
+/** From `diff-index --cached -z`: what the index holds of each path that differs from the commit, as "MODE ID". */
+export function parseStaged(listing: string): Map<string, string> {
+  const entries = [...listing.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]*)\0/g)];
+  return new Map(entries.map(([, mode, id, how, path = '']) => [path, how === 'U' ? CONFLICT : `${mode} ${id}`]));
 }
 
 function splitAtTab(record: string): [words: string[], path: string] {

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import os from 'node:os';
 import { simpleGit } from 'simple-git';
 import { excerpt, messageOf } from '../../model/text';
+import { encodeNames } from '../names';
 
 const TIME_LIMIT_MS = 20_000;
 const LARGEST_OUTPUT = 256 * 1024 * 1024;
@@ -24,7 +25,7 @@ export interface GitPlace {
 }
 
 export interface GitOptions {
-  input?: string | Uint8Array;
+  input?: string;
   /** Exit codes that are an answer, such as 1 for "no match". */
   answers?: readonly number[];
   settings?: Settings;
@@ -74,7 +75,7 @@ export function runGit(place: GitPlace, args: readonly string[], options: GitOpt
       },
     );
     // Git may exit without reading its input. Its exit code tells the rest.
-    child.stdin?.on('error', () => {}).end(options.input);
+    child.stdin?.on('error', () => {}).end(encodeNames(options.input ?? ''));
   });
 }
 

@@ -1,191 +1,289 @@
 import path from 'node:path';
-import { isToolOutput } from '../../catalog/caches';
-import type { Verification } from '../../model/decision';
-import type { Delta, FileChange, RefChange } from '../../model/delta';
-import type { TreeEntry } from '../../model/repository';
-import { excerpt, messageOf } from '../../model/text';
+import {
+  type Delta,
+  type FileChange,
+  type FileState,
+  type FolderChange,
+  isStash,
+  type RefChange,
+  sameContent,
+} from '../../model/delta';
+import type { Repository, TreeEntry } from '../../model/repository';
+import { messageOf } from '../../model/text';
 import type { Places } from '../../model/workspace';
+import { isInside, listBelow, MOST_KEPT, statOf } from '../disk';
 import { openRepository } from '../git';
-import { realPath } from '../places';
-import type { SnapshotStore } from './files';
-import { type BlobCache, DiskScan, filesAt, type PathState, sameState, statOf } from './files';
-import { isStash, type RefStates, refChanges, refStates } from './refs';
-import { formerlyClean, keepCommitted, type Uncommitted, uncommittedWork } from './uncommitted';
+import { branchesElsewhere, branchOf, refChanges, refStates } from './refs';
+import { DiskScan, type FolderState, type PathState } from './scan';
+import type { SnapshotStore } from './store';
+import { formerlyClean, type IsRebuildable, keepCommitted, type Uncommitted, uncommittedWork } from './uncommitted';
 
-/** A folder that a delta names as a whole is kept up to this many names. */
-const MOST_IN_FOLDER = 5000;
 const FOLDER = { blob: null, mode: '040000' } as const;
+/** Of a folder that the action names and that a tool would make again. */
+const MOST_IN_REBUILDABLE = 2000;
 
-/** The state before an admitted action. */
-export class Snapshot {
-  private readonly files = new Map<string, PathState>();
-  private readonly refs = new Map<string, RefStates>();
-  /** Folders that were there, but whose files were not listed. */
-  private readonly unlisted = new Set<string>();
-  private watched: string[] = [];
-  private work?: Uncommitted;
+/** What a snapshot covers. */
+export interface Coverage {
+  places: Places;
+  /** Files that the action names, and folders that it names but does not look into. */
+  paths: string[];
+  /** Files and folders that are kept with all that is below them. */
+  trees: string[];
+  /** Files that are compared although the action does not name them. */
+  watched: string[];
+  /** The work trees whose refs and index are compared. */
+  repositories: string[];
+  /** All uncommitted work in `places.root` as well. */
+  uncommitted: boolean;
+}
+
+/** The state before an admitted action. It is plain data, so that it can wait on the disk for the action's result. */
+export interface Snapshot {
+  coverage: Coverage;
+  at: number;
+  files: Record<string, PathState>;
+  folders: Record<string, FolderState | null>;
+  /** See `Uncommitted`. */
+  unlisted: Record<string, string[]>;
+  refs: Record<string, { states: Record<string, string>; elsewhere: string[] }>;
+  /** Missing unless git listed the uncommitted work. */
+  git?: { commit?: string };
+  /** See `DiskScan`. */
+  secrets: Record<string, string>;
+}
+
+/** All that has changed since a snapshot, whoever changed it. Only what other work trees did to the refs is left out. */
+export interface Comparison extends Required<Delta> {
+  /** Files and folders whose old content is now gone for good. */
+  notKept: string[];
+  /** The branches that were checked out, before or after. */
+  branches: string[];
+  status: NonNullable<Uncommitted['status']>;
+}
+
+export async function takeSnapshot(
+  coverage: Coverage,
+  store: SnapshotStore,
+  isRebuildable: IsRebuildable,
+): Promise<Snapshot> {
+  const { places, repositories, uncommitted } = coverage;
+  const snapshot: Snapshot = { coverage, at: Date.now(), files: {}, folders: {}, unlisted: {}, refs: {}, secrets: {} };
+  const keepRefs = async (root: string) => {
+    const repository = await openRepository(root, places.home);
+    const states = repository && (await refStates(repository).catch(() => undefined));
+    if (states) snapshot.refs[root] = { states: Object.fromEntries(states), elsewhere: branchesElsewhere(repository) };
+  };
+  const listWork = async () =>
+    uncommittedWork(places, await openRepository(places.root, places.home), isRebuildable)
+      // Where git cannot read the repository, the workspace is kept as if it had none.
+      .catch(() => uncommittedWork(places, undefined, isRebuildable));
+  const [work] = await Promise.all([uncommitted ? listWork() : undefined, ...repositories.map(keepRefs)]);
+  const { files, folders, unlisted } = listCovered(coverage, work, isRebuildable);
+  const scan = new DiskScan(store);
+  for (const [file, named] of files) snapshot.files[file] = await scan.at(file, named);
+  for (const folder of [...folders, ...unlisted.keys()]) scan.folderAt(folder);
+  return {
+    ...snapshot,
+    folders: Object.fromEntries(scan.folders),
+    unlisted: Object.fromEntries(unlisted),
+    git: work?.status && { commit: work.commit },
+    secrets: scan.secrets,
+  };
+}
+
+/** Each file with whether the action names it. Those come first, so that they are kept whatever else is not. */
+function listCovered({ paths, trees, watched }: Coverage, work: Uncommitted | undefined, isRebuildable: IsRebuildable) {
+  const files = new Map(paths.map((file) => [file, true]));
+  const folders = [...paths, ...trees, ...(work?.folders ?? [])];
+  const unlisted = new Map(work?.unlisted);
+  for (const top of trees) {
+    const isOutput = statOf(top)?.isDirectory() && isRebuildable(top, true);
+    const found = listBelow(top, isOutput ? MOST_IN_REBUILDABLE : MOST_KEPT.names);
+    if (!found.whole) unlisted.set(top, unlisted.get(top) ?? []);
+    else {
+      unlisted.delete(top);
+      for (const file of [top, ...found.files]) files.set(file, true);
+      folders.push(...found.folders);
+    }
+  }
+  for (const file of [...watched, ...(work?.files ?? [])]) if (!files.has(file)) files.set(file, false);
+  return { files, folders, unlisted };
+}
+
+/** It can be called again, for a host that reports early. */
+export async function compareWith(
+  snapshot: Snapshot,
+  store: SnapshotStore,
+  isRebuildable: IsRebuildable,
+): Promise<Comparison> {
+  const gaps: string[] = [];
+  const orGap = <Found>(finding: Promise<Found>) => finding.catch((error) => void gaps.push(messageOf(error)));
+  const [work, { refs = [], branches = [] } = {}] = await Promise.all([
+    snapshot.coverage.uncommitted ? orGap(workSince(snapshot, store, isRebuildable)) : undefined,
+    orGap(refsSince(snapshot)),
+  ]);
+  const now = listCovered(snapshot.coverage, work?.now, isRebuildable);
+  const disk = new DiskComparison(snapshot, store, now);
+  const files = await disk.files(work?.clean ?? new Map());
+  const notKept = files.filter(
+    // Git still has a clean file that Writ could not copy.
+    ({ path: file, before }) => before?.blob === null && !work?.clean.has(file) && !isRebuildable(file, true),
+  );
+  return {
+    exact: gaps.length === 0 && files.every(({ before, after }) => before?.blob !== null && after?.blob !== null),
+    gaps,
+    files,
+    folders: disk.folders(),
+    refs,
+    branches,
+    notKept: notKept.map((change) => change.path),
+    status: work?.now?.status ?? new Map(),
+  };
+}
+
+/** The uncommitted work as it is now, and the old state of the files that were clean. */
+async function workSince({ coverage, git, files }: Snapshot, store: SnapshotStore, isRebuildable: IsRebuildable) {
+  const { places } = coverage;
+  const repository = git && (await openRepository(places.root, places.home));
+  const clean = new Map<string, PathState>();
+  // With the repository gone, every file would seem to be new.
+  if (git && !repository) return { clean };
+  const now = await uncommittedWork(places, repository, isRebuildable);
+  if (!repository) return { now, clean };
+  const committed = new Map<string, TreeEntry>();
+  for (const [file, entry] of await formerlyClean(git.commit, now, repository))
+    if (!files[file] && entry) committed.set(file, entry);
+    else if (!files[file]) now.files.push(file);
+  for (const [file, state] of await keepCommitted(committed, repository, places, store)) clean.set(file, { state });
+  return { now, clean };
+}
+
+async function refsSince({ refs: taken, coverage }: Snapshot): Promise<{ refs?: RefChange[]; branches?: string[] }> {
+  const refs: RefChange[] = [];
+  const branches: string[] = [];
+  for (const [root, { states, elsewhere }] of Object.entries(taken)) {
+    const repository = await openRepository(root, coverage.places.home);
+    if (!repository) continue;
+    const [before, after] = [new Map(Object.entries(states)), await refStates(repository)];
+    const own = [branchOf(before), branchOf(after)];
+    const others = [...elsewhere, ...branchesElsewhere(repository)].filter((name) => !own.includes(name));
+    branches.push(...own);
+    for (const change of refChanges(root, before, after)) {
+      // A branch that is new and checked out elsewhere may come from this action's `git worktree add`.
+      const branch = isStash(change.name) ? await branchOfStash(change, repository) : change.before && change.name;
+      if (!others.includes(branch ?? '')) refs.push(change);
+    }
+  }
+  return { refs, branches };
+}
+
+/** All work trees share the stashes. Git notes in each new one on which branch it was made. */
+async function branchOfStash({ after }: RefChange, repository: Repository): Promise<string | undefined> {
+  const subject = after && (await repository.stashes()).find(({ id }) => id === after)?.subject;
+  return subject?.replace(/^(?:WIP on|On) ([^:]+):.*/, 'refs/heads/$1');
+}
+
+/** The files and folders of a snapshot against those on the disk now. */
+class DiskComparison {
+  private readonly scan: DiskScan;
+  /** Folders that were renamed, by their old path. What is in them is compared, and recorded, under its old path. */
+  private readonly moves = new Map<string, string>();
 
   constructor(
-    private readonly delta: Delta,
-    private readonly places: Places,
+    private readonly snapshot: Snapshot,
     private readonly store: SnapshotStore,
-    private readonly blobCache: BlobCache,
-  ) {}
-
-  async take(watched: readonly string[]): Promise<this> {
-    const { delta, places } = this;
-    const repositories = new Set([...delta.refs.map((ref) => ref.repository), ...(delta.exact ? [] : [places.root])]);
-    const keepRefs = async (root: string) => {
-      const states = await refStates(root, places.home).catch(() => undefined);
-      if (states) this.refs.set(root, states);
-    };
-    [this.work] = await Promise.all([
-      delta.exact ? undefined : this.listUncommitted(),
-      ...[...repositories].map(keepRefs),
-    ]);
-    // Both the link and what it leads to, for settings that live in a folder of dotfiles.
-    if (!delta.exact) this.watched = watched.flatMap((file) => [inRealFolder(file), realPath(file)]);
-    const { files, unlisted } = this.listed(this.work);
-    const scan = new DiskScan(this.store, this.blobCache);
-    for (const file of files) this.files.set(file, scan.at(file));
-    for (const folder of unlisted) this.unlisted.add(folder);
-    return this;
-  }
-
-  /**
-   * Compares what happened with the delta that Writ committed to. What did not happen is no escape,
-   * and nor is a change of an `excused` path. It can be called again, for a host that reports early.
-   */
-  async verify(excused: readonly string[] = []): Promise<Verification> {
-    const gaps: string[] = [];
-    const orGap = <Found>(finding: Promise<Found>) => finding.catch((error) => void gaps.push(messageOf(error)));
-    const [work, refs = []] = await Promise.all([
-      this.work && orGap(this.workSince(this.work)),
-      orGap(this.refsSince()),
-    ]);
-    const files = this.filesSince(work?.now, work?.formerlyClean);
-    const unknown = files.filter(({ before, after }) => before?.blob === null || after?.blob === null);
-    gaps.push(...unknown.slice(0, 5).map((change) => `${this.shown(change.path)} is too large to compare`));
-    const escapes = [
-      ...files.filter((change) => !excused.includes(change.path)).flatMap((change) => this.escapeOfFile(change) ?? []),
-      ...(await Promise.all(refs.map((change) => this.escapeOfRef(change)))).flatMap((sentence) => sentence ?? []),
-    ];
-    return {
-      observed: { exact: gaps.length === 0, gaps, files, refs },
-      escapes,
-      notKept: files.filter(({ before }) => before?.blob === null).map((change) => change.path),
-    };
-  }
-
-  /** Where git cannot read the repository, the workspace is kept as if it had none. */
-  private async listUncommitted(): Promise<Uncommitted> {
-    const repository = await openRepository(this.places.root, this.places.home);
-    return uncommittedWork(this.places, repository).catch(() => uncommittedWork(this.places, undefined));
-  }
-
-  /** The delta's files come first, so that they are kept whatever else is not. */
-  private listed(work: Uncommitted | undefined): { files: Set<string>; unlisted: string[] } {
-    const files = new Set<string>();
-    const unlisted = [...(work?.unlisted ?? [])];
-    const folders = this.delta.files.filter(
-      ({ before, after }) => before?.mode === FOLDER.mode || after?.mode === FOLDER.mode,
-    );
-    for (const { path: file } of this.delta.files) files.add(file);
-    for (const top of [...this.watched, ...folders.map((change) => change.path)]) {
-      const found = isToolOutput(path.basename(top)) && statOf(top) ? undefined : filesAt(top, MOST_IN_FOLDER);
-      if (!found) unlisted.push(top);
-      for (const file of found ?? []) files.add(file);
+    private readonly now: ReturnType<typeof listCovered>,
+  ) {
+    this.scan = new DiskScan(store);
+    const { coverage, folders } = snapshot;
+    const fresh = coverage.trees.filter((top) => !folders[top] && this.scan.folderAt(top));
+    for (const from of coverage.trees.filter((top) => folders[top] && !statOf(top))) {
+      const to = fresh.find((top) => this.scan.folderAt(top)?.inode === folders[from]?.inode);
+      // The files of a small folder are all in the delta, one by one.
+      if (to && !coverage.paths.some((file) => isInside(from, file))) this.moves.set(from, to);
     }
-    for (const file of work?.files ?? []) files.add(file);
-    return { files, unlisted };
   }
 
-  private async workSince(before: Uncommitted) {
-    const repository = before.committed && (await openRepository(this.places.root, this.places.home));
-    const now = await uncommittedWork(this.places, repository);
-    const clean = new Map<string, PathState>();
-    // With the repository gone, every file would seem to be new.
-    if (before.committed && !repository) return { formerlyClean: clean };
-    if (!repository) return { now, formerlyClean: clean };
-    const committed = new Map<string, TreeEntry>();
-    for (const [file, entry] of await formerlyClean(before, now, repository))
-      if (!this.files.has(file) && entry) committed.set(file, entry);
-      else if (!this.files.has(file)) now.files.push(file);
-    for (const [file, state] of await keepCommitted(committed, repository, this.places, this.store))
-      clean.set(file, { state });
-    return { now, formerlyClean: clean };
-  }
-
-  private filesSince(work: Uncommitted | undefined, clean: ReadonlyMap<string, PathState> = new Map()): FileChange[] {
-    const { files, unlisted } = this.listed(work);
-    const scan = new DiskScan(this.store, this.blobCache);
+  async files(clean: ReadonlyMap<string, PathState>): Promise<FileChange[]> {
+    const { snapshot, now } = this;
     const changes: FileChange[] = [];
-    for (const file of new Set([...this.files.keys(), ...clean.keys(), ...files])) {
-      const before = this.files.get(file) ?? clean.get(file);
+    const present = [...now.files.keys()].map((file) => this.formerPath(file));
+    for (const file of new Set([...Object.keys(snapshot.files), ...clean.keys(), ...present])) {
+      const old = snapshot.files[file] ?? clean.get(file);
       // It may have been there all along.
-      if (!before && this.wasUnlisted(file)) continue;
-      const after = scan.at(file);
+      if (!old && this.wasUnlisted(file)) continue;
+      const here = this.presentPath(file);
+      const { state: after, stamp } = await this.scan.at(here, now.files.get(here) ?? false);
+      // Git does not know who may read a committed file, so that is taken to be unchanged.
+      const before = old?.state && clean.has(file) ? withPermissionsOf(after, old.state) : (old?.state ?? null);
       const same =
-        before?.state?.blob && after.state?.blob
-          ? sameState(before.state, after.state)
-          : !before?.state === !after.state && before?.stamp === after.stamp;
-      if (!same) changes.push({ path: file, before: before?.state ?? null, after: after.state });
+        before?.blob && after?.blob
+          ? sameContent(before, after) && before.permissions === after.permissions
+          : !before === !after && old?.stamp === stamp;
+      if (!same) changes.push({ path: file, before, after });
     }
-    for (const folder of this.unlisted)
-      if (!statOf(folder)) changes.push({ path: folder, before: FOLDER, after: null });
-    for (const folder of new Set(unlisted))
-      if (
-        !this.wasUnlisted(folder) &&
-        ![...this.files].some(([file, { state }]) => state && file.startsWith(folder + path.sep))
-      )
+    for (const { before, after } of changes) for (const state of [before, after]) this.storeIfSecret(state?.blob);
+    return [...changes, ...this.inUnlistedFolders()].sort((one, other) => (one.path < other.path ? -1 : 1));
+  }
+
+  folders(): FolderChange[] {
+    const { folders, coverage } = this.snapshot;
+    const made = this.now.folders
+      .map((folder) => this.formerPath(folder))
+      .filter((folder) => !(folder in folders) && coverage.trees.some((top) => isInside(top, folder)))
+      .filter((folder) => !this.wasUnlisted(folder));
+    const targets = [...this.moves.values()];
+    return [...new Set([...Object.keys(folders), ...made])].sort().flatMap((folder): FolderChange | [] => {
+      const before = folders[folder]?.permissions ?? null;
+      const after = this.scan.folderAt(this.presentPath(folder))?.permissions ?? null;
+      const movedTo = this.moves.get(folder);
+      if (movedTo) return { path: folder, before, after, movedTo };
+      if (before === after || targets.includes(folder) || (after === null && this.wasUnlisted(folder))) return [];
+      return { path: folder, before, after };
+    });
+  }
+
+  /** Of these, only that they or their first files have gone, or that they are new, can be told. */
+  private inUnlistedFolders(): FileChange[] {
+    const { snapshot, now } = this;
+    const changes: FileChange[] = [];
+    for (const [folder, first] of Object.entries(snapshot.unlisted)) {
+      const isGone = (file: string) => !statOf(this.presentPath(file));
+      const listed = new Set(now.unlisted.get(folder));
+      if (isGone(folder)) changes.push({ path: folder, before: FOLDER, after: null });
+      else
+        for (const file of first.filter((each) => !listed.has(each) && !snapshot.files[each] && isGone(each)))
+          changes.push({ path: file, before: { blob: null, mode: '100644' }, after: null });
+    }
+    for (const folder of now.unlisted.keys())
+      if (folder === this.formerPath(folder) && !snapshot.folders[folder] && !this.wasUnlisted(folder))
         changes.push({ path: folder, before: null, after: FOLDER });
-    return changes.sort((one, other) => (one.path < other.path ? -1 : 1));
+    return changes;
+  }
+
+  private storeIfSecret(blob: string | null | undefined): void {
+    const bytes = blob && (this.snapshot.secrets[blob] ?? this.scan.secrets[blob]);
+    if (typeof bytes === 'string') this.store.put(Buffer.from(bytes, 'base64'));
   }
 
   private wasUnlisted(file: string): boolean {
-    return this.unlisted.has(file) || (file !== path.dirname(file) && this.wasUnlisted(path.dirname(file)));
+    return file in this.snapshot.unlisted || (file !== path.dirname(file) && this.wasUnlisted(path.dirname(file)));
   }
 
-  private async refsSince(): Promise<RefChange[]> {
-    const changes: RefChange[] = [];
-    for (const [root, before] of this.refs)
-      changes.push(...refChanges(root, before, (await refStates(root, this.places.home)) ?? before));
-    // An editor fetches in the background, which is not this action's doing.
-    return changes.filter((change) => !change.name.startsWith('refs/remotes/') || this.promised(change));
+  private presentPath(file: string): string {
+    return [...this.moves].reduce((moved, [from, to]) => movedPath(moved, from, to), file);
   }
 
-  private escapeOfFile({ path: file, after }: FileChange): string | undefined {
-    const promised = this.delta.files.find((change) => change.path === file);
-    if (promised && (after?.blob === null || sameState(promised.after, after))) return undefined;
-    const what = `${this.shown(file)} was ${after ? 'changed' : 'deleted'}`;
-    if (this.delta.exact) return `${what}, but not as Writ had admitted.`;
-    const isWatched = this.watched.some((top) => file === top || file.startsWith(top + path.sep));
-    return isWatched && !promised
-      ? `${what}. It is a protected file, and Writ had admitted no change of it.`
-      : undefined;
-  }
-
-  private async escapeOfRef(change: RefChange): Promise<string | undefined> {
-    if (!this.delta.exact || isStash(change.name)) return undefined;
-    const promised = this.promised(change)?.after;
-    if (promised === change.after) return undefined;
-    if (typeof promised === 'object' && promised && typeof change.after === 'string') {
-      const repository = await openRepository(change.repository, this.places.home);
-      if ((await repository?.resolve(`${change.after}^{tree}`)) === promised.tree) return undefined;
-    }
-    return `${excerpt(change.name)} was ${change.after ? 'moved' : 'deleted'}, but not as Writ had admitted.`;
-  }
-
-  private promised({ repository, name }: RefChange): RefChange | undefined {
-    return this.delta.refs.find((ref) => ref.repository === repository && ref.name === name);
-  }
-
-  private shown(file: string): string {
-    const inside = this.places.root + path.sep;
-    return excerpt(file.startsWith(inside) ? file.slice(inside.length) : file);
+  private formerPath(file: string): string {
+    return [...this.moves].reduce((moved, [from, to]) => movedPath(moved, to, from), file);
   }
 }
 
-function inRealFolder(file: string): string {
-  return path.join(realPath(path.dirname(file)), path.basename(file));
+/** Where a file is after the folder `from` has been renamed. */
+export function movedPath(file: string, from: string, to: string): string {
+  return isInside(from, file) ? to + file.slice(from.length) : file;
+}
+
+function withPermissionsOf(model: FileState | null, state: FileState): FileState {
+  return model?.permissions && model.mode === state.mode ? { ...state, permissions: model.permissions } : state;
 }

@@ -1,71 +1,81 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { isToolOutput } from '../../catalog/caches';
 import type { FileState } from '../../model/delta';
-import type { Repository, TreeEntry } from '../../model/repository';
+import type { Repository, StatusEntry, TreeEntry } from '../../model/repository';
 import type { Places } from '../../model/workspace';
-import { attempt } from '../disk';
+import { isInside, listBelow, namesIn } from '../disk';
 import { parseStatus, parseTree, STATUS_FORMAT } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
-import type { SnapshotStore } from './files';
-import { filesAt } from './files';
+import { decodeNames } from '../names';
+import type { SnapshotStore } from './store';
 
-/** A folder that git does not track is kept only up to this many names: a larger one is as a rule dependencies. */
-const MOST_IN_IGNORED = 200;
-const MOST_WITHOUT_GIT = 2000;
-const isNeverKept = (file: string) => isToolOutput(file) || /[/\\]\.git([/\\]|$)/.test(file);
+/** A folder that git does not list is kept up to this many names. Each name costs time before and after every command. */
+const MOST_IN_FOLDER = { rebuildable: 200, other: 2000 };
+const NEVER_KEPT = /[/\\](node_modules|\.git)([/\\]|$)/;
+
+/** Whether a tool would make this file or folder again. */
+export type IsRebuildable = (file: string, ignored: boolean) => boolean;
 
 /** All in a workspace that git could not bring back. */
 export interface Uncommitted {
   files: string[];
-  /** Folders whose files are not listed. */
-  unlisted: string[];
+  folders: string[];
+  /** Folders that are too large to keep, each with its first files, by which a deletion in it shows. */
+  unlisted: Map<string, string[]>;
   commit?: string;
-  /** What that commit holds of the changed files. Missing where the files were listed without git. */
-  committed?: Map<string, TreeEntry>;
+  /** By absolute path. Missing where the files were listed without git. */
+  status?: Map<string, StatusEntry>;
 }
 
 /** It costs one `git status`. */
-export async function uncommittedWork(places: Places, repository: Repository | undefined): Promise<Uncommitted> {
+export async function uncommittedWork(
+  places: Places,
+  repository: Repository | undefined,
+  isRebuildable: IsRebuildable,
+): Promise<Uncommitted> {
   const { root, home, writHome } = places;
-  const work: Uncommitted = { files: [], unlisted: [] };
-  const add = (top: string, most: number) => {
-    const skipped = top === writHome || isNeverKept(top.slice(root.length));
-    const files = skipped ? undefined : filesAt(top, most);
-    if (files) work.files.push(...files.filter((file) => !isNeverKept(file.slice(root.length))));
-    else work.unlisted.push(top);
+  const work: Uncommitted = { files: [], folders: [], unlisted: new Map() };
+  const isKept = (file: string) => file !== writHome && !NEVER_KEPT.test(file.slice(root.length));
+  const add = (top: string, most: number, noticesDeletions = most === MOST_IN_FOLDER.other) => {
+    const { files, folders, whole } = isKept(top) ? listBelow(top, most) : { files: [], folders: [], whole: false };
+    if (!whole) return void work.unlisted.set(top, noticesDeletions ? files.filter(isKept) : []);
+    work.files.push(...files.filter(isKept));
+    work.folders.push(...folders.filter(isKept));
   };
+  const limitOf = (top: string, ignored: boolean) =>
+    MOST_IN_FOLDER[isRebuildable(top, ignored) ? 'rebuildable' : 'other'];
   if (!repository) {
-    const holdsHome = (home + path.sep).startsWith(path.join(root, path.sep));
-    for (const name of attempt(() => fs.readdirSync(root)) ?? [])
-      if (!holdsHome || !name.startsWith('.')) add(path.join(root, name), holdsHome ? 0 : MOST_WITHOUT_GIT);
+    const holdsHome = isInside(root, home);
+    for (const top of namesIn(root).map((name) => path.join(root, name)))
+      if (!holdsHome || !path.basename(top).startsWith('.')) add(top, holdsHome ? 0 : limitOf(top, false));
     return work;
   }
 
   const settings = withoutFilters(await repository.config());
   const listing = await runGit(places, ['status', ...STATUS_FORMAT, '--ignore-submodules=all'], { settings });
-  work.committed = new Map();
+  work.status = new Map();
   work.commit = (await repository.head()).commit;
   // Git lists changed files first and ignored ones last, which is also the order in which they deserve to be kept.
-  for (const entry of parseStatus(listing.toString())) {
+  for (const entry of parseStatus(decodeNames(listing))) {
     const file = path.resolve(root, entry.path);
-    if (entry.committed) work.committed.set(file, entry.committed);
-    if (entry.path.endsWith('/')) add(file, MOST_IN_IGNORED);
-    else if (entry.state === 'changed' || !isNeverKept(`/${entry.path}`)) work.files.push(file);
+    // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
+    if (!work.status.has(file)) work.status.set(file, entry);
+    if (entry.path.endsWith('/')) add(file, limitOf(file, entry.state === 'ignored'));
+    else if (entry.state === 'changed' || isKept(file)) work.files.push(file);
   }
   return work;
 }
 
-/** For files that were clean before and have changed since: what they held. Null stands for a file that was not there. */
+/** For files that were clean at `commit` and have changed since: what they held. Null for a file that was not there. */
 export async function formerlyClean(
-  before: Uncommitted,
+  commit: string | undefined,
   after: Uncommitted,
   repository: Repository,
 ): Promise<Map<string, TreeEntry | null>> {
-  if (before.commit === after.commit) return after.committed ?? new Map();
-  const treeOf = async (commit?: string) => (commit ? repository.tree(commit) : parseTree(''));
-  const [old, now] = await Promise.all([treeOf(before.commit), treeOf(after.commit)]);
-  const held = new Map<string, TreeEntry | null>(after.committed);
+  const held = new Map<string, TreeEntry | null>();
+  for (const [file, { committed }] of after.status ?? []) if (committed) held.set(file, committed);
+  if (commit === after.commit) return held;
+  const treeOf = async (id?: string) => (id ? repository.tree(id) : parseTree(''));
+  const [old, now] = await Promise.all([treeOf(commit), treeOf(after.commit)]);
   for (const name of new Set([...old.keys(), ...now.keys()])) {
     const [was, is] = [old.get(name), now.get(name)];
     if (was?.id !== is?.id || was?.mode !== is?.mode) held.set(path.join(repository.root, name), was ?? null);

@@ -46,6 +46,7 @@ function chmod(call: ProgramCall, mode: Data, word: Data, recursive: boolean): b
   const top = prediction.locate(call.cwd, word, 'write');
   if (top === undefined) return undefined;
   if (!disk.entry(top) && prediction.settled) return false;
+  disk.changePermissions(top, recursive);
   const own = disk.entry(top);
   if (own?.type !== 'file' || (modeAfter(mode.text, own.executable) ?? own.executable) === own.executable)
     changeAccess(call, top);

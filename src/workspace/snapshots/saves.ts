@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { attempt, readFile } from '../disk';
+import { decodeNames, encodeNames } from '../names';
+
+const MOST_FOLDERS = 2000;
+const MOST_BYTES = 16 * 1024 * 1024;
+const LARGEST_FILE = 2 * 1024 * 1024;
+
+/**
+ * The versions that files pass through between a call's snapshot and its result. That can be minutes, while the host's
+ * own prompt is open, and the snapshot does not have what a person saves meanwhile. They are held in memory only.
+ */
+export class Saves {
+  /** The last text of each file that a person saved in the editor. */
+  readonly byEditor = new Map<string, { bytes: Buffer; at: number }>();
+  /** What watched files held after each write, by anyone, oldest first. Null where it was gone too soon to be read. */
+  readonly versions = new Map<string, (Buffer | null)[]>();
+  private readonly watchers: fs.FSWatcher[] = [];
+  private room = MOST_BYTES;
+
+  /** Watches these files, and all files that are directly in these folders. */
+  constructor(files: readonly string[] = [], folders: readonly string[] = []) {
+    // On Windows a watched folder cannot be moved, which would break the command.
+    if (process.platform === 'win32') return;
+    const [named, whole] = [new Set(files), new Set(folders)];
+    for (const folder of [...new Set([...files.map((file) => path.dirname(file)), ...folders])].slice(
+      0,
+      MOST_FOLDERS,
+    )) {
+      const listen = (event: string, name: Buffer | null) => {
+        const file = name && path.join(folder, decodeNames(name));
+        if (file && (whole.has(folder) || named.has(file))) this.noteVersion(file, event === 'change');
+      };
+      const watcher = attempt(() => fs.watch(encodeNames(folder), { persistent: false, encoding: 'buffer' }, listen));
+      if (watcher) this.watchers.push(watcher.on('error', () => {}));
+    }
+  }
+
+  noteEditorSave(file: string): void {
+    const bytes = readFile(file, LARGEST_FILE);
+    if (bytes) this.byEditor.set(file, { bytes, at: Date.now() });
+  }
+
+  close(): void {
+    for (const watcher of this.watchers) watcher.close();
+  }
+
+  private noteVersion(file: string, wasWritten: boolean): void {
+    const bytes = readFile(file, Math.min(LARGEST_FILE, this.room));
+    const versions = this.versions.get(file) ?? [];
+    const isMissed = !bytes && wasWritten && versions.length === 0 && !fs.existsSync(encodeNames(file));
+    // Writing a file empties it first.
+    if (!isMissed && (!bytes?.length || versions.at(-1)?.equals(bytes))) return;
+    this.room -= bytes?.length ?? 0;
+    this.versions.set(file, [...versions, bytes ?? null]);
+  }
+}

@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { treeOf } from '../support/tree';
+import { openScene, prose } from './scene';
+
+const MIB = 1024 * 1024;
+
+function withFreeSpace(bytes) {
+  const spy = vi.spyOn(fs, 'statfsSync').mockReturnValue({ bavail: bytes, bsize: 1 });
+  onTestFinished(() => spy.mockRestore());
+}
+
+test('a large file that is edited in place comes back', async () => {
+  const { run, sh, undo } = await openScene({ setup: 'seq 5000000 > rows.csv' });
+  const sum = sh('cksum rows.csv');
+  expect((await run("sed -i '2,$d' rows.csv")).verdict).toBe('allow');
+  await undo();
+  expect(sh('cksum rows.csv')).toBe(sum);
+});
+
+test.each([
+  ["sed -i '2,$d' huge.csv", 'ask'],
+  ['head -1 huge.csv > t && mv t huge.csv', 'ask'],
+  ['rm huge.csv', 'ask'],
+  ['mv huge.csv other.csv', 'allow'],
+  ['chmod +x huge.csv', 'allow'],
+  ['rm dist/huge.js', 'allow'],
+])('with a file that is too large to keep, `%s` gets %s', async (command, expected) => {
+  const { agent } = await openScene({ setup: 'mkdir dist; truncate -s 2G huge.csv dist/huge.js' });
+  const { verdict, reasons } = await agent.propose(command);
+  expect(verdict).toBe(expected);
+  if (verdict === 'ask') expect(reasons[0].message).toContain('with no undo');
+});
+
+test('on a nearly full disk, a named file asks, and another one is reported once it is lost', async () => {
+  const { run, save, sh, verdict, notices } = await openScene();
+  save('rows.bin', randomBytes(9 * MIB));
+  withFreeSpace(12 * MIB);
+  expect(await verdict("sed -i '2,$d' rows.bin")).toBe('ask');
+  expect((await run('npm test', { does: () => {} })).feedback).toEqual({ type: 'pass' });
+  const { feedback } = await run('npm test', { does: () => sh('rm rows.bin') });
+  expect([feedback.note, notices.join()]).toEqual(Array(2).fill(expect.stringMatching(/rows.bin.*no undo/)));
+});
+
+test('an ignored folder and a database that a test run deletes come back', async () => {
+  const setup = 'mkdir local; for n in $(seq 250); do echo $n > local/$n; done; truncate -s 40M dev.sqlite';
+  const { run, sh, undo } = await openScene({ setup });
+  await run('npm test', { does: () => sh('rm -r local dev.sqlite') });
+  expect((await undo()).left).toEqual([]);
+  expect(sh('cat local/* | wc -l; wc -c < dev.sqlite')).toBe(`250\n${40 * MIB}\n`);
+});
+
+test('copies of a changing database do not push out the only copy of a deleted file', async () => {
+  const { run, save, service, undo, read, machine } = await openScene({ dirty: { 'scan.tif': 'x'.repeat(2 * MIB) } });
+  service.snapshots.caps = { bytes: 5 * MIB, bytesOfOnlyCopies: 15 * MIB, days: 14 };
+  const { id } = await run('rm scan.tif');
+  for (let n = 0; n < 12; n++) await run('npm test', { does: () => save('dev.sqlite', randomBytes(2 * MIB)) });
+  await service.activity.prune();
+  const sizes = Object.keys(treeOf(path.join(machine.writHome, 'blobs'))).map((file) => fs.statSync(file).size);
+  expect(sizes.filter((size) => size > MIB).length).toBeLessThanOrEqual(5);
+  await undo({ id });
+  expect(read('scan.tif')).toHaveLength(2 * MIB);
+});
+
+test.each(['a restart', 'a cancelled call', 'a background run', 'an ampersand'])(
+  'what a command deleted comes back after %s',
+  async (how) => {
+    const scene = await openScene({ dirty: { 'notes.md': prose('notes'), '.env': 'TOKEN=1\n' } });
+    const command = how === 'an ampersand' ? 'npm test &' : 'npm test';
+    const { call, id } = await scene.agent.propose(command);
+    const payload = { tool_name: 'Bash', tool_input: { command }, tool_use_id: call };
+    const tool_response = { stdout: '', stderr: '', backgroundTaskId: 'one' };
+    if (how === 'a background run') await scene.agent.send('PostToolUse', { ...payload, tool_response });
+    if (how === 'an ampersand') await scene.agent.finish(command, call);
+    scene.sh('rm notes.md .env');
+    scene.restart();
+    if (how === 'a restart') await scene.agent.finish(command, call);
+    expect((await scene.undo({ id })).restored).toEqual(['.env', 'notes.md']);
+    expect(scene.read('notes.md')).toBe(prose('notes'));
+  },
+);
+
+test('a secret file is stored only if an action changes it', async () => {
+  const { run, sh, agent, machine } = await openScene({ dirty: { '.env': 'TOKEN=made-up-value\n' } });
+  const spellings = ['made-up-value', Buffer.from('TOKEN=made-up-value\n').toString('base64')];
+  const isStored = () =>
+    Object.keys(treeOf(machine.writHome)).some((file) =>
+      spellings.some((text) => fs.readFileSync(file).includes(text)),
+    );
+  await run('npm test', { does: () => {} });
+  expect((await agent.propose('rm .env')).verdict).toBe('ask');
+  expect((await agent.propose('rm .env; writ uninstall')).verdict).toBe('deny');
+  await agent.send('Stop', {});
+  expect(isStored()).toBe(false);
+  await run('npm test', { does: () => sh('rm .env') });
+  expect(isStored()).toBe(true);
+});
+
+const LATIN = String.raw`$'caf\xe9.txt'`;
+
+test.skipIf(process.platform !== 'linux').each([
+  [`mkdir u; seq 200 > u/${LATIN}`, 'rm -r u'],
+  [`mkdir $'d\\xff'; seq 200 > $'d\\xff'/a`, 'git clean -qfd'],
+  [`seq 200 > ${LATIN}`, 'rm caf*'],
+  [`seq 200 > ${LATIN}`, `rm ${LATIN}`],
+  [`seq 9 > ${LATIN}; git add -A; git commit -qm x; seq 200 >> ${LATIN}; git add -A`, 'git reset -q --hard'],
+])('after `%s`, whose name is not UTF-8, `%s` asks and can be undone', async (setup, command) => {
+  const { run, sh, undo } = await openScene({ setup });
+  const state = () => sh('git status --short; find . -path ./.git -prune -o -type f -exec cat {} + | sort | cksum');
+  const before = state();
+  expect((await run(command)).verdict).toBe('ask');
+  expect((await undo()).left).toEqual([]);
+  expect(state()).toBe(before);
+});
