@@ -5,7 +5,7 @@ import { type Entry, UNSEEN_FILE } from '../../disk/entry';
 import { isWithin } from '../../paths/spelling';
 import { Options } from '../options';
 import type { Program, ProgramCall, ProgramTable } from '../program';
-import { canWrite, changer, onEach } from './io';
+import { canWrite, changer, mayBeBsd, onEach } from './io';
 import { modeAfter } from './modes';
 import { endsInDots, throughLink } from './remove';
 import { parseSed, runSed } from './sed-script';
@@ -138,9 +138,11 @@ async function copy(transfer: Transfer): Promise<boolean | undefined> {
   if (entry.type !== 'directory')
     return transfer.wantsFolder || source.text.endsWith('/') ? false : copyEntry(transfer, from, to);
   if (!options.has(RECURSIVE)) return false;
-  // BSD cp reads `folder/` as the folder's contents.
-  if (isWithin(from, to) || (source.text.endsWith('/') && prediction.context.workspace.platform === 'darwin'))
+  // BSD cp reads `folder/` as the folder's contents, and with `-r` follows the links in it.
+  const spills = mayBeBsd(call) && transfer.keepsName && source.text.endsWith('/');
+  if (isWithin(from, to) || spills || (mayBeBsd(call) && options.has('-r')))
     prediction.inexact(`systems differ on this copy of ${prediction.shown(from)}`);
+  if (spills && from !== path.dirname(to)) await prediction.maybe(() => copyEntry(transfer, from, path.dirname(to)));
   return from !== to && copyEntry(transfer, from, to);
 }
 

@@ -17,10 +17,24 @@ export function changer(
     if (asksForHelp(call)) return {};
     const [other] = options.unlisted;
     if (other) call.prediction.inexact(`Writ does not model ${call.name} ${excerpt(other)}`);
-    const succeeds = await act(call, options);
+    const mayFail = mayBeBsd(call) && isGnuOnly(call, options);
+    if (mayFail) call.prediction.inexact(`BSD's ${call.name} reads these options in another way`);
+    const succeeds = await (mayFail ? call.prediction.maybe(async () => act(call, options)) : act(call, options));
     const stdout = options.has('-v --verbose') ? unresolved('') : literal('');
     return { stdout, status: exitStatus(call, succeeds) };
   };
+}
+
+/** A Mac has BSD's programs, but its user may have put GNU's before them. Under names such as `gsed` they are GNU's. */
+export function mayBeBsd({ name, prediction }: ProgramCall): boolean {
+  return /^darwin$|bsd$/.test(prediction.context.workspace.platform) && !name.startsWith('g');
+}
+
+/** BSD's programs take no long options, none after an operand, and no `-t FOLDER`, `-T` or `-D`. */
+function isGnuOnly({ name, args }: ProgramCall, options: Options): boolean {
+  const isInOrder = options.operands.every((word, index) => word === args.at(index - options.operands.length));
+  const ownLetters = /^(cp|mv|ln|install)$/.test(name) ? '-t -T -D -b -u' : '';
+  return !isInOrder || options.has(ownLetters) || options.given.some((option) => option.name.startsWith('--'));
 }
 
 /** Only as the first word: to a BSD program, `rm -r notes --help` names two files. */

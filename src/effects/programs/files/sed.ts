@@ -4,12 +4,15 @@ import { type Data, literal, originsOf, unresolved } from '../../data';
 import { gnuOptions } from '../options';
 import type { Program, ProgramCall } from '../program';
 import { onDemand } from './filters';
-import { asksForHelp, asOneInput, exitStatus, inputsOf, onEach, writeTo } from './io';
+import { asksForHelp, asOneInput, exitStatus, inputsOf, mayBeBsd, onEach, writeTo } from './io';
 import { parseSed, runSed, type SedCommand } from './sed-script';
 
 const QUIET = '-n --quiet --silent';
 const EXTENDED = '-E -r --regexp-extended';
 const SYNTAX = { flags: `${QUIET} ${EXTENDED} --in-place`, valued: '-e --expression -f --file -l' };
+/** What BSD and GNU sed read alike: one `d`, `p` or `s`, with no flag but `g` and no escape such as `\w` or `\+`. */
+const PORTABLE =
+  /^(?!.*\\[a-zA-Z+?|<>`'0])(?:[1-9]\d*(?:,\d+|,\$)?|\$|\/[^/]*\/)?(?:[dp]|s(\W)(?:(?:(?!\1)[^\\]|\\.)*\1){2}g?)$/;
 
 export const sed: Program = async (call) => {
   const { prediction } = call;
@@ -27,8 +30,8 @@ export const sed: Program = async (call) => {
   const inputs = await inputsOf(call, files);
   const added = [...originsOf(...scripts), ...(await sideEffectsOf(commands ?? [], call, asOneInput(inputs)))];
 
-  const isGnu = prediction.context.workspace.platform !== 'darwin';
-  const followed = bsdStyle !== isGnu || !options.has('--in-place');
+  const isGnu = !mayBeBsd(call);
+  const followed = isGnu ? !bsdStyle : scripts.every(({ text }) => text.length < 2000 && PORTABLE.test(text));
   const computable =
     followed &&
     scripts.every((script) => script.known) &&
@@ -46,6 +49,7 @@ export const sed: Program = async (call) => {
     return { stdout: onDemand(async () => (input && inputs.length === 1 ? run(input) : undefined), origins) };
   }
   const suffix = options.value('--in-place')?.text;
+  if (!isGnu && (bsdStyle || !suffix)) prediction.inexact('BSD and GNU sed read -i in different ways');
   const succeeds = await onEach([...files.entries()], async ([index, word]) => {
     const file = prediction.locate(call.cwd, word, 'write', { follow: options.has('--follow-symlinks') });
     if (file === undefined) return undefined;
@@ -65,14 +69,16 @@ export const sed: Program = async (call) => {
   return { stdout: literal(''), status: exitStatus(call, succeeds) };
 };
 
-/** GNU sed takes the backup suffix attached to `-i`, and BSD sed as the next word: `-i ''`. */
+/** GNU sed takes the backup suffix attached to `-i`, and BSD sed as the next word: `-i ''`. `-I` is BSD's too. */
 function withLongInPlace(given: readonly Data[]): { args: Data[]; bsdStyle: boolean } {
-  const at = given.findIndex((word) => /^-[nErsuz]*i/.test(word.text));
-  const [, others = '', attached = ''] = /^-(\w*?)i(.*)/s.exec(given[at]?.text ?? '') ?? [];
+  const at = given.findIndex((word) => /^-[nErsuz]*[iI]/.test(word.text));
+  const [, others = '', attached = ''] = /^-(\w*?)[iI](.*)/s.exec(given[at]?.text ?? '') ?? [];
   if (at < 0) return { args: [...given], bsdStyle: false };
   const next = given[at + 1];
   const bsdStyle = attached === '' && !!next?.known && /^(\.\w+)?$/.test(next.text);
-  const words = [...(others ? [`-${others}`] : []), `--in-place=${bsdStyle ? next?.text : attached}`];
+  // With `-I` the lines are counted across the files, which Writ does not work out.
+  const across = given[at]?.text[others.length + 1] === 'I' ? ['-I'] : [];
+  const words = [...across, ...(others ? [`-${others}`] : []), `--in-place=${bsdStyle ? next?.text : attached}`];
   return { args: given.toSpliced(at, bsdStyle ? 2 : 1, ...words.map((text) => literal(text))), bsdStyle };
 }
 
