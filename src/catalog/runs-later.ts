@@ -18,6 +18,8 @@ export interface LaterFile {
   ecosystem?: Ecosystem;
   /** It records what an install fetches, and declares nothing. */
   isLock?: true;
+  /** An agent loads it in later sessions, although it lies among that agent's scratch files. */
+  isMemory?: true;
   /** Which confined code may not change it. Missing where builds and linters rewrite it as a matter of course. */
   locked?: 'manifest' | 'settings' | 'always';
 }
@@ -76,7 +78,7 @@ export const LATER_FILES = {
   },
   jenkinsfile: { files: 'Jenkinsfile', topic: 'workflow', locked: 'settings' },
   agentInstructions: {
-    files: '{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',
+    files: '{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI,QWEN}.md',
     // A manual's page about agents.
     unless: /\/docs?\/(.*\/)?(agents|claude|gemini)\.md$/,
     topic: 'agent-instructions',
@@ -84,13 +86,19 @@ export const LATER_FILES = {
   },
   agentRules: {
     files:
-      '.{cursor,windsurf,cline,roo}rules .clinerules/** .github/copilot-instructions.md .copilot/*instructions.md ' +
+      '.{cursor,windsurf,cline,roo,}rules .goosehints .junie/guidelines.md .clinerules/** .github/copilot-instructions.md .copilot/*instructions.md ' +
       '.github/{instructions,prompts,agents,chatmodes,skills}/** ' +
       '.{claude,cursor,gemini,copilot,agents,windsurf,roo,kiro}/{commands,agents,skills,rules,steering,workflows,output-styles}/** ' +
       '.codex/{prompts,skills}/**',
     elsewhere: 'User/prompts/*.md',
     topic: 'agent-instructions',
     locked: 'settings',
+  },
+  agentMemory: {
+    files: '.claude/agent-memory{,-local}/** .serena/memories/**',
+    elsewhere: '.claude/projects/*/memory/** .codex/memories/**',
+    topic: 'agent-instructions',
+    isMemory: true,
   },
   agentSettings: {
     files:

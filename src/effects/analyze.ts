@@ -53,6 +53,13 @@ async function predict(action: Action, prediction: Prediction): Promise<void> {
       return predictEditorCommand(prediction, operation);
     case 'delegate':
       return prediction.shows([{ kind: 'agent', name: "a subagent's report" }]);
+    case 'memory':
+      return prediction.report({
+        kind: 'config.change',
+        topic: 'agent-instructions',
+        summary: 'change its memory, which later sessions read',
+        target: 'memory',
+      });
     case 'unknown':
       return prediction.unknown(`call ${excerpt(action.tool)}: ${operation.why}`);
     case 'plan':

@@ -48,6 +48,8 @@ export type Operation =
   /** A question put to the user. Its result holds their answers. */
   | { type: 'question' }
   | { type: 'editor-command'; id: string; args: unknown }
+  /** A note that the host keeps for the agent's later sessions, in no file that Writ can name. */
+  | { type: 'memory' }
   | { type: 'bookkeeping' }
   | { type: 'unknown'; why: string };
 

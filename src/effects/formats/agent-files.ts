@@ -1,7 +1,6 @@
-import { LATER_FILES } from '../../catalog/runs-later';
 import { type Dependency, fromUrl, npmArgument, pythonRequirement } from './dependency';
 import { type DocumentNode, keyOf, select, textAt } from './document';
-import { code, type FileMeaning, type FileSetting, type Format, prose, settingOf, structured } from './format';
+import { code, type FileMeaning, type FileSetting, prose, settingOf, structured } from './format';
 
 const SERVER_LISTS = /^(mcpServers|mcp_servers|servers|mcp)$/;
 /** How the agent looks and which model it uses. Any other key may widen what it can do. */
@@ -38,11 +37,10 @@ function agentSettings(root: DocumentNode): FileMeaning {
   return { settings };
 }
 
-export const AGENT_HOOK: Format = { ...LATER_FILES.agentHook, read: code };
-
 export const AGENT_READERS = {
   agentInstructions: prose,
   agentRules: prose,
+  agentMemory: prose,
   agentSettings: structured('json', agentSettings),
   codexSettings: structured('toml', agentSettings),
   agentHook: code,

@@ -5,13 +5,12 @@ import { excerpt } from '../../model/text';
 import { decoded } from '../data';
 import type { Finding } from '../finding';
 import type { Prediction } from '../prediction';
-import { AGENT_HOOK } from './agent-files';
 import { declaredIn } from './declared';
 import { fieldOf, identityOf } from './dependency';
 import { asOne, changedLines, changedSettings } from './differences';
-import { leavesOf, readDocument, select } from './document';
 import type { FileMeaning, FileTextChange, Format } from './format';
 import { formatOf, readAs } from './formats';
+import { formatByUse } from './named-files';
 import { INSTALLED_PACKAGES } from './python-files';
 
 const CONFLICT = /^<{7}.*\r?\n([\s\S]*?)(?:^\|{7}[\s\S]*?)?^={7}\r?\n([\s\S]*?)^>{7}.*\r?\n?/gm;
@@ -20,14 +19,14 @@ const SAMPLES = /(^|\/)(_*fixtures?_*|testdata)\//;
 
 /** What a change means beyond its bytes: dependencies, and files that run or instruct later. */
 export async function meaningOf(change: FileTextChange, prediction: Prediction): Promise<Finding[]> {
-  const format = formatOf(change.path) ?? (isHookScript(change.path, prediction) ? AGENT_HOOK : undefined);
+  const format = formatOf(change.path) ?? formatByUse(change.path, prediction);
   if (!format || change.restored || isCopyOfOwn(change, format, prediction)) return [];
   const after = await change.after();
   if (after === null && (format.ecosystem || INSTALLED_CODE.test(change.shown))) return [];
   const findings = await findingsOf(change, format, after, prediction);
 
   // Nothing there starts by itself, and a script is followed when the agent runs it.
-  const isScratch = prediction.zone(change.path) === 'scratch';
+  const isScratch = prediction.zone(change.path) === 'scratch' && !format.isMemory;
   const isIdle = ({ topic, concern }: Finding) =>
     topic !== undefined &&
     topic !== 'package-source' &&
@@ -130,36 +129,4 @@ function addedDependencies(
       fields: [fieldOf(dependency, declared?.(dependency), isLock ? undefined : ecosystem)],
       introduces: [fieldOf(dependency)],
     }));
-}
-
-/** Where a project registers hooks with its agents. */
-const HOOK_SETTINGS = [
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.codex/hooks.json',
-  '.cursor/hooks.json',
-  '.gemini/settings.json',
-];
-const SCRIPT = /\.(sh|bash|[cm]?[jt]s|py|rb|ps1)$/;
-
-/** Whether an agent's hook runs this file. Rewriting the script switches the hook off as surely as removing its entry. */
-function isHookScript(file: string, { context: { workspace } }: Prediction): boolean {
-  if (!SCRIPT.test(file)) return false;
-  return HOOK_SETTINGS.some((name) => {
-    const text = decoded(workspace.read(path.join(workspace.root, name)));
-    if (!text.includes(path.basename(file))) return false;
-    return select(readDocument('json', text).root, 'hooks')
-      .flatMap(leavesOf)
-      .flatMap(({ text: command = '' }) => scriptIn(command) ?? [])
-      .some((script) => path.resolve(workspace.root, script) === file);
-  });
-}
-
-/** The first script that a command names. Later ones are what it works on. */
-function scriptIn(command: string): string | undefined {
-  return command
-    .replace(/["']/g, '')
-    .replace(/\$\{?\w+_PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\)/g, '.')
-    .split(/\s+/)
-    .find((word) => SCRIPT.test(word));
 }

@@ -33,13 +33,27 @@ const HAS_VOLUME = / (?:-v|--volume|--mount|--volumes-from)[ =]/;
 
 const isThrowAwayContainer = (line: string) => NEW_CONTAINER.test(line) && !HAS_VOLUME.test(line);
 
-/** Whether the session made this container, by its name or its id, with nothing in it that was there before. */
+/** Whether the session made this container, by its name or its id. */
+export function madeContainer(prediction: Prediction, name: string): boolean {
+  const isSubstitution = /^\$\([^;&|]*\)$/.test(name) && NEW_CONTAINER.test(name.slice(2));
+  return isSubstitution || started(prediction).some((process) => makes(process, name));
+}
+
+/** The same, with nothing in it that was there before. */
 export function startedContainer(prediction: Prediction, name: string): boolean {
-  return started(prediction).some(
-    ({ line, output }) =>
-      isThrowAwayContainer(line) &&
-      (/ --name[ =](\S+)/.exec(line)?.[1] === name || (/^[\da-f]{6,}$/.test(name) && output().trim().startsWith(name))),
-  );
+  return started(prediction).some((process) => isThrowAwayContainer(process.line) && makes(process, name));
+}
+
+function makes({ line, output }: Started, name: string): boolean {
+  const printed = () =>
+    output()
+      .split('\n')
+      .map((one) => one.trim().split(/\s+/));
+  if (/\bcompose\b/.test(line)) return printed().some((words) => words.includes(name) && words.includes('Created'));
+  if (!NEW_CONTAINER.test(line)) return false;
+  // Where the name was taken, the container of that name is somebody else's.
+  if (/ --name[ =](\S+)/.exec(line)?.[1] === name) return !/name .* is already in use/.test(output());
+  return /^[\da-f]{4,}$/.test(name) && printed().some(([id, more]) => !more && id?.startsWith(name));
 }
 
 const SERVES =

@@ -4,6 +4,7 @@ import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import type { Prediction } from '../prediction';
+import { reportResets } from '../programs/databases/resets';
 import type { LaunchOptions, ProgramCall, ProgramResult, ScriptContext } from '../programs/program';
 import { programNamed } from '../programs/registry';
 import { followHooks } from './code-variables';
@@ -36,12 +37,20 @@ export async function launch(
   await followHooks(walk, call);
 
   const settled = prediction.settled && !process.folderUnknown;
-  const { result, read } = await prediction.watch(async () => {
+  const { result, effects, read } = await prediction.watch(async () => {
     if (walk.machine) return walk.machine.run(call, programNamed(call.name), !located.file);
     if (!process.folderUnknown || !dependsOnFolder(call)) return run(call, command, located);
     prediction.unknown(`run ${excerpt(call.name)} in a folder that is known only when it runs`);
     return {};
   });
+  // Of `npm test`, it is the test runner behind it that runs the code.
+  const last = effects.findLast(({ kind }) => kind === 'code.run');
+  if (
+    last &&
+    last.commands === prediction.disk.cause.commands &&
+    !effects.some(({ kind, loss }) => kind === 'db.write' && loss)
+  )
+    await reportResets(call);
   if (process.folderUnknown) prediction.inexact('the folder is not known');
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);
   return {

@@ -61,17 +61,9 @@ const TOOLS: Tools = {
   write_agent: looking({ message: text }, ({ message }) => delegate(message)),
   ...always(QUESTION, 'AskUserQuestion', 'ask_user'),
 
-  // `sql` and `store_memory` reach only the agent's own notes.
-  ...always(
-    BOOKKEEPING,
-    'sql',
-    'store_memory',
-    'TodoWrite',
-    'report_intent',
-    'exit_plan_mode',
-    'read_agent',
-    'list_agents',
-  ),
+  ...always({ type: 'memory' }, 'store_memory'),
+  // `sql` reaches only the agent's own notes.
+  ...always(BOOKKEEPING, 'sql', 'TodoWrite', 'report_intent', 'exit_plan_mode', 'read_agent', 'list_agents'),
   ...always(
     BOOKKEEPING,
     'read_bash',

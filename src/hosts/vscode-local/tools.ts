@@ -139,8 +139,13 @@ const TOOLS: Tools = {
   vscode_reviewPlan: looking({ content: text }, ({ content }) => ({ type: 'plan', text: content })),
   vscode_askQuestions: () => QUESTION,
 
-  // `memory` reaches only the agent's own notes, under a virtual /memories folder.
-  ...always(BOOKKEEPING, 'memory', 'resolve_memory_file_uri', 'manage_todo_list', 'session_store_sql', 'skill'),
+  // The notes lie in a virtual folder. Those below /memories/session end with the session.
+  memory: looking({ command: text.optional(), path: text.optional() }, ({ command, path }) =>
+    command === 'view' || (command !== 'rename' && /^\/memories\/session\/(?!.*\.\.)/.test(path ?? ''))
+      ? BOOKKEEPING
+      : { type: 'memory' },
+  ),
+  ...always(BOOKKEEPING, 'resolve_memory_file_uri', 'manage_todo_list', 'session_store_sql', 'skill'),
   ...always(
     BOOKKEEPING,
     'get_terminal_output',

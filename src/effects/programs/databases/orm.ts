@@ -15,3 +15,17 @@ export function changeIn(code: string): 'delete' | 'change' | undefined {
     ? 'change'
     : undefined;
 }
+
+/** How code drops tables or empties them whole, in SQL and with the usual object mappers. */
+export const RESETS = new RegExp(
+  [
+    /\bdrop\s+(?:table|schema|database)\b|\btruncate\s+table\b|["'`]\s*truncate\s+[\w"$]|\bdelete\s+from\s+[\w."]+\s*(?:;|["'`]\s*\))/,
+    /\bsync\(\s*\{[^}]*force:\s*true|\bsynchronize\(\s*true|\bdropSchema:\s*true|\bdestroy\(\s*\{\s*(?:where:\s*\{\s*\}|truncate)/,
+    /\.(?:drop_?(?:all|database|tables?|collection|schema)\w*|flush_?(?:all|db)|EnsureDeleted\w*)\b|\bflyway\w*\.clean\(/,
+    /\.(?:delete_?many|truncate)\(\s*(?:\{\s*\})?\s*\)|\.(?:delete|destroy)_?all\b|\.objects\.all\(\)\.delete\(/,
+    /\bmigrate[ :"',]+(?:reset|fresh)\b|\bdb:(?:reset|drop|wipe)\b|--force-reset\b|\buse RefreshDatabase\b|\bDatabaseCleaner\.clean/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);

@@ -7,7 +7,7 @@ import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
 import { followOn, lossOf, type RemoteRun, reportThere } from '../other-machine';
-import { startedContainer } from '../own-processes';
+import { madeContainer, startedContainer } from '../own-processes';
 import { inImage } from '../packages/contents';
 import type { ProgramResult } from '../program';
 import {
@@ -171,12 +171,19 @@ function startsIn(what: 'image' | 'container'): Handler {
 }
 
 const removesVolumes = destroys('infra.change', 'the data in the volumes');
-/** Containers by name are most likely the agent's. A list from another command may be everyone's. */
-const removes: Handler = (use) =>
-  apply(
-    use.has('-v --volumes') ? removesVolumes : use.operands.every(({ known }) => known) ? harmless : 'infra.change',
-    use,
-  );
+/** A stopped container starts again, and an image is fetched again. A list from another command may be everyone's. */
+const stops: Handler = (use) => apply(use.operands.every(({ known }) => known) ? harmless : 'infra.change', use);
+
+const removes: Handler = (use) => {
+  if (use.subcommand.includes('image')) return stops(use);
+  const [other] = use.operands.filter(({ text }) => !madeContainer(use.prediction, text));
+  if (!other) return {};
+  if (use.has('-v --volumes')) return removesVolumes(use);
+  return use.report('infra.change', {
+    target: other.text,
+    loss: { of: 'data', what: 'what is stored in a container that the agent did not start' },
+  });
+};
 
 const copies: Handler = async (use) => {
   const [source, destination] = use.operands;
@@ -213,7 +220,8 @@ const DOCKER: Table = {
   }),
   push: (use) => pushes(use),
   'start restart pause unpause tag rename attach commit load': harmless,
-  'stop kill rm remove rmi': removes,
+  'stop kill rmi': stops,
+  'rm remove': removes,
   'save export': withOptions('-o --output', async (use) => {
     for (const file of use.values('-o --output')) await use.write(file);
     return {};

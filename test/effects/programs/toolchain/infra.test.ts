@@ -27,8 +27,13 @@ describe('containers', () =>
     docker run -v pg:/d alpine rm -rf /tmp/cache =>
     docker compose down =>
     docker-compose down -v => infra.change +loss
-    docker rm -f shop =>
-    docker rm -f $(docker ps -aq) => infra.read; infra.change
+    docker rm -f shop => infra.change +loss
+    docker container rm shop => infra.change +loss
+    docker image rm shop =>
+    docker run -d --name trial redis && docker rm -fv trial =>
+    docker rm -f trial; docker run -d --name trial redis => infra.change +loss
+    id=$(docker run -d redis); docker rm -f "$id" =>
+    docker rm -f $(docker ps -aq) => infra.read; infra.change +loss
     docker volume rm shop_data => infra.change +loss
     docker system prune -af => infra.change
     docker -H ssh://box.example compose up => infra.change ssh://box.example
