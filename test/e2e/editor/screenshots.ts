@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, test } from 'vitest';
 import { DEPENDENCY, FIX } from '../../../src/cli/demo/scene';
 import { put } from '../../support/machine';
-import { playLongSession } from './support/long-session';
+import { playLongSession, playStoppedValues } from './support/long-session';
 import { sharedShop } from './support/shop';
 
 const everyScreenTo = process.env.WRIT_E2E_SCREENSHOTS;
@@ -143,6 +143,39 @@ describe('at work', () => {
     await shoot('graph-1000', editor.webview().getByText(/1,?000 actions/));
   });
 
+  test.runIf(everyScreenTo)('many values', async () => {
+    const { editor } = shop;
+    await editor.showSidebar();
+    await playStoppedValues(shop);
+    await editor.command('Writ: Show Graph');
+    const value = editor.webview().getByRole('button', { name: /^value: cart-hint-3,/ });
+    await shoot('graph-values', value);
+    await value.click();
+    await shoot('graph-source', editor.tab('(as read)'));
+  });
+
+  test.runIf(everyScreenTo)('several questions', async () => {
+    const { editor, root, machine } = shop;
+    await editor.showSidebar();
+    await editor.open('src/cart.js');
+    put(path.join(root, 'notes.md'), NOTES);
+    machine.sh(root, 'git commit -q --allow-empty -m "Explain totals"');
+    const calls = {
+      'Tidy up the cart.': 'rm -r notes.md src',
+      'Explain totals.': 'git push',
+      'Fix rounding.': 'git push',
+    };
+    for (const [index, [request, command]] of Object.entries(calls).entries()) {
+      (await shop.agentAsked(request)).run(command, '').catch(() => {});
+      await editor.statusBar.getByText(`${index + 1} waiting`).waitFor();
+    }
+    await shoot('waiting', editor.comment);
+    await editor.comment.getByText('Reject with a note to the agent').click();
+    await editor.page.keyboard.type('Keep my notes', { delay: 60 });
+    machine.sh(root, 'echo more >> notes.md');
+    await shoot('note-kept', editor.comment.getByText('out of date'));
+  });
+
   test.runIf(everyScreenTo)('the policy', async () => {
     const { editor, root } = shop;
     const { page } = editor;
@@ -197,6 +230,11 @@ describe.runIf(everyScreenTo)('a new user', () => {
     await state('connect agents').click();
     await shoot('set-up', state('set up'));
     await editor.command('Notifications: Clear All Notifications');
+    await editor.command('Writ: Play Demo');
+    await shoot('demo', editor.comment);
+    await editor.command('Writ: End Demo');
+    put(path.join(machine.home, '.codex/config.toml'), '');
+    await shoot('unguarded', state('Codex not guarded'));
     await editor.command('Writ: Pause');
     await editor.pick('15 minutes');
     await shoot('paused', editor.page.getByText('Show Activity'), () => state('paused').click());
