@@ -6,7 +6,7 @@ declare function acquireVsCodeApi(): { postMessage(message: GraphMessage): void 
 const HEADINGS: Record<GridNode['kind'], string> = {
   request: 'Your request',
   plan: 'The plan',
-  evidence: 'What the agent read',
+  evidence: 'Sources',
   value: 'Values',
   action: 'Actions',
 };

@@ -72,7 +72,7 @@ function valueRow(field: AttributedField, evidence: Evidence[], targets: NodeTar
   const value = graphNode(id, shownValue(field), note, unbacked ? 'warning' : 'plain');
   // Without this node, the edge would lead from the request straight to a value that is not the user's.
   if (!source && unbacked)
-    return { evidence: graphNode('no source', 'No source', 'the agent came up with it'), value, unbacked };
+    return { evidence: graphNode('no source', 'No source', 'in no text that Writ saw'), value, unbacked };
   if (!source) return { value };
 
   const known = evidence.find((one) => one.id === source.evidence);

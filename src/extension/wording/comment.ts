@@ -45,8 +45,6 @@ export function button(text: string, command: LinkedCommand, argument: unknown, 
   return link(`<span style="${style}">&emsp;**${text}**&emsp;</span>`, command, argument, text);
 }
 
-const faint = (text: string) => `<span style="color:var(--vscode-descriptionForeground);">${text}</span>`;
-
 export const sourceTarget = (source: Source, value: string) => ({
   evidence: source.evidence,
   line: source.line,
@@ -119,11 +117,11 @@ export function commentOf(question: WaitingQuestion, { file, chord, inDemo }: Co
     ),
     ...(file ? beyondTheDiff(decision, file) : []),
     ...(decision.rewrite ? [HOW_IT_WOULD_RUN[decision.rewrite.how]] : []),
-    ...(request === null ? [] : [faint(`Your request: “${markdown(excerpt(request))}”`)]),
+    ...(request === null ? [] : [`_Your request: “${markdown(excerpt(request))}”_`]),
     ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
     `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
     [...widerChoices(question), ...more].join(' · '),
-    faint(`${chord}, then **Y** approve, **N** reject, **M** note`),
+    `${chord}, then **Y** approve, **N** reject, **M** note`,
   ].join('\n\n');
 }
 
