@@ -13,6 +13,7 @@ export const SCHEME = 'writ';
 const DocumentAddress = z.discriminatedUnion('type', [
   z.object({ type: z.literal('before'), decision: z.string(), blob: z.string().nullable().optional() }),
   z.object({ type: z.literal('after'), decision: z.string(), blob: z.string().nullable().optional() }),
+  z.object({ type: z.literal('version'), blob: z.string().nullable().optional() }),
   z.object({ type: z.literal('receipt'), decision: z.string() }),
   z.object({ type: z.literal('evidence'), blob: z.string() }),
   z.object({ type: z.literal('text'), key: z.string() }),

@@ -18,6 +18,7 @@ import { Records } from './records';
 import { sourceCommands } from './sources';
 import { Status } from './status';
 import { taskCommands } from './task/commands';
+import { undoCommands } from './undo';
 import { reportUnsavedFiles } from './unsaved';
 import { createActivityView } from './views/activity';
 import { createAgentsView } from './views/agents';
@@ -53,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): WritApi {
       ...agentCommands(connection, status, context),
       ...answerCommands(connection, reviews),
       ...actionCommands(connection, records),
+      ...undoCommands(connection),
       ...sourceCommands(connection, subscriptions),
       ...graphCommands(connection, records, extensionUri),
       ...policyFileCommands(connection, status, documents, comments),

@@ -4,7 +4,7 @@ import type { Connection } from './connection';
 const DELAY_MS = 250;
 const LONGEST_TEXT = 2_000_000;
 
-/** VS Code's own agent edits the buffer, not the file, so the service must know where the two differ. */
+/** Tells the service what a person saves, and where a buffer differs from its file, since VS Code's own agent edits the buffer. */
 export function reportUnsavedFiles(connection: Connection): vscode.Disposable {
   const reported = new Set<string>();
   const changed = new Set<vscode.TextDocument>();
@@ -32,7 +32,11 @@ export function reportUnsavedFiles(connection: Connection): vscode.Disposable {
   connection.on(['connected'], () => vscode.workspace.textDocuments.forEach(note));
   return vscode.Disposable.from(
     vscode.workspace.onDidChangeTextDocument(({ document }) => note(document)),
-    vscode.workspace.onDidSaveTextDocument(note),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      note(document);
+      // At once: a running command may be about to overwrite it. Without a service no command is running.
+      if (document.uri.scheme === 'file') connection.call('saved', { path: document.uri.fsPath }).catch(() => {});
+    }),
     vscode.workspace.onDidCloseTextDocument(note),
   );
 }

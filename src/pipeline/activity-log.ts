@@ -6,6 +6,7 @@ import type { Evidence } from '../model/evidence';
 import { remember } from '../model/recent';
 import type { UndoItem, UndoReport, UndoRequest } from '../protocol/undo';
 import { isInside } from '../workspace/disk';
+import { realPath } from '../workspace/places';
 import type { Snapshots, Undone } from '../workspace/snapshots';
 import type { Pipeline } from './pipeline';
 import { newId } from './session';
@@ -79,7 +80,7 @@ export class ActivityLog {
     });
   }
 
-  private async takeBack({ id, dryRun, only, pick }: UndoRequest): Promise<UndoReport> {
+  private async takeBack({ id, dryRun, only, pick, ...request }: UndoRequest): Promise<UndoReport> {
     const { ledger, unsaved } = this.pipeline.surroundings;
     await this.catchUp();
     const [first] = readLedger(this.folder, { mentioning: [id] });
@@ -93,11 +94,12 @@ export class ActivityLog {
     const isChosen = (part: DeltaPart) => !only || isAmong(only, part);
     const wants = (part: DeltaPart) =>
       isChosen(part) && (part.writer !== 'unknown' || pick === 'all' || isAmong(pick ?? [], part));
+    const dirty = request.unsaved?.map(realPath) ?? [];
     const deltas = changes.map((change) => change.delta);
     const undone = await this.snapshots.undo(deltas, {
       dryRun,
       wants,
-      isUnsaved: (file) => unsaved?.text(file) !== undefined,
+      isUnsaved: (file) => unsaved?.text(file) !== undefined || dirty.includes(file),
     });
     const items = itemsOf(undone, deltas, isChosen, wants);
     const restored = items.filter(({ outcome }) => outcome !== 'left').map(({ name }) => name);

@@ -11,6 +11,8 @@ export const UndoRequest = z.strictObject({
   only: z.array(z.string()).optional(),
   /** What to take back although it may be the user's own work. */
   pick: z.union([z.literal('all'), z.array(z.string())]).optional(),
+  /** Files with unsaved edits in the caller's window, which may not have reported them yet. */
+  unsaved: z.array(z.string()).optional(),
 });
 export type UndoRequest = z.infer<typeof UndoRequest>;
 

@@ -55,7 +55,7 @@ export class ScriptedAgent {
     });
   }
 
-  async use(tool: string, input: object, perform: () => object): Promise<Attempt> {
+  async use(tool: string, input: object, perform: () => object | Promise<object>): Promise<Attempt> {
     const call = { tool_name: tool, tool_input: input, tool_use_id: randomUUID() };
     const {
       permissionDecision = 'allow',
@@ -63,7 +63,7 @@ export class ScriptedAgent {
       updatedInput = input,
     } = await this.hook('PreToolUse', call);
     const ran = permissionDecision === 'allow';
-    if (ran) await this.hook('PostToolUse', { ...call, tool_input: updatedInput, tool_response: perform() });
+    if (ran) await this.hook('PostToolUse', { ...call, tool_input: updatedInput, tool_response: await perform() });
     return { ran, reason };
   }
 

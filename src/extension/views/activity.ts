@@ -6,6 +6,7 @@ import type { SessionSummary } from '../../protocol/editor';
 import { type Commands, setContext } from '../commands';
 import type { Connection } from '../connection';
 import type { Records, SessionDetails } from '../records';
+import { undoRow } from '../undo';
 import { describeAction } from '../wording/headline';
 import {
   type ActionState,
@@ -91,9 +92,15 @@ function requestRows(session: string, record: SessionDetails, shown: PastAction[
       description: count(actions.length, 'action'),
       tooltip: prompt && unmasked(prompt.text.slice(0, 1000)),
       iconPath: icon('comment'),
-      contextValue: prompt && actions.some(canUndo) ? 'request undo' : 'request',
+      contextValue: prompt && actions.some(canUndo) ? 'request review' : 'request',
       collapsibleState: expandAll || index === 0 ? Expanded : Collapsed,
-      children: () => actions.map((action) => actionRow(action, outsideText)),
+      children: () => [
+        ...(record.undos ?? [])
+          .filter((undo) => undo.prompt === id)
+          .toReversed()
+          .map(undoRow),
+        ...actions.map((action) => actionRow(action, outsideText)),
+      ],
     };
   });
 }

@@ -72,10 +72,8 @@ export function changesOf({ decision, verification }: Pick<PastAction, 'decision
   return (verification?.observed ?? decision.delta).files;
 }
 
-export function canUndo({ undone, verification }: PastAction): boolean {
-  return (
-    !undone && verification !== undefined && verification.observed.files.length + verification.observed.refs.length > 0
-  );
+export function canUndo({ undoable = [] }: PastAction): boolean {
+  return undoable.length > 0;
 }
 
 export type ActionState = keyof typeof STATE_WORDS;
@@ -118,10 +116,13 @@ export function describeOutcome(action: PastAction): string {
   const {
     decision: { rewrite, verdict },
     outcome,
+    undone,
+    takenBack = [],
   } = action;
   // A question that was left to the agent's own prompt has run only if it has an outcome.
   const how = rewrite && (verdict === 'allow' || outcome) && REWRITE_WORDS[rewrite.how];
-  return [STATE_WORDS[actionState(action)], how, outcome !== 'ok' && outcome].filter(Boolean).join(', ');
+  const partly = !undone && takenBack.length > 0 && 'partly undone';
+  return [STATE_WORDS[actionState(action)], partly, how, outcome !== 'ok' && outcome].filter(Boolean).join(', ');
 }
 
 export function ago(time: number, now = Date.now()): string {

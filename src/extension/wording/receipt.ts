@@ -1,5 +1,5 @@
 import type { Decision, PastAction } from '../../model/decision';
-import type { FileChange, RefChange } from '../../model/delta';
+import { type FileChange, isStaged, type RefChange, STAGED } from '../../model/delta';
 import type { AttributedEffect } from '../../model/manifest';
 import { count } from '../../model/text';
 import { commandUri, sourceTarget } from './comment';
@@ -50,11 +50,12 @@ function effectLines({ summary, fields, details = [] }: AttributedEffect): Recei
   return [line('•', capitalized(summary)), ...values, ...details.map((detail) => line('    ┆', detail))];
 }
 
-function fileLine(decision: Decision, { path, before, after }: FileChange): ReceiptLine {
+function fileLine(decision: Decision, { path, before, after, writer }: FileChange, isTakenBack: boolean): ReceiptLine {
   const name = oneLine(relativePath(decision, path));
   const mode = before && after && before.mode !== after.mode ? ` (mode ${before.mode} → ${after.mode})` : '';
+  const note = isTakenBack ? ' (taken back)' : writer === 'unknown' ? ' (may be your work)' : '';
   const link = { text: name, target: commandUri('writ.showChanges', decision.id) };
-  return { ...line(before ? (after ? '~' : '-') : '+', name + mode), link };
+  return { ...line(before ? (after ? '~' : '-') : '+', name + mode + note), link };
 }
 
 function refLine({ name, before, after }: RefChange): ReceiptLine {
@@ -87,6 +88,7 @@ export function commentLineOf(decision: Decision): number {
 export function receiptOf(decision: Decision, past?: PastAction): ReceiptLine[] {
   const { manifest, reasons } = decision;
   const { verification } = past ?? {};
+  const takenBack = new Set(past?.takenBack);
   const delta = verification?.observed ?? decision.delta;
   const effects = effectsByWeight(decision);
   const why = section(
@@ -104,9 +106,13 @@ export function receiptOf(decision: Decision, past?: PastAction): ReceiptLine[] 
     ...section(past ? 'Effects' : 'What it would do', effects.flatMap(effectLines)),
     ...section(
       'Files',
-      changesOf({ decision, verification }).map((change) => fileLine(decision, change)),
+      changesOf({ decision, verification }).map((change) => fileLine(decision, change, takenBack.has(change.path))),
     ),
-    ...section('Branches and tags', delta.refs.map(refLine)),
+    ...section('Branches and tags', delta.refs.filter(({ name }) => !isStaged(name)).map(refLine)),
+    ...section(
+      'Staged or unstaged',
+      delta.refs.flatMap(({ name }) => (isStaged(name) ? line('~', name.slice(STAGED.length)) : [])),
+    ),
     ...section(
       'What Writ cannot foresee',
       delta.gaps.map((gap) => line('?', gap)),
