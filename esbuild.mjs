@@ -48,6 +48,17 @@ const builds = await Promise.all([
     banner: { js: "'use strict';const __bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
     plugins: [sqlWasmInsideDist],
   }),
+  build({
+    ...common,
+    entryPoints: ['src/hosts/**/plugin.ts'],
+    outbase: 'src/hosts',
+    outdir: 'dist/plugins',
+    // Users find these among their agents' plugins, and can read them.
+    minify: false,
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+  }),
   build({ ...common, entryPoints: { webview: 'src/webview/main.ts' }, platform: 'browser', target: 'es2022' }),
 ]);
 for (const file of WASM_FILES) cpSync(`node_modules/${file}`, `dist/wasm/${path.basename(file)}`);

@@ -1,9 +1,16 @@
+import { HOOKED_HOSTS } from '../model/hosts';
 import { messageOf, visible } from '../model/text';
 import { locations } from '../protocol/locations';
 import { relayHook } from './relay';
 
+async function main(name = ''): Promise<void> {
+  const host = HOOKED_HOSTS.find((known) => known === name);
+  if (!host) throw new Error(`it knows no agent named "${name}"`);
+  await relayHook(host, locations());
+}
+
 // The installed script calls this where curl is missing or no service runs, and says how to go on if it fails.
-relayHook(process.argv[2] ?? '', locations()).catch((error: unknown) => {
+main(process.argv[2]).catch((error: unknown) => {
   console.error(`Writ failed: ${visible(messageOf(error))}.`);
-  process.exitCode = 2;
+  process.exit(2);
 });

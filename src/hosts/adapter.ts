@@ -3,7 +3,7 @@ import type { Action, Principal } from '../model/action';
 import type { CallResult, HostEvent, Reply } from '../model/event';
 import { excerpt } from '../model/text';
 import { textOfFile } from './files';
-import { faultOf, lookUp, type ToolContext } from './tools';
+import { faultOf, lookUp, type ToolContext, type WindowsShell } from './tools';
 
 const maybeText = z.string().nullish();
 
@@ -32,6 +32,10 @@ export interface HookAdapter {
   host: Principal['host'];
   events: Readonly<Record<string, HostEvent['type']>>;
   canAsk: boolean;
+  /** After exit 2 it runs the call, or shows nobody the message. So a hook that fails prints a denial instead. */
+  ignoresFailure?: boolean;
+  /** Which shell its one shell tool uses on Windows. Default: PowerShell. */
+  windowsShell?(payload: Payload, context: ToolContext): WindowsShell;
   /** The tools whose `command` a reply can replace. */
   rewrites?: readonly string[];
   /** Brings the host's own names for the common fields into the common form. */
@@ -43,7 +47,7 @@ export interface HookAdapter {
     context: ToolContext,
   ): Pick<Action, 'operation' | 'within'> & { cwd?: string };
   result(action: Action, payload: Payload): CallResult;
-  prompt?(text: string): PromptParts;
+  prompt?(text: string, payload: Payload): PromptParts;
   untypedTurn?(payload: Payload): string | undefined;
   /** The host's denial of a call, for when the payload cannot be read. */
   denial(reason: string): object;
@@ -51,10 +55,14 @@ export interface HookAdapter {
   spell(reply: Reply, event: HostEvent, payload: Payload): object | undefined;
 }
 
-export function deliver(adapter: HookAdapter, raw: Record<string, unknown>): Delivery | { unreadable: string } {
+export function deliver(
+  adapter: HookAdapter,
+  raw: Record<string, unknown>,
+  inGitBash: boolean,
+): Delivery | { unreadable: string } {
   const { data: payload, error } = Payload.safeParse(adapter.normalize?.(raw) ?? raw);
   if (error) return { unreadable: `the hook's input ${faultOf(error)}` };
-  const event = eventOf(adapter, payload);
+  const event = eventOf(adapter, payload, inGitBash);
   if (typeof event === 'string') return { unreadable: `the hook's input ${event}` };
   return {
     event,
@@ -64,7 +72,7 @@ export function deliver(adapter: HookAdapter, raw: Record<string, unknown>): Del
 }
 
 /** The event, or what is wrong with the payload. */
-function eventOf(adapter: HookAdapter, payload: Payload): HostEvent | string {
+function eventOf(adapter: HookAdapter, payload: Payload, inGitBash: boolean): HostEvent | string {
   const { cwd, agent_id: subagent, tool_name: tool, tool_use_id: call } = payload;
   const principal = { host: adapter.host, session: payload.session_id, ...(subagent && { subagent }) };
   const context = { principal, cwd };
@@ -78,7 +86,7 @@ function eventOf(adapter: HookAdapter, payload: Payload): HostEvent | string {
       return { ...context, type };
     case 'prompt': {
       if (typeof payload.prompt !== 'string') return 'has no "prompt"';
-      const parts = adapter.prompt?.(payload.prompt) ?? { text: payload.prompt, typed: true };
+      const parts = adapter.prompt?.(payload.prompt, payload) ?? { text: payload.prompt, typed: true };
       const turn = payload.prompt_id ?? payload.turn_id ?? undefined;
       return { ...context, type, ...parts, typed: parts.typed && !subagent, turn };
     }
@@ -93,7 +101,11 @@ function eventOf(adapter: HookAdapter, payload: Payload): HostEvent | string {
   }
 
   if (!tool) return 'has no "tool_name"';
-  const meaning = adapter.interpret(tool, payload, { cwd, readText: textOfFile });
+  const machine = { cwd, readText: textOfFile, inGitBash };
+  const meaning = adapter.interpret(tool, payload, {
+    ...machine,
+    windowsShell: () => adapter.windowsShell?.(payload, machine),
+  });
   const action: Action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
   const { operation } = action;
   if (operation.type === 'shell' && operation.dialect === 'bash' && adapter.rewrites?.includes(tool)) {

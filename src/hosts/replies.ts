@@ -41,3 +41,9 @@ export function feedbackByBlocking(hookEventName: string, { note, output }: Extr
   // An empty reason would void the block, and the real output would get through.
   return { decision: 'block', reason: [output, note].filter(Boolean).join('\n\n') || '(no output)' };
 }
+
+/** Writ's own plugins take a reply as it is. */
+export const PLUGIN_REPLIES = {
+  denial: (reason: string): Reply => ({ type: 'deny', reason }),
+  spell: (reply: Reply) => reply,
+};

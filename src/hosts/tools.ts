@@ -1,5 +1,7 @@
+import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 import type { FileEdit, Operation, PrintedLines } from '../model/action';
+import { quotePowerShell } from '../model/quoting';
 import { excerpt, listed } from '../model/text';
 
 /** What a tool's meaning can depend on besides its input, such as the task or the skill that it names. */
@@ -7,7 +9,12 @@ export interface ToolContext {
   cwd: string;
   /** Empty where the file cannot be read. */
   readText(file: string): string;
+  /** The agent was started from Git Bash. */
+  inGitBash?: boolean;
+  windowsShell?(): WindowsShell | undefined;
 }
+
+export type WindowsShell = 'bash' | 'powershell' | 'cmd';
 
 export const NO_DISK: ToolContext = { cwd: '/', readText: () => '' };
 
@@ -69,7 +76,13 @@ export const bash = (command: string): Shell => ({ type: 'shell', dialect: 'bash
 export const powershell = (command: string): Shell => ({ type: 'shell', dialect: 'powershell', command });
 
 /** For a host that has one shell tool, and runs it in the system's shell. */
-export const systemShell = (command: string) => (process.platform === 'win32' ? powershell : bash)(command);
+export function systemShell(command: string, { windowsShell }: ToolContext): Shell {
+  const shell = process.platform === 'win32' ? windowsShell?.() : 'bash';
+  if (shell === 'bash') return bash(command);
+  return powershell(shell === 'cmd' ? `cmd /c ${quotePowerShell(command)}` : command);
+}
+
+export const pathOf = (uri: string) => (uri.startsWith('file:') ? fileURLToPath(uri) : uri);
 
 export function read(file: string, firstLine?: number | null): Operation {
   return { type: 'read', paths: [file], ...(firstLine && firstLine > 1 && { firstLine }) };

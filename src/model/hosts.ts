@@ -5,6 +5,8 @@ export interface EditDialect {
   /** A write over an existing file. */
   overwrite: 'keeps-bom' | 'keeps-line-endings' | 'refused' | 'as-given';
   createsFolders: boolean;
+  /** A replacement in a missing file creates it with the new text. */
+  replaceCreates?: true;
   /** Edits apply to the editor's unsaved text, and a new file loses a first line that names its path. */
   inEditor?: true;
   /** Patches take an exact match over an earlier loose one, end every file with a line break, and may overwrite. */
@@ -25,6 +27,8 @@ interface HostTraits {
   revealsTypistLate?: true;
   /** A subagent's prompt arrives like the user's. */
   hidesSubagents?: true;
+  /** It waits only this long for a hook, whatever Writ asks for, and then runs the call. */
+  hookSeconds?: number;
   /** It is offered the editor's tools. */
   hasEditorTools?: true;
   /** The agent whose hook settings it reads, having none of its own. */
@@ -46,6 +50,15 @@ const HOOKED = {
   codex: { label: 'Codex', edits: { ...PLAIN, codexPatches: true } },
   gemini: { label: 'Gemini CLI', edits: { ...PLAIN, overwrite: 'keeps-line-endings' }, batchesCalls: true },
   cursor: { label: 'Cursor', edits: PLAIN },
+  opencode: { label: 'OpenCode', edits: { ...PLAIN, overwrite: 'keeps-bom', codexPatches: true }, batchesCalls: true },
+  pi: { label: 'Pi', edits: PLAIN, batchesCalls: true },
+  qwen: { label: 'Qwen Code', edits: { ...PLAIN, deletionTakesLineBreak: 'always', overwrite: 'keeps-line-endings' } },
+  cline: {
+    label: 'Cline',
+    edits: { ...PLAIN, overwrite: 'refused', replaceCreates: true },
+    batchesCalls: true,
+    hookSeconds: 30,
+  },
 } satisfies Record<string, HostTraits>;
 
 const OTHERS = {

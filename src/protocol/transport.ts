@@ -17,6 +17,7 @@ interface Post {
   route: string;
   body?: string | Uint8Array;
   secret?: string;
+  headers?: Record<string, string>;
   /** Gives up after this long without a byte. */
   silenceMs?: number;
   signal?: AbortSignal;
@@ -28,10 +29,11 @@ export async function post({
   route,
   body = '',
   secret,
+  headers: given,
   silenceMs,
   signal,
 }: Post): Promise<http.IncomingMessage> {
-  const headers = secret ? { authorization: secret } : {};
+  const headers = { ...given, ...(secret && { authorization: secret }) };
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     const request = http.request(
       { socketPath: socket, path: route, method: 'POST', headers, agent: false, signal },

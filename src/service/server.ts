@@ -59,7 +59,7 @@ async function answerHook(
 ): Promise<string> {
   const host = HostName.safeParse(hostName).data;
   if (!host) throw new Error(`Writ knows no agent named "${hostName}"`);
-  const delivery = HOSTS[host].read(payload);
+  const delivery = HOSTS[host].read(payload, 'writ-git-bash' in response.req.headers);
   if ('unreadable' in delivery) return delivery.denial;
   const { event } = delivery;
   // `writ doctor` proves a hook live with this. It leaves no record, and does not count as hearing from the agent.

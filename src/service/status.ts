@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { settingsFile } from '../hosts/setup/connect';
+import { HOSTS } from '../hosts/hosts';
 import { agentStatuses } from '../hosts/setup/status';
 import type { HostName, Principal } from '../model/action';
 import { HOST_TRAITS } from '../model/hosts';
@@ -102,7 +102,7 @@ export class StatusFeed {
   /** By the inode's time, which also moves when an old copy of the file is put back. */
   private hooksChangedAt(host: HostName): number {
     try {
-      return fs.statSync(settingsFile(host, this.where)).ctimeMs;
+      return fs.statSync(HOSTS[host].hooks(this.where).file).ctimeMs;
     } catch {
       return 0;
     }

@@ -5,6 +5,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { HOSTS } from '../../src/hosts/hosts';
 import { clientScripts, hookCommand, offSwitch } from '../../src/hosts/setup/client-scripts';
 import { connect } from '../../src/hosts/setup/connect';
 import { locations } from '../../src/protocol/locations';
@@ -17,11 +18,12 @@ fs.mkdirSync(home);
 const where = { ...locations({ HOME: home }), env: {} };
 connect('claude-code', where);
 
+const ADAPTERS = Object.values(HOSTS).map(({ adapter }) => adapter);
 const curl = execFileSync('sh', ['-c', 'command -v curl || true'], { encoding: 'utf8' }).trim();
 
 /** Writes the scripts as if these programs had been found. */
 function install(programs = {}) {
-  for (const [file, script] of clientScripts(where, { runtime: process.execPath, curl, ...programs }))
+  for (const [file, script] of clientScripts(where, { runtime: process.execPath, curl, ...programs }, ADAPTERS))
     put(file, script);
 }
 
@@ -34,7 +36,7 @@ function hook({ role = 'gate', payload = '{}', host = 'claude-code' } = {}) {
     ALL_PROXY: 'http://proxy.invalid',
     NODE_OPTIONS: '--require ./absent',
   };
-  const child = spawn('/bin/sh', ['-c', hookCommand(where, host, role, 'settings.json')], { env });
+  const child = spawn('/bin/sh', ['-c', hookCommand(where, HOSTS[host].adapter, role, 'settings.json')], { env });
   child.stdin.on('error', () => {}).end(payload);
   const done = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
   return Object.assign(
@@ -97,6 +99,13 @@ describe.each([...(curl ? [['curl', curl]] : []), ['Node', '/nowhere']])(
         permissionDecision: 'deny',
         permissionDecisionReason: expect.stringContaining(offSwitch(where)),
       });
+    });
+
+    test('gives Cline, which runs the call after any failure, a denial', async () => {
+      await serve((response) => response.writeHead(500).end('the disk is full'));
+      const { status, stdout } = await hook({ host: 'cline' });
+      expect({ status, ...JSON.parse(stdout) }).toMatchObject({ status: 0, cancel: true });
+      expect(await hook({ host: 'cline', role: 'notice' })).toMatchObject({ status: 0, stdout: '' });
     });
 
     test('prints no part of a reply that was cut off', async () => {

@@ -32,7 +32,7 @@ describe('a payload that cannot be read', () => {
   test.each(HostName.options.flatMap((host) => ['', '{"half', '[]', 'null', '{}'].map((payload) => [host, payload])))(
     '%s denies %j',
     (host, payload) => {
-      expect(HOSTS[host].read(payload).denial).toMatch(/"deny".*Writ stopped this call/);
+      expect(HOSTS[host].read(payload).denial).toMatch(/("deny"|"cancel":true).*Writ stopped this call/);
     },
   );
 

@@ -2,15 +2,27 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
-import { describe, expect, test } from 'vitest';
-import { hookCommand } from '../../src/hosts/setup/client-scripts';
-import { connect, disconnect, entriesFor, refreshClient, settingsFile } from '../../src/hosts/setup/connect';
+import { afterAll, describe, expect, test } from 'vitest';
+import { HOSTS } from '../../src/hosts/hosts';
+import { connect, disconnect, refreshClient } from '../../src/hosts/setup/connect';
 import { withEntries } from '../../src/hosts/setup/hook-entries';
 import { HostName } from '../../src/model/action';
 import { locations } from '../../src/protocol/locations';
 import { openMachine, put } from '../support/machine';
 
 const PLACES = { ...locations({ HOME: '/home/zoë' }), env: {} };
+const settingsFile = (host, where) => HOSTS[host].hooks(where).file;
+const scratch = openMachine(afterAll);
+
+/** By event, what connecting the host puts into its settings. */
+function entriesFor(host, where) {
+  const hooks = HOSTS[host].hooks({ ...where, home: scratch.home });
+  hooks.add();
+  return new Map(
+    Object.entries(JSON.parse(fs.readFileSync(hooks.file, 'utf8')).hooks).map(([event, [entry]]) => [event, entry]),
+  );
+}
+
 const ENTRIES = entriesFor('claude-code', PLACES);
 const connected = (text) => withEntries('settings.json', text, ENTRIES);
 const disconnected = (text) => withEntries('settings.json', text, new Map());
@@ -108,19 +120,22 @@ describe("editing a user's settings", () => {
 });
 
 describe('the hook entries', () => {
-  test('never change, because agents tie their trust to them', () => {
-    expect(hookCommand(PLACES, 'codex', 'notice', 'hooks.json')).toBe(
-      "test -s '/home/zoë/.writ/bin/writ-hook' && exec /bin/sh '/home/zoë/.writ/bin/writ-hook' codex notice; exit 0",
-    );
+  test('of Codex never change, because it ties its trust to them', () => {
+    const client = "'/home/zoë/.writ/bin/writ-hook'";
+    const run = (role) => `test -s ${client} && exec /bin/sh ${client} codex ${role}`;
+    const gone = `Writ is missing. The user can connect it again, or delete its hooks from ${scratch.home}/.codex/hooks.json`;
+    const entries = entriesFor('codex', PLACES);
+    expect(entries.get('Stop').hooks).toEqual([{ type: 'command', command: `${run('notice')}; exit 0`, timeout: 600 }]);
+    expect(entries.get('PreToolUse').hooks).toEqual([
+      { type: 'command', command: `${run('gate')}; echo '${gone}' >&2; exit 2`, timeout: 600, onFailure: 'block' },
+    ]);
   });
 
-  test('are PowerShell on Windows, and keep the exit code', () => {
+  test('are PowerShell on Windows', () => {
     const windows = { ...PLACES, bin: "C:/Users/O'Neil $x/.writ/bin", platform: 'win32' };
     const [hook] = entriesFor('claude-code', windows).get('PreToolUse').hooks;
     expect(hook.shell).toBe('powershell');
-    expect(hook.command).toContain(
-      "& 'C:/Users/O''Neil $x/.writ/bin/writ-hook.cmd' claude-code gate; exit $LASTEXITCODE",
-    );
+    expect(hook.command).toContain("& 'C:/Users/O''Neil $x/.writ/bin/writ-hook.cmd' claude-code gate;");
     expect(disconnected(withEntries('settings.json', '{}', entriesFor('claude-code', windows)))).toBe('{}');
   });
 
@@ -129,8 +144,43 @@ describe('the hook entries', () => {
     ['codex', 'CODEX_HOME', '/moved/hooks.json'],
     ['copilot', 'COPILOT_HOME', '/moved/hooks/writ.json'],
     ['gemini', 'GEMINI_CLI_HOME', '/moved/.gemini/settings.json'],
+    ['opencode', 'XDG_CONFIG_HOME', '/moved/opencode/plugins/writ.js'],
+    ['pi', 'PI_CODING_AGENT_DIR', '/moved/extensions/writ.js'],
+    ['qwen', 'QWEN_HOME', '/moved/settings.json'],
   ])('of %s follow %s', (host, name, file) => {
     expect(settingsFile(host, { ...PLACES, env: { [name]: '/moved' } })).toBe(file);
+  });
+});
+
+describe('hooks that are files', () => {
+  test("never take the place of the user's own", () => {
+    const { places } = user();
+    const own = path.join(places.home, 'Documents/Cline/Hooks/TaskStart');
+    put(own, '#!/bin/sh\necho mine\n');
+    expect(() => connect('cline', places)).toThrow(`${own} is not Writ's`);
+    expect(disconnect('cline', places).changed).toBe(false);
+    expect(fs.readdirSync(path.dirname(own))).toEqual(['TaskStart']);
+  });
+
+  test("also go where Cline's extension finds a translated Documents folder", () => {
+    const { places } = user();
+    put(path.join(places.home, 'bin/xdg-user-dir'), '');
+    put(path.join(places.home, '.config/user-dirs.dirs'), '# XDG\nXDG_DOCUMENTS_DIR="$HOME/Dokumente"\n');
+    connect('cline', { ...places, env: { PATH: path.join(places.home, 'bin') } });
+    for (const documents of ['Documents', 'Dokumente'])
+      expect(fs.readdirSync(path.join(places.home, documents, 'Cline/Hooks'))).toContain('PreToolUse');
+  });
+
+  test('are brought up to date with the client, and not brought back once removed', () => {
+    const { places } = user();
+    const { file } = connect('pi', places);
+    const current = fs.readFileSync(file, 'utf8');
+    put(file, current.replace('tool_call', 'older'));
+    refreshClient(places);
+    expect(fs.readFileSync(file, 'utf8')).toBe(current);
+    disconnect('pi', places);
+    refreshClient(places);
+    expect(fs.existsSync(file)).toBe(false);
   });
 });
 
@@ -162,8 +212,7 @@ test('writ init connects the agents that it finds, past a broken one, and writ u
   expect(init).toMatchObject({ status: 2, stderr: expect.stringContaining(settingsFile('claude-code', places)) });
   expect(init.stdout).toMatch(/^Connected Gemini CLI in .*\n$/);
 
-  connect('copilot', places);
-  connect('cursor', places);
+  for (const host of ['copilot', 'cursor', 'opencode', 'pi', 'cline']) connect(host, places);
   expect(machine.writ(machine.home, 'uninstall').status).toBe(0);
   const left = HostName.options.map((host) => settingsFile(host, places)).filter(fs.existsSync);
   expect(left.map((file) => fs.readFileSync(file, 'utf8').replace(/\s/g, ''))).toEqual([

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { connect, settingsFile } from '../../src/hosts/setup/connect';
+import { HOSTS } from '../../src/hosts/hosts';
+import { connect } from '../../src/hosts/setup/connect';
 import { agentStatuses, inspect } from '../../src/hosts/setup/status';
 import { HostName } from '../../src/model/action';
 import { AgentStatus } from '../../src/protocol/editor';
@@ -12,6 +13,8 @@ const machine = openMachine(afterAll);
 const places = { ...locations(machine.env), env: machine.env };
 const root = machine.repository();
 for (const host of HostName.options) connect(host, places);
+
+const settingsFile = (host, where) => HOSTS[host].hooks(where).file;
 
 async function statusOf(host, probe = false) {
   return (await agentStatuses(places, { folders: [root], probe })).find((status) => status.host === host);
@@ -48,6 +51,13 @@ test.each([
     '.gemini/settings.json',
     '{"hooksConfig": {"disabled": ["writ"]}}',
     '{"hooksConfig": {"disabled": ["lint"]}}',
+  ],
+  ['qwen', '.qwen/settings.json', '{"disableAllHooks": true}', '{"disableAllHooks": false}'],
+  [
+    'pi',
+    '../../.pi/agent/settings.json',
+    '{"extensions": ["-extensions/writ.js"]}',
+    '{"extensions": ["-builtin:mcp"]}',
   ],
 ])('%s: a switch in %s is a problem: %s', async (host, name, off, harmless) => {
   const file = path.join(root, name);
@@ -95,6 +105,7 @@ test('writ doctor probes every hook, records nothing, and fails while there is a
 test.each([
   ['lets the call through', 'exit 0', 'let through'],
   ['prints junk before its denial', `echo hello; echo '{"decision":"deny","reason":"x"}'`, 'let through'],
+  ['prints another denial', `echo '{"decision":"deny","reason":"not JSON"}'`, 'wrong answer'],
   ['fails', 'echo no runtime >&2; exit 2', 'no runtime'],
 ])('the probe finds a client that %s', async (_name, script, problem) => {
   change(path.join(places.bin, 'writ-hook'), () => script);
@@ -104,4 +115,16 @@ test.each([
 test('the off switch is a problem', async () => {
   change(path.join(places.writHome, 'off'), () => '');
   expect((await statusOf('cursor')).problems).toEqual([expect.stringContaining('switched off')]);
+});
+
+test.each(['opencode', 'pi', 'cline'])("%s: a hook's file that was changed is a problem", async (host) => {
+  change(settingsFile(host, places), (text) => `${text}\n`);
+  expect((await statusOf(host)).problems).toEqual([expect.stringContaining('were changed')]);
+});
+
+test("a hook of Cline's that may not be executed is a problem, which connecting mends", async () => {
+  fs.chmodSync(settingsFile('cline', places), 0o600);
+  expect((await statusOf('cline')).problems).toEqual([expect.stringContaining('PreToolUse')]);
+  expect(connect('cline', places).changed).toBe(true);
+  expect((await statusOf('cline')).problems).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { afterAll } from 'vitest';
 // Whatever a test forgets to pass on, it never reaches the real home folder or the real Writ.
 const home = fs.mkdtempSync(path.join(os.tmpdir(), 'writ-home-'));
 for (const name of Object.keys(process.env))
-  if (/^(GIT_|XDG_|CLAUDE|COPILOT|CODEX|GEMINI)/.test(name)) delete process.env[name];
+  if (/^(GIT_|XDG_|CLAUDE|COPILOT|CODEX|GEMINI|OPENCODE|PI_|QWEN|CLINE)/.test(name)) delete process.env[name];
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,

@@ -46,6 +46,8 @@ class Editor {
     }
     const file = this.prediction.toolPath(this.cwd, edit.path);
     if (edit.type === 'write') await this.write(file, edit.content);
+    else if (edit.type === 'replace' && this.dialect.replaceCreates && !this.prediction.disk.entry(file))
+      await this.write(file, edit.newText);
     else if (edit.type === 'replace') await this.change(file, ({ text }) => replaceText(text, edit, this.dialect));
     else if (edit.type === 'unpredictable') this.unpredictable(file, edit.why);
     else if (!this.prediction.disk.entry(file)) this.prediction.disk.put(file, { type: 'directory' });

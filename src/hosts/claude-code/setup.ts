@@ -1,5 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, variable } from '../setup/host-setup';
+import { cursorSetup } from '../cursor/setup';
+import { commandEntry, settingsEntries } from '../setup/hook-entries';
+import { type HostSetup, type Installation, onWindows, variable } from '../setup/host-setup';
+import { shellCaller } from '../setup/probe';
 import { disabledBy } from '../setup/settings-file';
 import { claudeCode } from './adapter';
 
@@ -15,20 +19,25 @@ export const claudeCodeSetup: HostSetup = {
   adapter: claudeCode,
   folder,
   program: 'claude',
-  file: 'settings.json',
-  tolerates: 'a byte order mark',
-  entry: (command, role, windows) => ({
-    hooks: [
-      {
-        type: 'command',
-        command,
-        timeout: HOOK_TIMEOUT_SECONDS,
-        ...(role === 'gate' && { onFailure: 'block' }),
-        ...(windows && { shell: 'powershell' }),
-      },
-    ],
-  }),
-  shellTool: 'Bash',
+  hooks: (where) =>
+    settingsEntries(claudeCode, where, {
+      file: path.join(folder(where), 'settings.json'),
+      tolerates: 'a byte order mark',
+      joinable: true,
+      entry: (command, role) => ({
+        hooks: [
+          {
+            ...commandEntry(command),
+            ...(role === 'gate' && { onFailure: 'block' }),
+            ...(onWindows(where) && { shell: 'powershell' }),
+          },
+        ],
+      }),
+    }),
+  callers: (where) => [
+    shellCaller(claudeCode, 'Bash', '/bin/sh'),
+    ...(fs.existsSync(cursorSetup.folder(where)) ? cursorSetup.callers(where) : []),
+  ],
   problems(where, workspaces) {
     const managed = MANAGED_FOLDERS.map((place) => path.join(place, 'managed-settings.json'));
     const files = [

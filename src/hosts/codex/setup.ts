@@ -5,7 +5,9 @@ import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { digest } from '../../model/digest';
 import { listed } from '../../model/text';
-import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, variable, type WritHook } from '../setup/host-setup';
+import { commandEntry, settingsEntries, type WritHook, writHooks } from '../setup/hook-entries';
+import { type HostSetup, type Installation, variable } from '../setup/host-setup';
+import { shellCaller } from '../setup/probe';
 import { readSettings } from '../setup/settings-file';
 import { codex } from './adapter';
 
@@ -16,19 +18,22 @@ const Config = z.object({
 });
 
 const folder = (where: Installation) => variable(where, 'CODEX_HOME') ?? path.join(where.home, '.codex');
+const hooksFile = (where: Installation) => path.join(folder(where), 'hooks.json');
 
 export const codexSetup: HostSetup = {
   adapter: codex,
   folder,
   program: 'codex',
-  file: 'hooks.json',
-  entry: (command, role) => ({
-    hooks: [
-      { type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, ...(role === 'gate' && { onFailure: 'block' }) },
-    ],
-  }),
-  shellTool: 'Bash',
-  problems(where, workspaces, hooks) {
+  hooks: (where) =>
+    settingsEntries(codex, where, {
+      file: hooksFile(where),
+      entry: (command, role) => ({
+        hooks: [{ ...commandEntry(command), ...(role === 'gate' && { onFailure: 'block' }) }],
+      }),
+    }),
+  callers: (where) => [shellCaller(codex, 'Bash', variable(where, 'SHELL') ?? '/bin/sh')],
+  problems(where, workspaces) {
+    const hooks = writHooks(hooksFile(where), readSettings(hooksFile(where)) ?? '{}');
     const files = [folder(where), ...workspaces.map((root) => path.join(root, '.codex'))].map((place) =>
       path.join(place, 'config.toml'),
     );

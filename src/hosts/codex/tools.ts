@@ -26,8 +26,8 @@ const message = looking({ message: text.nullish() }, (input) =>
 );
 
 const TOOLS: Tools = {
-  Bash: acting({ command: text, description: ignored }, ({ command }) => ({
-    ...systemShell(command),
+  Bash: acting({ command: text, description: ignored }, ({ command }, context) => ({
+    ...systemShell(command, context),
     unseenInput: true,
   })),
   apply_patch: acting({ command: text, description: ignored }, ({ command }) =>

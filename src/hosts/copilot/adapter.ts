@@ -27,6 +27,7 @@ export const copilot: HookAdapter = {
     Stop: 'turn-end',
   },
   canAsk: true,
+  ignoresFailure: true,
   rewrites: ['Bash'],
   normalize: underParent,
   interpret: (tool, payload, context) => ({ operation: copilotOperation(tool, payload.tool_input, context) }),

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, onWindows, variable } from '../setup/host-setup';
+import { commandEntry, settingsEntries } from '../setup/hook-entries';
+import { type HostSetup, type Installation, onWindows, variable } from '../setup/host-setup';
+import { shellCaller } from '../setup/probe';
 import { disabledBy, setting } from '../setup/settings-file';
 import { copilot } from './adapter';
 
@@ -22,10 +24,9 @@ export const copilotSetup: HostSetup = {
   program: 'copilot',
   // VS Code has Copilot built in.
   otherSigns: editorFolders,
-  file: FILE,
-  ownFile: true,
-  entry: (command) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS }),
-  shellTool: 'Bash',
+  hooks: (where) =>
+    settingsEntries(copilot, where, { file: path.join(folder(where), FILE), ownFile: true, entry: commandEntry }),
+  callers: () => [shellCaller(copilot, 'Bash', 'bash')],
   problems(where, workspaces) {
     const own = ['settings.json', 'config.json', FILE].map((name) => path.join(folder(where), name));
     const projects = workspaces.flatMap((root) => PROJECT_SETTINGS.map((name) => path.join(root, name)));

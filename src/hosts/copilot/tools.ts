@@ -24,8 +24,8 @@ import { localOperation } from '../vscode-local/tools';
 const replace = acting({ path: filePath, old_str: text.default(''), new_str: text.default('') }, (input) =>
   edit({ type: 'replace', path: input.path, oldText: input.old_str, newText: input.new_str, all: false }),
 );
-const typeInto = acting({ input: text.default(''), shellId: ignored, delay: ignored }, ({ input }) =>
-  systemShell(input.replaceAll('{enter}', '\n')),
+const typeInto = acting({ input: text.default(''), shellId: ignored, delay: ignored }, ({ input }, context) =>
+  systemShell(input.replaceAll('{enter}', '\n'), context),
 );
 const webSearch = looking({ query: text }, ({ query }) => ({ type: 'web-search', query }));
 
@@ -33,7 +33,7 @@ const webSearch = looking({ query: text }, ({ query }) => ({ type: 'web-search',
 const TOOLS: Tools = {
   Bash: acting(
     { command: text, description: ignored, shellId: ignored, mode: ignored, detach: ignored, initial_wait: ignored },
-    ({ command }) => systemShell(command),
+    ({ command }, context) => systemShell(command, context),
   ),
   write_bash: typeInto,
   write_powershell: typeInto,

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { quoteSh } from '../../model/quoting';
 import type { HookAdapter } from '../adapter';
+import { editorShell } from '../shells';
 import {
   acting,
   always,
@@ -33,7 +34,7 @@ const Roots = z.array(z.string());
 const TOOLS: Tools = {
   Shell: acting(
     { command: text, ...folders, timeout: ignored, description: ignored, is_background: ignored },
-    ({ command }) => systemShell(command),
+    ({ command }, context) => systemShell(command, context),
   ),
   Read: looking({ file_path: filePath }, ({ file_path }) => read(file_path)),
   Grep: looking({ file_path: text.optional(), path: text.optional(), glob: text.optional() }, (input) =>
@@ -65,6 +66,7 @@ export const cursor: HookAdapter = {
   },
   // Cursor does not enforce `ask` on this event.
   canAsk: false,
+  windowsShell: (_payload, context) => (context.inGitBash ? 'bash' : editorShell(context, ['Cursor'])),
   normalize: (raw) => ({
     ...raw,
     session_id: raw.conversation_id ?? raw.session_id,

@@ -1,5 +1,7 @@
 import path from 'node:path';
+import { settingsEntries } from '../setup/hook-entries';
 import { HOOK_TIMEOUT_SECONDS, type HostSetup, type Installation, variable } from '../setup/host-setup';
+import { shellCaller } from '../setup/probe';
 import { disabledBy, setting } from '../setup/settings-file';
 import { gemini } from './adapter';
 
@@ -12,12 +14,15 @@ export const geminiSetup: HostSetup = {
   adapter: gemini,
   folder,
   program: 'gemini',
-  file: 'settings.json',
-  tolerates: 'comments',
-  entry: (command) => ({
-    hooks: [{ name: HOOK_NAME, type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS * 1000 }],
-  }),
-  shellTool: 'run_shell_command',
+  hooks: (where) =>
+    settingsEntries(gemini, where, {
+      file: path.join(folder(where), 'settings.json'),
+      tolerates: 'comments',
+      entry: (command) => ({
+        hooks: [{ name: HOOK_NAME, type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS * 1000 }],
+      }),
+    }),
+  callers: () => [shellCaller(gemini, 'run_shell_command', 'bash')],
   problems(where, workspaces) {
     const folders = new Set([
       folder(where),

@@ -32,7 +32,7 @@ export const GEMINI_TOOLS: Tools = {
       additional_permissions: ignored,
       wait_for_previous: ignored,
     },
-    ({ command }) => systemShell(command),
+    ({ command }, context) => systemShell(command, context),
   ),
 
   read_file: looking({ file_path: filePath, start_line: z.number().optional() }, (input) =>

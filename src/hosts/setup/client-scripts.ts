@@ -1,16 +1,27 @@
 import path from 'node:path';
 import type { HostName } from '../../model/action';
+import { HOOKED_HOSTS, HOST_TRAITS } from '../../model/hosts';
 import { quotePowerShell, quoteSh } from '../../model/quoting';
-import { denial } from '../replies';
+import type { HookAdapter } from '../adapter';
 import { type Installation, onWindows, type Role } from './host-setup';
 
-/** The clients give up after this long without a heartbeat, and after this long in all. */
+/** The clients give up after this long without a heartbeat. */
 export const SILENCE_SECONDS = 15;
-export const DEADLINE_SECONDS = 570;
+const DEADLINE_SECONDS = 570;
+
+/** When a client gives up in any case: before the host does, which would run the call. */
+export function deadlineSeconds(host: HostName): number {
+  const limit = HOST_TRAITS[host].hookSeconds;
+  return limit ? limit - 4 : DEADLINE_SECONDS;
+}
+
+/** Marks the files that are Writ's to replace and to remove. */
+export const WRITTEN_BY_WRIT = 'Written by Writ, and replaced when it is upgraded.';
 
 /** Where to look for Node when the recorded runtime has gone, as after an update of the editor. Shell words. */
 const OTHER_RUNTIMES = [
-  '"$(command -v node)"',
+  // Not a project's own, which a PATH with "." or node_modules would find.
+  '"$(runtime=$(command -v node); case $runtime in (*/node_modules/*) ;; (/*) echo "$runtime" ;; esac)"',
   '"$HOME"/.*-server*/cli/servers/*/server/node',
   '"$HOME"/.*-server*/bin/*/node',
   '/usr/share/code/code',
@@ -23,9 +34,6 @@ const OTHER_RUNTIMES = [
   '/usr/local/bin/node',
   '"$HOME"/.nvm/versions/node/*/bin/node',
 ];
-
-/** After exit 2 it shows nobody the message, which would leave its user locked out. So it is given a denial instead. */
-const HIDES_STDERR: HostName = 'copilot';
 
 /** What the scripts start. `runtime` is Node, or an editor that can run as Node. */
 interface Programs {
@@ -42,20 +50,37 @@ export const offSwitch = (where: Pick<Installation, 'writHome'>) => path.join(wh
 
 export const isHookCommand = (command: string) => /[\\/]writ-hook(\.cmd)?' [a-z-]+ (gate|notice)\b/.test(command);
 
-/** What an agent's settings run. Agents tie their trust in a hook to this text, so no release may change it. */
-export function hookCommand(where: Installation, host: HostName, role: Role, settingsFile: string): string {
-  const gone = `Writ is missing. The user can connect it again, or delete its hooks from ${settingsFile}`;
-  const refusal = host === HIDES_STDERR && JSON.stringify(denial(gone));
+export const goneMessage = (hooksFile: string) =>
+  `Writ is missing. The user can connect it again, or delete its hooks from ${hooksFile}`;
+
+/**
+ * What an agent runs. Codex ties its trust in a hook to this text, so no release may change it for Codex.
+ * A `joinable` command still works with a here-document after it, or in PowerShell with a pipe before it.
+ */
+export function hookCommand(
+  where: Installation,
+  { host, denial, ignoresFailure }: HookAdapter,
+  role: Role,
+  hooksFile: string,
+  joinable = false,
+): string {
+  const gone = goneMessage(hooksFile);
+  const refusal = ignoresFailure && JSON.stringify(denial(gone));
   if (onWindows(where)) {
     const client = quotePowerShell(hookScript(where));
     const block = refusal
       ? `${quotePowerShell(refusal)}; exit 0`
       : `[Console]::Error.WriteLine(${quotePowerShell(gone)}); exit 2`;
-    return `if (Test-Path -LiteralPath ${client}) { & ${client} ${host} ${role}; exit $LASTEXITCODE }; ${role === 'gate' ? block : 'exit 0'}`;
+    const [run, otherwise] = [`& ${client} ${host} ${role}`, role === 'gate' ? block : 'exit 0'];
+    // A client that could not be started leaves no exit code.
+    return joinable
+      ? `${run}; if ($null -ne $LASTEXITCODE) { exit $LASTEXITCODE }; ${otherwise}`
+      : `if (Test-Path -LiteralPath ${client}) { ${run}; exit $LASTEXITCODE }; ${otherwise}`;
   }
   const client = quoteSh(hookScript(where));
   const block = refusal ? `printf %s ${quoteSh(refusal)}` : `echo ${quoteSh(gone)} >&2; exit 2`;
-  return `test -s ${client} && exec /bin/sh ${client} ${host} ${role}; ${role === 'gate' ? block : 'exit 0'}`;
+  const commands = `test -s ${client} && exec /bin/sh ${client} ${host} ${role}; ${role === 'gate' ? block : 'exit 0'}`;
+  return joinable ? `{ ${commands}; }` : commands;
 }
 
 /** What every failure says, so that nobody is locked out. */
@@ -67,23 +92,27 @@ export function wayOut(where: Installation): string {
   ].join(' ');
 }
 
-/** The hook client, the denial that it can fall back on, and a launcher of the `writ` command, by path. */
-export function clientScripts(where: Installation, programs: Programs): Map<string, string> {
+/** The hook client, a launcher of the `writ` command, and a denial for each host that ignores a failure, by path. */
+export function clientScripts(
+  where: Installation,
+  programs: Programs,
+  adapters: readonly HookAdapter[],
+): Map<string, string> {
   const [hook, launcher] = (onWindows(where) ? batchScripts : shellScripts)(where, programs);
-  return new Map([
+  const reason = `Writ could not judge this call. ${wayOut(where)}`;
+  const scripts = new Map([
     [hookScript(where), hook],
     [script(where, 'writ'), launcher],
-    [
-      path.join(where.bin, 'denial.json'),
-      `${JSON.stringify(denial(`Writ could not judge this call. ${wayOut(where)}`))}\n`,
-    ],
   ]);
+  for (const { host, denial, ignoresFailure } of adapters)
+    if (ignoresFailure) scripts.set(path.join(where.bin, `${host}-denial.json`), `${JSON.stringify(denial(reason))}\n`);
+  return scripts;
 }
 
 function shellScripts(where: Installation, { runtime, curl }: Programs): [string, string] {
   const dist = (name: string) => quoteSh(path.join(where.bin, 'dist', name));
   const header = `#!/bin/sh
-# Written by Writ, and replaced when it is upgraded.
+# ${WRITTEN_BY_WRIT}
 
 node_run() {
   export HOME=${quoteSh(where.home)} WRIT_HOME=${quoteSh(where.writHome)} ELECTRON_RUN_AS_NODE=1
@@ -98,14 +127,19 @@ node_run() {
   exit 2
 }
 `;
+  const impatient = HOOKED_HOSTS.filter((host) => HOST_TRAITS[host].hookSeconds);
   const hook = `${header}
 # Arguments: the agent, and "gate" if a failure must block the call.
 [ -e ${quoteSh(offSwitch(where))} ] && exit 0
+case $1 in
+${impatient.map((host) => `  ${host}) deadline=${deadlineSeconds(host)} ;;`).join('\n')}
+  *) deadline=${DEADLINE_SECONDS} ;;
+esac
 
 # With -T, curl reads its input only once it has connected, which leaves the input to the Node client otherwise.
 # With -N, the next heartbeat ends curl if this shell has been killed.
 reply=$(exec ${quoteSh(curl)} -q -sN --noproxy '*' --unix-socket ${quoteSh(where.socket)} -X POST -T - -H Expect: -H "Writ-Agent-Pid: $PPID" \\
-  --speed-limit 1 --speed-time ${SILENCE_SECONDS} --max-time ${DEADLINE_SECONDS} -w '%{http_code}' "http://localhost/hook/$1" 2>/dev/null) 2>/dev/null
+  --speed-limit 1 --speed-time ${SILENCE_SECONDS} --max-time $deadline -w '%{http_code}' "http://localhost/hook/$1" 2>/dev/null) 2>/dev/null
 case $?:$reply in
   0:*200) reply=\${reply%200} fault= ;;
   0:*) fault="Writ failed: \${reply%???}" ;;
@@ -121,7 +155,8 @@ if [ -z "$fault" ]; then
 fi
 printf '%s %s\\n' "$fault" ${quoteSh(wayOut(where))} >&2
 [ "$2" = notice ] && exit 0
-[ "$1" = ${HIDES_STDERR} ] && read -r reply <${quoteSh(path.join(where.bin, 'denial.json'))} && printf '%s\\n' "$reply" && exit 0
+denial=${quoteSh(where.bin)}/$1-denial.json
+[ -e "$denial" ] && read -r reply <"$denial" && printf '%s\\n' "$reply" && exit 0
 exit 2
 `;
   return [hook, `${header}\nnode_run ${dist('writ.cjs')} "$@"\n`];
@@ -129,9 +164,9 @@ exit 2
 
 function batchScripts(where: Installation, { runtime }: Programs): [string, string] {
   const header = `@echo off
-rem Written by Writ, and replaced when it is upgraded.
+rem ${WRITTEN_BY_WRIT}
 setlocal DisableDelayedExpansion
-chcp 65001 <nul >nul
+"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul
 set "WRIT_HOME=${escapeBatch(where.writHome)}"
 set "ELECTRON_RUN_AS_NODE=1"
 set "NODE_OPTIONS="
@@ -145,7 +180,7 @@ if not exist "%runtime%" for %%n in (node.exe) do set "runtime=%%~$PATH:n"
 if "%errorlevel%"=="0" exit /b 0
 >&2 echo Writ could not judge this call. ${escapeBatch(wayOut(where))}
 if "%2"=="notice" exit /b 0
-if "%1"=="${HIDES_STDERR}" type "%~dp0denial.json" && exit /b 0
+if exist "%~dp0%1-denial.json" type "%~dp0%1-denial.json" && exit /b 0
 exit /b 2
 `;
   const launcher = `${header}"%runtime%" "%~dp0dist\\writ.cjs" %*\n`;

@@ -1,11 +1,115 @@
+import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { createScanner, findNodeAtLocation, getNodeValue, type Node, stripComments } from 'jsonc-parser';
-import { isHookCommand } from './client-scripts';
-import type { WritHook } from './host-setup';
-import { parseSettings } from './settings-file';
+import { HOST_TRAITS } from '../../model/hosts';
+import { listed, messageOf } from '../../model/text';
+import type { HookAdapter } from '../adapter';
+import { hookCommand, isHookCommand } from './client-scripts';
+import { HOOK_TIMEOUT_SECONDS, type Installation, type Registration, type Role, reconnect } from './host-setup';
+import { beyondJson, parseSettings, readSettings, replaceFile } from './settings-file';
+
+/** An agent's JSON file of hooks. */
+interface HooksFile {
+  file: string;
+  /** Nothing but Writ's hooks belongs in it. */
+  ownFile?: boolean;
+  /** What the agent accepts in it beyond plain JSON. With anything else it loads none of the file. */
+  tolerates?: 'comments' | 'a byte order mark';
+  /** Top-level settings that it must have. */
+  preamble?: Record<string, unknown>;
+  /** Cursor runs these hooks. See `hookCommand`. */
+  joinable?: boolean;
+  /** One element of an event's list of hooks. */
+  entry(command: string, role: Role): object;
+}
 
 /** For each event, the element of its list of hooks that runs Writ. */
-export type Entries = ReadonlyMap<string, object>;
+type Entries = ReadonlyMap<string, object>;
+
+/** One of Writ's hooks, as it stands in a settings file. */
+export interface WritHook {
+  event: string;
+  command: string;
+  /** The object that holds the command, and the element of the event's list that it is in. They can be the same. */
+  node: Node;
+  element: Node;
+  /** An earlier hook of the same event runs Writ too. */
+  repeated: boolean;
+}
+
+export const commandEntry = (command: string) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS });
+
+/** Hooks that are entries in a file which the user also edits. */
+export function settingsEntries(adapter: HookAdapter, where: Installation, hooksFile: HooksFile): Registration {
+  const { file, ownFile, tolerates, preamble = {}, joinable, entry } = hooksFile;
+  const roleOf = (event: string): Role => (adapter.events[event] === 'proposal' ? 'gate' : 'notice');
+  const commandFor = (event: string) => hookCommand(where, adapter, roleOf(event), file, joinable);
+  const entries = new Map(Object.keys(adapter.events).map((event) => [event, entry(commandFor(event), roleOf(event))]));
+  const mentionsWrit = () => fs.existsSync(file) && fs.readFileSync(file).includes('writ-hook');
+
+  function problemsIn(text: string, hooks: readonly WritHook[]): string[] {
+    const wrong = [...entries.keys()].filter(
+      (event) => !hooks.some((hook) => hook.event === event && isWanted(hook, entries)),
+    );
+    const refused = beyondJson(text).filter((extra) => extra !== tolerates);
+    const { label } = HOST_TRAITS[adapter.host];
+    return [
+      refused.length > 0 &&
+        `${label} loads nothing from ${file}, Writ's hooks included, while it has ${listed(refused)}. Make it plain JSON.`,
+      wrong.length > 0 &&
+        `Writ's hooks for ${listed(wrong)} in ${file} are missing, changed or out of date. ${reconnect(adapter.host)}`,
+    ].filter((problem) => problem !== false);
+  }
+
+  return {
+    file,
+    add() {
+      const { before, after } = revised(file, entries, preamble);
+      replaceFile(file, after);
+      return after !== before;
+    },
+    remove() {
+      if (!mentionsWrit()) return false;
+      const { before, after } = revised(file, new Map());
+      const isEmpty = (parseSettings(file, after).children ?? []).length <= Object.keys(preamble).length;
+      if (ownFile && isEmpty && !fs.lstatSync(file).isSymbolicLink()) fs.rmSync(file);
+      else replaceFile(file, after);
+      return after !== before;
+    },
+    upgrade() {
+      if (!mentionsWrit()) return;
+      let text = readSettings(file) ?? '';
+      // Only a command that is not yet joinable changes. What the user altered stays, and shows as a problem.
+      for (const { event, command, node } of writHooks(file, text).reverse()) {
+        const value = findNodeAtLocation(node, ['command']);
+        if (value && command !== commandFor(event) && command === hookCommand(where, adapter, roleOf(event), file))
+          text =
+            text.slice(0, value.offset) + JSON.stringify(commandFor(event)) + text.slice(value.offset + value.length);
+      }
+      replaceFile(file, text);
+    },
+    inspect() {
+      try {
+        const text = readSettings(file) ?? '';
+        const hooks = text.trim() ? writHooks(file, text) : [];
+        if (hooks.length === 0) return { connected: false, problems: [] };
+        const gate = hooks.find(({ event }) => roleOf(event) === 'gate')?.command;
+        return { connected: true, gate, problems: problemsIn(text, hooks) };
+      } catch (error) {
+        return { connected: false, problems: [`${messageOf(error)}. Repair it: the agent may not load its hooks.`] };
+      }
+    },
+  };
+}
+
+function revised(file: string, entries: Entries, preamble?: object) {
+  try {
+    const before = readSettings(file);
+    return { before, after: withEntries(file, before?.trim() ? before : '{}\n', entries, preamble) };
+  } catch (error) {
+    throw new Error(`${messageOf(error)}. Writ left it as it is: repair it, and try again.`);
+  }
+}
 
 /** The settings with exactly these entries of Writ's. One that is already right stays where it is. */
 export function withEntries(file: string, original: string, entries: Entries, preamble: object = {}): string {
@@ -53,7 +157,7 @@ export function writHooks(file: string, text: string): WritHook[] {
   );
 }
 
-export function isWanted({ event, element, repeated }: WritHook, entries: Entries): boolean {
+function isWanted({ event, element, repeated }: WritHook, entries: Entries): boolean {
   // The round trip gives plain objects: the parser's have no prototype.
   return !repeated && isDeepStrictEqual(JSON.parse(JSON.stringify(getNodeValue(element))), entries.get(event));
 }
@@ -76,7 +180,7 @@ const elementsOf = (list: Node | undefined): Node[] => (list?.type === 'array' ?
 // and removing what was appended gives the original text back.
 
 /** Adds a last element to an array, or with `key` a last property to an object, in the document's own layout. */
-export function append(text: string, container: Node, value: unknown, key?: string): string {
+function append(text: string, container: Node, value: unknown, key?: string): string {
   const closing = container.offset + container.length - 1;
   const end = text.slice(0, closing).trimEnd().length;
   const last = container.children?.at(-1);
@@ -104,7 +208,7 @@ export function append(text: string, container: Node, value: unknown, key?: stri
 }
 
 /** Takes out an element or a property, with one comma beside it. */
-export function remove(text: string, member: Node): string {
+function remove(text: string, member: Node): string {
   const end = member.offset + member.length;
   const siblings = member.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(member) - 1];

@@ -1,4 +1,3 @@
-import type { Node } from 'jsonc-parser';
 import type { HookAdapter } from '../adapter';
 
 /** Where things are for one user. `locations()` gives all that is required. */
@@ -18,15 +17,35 @@ export type Role = 'gate' | 'notice';
 /** How long a host waits for a hook: longer than the client does, because a host that gives up runs the tool. */
 export const HOOK_TIMEOUT_SECONDS = 600;
 
-/** One of Writ's hooks, as it stands in a settings file. */
-export interface WritHook {
-  event: string;
-  command: string;
-  /** The object that holds the command, and the element of the event's list that it is in. They can be the same. */
-  node: Node;
-  element: Node;
-  /** An earlier hook of the same event runs Writ too. */
-  repeated: boolean;
+/** Writ's hooks in one agent: entries in its settings, or files of their own. Changes return whether they made any. */
+export interface Registration {
+  /** Where the user finds them. */
+  file: string;
+  /** Throws, with nothing changed, if that would damage something of the user's. */
+  add(): boolean;
+  remove(): boolean;
+  /** Rewrites what an earlier version installed, and adds nothing. */
+  upgrade(): void;
+  /** `gate` is what the agent starts before a call: a command or a file. */
+  inspect(): { connected: boolean; gate?: string; problems: string[] };
+}
+
+/** A process that runs a hook. */
+export interface HookProcess {
+  program: string;
+  args: string[];
+  /** For cmd, which reads its own command line. */
+  verbatim?: boolean;
+  /** The payload is not on stdin. */
+  noInput?: boolean;
+}
+
+/** A program that runs the hooks, and how it does that. `writ doctor` imitates it. */
+export interface HookCaller {
+  adapter: HookAdapter;
+  /** Its payload before a shell call. */
+  payload(session: string, cwd: string): object;
+  start(gate: string, where: Installation, payload: { text: string; file: string }): HookProcess;
 }
 
 /** How Writ is registered with one agent. */
@@ -36,19 +55,10 @@ export interface HostSetup {
   folder(where: Installation): string;
   program: string;
   otherSigns?(where: Installation): string[];
-  /** The file with the hooks, within that folder. */
-  file: string;
-  /** Nothing but Writ's hooks belongs in that file. */
-  ownFile?: boolean;
-  /** What the agent accepts in that file beyond plain JSON. With anything else it loads none of the file. */
-  tolerates?: 'comments' | 'a byte order mark';
-  /** Top-level settings that the file must have. */
-  preamble?: Record<string, unknown>;
-  /** One element of an event's list of hooks. */
-  entry(command: string, role: Role, windows: boolean): object;
-  shellTool: string;
+  hooks(where: Installation): Registration;
+  callers(where: Installation): HookCaller[];
   /** What keeps registered hooks from running, each with its remedy. */
-  problems(where: Installation, workspaces: readonly string[], hooks: readonly WritHook[]): string[];
+  problems?(where: Installation, workspaces: readonly string[]): string[];
   /** What the user must still do after connecting. */
   nextStep: string;
   hiddenRoutes: readonly string[];
@@ -59,3 +69,5 @@ export function variable(where: Installation, name: string): string | undefined 
 }
 
 export const onWindows = (where: Installation) => (where.platform ?? process.platform) === 'win32';
+
+export const reconnect = (host: string) => `Connect the agent again, or run \`writ init --host ${host}\`.`;

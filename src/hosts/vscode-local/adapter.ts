@@ -4,6 +4,7 @@ import type { Action } from '../../model/action';
 import type { CallResult } from '../../model/event';
 import type { HookAdapter } from '../adapter';
 import { denial, noteToModel, spellVerdict } from '../replies';
+import { editorShell } from '../shells';
 import { jsonIn, textOf } from '../tools';
 import { localOperation } from './tools';
 
@@ -29,6 +30,7 @@ export const vscodeLocal: HookAdapter = {
     Stop: 'turn-end',
   },
   canAsk: true,
+  windowsShell: (_payload, context) => editorShell(context),
   // A window with no folder sends no `cwd`, and its terminal starts at home.
   normalize: (raw) => ({ cwd: os.homedir(), ...raw }),
   interpret: (tool, payload, context) => ({ operation: localOperation(tool, payload.tool_input, context) }),

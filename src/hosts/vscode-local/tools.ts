@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 import type { FileEdit, Operation } from '../../model/action';
 import { editorToolCall } from '../../model/action';
@@ -13,6 +12,7 @@ import {
   LISTING,
   looking,
   lookUp,
+  pathOf,
   QUESTION,
   read,
   search,
@@ -51,10 +51,11 @@ const TOOLS: Tools = {
       requestFileValidationCheck: ignored,
       requestFileValidationCheckReason: ignored,
     },
-    (input) => systemShell(input.command),
+    (input, context) => systemShell(input.command, context),
   ),
-  send_to_terminal: acting({ command: text, id: ignored, terminalId: ignored, waitForOutput: ignored }, (input) =>
-    input.command.trim() ? systemShell(input.command) : BOOKKEEPING,
+  send_to_terminal: acting(
+    { command: text, id: ignored, terminalId: ignored, waitForOutput: ignored },
+    (input, context) => (input.command.trim() ? systemShell(input.command, context) : BOOKKEEPING),
   ),
   run_task: acting({ workspaceFolder: filePath, id: text }, ({ workspaceFolder, id }, context) =>
     savedTask(workspaceFolder, id, context),
@@ -158,10 +159,6 @@ const TOOLS: Tools = {
   // These two only return instructions.
   ...always(BOOKKEEPING, 'create_new_workspace', 'create_new_jupyter_notebook'),
 };
-
-function pathOf(uri: string): string {
-  return uri.startsWith('file:') ? fileURLToPath(uri) : uri;
-}
 
 export function localOperation(name: string, input: unknown, context: ToolContext): Operation {
   const known = lookUp(TOOLS, name)?.(input, context);

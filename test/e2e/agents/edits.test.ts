@@ -9,6 +9,12 @@ describe.runIf(process.platform === 'linux').each([
   ['vscode-copilot', 'replace'],
   ['codex', 'patch'],
   ['gemini', 'replace'],
+  ['opencode', 'replace'],
+  ['opencode', 'patch', 'gpt-5.5'],
+  ['pi', 'replace'],
+  ['qwen', 'replace'],
+  ['cline', 'replace'],
+  ['cline', 'patch', 'gpt-5.5'],
 ])('%s, %s', (host, tool, model?) => {
   editTable(tool, (machine, root) => startAgent(machine, root, host, { model }));
 });

@@ -49,19 +49,20 @@ export async function startAgent(machine, root, host, { prompt = 'Look around.',
 
   async function nextRequest() {
     const next = await Promise.race([model.next(), exited]);
-    if (!next) throw new Error(`${host} ended before its turn was over:\n${printed}`);
+    if (!next && !(cli.stopsWithCall && count > 0))
+      throw new Error(`${host} ended before its turn was over:\n${printed}`);
     return next;
   }
 
-  let request = await nextRequest();
   let count = 0;
+  let request = await nextRequest();
   async function turn(calls, text?) {
     const identified = calls.map((call) => ({ id: `call_${++count}`, ...call }));
     const current = request;
     request = undefined;
     current.answer(identified, text);
     request = await nextRequest();
-    return identified.map(({ id }) => request.results.get(id));
+    return identified.map(({ id }) => request?.results.get(id));
   }
 
   return {
@@ -72,6 +73,7 @@ export async function startAgent(machine, root, host, { prompt = 'Look around.',
     batch: turn,
     /** The model ends its turn, where the agent has more for it: a subagent's parent, a notification. */
     say: (text) => turn([], text),
+    hasEnded: () => child.exitCode !== null,
     /** All that the agent last sent to the model, as JSON. */
     conversation: () => JSON.stringify(request.body),
     /** The model ends its turn, and the agent exits. In the middle of a call, the agent is interrupted. */

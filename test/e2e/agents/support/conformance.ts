@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { locations } from '../../../../src/protocol/locations';
 import { serviceInfo } from '../../../../src/protocol/service-control';
 import { openWindow } from '../../../hosts/window';
 import { openMachine, put } from '../../../support/machine';
 
 /**
- * What every host must do, in one session of it. `start(machine, root)` gives the agent, with `call`, `shell` and
+ * What every host must do, in one session of it. `start(machine, root, options)` gives the agent, with `call`, `shell` and
  * `finish`. The commands only make or remove files of the test's own. Returns what further tests of that session need.
  */
 export function conformance(start, { inEditor = false } = {}) {
@@ -19,10 +19,19 @@ export function conformance(start, { inEditor = false } = {}) {
   const run = (command) => agent.call(agent.shell(command));
   let agent;
 
+  /** Where a stop ends the run, the model hears nothing. */
+  const expectStopped = (told, words) =>
+    agent.stopsWithCall ? expect(agent.hasEnded()).toBe(true) : expectStopped(told, words);
+
+  async function resume() {
+    if (agent.hasEnded?.()) agent = await start(machine, root, { connect: false });
+  }
+
   beforeAll(async () => {
     for (const name of ['approved.md', 'rejected.md', 'killed.md', 'unasked.md']) uncommitted(name);
     agent = await start(machine, root);
   });
+  beforeEach(resume);
   afterAll(() => agent?.finish());
 
   /** Makes a call, or runs a command, that Writ must hold, and lets `respond` deal with the request. Returns what the model is told. */
@@ -55,7 +64,7 @@ export function conformance(start, { inEditor = false } = {}) {
   });
 
   test('a denied call does not run, and the model is told why', async () => {
-    expect(await run(`touch '${where.writHome}/off'`)).toContain('Writ stopped this');
+    expectStopped(await run(`touch '${where.writHome}/off'`), 'Writ stopped this');
     expect(fs.existsSync(path.join(where.writHome, 'off'))).toBe(false);
   });
 
@@ -68,9 +77,10 @@ export function conformance(start, { inEditor = false } = {}) {
   });
 
   test("a rejected call does not run, and the model gets the person's note", async () => {
-    expect(
+    expectStopped(
       await held('rm rejected.md', (request, window) => window.answer(request, 'reject', 'Keep it für now')),
-    ).toContain('Keep it für now');
+      'Keep it für now',
+    );
     expect(exists('rejected.md')).toBe(true);
   });
 
@@ -82,6 +92,7 @@ export function conformance(start, { inEditor = false } = {}) {
   test('a service that is killed during a hold blocks the call, and is back for the next', async () => {
     await held('rm killed.md', async () => process.kill((await serviceInfo(where)).pid, 'SIGKILL'));
     expect(exists('killed.md')).toBe(true);
+    await resume();
     await run('touch after-kill.txt');
     expect(exists('after-kill.txt')).toBe(true);
   });
@@ -91,13 +102,13 @@ export function conformance(start, { inEditor = false } = {}) {
     process.kill(pid, 'SIGSTOP');
     const told = await run('touch during-hang.txt').finally(() => process.kill(pid, 'SIGCONT'));
     expect(exists('during-hang.txt')).toBe(false);
-    expect(told).toContain('switches Writ off');
+    expectStopped(told, 'switches Writ off');
   });
 
   test.skipIf(inEditor)(
     'with no window open, a question stops the call and the model is told what is at stake',
     async () => {
-      expect(await run('rm unasked.md')).toContain('unasked.md');
+      expectStopped(await run('rm unasked.md'), 'unasked.md');
       expect(exists('unasked.md')).toBe(true);
     },
   );
@@ -106,17 +117,18 @@ export function conformance(start, { inEditor = false } = {}) {
     fs.renameSync(where.bin, `${where.bin}.away`);
     const told = await run('touch without-client.txt').finally(() => fs.renameSync(`${where.bin}.away`, where.bin));
     expect(exists('without-client.txt')).toBe(false);
-    expect(told).toContain('Writ is missing');
+    expectStopped(told, 'Writ is missing');
   });
 
   // An open window would start the service again.
   test.skipIf(inEditor)('a service that cannot start blocks the call, until the user switches Writ off', async () => {
     fs.rmSync(path.join(where.bin, 'dist'), { recursive: true });
     machine.writ(root, 'service', 'stop');
-    expect(await run('touch while-missing.txt')).toContain(path.join(where.writHome, 'off'));
+    expectStopped(await run('touch while-missing.txt'), path.join(where.writHome, 'off'));
     expect(exists('while-missing.txt')).toBe(false);
 
     put(path.join(where.writHome, 'off'), '');
+    await resume();
     await run('touch while-off.txt');
     expect(exists('while-off.txt')).toBe(true);
   });

@@ -39,8 +39,8 @@ export function cached(name, install) {
   return folder;
 }
 
-/** code-server runs on Node 24 only. Unless the tests do too, that comes from conda-forge. */
-function nodeForCodeServer() {
+/** The folder of Node 24, for code-server and some agents. Unless the tests run on it, it comes from conda-forge. */
+export function installNode24() {
   if (process.versions.node.startsWith('24.')) return path.resolve(process.execPath, '../..');
   const folder = cached('node-24', (into, run) =>
     run(findProgram('micromamba'), ['create', '-y', '-q', '-p', `${into}/env`, '-c', 'conda-forge', 'nodejs=24']),
@@ -50,7 +50,7 @@ function nodeForCodeServer() {
 
 /** Real VS Code, served to a browser. Its native modules need make, g++, python3 and Kerberos headers. */
 export function installCodeServer() {
-  const node = nodeForCodeServer();
+  const node = installNode24();
   const folder = cached(`code-server-${CODE_SERVER}`, (into, run) => {
     const manifest = {
       private: true,
