@@ -67,6 +67,22 @@ test.each([
   ['a range of a billion', () => bash('rm {1..1000000000}')],
   ['a glob that backtracks', () => bash(`rm ${'*a'.repeat(60)}b`)],
   ['a variable that doubles', () => bash(`x=ab; ${'x=$x$x; '.repeat(60)} rm $x`)],
+  ['a file that doubles', () => bash(`cp package.json x; ${'cat x x > y; mv y x; '.repeat(30)}`)],
+  ['a file that is appended to its copy', () => bash(`cp package.json x; ${'cp x y; cat y >> x; '.repeat(30)}`)],
+  ['a file whose lines double', () => bash(`cp package.json x; ${'sed -i p x; '.repeat(30)}`)],
+  ['a file that tee multiplies', () => bash(`cp package.json x; ${'cat x | tee -a y y y y; mv y x; '.repeat(30)}`)],
+  [
+    'a long text appended again and again',
+    () => bash(`x=ab; ${'x=$x$x; '.repeat(20)} ${'echo "$x" >> y; '.repeat(300)}`),
+  ],
+  ['a folder that doubles', () => bash(`mkdir d; touch d/a; ${lines(30, (n) => `cp -r d e; mv e d/${n}`)}`)],
+  [
+    'a file that Python doubles',
+    () =>
+      bash(
+        `cp package.json x; ${`python3 -c "s = open('x').read(); open('x', 'w').write(s + s)"; `.repeat(30)} rm $(cat x)`,
+      ),
+  ],
   ['a function that calls itself', () => bash('f() { f; f; }; f')],
   ['loops within loops', () => bash(nested(8, 'for i in {1..99}; do ', 'rm $i', '; done'))],
   ['Python 20,000 deep', () => bash(`python3 -c 'import os; os.remove(${nested(20_000, '(', '"a"', ')')})'`)],

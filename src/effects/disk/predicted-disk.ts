@@ -137,6 +137,8 @@ export class PredictedDisk {
     const entry = this.entry(from);
     if (!entry || from === to) return;
     const inner = this.view.stepsBelow(from);
+    // Counted in full, since a folder that is copied into itself doubles each time.
+    this.effort.spend(inner.length * COST.change);
     this.record({ path: to, entry, mirrors: entry.type === 'directory' ? this.view.source(from) : undefined });
     for (const step of inner) this.record({ ...step, path: path.join(to, path.relative(from, step.path)) });
   }
