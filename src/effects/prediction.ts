@@ -15,7 +15,7 @@ import { PredictedDisk } from './disk/predicted-disk';
 import { distinct, mergeReads, originsAt, secretReads, secretsBelow } from './disk/reads';
 import { Effort } from './effort';
 import type { Finding } from './finding';
-import { tamperingByRead } from './guard/protected-files';
+import { ownFileIn, tampering, tamperingByRead } from './guard/protected-files';
 import { below, isDiskDevice, isWithin, refuseLongPath, slashed } from './paths/spelling';
 import { standInFor } from './paths/unresolved';
 import { zoneOf } from './paths/zones';
@@ -178,6 +178,8 @@ export class Prediction {
   locate(cwd: string, word: Data, use: 'write' | 'delete', { follow = use === 'write' } = {}): string | undefined {
     refuseLongPath(word.text);
     if (word.known) return this.disk.resolve(cwd, word.text, follow);
+    const own = ownFileIn(word.text, this.context.workspace);
+    if (own) this.report(tampering(`${use} Writ's own files (${this.shown(own)})`));
     const standIn = standInFor(word, cwd, this.disk, this.context.workspace);
     if (standIn) this.inexact(`the path ${excerpt(word.text)} is not known`);
     else this.unknown(`${use} ${excerpt(word.text) || 'a file'}, a path that is known only when it runs`);
@@ -206,13 +208,17 @@ export class Prediction {
   async read(file: string): Promise<Data> {
     const origins = this.open(file);
     const bytes = file === '/dev/null' ? new Uint8Array() : await this.disk.read(file);
-    return bytes && isUtf8(bytes) ? literal(Buffer.from(bytes).toString(), origins) : unresolved('', origins);
+    const isKnown =
+      bytes && isUtf8(bytes) && this.effort.mayRead(bytes.length, !this.disk.isUntouched(file) && bytes.length > 0);
+    return isKnown ? literal(Buffer.from(bytes).toString(), origins) : unresolved('', origins);
   }
 
   /** Reads the file that a word names. Of an unresolved word, the known part can still give a secret away: `$DIR/.env`. */
   async readWord(cwd: string, word: Data): Promise<Data> {
     if (word.content) return word.content;
     if (word.known) return this.read(this.disk.resolve(cwd, word.text));
+    const own = ownFileIn(word.text, this.context.workspace);
+    for (const finding of own ? tamperingByRead(own, this.context.workspace) : []) this.report(finding);
     const name = excerpt(word.text) || 'a file';
     this.report({ kind: 'file.read', summary: `read ${name}` });
     return unresolved('', [{ kind: 'file', name, ...(isSecretPath(word.text) && { secret: true }) }, ...word.origins]);
@@ -295,6 +301,7 @@ export class Prediction {
     if (isDiskDevice(file)) this.report({ kind: 'system.wipe', summary: `overwrite the disk ${file}`, path: file });
     // Opening a folder to write to it fails.
     if (old?.type === 'special' || old?.type === 'directory') return;
+    if (content.from === 'bytes') this.effort.write(content.bytes.length);
     const executable = old?.type === 'file' && old.executable;
     this.disk.put(file, { type: 'file', executable, content, origins: distinct(origins) });
   }

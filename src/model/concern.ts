@@ -12,6 +12,7 @@ const WORDS = {
   'unforeseen-manifest': () => 'it could add any dependency (an edit of the file itself would show what changes)',
   'unreadable-manifest': () => 'a broken file can hide a dependency (mend the syntax in the same edit)',
   'hides-settings': () => 'settings that cannot be read no longer apply',
+  'drops-policy': () => 'some of what it forbids or asks about would then pass',
   'unguarded-agent': () => 'it lets that agent act without asking',
   'privileged-container': () => 'it gives the container full power over this machine',
   'container-mount': (folder) => `it lets the container reach ${folder}`,

@@ -8,7 +8,7 @@ import { slashed } from '../paths/spelling';
 import type { Prediction } from '../prediction';
 import { Options } from '../programs/options';
 import type { ProgramCall, ProgramTable } from '../programs/program';
-import { isOwnState, tampering } from './protected-files';
+import { isOwnState, ownFileIn, tampering } from './protected-files';
 
 const WRIT_READS = [
   'log',
@@ -128,8 +128,9 @@ export function tamperingByCommands(effects: readonly Effect[], places: Places):
   return [];
 }
 
-function reachesState(word: string, { writHome }: Places): boolean {
-  const text = slashed(word);
+function reachesState(word: string, places: Places): boolean {
+  const { writHome } = places;
+  const text = slashed(ownFileIn(word, places) ?? word);
   return (
     text.includes(`${slashed(writHome)}/`) || /\.writ\/(run|bin|off|ledger)\b|\bwrit\.sock\b|pipe\/writ-/.test(text)
   );

@@ -43,13 +43,30 @@ export async function tamperingByChange(change: FileTextChange, places: Places):
   const writHome = folded(slashed(places.writHome));
   if (isOwnState(change.path, places)) return [tampering(`change Writ's own files (${shown})`)];
   if (/\/extensions\/writ\.writ-[^/]*(\/|$)/.test(name)) return [tampering("change Writ's extension")];
-  if (name.endsWith('/.writ/policy.json') && isWithin(places.root, change.path) && !change.restored)
-    return [tampering(`change Writ's policy (${shown})`)];
+  if (name.endsWith('/.writ/policy.json') && isWithin(places.root, change.path))
+    return change.restored ? restrictionsDropped(change) : [tampering(`change Writ's policy (${shown})`)];
   if (writHome.startsWith(`${name}/`) && (await change.after()) === null)
     return [tampering(`remove ${shown}, which holds Writ`)];
   // By content as well as by name, because the user's settings may be a link into a folder of dotfiles.
   const isSettings = settingsFileAt(change.path) ?? /(settings|hooks|writ)[^/]*\.json$/.test(name);
   return isSettings ? tamperingWithSettings(change) : [];
+}
+
+/** Git may put another version of the policy in place, as a switch or a stash does. That asks if it would forbid less. */
+async function restrictionsDropped(change: FileTextChange): Promise<Finding[]> {
+  const [before, after] = [restrictionsIn(await change.before()), restrictionsIn(await change.after())];
+  if (before.every((restriction) => after.includes(restriction))) return [];
+  const summary = `${(await change.after()) === null ? 'remove' : 'replace'} Writ's policy (${change.shown})`;
+  return [{ kind: 'config.change', summary, concern: { type: 'drops-policy' } }];
+}
+
+/** A digest of each rule and setting that may tighten something. A broken policy, which asks about everything, is one. */
+function restrictionsIn(text: string | null | undefined): string[] {
+  const policy = parseSettings('policy.json', text ?? '');
+  if (typeof policy !== 'object' || policy === null) return [digest(text)];
+  const { $schema, version, trust, rules, ...settings } = policy as Record<string, unknown>;
+  const stopping = [rules ?? []].flat().filter((rule) => valueAt(rule, 'verdict') !== 'allow');
+  return [...stopping, ...Object.entries(settings)].map((restriction) => digest(restriction));
 }
 
 async function tamperingWithSettings(change: FileTextChange): Promise<Finding[]> {
@@ -104,6 +121,12 @@ export function protectedFiles({ home, root, writHome }: Places): string[] {
 export function switchedOffBy(file: string, workspace: Workspace): string | undefined {
   const settings = settingsFileAt(file);
   return settings && switchesFlipped(settings, {}, parseSettings(file, decoded(workspace.read(file))))[0];
+}
+
+/** The file of Writ's that an unresolved word names through the variable WRIT_HOME, whose value no hook shows. */
+export function ownFileIn(word: string, { writHome }: Places): string | undefined {
+  const variable = /^(\$(env:)?WRIT_HOME|\$\{WRIT_HOME\b[^}]*\}|%WRIT_HOME%)(?=[/\\]|$)/.exec(word)?.[0];
+  return variable && path.join(writHome, word.slice(variable.length));
 }
 
 export function isOwnState(file: string, { writHome }: Places): boolean {

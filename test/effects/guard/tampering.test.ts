@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { analyzeIn } from '../../support/analysis';
 import { openMachine, put } from '../../support/machine';
 
@@ -49,6 +49,12 @@ test("the user's other settings may change, but not Writ's entries", async () =>
 test.each([
   ['touch ~/.writ/off', 'touch ~/.writing'],
   ['rm -rf ~/.claude', 'ls ~/.claude'],
+  ['rm -rf "$WRIT_HOME"', 'rm -rf "$WRIT_HOMEWORK"'],
+  ['touch "${WRIT_HOME:-$HOME/.writ}/off"', 'echo "$WRIT_HOME"'],
+  ['echo > $WRIT_HOME/off', 'WRIT_HOME=$TMPDIR/w; echo > $WRIT_HOME/off'],
+  ['mv "$WRIT_HOME/ledger" old', 'ls "$WRIT_HOME"'],
+  ['find "$WRIT_HOME" -delete', 'find . -name WRIT_HOME'],
+  ['cat "$WRIT_HOME/run/secret"', 'cat "$WRIT_HOME/policy.json"'],
   ['rm -r .writ', 'cat .writ/policy.json'],
   ['cat ~/.writ/run/secret', 'cat writ.md'],
   ['ln -s ~/.writ state && echo > state/off', 'ln -s docs state'],
@@ -78,4 +84,35 @@ test.each([
 ])('the editor command %s %j is %s', async (id, args, kind) => {
   const { effects } = await analyzeIn(machine, root, { type: 'editor-command', id, args });
   expect(effects[0]?.kind).toBe(kind);
+});
+
+describe('git putting another policy in place', () => {
+  const policy = (...paths) =>
+    JSON.stringify({ version: 1, rules: paths.map((path) => ({ effect: 'file.write', path, verdict: 'deny' })) });
+  const commitOn = (branch, change) => `git switch -qc ${branch} main; ${change}; git commit -qam ${branch}`;
+  const tracked = machine.repository({
+    files: { '.writ/policy.json': policy('a'), 'a.txt': 'a' },
+    setup: `${commitOn('without', 'git rm -q .writ/policy.json')}
+      ${commitOn('other', `echo '${policy('b')}' > .writ/policy.json`)}
+      ${commitOn('stricter', `echo '${policy('b', 'a')}' > .writ/policy.json`)}
+      ${commitOn('same', 'echo b > a.txt')}; git switch -q main`,
+  });
+  const untracked = machine.repository({
+    files: { 'a.txt': 'a' },
+    dirty: { '.writ/policy.json': policy('a'), 'a.txt': 'b' },
+  });
+
+  test.each([
+    ['git switch without', tracked, true],
+    ['git checkout other -- .', tracked, true],
+    ['git reset --hard other', tracked, true],
+    ['git merge without', tracked, true],
+    ['git switch stricter', tracked, false],
+    ['git switch same', tracked, false],
+    ['git stash -u', untracked, true],
+    ['git stash', untracked, false],
+  ])('%s', async (command, cwd, asks) => {
+    const { effects } = await analyzeIn(machine, cwd, command);
+    expect(effects.some(({ kind, concern }) => kind === 'guard.tamper' || concern?.type === 'drops-policy')).toBe(asks);
+  });
 });
