@@ -10,13 +10,18 @@ import { Prediction } from './prediction';
 import { predictSearch } from './programs/files/secret-lines';
 import { predictFetch, predictWebSearch } from './programs/network/request';
 import { predictShell } from './shell/shell';
+import { inEitherShell, type ShellDialect } from './shell/zsh';
 import { predictToolCall } from './tools/tool-call';
 
 /** What an action would do. An adapter that fails adds an unknown effect, which asks. */
-export async function analyze(action: Action, context: AnalysisContext): Promise<Analysis> {
+export function analyze(action: Action, context: AnalysisContext): Promise<Analysis> {
+  return inEitherShell(context.workspace, (dialect) => analyzeIn(dialect, action, context));
+}
+
+async function analyzeIn(dialect: ShellDialect, action: Action, context: AnalysisContext): Promise<Analysis> {
   const prediction = new Prediction(context);
   try {
-    await predict(action, prediction);
+    await predict(action, prediction, dialect);
   } catch (error) {
     prediction.unknown(
       error instanceof TooComplex
@@ -30,12 +35,12 @@ export async function analyze(action: Action, context: AnalysisContext): Promise
   return analysis;
 }
 
-async function predict(action: Action, prediction: Prediction): Promise<void> {
+async function predict(action: Action, prediction: Prediction, dialect: ShellDialect): Promise<void> {
   const { operation } = action;
   const cwd = prediction.disk.resolve('/', action.cwd);
   switch (operation.type) {
     case 'shell':
-      return predictShell(prediction, operation, cwd, { isAction: true });
+      return predictShell(prediction, operation, cwd, { isAction: true, dialect });
     case 'search':
       return predictSearch(prediction, operation, cwd);
     case 'read':

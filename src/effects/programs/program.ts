@@ -30,6 +30,7 @@ export interface ScriptContext {
   args?: readonly Data[];
   zero?: Data;
   file?: string;
+  isZsh?: boolean;
   /** It runs there, and inherits no variable. */
   machine?: OtherMachine;
 }

@@ -5,7 +5,7 @@ import type { LaunchOptions, ProgramCall, ProgramResult, ProgramTable, ScriptCon
 
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
-/** Every shell is followed as bash. These are the common things that `sh` reads in another way. */
+/** Every shell but zsh is followed as bash. These are the common things that `sh` reads in another way. */
 const BASH_ONLY = /echo -|[,.]\w*\}|&>|\[\[|<<<|<\(|\$'|=\(|\$\{\w+[/:^]|\(\(|\b(source|function|pipefail|pushd)\b/;
 
 export const SHELL_PROGRAMS: ProgramTable = Object.fromEntries(
@@ -62,8 +62,9 @@ async function shell(call: ProgramCall): Promise<ProgramResult> {
     ].join(''),
   );
   const follow = async (code: Data, how: LaunchOptions & ScriptContext) => {
-    const outcome = await call.script(joined([prelude, code]), how);
-    if (call.name !== 'bash' && BASH_ONLY.test(code.text)) call.prediction.inexact(`${call.name} may differ from bash`);
+    const outcome = await call.script(joined([prelude, code]), { ...how, isZsh: call.name === 'zsh' });
+    if (!/^(ba|z)sh$/.test(call.name) && BASH_ONLY.test(code.text))
+      call.prediction.inexact(`${call.name} may differ from bash`);
     return outcome;
   };
   if (options.has('-c')) return first ? follow(first, { args: rest.slice(1), zero: rest[0] }) : {};

@@ -4,8 +4,9 @@ import type { Data } from '../data';
 import type { ProgramResult } from '../programs/program';
 import { isReadable, reportUnreadable } from './script-files';
 import { after, type Flow, flowOf, mergeFlows, type ShellState, statusOf } from './state';
-import { type ParsedBash, parseBash } from './syntax';
+import type { ParsedBash } from './syntax';
 import type { Process, Streams, Walk } from './walk';
+import { BASH, parseIn } from './zsh';
 
 /** A branch that has left the order of steps, on its way to the construct that takes it. */
 export interface Jump {
@@ -20,6 +21,9 @@ type RunNode = (bash: Bash, node: PipelineNode | AndOr) => Promise<Flow>;
 
 /** One shell process, which runs its commands against the prediction. */
 export class Bash {
+  dialect = BASH;
+  /** The words of the next command hold something for which zsh would refuse to run it. */
+  mayRefuse = false;
   jumps: Jump[] = [];
   traps: Data[] = [];
   /** For each function that is running, the variables from before it and the names that it made local. */
@@ -63,6 +67,13 @@ export class Bash {
     return flowOf(this.state, status);
   }
 
+  /** Notes something that bash takes and zsh reports as an error, such as a glob that matches nothing. */
+  failsInZsh(what: string): void {
+    if (!this.dialect.isZsh()) return;
+    this.mayRefuse = true;
+    this.walk.prediction.inexact(`zsh stops at ${excerpt(what)}`);
+  }
+
   async print(data: Data, descriptor = 1): Promise<void> {
     await this.streams.get(descriptor)?.write?.(data);
   }
@@ -73,7 +84,7 @@ export class Bash {
       reportUnreadable(this.walk.prediction, source, 'shell');
       return this.end();
     }
-    return this.runParsed(parseBash(source.text));
+    return this.runParsed(parseIn(this.dialect, source.text));
   }
 
   runParsed({ script, error }: ParsedBash): Promise<Flow> {
@@ -127,6 +138,7 @@ export class Bash {
   /** Runs steps in a copy of this shell, with some streams replaced. */
   subshell(steps: (child: Bash) => Promise<Flow>, streams: Streams = new Map()): Promise<ProgramResult['status']> {
     const child = new Bash(this.walk, this.state, new Map([...this.streams, ...streams]), this.runNode);
+    child.dialect = this.dialect;
     child.tested = this.tested;
     child.status = this.status;
     child.source = this.source;
@@ -136,7 +148,7 @@ export class Bash {
 
   /** A shell in another walk, whose output goes nowhere. */
   copyIn(walk: Walk, state: ShellState): Bash {
-    return new Bash(walk, state, new Map(), this.runNode);
+    return Object.assign(new Bash(walk, state, new Map(), this.runNode), { dialect: this.dialect });
   }
 
   /** Runs steps as all that this shell does, and then its traps. */

@@ -1,5 +1,6 @@
 import type { Assignment, Command, Function as FunctionNode, Word } from 'unbash';
 import { excerpt } from '../../model/text';
+import { wordSet } from '../../model/words';
 import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import { assign } from './assignments';
@@ -13,6 +14,8 @@ import { setVariable, withVariable } from './variables';
 import { expandAssignmentWord, expandWords } from './words';
 
 const MOST_WORDS = 20_000;
+/** Zsh lacks these, or takes other options. */
+const BASH_BUILTINS = wordSet('shopt mapfile readarray read getopts shift');
 
 /** A simple command: assignments, words and redirections. */
 export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
@@ -23,7 +26,9 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
     return redirected(bash, node.redirects, () => declare(bash, name, node.args));
   }
 
+  bash.mayRefuse = false;
   const words = await wordsOf(bash, node);
+  const { mayRefuse, state } = bash;
   if (words.length > MOST_WORDS) throw new TooComplex(`has more than ${MOST_WORDS} words`);
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
   if (words.length === 0) return runWithoutWords(bash, node, assignments);
@@ -36,7 +41,9 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
     return restored(flow, new Map(assignments.map(({ name }) => [name, outer])));
   };
   const texts = words.map((word) => word.text);
-  return bash.walk.prediction.during(texts, steps, { script: bash.source.file, span: bash.walk.spans.get(node) });
+  const cause = { script: bash.source.file, span: bash.walk.spans.get(node) };
+  const flow = await bash.walk.maybe(() => bash.walk.prediction.during(texts, steps, cause), mayRefuse);
+  return mayRefuse ? mergeFlows(flow, { failed: state }) : flow;
 }
 
 async function wordsOf(bash: Bash, node: Command): Promise<Data[]> {
@@ -55,7 +62,9 @@ async function runWithoutWords(bash: Bash, node: Command, assignments: readonly 
   return redirected(bash, node.redirects, async () => {
     // `$(< file)` gives the file's text.
     const { input } = bash.streams.get(0) ?? {};
-    if (input && assignments.length === 0 && node.redirects[0]?.operator === '<') await bash.print(input);
+    // Zsh runs `cat` where there are only redirections.
+    const copies = node.redirects[0]?.operator === '<' || (input && node.redirects.length > 0 && bash.dialect.isZsh());
+    if (input && assignments.length === 0 && copies) await bash.print(input);
     return bash.end(status);
   });
 }
@@ -108,6 +117,8 @@ async function runWords(bash: Bash, words: readonly Data[]): Promise<Flow> {
   const [name, ...args] = words;
   if (!name) return bash.end('ok');
   const builtin = name.known ? BUILTINS.get(name.text) : undefined;
+  if (BASH_BUILTINS.has(name.text) && bash.dialect.isZsh())
+    bash.walk.prediction.inexact(`zsh's ${name.text} is not bash's`);
   if (builtin) return builtin(bash, args, (inner) => runWords(bash, inner));
   const { status, stdout, proof } = await launch(bash.walk, words, bash.process());
   await bash.print(stdout);

@@ -15,10 +15,11 @@ import { type Data, originsOf, unresolved } from '../data';
 import { Prediction } from '../prediction';
 import type { ProgramResult } from '../programs/program';
 import type { Bash } from './bash';
+import { BUILTINS } from './builtins';
 import { matchesWord } from './conditions';
 import { after, type Flow, merge, mergeFlows, type ShellState, statusFrom } from './state';
 import { setVariable, valuesOf } from './variables';
-import { Capture, type Stream, Walk } from './walk';
+import { Capture, type Stream, type Streams, Walk } from './walk';
 import { calculate, expandText, expandWords } from './words';
 
 /** `a && b && c || d` is two chains after `a`. */
@@ -60,15 +61,32 @@ async function runStages(bash: Bash, { commands, operators }: Pipeline): Promise
   for (const [index, command] of commands.entries()) {
     const pipe = new Capture(bash.walk);
     const streams = new Map<number, Stream>();
-    if (input) streams.set(0, { input });
-    if (operators[index]) streams.set(1, pipe);
+    const beside = 'redirects' in command ? command.redirects[0] : undefined;
+    if (input) streams.set(0, { input, beside });
+    if (operators[index]) streams.set(1, { write: (data) => pipe.write(data), beside });
     if (operators[index] === '|&') streams.set(2, pipe);
+    if (!operators[index] && mayChangeShell(bash, command) && bash.dialect.isZsh())
+      return runHere(bash, command, streams);
     statuses.push(await bash.subshell((child) => child.run(command), streams));
     input = pipe.data;
   }
   const last = statuses.at(-1);
   // With pipefail, a stage may also fail because the next one stopped reading.
   return bash.end(bash.state.options.has('pipefail') && last !== 'failed' ? undefined : last);
+}
+
+function mayChangeShell({ state }: Bash, node: PipelineNode): boolean {
+  const name = node.type === 'Command' ? node.name?.value : undefined;
+  return name === undefined || BUILTINS.has(name) || state.functions.has(name);
+}
+
+/** Zsh runs the last command of a pipeline in the shell itself, so that what it sets stays set. */
+async function runHere(bash: Bash, node: PipelineNode, streams: Streams): Promise<Flow> {
+  const outer = bash.streams;
+  bash.streams = new Map([...outer, ...streams]);
+  const flow = await bash.run(node);
+  bash.streams = outer;
+  return bash.state.options.has('pipefail') ? { ...flow, failed: after(flow) } : flow;
 }
 
 export async function runIf(

@@ -23,7 +23,23 @@ export function patternOf(pieces: readonly Piece[]): Data {
 
 /** The words that a command gets for one word of its source. */
 export function fieldsOf(bash: Bash, pieces: readonly Piece[]): Data[] {
-  return split(pieces, scalarOf(bash, 'IFS') ?? literal(' \t\n')).flatMap((field) => matchFiles(bash, field));
+  return split(pieces, scalarOf(bash, 'IFS') ?? literal(' \t\n')).flatMap((field) =>
+    matchFiles(bash, withoutExpandedGlobs(bash, field)),
+  );
+}
+
+export function hasSeparator(bash: Bash, text: string): boolean {
+  const separators = scalarOf(bash, 'IFS') ?? literal(' \t\n');
+  return text !== '' && (!separators.known || [...separators.text].some((one) => text.includes(one)));
+}
+
+/** In zsh a wildcard that comes out of an expansion is a plain character. */
+export function withoutExpandedGlobs(bash: Bash, pieces: readonly Piece[]): Piece[] {
+  return pieces.map((piece) =>
+    piece.mode === 'expanded' && piece.known && /[*?[]/.test(piece.text) && bash.dialect.isZsh()
+      ? { ...piece, mode: 'quoted' }
+      : piece,
+  );
 }
 
 /** Matches one separator of fields: white space, or another character of IFS with the white space around it. */
@@ -73,5 +89,6 @@ function matchFiles(bash: Bash, field: readonly Piece[]): Data[] {
   const sure = !options.has('noglob') && options.get('nullglob') !== 'maybe';
   const files = sure ? expandGlob(bash, patternOf(field).text) : undefined;
   if (!files) return [{ ...word, known: false, many: true }];
+  if (files.length === 0) bash.failsInZsh(word.text);
   return files.length > 0 || options.has('nullglob') ? files.map((file) => literal(file, word.origins)) : [word];
 }

@@ -28,6 +28,10 @@ export async function expandParameter(
   const all = [name, index?.text].find((subscript) => subscript === '@' || subscript === '*');
   const position = index && !all ? await evaluateArithmetic(bash, index.text, expand) : 0;
   let values = all ? valuesOf(bash, all === name ? '@' : name) : lookUp(bash, name, position, part.text);
+  // In zsh an array's name stands for all of it, and its elements are counted from 1.
+  const elements = all || !/^[a-z_]/i.test(name) ? [] : valuesOf(bash, name);
+  if (!all && (index || elements.length > 1) && bash.dialect.isZsh()) values = [anyWords(part.text, ...elements)];
+  if (prefix === '!' || operation?.type === 'CaseModification') bash.failsInZsh(part.text);
 
   if (values.length === 0 && !all && operation?.type !== 'Default' && bash.state.options.has('nounset'))
     bash.walk.prediction.inexact(`the shell stops at ${part.text}`);
@@ -100,7 +104,8 @@ async function applyDefault(
   const pieces = await expand(operand, quoted);
   if (operator.endsWith('?')) bash.walk.prediction.inexact(`the shell stops at ${spelling}`);
   if (operator.endsWith('=')) setVariable(bash, name, [joined(pieces)]);
-  return pieces.map((piece) => (piece.mode === 'typed' ? { ...piece, mode } : piece));
+  const staysPattern = (piece: Piece) => /[*?[]/.test(piece.text) && !quoted && bash.dialect.isZsh();
+  return pieces.map((piece) => (piece.mode === 'typed' && !staysPattern(piece) ? { ...piece, mode } : piece));
 }
 
 /** The values after an operation, or nothing where they are not known. */

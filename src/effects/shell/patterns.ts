@@ -71,8 +71,19 @@ export function expandGlob(bash: Bash, pattern: string): string[] | undefined {
       paths = paths.map((start) => start + unescapePattern(segment) + slash);
       continue;
     }
-    // zsh, which many agents run commands in, goes down through folders here without being told to.
-    if (segment === '**' && (slash || options.has('globstar'))) return undefined;
+    if (segment === '**' && options.has('globstar')) return undefined;
+    if (segment === '**' && slash && bash.dialect.isZsh(true)) {
+      // No folder at all, or any depth of them. Links are not followed.
+      for (const start of paths) {
+        const folder = disk.resolve(bash.cwd, start);
+        for (const name of disk.entry(folder)?.type === 'directory' ? disk.list(folder) : []) {
+          if (++entries > MOST_ENTRIES) return undefined;
+          const isFolder = disk.entry(disk.resolve(folder, name, false))?.type === 'directory';
+          if (isFolder && !name.startsWith('.')) paths.push(`${start}${name}/`);
+        }
+      }
+      continue;
+    }
     const hidden = options.has('dotglob') || unescapePattern(segment).startsWith('.');
     const matched: string[] = [];
     for (const start of paths) {
@@ -86,7 +97,7 @@ export function expandGlob(bash: Bash, pattern: string): string[] | undefined {
     paths = matched;
   }
   bash.walk.step(entries / 20);
-  return paths.filter((file) => {
+  return (pattern.includes('**/') ? paths.filter(Boolean).sort() : paths).filter((file) => {
     const entry = disk.entry(disk.resolve(bash.cwd, file, file.endsWith('/')));
     return file.endsWith('/') ? entry?.type === 'directory' : entry;
   });

@@ -29,14 +29,30 @@ export async function redirected(
     opened = stream !== undefined;
     if (!stream) break;
     const descriptors = descriptorsOf(redirection);
+    const opens = (descriptor: number) => {
+      const earlier = bash.streams.get(descriptor) ?? {};
+      const isSecond = changed.includes(descriptor) || earlier.beside === redirections[0];
+      return [descriptor, isSecond && bash.dialect.isZsh() ? both(earlier, stream) : stream] as const;
+    };
+    bash.streams = new Map([...bash.streams, ...descriptors.map(opens)]);
     changed.push(...descriptors);
-    bash.streams = new Map([...bash.streams, ...descriptors.map((descriptor) => [descriptor, stream] as const)]);
   }
   if (!opened) await bash.print(unresolved(''), 2);
   const flow = opened ? await steps() : bash.end('failed');
   if (!keep && changed.length > 0)
     bash.streams = new Map([...bash.streams, ...changed.map((number) => [number, outer.get(number) ?? {}] as const)]);
   return flow;
+}
+
+/** Where bash keeps the last of several redirections or a pipe, zsh writes to them all and reads one after the other. */
+function both(first: Stream, second: Stream): Stream {
+  return {
+    input: first.input && second.input ? joined([first.input, second.input]) : (first.input ?? second.input),
+    async write(data) {
+      await first.write?.(data);
+      await second.write?.(data);
+    },
+  };
 }
 
 function descriptorsOf(redirection: Redirection): number[] {

@@ -13,19 +13,19 @@ import { evaluateTest } from './conditions';
 import { launch } from './launch';
 import { redirected } from './redirects';
 import { anyWords, type Flow, initialState, statusFrom } from './state';
-import { parseBash } from './syntax';
 import { setVariable } from './variables';
 import { Capture, type StartShell, terminal, Walk } from './walk';
 import { calculate } from './words';
+import { BASH, parseIn, ZSH } from './zsh';
 
 /** Follows a command that an agent gives to its shell tool. `isAction` says that it is the whole call, not a part of a tool's input. */
 export async function predictShell(
   prediction: Prediction,
   shell: Extract<Operation, { type: 'shell' }>,
   cwd: string,
-  { isAction = false } = {},
+  { isAction = false, dialect = BASH } = {},
 ): Promise<void> {
-  const parsed = shell.dialect === 'powershell' ? undefined : parseBash(shell.command);
+  const parsed = shell.dialect === 'powershell' ? undefined : parseIn(dialect, shell.command);
   const own = parsed && !parsed.error && isAction ? readCommandLine(shell.command, parsed.script) : undefined;
   prediction.commandLine = own?.line;
   const walk = new Walk(prediction, startShell, own?.spans);
@@ -35,6 +35,7 @@ export async function predictShell(
     terminal(walk, shell.unseenInput),
     runNode,
   );
+  bash.dialect = dialect;
   if (!parsed) {
     const words = ['pwsh', '-Command', shell.command].map((word) => literal(word));
     return await bash.print((await launch(walk, words, bash.process())).stdout);
@@ -54,11 +55,12 @@ export function shellFor(prediction: Prediction): ProgramCall['script'] {
 }
 
 /** Follows shell code in a new process. */
-const startShell: StartShell = async (walk, source, process, { args = [], zero, file }) => {
+const startShell: StartShell = async (walk, source, process, { args = [], zero, file, isZsh }) => {
   const stdout = new Capture(walk);
   const streams = new Map([process.stdin, stdout, process.stderr].entries());
   const { cwd, env, folderUnknown, succeeded } = process;
   const bash = new Bash(walk, { ...initialState(cwd, env, args), folderUnknown, succeeded }, streams, runNode);
+  bash.dialect = isZsh ? ZSH : BASH;
   bash.source = { file, origins: source.origins };
   setVariable(bash, '0', [zero ?? unresolved('$0')]);
   const status = await bash.toEnd(() => bash.runSource(source));

@@ -1,4 +1,4 @@
-import type { Command } from 'unbash';
+import type { Command, Redirection } from 'unbash';
 import type { Span } from '../../model/command-line';
 import { type Data, joined, literal, unresolved } from '../data';
 import { TooComplex } from '../effort';
@@ -114,6 +114,8 @@ export interface Stream {
   input?: Data;
   /** The agent can type into it with no hook seeing that. */
   unseen?: boolean;
+  /** For a pipe: the first redirection of the command at this end. */
+  beside?: Redirection;
   write?(data: Data): void | Promise<void>;
 }
 

@@ -11,14 +11,15 @@ import { excerpt } from '../../model/text';
 import { type Data, holdsSecret, joined, literal, unresolved } from '../data';
 import { evaluateArithmetic } from './arithmetic';
 import type { Bash } from './bash';
-import { type Expand, fieldsOf, type Piece, patternOf } from './fields';
+import { type Expand, fieldsOf, hasSeparator, type Piece, patternOf, withoutExpandedGlobs } from './fields';
 import { expandParameter } from './parameters';
 import { anyWords } from './state';
 import { scalarOf } from './variables';
 import { Capture, resolved } from './walk';
+import { isUnreadWord } from './zsh';
 
 /** Most words have nothing to expand. */
-const PLAIN_WORD = /^[\w./:=,@%+-]+$/;
+const PLAIN_WORD = /^(?!=.)[\w./:=,@%+-]+$/;
 const STEPS_OF_PART = 1 / 20;
 
 /** Expands the words of a command: braces, tilde, parameters, substitutions, splitting and globs. */
@@ -30,7 +31,8 @@ export async function expandWords(bash: Bash, words: readonly Word[]): Promise<D
       fields.push([literal(word.text)]);
       continue;
     }
-    const variants = withBracesExpanded(word);
+    if (/^==./.test(word.text)) bash.failsInZsh(word.text);
+    const variants = isUnreadWord(bash.dialect, word.text) ? undefined : withBracesExpanded(word);
     bash.walk.step(costOf(word, variants?.length ?? 1));
     if (!variants) fields.push([anyWords(word.text, await expandText(bash, word))]);
     for (const variant of variants ?? [])
@@ -43,11 +45,12 @@ export async function expandWords(bash: Bash, words: readonly Word[]): Promise<D
 export async function expandText(bash: Bash, word: Word, assigned = false): Promise<Data> {
   const pieces = await expandWord(bash, word, false, assigned);
   const text = joined(pieces.flatMap((piece) => (piece.starts ? [literal(' '), piece] : [piece])));
+  if (isUnreadWord(bash.dialect, word.text)) return unresolved(word.text, text.origins);
   return pieces.length === 1 && pieces[0]?.choices ? { ...text, choices: pieces[0].choices } : text;
 }
 
 export async function expandPattern(bash: Bash, word: Word): Promise<Data> {
-  return patternOf(await expandWord(bash, word));
+  return patternOf(withoutExpandedGlobs(bash, await expandWord(bash, word)));
 }
 
 export async function expandHereDoc(bash: Bash, { body, delimiter, operator }: HereDoc): Promise<Data> {
@@ -152,7 +155,9 @@ async function expandPart(bash: Bash, part: WordPart, quoted: boolean): Promise<
     }
     case 'SimpleExpansion':
     case 'ParameterExpansion':
-      return (await expandParameter(bash, part, quoted, expand)).map((piece) => concealed(piece, part.text));
+      return (await expandParameter(bash, part, quoted, expand)).map((piece) =>
+        unsplit(bash, concealed(piece, part.text)),
+      );
     case 'CommandExpansion': {
       const output = await resolved(await substitute(bash, part.script, part.text), bash.walk.prediction);
       const text = output.known ? output.text.replace(/(?<!\n)\n+$/, '') : part.text;
@@ -191,6 +196,12 @@ async function feedProcess(bash: Bash, script: ParsedScript | undefined): Promis
   const input = unresolved('', bash.streams.get(0)?.input?.origins);
   await bash.subshell((child) => child.runList(script?.commands ?? []), new Map([[0, { input }]]));
   return literal('/dev/stdout');
+}
+
+/** Zsh does not split the value of a parameter into words. */
+function unsplit(bash: Bash, piece: Piece): Piece {
+  const wouldSplit = piece.mode === 'expanded' && piece.known && hasSeparator(bash, piece.text);
+  return wouldSplit && bash.dialect.isZsh() ? quote(piece) : piece;
 }
 
 /** A secret's value must not get into words, which messages and the ledger repeat. */

@@ -8,6 +8,7 @@ import { analyzeIn } from '../../support/analysis';
 import { openMachine, put } from '../../support/machine';
 import { propertyRuns } from '../../support/property';
 import { programsOf } from './generated';
+import { workspaceWith } from './support';
 
 const runs = propertyRuns(80);
 const machine = openMachine(afterAll);
@@ -23,15 +24,17 @@ for (const [stub, status] of Object.entries({ stubok: 0, stubno: 1 })) {
 }
 
 // The bash that comes with macOS is from 2007, and lacks some of the generated syntax.
-const modern = spawnSync('bash', ['-c', '((BASH_VERSINFO >= 5))']).status === 0;
+const SHELLS = Object.entries({ bash: '((BASH_VERSINFO >= 5))', zsh: 'true' })
+  .filter(([shell, check]) => spawnSync(shell, ['-c', check]).status === 0)
+  .map(([shell]) => shell);
 
-/** What Writ predicts for a program, and then what bash does with it. */
-async function compare(program) {
+/** What Writ predicts for a program, and then what the shell does with it. */
+async function compare(shell, program) {
   fs.writeFileSync(log, '');
   fs.rmSync(out, { force: true });
-  const analysis = await analyzeIn(machine, root, program);
+  const analysis = await analyzeIn(machine, root, program, { workspace: workspaceWith(machine, root, shell) });
   const env = { ...machine.env, PATH: `${stubs}${path.delimiter}${machine.env.PATH}` };
-  spawnSync('bash', ['-c', program], { cwd: root, env, stdio: 'ignore', timeout: 20_000 });
+  spawnSync(shell, ['-c', program], { cwd: root, env, stdio: 'ignore', timeout: 20_000 });
   const ran = fs.readFileSync(log, 'utf8').split('\x1e').slice(0, -1);
   return { analysis, ran: ran.map((line) => line.split('\x1f').slice(0, -1)) };
 }
@@ -45,7 +48,7 @@ function covers(listed, words) {
   );
 }
 
-test.runIf(modern)('whatever bash runs, Writ lists it or says that it cannot tell', async () => {
+test.each(SHELLS)('whatever %s runs, Writ lists it or says that it cannot tell', async (shell) => {
   const programs = programsOf((word) => [
     ['stubok %S %S', word, word],
     ['stubno %S', word],
@@ -56,7 +59,7 @@ test.runIf(modern)('whatever bash runs, Writ lists it or says that it cannot tel
   let checked = 0;
   await fc.assert(
     fc.asyncProperty(programs, async (program) => {
-      const { analysis, ran } = await compare(program);
+      const { analysis, ran } = await compare(shell, program);
       if (analysis.effects.some(({ kind }) => kind === 'unknown')) return;
       const listed = analysis.effects.flatMap(({ commands }) => commands?.slice(-1) ?? []);
       checked += ran.length;
@@ -67,7 +70,7 @@ test.runIf(modern)('whatever bash runs, Writ lists it or says that it cannot tel
   expect(checked).toBeGreaterThan(runs.numRuns / 2);
 });
 
-test.runIf(modern)('a delta that is called exact holds the bytes that bash writes', async () => {
+test.each(SHELLS)('a delta that is called exact holds the bytes that %s writes', async (shell) => {
   const programs = programsOf((word) => [
     ['printf "<%s>" %S %S >> ~/project/out', word, word],
     ['echo %S >> ~/project/out', word],
@@ -76,7 +79,7 @@ test.runIf(modern)('a delta that is called exact holds the bytes that bash write
   let exact = 0;
   await fc.assert(
     fc.asyncProperty(programs, async (program) => {
-      const { delta } = (await compare(program)).analysis;
+      const { delta } = (await compare(shell, program)).analysis;
       if (!delta.exact) return;
       const written = fs.existsSync(out) ? [blobId(fs.readFileSync(out))] : [];
       exact += written.length;

@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { traitsOf } from '../../../src/model/effect-kind';
+import { openWorkspace } from '../../../src/workspace/disk';
 import { analyzeIn } from '../../support/analysis';
 import { openMachine } from '../../support/machine';
 
@@ -30,4 +31,9 @@ export function troubles({ effects }) {
     ...(concern ? ['concern'] : []),
     ...(traitsOf(kind).needs === 'nothing' ? [] : [kind]),
   ]);
+}
+
+/** The disk of a user with this login shell. */
+export function workspaceWith(machine, root, shell) {
+  return { ...openWorkspace(machine.places(root)), platform: 'linux', environment: { SHELL: `/bin/${shell}` } };
 }

@@ -12,7 +12,7 @@ const SHORT_OPTIONS = new Map(
 );
 
 /** Builtins that only report on the shell, or set what Writ has no use for. */
-const INERT = 'bg compgen complete dirs disown fg help history jobs rehash setopt times type ulimit unsetopt wait';
+const INERT = 'bg compgen complete dirs disown fg help history jobs rehash times type ulimit wait';
 
 const inert: Builtin = async (bash) => {
   await bash.print(unresolved(''));
@@ -83,6 +83,8 @@ export const CONTROL_BUILTINS: BuiltinTable = {
     for (const name of options.operands) setOption(bash, name.text, options.has('-s'));
     return bash.end('ok');
   },
+  setopt: changesZshOptions,
+  unsetopt: changesZshOptions,
   async set(bash, args, run) {
     if (args.length === 0) return run([literal('env')]);
     const rest = [...args];
@@ -97,6 +99,12 @@ export const CONTROL_BUILTINS: BuiltinTable = {
     return bash.end('ok');
   },
 };
+
+/** Writ does not keep zsh's options, so it no longer knows what a glob matches. */
+function changesZshOptions(bash: Bash): Flow {
+  bash.state = { ...bash.state, options: new Map(bash.state.options).set('dotglob', 'maybe') };
+  return bash.end();
+}
 
 function setOption(bash: Bash, name: string | undefined, on: boolean): void {
   if (!name) return;

@@ -69,7 +69,11 @@ export async function declare(bash: Bash, command: string, args: readonly Comman
   });
   for (const argument of args)
     if (argument.type === 'Word') words.push(...(await expandWords(bash, [argument])));
-    else if (argument.value.type === 'Word' && argument.value.parts?.some(({ type }) => type === 'BraceExpansion'))
+    else if (
+      argument.value.type === 'Word' &&
+      argument.value.parts?.some(({ type }) => type === 'BraceExpansion') &&
+      !bash.dialect.isZsh()
+    )
       words.push(...(await expandAssignmentWord(bash, argument)));
     else declared.push(await evaluate(argument));
   return apply(bash, command, words, declared);
