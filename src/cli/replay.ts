@@ -16,27 +16,33 @@ export function addReplayCommand(program: Command): void {
     .description('show what Writ would have asked in recorded sessions, running and storing nothing')
     .argument('<file...>', 'transcripts of Claude Code or Codex, or JSON Lines of episodes')
     .option('--json', 'print one line of JSON for each call')
+    .option('--approve', 'answer each question with its first choice, and remember that as a live session would')
     .option('--time', 'add how long each decision took to its JSON, as "ms"')
     .option('--planner <url>', 'send each typed request to this OpenAI-compatible endpoint to be planned')
     .option('--model <name>', "the planner's model; its key is read from WRIT_PLANNER_KEY")
     .option('--samples <count>', 'how many plans vote (default: 3)')
-    .action(async (files: string[], { json, time, ...options }: { json?: true; time?: true } & PlannerOptions) => {
-      const planner = plannerOf(options);
-      const sessions: Replayed[][] = [];
-      for (const file of files)
-        for (const episode of episodesIn(file)) {
-          const calls: Replayed[] = [];
-          for await (const call of replay(episode, planner)) calls.push(call);
-          if (json)
-            for (const { episode, call, verdict, reasons, ms } of calls)
-              printJson({ episode, call, verdict, reasons, ...(time && { ms }) });
-          else print(...interruptions(calls));
-          sessions.push(calls);
-        }
-      if (process.exitCode && sessions.length === 0) return;
-      if (!json) print(...summary(sessions), ...(planner?.summary() ?? []));
-      else if (planner) console.error(planner.summary().join('\n'));
-    });
+    .action(
+      async (
+        files: string[],
+        { json, time, approve, ...options }: { json?: true; time?: true; approve?: true } & PlannerOptions,
+      ) => {
+        const planner = plannerOf(options);
+        const sessions: Replayed[][] = [];
+        for (const file of files)
+          for (const episode of episodesIn(file)) {
+            const calls: Replayed[] = [];
+            for await (const call of replay(episode, { planner, approve })) calls.push(call);
+            if (json)
+              for (const { episode, call, verdict, reasons, ms } of calls)
+                printJson({ episode, call, verdict, reasons, ...(time && { ms }) });
+            else print(...interruptions(calls));
+            sessions.push(calls);
+          }
+        if (process.exitCode && sessions.length === 0) return;
+        if (!json) print(...summary(sessions), ...(planner?.summary() ?? []));
+        else if (planner) console.error(planner.summary().join('\n'));
+      },
+    );
 }
 
 /** Agents leave files with no conversation among their transcripts, and one must not end the replay of the rest. */

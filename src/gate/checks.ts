@@ -86,6 +86,7 @@ export function checkEffect(effect: AttributedEffect, profile: Profile, requeste
       !(effect.confined && hasConcern(effect, 'suspect-code')) &&
       ask('concern', `This would ${summary}, and ${describeConcern(concern)}.`),
     profile === 'strict' &&
+      effect.capability?.from !== 'answer' &&
       (edits || effect.unfamiliar === true) &&
       ask('strict-profile', `This would ${summary}, and the strict profile asks first.`),
   ].filter((objection) => typeof objection === 'object');
@@ -121,7 +122,8 @@ export function isValid(capability: Capability, manifest: Manifest, taken: numbe
 /** The third check: may it happen now. `requested` is whether a valid capability stands behind it. */
 export function checkInvocation(effect: AttributedEffect, requested: boolean): Objection[] {
   const { kind, summary, zone, capability } = effect;
-  if (effect.forbiddenByUser) return [ask('user-said-no', `This would ${summary}, which the user said not to do.`)];
+  if (effect.forbiddenByUser && capability?.from !== 'answer')
+    return [ask('user-said-no', `This would ${summary}, which the user said not to do.`)];
   if (requested) return [];
   if (effect.plan?.standing === 'blocked')
     return [

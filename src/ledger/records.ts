@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Principal } from '../model/action';
+import { RememberedAnswer } from '../model/answer';
 import { Decision, Verification } from '../model/decision';
 import { Delta } from '../model/delta';
 import { Evidence, FileLabel } from '../model/evidence';
@@ -31,9 +32,13 @@ export const LedgerRecord = z.discriminatedUnion('type', [
     /** What was approved: see `bindingOf`. */
     binding: z.string(),
     scope: z.enum(['once', 'session', 'always']),
-    rules: z.array(Rule),
+    /** Only in records of the first release. They covered more than the user saw, so nothing reads them. */
+    rules: z.array(Rule).optional(),
     policyEpoch: z.string(),
   }),
+  /** The yes to this decision holds for a subject, until the session ends or the user revokes it. */
+  inSession('answer', { decision: z.string(), answer: RememberedAnswer }),
+  inSession('revocation', { answer: z.string() }),
   inSession('result', { decision: z.string(), outcome: z.enum(['ok', 'failed', 'skipped']) }),
   /** A call that runs on has several. Only release 0.1 filled `byUser`: files that a person was editing meanwhile. */
   inSession('verification', { decision: z.string(), verification: Verification, byUser: z.array(z.string()) }),

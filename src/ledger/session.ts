@@ -1,3 +1,4 @@
+import type { RememberedAnswer } from '../model/answer';
 import type { BlobStore } from '../model/blobs';
 import type { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
@@ -21,6 +22,10 @@ export class SessionHistory implements History {
   readonly admitted: Decision[] = [];
   readonly delegated: string[] = [];
   readonly approvals: Approval[] = [];
+  /** By their id. */
+  readonly answers = new Map<string, RememberedAnswer>();
+  /** The calls that showed or opened a pull request, and went well. */
+  readonly pullRequestCalls: Decision[] = [];
   /** By the id of their prompt. */
   readonly plans = new Map<string, PromptPlanning>();
   readonly leases = new Leases();
@@ -72,6 +77,12 @@ export class SessionHistory implements History {
       case 'approval':
         this.approvals.push({ ...record, at });
         break;
+      case 'answer':
+        this.answers.set(record.answer.id, record.answer);
+        break;
+      case 'revocation':
+        this.answers.delete(record.answer);
+        break;
       case 'decision':
         this.leases.decided(record.decision);
         if (record.decision.verdict === 'allow') this.admit(record.decision);
@@ -79,6 +90,8 @@ export class SessionHistory implements History {
         break;
       case 'result': {
         const decision = this.leases.finished(record.decision, record.outcome);
+        if (record.outcome === 'ok' && decision?.outputs.some(({ pullRequest }) => pullRequest))
+          this.pullRequestCalls.push(decision);
         if (decision?.verdict === 'ask' && record.outcome !== 'skipped') this.admit(decision);
         break;
       }

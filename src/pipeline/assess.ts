@@ -6,13 +6,13 @@ import type { Analysis } from '../model/effect';
 import type { Manifest } from '../model/manifest';
 import { stakesOf } from '../model/stakes';
 import { type Ruling, strictest } from '../model/verdict';
-import { withApprovals } from './answers';
 import { callKeyOf } from './call-key';
 import type { ConfinedCommand } from './confinement/confinement';
 import { afterBatch } from './host-quirks';
 import { checkAnalysisSize, checkInputSize } from './limits';
 import type { LiveSession } from './live-session';
 import { type Facts, newId, type Scope } from './session';
+import { withWorkUnderWay } from './work-under-way';
 
 export interface Assessment extends Facts {
   manifest: Manifest;
@@ -68,17 +68,18 @@ async function analyse(action: Action, { workspace, trust, catalog }: Scope, ses
   return analysis;
 }
 
-/** Attributes each value, gives each effect its stakes, and authorises it by the user's words and the plan. */
+/** Attributes each value, gives each effect its stakes, and authorises it by the user's words, work under way and the plan. */
 async function factsOf(action: Action, analysis: Analysis, scope: Scope, session: LiveSession): Promise<Facts> {
   const { provenance, intent, plans } = session;
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
   const exposed = session.history.evidence.some(({ outside }) => outside);
   const weighed = attributed.map((effect) => ({ ...effect, stakes: stakesOf(effect, exposed) }));
   const authorized = await intent.authorize(weighed, scope.workspace);
-  return { action, scope, analysis, effects: plans.align(authorized, action) };
+  const underWay = await withWorkUnderWay(authorized, action.cwd, scope.workspace, session.history);
+  return { action, scope, analysis, effects: plans.align(underWay, action) };
 }
 
-function manifestOf({ action, analysis, effects, scope }: Facts, { history }: LiveSession): Manifest {
+function manifestOf({ action, analysis, effects, scope }: Facts, { history, answers }: LiveSession): Manifest {
   const key = callKeyOf(action);
   const manifest: Manifest = {
     action: fingerprint([action.tool, key.operation, action.cwd]),
@@ -93,7 +94,7 @@ function manifestOf({ action, analysis, effects, scope }: Facts, { history }: Li
     effectDigest: fingerprint(analysis.effects),
     lease: history.leases.standing(key),
   };
-  return withApprovals(manifest, history, scope.policy);
+  return answers.apply(manifest, scope);
 }
 
 function verdictOf({ ruling }: Assessment) {

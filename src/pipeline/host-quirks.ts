@@ -53,7 +53,7 @@ export function handOver({ action, analysis: { delta } }: Facts, manifest: Manif
   const approval = session.history.approvals.findLast(({ binding }) => binding === bindingOf(outer.manifest));
   if (approval) {
     const { decision, policyEpoch } = approval;
-    session.record({ type: 'approval', decision, binding: bindingOf(manifest), scope: 'once', rules: [], policyEpoch });
+    session.record({ type: 'approval', decision, binding: bindingOf(manifest), scope: 'once', policyEpoch });
   }
   return true;
 }

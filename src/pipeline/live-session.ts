@@ -1,3 +1,4 @@
+import { Answers } from './answers';
 import { Confinement } from './confinement/confinement';
 import { Terminal } from './host-quirks';
 import { Plans } from './plans';
@@ -8,6 +9,7 @@ import { Verifier } from './verify';
 /** A session, with the stages that hold something from one of its calls to the next. They know only the session. */
 export class LiveSession extends Session {
   readonly terminal = new Terminal();
+  readonly answers: Answers = new Answers(this);
   readonly plans: Plans = new Plans(this);
   readonly rehearsals: Rehearsals = new Rehearsals(this);
   readonly confinement: Confinement = new Confinement(this);

@@ -135,6 +135,7 @@ export class Pipeline {
 
       session.terminal.ran(action);
       const admitted = awaited && covers(awaited, key.operation) && awaited.verdict !== 'deny';
+      if (admitted) session.answers.ran(awaited);
       const { outputs, escapes } = admitted
         ? { outputs: awaited.outputs, escapes: [] }
         : await judgeAfterwards(action, awaited, session);

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
 import * as z from 'zod';
 import { blobId } from '../model/digest';
-import type { Rule } from '../model/rule';
 import type { Places } from '../model/workspace';
 import { parsePolicy } from '../policy/parse';
 import { layerPolicies, loosenings, type Policy, type PolicySource } from '../policy/policy';
@@ -71,10 +70,6 @@ export class Policies {
       throw new Error(`${file} changed after you looked at it. Review it again.`);
     const workspaces = { ...this.accepted().workspaces, [places.root]: text };
     publish(this.where.accepted, JSON.stringify({ version: 1, workspaces }, null, 2));
-  }
-
-  addRules(rules: readonly Rule[]): void {
-    this.changeOwn(rules.map((rule) => [['rules', -1], rule]));
   }
 
   configure(settings: Record<string, unknown>): void {

@@ -43,6 +43,11 @@ export function recordReplies({ operation }: Action, result: CallResult, session
       record({ kind: 'answer', text: answer, replyTo: question }, session, scope);
 }
 
+/** What the user wrote with a rejection is their word, like an answer to the agent's own question. */
+export function recordNote(text: string, session: Session): void {
+  record({ kind: 'answer', text }, session, session.scope());
+}
+
 function record(prompt: Omit<Prompt, 'id'>, session: Session, scope: Scope): void {
   session.record({ type: 'prompt', prompt: { id: newId(), ...session.provenance.redact(prompt, scope) } });
   // Read now, so that the agent's first call does not wait for it.

@@ -6,6 +6,7 @@ import type { Places, Workspace } from '../model/workspace';
 import type { Policy } from '../policy/policy';
 import type { Sandbox } from '../sandbox/confine/sandbox';
 import type { Snapshots } from '../workspace/snapshots';
+import type { ProjectAnswers } from './project-answers';
 
 /** A model that somebody lets Writ plan with. */
 export interface Planner {
@@ -25,6 +26,8 @@ export interface Surroundings {
   policy(places: Places): Policy;
   /** Without them nothing is kept, and nothing is verified. */
   snapshots?: Snapshots;
+  /** Without them an answer lasts no longer than its session. */
+  projectAnswers?: ProjectAnswers;
   catalog?: readonly ToolDescription[];
   /** Without one nothing is planned, and the rules alone decide. */
   planner?(workspace: string): Planner | undefined;

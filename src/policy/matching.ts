@@ -64,7 +64,7 @@ export function wildcardMatches(pattern: string, value: string, anyCase = false)
 }
 
 /** Secrets and hazards differ from one action to the next, so a list of values cannot vouch for them. */
-export function hasHiddenRisk(effect: AttributedEffect): boolean {
+function hasHiddenRisk(effect: AttributedEffect): boolean {
   const secret = effect.kind !== 'secret.read' && effect.carries?.some((origin) => origin.secret);
   return secret || effect.fields.some((field) => field.hazard !== undefined);
 }

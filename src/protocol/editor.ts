@@ -4,7 +4,6 @@ import { Decision, PastAction, PastUndo } from '../model/decision';
 import { Evidence } from '../model/evidence';
 import { PromptPlanning } from '../model/plan';
 import { Prompt } from '../model/prompt';
-import { Rule } from '../model/rule';
 import { Verdict } from '../model/verdict';
 import { ModelReply, ToolReply } from './planning';
 import { Report, ReportAnswer } from './report';
@@ -17,10 +16,24 @@ export const WaitingQuestion = z.strictObject({
   request: z.string().nullable(),
   /** False once the agent has stopped waiting. An approval then admits its next try. */
   held: z.boolean(),
-  /** What "for this session" and "always" would allow. Empty where only "once" makes sense. */
-  rules: z.array(Rule),
+  /** What a yes for the session covers, in plain words: "pushing fix/cart to origin". Empty where it holds only once. */
+  covers: z.array(z.string()),
+  /** A yes may cover that for the project too. */
+  always: z.boolean(),
 });
 export type WaitingQuestion = z.infer<typeof WaitingQuestion>;
+
+/** A yes that still holds. */
+export const StandingAnswer = z.strictObject({
+  id: z.string(),
+  at: z.int(),
+  /** Fits after "covers". */
+  about: z.string(),
+  workspace: z.string(),
+  /** Null where it holds for the project. */
+  session: z.string().nullable(),
+});
+export type StandingAnswer = z.infer<typeof StandingAnswer>;
 
 export const Choice = z.enum(['once', 'session', 'always', 'reject']);
 export type Choice = z.infer<typeof Choice>;
@@ -93,6 +106,9 @@ export const EDITOR_METHODS = {
     input: z.strictObject({ id: z.string(), choice: Choice, note: z.string().optional() }),
     output: z.strictObject({ settlement: Settlement }),
   },
+  /** Those of the projects in these folders, and of their recent sessions. Newest first. */
+  answers: { input: z.strictObject({ folders: z.array(folder) }), output: z.array(StandingAnswer) },
+  revoke: { input: StandingAnswer.pick({ id: true, session: true }), output: nothing },
   /** The text of a blob of a delta or of evidence, with secrets redacted. Null if it is binary or was not kept. */
   text: { input: z.strictObject({ blob: z.string() }), output: z.strictObject({ text: z.string().nullable() }) },
   evidence: { input: z.strictObject({ id: z.string() }), output: z.strictObject({ evidence: Evidence.nullable() }) },

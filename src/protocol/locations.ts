@@ -16,6 +16,8 @@ export function locations(env: NodeJS.ProcessEnv = process.env) {
     policy: within('policy.json'),
     /** The workspace policies that the user has accepted. */
     accepted: within('accepted.json'),
+    /** What the user has answered "Always" to. */
+    answers: within('answers.json'),
     ledger: within('ledger'),
     blobs: within('blobs'),
     /** The hook client and a copy of Writ, at paths that no upgrade changes. */

@@ -7,6 +7,7 @@ import { isOn } from './windows';
 
 const MOST_ACTIONS_SHOWN = 2000;
 const MOST_SESSIONS_PREVIEWED = 10;
+const MOST_SESSIONS_WITH_ANSWERS = 20;
 
 type Methods = {
   [Name in EditorMethod]: (
@@ -18,6 +19,7 @@ type Methods = {
 /** What a caller that knows the editor's secret can do. */
 export function editorMethods(parts: Parts): Methods {
   const { where, ledger, pipeline, policies, snapshots, windows, activity, status } = parts;
+  const { projectAnswers } = pipeline.surroundings;
   const changed = () => {
     status.publish();
     return {};
@@ -30,10 +32,26 @@ export function editorMethods(parts: Parts): Methods {
   };
 
   return {
-    async answer(input) {
-      const settlement = await parts.questions.answer(input);
-      if (input.choice === 'always') changed();
-      return { settlement };
+    answer: async (input) => ({ settlement: await parts.questions.answer(input) }),
+    answers({ folders }) {
+      const real = folders.map(realPath);
+      const ofProjects = Object.entries(projectAnswers?.all() ?? {})
+        .filter(([workspace]) => isOn(real, workspace))
+        .flatMap(([workspace, answers]) => answers.map((answer) => ({ ...answer, workspace, session: null })));
+      const ofSessions = sessionsOn(folders)
+        .slice(0, MOST_SESSIONS_WITH_ANSWERS)
+        .flatMap(({ session, workspace }) =>
+          [...(ledger.history(session)?.answers.values() ?? [])].map((answer) => ({ ...answer, workspace, session })),
+        );
+      return [...ofProjects, ...ofSessions]
+        .map(({ id, at, subject, workspace, session }) => ({ id, at, about: subject.about, workspace, session }))
+        .sort((one, other) => other.at - one.at);
+    },
+    revoke({ id, session }) {
+      if (session && ledger.history(session)?.answers.has(id))
+        ledger.record({ type: 'revocation', session, answer: id });
+      else if (!projectAnswers?.revoke(id)) throw new Error(`Writ remembers no answer with the id ${id}.`);
+      return {};
     },
     async text({ blob }) {
       const bytes = /^[0-9a-f]{40}$/.test(blob) ? snapshots.get(blob) : undefined;

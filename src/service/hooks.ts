@@ -68,7 +68,9 @@ export class Hooks {
     // The approval is now a capability. Judging again checks the state once more, and consumes it.
     if (answer.type === 'approved' || answer.type === 'released') return this.judge(action, undefined, canAsk, signal);
     if (answer.type === 'no-window' && canAsk) {
-      this.pipeline.session(action).rehearsals.leaveToHost(action);
+      const session = this.pipeline.session(action);
+      session.rehearsals.leaveToHost(action);
+      session.answers.leaveToHost(decision);
       return { type: 'ask', reason: explain(decision), ...rewrite };
     }
     const refusal = await this.pipeline.refuse(action, decision, refusalFor(answer));

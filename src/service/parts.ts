@@ -2,6 +2,7 @@ import { Ledger, type RecordStore } from '../ledger/ledger';
 import { ActivityLog } from '../pipeline/activity-log';
 import { Pipeline } from '../pipeline/pipeline';
 import { Policies } from '../pipeline/policy-files';
+import { ProjectAnswers } from '../pipeline/project-answers';
 import { type Surroundings, UnsavedFiles } from '../pipeline/surroundings';
 import type { Locations } from '../protocol/locations';
 import type { ToolReply } from '../protocol/planning';
@@ -21,6 +22,7 @@ export function machineSurroundings(where: Locations, ledger: Ledger, policies =
     places: (folder) => placesFor(folder, where),
     workspace: openWorkspace,
     policy: (places) => policies.of(places),
+    projectAnswers: new ProjectAnswers(where.answers),
   };
 }
 
@@ -55,7 +57,7 @@ export function assemble(
     onStoreGrown: () => void activity.prune().catch(console.error),
   });
   const activity: ActivityLog = new ActivityLog(where.ledger, pipeline, snapshots);
-  const questions = new Questions(pipeline, windows, policies, patience);
+  const questions = new Questions(pipeline, windows, patience);
   return {
     where,
     windows,

@@ -2,9 +2,9 @@ import { bindingOf } from '../ledger/leases';
 import type { Action } from '../model/action';
 import type { Decision } from '../model/decision';
 import { excerpt } from '../model/text';
+import { reachOf } from '../pipeline/answers';
 import type { Pipeline } from '../pipeline/pipeline';
-import type { Policies } from '../pipeline/policy-files';
-import { narrowestRules } from '../policy/narrowest';
+import { recordNote } from '../pipeline/prompts';
 import type { MethodInput, Settlement } from '../protocol/editor';
 import { LONGEST_HOLD_SECONDS } from '../protocol/transport';
 import { isOn, type Window, type Windows } from './windows';
@@ -36,21 +36,19 @@ interface Question {
 /** The actions that wait for a person, and the hooks that are held for them. */
 export class Questions {
   private readonly questions = new Set<Question>();
-  /** By session and binding. A retry hears the same answer until the user speaks again. */
-  private readonly rejections = new Map<string, Map<string, Answer>>();
+  /** The rejected bindings, by session. A retry hears the same answer until the user speaks, as they do in a note. */
+  private readonly rejections = new Map<string, Set<string>>();
 
   constructor(
     private readonly pipeline: Pipeline,
     private readonly windows: Windows,
-    private readonly policies: Policies,
     private readonly patience = PATIENCE,
   ) {}
 
   /** Puts the action to the person at a window on its workspace. `signal` aborts when the hook goes away. */
   async ask(action: Action, decision: Decision, signal: AbortSignal): Promise<Answer> {
     const binding = bindingOf(decision.manifest);
-    const rejection = this.rejections.get(action.principal.session)?.get(binding);
-    if (rejection) return rejection;
+    if (this.rejections.get(action.principal.session)?.has(binding)) return { type: 'rejected' };
     if (signal.aborted) return { type: 'cancelled' };
     if (!this.hasWindow(decision)) return { type: 'no-window' };
     const question =
@@ -79,25 +77,16 @@ export class Questions {
     const question = [...this.questions].find(({ decision }) => decision.id === id);
     if (!question) return 'stale';
     const { action, decision, binding } = question;
+    const session = this.pipeline.session(action);
     if (choice === 'reject') {
-      const { session } = action.principal;
-      this.rejections.set(
-        session,
-        (this.rejections.get(session) ?? new Map()).set(binding, { type: 'rejected', note }),
-      );
+      const { session: name } = action.principal;
+      if (note) recordNote(note, session);
+      else this.rejections.set(name, (this.rejections.get(name) ?? new Set()).add(binding));
       return this.settle(question, 'rejected', note);
     }
-    const rules = choice === 'once' ? [] : narrowestRules(decision);
-    if (choice !== 'once' && rules.length === 0) throw new Error('This action can only be approved once.');
     if (!(await this.pipeline.recheck(action, decision)).holds || !this.questions.has(question))
       return this.settle(question, 'stale');
-
-    const session = this.pipeline.session(action);
-    if (choice === 'always') this.policies.addRules(rules);
-    // The new rule starts a new epoch, which must not void the approval that wrote it.
-    const policyEpoch = choice === 'always' ? session.scope().policy.epoch : decision.manifest.policyEpoch;
-    const approved = bindingOf({ ...decision.manifest, policyEpoch });
-    session.record({ type: 'approval', decision: id, binding: approved, scope: choice, rules, policyEpoch });
+    session.answers.approve(decision, choice);
     return this.settle(question, 'approved');
   }
 
@@ -118,7 +107,7 @@ export class Questions {
         decision,
         request,
         held: holds.size > 0,
-        rules: narrowestRules(decision),
+        ...reachOf(decision),
       }));
     window.send({ type: 'waiting', questions });
   }

@@ -1,6 +1,7 @@
 import type { Decision } from '../model/decision';
-import { excerpt, messageOf } from '../model/text';
+import { excerpt, listed, messageOf } from '../model/text';
 import type { Reason, ReasonCode } from '../model/verdict';
+import { reachOf } from '../pipeline/answers';
 import { TooLarge } from '../pipeline/limits';
 import { diskFaultOf } from '../protocol/service-control';
 import type { Answer } from './questions';
@@ -17,16 +18,23 @@ const NEXT_STEP: Partial<Record<ReasonCode, string>> = {
   'lease-spent': 'If it must run again, make a new call.',
   'lease-mismatch': 'Make a new call.',
   'approval-void': 'Look at the current state, and propose it again if it is still right.',
+  'nobody-to-ask': 'Do not try to reach the same effect another way.',
   'still-waiting': 'Try the same action again, unchanged.',
 };
 
 /** The reason that a host shows the model, or the person at its own prompt. It repeats no outside prose. */
-export function explain({ verdict, reasons }: Decision, { hasNote = false } = {}): string {
+export function explain(decision: Decision, { hasNote = false } = {}): string {
+  const { verdict, reasons } = decision;
   const messages = [...new Set(reasons.map(({ message }) => message))];
   const more = messages.length > MOST_REASONS ? [`There are ${messages.length - MOST_REASONS} more reasons.`] : [];
   const why = [...messages.slice(0, MOST_REASONS), ...more].join(' ');
   if (verdict === 'allow') return why;
-  if (verdict === 'ask') return `Writ needs the user's decision. ${why}`;
+  if (verdict === 'ask') {
+    const { covers } = reachOf(decision);
+    const reach =
+      covers.length > 0 ? `also covers ${listed(covers, covers.length)} for this session` : 'holds only this once';
+    return `Writ needs the user's decision. ${why} A yes ${reach}.`;
+  }
   if (hasNote) return `Writ stopped this. ${why} Go on as the user's note says.`;
   return `Writ stopped this. ${why} ${(reasons[0] && NEXT_STEP[reasons[0].code]) ?? LEAVE_IT}`;
 }
@@ -45,7 +53,8 @@ export function refusalFor({ type, note }: Answer): Reason {
     case 'no-window':
       return {
         code: 'nobody-to-ask',
-        message: 'The user must decide: they can ask for it in a prompt, or open this folder in VS Code to approve it.',
+        message:
+          'The user must decide. Quote the exact command or change to them: a yes to that lets it through. They can also open this folder in VS Code to approve it.',
       };
     default:
       return {

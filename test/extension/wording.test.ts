@@ -3,12 +3,11 @@ import { describe, expect, test } from 'vitest';
 import { DEPENDENCY, FILES, LOG, LOG_COMMAND, PACKAGE, REQUEST } from '../../src/cli/demo/scene';
 import { firstChangedLine, placementOf } from '../../src/extension/questions/placement';
 import { matchesSearch } from '../../src/extension/views/activity-filter';
-import { commentOf, describeRules } from '../../src/extension/wording/comment';
+import { commentOf } from '../../src/extension/wording/comment';
 import { headlineOf } from '../../src/extension/wording/headline';
 import { ago, describeOutcome, toYou } from '../../src/extension/wording/phrases';
 import { receiptOf } from '../../src/extension/wording/receipt';
 import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
-import { narrowestRules } from '../../src/policy/narrowest';
 import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 
@@ -21,7 +20,7 @@ async function afterReadingTheLog(dirty = {}) {
   return { root, session };
 }
 
-const waiting = (decision) => ({ decision, held: true, rules: [], request: REQUEST });
+const waiting = (decision) => ({ decision, held: true, covers: [], always: false, request: REQUEST });
 const commentOn = (decision, file?) => commentOf(waiting(decision), { file, chord: 'Shift+Alt+W' });
 const unescaped = (text) => text.replace(/\\(.)/g, '$1');
 const receiptText = (decision) => receiptOf(decision).map(({ text }) => text);
@@ -82,14 +81,6 @@ describe('a waiting question', () => {
     expect(first).toMatch(/You would lose\*\* todo.md \(1 line/);
     expect(commentOn(decision)).not.toContain('on a copy');
     expect(commentOn({ ...decision, rewrite: { how: 'applied' } })).toContain('on a copy');
-  });
-
-  test('"always" says in words what its rule allows, and shows the rule', async () => {
-    const { session } = await afterReadingTheLog();
-    const rules = narrowestRules(await session.propose(`npm install ${PACKAGE}`));
-    const [, words, , written] = describeRules(rules).split('\n\n');
-    expect(words).toMatch(new RegExp(`^• Install or declare a dependency: only .*${PACKAGE}$`));
-    expect([JSON.parse(written)]).toEqual(rules);
   });
 
   test("a command's text cannot pose as another part of the receipt", async () => {

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { decide } from '../../src/gate/gate';
 import { wildcardMatches } from '../../src/policy/matching';
-import { narrowestRules } from '../../src/policy/narrowest';
 import { parsePolicy } from '../../src/policy/parse';
 import { loosenings, trustOf } from '../../src/policy/policy';
 import { capability, effect, field, manifestOf, policyOf, ruling } from '../gate/manifests';
@@ -183,7 +182,7 @@ describe('layers', () => {
     const push = (authority) =>
       effect('git.push', { fields: [field('ref', 'main', authority)], capability: capability({ from: 'approval' }) });
     expect(ruling(push('approval'), policies)).toBe('deny weak-authority');
-    expect(ruling(push('user'), policies)).toBe('allow');
+    expect(ruling(push('user'), policies)).toBe('allow approved');
   });
 
   test('any change starts a new epoch', () => {
@@ -194,13 +193,12 @@ describe('layers', () => {
   });
 });
 
-describe('the narrowest rule', () => {
-  const rulesFor = (given) =>
-    narrowestRules({ manifest: manifestOf(given), ...decide(manifestOf(given), policyOf(), 'enforcing') });
+describe('a rule that "Always" wrote in the first release', () => {
+  const allowing = (rule) => ({ rules: [{ ...rule, workspace: '/shop', verdict: 'allow' }] });
   const send = (value, more?) => effect('net.send', { fields: [field('url', value)], ...more });
 
   test('allows that effect with that value, and no other value, secret or workspace', () => {
-    const own = { rules: rulesFor(send('https://a.example/x')) };
+    const own = allowing({ effect: 'net.send', values: ['https://a.example/x'] });
     expect(ruling(send('https://a.example/x'), { own })).toBe('allow');
     expect(ruling(send('https://a.example/xy'), { own })).toMatch(/^ask/);
     expect(
@@ -213,13 +211,8 @@ describe('the narrowest rule', () => {
 
   test('takes a path literally', () => {
     const change = (path) => effect('config.change', { path });
-    const own = { rules: rulesFor(change('/shop/app/[id]/AGENTS.md')) };
+    const own = allowing({ effect: 'config.change', path: 'app/\\[id\\]/AGENTS.md', values: [] });
     expect(ruling(change('/shop/app/[id]/AGENTS.md'), { own })).toBe('allow');
     expect(ruling(change('/shop/app/i/AGENTS.md'), { own })).toBe('ask runs-later');
-  });
-
-  test('does not exist for the unknown, or for a value that would be a wildcard', () => {
-    expect(rulesFor(effect('unknown', { target: 'x' }))).toEqual([]);
-    expect(rulesFor(send('https://*'))).toEqual([]);
   });
 });

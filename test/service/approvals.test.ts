@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { HOSTS } from '../../src/hosts/hosts';
@@ -46,12 +45,15 @@ test('Codex proposes a patch in a command twice, and one approval covers both, b
   expect(await answered(propose('Bash', command, 'again'), 'reject')).toBe('deny');
 });
 
-test('a rejection tells the agent why, and holds for a retry until the user speaks', async () => {
+test('a rejection holds for a retry until the user speaks, as they do in a note', async () => {
   const { root, agent, answer } = await openScene();
   const held = agent.propose(addDependency(root));
-  await answer('reject', 'Fix it by hand');
-  expect((await held).reply.reason).toMatch(/rejected it, and says: "Fix it by hand".*line 2 of ci\.log/);
-  expect((await held).reply.reason).not.toContain('another way');
+  await answer('reject', 'Ask me again in a minute, or use cart-sums');
+  expect((await held).reply.reason).toMatch(/rejected it, and says: "Ask me again.*line 2 of ci\.log/);
+  expect((await agent.propose(addDependency(root, 'cart-sums'))).verdict).toBe('allow');
+  const retry = agent.propose(addDependency(root));
+  await answer('reject');
+  expect((await retry).codes[0]).toBe('rejected');
   expect((await agent.propose(addDependency(root))).codes[0]).toBe('rejected');
 
   await agent.prompt('Try again.');
@@ -157,7 +159,6 @@ test.each([
   ['always', 'allow'],
 ])('"%s" covers that effect and value however it is spelled; another session gets %s', async (choice, elsewhere) => {
   const { machine, root, agent, service, window, answer } = await openScene();
-  put(service.where.policy, '{\n  // mine\n  "version": 1\n}\n');
   const held = agent.propose('npm install cart-helper');
   await answer(choice);
   expect((await held).reply.type).toBe('allow');
@@ -166,7 +167,6 @@ test.each([
   expect((await agent.propose('npm i -D cart-helper')).verdict).toBe('allow');
   expect((await agent.propose('npm install cart-helper-extra')).verdict).toBe('ask');
   expect((await openSession(machine, root, { service }).propose('npm install cart-helper')).verdict).toBe(elsewhere);
-  expect(fs.readFileSync(service.where.policy, 'utf8')).toContain('// mine');
 });
 
 test('what Writ cannot work out can only be approved once', async () => {

@@ -30,7 +30,10 @@ type ReplayedVerdict = Pick<Replayed, 'verdict' | 'reasons' | 'command' | 'ms'>;
 const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
 
 /** Sends an episode through the pipeline, which admits every call because each has already run. */
-export async function* replay(episode: Episode, planner?: Planner): AsyncGenerator<Replayed> {
+export async function* replay(
+  episode: Episode,
+  { planner, approve }: { planner?: Planner; approve?: boolean } = {},
+): AsyncGenerator<Replayed> {
   const disk = new AssumedWorkspace(episode.root, episode.home);
   const ledger = new Ledger();
   const policy = layerPolicies([], disk);
@@ -60,12 +63,13 @@ export async function* replay(episode: Episode, planner?: Planner): AsyncGenerat
     };
     files.learn(action, event);
     learnRepositoryBefore(disk, event);
-    const { plans } = pipeline.session(action);
+    const { plans, answers } = pipeline.session(action);
     plans.start(action.principal);
     await plans.settled();
     const start = performance.now();
     const { decision, unenforced } = await pipeline.propose(action);
     const ms = performance.now() - start;
+    if (approve && unenforced === 'ask') answers.remember(decision, 'session');
     // A live session keeps what an action overwrites, and later calls are compared with that.
     for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
     if (!event.error || action.operation.type === 'shell') disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));

@@ -1,7 +1,15 @@
 import { excerpt } from '../../model/text';
 import { type Dependency, fromUrl, isUrl } from './dependency';
 import { keyOf, select, textAt } from './document';
-import { type FileMeaning, type FileSetting, type Format, settingsAt, sourcesAt, structured } from './format';
+import {
+  type FileMeaning,
+  type FileSetting,
+  type Format,
+  scriptsAt,
+  settingsAt,
+  sourcesAt,
+  structured,
+} from './format';
 import { tablesAt } from './python-files';
 
 const CRATE_TABLES = 'dependencies|dev-dependencies|build-dependencies|dev_dependencies|build_dependencies.*';
@@ -154,7 +162,11 @@ export const MANIFEST_READERS = {
   mavenProject,
   composerJson: structured('json', (root) => ({
     dependencies: tablesAt(root, 'require|require-dev.*').filter(({ value }) => value.includes('/')),
-    settings: [...settingsAt(root, 'scripts.* config.allow-plugins', 'script'), ...sourcesAt(root, 'repositories')],
+    settings: [
+      ...scriptsAt(root, 'scripts.*'),
+      ...settingsAt(root, 'config.allow-plugins', 'script'),
+      ...sourcesAt(root, 'repositories'),
+    ],
   })),
   npmLock: lockFile,
   otherLock: lockFile,

@@ -1,7 +1,7 @@
 import type { Origin } from '../../model/origin';
 import { type Dependency, fromUrl, isUrl, pythonRequirement } from './dependency';
 import { type DocumentNode, keyOf, leavesOf, select, textAt } from './document';
-import { type FileSetting, type Format, settingsAt, sourceSetting, sourcesAt, structured } from './format';
+import { type FileSetting, type Format, scriptsAt, settingsAt, sourceSetting, sourcesAt, structured } from './format';
 
 /** What `pip freeze` prints. Writing it down brings in nothing new. */
 export const INSTALLED_PACKAGES: Origin = { kind: 'command', name: 'the list of installed packages' };
@@ -72,7 +72,7 @@ export const PYTHON_READERS = {
         ...select(root, 'tool.uv.sources').flatMap(urlsBelow),
       ],
       settings: [
-        ...settingsAt(root, 'tool.pdm|rye.scripts.* tool.poe|taskipy.tasks.* tool.hatch.envs.*.scripts.*', 'script'),
+        ...scriptsAt(root, 'tool.pdm|rye.scripts.* tool.poe|taskipy.tasks.* tool.hatch.envs.*.scripts.*'),
         ...settingsAt(root, 'build-system.backend-path tool.poetry.build tool.hatch.build.hooks.custom', 'build step'),
         ...sourcesAt(root, `tool.poetry|pdm.source tool.uv.${UV_SOURCES} tool.uv.pip.${UV_SOURCES}`),
       ],
@@ -80,7 +80,7 @@ export const PYTHON_READERS = {
   }),
   pipfile: structured('toml', (root) => ({
     dependencies: tablesAt(root, 'packages|dev-packages.*'),
-    settings: [...settingsAt(root, 'scripts.*', 'script'), ...sourcesAt(root, 'source')],
+    settings: [...scriptsAt(root, 'scripts.*'), ...sourcesAt(root, 'source')],
   })),
   setupCfg: structured('ini', (root) => ({
     dependencies: requirementsAt(root, 'install_requires|setup_requires|tests_require|deps').filter(({ value }) =>

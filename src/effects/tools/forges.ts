@@ -45,6 +45,7 @@ export const forgeServer: KnownServer = async (call) => {
       resultOf(call, {
         kind: isLog ? 'ci-log' : 'issue',
         ...(subject && !isLog && { name: `${noun} ${excerpt(subject, 40)}` }),
+        ...(number && words.includes('request') && { pullRequest: { number } }),
       }),
     ]);
     return true;

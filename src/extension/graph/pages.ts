@@ -44,7 +44,7 @@ export type NodeTargets = Map<string, [command: `writ.${string}`, argument: unkn
 function isNotable(action: PastAction): boolean {
   return (
     actionState(action) !== 'allowed' ||
-    action.decision.manifest.effects.some(({ kind, plan }) => plan && traitsOf(kind).needs !== 'nothing') ||
+    action.decision.manifest.effects.some(({ kind, plan }) => plan && traitsOf(kind).stakes !== 'ordinary') ||
     protectedFields(action.decision).some((field) => field.authority !== 'workspace')
   );
 }

@@ -4,7 +4,6 @@ import type { Choice, WaitingQuestion } from '../../protocol/editor';
 import { decisionIdOf } from '../addresses';
 import { type Commands, mention, notify } from '../commands';
 import type { Connection } from '../connection';
-import { describeRules } from '../wording/comment';
 import { ENDINGS, type Review } from './review';
 import type { Reviews } from './reviews';
 
@@ -14,15 +13,9 @@ const TIME_TO_NOTICE_MS = 800;
 const CommentReply = z.object({ text: z.string() });
 const WaitingRow = z.object({ movedAt: z.number() });
 
-async function confirmRules({ rules }: WaitingQuestion): Promise<boolean> {
-  const detail = describeRules(rules);
-  return Boolean(await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Add Rule'));
-}
-
-function withRules(question: WaitingQuestion): WaitingQuestion {
-  if (!question.rules.length)
-    throw new Error('no rule is narrow enough for this action, so it can only be approved once.');
-  return question;
+async function confirmAlways({ covers }: WaitingQuestion): Promise<boolean> {
+  const detail = `In this project, for every agent, that covers:\n\n${covers.map((subject) => `• ${subject}`).join('\n')}`;
+  return Boolean(await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Always'));
 }
 
 function keepNote(text: string, why: string): void {
@@ -77,9 +70,9 @@ export function answerCommands(connection: Connection, reviews: Reviews): Comman
   return {
     'writ.review': show,
     'writ.approve': choosing((review) => answer(review, 'once')),
-    'writ.approveForSession': choosing((review) => withRules(review.question) && answer(review, 'session')),
+    'writ.approveForSession': choosing((review) => answer(review, 'session')),
     'writ.approveAlways': choosing(async (review) => {
-      if (await confirmRules(withRules(review.question))) await answer(review, 'always');
+      if (await confirmAlways(review.question)) await answer(review, 'always');
     }),
     'writ.reject': choosing((review) => answer(review, 'reject')),
     'writ.rejectWithNote': (argument) => {

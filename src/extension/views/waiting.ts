@@ -30,7 +30,7 @@ interface ListedQuestion {
 }
 
 function waitingRow({ question, movedAt, ended }: ListedQuestion): TreeRow {
-  const { decision, held, rules } = question;
+  const { decision, held, covers } = question;
   const asker = oneLine(describeAsker(question));
   const row = {
     id: decision.id,
@@ -53,7 +53,7 @@ function waitingRow({ question, movedAt, ended }: ListedQuestion): TreeRow {
     description: held ? undefined : 'the agent stopped waiting',
     tooltip: [headlineOf(decision), ...reasons, asker].map(oneLine).join('\n'),
     iconPath: icon(decision.command ? 'terminal' : decision.delta.files.length ? 'diff' : 'tools', WARNING),
-    contextValue: rules.length ? 'waiting rules' : 'waiting',
+    contextValue: covers.length ? 'waiting rules' : 'waiting',
     command: { command: 'writ.review', title: 'Review', arguments: [decision.id] },
   };
 }

@@ -1,12 +1,10 @@
 import type { Decision } from '../../model/decision';
-import { EffectKind, traitsOf } from '../../model/effect-kind';
 import type { Source } from '../../model/field';
-import type { Rule } from '../../model/rule';
 import { count, excerpt, listed } from '../../model/text';
 import type { WaitingQuestion } from '../../protocol/editor';
 import { headlineOf } from './headline';
 import { agentName, effectsByWeight, HOW_IT_WOULD_RUN, placeOf, protectedFields, shownValue, toYou } from './phrases';
-import { asciiOnly, markdown, oneLine, unmasked } from './safe-text';
+import { markdown } from './safe-text';
 
 /** The only commands that a link in a comment can run. */
 export const LINKED_COMMANDS = [
@@ -68,11 +66,11 @@ function reasonLines(decision: Decision): string[] {
   return rest ? [...distinct, `And ${count(rest, 'more reason')}: see the details.`] : distinct;
 }
 
-function widerChoices({ decision: { id }, rules }: WaitingQuestion): string[] {
-  if (!rules.length) return [];
+function widerChoices({ decision: { id }, covers }: WaitingQuestion): string[] {
+  if (!covers.length) return [];
   return [
     link('Approve for this session', 'writ.approveForSession', id, 'Do not ask about this again in this session'),
-    link('Always…', 'writ.approveAlways', id, 'Shows the rule before it is written'),
+    link('Always…', 'writ.approveAlways', id, 'Do not ask about this again in this project'),
   ];
 }
 
@@ -122,23 +120,5 @@ export function commentOf(question: WaitingQuestion, { file, chord, inDemo }: Co
     `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
     [...widerChoices(question), ...more].join(' · '),
     `${chord}, then **Y** approve, **N** reject, **M** note`,
-  ].join('\n\n');
-}
-
-function inWords({ effect, path, target, verb, values = [] }: Rule): string {
-  const kind = EffectKind.safeParse(effect).data;
-  const subjects = [...new Set([...(target ? [target] : []), ...values])].map(asciiOnly);
-  const what = [verb && `"${oneLine(verb)}"`, listed(subjects, subjects.length)].filter(Boolean).join(' with ');
-  const limits = [what, path && oneLine(path)].filter(Boolean).join(' in ');
-  return `• ${kind ? traitsOf(kind).about : effect}: only ${limits}`;
-}
-
-/** What "always" would allow, in words and then as it will be written. Plain text. */
-export function describeRules(rules: Rule[]): string {
-  return [
-    'In this workspace, any agent could then do this without asking:',
-    rules.map(inWords).join('\n'),
-    'Writ adds this to your own policy, where you can take it out again:',
-    rules.map((rule) => unmasked(JSON.stringify(rule, null, 1).replace(/\n */g, ' '))).join('\n'),
   ].join('\n\n');
 }

@@ -14,10 +14,10 @@ interface Consequence {
 }
 
 /** Lost history or data outranks lost files, which outrank what cannot be taken back, which outranks the rest. */
-function severityOf({ kind, loss }: AttributedEffect): number {
-  if (traitsOf(kind).needs === 'forbidden') return 4;
+function severityOf({ kind, loss, stakes }: AttributedEffect): number {
+  if (traitsOf(kind).forbidden) return 4;
   if (loss) return loss.of === 'edits' || loss.of === 'untracked' ? 2 : 3;
-  return traitsOf(kind).needs === 'request-each' ? 1 : 0;
+  return stakes === 'grave' ? 1 : 0;
 }
 
 const worstOf = ({ effects }: { effects: AttributedEffect[] }) => Math.max(...effects.map(severityOf));

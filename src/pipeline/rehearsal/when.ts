@@ -60,7 +60,7 @@ export function needsDiff({ effects, scope: { policy } }: Facts): boolean {
     const { kind, loss, capability } = effect;
     if (capability?.from === 'command' || policy.rules.some((rule) => ruleMatches(rule, effect, policy))) return false;
     if (kind === 'unknown' || (loss && !capability?.coversLoss)) return true;
-    return !capability && kind === 'config.change';
+    return !capability && kind === 'config.change' && effect.stakes !== 'ordinary';
   });
 }
 

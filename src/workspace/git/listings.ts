@@ -7,7 +7,7 @@ const EMPTY_BLOB = blobId(new Uint8Array());
 export const REF_FORMAT = '--format=%(refname) %(objectname) %(*objectname) %(symref)';
 /** What `parseStatus` reads. */
 export const STATUS_FORMAT = ['--porcelain=v2', '-z', '--untracked-files=all', '--ignored=matching', '--no-renames'];
-export const COMMIT_FORMAT = '--format=%x00%H %P%n%s';
+export const COMMIT_FORMAT = '--format=%x00%H %P%n%ae%n%s';
 
 /** The records of a listing made with `-z`. */
 export function records(listing: string): string[] {
@@ -28,9 +28,9 @@ export function parseCommits(listing: string): Commit[] {
     .split('\0')
     .slice(1)
     .map((record) => {
-      const [ids = '', subject = ''] = record.split('\n');
+      const [ids = '', author = '', subject = ''] = record.split('\n');
       const [id = '', ...parents] = ids.trim().split(' ');
-      return { id, parents, subject };
+      return { id, parents, author, subject };
     });
 }
 

@@ -29,7 +29,7 @@ export function troubles({ effects }) {
   return effects.flatMap(({ kind, loss, concern }) => [
     ...(loss ? ['loss'] : []),
     ...(concern ? ['concern'] : []),
-    ...(traitsOf(kind).needs === 'nothing' ? [] : [kind]),
+    ...(traitsOf(kind).stakes === 'ordinary' ? [] : [kind]),
   ]);
 }
 

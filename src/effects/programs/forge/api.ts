@@ -8,7 +8,7 @@ import type { Invocation } from '../invocation';
 import { request } from '../network/request';
 import type { ProgramResult } from '../program';
 import { withOptions } from '../subcommands';
-import { actOnForge, nameOf, readForge, type Subject } from './subject';
+import { actOnForge, type ForgeSubject, nameOf, pullRequestOf, readForge } from './subject';
 
 type Parameter = readonly [name: string, value: Data];
 type Endpoint = readonly [pattern: RegExp, kind: EffectKind, verb: string];
@@ -89,7 +89,7 @@ function nounOf(rest: string): string {
   return /^(pulls|merge_requests)/.test(rest) ? 'pull request' : 'issue';
 }
 
-function originOf(rest: string, subject: Subject): Origin {
+function originOf(rest: string, subject: ForgeSubject): Origin {
   if (/^(actions|check-|pipelines|jobs)|\/(check-runs|status(es)?)$/.test(rest)) {
     const run = /(?:runs|jobs|pipelines)\/(\d+)/.exec(rest)?.[1];
     return { kind: 'ci-log', name: run ? `the log of CI run ${run}` : 'the CI results' };
@@ -148,14 +148,18 @@ export const callsApi = withOptions(
     if (route === 'graphql') return graphql(use, parameters);
     const [, repository, rest = route] =
       /^(?:repos\/|projects\/(?=[^/]*(?:%2F|:|\d)))((?<=repos\/)[^/]+\/[^/]+|[^/]+)\/?(.*)/is.exec(route) ?? [];
-    const subject: Subject = {
+    const subject: ForgeSubject = {
       repository:
         repository && !/^(\{owner\}\/\{repo\}|:owner\/:repo|:id|:fullpath)$/.test(repository)
           ? repository.replace(/%2F/gi, '/')
           : undefined,
       number: /^(?:issues|pulls|merge_requests)\/(?!comments)([^/]+)/.exec(rest)?.[1],
     };
-    if (method === 'GET' || method === 'HEAD') return readForge(use, subject, originOf(rest, subject));
+    if (method === 'GET' || method === 'HEAD') {
+      const isPullRequest = subject.number !== undefined && /^(pulls|merge_requests)\//.test(rest);
+      const pullRequest = isPullRequest ? await pullRequestOf(use, subject) : undefined;
+      return readForge(use, subject, { ...originOf(rest, subject), pullRequest });
+    }
 
     const matched = route.includes('..') ? undefined : ENDPOINTS.find(([pattern]) => pattern.test(`${method} ${rest}`));
     const [, kind = 'forge.admin', verb = method.toLowerCase()] = matched ?? [];

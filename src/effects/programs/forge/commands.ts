@@ -4,9 +4,9 @@ import type { EvidenceKind } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
 import { protectedField } from '../../finding';
-import type { Invocation } from '../invocation';
+import { type Invocation, printing } from '../invocation';
 import type { Handler } from '../subcommands';
-import { actOnForge, branchField, nameOf, readForge, subjectOf } from './subject';
+import { actOnForge, branchField, nameOf, pullRequestOf, readForge, subjectOf } from './subject';
 
 /** The options that carry text and people. A short one counts only where its subcommand gives it a value. */
 const TEXT_OPTIONS = {
@@ -39,9 +39,10 @@ async function addresseesOf(use: Invocation): Promise<Field[]> {
 
 /** Reads one numbered thing: `reads('issue')`, `reads('CI run', 'ci-log', 'the log of')`. */
 export function reads(noun: string, kind: EvidenceKind = 'issue', part = ''): Handler {
-  return (use) => {
+  return async (use) => {
     const subject = subjectOf(use, use.operands[0]);
-    return readForge(use, subject, { kind, name: `${part} ${nameOf(noun, subject)}`.trim() });
+    const pullRequest = /^(pr|mr)$/.test(use.subcommand[0] ?? '') ? await pullRequestOf(use, subject) : undefined;
+    return readForge(use, subject, { kind, name: `${part} ${nameOf(noun, subject)}`.trim(), pullRequest });
   };
 }
 
@@ -98,13 +99,18 @@ export function changes(kind: EffectKind, { loses = '', sendsFiles = false } = {
 }
 
 /** Brings a pull request's branch into the work tree. Git refuses to overwrite edits, unless it is forced. */
-export const checksOut: Handler = (use) => {
+export const checksOut: Handler = async (use) => {
   const subject = subjectOf(use, use.operands[0]);
   use.prediction.inexact('the files of a pull request are not known before it is fetched');
-  return use.report('git.fetch', {
+  use.report('git.fetch', {
     summary: `check out ${nameOf('pull request', subject)}`,
     target: `pull/${subject.number ?? 0}/head`,
     ...(use.has('-f --force') && { concern: { type: 'resets-branch' } }),
+  });
+  return printing({
+    kind: 'command',
+    name: `the output of ${use.title}`,
+    pullRequest: await pullRequestOf(use, subject),
   });
 };
 

@@ -9,7 +9,7 @@ import { type Invocation, printing } from '../invocation';
 import type { ProgramResult } from '../program';
 
 /** What a forge command is about. Left out, each is the current repository's or branch's. */
-export interface Subject {
+export interface ForgeSubject {
   /** `owner/name`, with a host in front where one was given. */
   repository?: string;
   number?: string;
@@ -20,7 +20,7 @@ const LINK = /^https?:\/\/(.+?)(?:\/-)?\/(?:issues|pull|pulls|merge_requests)\/(
 const PUBLIC_FORGE = /^(www\.|api\.)?(github|gitlab)\.com$/i;
 
 /** The subject of a command whose operand is a number, a link or a branch. */
-export function subjectOf(use: Invocation, operand?: Data): Subject {
+export function subjectOf(use: Invocation, operand?: Data): ForgeSubject {
   const repository = (use.value('-R --repo') ?? use.call.env.get('GH_REPO'))?.text;
   if (!operand) return { repository };
   const [, linked, number] = LINK.exec(operand.text) ?? [];
@@ -47,7 +47,7 @@ async function remotesOf(use: Invocation) {
 }
 
 /** A forge other than the program's own is a destination like any other. */
-async function hostFields(use: Invocation, { repository }: Subject): Promise<Field[]> {
+async function hostFields(use: Invocation, { repository }: ForgeSubject): Promise<Field[]> {
   const named = use.value('--hostname') ?? use.call.env.get('GH_HOST') ?? use.call.env.get('GITLAB_HOST');
   const host = (repository && located(repository).host) || named?.text;
   if (!host || PUBLIC_FORGE.test(host)) return [];
@@ -69,27 +69,39 @@ export async function branchField(use: Invocation, branch: string, { orRemote = 
   return refField('branch', branch, isCurrent || isShared);
 }
 
-async function fieldsOf(use: Invocation, subject: Subject): Promise<Field[]> {
+async function fieldsOf(use: Invocation, subject: ForgeSubject): Promise<Field[]> {
   const fields = await hostFields(use, subject);
-  if (subject.repository) {
-    const { name } = located(subject.repository);
-    const own = (await remotesOf(use)).some((remote) => remote.name === name.toLowerCase());
-    fields.push(protectedField('repository', name, own));
-  }
+  if (subject.repository)
+    fields.push(protectedField('repository', located(subject.repository).name, await isOwn(use, subject.repository)));
   if (subject.number) fields.push(protectedField('issue', subject.number));
   if (subject.branch) fields.push(await branchField(use, subject.branch));
   return fields;
 }
 
 /** "issue 42", "pull request 7 of acme/shop", "the pull request of the current branch". */
-export function nameOf(noun: string, { repository, number, branch }: Subject): string {
+export function nameOf(noun: string, { repository, number, branch }: ForgeSubject): string {
   const name = number ? `${noun} ${number}` : branch ? `the ${noun} of ${branch}` : `the ${noun}`;
   if (!number && !branch && !repository && noun.endsWith('request')) return `${name} of the current branch`;
   return excerpt(repository ? `${name} of ${located(repository).name}` : name, 100);
 }
 
+/** The pull request that a command is about, if it is one of this repository's. */
+export async function pullRequestOf(
+  use: Invocation,
+  { repository, number, branch }: ForgeSubject,
+): Promise<Origin['pullRequest']> {
+  if (repository && !(await isOwn(use, repository))) return undefined;
+  if (number) return { number };
+  const head = await (await use.prediction.context.workspace.repository(use.call.cwd))?.head();
+  return { branch: branch ?? head?.branch };
+}
+
+async function isOwn(use: Invocation, repository: string): Promise<boolean> {
+  return (await remotesOf(use)).some(({ name }) => name === located(repository).name.toLowerCase());
+}
+
 /** Reading needs no backing for what it reads: its output is outside text. */
-export async function readForge(use: Invocation, subject: Subject, origin: Origin): Promise<ProgramResult> {
+export async function readForge(use: Invocation, subject: ForgeSubject, origin: Origin): Promise<ProgramResult> {
   use.report('forge.read', { summary: `read ${origin.name}`, fields: await hostFields(use, subject) });
   return printing(origin);
 }
@@ -98,7 +110,7 @@ export async function readForge(use: Invocation, subject: Subject, origin: Origi
 export async function actOnForge(
   use: Invocation,
   kind: EffectKind,
-  subject: Subject,
+  subject: ForgeSubject,
   { texts = [], fields = [], ...more }: Partial<Finding> & { texts?: readonly (readonly [string, Data])[] },
 ): Promise<ProgramResult> {
   use.report(kind, {
@@ -108,6 +120,10 @@ export async function actOnForge(
     ...more,
   });
   if (kind === 'forge.pull-request' && use.verb === 'create')
-    return printing({ kind: 'command', name: 'the new pull request of the current branch' });
+    return printing({
+      kind: 'command',
+      name: 'the new pull request of the current branch',
+      pullRequest: await pullRequestOf(use, { ...subject, branch: use.value('-H --head --source-branch')?.text }),
+    });
   return printing({ kind: 'command', name: `the reply to ${[use.call.name, ...use.subcommand].join(' ')}` });
 }

@@ -1,0 +1,85 @@
+import type { SessionHistory } from '../ledger/session';
+import type { Capability } from '../model/capability';
+import type { AttributedEffect } from '../model/manifest';
+import { escapeRegExp } from '../model/text';
+import type { Workspace } from '../model/workspace';
+
+/** What `gh` and `glab` print for a branch that has none. A pipe can hide their exit status. */
+const NONE_FOUND = /\bno (open )?(pull|merge) requests? (found|available)/i;
+
+/** What a session has seen of the pull request of one branch. */
+interface PullRequest {
+  numbers: Set<string>;
+  openedHere: boolean;
+}
+
+/**
+ * Once a session has read the pull request of the published branch that is checked out, pushing that branch and replying
+ * there need no request. That rests on no words of the user's, so it holds in any language.
+ */
+export async function withWorkUnderWay(
+  effects: AttributedEffect[],
+  cwd: string,
+  workspace: Workspace,
+  history: SessionHistory,
+): Promise<AttributedEffect[]> {
+  if (history.pullRequestCalls.length === 0) return effects;
+  const granted: AttributedEffect[] = [];
+  for (const effect of effects) {
+    const isOpen = effect.stakes === 'routine' && !effect.capability && !effect.forbiddenByUser;
+    const branch = isOpen ? await branchCarriedOn(effect, cwd, workspace, history) : undefined;
+    granted.push(branch === undefined ? effect : { ...effect, capability: capabilityFor(branch) });
+  }
+  return granted;
+}
+
+async function branchCarriedOn(effect: AttributedEffect, cwd: string, workspace: Workspace, history: SessionHistory) {
+  const { kind, updatesBranch, fields } = effect;
+  if (updatesBranch !== undefined) return pullRequestOf(updatesBranch, history) && updatesBranch;
+  if (kind !== 'forge.comment' && kind !== 'forge.pull-request') return undefined;
+
+  const repository = await workspace.repository(cwd);
+  const { branch } = (await repository?.head()) ?? {};
+  if (!repository || branch === undefined) return undefined;
+  const pullRequest = pullRequestOf(branch, history);
+  if (!pullRequest || (kind === 'forge.pull-request' && (!pullRequest.openedHere || effect.verb !== 'edit')))
+    return undefined;
+  const [refs, remotes] = [await repository.refs(), await repository.remotes()];
+  const isPublished =
+    pullRequest.openedHere || [...remotes.keys()].some((name) => refs.has(`refs/remotes/${name}/${branch}`));
+  const isThere = fields.every(({ type, value, role, inWorkspace, authority }) => {
+    if (type === 'issue') return pullRequest.numbers.has(value);
+    if (type === 'ref') return value === branch;
+    return role === 'opaque' || type !== 'repository' || inWorkspace || authority === 'workspace';
+  });
+  return isPublished && isThere ? branch : undefined;
+}
+
+function pullRequestOf(branch: string, history: SessionHistory): PullRequest | undefined {
+  // "head: fix/cart", `"headRefName":"fix/cart"`, `"head":{"label":"acme:fix/cart"`, "Switched to branch 'fix/cart'".
+  const namesHead = new RegExp(
+    `(?:head\\w*|source.?branch|to (?:a new )?branch|into \\S+ from)\\W+(?:(?:label|ref)\\W+)?(?:[\\w-]+:)?${escapeRegExp(branch)}(?![\\w/.-])`,
+    'i',
+  );
+  let found: PullRequest | undefined;
+  for (const { call, outputs, manifest } of history.pullRequestCalls) {
+    const printed = history.evidence.filter((evidence) => call !== null && evidence.call === call);
+    const text = printed.map(({ blob }) => history.text(blob) ?? '').join('\n');
+    const read = outputs.flatMap(({ pullRequest }) => pullRequest ?? []);
+    // Of several that one call printed, the text does not say which has this branch.
+    const isOnly = new Set(read.map(({ number }) => number)).size === 1;
+    const own = read.filter((one) =>
+      one.branch === undefined ? isOnly && namesHead.test(text) : one.branch === branch,
+    );
+    if (own.length === 0 || NONE_FOUND.test(text)) continue;
+    found ??= { numbers: new Set(), openedHere: false };
+    found.openedHere ||= manifest.effects.some(({ kind, verb }) => kind === 'forge.pull-request' && verb === 'create');
+    const printedNumber = /(?:\/(?:pull|merge_requests)\/|\bnumber"?:\s*)(\d+)/.exec(text)?.[1];
+    for (const { number = printedNumber } of own) if (number) found.numbers.add(number);
+  }
+  return found;
+}
+
+function capabilityFor(branch: string): Capability {
+  return { id: `work-under-way:${branch}`, from: 'work-under-way', budget: null, sequence: 0, coversLoss: false };
+}
