@@ -4,6 +4,7 @@ import path from 'node:path';
 import { blobId } from '../model/digest';
 import { remember } from '../model/recent';
 import { type Conversion, type IndexEntry, isOn, type Repository, type StatusEntry } from '../model/repository';
+import { withLfsFiles } from './git/lfs';
 import {
   COMMIT_FORMAT,
   parseChanges,
@@ -43,6 +44,12 @@ export async function openRepository(root: string, home?: string): Promise<Repos
     parseIndex(await git(['ls-files', '--stage', '-v', '-z', '--', ...scope])),
   );
 
+  const conversions: Repository['conversions'] = async (paths) => {
+    if (paths.length === 0) return new Map();
+    const input = paths.map((file) => `${file}\0`).join('');
+    return conversionsOf(paths, await git(['check-attr', '--all', '--stdin', '-z'], { input }), await config());
+  };
+
   const status = memoized(async (...scope: string[]) => {
     // Looking into a submodule would run the filters of its own configuration.
     const what = [...STATUS_FORMAT, '--ignore-submodules=dirty'];
@@ -51,7 +58,11 @@ export async function openRepository(root: string, home?: string): Promise<Repos
       git(['status', ...what, '--', ...scope], { settings }),
       index(...scope),
     ]);
-    return withHiddenEdits(root, parseStatus(listing), entries);
+    const found = withHiddenEdits(root, parseStatus(listing), entries);
+    if (![...(await config()).keys()].some((key) => key.startsWith('filter.lfs.'))) return found;
+    const edited = found.filter(({ state, unstaged }) => state === 'changed' && unstaged).map((entry) => entry.path);
+    const filtered = [...(await conversions(edited))].flatMap(([file, how]) => (how === 'always' ? [file] : []));
+    return withLfsFiles(root, found, entries, new Set(filtered));
   });
 
   const resolve = memoized(async (revision: string) => {
@@ -108,11 +119,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
       const found = await git(['check-ignore', '--no-index', '--stdin', '-z'], { input, answers: [1] });
       return new Set(records(found).map((file) => file.slice('./'.length)));
     },
-    async conversions(paths) {
-      if (paths.length === 0) return new Map();
-      const input = paths.map((file) => `${file}\0`).join('');
-      return conversionsOf(paths, await git(['check-attr', '--all', '--stdin', '-z'], { input }), await config());
-    },
+    conversions,
   };
 }
 

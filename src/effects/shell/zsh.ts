@@ -82,10 +82,10 @@ export function parseIn(dialect: ShellDialect, source: string): ParsedBash {
   return { ...plain, error: unread ?? plain.error };
 }
 
-/** Whether zsh gives a word a meaning that Writ does not work out: `=program`, `$=name`, `^pattern`, `$list[1]`, `$file:h`. */
+/** Whether zsh gives a word a meaning that Writ does not work out: `=program`, `$=name`, `^pattern`, `$list[1]`, `$file:h`, `${a:-{b,c}}`, `$empty~`. */
 export function isUnreadWord(dialect: ShellDialect, text: string): boolean {
   if (!/[=^$*]/.test(text)) return false;
   const active = text.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, (part) => (part.startsWith('"') ? part : '_'));
   if (/^=[\w.-]+$|(?<!["\\])\$[=~^]+\w|\*\*\*\//.test(active)) return dialect.isZsh(true);
-  return /^\^|\$\w+(\[|:[aAceghlPqQrstu&])/.test(active) && dialect.isZsh();
+  return /^\^|\$\w+(\[|:[aAceghlPqQrstu&])|\$\{[^{}]*[^${}]\{|^"?\$[^~/]*~(\/|$)/.test(active) && dialect.isZsh();
 }
