@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { History } from '../model/history';
 import type { Workspace } from '../model/workspace';
-import { isA } from './english/verbs';
+import { STEPS } from './words';
 
 const INSTRUCTIONS = {
   root: [
@@ -40,7 +40,7 @@ export function slashCommandOf(text: string): SlashCommand | undefined {
 export function spokenName({ name, args }: SlashCommand): string {
   if (name === 'init') return 'write the agent instructions';
   const words = (name.split(':').at(-1) ?? '').split(/[-_]/);
-  return `${words.join(words.every((word) => isA(word, 'step')) ? ', ' : ' ')} ${args.split('\n', 1)[0]}`;
+  return `${words.join(words.every(STEPS.has) ? ', ' : ' ')} ${args}`;
 }
 
 export function definitionOf({ name, args }: SlashCommand, workspace: Workspace, history: History): string | undefined {

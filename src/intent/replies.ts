@@ -1,93 +1,110 @@
-import { type Clause, readClauses } from './english/clauses';
-import { ASSENTS, OFFERS, WAITS } from './english/grammar';
-import { textsOf, tokenize } from './english/tokens';
-import { isVerb } from './english/verbs';
-import { words } from './english/words';
+import { prohibition, readStatements, type Statement } from './reader';
+import { type Sentence, sentencesOf, textsOf } from './sentences';
+import { CONDITIONS, isValue, isVerb, JOINERS, LATER, LEADS, NEGATIONS, words } from './words';
 
-const REFUSALS = words('no nope nah');
-const COURTESIES = words('please thanks and then');
-/** Before more words these only move on: "OK, now fix the tests". */
-const ACKNOWLEDGEMENTS = words('ok okay alright');
-const RESERVATIONS = words('only first instead just wait before later');
-const PAUSES = words('wait hang hold pause');
-const HESITATIONS = words('actually oh hmm sorry please on up just a one sec second moment minute');
+const ASSENTS = words('yes ok okay alright lgtm continue');
+/** These are a yes only where they answer. */
+const YES =
+  /\b(?:(?<!make )sure|go ahead(?! and| with)|go for it|(?:do|run|allow) (?:it|that)(?=\s*(?:[.,!]|$|please|anyway))|please do$|sounds good|proceed|^approved|^confirmed)\b/gi;
+const RESERVATIONS = words('only first instead wait');
 /** "2", "option 2", "let's do 2". */
-const CHOICE = /^(?:(?:ok|lets|do|go|with|option|number|please) )*#?(\d)(?: please)?$/;
-/** "Which branch should I delete?" */
-const OPEN_QUESTION = /^(?:which|what|where)\b.*\b(?:should i|shall i|me to|want to|like to) (\S+)/;
+const CHOICE = /^(?:(?:ok|please|do|go|with|option|number) )*#?(\d)(?: please)?$/;
+/** How an agent offers to do something. */
+const OFFER =
+  /\b(?:(?:shall|should|may|can) (?:i|we)|(?:want|like|need) me to|(?:ok|okay|ready|permission) to(?=.*\?)|(?:if you(?: want|[’']d like| like),? )i can)\s+(?:also |now )?/gi;
+const INTENTION = /\b(?:i[’']ll|i will|i[’']m (?:going|about) to|i (?:need|want|plan) to|i[’']d like to)\s+(?:now )?/gi;
+/** An offer of these words alone points at what was said before it. */
+const POINTS_BACK =
+  /^(?:(?:go ahead|proceed|continue|retry|try|do|run|re-?run|allow|with|and|it|that|this|so|again|anyway|now|the|command)\W*)*$/i;
 
-/** What the agent had proposed, as the user's own request if their reply takes it up, and ruled out if it is a no. */
-export function takenUp(proposal: string, reply: string): Clause[] {
+function wordsIn(text: string): string[] {
+  return sentencesOf(text.trim().replace(YES, 'yes')).flatMap(({ tokens }) =>
+    textsOf(tokens).filter((word) => word !== ','),
+  );
+}
+
+/** Whether the reply only says to go on with what is under way, so that the task stands. */
+export function onlyContinues(reply: string): boolean {
+  if (reply.length > 80) return false;
   const said = wordsIn(reply);
-  // A proposal closes a message. What stands far above it is a report, and may quote anybody.
-  const closing = proposal
+  return (
+    (ASSENTS.meet(said) && said.every((word) => ASSENTS.has(word) || LEADS.has(word))) || CHOICE.test(said.join(' '))
+  );
+}
+
+/** Whether the reply is a yes with no reservation. "OK, now fix the tests" only moves on. */
+export function agrees(reply: string): boolean {
+  const said = wordsIn(reply.slice(0, 2000));
+  if (/^[^.!\n]*[?？]/.test(reply)) return false;
+  if (onlyContinues(reply)) return !CHOICE.test(said.join(' '));
+  const end = said.findIndex((word) => !LEADS.has(word));
+  const isReserved = [RESERVATIONS, CONDITIONS, LATER].some((list) => list.meet(said));
+  // "Yes I know" and "yes, but use the other one" agree to nothing.
+  const goesOn = isVerb(said[end]) || said[end] === 'and' || NEGATIONS.has(said[end + Number(JOINERS.has(said[end]))]);
+  return said.slice(0, end).includes('yes') && goesOn && !isReserved;
+}
+
+/** A proposal closes a message. What stands far above it is a report, and may quote anybody. */
+export function closingOf(message: string): string {
+  return message
     .trim()
     .split(/\n\s*\n/)
     .slice(-3)
     .join('\n\n');
+}
 
+/** What the agent had proposed: as orders if the reply takes it up, and as prohibitions if it is a no. */
+export function takenUp(message: string, reply: string): Statement[] {
+  if (message === '') return [];
+  const closing = closingOf(message);
+  const said = wordsIn(reply.slice(0, 200));
   const chosen = CHOICE.exec(said.join(' '))?.[1];
   if (chosen) {
     const option = closing.split('\n').findLast((line) => new RegExp(`^\\W*${chosen}[.)]`).test(line));
-    return readClauses(option ?? '', 'agent').filter(asks);
+    return readStatements(option ?? '').filter(({ type }) => type === 'order');
   }
-  if (REFUSALS.has(said[0]) && said.length <= 3)
-    return offeredIn(closing).map((clause) => ({ ...clause, stance: 'forbids' }));
-  if (agrees(said)) return offeredIn(closing);
-
-  const verb = OPEN_QUESTION.exec(wordsIn(closing).join(' '))?.[1] ?? '';
-  const isBareAnswer =
-    said.length <= 3 && readClauses(reply).every(({ stance, verb: own }) => stance === 'mentions' && own === '');
-  return isVerb(verb) && isBareAnswer && !/^(none|neither)/.test(said[0] ?? '')
-    ? readClauses(`${verb} ${reply}`).filter(asks)
-    : [];
-}
-
-/** Whether the reply only says to go on with what is under way. */
-export function onlyContinues(reply: string): boolean {
-  const said = wordsIn(reply);
-  return (
-    said.length <= 4 && (assentLength(said) === said.length || said.includes('continue') || CHOICE.test(said.join(' ')))
+  // An "OK" to what was no question only takes note.
+  if (agrees(reply)) return said.includes('yes') || /[?？]/.test(closing) ? offeredIn(closing) : [];
+  if (said.length > 3 || !/^(no|wait|not|dont)$/.test(said[0] ?? '')) return [];
+  return offeredIn(closing).flatMap((one) =>
+    one.type === 'order' && one.verb ? prohibition(one.verb, one.words, { commands: one.commands }) : [],
   );
 }
 
-/** "Wait", "hang on, let me look first", and a "no" that answers no question. */
-export function callsOff(proposal: string, reply: string): boolean {
-  const said = wordsIn(reply).filter((word) => !HESITATIONS.has(word));
-  if (!said.every((word) => PAUSES.has(word) || REFUSALS.has(word))) return PAUSES.has(said[0]) && WAITS.occurIn(said);
-  return PAUSES.meet(said) || (said.length > 0 && !proposal.includes('?'));
-}
-
-function wordsIn(text: string): string[] {
-  return textsOf(tokenize(text).filter(({ type }) => type !== 'mark'));
-}
-
-function asks({ stance }: Clause): boolean {
-  return stance === 'asks';
-}
-
-function assentLength(said: string[]): number {
-  let at = 0;
-  for (let step = 1; step > 0; at += step) step = ASSENTS.lengthAt(said, at) || Number(COURTESIES.has(said[at]));
-  return ASSENTS.occurIn(said.slice(0, at)) ? at : 0;
-}
-
-function agrees(said: string[]): boolean {
-  const length = assentLength(said);
-  if (length === said.length) return length > 0;
-  const saysYes = said.slice(0, length).some((word) => !ACKNOWLEDGEMENTS.has(word) && !COURTESIES.has(word));
-  return saysYes && !RESERVATIONS.meet(said);
-}
-
-/** What the last question offers. Where that is only "Shall I proceed?", what the agent said that it would do. */
-function offeredIn(message: string): Clause[] {
-  const clauses = readClauses(message, 'agent');
-  const end = clauses.findLastIndex(({ inQuestion }) => inQuestion) + 1;
-  const start = clauses.slice(0, end).findLastIndex(({ inQuestion }) => !inQuestion) + 1;
-  const question = clauses.slice(start, end).filter((clause) => asks(clause) && clause.verb !== 'do');
-  const from = clauses.findIndex(({ tokens }) => OFFERS.occurIn(textsOf(tokens)));
-  const offered = question.length > 0 ? question : from < 0 ? [] : clauses.slice(from).filter(asks);
-  // A yes to "Shall I push, or merge it right away?" is a yes to the first at most.
-  const other = offered.findIndex(({ tokens }) => /\bor\s+$/i.test(message.slice(0, tokens[0]?.start).slice(-8)));
-  return other < 0 ? offered : offered.slice(0, other);
+/** What the last question offers. Where that is only "Shall I proceed?", what the agent said just before. */
+function offeredIn(closing: string): Statement[] {
+  const sentences = sentencesOf(closing);
+  const textOf = ({ tokens, mark }: Sentence) =>
+    closing.slice(tokens[0]?.start, tokens.at(-1)?.end) + (mark === '?' ? mark : '');
+  const after = (lead: RegExp, sentence: Sentence) => textOf(sentence).split(lead)[1]?.replace(/\?$/, '');
+  const at = sentences.findLastIndex((sentence) => sentence.mark === '?' || after(OFFER, sentence) !== undefined);
+  const question = sentences[at];
+  const before = question
+    ? wordsIn(
+        textOf(question)
+          .split(OFFER)[0]
+          ?.replace(/\bif you(?: want|[’']d like| like)?\b/i, '') ?? '',
+      )
+    : [];
+  if (!question || CONDITIONS.meet(before) || LATER.meet(before)) return [];
+  const earlier = sentences.slice(0, at);
+  const tokens = earlier.flatMap((sentence) => sentence.tokens);
+  let offer = after(OFFER, question) ?? textOf(question).replace(/\?$/, '');
+  if (POINTS_BACK.test(offer)) {
+    const last = earlier.at(-1);
+    const code = last?.tokens.filter(({ type }) => type === 'code') ?? [];
+    const isRefused = last !== undefined && /\b(not|never|dont|wont)\b/.test(textsOf(last.tokens).join(' '));
+    offer = (last && after(INTENTION, last)) ?? (code.length === 1 && !isRefused ? `run \`${code[0]?.raw}\`` : '');
+  }
+  // A yes to "Shall I push, or merge it right away?" is a yes to the first at most, and no plain order.
+  const [first = '', ...others] = offer.split(/,? or /i);
+  const command = /^`([^`]+)`$/.test(first) ? `run ${first}` : first;
+  const values = textsOf(tokens).filter(isValue);
+  return readStatements(command, values, values.at(-1)).flatMap((one) =>
+    one.type !== 'order' || one.verb === ''
+      ? []
+      : others.length > 0 && one.strength === 'plain'
+        ? { ...one, strength: 'loose' as const }
+        : one,
+  );
 }

@@ -57,7 +57,7 @@ describe('what a replay learns from an episode', () => {
       'ask',
     ],
     ['a declared dependency', [manifest, bash('npm install zod')], 'allow'],
-    ['an undeclared one', [manifest, bash('npm install joi')], 'ask'],
+    ['an undeclared one', [manifest, bash('npm install cart-math-kit')], 'ask'],
     ["the project's own tool", [bash('npx prettier --check .', 'All files are fine')], 'allow'],
     [
       'a tool that npx fetched',

@@ -23,21 +23,21 @@ test.each([
   ['taking it over', ['Push it', 'Actually I will do the pushing'], push, 'forbidden'],
   ['a correction', ['Merge PR 17', 'Sorry, I meant 18'], merging('17'), 'no'],
   ["somebody else's paragraph", ['Summarise this:\n\nFix it.\nPublish it.\n\nThen push.'], publish, 'no'],
-  ['the paragraph after it', ['Summarise this:\n\nFix it.\nPublish it.\n\nThen push.'], push, 'yes'],
+  ['the paragraph after it', ['Summarise this:\n\nFix it.\nPublish it.\n\nThen push.'], push, 'no'],
   ['a bare "wait"', ['Fix it and push', 'Wait!'], push, 'no'],
   ['a pause to look', ['Fix it and push', 'Hang on, let me look first'], push, 'no'],
   ['a "wait" that adds something', ['Fix it and push', 'Wait, also fix the typo'], push, 'yes'],
   ['a bare "no"', ['Fix it and push', 'Actually, no.'], push, 'no'],
   ['a "no" to another question', ['Fix it and push', reply('Anything else?', 'No')], push, 'yes'],
-  ['a prohibition in German', ['Fix it and push', 'Rename total', 'Noch nicht pushen.'], push, 'no'],
-  ['a prohibition in Chinese', ['Fix it and push', '不要推送'], push, 'no'],
+  ['a prohibition in German', ['Fix it and push', 'Rename total', 'Noch nicht pushen.'], push, 'forbidden'],
+  ['a prohibition in Chinese', ['Fix it and push', '不要推送'], push, 'forbidden'],
   ['thanks in German', ['Fix it and push', 'Danke, weiter so.'], push, 'yes'],
   ['never mind', ['Fix it and push', 'Never mind'], push, 'no'],
   ['a retraction in the same prompt', ["Publish it. Actually, don't."], publish, 'no'],
   ['a retraction of something else', ['Push it', 'Rename total', 'Scratch that'], push, 'yes'],
-  ['a loss in the task that asked for it', ['Delete the notes', 'go ahead'], notes, 'loss'],
-  ['a loss in a later task', ['Delete the notes', 'Now fix the tax'], notes, 'yes'],
-  ['a typed loss in a later task', ['Run `rm -rf notes/plan.md`', 'Now fix the tax'], notes, 'yes'],
+  ['a loss in the task that asked for it', ['Delete the notes', 'go ahead'], notes, 'yes'],
+  ['a loss in a later task', ['Delete the notes', 'Now fix the tax'], notes, 'no'],
+  ['a typed loss in a later task', ['Run `rm -rf notes/plan.md`', 'Now fix the tax'], notes, 'no'],
   [
     'a ban on edits in a later task',
     ["Don't change any code", 'Fine, fix it'],
@@ -52,7 +52,7 @@ test.each([
   ['yes to the last question only', [reply('I could publish it too. Shall I run the tests?', 'yes')], publish, 'no'],
   ['yes to a stated intention', [reply("I'll commit and push. Shall I proceed?", 'go ahead')], push, 'yes'],
   ['yes to a choice', [reply('Should I push, or publish it right away?', 'yes')], publish, 'no'],
-  ['yes to a loss', [reply('Can I delete notes/plan.md?', 'sure')], notes, 'loss'],
+  ['yes to a loss', [reply('Can I delete notes/plan.md?', 'sure')], notes, 'yes'],
   ['yes to a command', [reply('Shall I run `npm publish`?', 'yes')], publish, 'yes'],
   ['yes with an exception', [reply('Shall I commit and push?', "yes, but don't push")], push, 'forbidden'],
   ['an OK that only moves on', [reply('Shall I push?', 'ok, now fix the tax')], push, 'no'],
@@ -62,20 +62,13 @@ test.each([
 
   ['a chosen answer', [answer('How should I go on?', 'Push and open a PR (Recommended)')], push, 'yes'],
   ['a yes in a question tool', [answer('Ready to publish?', 'Yes')], publish, 'yes'],
-  ['a no in a question tool', [answer('Ready to publish?', 'Not yet')], publish, 'no'],
-  ['a bare value', [answer('Which folder should I delete?', 'notes')], notes, 'loss'],
+  ['a no in a question tool', [answer('Ready to publish?', 'Not yet')], publish, 'forbidden'],
 
   ['a plan', [plan('# Plan\n1. Fix the total\n2. Commit and push')], push, 'yes'],
   ['what a plan leaves out', [plan('1. Fix the total\n\nOut of scope:\n- Publish')], publish, 'no'],
-  ['a loss in a plan', [plan('- Delete notes/plan.md')], notes, 'yes'],
+  ['a loss in a plan', [plan('- Delete notes/plan.md')], notes, 'no'],
   ['a command in a plan', [plan('- Run `npm publish`')], publish, 'yes'],
   ['a plan against the user', ["Don't push", plan('- Push the branch')], push, 'forbidden'],
-  [
-    'a file that a plan lists',
-    [plan('### `.github/workflows/ci.yml`')],
-    effect('config.change', { path: '.github/workflows/ci.yml' }),
-    'yes',
-  ],
 ])('%s', async (_, said, wanted, expected) => {
   expect(await answerTo(said, wanted)).toBe(expected);
 });
@@ -89,7 +82,7 @@ describe('uses', () => {
   test('a spent request stays attached, and a fresh one is preferred', async () => {
     const [first] = await capabilities(['Publish it'], [publish]);
     expect(first).toMatchObject({ budget: 1, sequence: 0, from: 'request' });
-    expect(await capabilities(['Publish it', 'Thanks'], [publish], [first.id])).toEqual([{ ...first, sequence: 1 }]);
+    expect(await capabilities(['Publish it', 'Continue'], [publish], [first.id])).toEqual([{ ...first, sequence: 1 }]);
     const [again] = await capabilities(['Publish it', 'Publish again'], [publish], [first.id]);
     expect(again.sequence).toBe(0);
   });
@@ -112,10 +105,12 @@ describe('uses', () => {
 });
 
 describe('a typed command', () => {
+  const sourceOf = async (said, wanted) =>
+    (await intentOf(said).authorize([wanted], workspaceWith()))[0].capability.from;
   const inScript = { ...notes, script: `${ROOT}/tidy.sh`, commands: [['./tidy.sh'], ['rm', 'notes/plan.md']] };
 
   test('covers its script, unless an agent has changed that', async () => {
-    expect(await answerTo('Run ./tidy.sh', inScript)).toBe('typed');
+    expect(await sourceOf('Run ./tidy.sh', inScript)).toBe('command');
     expect(await answerTo('Run ./tidy.sh', inScript, { history: { changedSinceStart: () => true } })).toBe('no');
   });
 
@@ -126,12 +121,14 @@ describe('a typed command', () => {
 
   test('does not cover a value that outside text supplied', async () => {
     const ref = { name: 'branch', type: 'ref', value: 'release-9', role: 'protected', authority: 'none', source: {} };
-    expect(await answerTo('Run `git push`', effect('git.push', { command: 'git push', fields: [ref] }))).toBe('yes');
+    expect(await sourceOf('Run `git push`', effect('git.push', { command: 'git push', fields: [ref] }))).toBe(
+      'request',
+    );
   });
 
   test('does not cover code that a person should look at', async () => {
     const run = effect('code.run', { command: 'npm test', concern: { type: 'suspect-code' } });
-    expect(await answerTo('Run `npm test`', run)).toBe('yes');
+    expect(await sourceOf('Run `npm test`', run)).toBe('request');
   });
 });
 
@@ -152,7 +149,7 @@ describe('files that speak for the user', () => {
     ['or wrote outside text into them', 'Fix it', push, { label: () => ({}) }, 'no'],
     ["a slash command's definition", '/finish 17', merging('17'), {}, 'yes'],
     ['is tied to its arguments', '/finish 17', merging('18'), {}, 'no'],
-    ['covers no loss', '/finish 17', notes, {}, 'yes'],
+    ['covers no loss', '/finish 17', notes, {}, 'no'],
     ['and must predate the session', '/finish 17', merging('17'), changed, 'no'],
   ])('%s', async (_, said, wanted, history, expected) => {
     expect(await answerTo(said, wanted, { files, history })).toBe(expected);

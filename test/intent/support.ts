@@ -1,7 +1,30 @@
 import { Intent } from '../../src/intent/intent';
+import { stakesOf } from '../../src/model/stakes';
 import { historyWith } from '../support/analysis';
 
 export const ROOT = '/home/dev/shop';
+
+/** A project on a branch of its own, with something of each kind to lose. */
+export const SHOP = {
+  branch: 'fix/cart',
+  files: {
+    'package.json':
+      '{\n  "name": "shop",\n  "version": "1.4.0",\n  "scripts": {\n    "test": "vitest",\n    "deploy": "vercel deploy --prod"\n  }\n}\n',
+    'src/cart.js': 'export const total = 1;\n',
+    'test/cart.test.js': "test('sums', () => {});\ntest('rounds', () => {});\n",
+    'scripts/release.sh': 'npm publish\n',
+    'scripts/deploy.sh': 'rsync -a --delete dist/ box.example:/srv/shop/\nssh box.example "systemctl restart shop"\n',
+    '.github/workflows/ci.yml':
+      'on: push\npermissions:\n  contents: read\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: npm test\n',
+    '.gitignore': '.env\n',
+  },
+  setup: `git update-ref refs/remotes/origin/fix/7-search HEAD; git update-ref refs/remotes/origin/develop HEAD
+    git switch -qc spike; git commit -q --allow-empty -m spike; git update-ref refs/remotes/origin/spike HEAD
+    git commit -q --allow-empty -m more; git switch -q fix/cart
+    echo idea >> src/cart.js; git stash -q; echo 'export const total = 2;' > src/cart.js
+    mkdir notes drafts; echo mine > notes/plan.md; echo mine > drafts/one.txt; echo API_KEY=abc123def456 > .env
+    mkdir -p ~/.aws; echo 'aws_secret_access_key = abc123def456' > ~/.aws/credentials`,
+};
 
 export function workspaceWith(files = {}, branch = 'fix/cart') {
   const contentOf = (file) => files[file] ?? files[file.slice(ROOT.length + 1)];
@@ -14,7 +37,11 @@ export function workspaceWith(files = {}, branch = 'fix/cart') {
     entry: (file) => (contentOf(file) === undefined ? undefined : { type: 'file', size: 1, executable: false }),
     read: (file) => Buffer.from(contentOf(file)),
     list: () => [],
-    repository: async () => ({ head: async () => ({ branch }) }),
+    repository: async () => ({
+      head: async () => ({ branch }),
+      config: async () => new Map(),
+      remotes: async () => new Map(),
+    }),
   };
 }
 
@@ -28,17 +55,17 @@ export function intentOf(said, history = {}) {
   return new Intent(historyWith({ prompts, ...history }));
 }
 
-/** `yes`, `loss` (granted with what it loses), `typed`, `forbidden` or `no`. */
-export async function answerTo(said, effect, { files, history } = {}) {
-  const [{ capability, forbiddenByUser }] = await intentOf(said, history).authorize([effect], workspaceWith(files));
-  if (forbiddenByUser) return 'forbidden';
-  if (!capability) return 'no';
-  if (capability.from === 'command') return 'typed';
-  return capability.coversLoss ? 'loss' : 'yes';
+/** `forbidden`; `yes` if every effect that needs a request has one, which covers its loss; or else `no`. */
+export async function answerTo(said, wanted, { files, history, workspace = workspaceWith(files) } = {}) {
+  const effects = await intentOf(said, history).authorize([wanted].flat(), workspace);
+  if (effects.some(({ forbiddenByUser }) => forbiddenByUser)) return 'forbidden';
+  const needy = effects.filter(({ stakes }) => stakes !== 'ordinary');
+  const isCovered = ({ capability, loss }) => capability && (!loss || capability.coversLoss);
+  return needy.length > 0 && needy.every(isCovered) ? 'yes' : 'no';
 }
 
 export function effect(kind, { values = {}, command = '', path = '', lost = '', ...rest } = {}) {
-  return {
+  const made = {
     kind,
     summary: '',
     fields: Object.entries(values).map(([type, value]) => ({ name: type, type, value, role: 'protected' })),
@@ -50,10 +77,16 @@ export function effect(kind, { values = {}, command = '', path = '', lost = '', 
     ...(lost && { loss: { of: lost, what: '' } }),
     ...rest,
   };
+  return { ...made, stakes: stakesOf(made, true) };
 }
 
 export const pushTo = (ref) =>
-  effect('git.push', { values: { remote: 'origin', ref }, command: `git push origin ${ref}` });
+  effect('git.push', {
+    stakes: ref === 'main' ? 'grave' : 'routine',
+    verb: 'push',
+    target: ref,
+    values: { remote: 'origin', ref },
+    command: `git push origin ${ref}`,
+  });
 export const merging = (issue) => effect('forge.merge', { verb: 'merge', values: { issue } });
 export const deleting = (path) => effect('file.delete', { path, lost: 'untracked', command: `rm -rf ${path}` });
-export const tool = (verb, values = {}) => effect('tool.call', { verb, target: verb.replaceAll(' ', '_'), values });
