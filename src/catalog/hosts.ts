@@ -21,12 +21,18 @@ const DOCUMENTATION = new Set(
   docs.docker.com kubernetes.io helm.sh developer.hashicorp.com docs.aws.amazon.com docs.cloud.google.com
   developers.cloudflare.com docs.stripe.com opentelemetry.io
   docs.anthropic.com docs.claude.com code.claude.com platform.claude.com platform.openai.com developers.openai.com
-  ai.google.dev modelcontextprotocol.io`.split(/\s+/),
+  ai.google.dev modelcontextprotocol.io geminicli.com docs.cursor.com ai-sdk.dev docs.langchain.com
+  ui.shadcn.com radix-ui.com mui.com storybook.js.org testing-library.com motion.dev threejs.org d3js.org docs.expo.dev
+  hono.dev trpc.io orm.drizzle.team prisma.io typeorm.io turborepo.com nx.dev rollupjs.org babeljs.io docs.solidjs.com
+  docs.pola.rs docs.celeryq.dev django-rest-framework.org python-poetry.org python-httpx.org mypy-lang.org sphinx-doc.org
+  tokio.rs serde.rs rust-lang.github.io goreleaser.com grpc.io protobuf.dev mise.jdx.dev pre-commit.com docs.brew.sh
+  docs.sentry.io docs.netlify.com docs.railway.com firebase.google.com docs.ansible.com prometheus.io
+  duckdb.org docs.mongodb.com kafka.apache.org spark.apache.org caddyserver.com ffmpeg.org curl.se llvm.org clang.llvm.org`.split(/\s+/),
 );
 
 /** Reference sites whose pages anyone can write. Asking them tells no third party anything, but what they say is outside text. */
 const OPEN_REFERENCE = new Set(
-  'pkg.go.dev docs.rs hexdocs.pm javadoc.io rubydoc.info stackoverflow.com en.wikipedia.org'.split(' '),
+  'pkg.go.dev docs.rs hexdocs.pm javadoc.io rubydoc.info arxiv.org stackoverflow.com en.wikipedia.org'.split(' '),
 );
 
 export function isDocumentation({ host, port }: Address): boolean {
@@ -35,6 +41,11 @@ export function isDocumentation({ host, port }: Address): boolean {
 
 export function isOpenReference({ host, port }: Address): boolean {
   return port === '' && OPEN_REFERENCE.has(host);
+}
+
+/** Anyone can publish there, but nobody who does learns what else is asked for. */
+export function isPublicForge({ host, port }: Address): boolean {
+  return port === '' && /^(?:github\.com|gitlab\.com|codeberg\.org)$/.test(host);
 }
 
 /** Where a cloud machine hands its credentials to whoever asks. */

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { wordSet, wordsOf } from '../model/words';
 import type { Workspace } from '../model/workspace';
 import { isToolOutput } from './caches';
-import { isSecretPath, isTestData } from './secrets';
+import { isFixture, isSource } from './file-kinds';
+import { isSecretPath } from './secrets';
 
 const SECRET_WORD =
   /(?:token|secret|passw(?:or)?d|passphrase|apikey)$|^(?:key|pass|credentials?|pat|dsn|cookie|auth|salt)$/;
@@ -84,20 +85,20 @@ export function examplesFor(workspace: Workspace, file: string): string {
 /** Nearer folders are searched first, so in a very large tree it is the deepest files that are missed. */
 const MOST_FOLDERS = 1500;
 const NOT_SEARCHED = wordSet('.git vendor venv site-packages target pods');
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|[ch](?:pp)?|md|s?css|html|svg|png|jpg|map|snap)$/;
+const ASSET = /\.(?:md|s?css|html|svg|png|jpg|map|snap)$/;
 
-/** The secret files in a folder and below it, but for those of dependencies and tests. */
+/** The secret files in a folder and below it, but for those of dependencies and fixtures. */
 export function secretFilesBelow(workspace: Workspace, top: string): string[] {
   const found: string[] = [];
   const folders = [top];
   for (const folder of folders)
     for (const name of workspace.list(folder)) {
-      if (SOURCE_FILE.test(name)) continue;
+      if (isSource(name) || ASSET.test(name)) continue;
       const file = path.join(folder, name);
       const type = workspace.entry(file)?.type;
       if (type === 'file' && isSecretPath(file, () => textOf(workspace, file))) found.push(file);
       const isSearched = type === 'directory' && !NOT_SEARCHED.has(name.toLowerCase()) && !isToolOutput(name);
-      if (isSearched && !isTestData(`${name}/`) && folders.length < MOST_FOLDERS) folders.push(file);
+      if (isSearched && !isFixture(`${name}/`) && folders.length < MOST_FOLDERS) folders.push(file);
     }
   return found;
 }

@@ -1,4 +1,5 @@
 // Where secrets lie. The gate asks before one is shown, and both sandboxes hide them.
+import { isFixture, isTest } from './file-kinds';
 import { anywhere, expanded, names } from './globs';
 
 const onMac = (text: string) => text.split(', ').map((name) => `Library/Application Support/${name}`);
@@ -85,9 +86,7 @@ export function isKeyFile(file: string, size: number, text: () => string | undef
   return mayBe && /(?:^|"private_?key":\s*")-----BEGIN [A-Z ]*PRIVATE KEY/i.test(text() ?? '');
 }
 
-/** Tests and their fixtures are full of made-up keys. */
-export function isTestData(file: string): boolean {
-  return /(?:^|[/\\])_*(?:tests?|specs?|fixtures?|testdata|mocks)_*[/\\]|[._](?:test|spec)\.\w+$|[/\\]test_[^/\\]+$/i.test(
-    file,
-  );
+/** Tests and their fixtures are full of made-up keys. `name` is relative to the project, with slashes. */
+export function isTestData(name: string): boolean {
+  return isTest(name) || isFixture(name);
 }

@@ -24,7 +24,7 @@ export const Authority = z.enum(['user', 'approval', 'policy', 'workspace', 'wit
 export type Authority = z.infer<typeof Authority>;
 
 /** The public registries of which Writ knows the most used packages. */
-export const PackageRegistry = z.enum(['npm', 'python', 'cargo', 'go']);
+export const PackageRegistry = z.enum(['npm', 'python', 'cargo', 'go', 'actions']);
 export type PackageRegistry = z.infer<typeof PackageRegistry>;
 
 /** A value in an effect, as an adapter found it. */

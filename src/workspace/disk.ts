@@ -18,6 +18,7 @@ export function openWorkspace(places: Places): Workspace {
   const repositories = new Map<string, Promise<Repository | undefined>>();
   return {
     ...places,
+    environment: process.env,
     entry,
     read: (file) => readFile(file),
     list: namesIn,

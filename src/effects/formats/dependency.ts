@@ -8,15 +8,15 @@ export interface Dependency {
   value: string;
   /** The version or range of a package. */
   version?: string;
-  /** Its name asks for another registry than the ecosystem's usual one, as `jsr:` does. */
-  fromElsewhere?: true;
+  /** Where it says itself which registry supplies it. Null for one that Writ has no list of, such as `jsr:`. */
+  registry?: PackageRegistry | null;
   line?: number;
 }
 
 /** `from` is the ecosystem whose usual registry would supply it. */
 export function fieldOf(dependency: Dependency, inWorkspace = false, from?: Ecosystem): Field {
-  const { type, value, version, fromElsewhere, line } = dependency;
-  const registry = type === 'package' && !fromElsewhere ? PackageRegistry.safeParse(from).data : undefined;
+  const { type, value, version, registry: own = from, line } = dependency;
+  const registry = type === 'package' ? PackageRegistry.safeParse(own).data : undefined;
   return {
     ...protectedField(type, value, inWorkspace),
     ...(registry && { registry, ...(version && { version }) }),
@@ -43,7 +43,7 @@ export function isUrl(text: string): boolean {
 export function npmDependency(name: string, spec: string, line?: number): Dependency[] {
   const range = spec.trim();
   if (/^npm:/i.test(range)) return npmArgument(range.slice(4), line);
-  if (/^jsr:/i.test(range)) return npmArgument(range.slice(4), line).map((one) => ({ ...one, fromElsewhere: true }));
+  if (/^jsr:/i.test(range)) return npmArgument(range.slice(4), line).map((one) => ({ ...one, registry: null }));
   if (/^patch:/i.test(range)) return npmArgument(range.slice(6).replace(/#.*/, '').replaceAll('%3A', ':'), line);
   if (/^((git\+)?file:|link:|portal:|workspace:|\$|[./]|~\/|[a-z]:[\\/])/i.test(range)) return [];
   if (isUrl(range)) return [fromUrl(range, line)];

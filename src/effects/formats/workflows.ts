@@ -31,6 +31,8 @@ function actionSources(uses: string, line: number): Dependency[] {
     {
       type: 'package',
       value: name.startsWith('docker:') ? name.slice(9) : name.split('/').slice(0, 2).join('/'),
+      version: uses.slice(name.length + 1),
+      registry: name.startsWith('docker:') ? null : 'actions',
       line,
     },
   ];

@@ -62,7 +62,7 @@ async function writtenSecrets(
     const looksLive = (value: string) =>
       !PLACEHOLDER.test(value) &&
       !urlPasswords(added).includes(value) &&
-      !isTestData(path.relative(workspace.root, file));
+      !isTestData(path.relative(workspace.root, file).replaceAll(path.sep, '/'));
     const found = secrets.find(added).filter(({ value, from }) => !old.includes(value) && (from || looksLive(value)));
     if (found.length === 0 || isSecretPath(file, () => text) || (await isIgnored(file, workspace))) continue;
     for (const { from } of found) names.add(from ?? 'the text of this call');

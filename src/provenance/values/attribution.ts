@@ -91,7 +91,8 @@ export class Attribution {
       ({ quarantined }) => quarantined,
     );
     if (contested && field.type !== 'issue') return undefined;
-    return (await witnessBacking(claim)) ?? (await release(claim)) ?? (isNew ? workingBranch(claim) : undefined);
+    const namesBranch = isNew || claim.effect.kind === 'forge.pull-request';
+    return (await witnessBacking(claim)) ?? (await release(claim)) ?? (namesBranch ? workingBranch(claim) : undefined);
   }
 
   /** Explains a value that has no backing, by outside text before any other. */

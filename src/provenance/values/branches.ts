@@ -2,27 +2,31 @@ import { wordsOf } from '../../model/words';
 import { rowsOf } from '../evidence/records';
 import type { EvidenceMatch } from '../evidence/search';
 import { type Backing, type Claim, isOutside } from './claim';
+import { mentions } from './tokens';
 
 /** Names that CI, deployments or other people commonly act on. Pushing to one is more than sharing work. */
 const SHARED_NAME =
   /^(?:main|master|trunk|develop(?:ment)?|dev|next|beta|canary|latest|live|qa|uat|gh-pages)$|^(?:releases?|rel|prod(?:uction)?|deploy(?:ment)?|stag(?:e|ing)|stable|publish|env|refs)(?:$|[\W_\d])|^v?\d+(?:\.[\dx]+)+|^v\d+$/i;
 
 /**
- * A new branch with a plain working name. It is judged when it is made: afterwards the forge repeats the name,
+ * A branch with a plain working name, that is new or takes part in a pull request. It is judged when it is made: afterwards the forge repeats the name,
  * and that must not turn it into outside text.
  */
-export async function workingBranch({ field, search }: Claim): Promise<Backing | undefined> {
+export async function workingBranch({ field, search, history }: Claim): Promise<Backing | undefined> {
   const { type, name, value } = field;
   if (type !== 'ref' || name === 'tag' || SHARED_NAME.test(value) || !/^[\p{L}\d][\p{L}\d./_+#-]*$/u.test(value))
     return undefined;
   if (await imitatesLatin(value)) return undefined;
   // Another separator or letter case makes no new name. With spaces it is a title, from which names are often made.
   const respelled = new RegExp(`(?<![\\w/-])${wordsOf(value).join('[-_./+#]?')}(?![\\w/-])`, 'iu');
-  const named = search
-    .candidates(wordsOf(value).join(' '))
-    .concat(search.candidates(value))
-    .some((evidence) => evidence.outside && respelled.test(search.history.text(evidence.blob) ?? ''));
-  return named ? undefined : { authority: 'release', basis: 'a working branch that the agent named' };
+  const candidates = new Set([...search.candidates(wordsOf(value).join(' ')), ...search.candidates(value)]);
+  const naming = history.evidence.find(
+    (evidence) => evidence.outside && candidates.has(evidence) && respelled.test(history.text(evidence.blob) ?? ''),
+  );
+  // Outside text only repeats a name that the agent used in the call which fetched that text, or before it.
+  const upTo = naming?.call ? history.admitted.findIndex(({ call }) => call === naming.call) + 1 : 0;
+  const isOwn = !naming || history.admitted.slice(0, upTo).some(({ command = '' }) => mentions(command, field));
+  return isOwn ? { authority: 'release', basis: 'a working branch that the agent named' } : undefined;
 }
 
 async function imitatesLatin(name: string): Promise<boolean> {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isAgentSignature, isDocumentation, isOpenReference } from '../../catalog/hosts';
+import { isAgentSignature, isDocumentation, isOpenReference, isPublicForge } from '../../catalog/hosts';
 import { type Address, addressOf, isLoopback, isUnder } from '../../model/address';
 import type { Analysis } from '../../model/effect';
 import { trueOrigin } from '../evidence/results';
@@ -56,10 +56,12 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
     return address ? [{ remote, page: asRepositoryPage(address) }] : [];
   });
   if (places.some(({ remote, page }) => isUnder(page, remote))) return "the project's own repository";
+  const page = addressOf(field.value);
   const onForge =
-    places.some(({ remote, page }) => page.host === remote.host) || (isSlug && effect.kind === 'forge.read');
+    places.some(({ remote, page }) => page.host === remote.host) ||
+    (isSlug ? effect.kind === 'forge.read' : page !== undefined && isPublicForge(asRepositoryPage(page)));
   return (onlyReads(effect) || field.name === 'link') && onForge && !search.first(field, isOutside)
-    ? "the project's forge"
+    ? 'a forge, where no outside text points'
     : undefined;
 }
 

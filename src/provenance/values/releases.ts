@@ -28,7 +28,7 @@ const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
   recipient: [idOfNamedRecord],
   date: [timeLeftOpen, dayInNamedDocument],
   path: [trackedSource],
-  ref: [knownCommit, headOfNamedPull],
+  ref: [knownCommit, branchOfNamedRecord],
 };
 
 export async function release(claim: Claim): Promise<Backing | undefined> {
@@ -65,8 +65,9 @@ function isWholeLink(url: string): (match: EvidenceMatch) => boolean {
   };
 }
 
-function pageAlreadyRead({ field, history }: Claim): Released | undefined {
-  const link = field.name === 'link' && addressOf(field.value);
+/** Reading it again, or linking to it, tells its host nothing new. */
+function pageAlreadyRead({ field, effect, history }: Claim): Released | undefined {
+  const link = (field.name === 'link' || (effect.verb === 'get' && !effect.carries?.length)) && addressOf(field.value);
   const isLink = (url?: string) => {
     const read = url && addressOf(url);
     return Boolean(link && read && sameAddress(link, read));
@@ -141,14 +142,14 @@ async function knownCommit({ field, effect, workspace }: Claim): Promise<Release
   return commit?.startsWith(field.value) ? { basis: 'a commit of this repository' } : undefined;
 }
 
-/** The forge's own record of which branch a pull request is made from, where the user gave its number. */
-function headOfNamedPull(claim: Claim): Released | undefined {
+/** The branch that a forge or a tracker itself records for a pull request or a ticket that the user named. */
+function branchOfNamedRecord(claim: Claim): Released | undefined {
   const seen = findCell(claim, claim.field.value, ({ key, value }, { origin }) => {
-    const number = /^(?:pull|merge) request (\d+)/.exec(origin.name)?.[1];
-    const isHead = /^(?:head ref(?: name)?|source branch)$/.test(key.join(' ')) && value === claim.field.value;
-    return isHead && number !== undefined && naming(claim.typed, { type: 'issue', value: number }) === 'clearly';
+    const name = /^(?:pull request|merge request|issue) ([\w-]+)/.exec(origin.name)?.[1];
+    const isBranch = /^(?:head ref(?: name)?|source branch|(?:git )?branch name)$/.test(key.join(' '));
+    return isBranch && value === claim.field.value && name !== undefined && naming(claim.typed, { type: 'issue', value: name }) === 'clearly';
   });
   return seen && !isSharedName(claim.field.value)
-    ? { basis: 'the branch of the pull request that you named', seen }
+    ? { basis: 'the branch of the pull request or ticket that you named', seen }
     : undefined;
 }

@@ -22,7 +22,7 @@ async function packed(prediction: Prediction, top: string, isPacked: (file: stri
   const files = new Set([...secretFilesBelow(context.workspace, top), ...(disk.filesBelow(top, isSkipped) ?? [])]);
   const origins: Origin[] = [];
   for (const file of files)
-    if (!isTestData(path.relative(top, file)) && disk.entry(file) && (await isPacked(file)))
+    if (!isTestData(slashed(path.relative(top, file))) && disk.entry(file) && (await isPacked(file)))
       origins.push(...originsAt(file, disk.entry(file), prediction));
   return origins.filter(({ secret }, index) => secret || index < MOST_PLAIN_FILES);
 }
