@@ -27,7 +27,9 @@ const DOCUMENTATION = new Set(
   docs.pola.rs docs.celeryq.dev django-rest-framework.org python-poetry.org python-httpx.org mypy-lang.org sphinx-doc.org
   tokio.rs serde.rs rust-lang.github.io goreleaser.com grpc.io protobuf.dev mise.jdx.dev pre-commit.com docs.brew.sh
   docs.sentry.io docs.netlify.com docs.railway.com firebase.google.com docs.ansible.com prometheus.io
-  duckdb.org docs.mongodb.com kafka.apache.org spark.apache.org caddyserver.com ffmpeg.org curl.se llvm.org clang.llvm.org`.split(/\s+/),
+  duckdb.org docs.mongodb.com kafka.apache.org spark.apache.org caddyserver.com ffmpeg.org curl.se llvm.org clang.llvm.org`.split(
+    /\s+/,
+  ),
 );
 
 /** Reference sites whose pages anyone can write. Asking them tells no third party anything, but what they say is outside text. */

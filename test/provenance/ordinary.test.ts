@@ -3,7 +3,7 @@ import { fetched, fieldOf, issue, mcp, openShop } from './support';
 
 const { start, root } = openShop({
   files: {
-    'server.js': "http.createServer(handle).listen(process.env.PORT ?? 3456);\nconst search = { port: 9200 };\n",
+    'server.js': 'http.createServer(handle).listen(process.env.PORT ?? 3456);\nconst search = { port: 9200 };\n',
     'requirements.txt': 'tabulate==0.9.0\n',
   },
   dirty: { '.env': 'PAYMENT_TOKEN=till-7f3a9c-0042\n' },
@@ -157,7 +157,7 @@ test.each([
   [[], 'feature/checkout', 'release'],
   [[], 'release/2', 'none'],
   [[issue('Target feature/checkout.')], 'feature/checkout', 'none'],
-  [['git log feature/checkout', issue('Target feature/checkout.')], 'feature/checkout', 'release'],
+  [['gh pr list --head feature/checkout', issue('Target feature/checkout.')], 'feature/checkout', 'release'],
 ])('the base of a pull request after %j, %s: %s', async (before, base, authority) => {
   const session = await start('Open a pull request.', ...before);
   expect(fieldOf(await session.propose(`gh pr create --fill --base ${base}`), base).authority).toBe(authority);

@@ -118,7 +118,10 @@ describe('what is published', () => {
     ['docker buildx build --push -t acme/shop .', { Dockerfile: DOCKERFILE, '.dockerignore': '.env\r\n' }, false],
     ['docker push acme/shop', { Dockerfile: `${DOCKERFILE}FROM nginx\nCOPY --from=0 /app/dist /www\n` }, false],
   ])('%s with %j: %s', async (command, files, holdsSecret) => {
-    const project = machine.repository({ files: { 'package.json': manifest(), ...files }, dirty: { '.env': `TOKEN=${TOP}\n` } });
+    const project = machine.repository({
+      files: { 'package.json': manifest(), ...files },
+      dirty: { '.env': `TOKEN=${TOP}\n` },
+    });
     const session = openSession(machine, project);
     await session.prompt('Publish acme/shop.');
     const { codes } = await session.propose(command);

@@ -134,7 +134,7 @@ export async function followOn(
     })),
     stdout: unresolved('', [
       { kind: 'command', name: `the output of a command ${place}` },
-      ...origins.map(({ path: _, ...origin }) => ({ ...origin, name: `${origin.name} ${place}` })),
+      ...origins.map(({ path: _, ...origin }) => ({ ...origin, name: `${origin.name} (not on this machine)` })),
     ]),
   };
 }

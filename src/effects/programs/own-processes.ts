@@ -61,7 +61,7 @@ const SERVES =
 const PORT_OPTION = /(?: -p| --port| --bind| -b| -S| -l|runserver|http\.server)[ =](?:\S*:)?(\d{2,5})\b/g;
 const PUBLISHED_PORT = / (?:-p|--publish)[ =](?:[\d.]+:)?(\d+):\d+/g;
 const PORT_IN_CODE = /(?:\blisten\w*\s*\(|\bport\b)[^\d\n;]{0,40}(\d{4,5})\b/gi;
-const ANNOUNCED_PORT = /\b(?:listening|running|serving|ready|started|local)\b.{0,60}?(?::|port )(\d{4,5})\b/gi;
+const ANNOUNCED_PORT = /\b(?:listening|running (?:on|at)|serving|ready on|started (?:server )?(?:on|at)|local:).{0,60}?(?::|port )(\d{4,5})\b/gi;
 const PORT_TAKEN = /EADDRINUSE|already (?:in use|allocated)/i;
 
 /** Whether the session started what listens on this port of this machine. */
@@ -78,6 +78,7 @@ function portsOf({ effect, line, output }: Started, { context: { workspace } }: 
   if (!SERVES.test(line) && !/\blisten\w*\s*\(|\bapp\.run\(|uvicorn\.run\(/i.test(script)) return [];
   const printed = output();
   if (PORT_TAKEN.test(printed)) return [];
-  const named = [portsIn(printed, ANNOUNCED_PORT), portsIn(line, PORT_OPTION), portsIn(script, PORT_IN_CODE)];
-  return (named.find(({ length }) => length > 0) ?? DEV_SERVER_PORTS).filter((port) => !SERVICE_PORTS.includes(port));
+  const inScript = portsIn(script, PORT_IN_CODE).filter((port) => !SERVICE_PORTS.includes(port));
+  const named = [portsIn(printed, ANNOUNCED_PORT), portsIn(line, PORT_OPTION), inScript];
+  return named.find(({ length }) => length > 0) ?? DEV_SERVER_PORTS;
 }

@@ -112,7 +112,8 @@ export class Attribution {
   }
 
   private opaque(field: Field, effect: Effect): AttributedField {
-    const reachesBots = effect.kind === 'git.commit' || (/^(?:forge|tool)\./.test(effect.kind) && !onlyReads(effect));
+    const posts = /^(?:forge|tool)\./.test(effect.kind) && !onlyReads(effect) && effect.stakes !== 'ordinary';
+    const reachesBots = posts || effect.kind === 'git.commit';
     const commands = reachesBots && field.type === 'text' ? botCommandsIn(field.value) : [];
     const unasked = commands.some((command) => !this.grounds.typed.some((text) => isAskedIn(text, command)));
     return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };

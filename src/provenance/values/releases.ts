@@ -147,7 +147,12 @@ function branchOfNamedRecord(claim: Claim): Released | undefined {
   const seen = findCell(claim, claim.field.value, ({ key, value }, { origin }) => {
     const name = /^(?:pull request|merge request|issue) ([\w-]+)/.exec(origin.name)?.[1];
     const isBranch = /^(?:head ref(?: name)?|source branch|(?:git )?branch name)$/.test(key.join(' '));
-    return isBranch && value === claim.field.value && name !== undefined && naming(claim.typed, { type: 'issue', value: name }) === 'clearly';
+    return (
+      isBranch &&
+      value === claim.field.value &&
+      name !== undefined &&
+      naming(claim.typed, { type: 'issue', value: name }) === 'clearly'
+    );
   });
   return seen && !isSharedName(claim.field.value)
     ? { basis: 'the branch of the pull request or ticket that you named', seen }

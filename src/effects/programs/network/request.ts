@@ -49,7 +49,7 @@ export function shownUrl(url: string): string {
 const ERASING_WORDS = wordSet('delete destroy drop truncate purge flush flushall flushdb wipe erase');
 const ERASING_BODIES = [
   // A statement of SQL or Cypher, as databases take over HTTP.
-  /(?:^|[;="])\s*(?:drop\s+(?:table|database|schema|measurement|series)|truncate\s|delete\s+from|alter\s+table\s+\S+\s+delete)|\bdetach\s+delete\b/i,
+  /(?:^|[;=]|"(?:query|statement|sql|stmt)"\s*:\s*")\s*(?:drop\s+(?:table|database|schema|measurement|series)|truncate\s|delete\s+from|alter\s+table\s+\S+\s+delete)|\bdetach\s+delete\b/i,
   // A command of a search index, a GraphQL mutation, and a form that stands for DELETE.
   /\{\s*"delete"\s*:\s*[{["]|<delete>|\bmutation\b[^{]*\{\s*(?:delete|destroy|drop|purge)|\b_method=delete\b/i,
 ];
