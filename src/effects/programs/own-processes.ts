@@ -61,7 +61,8 @@ const SERVES =
 const PORT_OPTION = /(?: -p| --port| --bind| -b| -S| -l|runserver|http\.server)[ =](?:\S*:)?(\d{2,5})\b/g;
 const PUBLISHED_PORT = / (?:-p|--publish)[ =](?:[\d.]+:)?(\d+):\d+/g;
 const PORT_IN_CODE = /(?:\blisten\w*\s*\(|\bport\b)[^\d\n;]{0,40}(\d{4,5})\b/gi;
-const ANNOUNCED_PORT = /\b(?:listening|running (?:on|at)|serving|ready on|started (?:server )?(?:on|at)|local:).{0,60}?(?::|port )(\d{4,5})\b/gi;
+const ANNOUNCED_PORT =
+  /\b(?:listening|running (?:on|at)|serving|ready on|started (?:server )?(?:on|at)|local:).{0,60}?(?::|port )(\d{4,5})\b/gi;
 const PORT_TAKEN = /EADDRINUSE|already (?:in use|allocated)/i;
 
 /** Whether the session started what listens on this port of this machine. */
