@@ -22,6 +22,7 @@ import { undoCommands } from './undo';
 import { reportUnsavedFiles } from './unsaved';
 import { createActivityView } from './views/activity';
 import { createAgentsView } from './views/agents';
+import { createRememberedView } from './views/remembered';
 import { createStatusBar } from './views/status-bar';
 import { createWaitingView } from './views/waiting';
 
@@ -63,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): WritApi {
       ...taskCommands(connection, context),
       ...demoCommands(connection, records, subscriptions),
       ...createActivityView(connection, records, subscriptions),
+      ...createRememberedView(connection, records, subscriptions),
       ...createStatusBar(connection, records, status, subscriptions),
       'writ.showLog': () => log.show(),
       'writ.openWalkthrough': () =>

@@ -8,6 +8,7 @@ import { headlineOf } from '../../src/extension/wording/headline';
 import { ago, describeOutcome, toYou } from '../../src/extension/wording/phrases';
 import { receiptOf } from '../../src/extension/wording/receipt';
 import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
+import { reachOf } from '../../src/pipeline/answers';
 import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 
@@ -83,6 +84,22 @@ describe('a waiting question', () => {
     expect(commentOn({ ...decision, rewrite: { how: 'applied' } })).toContain('on a copy');
   });
 
+  test('a question says how far each yes reaches, and a loss offers only one', async () => {
+    const { session } = await afterReadingTheLog({ 'todo.md': 'mine\n' });
+    const commentFor = async (command) => {
+      const decision = await session.propose(command);
+      return unescaped(commentOf({ ...waiting(decision), ...reachOf(decision) }, { chord: '' }));
+    };
+    const routine = await commentFor(`npm install ${PACKAGE}`);
+    expect(routine).toContain(
+      `Approving covers installing ${PACKAGE} for this session. “Always” covers that for every`,
+    );
+    expect(routine).toMatch(/writ\.approveOnce.*writ\.approveAlways/);
+    const grave = await commentFor(`npm install ${PACKAGE} && rm todo.md`);
+    expect(grave).toContain('Approving covers this one action');
+    expect(grave).not.toMatch(/once|always/i);
+  });
+
   test("a command's text cannot pose as another part of the receipt", async () => {
     const { session } = await afterReadingTheLog();
     const decision = await session.propose('npm install left-pad; echo "\nWhat would be lost\n  ! nothing\r\u202e"');
@@ -151,7 +168,7 @@ test.each([
   [{ verdict: 'deny', reasons: [{ code: 'cancelled' }] }, undefined, 'cancelled'],
   [{ verdict: 'deny', reasons: [{ code: 'wipe' }] }, undefined, 'blocked'],
 ])('%j with the outcome %s reads "%s"', (decision, outcome, words) => {
-  expect(describeOutcome({ decision: { reasons: [], ...decision }, outcome })).toBe(words);
+  expect(describeOutcome({ decision: { reasons: [], manifest: { effects: [] }, ...decision }, outcome })).toBe(words);
 });
 
 test.each([

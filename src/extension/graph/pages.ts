@@ -26,6 +26,7 @@ const TONES: Record<ActionState, GraphNode['tone']> = {
   allowed: 'plain',
   undone: 'plain',
   approved: 'good',
+  remembered: 'good',
   asked: 'warning',
   void: 'warning',
   cancelled: 'plain',

@@ -4,6 +4,7 @@ import type { Choice, WaitingQuestion } from '../../protocol/editor';
 import { decisionIdOf } from '../addresses';
 import { type Commands, mention, notify } from '../commands';
 import type { Connection } from '../connection';
+import { oneLine } from '../wording/safe-text';
 import { ENDINGS, type Review } from './review';
 import type { Reviews } from './reviews';
 
@@ -13,9 +14,16 @@ const TIME_TO_NOTICE_MS = 800;
 const CommentReply = z.object({ text: z.string() });
 const WaitingRow = z.object({ movedAt: z.number() });
 
-async function confirmAlways({ covers }: WaitingQuestion): Promise<boolean> {
-  const detail = `In this project, for every agent, that covers:\n\n${covers.map((subject) => `• ${subject}`).join('\n')}`;
-  return Boolean(await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Always'));
+async function confirmAlways({ covers, always }: WaitingQuestion): Promise<boolean> {
+  if (!always) throw new Error(`this action can be approved only ${covers.length ? 'for this session' : 'once'}.`);
+  const detail = [
+    'For every agent and session in this project, that covers:',
+    covers.map((subject) => `• ${oneLine(subject)}`).join('\n'),
+    "You can revoke it under Remembered, in Writ's sidebar.",
+  ].join('\n\n');
+  return Boolean(
+    await vscode.window.showInformationMessage('Always allow this?', { modal: true, detail }, 'Always Allow'),
+  );
 }
 
 function keepNote(text: string, why: string): void {
@@ -69,7 +77,8 @@ export function answerCommands(connection: Connection, reviews: Reviews): Comman
 
   return {
     'writ.review': show,
-    'writ.approve': choosing((review) => answer(review, 'once')),
+    'writ.approve': choosing((review) => answer(review, review.question.covers.length ? 'session' : 'once')),
+    'writ.approveOnce': choosing((review) => answer(review, 'once')),
     'writ.approveForSession': choosing((review) => answer(review, 'session')),
     'writ.approveAlways': choosing(async (review) => {
       if (await confirmAlways(review.question)) await answer(review, 'always');

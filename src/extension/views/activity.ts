@@ -30,6 +30,7 @@ const REFRESH_DELAY_MS = 1500;
 const STATE_ICONS: Record<ActionState, vscode.ThemeIcon> = {
   allowed: icon('check'),
   approved: icon('pass', GOOD),
+  remembered: icon('check-all'),
   asked: icon('question', WARNING),
   rejected: icon('close', ERROR),
   void: icon('history', WARNING),

@@ -8,6 +8,7 @@ import { oneLine } from '../wording/safe-text';
 /** A row is its own tree item, and is what the commands of its menu get. Its texts are plain, never Markdown. */
 export interface TreeRow extends vscode.TreeItem {
   children?: () => TreeRow[] | Promise<TreeRow[]>;
+  answerId?: string;
   decisionId?: string;
   /** When the row last changed its place. */
   movedAt?: number;
@@ -15,6 +16,9 @@ export interface TreeRow extends vscode.TreeItem {
   session?: string;
   host?: string;
 }
+
+/** A row that went at once would let the next one slide under the second half of a double click. */
+export const TIME_AN_ENDED_ROW_STAYS_MS = 2000;
 
 export const icon = (id: string, color?: string) =>
   new vscode.ThemeIcon(id, color ? new vscode.ThemeColor(color) : undefined);

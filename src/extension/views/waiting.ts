@@ -5,14 +5,11 @@ import { count } from '../../model/text';
 import type { Settlement, WaitingQuestion } from '../../protocol/editor';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
-import { describeAsker } from '../wording/comment';
+import { describeAsker, describeReach } from '../wording/comment';
 import { describeAction, headlineOf } from '../wording/headline';
 import { capitalized, protectedFields, toYou } from '../wording/phrases';
 import { oneLine } from '../wording/safe-text';
-import { createTree, fieldRow, icon, type TreeRow, WARNING, withChildren } from './tree';
-
-/** A row that went at once would let the next one slide under the second half of a double click. */
-const TIME_AN_ENDED_ROW_STAYS_MS = 2000;
+import { createTree, fieldRow, icon, TIME_AN_ENDED_ROW_STAYS_MS, type TreeRow, WARNING, withChildren } from './tree';
 
 const ENDED_WORDS: Record<Settlement, string> = {
   approved: 'approved',
@@ -30,7 +27,7 @@ interface ListedQuestion {
 }
 
 function waitingRow({ question, movedAt, ended }: ListedQuestion): TreeRow {
-  const { decision, held, covers } = question;
+  const { decision, held, covers, always } = question;
   const asker = oneLine(describeAsker(question));
   const row = {
     id: decision.id,
@@ -51,9 +48,9 @@ function waitingRow({ question, movedAt, ended }: ListedQuestion): TreeRow {
     decisionId: decision.id,
     movedAt,
     description: held ? undefined : 'the agent stopped waiting',
-    tooltip: [headlineOf(decision), ...reasons, asker].map(oneLine).join('\n'),
+    tooltip: [headlineOf(decision), ...reasons, asker, describeReach(question)].map(oneLine).join('\n'),
     iconPath: icon(decision.command ? 'terminal' : decision.delta.files.length ? 'diff' : 'tools', WARNING),
-    contextValue: covers.length ? 'waiting rules' : 'waiting',
+    contextValue: `waiting${covers.length ? ' routine' : ''}${always ? ' always' : ''}`,
     command: { command: 'writ.review', title: 'Review', arguments: [decision.id] },
   };
 }

@@ -9,7 +9,7 @@ import { markdown } from './safe-text';
 /** The only commands that a link in a comment can run. */
 export const LINKED_COMMANDS = [
   'writ.approve',
-  'writ.approveForSession',
+  'writ.approveOnce',
   'writ.approveAlways',
   'writ.reject',
   'writ.showSource',
@@ -66,12 +66,29 @@ function reasonLines(decision: Decision): string[] {
   return rest ? [...distinct, `And ${count(rest, 'more reason')}: see the details.`] : distinct;
 }
 
-function widerChoices({ decision: { id }, covers }: WaitingQuestion): string[] {
-  if (!covers.length) return [];
+/** How far a yes reaches. Plain text. */
+export function describeReach({ covers, always }: WaitingQuestion): string {
+  if (!covers.length) return 'Approving covers this one action, as it is now.';
+  const forProject = always ? ' “Always” covers that for every session in this project.' : '';
+  return `Approving covers ${listed(covers, covers.length)} for this session.${forProject}`;
+}
+
+function otherApprovals({ decision: { id }, covers, always }: WaitingQuestion): string[] {
   return [
-    link('Approve for this session', 'writ.approveForSession', id, 'Do not ask about this again in this session'),
-    link('Always…', 'writ.approveAlways', id, 'Do not ask about this again in this project'),
+    ...(covers.length ? [link('Only this once', 'writ.approveOnce', id, 'Writ remembers nothing')] : []),
+    ...(always ? [link('Always…', 'writ.approveAlways', id, 'Do not ask about this again in this project')] : []),
   ];
+}
+
+function keysOf({ covers, always }: WaitingQuestion): string {
+  const keys = [
+    '**Y** approve',
+    covers.length > 0 && '**1** once',
+    always && '**A** always',
+    '**N** reject',
+    '**M** note',
+  ];
+  return keys.filter(Boolean).join(', ');
 }
 
 /** What a diff of one file leaves out, so that nobody approves more than they saw. */
@@ -117,8 +134,9 @@ export function commentOf(question: WaitingQuestion, { file, chord, inDemo }: Co
     ...(decision.rewrite ? [HOW_IT_WOULD_RUN[decision.rewrite.how]] : []),
     ...(request === null ? [] : [`_Your request: “${markdown(excerpt(request))}”_`]),
     ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
+    markdown(describeReach(question)),
     `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
-    [...widerChoices(question), ...more].join(' · '),
-    `${chord}, then **Y** approve, **N** reject, **M** note`,
+    [...otherApprovals(question), ...more].join(' · '),
+    `${chord}, then ${keysOf(question)}`,
   ].join('\n\n');
 }

@@ -84,7 +84,9 @@ export function actionState({ decision, verification, undone }: PastAction): Act
   if (undone) return 'undone';
   if (verification?.escapes.length) return 'escaped';
   if (codes.has('not-enforced')) return 'unenforced';
-  if (decision.verdict === 'allow') return codes.has('approved') ? 'approved' : 'allowed';
+  if (codes.has('approved')) return 'approved';
+  if (decision.verdict === 'allow')
+    return decision.manifest.effects.some(({ capability }) => capability?.from === 'answer') ? 'remembered' : 'allowed';
   if (decision.verdict === 'ask' || codes.has('still-waiting')) return 'asked';
   if (codes.has('approval-void')) return 'void';
   if (codes.has('cancelled')) return 'cancelled';
@@ -94,6 +96,7 @@ export function actionState({ decision, verification, undone }: PastAction): Act
 export const STATE_WORDS = {
   allowed: 'allowed',
   approved: 'approved by you',
+  remembered: 'covered by your earlier answer',
   asked: 'asked',
   rejected: 'rejected by you',
   void: 'out of date',

@@ -8,6 +8,14 @@ import { until } from './support/until';
 
 const shop = sharedShop();
 
+async function revoke(text) {
+  const row = shop.editor.row('Remembered', text);
+  await row.hover();
+  await row.getByRole('button', { name: 'Revoke' }).dblclick();
+  await row.waitFor({ state: 'detached' });
+  expect(await shop.editor.page.locator('.notification-list-item').count()).toBe(0);
+}
+
 test('a command opens as a receipt, and what it would delete as a multi-file diff', async () => {
   const { editor, root } = shop;
   put(path.join(root, 'notes.md'), 'Ask about refunds\n');
@@ -27,7 +35,7 @@ test('a command opens as a receipt, and what it would delete as a multi-file dif
   await until('its tabs to close', async () => (await editor.tab('').count()) === 0);
 });
 
-test('a push shows its commits and its destination', async () => {
+test('a push to the default branch shows its commits and its destination, and is approved only once', async () => {
   const { editor, root, machine } = shop;
   machine.sh(root, 'git commit -q --allow-empty -m "Round the totals"');
   const attempt = (await shop.agentAsked('Why is the cart slow?')).run('git push', '');
@@ -35,6 +43,12 @@ test('a push shows its commits and its destination', async () => {
   await editor.comment.getByText(/wants to push 1 commit to main on origin/).waitFor();
   await until('the commit', async () => /Round the totals/.test(await editor.text()));
   expect(await editor.text()).toContain('git.example/acme/shop');
+  await editor.comment.getByText('Approving covers this one action').waitFor();
+  expect(await editor.comment.getByRole('link').allInnerTexts()).toEqual(
+    [/Approve/, /Reject/].map(expect.stringMatching),
+  );
+  await editor.press('s');
+  await editor.notification('can only be approved once').waitFor();
   await editor.press('y');
   expect(await attempt).toMatchObject({ ran: true });
 });
@@ -57,25 +71,49 @@ test('a note goes to the agent, from the comment and by key', async () => {
   expect((await second).reason).toContain('Use padStart');
 });
 
-test('"for this session" ends with the session, and "always" shows the rule that it writes', async () => {
-  const { editor, machine } = shop;
-  const install = (agent) => agent.run('npm install cart-money', '');
-  const agent = await shop.agentAsked('Why is the cart slow?');
-  const first = install(agent);
-  await editor.press('s');
+test('the first choice covers its subject for the session, until it is revoked in the sidebar', async () => {
+  const { editor } = shop;
+  await editor.showSidebar();
+  const agent = await shop.agentAsked('Why are the totals off?');
+  const install = (name) => agent.run(`npm install ${name}`, '');
+  const first = install('cart-money');
+  await editor.comment.getByText('Approving covers installing cart-money for this session').waitFor();
+  await editor.press('y');
   expect(await first).toMatchObject({ ran: true });
-  expect(await install(agent)).toMatchObject({ ran: true });
-  await editor.comment.waitFor({ state: 'detached' });
+  expect(await install('-D cart-money')).toMatchObject({ ran: true });
+  await editor.row('Activity', /Install cart-money.*covered by your earlier answer/).waitFor();
 
-  const second = install(await shop.agentAsked('And now?'));
+  const other = install('cart-taxes');
+  await editor.comment.getByText('installing cart-taxes').waitFor();
+  await editor.choose('Only this once');
+  expect(await other).toMatchObject({ ran: true });
+  await editor.row('Remembered', 'Claude Code: “Why are the totals off?”').waitFor();
+  await revoke('Installing cart-money');
+
+  for (const name of ['cart-money', 'cart-taxes']) {
+    const again = install(name);
+    await editor.comment.getByText(`installing ${name}`).waitFor();
+    await editor.press('1');
+    expect(await again).toMatchObject({ ran: true });
+  }
+});
+
+test('"Always" covers its subject for the project, until it is revoked', async () => {
+  const { editor } = shop;
+  await editor.showSidebar();
+  const install = async () => (await shop.agentAsked('And now?')).run('npm install cart-coupons', '');
+  const first = install();
   await editor.press('a');
-  const dialog = editor.page.getByRole('dialog').filter({ hasText: 'cart-money' });
-  await dialog.getByRole('button', { name: 'Add Rule' }).click();
-  expect(await second).toMatchObject({ ran: true });
-  expect(fs.readFileSync(path.join(machine.writHome, 'policy.json'), 'utf8')).toContain('cart-money');
-  expect(await install(await shop.agentAsked('And now?'))).toMatchObject({ ran: true });
-  await editor.command('Writ: Open Your Own Policy');
-  await until('the rule', async () => (await editor.text()).includes('cart-money'));
+  const dialog = editor.page.getByRole('dialog').filter({ hasText: 'installing cart-coupons' });
+  await dialog.getByRole('button', { name: 'Always Allow' }).click();
+  expect(await first).toMatchObject({ ran: true });
+  expect(await install()).toMatchObject({ ran: true });
+
+  await editor.row('Remembered', 'Always in shop').waitFor();
+  await revoke('Installing cart-coupons');
+  const again = install();
+  await editor.choose('Reject');
+  expect(await again).toMatchObject({ ran: false });
 });
 
 test('someone who is typing loses no key', async () => {

@@ -80,10 +80,10 @@ test('a change of the file voids the question', async () => {
   await editor.tab('(proposed)').waitFor({ state: 'detached' });
 });
 
-test('Approve lets exactly that change through, once', async () => {
+test('"Only this once" lets exactly that change through', async () => {
   const { editor, root } = shop;
   const { told, edit } = await playUpToTheQuestion();
-  await editor.choose('Approve');
+  await editor.choose('Only this once');
   await told;
   expect(shop.read('package.json')).toBe(WITH_DEPENDENCY);
   await editor.tab('(proposed)').waitFor({ state: 'detached' });

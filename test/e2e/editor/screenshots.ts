@@ -71,7 +71,7 @@ describe('at work', () => {
     await shoot('approval', editor.comment);
     await editor.choose('line 7 of the log of CI run 9001');
     await shoot('source', editor.tab('the log of'));
-    await shoot('always', editor.page.getByRole('button', { name: 'Add Rule' }), () => editor.choose('Always…'));
+    await shoot('always', editor.page.getByRole('button', { name: 'Always Allow' }), () => editor.choose('Always…'));
     await editor.choose('Reject');
     await adding;
     await closeAll();
@@ -133,6 +133,7 @@ describe('at work', () => {
     await row.click();
     await editor.row('Agents', 'Claude Code').click();
     await editor.row('Agents', 'cannot see').click();
+    await editor.row('Remembered', 'Installing').waitFor();
     await shoot('past', editor.tab('(receipt)'));
     await row.hover();
     await row.getByRole('button', { name: 'Show Graph' }).click();
