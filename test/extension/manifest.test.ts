@@ -48,5 +48,7 @@ test('the package holds what the manifest points at, and no source or test', asy
   const files = await listFiles({ packageManager: PackageManager.None });
   const named = JSON.stringify(manifest).match(/\b(dist|media|syntaxes)\/[\w./-]+/g);
   expect(files).toEqual(expect.arrayContaining(named));
-  expect(files.filter((file) => !/^(dist|media|syntaxes)\/|^(package.json|README.md|LICENSE)$/.test(file))).toEqual([]);
+  expect(
+    files.filter((file) => !/^(dist|media|syntaxes)\/|^(package.json|README.md|CHANGELOG.md|LICENSE)$/.test(file)),
+  ).toEqual([]);
 });
