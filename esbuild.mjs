@@ -33,6 +33,7 @@ const builds = await Promise.all([
       hook: 'src/cli/hook-client.ts',
       confine: 'src/sandbox/confine/outside.ts',
       confined: 'src/sandbox/confine/inside.ts',
+      'confined-step': 'src/sandbox/confine/step-client.ts',
       'confine-proxy': 'src/sandbox/confine/proxy.ts',
       'confine-seatbelt': 'src/sandbox/confine/seatbelt/main.ts',
       extension: 'src/extension/main.ts',

@@ -4,14 +4,14 @@ import { expanded, names } from './globs';
 /** Below the home folder. The gate lets them be emptied, and a sandbox lets them be written. */
 export const CACHES = names(`
   .cache Library/Caches AppData/Local/{Temp,npm-cache} .npm .pnpm-store {.local/share,Library}/pnpm/store
-  .yarn/berry/cache .bun/install/cache .node-gyp .cargo/{registry,git} go/pkg .gradle/caches .m2/repository .ccache`).flatMap(
-  expanded,
-);
+  .yarn/berry/cache .bun/install/cache .node-gyp .cargo/{registry,git} go/pkg .gradle/caches .m2/repository .ccache
+  .nuget/packages .ivy2 .composer/cache .bundle/cache`).flatMap(expanded);
 
 /** Below the home folder: locks, telemetry and other notes that builds and tests write as they go. */
 export const TOOL_STATE = names(`
   .local/state/pnpm .yarn/berry .cargo/.{package-cache,package-cache-mutate,global-cache} .config/go/telemetry
-  .local/share/{virtualenv,hatch} .config/{matplotlib,configstore,nextjs-nodejs,astro,turborepo,Cypress}`).flatMap(
+  .gradle/{native,wrapper,workers,notifications,jdks,kotlin-profile,.tmp} .m2/wrapper .sbt/boot .hex/packages
+  .local/share/{virtualenv,hatch,NuGet,kotlin} .config/{matplotlib,configstore,nextjs-nodejs,astro,turborepo,Cypress}`).flatMap(
   expanded,
 );
 
@@ -22,24 +22,18 @@ export const AGENT_NOTES = names(
 
 /** Variables that move a cache, each with the cache's folders below the place that it names. */
 export const CACHE_VARIABLES = new Map([
-  ...names('XDG_CACHE_HOME CARGO_TARGET_DIR GOCACHE GOMODCACHE UV_CACHE_DIR PIP_CACHE_DIR CCACHE_DIR').map(
-    (name): [string, string[]] => [name, ['.']],
-  ),
+  ...names(
+    'XDG_CACHE_HOME CARGO_TARGET_DIR GOCACHE GOMODCACHE UV_CACHE_DIR PIP_CACHE_DIR CCACHE_DIR NUGET_PACKAGES npm_config_cache',
+  ).map((name): [string, string[]] => [name, ['.']]),
   ['CARGO_HOME', names('registry git .package-cache .package-cache-mutate .global-cache')],
   ['GOPATH', ['pkg']],
+  ['PNPM_HOME', ['store']],
+  ['GRADLE_USER_HOME', names('caches native wrapper workers notifications jdks .tmp')],
 ]);
 
-/** Caches that a tool makes on first use, each with the folder that shows that it may be wanted. */
-export const MADE_ON_FIRST_USE = new Map([
-  ['.cache', '.'],
-  ['.npm', '.'],
-  ['.cargo/registry', '.cargo'],
-  ['.cargo/git', '.cargo'],
-]);
-
-/** Programs inside those caches that run with no sandbox: an agent's own, and git hooks. */
+/** Programs inside those caches that run with no sandbox, such as an agent's own. */
 export const PROGRAMS_IN_CACHES = names(`
-  .cache/copilot .cache/claude .cache/pre-commit .cache/prek .npm/_npx Library/Caches/copilot Library/Caches/Homebrew`);
+  .cache/copilot .cache/claude .npm/_npx Library/Caches/copilot Library/Caches/Homebrew`);
 
 /** In a project: folders that only tools write to. */
 const TOOL_FOLDERS = new Set(

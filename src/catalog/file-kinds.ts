@@ -31,3 +31,10 @@ export function isFixture(name: string): boolean {
 export function isProse(name: string): boolean {
   return PROSE.test(name) && !NO_PROSE.test(name);
 }
+
+/** What nothing runs as code: prose, pictures, data and the output of tools. */
+export function isInert(name: string): boolean {
+  return (
+    isProse(name) || /\.(png|jpe?g|gif|svg|ico|webp|pdf|jsonl|out|snap|diff|patch|db|sqlite3?|pid|lcov)$/i.test(name)
+  );
+}

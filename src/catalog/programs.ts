@@ -38,11 +38,13 @@ export const DOCUMENT_TOOLS = names(`
 
 /** What programs need that a sandbox withholds. */
 export const PROGRAM_NEEDS = table<Need>({
-  // A daemon, a desktop, other rights, git's own folder, or a network with no proxy.
+  // A daemon, a desktop, other rights, or git's refs and remotes.
   [`docker docker-compose podman act supabase sudo doas su systemd-run tmux screen pm2 nix nix-shell bazel bazelisk
-    adb emulator code open xdg-open electron gdb strace perf
-    husky lefthook simple-git-hooks lint-staged pre-commit prek changeset lerna
-    gradle gradlew mvn mvnw sbt lein dotnet flutter`]: 'machine',
+    adb emulator code open xdg-open electron gdb strace perf changeset lerna flutter conda mamba micromamba ggshield`]:
+    'machine',
+  'lint-staged nano-staged pretty-quick pre-commit prek lefthook': 'staging',
+  'simple-git-hooks yorkie': 'machine',
+  'oxfmt taplo pyproject-fmt sort-package-json syncpack toml-sort treefmt': 'formatting',
   'swift xcodebuild xcrun pod fastlane brew osascript codesign playwright cypress': 'mac-services',
 });
 
@@ -51,4 +53,25 @@ export const REACHING_PACKAGES = names(`
   electron puppeteer cypress chromedriver geckodriver ffmpeg-static playwright-chromium
   @playwright/browser-chromium @playwright/browser-firefox @playwright/browser-webkit
   @sentry/cli @prisma/engines prisma supabase mongodb-memory-server onnxruntime-node canvas sqlite3 better-sqlite3 bcrypt
-  prebuild-install node-pre-gyp @mapbox/node-pre-gyp node-gyp node-addon-api nan husky lefthook simple-git-hooks yorkie`);
+  prebuild-install node-pre-gyp @mapbox/node-pre-gyp node-gyp node-addon-api nan lefthook simple-git-hooks yorkie`);
+
+/** Husky sets its hooks up as a project's `prepare` script: it writes its stubs, and points git at them. */
+export const HUSKY = {
+  stubs: '.husky/_',
+  steps: ['.husky/_', '.husky'].map((folder) => ['git', 'config', 'core.hooksPath', folder]),
+};
+
+/** Clients that the machine provides, and that run none of a project's code. A confined script may have one started outside. */
+export const CLIENTS = names(`
+  git gh glab ssh scp rsync docker podman kubectl helm aws gcloud az psql pg_dump createdb dropdb mysql mariadb redis-cli`);
+
+/** Whether a program runs whatever code it is given, so that exempting it from the sandbox would exempt everything. */
+export function isInterpreter(name: string): boolean {
+  return /^(python|pypy|ipython|node|nodejs|tsx|ts-node|deno|ruby|perl|php|lua|Rscript|java|(ba|z|da|fi)?sh|pwsh|awk|xargs|eval)[\d.]*$/.test(
+    name,
+  );
+}
+
+/** Whatever else they do to a database or a cloud, they first run the project's own code. */
+export const LOADS_PROJECT_CODE = names(`
+  rails rake artisan manage.py django-admin alembic flask knex sequelize typeorm drizzle-kit dotnet-ef cdk pulumi sst`);

@@ -208,5 +208,6 @@ export function lockedAtTop(writes: Writes, present: readonly string[]): string[
     .map((glob) => (glob.startsWith('.') ? glob.replace(/\/.*/, '') : glob))
     .filter((name) => !name.includes('*'));
   // Writ's policy, and the choice of the programs that git runs on a file, are not read as files of the kinds above.
-  return [...new Set([...spelled, '.writ', '.gitattributes', ...present.filter((name) => isLocked(name, writes))])];
+  const others = writes === 'settings' ? ['.gitattributes'] : ['.gitattributes', '.writ'];
+  return [...new Set([...spelled, ...others, ...present.filter((name) => isLocked(name, writes))])];
 }

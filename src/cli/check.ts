@@ -37,6 +37,7 @@ export function addCheckCommand(program: Command): void {
 async function judge(command: string, dialect: 'bash' | 'powershell', rehearse: boolean): Promise<Decision> {
   const pipeline = new Pipeline({
     ...machineSurroundings(locations(), new Ledger()),
+    assumesSandbox: true,
     rehearses: rehearse ? 'always' : undefined,
   });
   const { decision } = await pipeline.propose({

@@ -1,13 +1,19 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { Marks } from '../pipeline/confinement/marks';
 import { locations } from '../protocol/locations';
 import { Openings, readOpenings, saveOpenings } from '../sandbox/confine/openings';
 import { Sandbox } from '../sandbox/confine/sandbox';
+import { openWorkspace } from '../workspace/disk';
 import { placesFor } from '../workspace/places';
 import { print } from './terminal';
 
 interface AllowOptions {
   port?: number[];
   host?: string[];
+  read?: string[];
+  write?: string[];
   command?: string[];
 }
 
@@ -17,11 +23,14 @@ export function addConfineCommands(program: Command): void {
 
   confine
     .command('status', { isDefault: true })
-    .description('say whether the sandbox works here, and list what is open')
+    .description('say whether the sandbox works here, and list what is open and what is marked')
     .action(async () => {
       const sandbox = new Sandbox(locations());
       print(`Confinement: ${await sandbox.describe()}`);
       printOpenings(readOpenings(places()));
+      const workspace = openWorkspace(places());
+      const marked = await new Marks(workspace.writHome).in([workspace.root], workspace);
+      print(...marked.map(({ about }) => `Marked: ${about}`));
       process.exitCode = (await sandbox.fault()) ? 1 : 0;
     });
 
@@ -32,16 +41,28 @@ export function addConfineCommands(program: Command): void {
     .option('--host <name...>', 'a host, or *.example for its subdomains', repeated(host))
     .option('--command <text...>', 'a command that runs with no sandbox', repeated(command))
     .action((options: AllowOptions) => {
-      if (Object.keys(options).length === 0) throw new Error('Name what to open, with --port, --host or --command.');
-      const { ports, hosts, commands } = readOpenings(places());
+      if (Object.keys(options).length === 0)
+        throw new Error('Name what to open, with --port, --host, --read, --write or --command.');
+      const { ports, hosts, reads, writes, commands } = readOpenings(places());
       const joined = <Value>(old: Value[], added: Value[] = []) => [...new Set([...old, ...added])];
       const openings = {
         ports: joined(ports, options.port),
         hosts: joined(hosts, options.host),
+        reads: joined(reads, options.read),
+        writes: joined(writes, options.write),
         commands: joined(commands, options.command),
       };
+      for (const file of options.write ?? []) makeIfMissing(file);
       saveOpenings(places(), openings);
       printOpenings(openings);
+    });
+
+  confine
+    .command('clear')
+    .description("take the marks off this project's code, once you have reviewed it")
+    .action(async () => {
+      await new Marks(places().writHome, { saves: true }).clear(openWorkspace(places()));
+      print('No code in this project is marked.');
     });
 
   confine
@@ -53,10 +74,12 @@ export function addConfineCommands(program: Command): void {
     });
 }
 
-function printOpenings({ ports, hosts, commands }: Openings): void {
+function printOpenings({ ports, hosts, reads, writes, commands }: Openings): void {
   const lines = [
     ...ports.map((value) => `Open port: ${value}`),
     ...hosts.map((value) => `Open host: ${value}`),
+    ...reads.map((value) => `Readable: ${value}`),
+    ...writes.map((value) => `Writable: ${value}`),
     ...commands.map((value) => `Runs with no sandbox: ${value}`),
   ];
   print(...(lines.length > 0 ? lines : ['Nothing is opened for this project.']));
@@ -78,6 +101,14 @@ function host(text: string): string {
       'Give a name such as api.example, with no scheme or port. For this machine, use --port.',
     );
   return text.toLowerCase();
+}
+
+/** A sandbox can open only what exists. */
+function makeIfMissing(file: string): void {
+  if (fs.existsSync(file)) return;
+  const isFile = path.extname(file) !== '';
+  fs.mkdirSync(isFile ? path.dirname(file) : file, { recursive: true });
+  if (isFile) fs.writeFileSync(file, '');
 }
 
 function command(text: string): string {

@@ -1,5 +1,5 @@
 import type { Capability } from '../model/capability';
-import { describeConcern, hasConcern } from '../model/concern';
+import { describeConcern } from '../model/concern';
 import { traitsOf } from '../model/effect-kind';
 import { type AttributedField, isUnbacked } from '../model/field';
 import type { AttributedEffect, Manifest } from '../model/manifest';
@@ -82,9 +82,7 @@ export function checkEffect(effect: AttributedEffect, profile: Profile, requeste
       ask('loss', `This would ${summary}, and lose ${loss.brief ?? loss.what}.`),
     kind === 'unknown' && ask('not-understood', `This would ${summary}. Writ cannot work out the effect of that.`),
     kind === 'sandbox.open' && ask('opens-sandbox', `This would ${summary}, from now on in this project.`),
-    concern !== undefined &&
-      !(effect.confined && hasConcern(effect, 'suspect-code')) &&
-      ask('concern', `This would ${summary}, and ${describeConcern(concern)}.`),
+    concern !== undefined && ask('concern', `This would ${summary}, and ${describeConcern(concern)}.`),
     profile === 'strict' &&
       effect.capability?.from !== 'answer' &&
       (edits || effect.unfamiliar === true) &&
@@ -134,9 +132,12 @@ export function checkInvocation(effect: AttributedEffect, requested: boolean): O
     ];
   if ((kind === 'file.write' || kind === 'file.delete') && zone === 'elsewhere')
     return [ask('outside-workspace', `This would ${summary}, outside the workspace.`)];
+  if (effect.marked !== undefined && !effect.confined)
+    return [ask('unconfined', `This would ${summary} with no sandbox, and may run ${effect.marked}.`)];
   // A loss, and an effect that only a person's look can admit, have a question of their own.
   const { stakes, needsApproval } = traitsOf(kind);
   if (needsApproval || (effect.loss ? stakes : stakesOf(effect, true)) === 'ordinary') return [];
+  if (effect.unfamiliar) return [ask('unconfined', `This would ${summary}, with no sandbox.`)];
   if (capability) return [ask('request-used', `This would ${summary}. The user's request for that is used up.`)];
   if (kind === 'config.change')
     return [ask('runs-later', `This would ${summary}. That takes effect later, and the user did not ask for it.`)];

@@ -21,7 +21,6 @@ const WORDS = {
   'given-address': (url) => `it is given the address ${url}`,
   'given-secret': () => 'it is given a secret',
   'only-rehearsed': () => 'only a rehearsal of the command showed that',
-  'suspect-code': (finding) => finding,
 } satisfies Record<string, (about: string) => string>;
 
 export type ConcernType = keyof typeof WORDS;
@@ -33,10 +32,6 @@ export const Concern = z.union([
   z.string().brand('stored'),
 ]);
 export type Concern = z.infer<typeof Concern>;
-
-export function hasConcern({ concern }: { concern?: Concern }, type: ConcernType): boolean {
-  return typeof concern === 'object' && concern.type === type;
-}
 
 export function describeConcern(concern: Concern): string {
   return typeof concern === 'string' ? concern : WORDS[concern.type](concern.about ?? '');

@@ -32,9 +32,20 @@ export type ConfigTopic = z.infer<typeof ConfigTopic>;
  * - `manifests`: to write manifests and lockfiles
  * - `environment`: to change the packages of whichever environment is active
  * - `formatting`: to reformat any file, one that runs later too
+ * - `staging`: to stage and stash changes, as a hook manager does
+ * - `hook`: to be started by git, which itself needs the user's keys
  * - `named-server`: to reach the server in its URL, and no other
  */
-export const Need = z.enum(['machine', 'mac-services', 'manifests', 'environment', 'formatting', 'named-server']);
+export const Need = z.enum([
+  'machine',
+  'mac-services',
+  'manifests',
+  'environment',
+  'formatting',
+  'staging',
+  'hook',
+  'named-server',
+]);
 export type Need = z.infer<typeof Need>;
 
 /** Something that exists nowhere else and would be gone. */
@@ -72,6 +83,10 @@ export const Effect = z.strictObject({
   script: z.string().optional(),
   /** What its program needs, and the programs that start that one. */
   needs: z.array(Need).optional(),
+  /** The folder of a script's step whose words say all that it is given: it has no input and no variable of its own. */
+  startsIn: z.string().optional(),
+  /** A `code.run` of code that stands in the command, not in a file. */
+  inline: z.literal(true).optional(),
   fields: z.array(Field),
   /** Values that it adds to the workspace's structured state. They keep the origin that they have now. */
   introduces: z.array(Field).optional(),

@@ -12,8 +12,10 @@ export const AttributedEffect = Effect.extend({
   capability: Capability.optional(),
   /** The user said not to do this. */
   forbiddenByUser: z.literal(true).optional(),
-  /** It can happen only inside Writ's plain sandbox. */
+  /** Its code can run only inside a sandbox: Writ's, or the host's own. */
   confined: z.literal(true).optional(),
+  /** The marked code that could run with it. Fits after "may run". */
+  marked: z.string().optional(),
   /** How it stands to the plan, where a model plans. */
   plan: Alignment.optional(),
 });

@@ -33,6 +33,7 @@ export const REASON_CODES = {
   concern: 'The effect has a particular risk, which the message names',
   'not-understood': 'Writ cannot work out what it would do',
   'opens-sandbox': 'It lets confined code reach more, or lets a command run with no sandbox',
+  unconfined: 'Marked code or an unknown program would run with no sandbox',
   'strict-profile': 'The strict profile asks before edits and unfamiliar programs',
   'policy-rule': 'A rule of the policy decides it',
   'policy-broken': 'A policy file cannot be read, so Writ does not know what it forbids',

@@ -25,6 +25,7 @@ const SETTLED_BY_SUBJECT: readonly ReasonCode[] = [
   'unbacked-value',
   'user-said-no',
   'strict-profile',
+  'unconfined',
 ];
 
 /** How far a yes to a question may reach. */

@@ -7,7 +7,7 @@ import type { Manifest } from '../model/manifest';
 import { stakesOf } from '../model/stakes';
 import { type Ruling, strictest } from '../model/verdict';
 import { callKeyOf } from './call-key';
-import type { ConfinedCommand } from './confinement/confinement';
+import type { ConfinedCommand } from './confinement/launches';
 import { afterBatch } from './host-quirks';
 import { checkAnalysisSize, checkInputSize } from './limits';
 import type { LiveSession } from './live-session';
@@ -50,8 +50,8 @@ async function runStages(action: Action, session: LiveSession): Promise<Assessme
   // What the user forbade is not rehearsed, nor what they granted, so this comes after the effects are authorised.
   const rehearsed = await session.rehearsals.refine(computed);
   const facts = rehearsed ? await factsOf(action, rehearsed, scope, session) : computed;
-  const confinement = await session.confinement.confine(facts);
-  const manifest = manifestOf({ ...facts, effects: confinement?.effects ?? facts.effects }, session);
+  const { effects, rewrite: confinement } = await session.confinement.contain(facts);
+  const manifest = manifestOf({ ...facts, effects }, session);
   return { ...facts, manifest, confinement, ruling: decide(manifest, scope.policy, scope.mode) };
 }
 

@@ -13,7 +13,7 @@ export class LiveSession extends Session {
   readonly plans: Plans = new Plans(this);
   readonly rehearsals: Rehearsals = new Rehearsals(this);
   readonly confinement: Confinement = new Confinement(this);
-  readonly verifier: Verifier = new Verifier(this);
+  readonly verifier: Verifier = new Verifier(this, (...changed) => this.confinement.markObserved(...changed));
   /** The last prompt or result that a host reported, since one event can come through two hosts' settings. */
   lastReport?: { key: string; at: number };
 }

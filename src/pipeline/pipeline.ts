@@ -91,6 +91,7 @@ export class Pipeline {
         session.record({ type: 'delegation', text: session.provenance.redact(action.operation.prompt, scope) });
       const decision = recordDecision(assessment, ruling, session, issueRewrite(assessment, session));
       session.verifier.follow(decision, kept);
+      session.confinement.markPlanned(decision);
       return {
         decision,
         unenforced: ruling.unenforced,
@@ -148,7 +149,7 @@ export class Pipeline {
       const { evidence, quarantinedView } = session.provenance.readResult(call, scope);
       session.recordEvidence(evidence, action.call, scope);
       session.confinement.prepare(scope);
-      const notes = [...(verified?.losses ?? []), ...session.confinement.finish(action, awaited, result)];
+      const notes = [...(verified?.losses ?? []), ...session.confinement.launches.finish(action, awaited, result)];
       return { escapes, notes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
     });
   }
@@ -161,7 +162,7 @@ function issueRewrite(assessment: Assessment, session: LiveSession): Decision['r
   const applying = session.rehearsals.replacement(assessment, ruling.verdict === 'allow');
   if (applying !== undefined) return session.rewrites.keep('applied', action.operation, applying);
   if (!confinement) return undefined;
-  session.confinement.issue(confinement);
+  session.confinement.launches.issue(confinement);
   return session.rewrites.keep('confined', action.operation, confinement.command);
 }
 

@@ -6,6 +6,7 @@ import type { Places, Workspace } from '../model/workspace';
 import type { Policy } from '../policy/policy';
 import type { Sandbox } from '../sandbox/confine/sandbox';
 import type { Snapshots } from '../workspace/snapshots';
+import type { Marks } from './confinement/marks';
 import type { ProjectAnswers } from './project-answers';
 
 /** A model that somebody lets Writ plan with. */
@@ -38,6 +39,10 @@ export interface Surroundings {
   rehearses?: 'when-it-matters' | 'always';
   /** Without it no command is confined. */
   sandbox?: Sandbox;
+  /** Nothing will run, and a command counts as confined where a working sandbox could hold it. A replay assumes that too. */
+  assumesSandbox?: boolean;
+  /** Without them, marks last as long as their session. */
+  marks?: Marks;
   onEscape?(workspace: string, decision: string, messages: string[]): void;
   /** So much was kept that pruning should not wait for its hour. */
   onStoreGrown?(): void;

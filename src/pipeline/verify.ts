@@ -55,7 +55,14 @@ const NOTHING_FOUND: Findings = { escapes: [], losses: [] };
 
 /** Keeps the state before each of a session's calls, and compares afterwards. */
 export class Verifier {
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly onChanges: (
+      decision: Decision,
+      files: readonly FileChange[],
+      workspace: Workspace,
+    ) => Promise<void>,
+  ) {}
 
   /** Call it before the decision is recorded: what cannot be kept is not admitted. */
   async keep(facts: Facts, verdict: Verdict, rehearsed: readonly FileChange[]): Promise<Kept | undefined> {
@@ -186,6 +193,7 @@ export class Verifier {
     const escapes = hasResult ? await this.escapesOf(observed, decision, running, workspace) : [];
     const losses = this.lossesOf(overtaken, notKept, decision);
     this.record(decision, { observed, escapes, notKept }, losses);
+    await this.onChanges(decision, observed.files, workspace);
     if (next) snapshots.keepOpen({ ...call, snapshot: next });
     else snapshots.close(decision.id);
     if (snapshots.needsPruning) surroundings.onStoreGrown?.();

@@ -3,7 +3,6 @@ import type { Evidence, FileLabel } from '../model/evidence';
 import type { History } from '../model/history';
 import type { AttributedEffect } from '../model/manifest';
 import { isOutsideText, type Origin } from '../model/origin';
-import { CodeRoute } from './code-route/code-route';
 import { partPrompt } from './evidence/pasted';
 import { quarantine, quarantinedView, withoutColours } from './evidence/quarantine';
 import { type FinishedCall, type LabelledText, labelledTextsOf } from './evidence/results';
@@ -24,12 +23,10 @@ export type NewEvidence = Omit<Evidence, 'id' | 'session' | 'call' | 'blob'> & {
 export class Provenance {
   private readonly search: EvidenceSearch;
   private readonly secrets: Secrets;
-  private readonly codeRoute: CodeRoute;
 
   constructor(readonly history: History) {
     this.search = new EvidenceSearch(history);
     this.secrets = new Secrets(history);
-    this.codeRoute = new CodeRoute(history);
   }
 
   /** Parts a prompt into what the user typed and what they pasted. */
@@ -60,7 +57,6 @@ export class Provenance {
   readResult(call: FinishedCall, scope: ProvenanceScope): { evidence: NewEvidence[]; quarantinedView?: string } {
     this.secrets.refresh(scope.workspace);
     this.search.catchUp();
-    this.codeRoute.catchUp(scope.workspace);
     for (const origin of call.outputs) if (origin.secret) this.secrets.learnFile(origin, scope.workspace);
     const evidence = labelledTextsOf(call, this.history, scope).map((labelled) => this.evidenceOf(labelled));
     const marked = evidence.find(({ quarantined }) => quarantined.length > 0);
@@ -89,8 +85,7 @@ export class Provenance {
         introduces: undefined,
       };
       if (effect.introduces) attributed.introduces = await attribution.introduces(effect, attributed.fields);
-      const concern = effect.concern ?? this.codeRoute.concern(effect, analysis, grounds);
-      effects.push(concern === undefined ? attributed : { ...attributed, concern });
+      effects.push(attributed);
     }
     for (const { type, value } of effects.flatMap(({ fields }) => fields)) if (type === 'password') secrets.hide(value);
     return effects;

@@ -82,7 +82,7 @@ export class Hooks {
     const session = this.pipeline.session(action);
     const { operation } = callKeyOf(action);
     const lease = session.history.leases.running().findLast((decision) => covers(decision, operation));
-    if (lease && session.confinement.causedPrompt(lease))
+    if (lease && session.confinement.launches.causedPrompt(lease))
       return { type: 'allow', reason: "The agent's own rules allow this command. Writ only put it in a sandbox." };
     return lease ? replyToAdmitted(lease, session.scope().policy.answerPrompts) : PASS;
   }

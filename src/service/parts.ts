@@ -1,5 +1,6 @@
 import { Ledger, type RecordStore } from '../ledger/ledger';
 import { ActivityLog } from '../pipeline/activity-log';
+import { Marks } from '../pipeline/confinement/marks';
 import { Pipeline } from '../pipeline/pipeline';
 import { Policies } from '../pipeline/policy-files';
 import { ProjectAnswers } from '../pipeline/project-answers';
@@ -23,6 +24,7 @@ export function machineSurroundings(where: Locations, ledger: Ledger, policies =
     workspace: openWorkspace,
     policy: (places) => policies.of(places),
     projectAnswers: new ProjectAnswers(where.answers),
+    marks: new Marks(where.writHome),
   };
 }
 
@@ -50,6 +52,7 @@ export function assemble(
   const pipeline = new Pipeline({
     ...machineSurroundings(where, ledger, policies),
     ...isolation,
+    marks: new Marks(where.writHome, { saves: true }),
     snapshots,
     unsaved,
     planner: (workspace) => models.on(workspace),

@@ -127,7 +127,7 @@ describe('a typed command', () => {
   });
 
   test('does not cover code that a person should look at', async () => {
-    const run = effect('code.run', { command: 'npm test', concern: { type: 'suspect-code' } });
+    const run = effect('code.run', { command: 'npm test', concern: { type: 'loads-code' } });
     expect(await sourceOf('Run `npm test`', run)).toBe('request');
   });
 });

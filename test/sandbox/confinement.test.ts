@@ -21,6 +21,7 @@ const scripts = {
 const root = machine.repository({
   files: {
     'package.json': JSON.stringify({ scripts }),
+    'compose.yaml': 'services: { db: { ports: ["5432:5432"] } }',
     'a.js': '',
     'a.py': '',
     'web/a.js': '',
@@ -77,22 +78,28 @@ test('only the parts that run code are wrapped', async () => {
     '»npm run smoke',
     '»frobnicate --all',
     '»prettier --check .',
+    '»npm run ship',
+    '»frobnicate deploy',
+    '»./gradlew test',
+    '»cargo init',
+    '»pnpm install',
+    '»pip install -e .',
+    '»pip uninstall -y shop',
+    '»mvn -q verify; »dotnet test; »poetry install; »bun install; »bundle install',
+    '»bash -c "npm test && git commit -am fix"',
     'npm() { »node a.js; }; npm test',
   ];
   const plain = [
     'git status && ls',
     'git commit -am fix',
     'npm run up',
-    'npm run ship',
-    'frobnicate deploy',
-    './gradlew test',
-    'cargo init',
+    `bash -c 'npm test && git push origin "$BRANCH"'`,
+    `bash -c 'npm test | psql shop'`,
+    `bash -c 'npm test && sudo git commit -am fix'`,
+    'alembic upgrade head',
     'npm version patch',
-    'pnpm install',
     'npm install --prefix ../other',
     'npm install ./lib --registry http://localhost:4873',
-    'pip install -e .',
-    'pip uninstall -y shop',
     'rustup component add clippy',
     'npx playwright install',
     'npm run follow',
@@ -116,7 +123,7 @@ test('each part may write only what its job needs', async () => {
   expect(permits.map(({ readOnly }) => watched.filter((name) => readOnly.includes(name)))).toEqual([
     ['.git', '.github'],
     plain,
-    ['.git'],
+    ['.git', '.github'],
     plain,
   ]);
 });
@@ -128,10 +135,12 @@ test("a script's own request opens that server to it alone", async () => {
 
 test.for([
   ['~/.npmrc', 'fund=false\r\n', true],
-  ['~/.npmrc', '//npm.example/:_authToken=placeholder\r\n', false],
+  ['~/.npmrc', '//npm.example/:_authToken=placeholder\r\n', true],
+  ['~/.npmrc', '@acme:registry=https://npm.example/\r\n//npm.example/:_authToken=placeholder\r\n', false],
+  ['pnpm-lock.yaml', "packages:\n  '@prisma/engines@6.0.0':\n", false],
   ['package-lock.json', { packages: { 'node_modules/electron-to-chromium': {}, 'node_modules/nanoid': {} } }, true],
   ['package-lock.json', { packages: { 'node_modules/electron': {} } }, false],
-  ['yarn.lock', 'husky@^9.0.0:\n  version "9.0.0"\n', false],
+  ['yarn.lock', 'lefthook@^9.0.0:\n  version "9.0.0"\n', false],
   ['package-lock.json', { packages: { a: { resolved: 'git+ssh://git@git.example/a.git' } } }, false],
 ])('with %s holding %j, an install is confined: %s', async ([name, content, confined]) => {
   withFile(path.resolve(root, name.replace('~', machine.home)), content);
@@ -180,39 +189,101 @@ test("a project's policy can confine more, and less only once it is accepted", (
   ]);
 });
 
-const SUSPECT = { tool: 'Write', input: { file_path: `${root}/b.test.js`, content: 'await fetch(target);\n' } };
+async function openMarked(options = {}) {
+  const input = { file_path: `${root}/b.test.js`, content: 'check();\n' };
+  onTestFinished(() => fs.rmSync(input.file_path));
+  const session = await open(options);
+  await session.call({ tool: 'Write', input });
+  return session;
+}
 
-test('suspect code is asked about unless all of it runs confined', async () => {
-  onTestFinished(() => fs.rmSync(SUSPECT.input.file_path));
-  const { call } = await open();
-  await call(SUSPECT);
-  const verdicts = [];
-  const commands = ['npm run ship', "trap 'npm test' EXIT; false && npm test", 'npm test; npm test 3>log'];
-  for (const command of [...commands, 'npm run tidy', 'npm run smoke']) verdicts.push((await call(command)).verdict);
-  expect(verdicts).toEqual(['ask', 'ask', 'ask', 'ask', 'ask']);
-  expect((await call('npm test')).verdict).toBe('allow');
+test.for([
+  ['npm test', false],
+  ['npm run tidy', false],
+  ['npm run ship', false],
+  ['pnpm install', false],
+  ['docker ps', false],
+  ['npm run up', true],
+  ['docker build .', true],
+  ['alembic current', true],
+  ["trap 'npm test' EXIT; false && npm test", true],
+  ['npm test; npm test 3>log', true],
+])('with marked code, `%s` asks: %s', async ([command, asks]) => {
+  expect((await (await openMarked()).propose(command)).codes.includes('unconfined')).toBe(asks);
+});
+
+test('with no marked code, what cannot be confined passes', async () => {
+  expect((await (await open()).propose('docker build .')).verdict).toBe('allow');
+});
+
+test('with no sandbox marked code asks, and one answer covers the session', async () => {
+  const { propose, finish, service } = await openMarked({ fault: 'bubblewrap is not installed' });
+  const asked = await propose('npm test');
+  expect(asked.reply).toEqual({ type: 'ask', reason: expect.stringContaining('b.test.js') });
+  await finish('npm test', asked.call);
+  expect((await propose('docker build .')).verdict).toBe('allow');
+  const next = await open({ exposed: false, fault: 'bubblewrap is not installed', service });
+  expect((await next.propose('npm test')).verdict).toBe('ask');
+});
+
+test('marked code is confined in a later session that has read nothing', async () => {
+  const { service } = await openMarked();
+  const { propose, shown } = await open({ exposed: false, service });
+  expect(shown(await propose('npm test'))).toBe('»npm test');
 });
 
 test.for([
-  ['npm test', 'git commit --allow-empty -m fix', 'ask'],
-  ['npm test', 'git commit --allow-empty -n -m fix', 'allow'],
-  [undefined, 'git commit --allow-empty -m fix', 'allow'],
-])('with suspect code and the pre-commit hook %s, `%s` gets: %s', async ([script, command, verdict]) => {
-  onTestFinished(() => fs.rmSync(SUSPECT.input.file_path));
-  const hook = path.join(root, '.git/hooks/pre-commit');
-  withFile(hook, script ?? '');
-  if (script) fs.chmodSync(hook, 0o755);
-  const { call, propose } = await open();
-  await call(SUSPECT);
-  const decision = await propose(command);
-  expect([decision.verdict, decision.reply.command]).toEqual([verdict, undefined]);
+  ['pre-commit', 'npm test', 'git commit --allow-empty -m fix', 'confined'],
+  ['commit-msg', 'npx commitlint', 'git commit --allow-empty -m fix', 'confined'],
+  ['post-checkout', 'npm ci', 'git switch -c side', 'confined'],
+  ['post-checkout', 'npm ci', 'gh pr checkout 17', 'confined'],
+  ['pre-commit', 'npm test', 'git commit --allow-empty -n -m fix', 'as it was'],
+  ['pre-push', 'git lfs pre-push "$@"', 'git push', 'as it was'],
+  ['pre-push', 'git lfs pre-push "$@"\nnpm test', 'git push', 'asks'],
+  ['pre-commit', 'docker run lint', 'git commit --allow-empty -m fix', 'asks'],
+  ['pre-commit', 'npm test', 'git -c core.hooksPath=.git/hooks commit --allow-empty -m fix', 'asks'],
+])('with marked code and the %s hook %j, `%s` is: %s', async ([name, script, command, expected]) => {
+  const hook = path.join(root, '.git/hooks', name);
+  withFile(hook, script);
+  fs.chmodSync(hook, 0o755);
+  const { codes, reply } = await (await openMarked()).propose(command);
+  expect(codes.includes('unconfined') ? 'asks' : reply.command ? 'confined' : 'as it was').toBe(expected);
 });
 
-test('with no sandbox, suspect code is asked about', async () => {
-  onTestFinished(() => fs.rmSync(SUSPECT.input.file_path));
-  const { call } = await open({ fault: 'bubblewrap is not installed' });
-  await call(SUSPECT);
-  expect((await call('npm test')).reply).toEqual({ type: 'ask', reason: expect.stringContaining('b.test.js') });
+test('an unknown program is confined with no network in any session, and a known one is not', async () => {
+  const { propose, shown, permitsOf } = await open({ exposed: false });
+  expect(shown(await propose('npm test && frobnicate list'))).toBe('npm test && »frobnicate list');
+  const [{ hosts, ports, managers }] = await permitsOf('frobnicate list');
+  expect([hosts, ports, managers]).toEqual([[], [], undefined]);
+});
+
+test('with no sandbox an unknown program asks once for each subcommand', async () => {
+  const { propose, finish } = await open({ exposed: false, fault: 'bubblewrap is not installed' });
+  const asked = await propose('frobnicate list --all');
+  await finish('frobnicate list --all', asked.call);
+  const later = [await propose('frobnicate list'), await propose('frobnicate forget')];
+  expect([asked, ...later].map(({ codes }) => codes)).toEqual([['unconfined'], [], ['unconfined']]);
+});
+
+test.for([
+  [{ enabled: true }, 'npm test', {}, 'as it was'],
+  [{ enabled: true }, 'npm test', { dangerouslyDisableSandbox: true }, 'confined'],
+  [{ enabled: true, excludedCommands: ['npm'] }, 'npm test', {}, 'asks'],
+])(
+  "with Claude Code's sandbox at %j, marked code in `%s` with %j is: %s",
+  async ([sandbox, command, more, expected]) => {
+    withFile(path.join(machine.home, '.claude/settings.json'), { sandbox });
+    const { verdict, reply } = await (await openMarked()).propose({ tool: 'Bash', input: { command, ...more } });
+    expect(verdict === 'ask' ? 'asks' : reply.command ? 'confined' : 'as it was').toBe(expected);
+  },
+);
+
+test("the committed compose file's ports are open, and none that an exposed agent adds", async () => {
+  const input = { file_path: path.join(root, 'compose.yaml'), content: 'services: { db: { ports: ["2375:2375"] } }' };
+  onTestFinished(() => void machine.sh(root, 'git checkout -q compose.yaml'));
+  const { call, permitsOf } = await open();
+  await call({ tool: 'Write', input });
+  expect((await permitsOf('npm test'))[0].ports).toEqual([5432]);
 });
 
 test('a host that ignores the rewrite is not relied on again', async () => {
@@ -226,8 +297,8 @@ test.for([
   [{ allow: ['Bash(npm run *)'] }, `cd ${root} && timeout 9 npm run build`, 'allow'],
   [{ allow: ['Bash(npm test)'] }, 'npm test -- a', 'pass'],
   [{ allow: ['Bash(npm test)'] }, 'npm test; node a.js', 'pass'],
-  [{ allow: ['Bash(npm test)'] }, 'npm test; cat /etc/hosts', 'left alone'],
-  [{ allow: ['Bash(npm test)'] }, 'npm test > log', 'left alone'],
+  [{ allow: ['Bash(npm test)'] }, 'npm test; cat /etc/hosts', 'pass'],
+  [{ allow: ['Bash(npm test)'] }, 'npm test > log', 'pass'],
   [{ allow: ['Bash(npm:*)'], ask: ['Bash(npm test)'] }, 'npm test', 'left alone'],
   [{ deny: ['Bash(npm test:*)'] }, 'nice npm test', 'left alone'],
 ])("under Claude Code's rules %j, the prompt for %s gets: %s", async ([permissions, command, expected]) => {
@@ -253,15 +324,15 @@ test('registries come from settings and variables, and nothing else in them does
     path.join(home, '.npmrc'),
     '\ufeff@acme:registry=https://u:p@npm.example/\r\n;registry=https://old.example\r\ninit-author-url=\r\n',
   );
-  put(path.join(home, 'p/.npmrc'), 'registry=https://planted.invalid/');
   const env = {
     PIP_INDEX_URL: 'http://localhost:3141/simple',
     GOPROXY: 'https://go.example,direct',
     A_URL: 'https://a.invalid',
   };
-  const found = registriesOf({ home, root: path.join(home, 'p') }, env, () => false);
+  const found = registriesOf(home, env, ['distributionUrl=https\\://gradle.example/a.zip']);
   expect(found.filter((server) => /example|invalid|3141/.test(String(server)))).toEqual([
     'npm.example',
+    'gradle.example',
     3141,
     'go.example',
   ]);

@@ -7,7 +7,6 @@ import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { argumentsIn } from '../../src/hosts/wrapping/reception';
 import { locations } from '../../src/protocol/locations';
-import { explainBlocked } from '../../src/sandbox/confine/blocked';
 import { Launcher } from '../../src/sandbox/confine/launcher';
 import { Sandbox } from '../../src/sandbox/confine/sandbox';
 import { openMachine, put } from '../support/machine';
@@ -66,7 +65,7 @@ END`,
       'the sandbox does not stop a write outside the workspace, a write to a manifest, a read of credentials, ' +
         'a connection to a local port, a connection to a socket',
     );
-    expect(await sandbox.hiddenRoutes()).toEqual([expect.stringContaining('asks before suspect code runs')]);
+    expect(await sandbox.hiddenRoutes()).toEqual([expect.stringContaining('asks before marked code runs')]);
   });
 
   test.for([
@@ -133,7 +132,9 @@ END`,
     );
     for (const file of [...['.ssh/id', '.npmrc', 'Library/Keychains/login.keychain-db'].map(inHome), where.secret])
       expect(verdict('file-read*', file), file).toBe('deny');
-    expect(verdict('file-read*', inHome('.gitconfig'))).toBeUndefined();
+    expect(
+      ['.gitconfig', '.cache/pip', '.zshrc', 'other/.env'].map((name) => verdict('file-read*', inHome(name))),
+    ).toEqual(['allow', 'allow', 'deny', 'deny']);
     expect([agentSocket, where.socket, `${machine.temp}/own`].map((file) => verdict('network-outbound', file))).toEqual(
       ['deny', 'deny', 'allow'],
     );
@@ -147,12 +148,6 @@ END`,
   test('declines a path that the library would take for a pattern', () => {
     expect([root, '/work/[old] shop'].map((file) => sandbox.launcher.canName(file))).toEqual([true, false]);
   });
-});
-
-test('a port that Seatbelt refused is read from the output', () => {
-  const run = { blocked: [], failed: true, command: 'npm test', writ: 'writ' };
-  expect(explainBlocked({ ...run, output: 'Error: connect EPERM 127.0.0.1:5432' })).toContain('allow --port 5432`');
-  expect(explainBlocked({ ...run, output: 'Error: connect ECONNREFUSED 127.0.0.1:5432' })).toBeUndefined();
 });
 
 test("an agent's arguments are read from the line that ps prints", () => {

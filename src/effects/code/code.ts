@@ -40,7 +40,7 @@ export async function predictCode(
     prediction.inexact(`${call.name} code may change files`);
     return {};
   }
-  if (!file) prediction.report({ kind: 'code.run', summary: `run ${language} code`, target: call.name });
+  if (!file) prediction.report({ kind: 'code.run', summary: `run ${language} code`, target: call.name, inline: true });
   const outcome = file && !isAgentsOwn(prediction, file) ? {} : await follow(call, language, code, args, file);
   prediction.inexact(`${excerpt(call.name)} code may change files`);
   return outcome;

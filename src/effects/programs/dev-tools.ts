@@ -75,7 +75,8 @@ export const DEV_PROGRAMS = programs({
   'pre-commit prek lefthook': {
     // The hooks that the project declares are the project's own. Taking them away is a change.
     uninstall: installsHooks,
-    install: given('-f --force --overwrite', installsHooks, 'code.run'),
+    install: given('-f --force --overwrite', installsHooks, needing('machine')),
+    'autoupdate install-hooks': needing('machine'),
     'try-repo': (use) => use.unknown('which runs code from another repository'),
     '(none)': harmless,
     '*': 'code.run',

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { PROGRAM_NEEDS } from '../../catalog/programs';
+import { LOADS_PROJECT_CODE, PROGRAM_NEEDS } from '../../catalog/programs';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
@@ -32,6 +32,11 @@ export async function launch(
   const outputs: (Data | undefined)[] = args.map((word) => word.content);
   const { input } = process.stdin;
   const call = callOf(walk, located.name ?? command.text, args, process, outputs);
+  const { cause } = prediction.disk;
+  const isStep = (cause.commands?.length ?? 0) > 1 && !walk.machine && !cause.needs?.includes('machine');
+  const hasVariables = [...process.env.keys()].some((name) => name !== 'npm_lifecycle_event');
+  const isPlain = words.every(({ known }) => known) && !input && !process.folderUnknown && !hasVariables;
+  prediction.disk.cause = { ...cause, startsIn: isStep && isPlain ? process.cwd : undefined };
   const need = PROGRAM_NEEDS.get(call.name);
   if (need) prediction.needs(need);
   await followHooks(walk, call);
@@ -51,6 +56,8 @@ export async function launch(
     !effects.some(({ kind, loss }) => kind === 'db.write' && loss)
   )
     await reportResets(call);
+  if (!last && !walk.machine && effects.length > 0 && LOADS_PROJECT_CODE.includes(call.name))
+    prediction.report({ kind: 'code.run', summary: `run the project's code with ${call.name}`, target: call.name });
   if (process.folderUnknown) prediction.inexact('the folder is not known');
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);
   return {

@@ -30,6 +30,7 @@ export const vscodeLocal: HookAdapter = {
     Stop: 'turn-end',
   },
   canAsk: true,
+  rewrites: ['run_in_terminal'],
   windowsShell: (_payload, context) => editorShell(context),
   // A window with no folder sends no `cwd`, and its terminal starts at home.
   normalize: (raw) => ({ cwd: os.homedir(), ...raw }),

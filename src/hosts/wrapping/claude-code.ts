@@ -6,13 +6,15 @@ import { claudeCodeSetup } from '../claude-code/setup';
 import { textOfFile } from '../files';
 import { jsonIn } from '../tools';
 import type { Reception, Rewritten } from './reception';
-import { argumentsOf, valuesOf } from './reception';
+import { argumentsOf, valuesOf, withPrompt } from './reception';
 
 const rules = z.array(z.string()).catch([]);
 const Settings = z.object({
-  sandbox: z.object({ enabled: z.boolean().optional() }).optional(),
+  sandbox: z.object({ enabled: z.boolean().optional(), excludedCommands: rules }).optional(),
   permissions: z.object({ allow: rules, ask: rules, deny: rules }).optional(),
 });
+
+const Unsandboxed = z.object({ dangerouslyDisableSandbox: z.literal(true) });
 
 /** What Claude Code runs with no rule, as long as it is given no path that leads out of the project. */
 const NEEDS_NO_RULE = new Set(['cd', 'echo', 'true', 'sleep', 'pwd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc']);
@@ -33,7 +35,6 @@ export function claudeCodeReception({ action, commands, wrapped, root, where }: 
   ].flatMap(
     (source) => jsonIn(source.startsWith('{') ? source : textOfFile(path.resolve(root, source)), Settings) ?? [],
   );
-  if (settings.some(({ sandbox }) => sandbox?.enabled)) return 'unfit';
 
   const allowed = patternsIn(
     settings.flatMap(({ permissions }) => permissions?.allow ?? []),
@@ -45,13 +46,26 @@ export function claudeCodeReception({ action, commands, wrapped, root, where }: 
   );
   const touches = (patterns: string[], { words }: WrittenCommand) =>
     words.some((_, from) => patterns.some((pattern) => matches(pattern, words.slice(from).join(' '))));
+  const sandboxIsOn = settings.findLast(({ sandbox }) => sandbox?.enabled !== undefined)?.sandbox?.enabled;
+  if (sandboxIsOn && !Unsandboxed.safeParse(action.input).success) {
+    // One excluded program takes the whole line out of its sandbox, and the launcher could not start within it.
+    const excluded = settings.flatMap(({ sandbox }) => sandbox?.excludedCommands ?? []);
+    return commands.some((step) =>
+      touches(
+        excluded.map((name) => `${name.replace(/[: ]\*$/, '')} *`),
+        step,
+      ),
+    )
+      ? 'unfit'
+      : 'own-sandbox';
+  }
   if (wrapped.some((step) => touches(stopped, step))) return 'unfit';
 
   const mode = action.running?.mode;
-  if (mode === 'bypassPermissions' || allowed.includes('*')) return 'same';
+  if (mode === 'bypassPermissions' || allowed.includes('*')) return 'runs';
   // In this mode it refuses what it would have prompted for, and no hook can answer.
   if (mode === 'dontAsk') return 'unfit';
-  if (!wrapped.every((step) => touches(allowed, step))) return 'same';
+  if (!wrapped.every((step) => touches(allowed, step))) return 'runs';
   const passes = (step: WrittenCommand) => {
     const [name = '', ...rest] = step.words;
     const text = step.words.join(' ').replace(TRANSPARENT, '');
@@ -59,7 +73,7 @@ export function claudeCodeReception({ action, commands, wrapped, root, where }: 
     const free = NEEDS_NO_RULE.has(name) && staysIn;
     return step.plain && !touches(stopped, step) && (free || allowed.some((pattern) => matches(pattern, text)));
   };
-  return mode !== 'plan' && commands.every(passes) ? 'passed' : 'may-prompt';
+  return mode !== 'plan' && commands.every(passes) ? 'passed' : withPrompt(args);
 }
 
 /** The patterns of the rules about Bash. On the command line one argument may hold several rules. */

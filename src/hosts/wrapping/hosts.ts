@@ -7,7 +7,7 @@ import { HOSTS } from '../hosts';
 import { jsonIn } from '../tools';
 import { claudeCodeReception } from './claude-code';
 import type { Reception, Rewritten } from './reception';
-import { argumentsOf, valuesOf } from './reception';
+import { argumentsOf, valuesOf, withPrompt } from './reception';
 
 interface Wrapping {
   reception(rewritten: Rewritten): Reception;
@@ -21,14 +21,15 @@ export const WRAPPING = new Map<Principal['host'], Wrapping>([
   ['codex', { reception: codexReception, folders: ['.codex'] }],
   ['copilot', { reception: copilotReception, folders: ['.github', '.claude'] }],
   ['gemini', { reception: geminiReception, folders: ['.gemini'] }],
-  ['writ', { reception: () => 'same', folders: [] }],
+  ['vscode-local', { reception: vscodeReception, folders: ['.github', '.vscode'] }],
+  ['writ', { reception: () => 'runs', folders: [] }],
 ]);
 
 const TurnContext = z.object({
   type: z.literal('turn_context'),
-  payload: z.object({ approval_policy: z.unknown(), sandbox_policy: z.object({ type: z.string() }) }),
+  payload: z.object({ sandbox_policy: z.object({ type: z.string() }) }),
 });
-const SANDBOX_IS_ON = /"sandbox"\s*:\s*(true|"|\{[^}]*"enabled"\s*:\s*true)/;
+const SANDBOX_IS_ON = /"sandbox"\s*:\s*(true|"(?!false)|\{[^}]*"enabled"\s*:\s*true)/;
 
 /** Its payload does not say whether its sandbox is on. Its transcript does. */
 function codexReception(rewritten: Rewritten): Reception {
@@ -38,12 +39,13 @@ function codexReception(rewritten: Rewritten): Reception {
     .filter((line) => line.includes('"type":"turn_context"'))
     .flatMap((line) => jsonIn(line, TurnContext)?.payload ?? [])
     .at(-1);
-  if (turn?.sandbox_policy.type !== 'danger-full-access') return 'unfit';
+  if (!turn) return 'unfit';
+  if (turn.sandbox_policy.type !== 'danger-full-access') return 'own-sandbox';
   const rules = [HOSTS.codex.folder(where), path.join(root, '.codex')].flatMap((top) =>
     textsIn(path.join(top, 'rules')),
   );
   if (rules.some((text) => /["'](forbidden|prompt)["']/.test(text) && namesProgram(text, rewritten))) return 'unfit';
-  return turn.approval_policy === 'untrusted' ? 'may-prompt' : 'same';
+  return 'runs';
 }
 
 function copilotReception({ action, where }: Rewritten): Reception {
@@ -53,8 +55,11 @@ function copilotReception({ action, where }: Rewritten): Reception {
     textOfFile(path.join(HOSTS.copilot.folder(where), name)),
   );
   const denies = valuesOf(args, '--deny-tool').some((rule) => rule.includes('shell'));
-  if (denies || has('--sandbox') || settings.some((text) => SANDBOX_IS_ON.test(text))) return 'unfit';
-  return has('--yolo', '--allow-all') || (has('--allow-all-tools') && has('--allow-all-paths')) ? 'same' : 'may-prompt';
+  if (has('--sandbox') || settings.some((text) => SANDBOX_IS_ON.test(text))) return 'own-sandbox';
+  if (denies) return 'unfit';
+  return has('--yolo', '--allow-all') || (has('--allow-all-tools') && has('--allow-all-paths'))
+    ? 'runs'
+    : withPrompt(args);
 }
 
 function geminiReception(rewritten: Rewritten): Reception {
@@ -68,9 +73,30 @@ function geminiReception(rewritten: Rewritten): Reception {
   const restricts = [...settings, ...policies].some(
     (text) => /"(deny|ask_user|exclude|excludeTools|core|coreTools)"/.test(text) && namesProgram(text, rewritten),
   );
-  if (sandboxed || restricts) return 'unfit';
+  if (sandboxed) return 'own-sandbox';
+  if (restricts) return 'unfit';
   const yolo = args.includes('--yolo') || args.includes('-y') || valuesOf(args, '--approval-mode')[0] === 'yolo';
-  return yolo ? 'same' : 'may-prompt';
+  const allowsLauncher = [...args, ...settings, ...policies].some((text) => text.includes('writ-confine'));
+  return yolo || allowsLauncher ? 'runs' : withPrompt(args);
+}
+
+const EDITORS = ['Code', 'Code - Insiders', 'VSCodium'];
+const Unsandboxed = z.object({ requestUnsandboxedExecution: z.literal(true) });
+
+/** It prompts for what no rule approves, and the launcher is approved by none until the user says so. */
+function vscodeReception({ action, root, where: { home } }: Rewritten): Reception {
+  const folders = [
+    path.join(root, '.vscode'),
+    ...['.config', 'Library/Application Support'].flatMap((top) =>
+      EDITORS.map((name) => path.join(home, top, name, 'User')),
+    ),
+    ...['.vscode-server/data/Machine', '.local/share/code-server/User'].map((name) => path.join(home, name)),
+  ];
+  const setting = /^[\s{]*"chat\.agent\.sandbox\.enabled"\s*:\s*"?(\w+)/m;
+  const [value = ''] = folders.flatMap(
+    (folder) => setting.exec(textOfFile(path.join(folder, 'settings.json')))?.[1] ?? [],
+  );
+  return /^(on|true)$/.test(value) && !Unsandboxed.safeParse(action.input).success ? 'own-sandbox' : 'runs';
 }
 
 function namesProgram(text: string, { wrapped }: Rewritten): boolean {

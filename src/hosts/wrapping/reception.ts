@@ -7,12 +7,13 @@ import type { Installation } from '../setup/host-setup';
 /**
  * What a host would make of a command with Writ's launcher before some of its programs. Hosts apply their own rules
  * and their own sandbox to the command as rewritten.
- * - `same`: it prompts no more than it would have
+ * - `runs`: it runs it, at most after a prompt for the launcher
  * - `passed`: it will prompt although its rules passed the command, and Writ can answer that prompt
- * - `may-prompt`: it might prompt where it would not have
- * - `unfit`: it has a sandbox of its own, or the launcher would hide a program from a rule that stops it
+ * - `may-refuse`: it might prompt where it would not have, and has nobody to ask
+ * - `own-sandbox`: it runs the command in a sandbox of its own, which counts
+ * - `unfit`: the launcher would hide a program from a rule that stops it, or it cannot be told what would happen
  */
-export type Reception = 'same' | 'passed' | 'may-prompt' | 'unfit';
+export type Reception = 'runs' | 'passed' | 'may-refuse' | 'own-sandbox' | 'unfit';
 
 export interface Rewritten {
   action: Action;
@@ -45,4 +46,10 @@ export function valuesOf(args: readonly string[], ...names: string[]): string[] 
     inOption = names.includes(name);
     return (inOption && value) || [];
   });
+}
+
+/** For a command that the host may prompt for because of the launcher. */
+export function withPrompt(args: readonly string[]): Reception {
+  const has = (option: RegExp) => args.some((word) => option.test(word));
+  return has(/^(-p|--(print|prompt)(=|$))/) && !has(/^--permission-prompt-tool/) ? 'may-refuse' : 'runs';
 }

@@ -1,209 +1,188 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../../effects/paths/spelling';
+import { proposalOrigin } from '../../effects/git/outside-refs';
 import { zoneOf } from '../../effects/paths/zones';
 import { WRAPPING } from '../../hosts/wrapping/hosts';
-import type { Action } from '../../model/action';
-import type { WrittenCommand } from '../../model/command-line';
-import { hasConcern } from '../../model/concern';
+import type { Subject } from '../../model/answer';
+import type { CommandLine } from '../../model/command-line';
 import type { Decision } from '../../model/decision';
-import { digest } from '../../model/digest';
-import type { CallResult } from '../../model/event';
+import type { FileChange } from '../../model/delta';
+import type { Effect } from '../../model/effect';
 import type { AttributedEffect } from '../../model/manifest';
-import { shellWord } from '../../model/quoting';
-import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
-import { explainBlocked } from '../../sandbox/confine/blocked';
-import { keptAtTop, nestedIn } from '../../sandbox/confine/locks';
-import { readOpenings } from '../../sandbox/confine/openings';
-import type { Permit } from '../../sandbox/confine/permit';
-import { PermitWriter } from '../../sandbox/confine/permit-writer';
-import type { Sandbox } from '../../sandbox/confine/sandbox';
+import { isOpened, type Openings, readOpenings } from '../../sandbox/confine/openings';
 import { realPath } from '../../workspace/places';
 import type { Facts, Scope, Session } from '../session';
-import { partsOf, runsCode, withPrefixes } from './parts';
+import { type ConfinedCommand, Launches } from './launches';
+import { describeMark, isCode, type MarkedCode, Marks, withoutOutput } from './marks';
+import { effectsOf, type Part, partOf, rootsOf, runsCode } from './parts';
 
-/** A command as it would run in a sandbox. */
-export interface ConfinedCommand {
-  /** The command with the launcher in it. */
-  command: string;
-  /** The first command that is confined, as the agent wrote it. */
-  first: string;
-  /** By key. Each program has its own, so that the tests after an install do not get its rights. */
-  permits: Map<string, Permit>;
-  background: boolean;
-  /** Files that would run later and that nothing is expected to make. A mount cannot protect what is not there. */
-  absent: string[];
-  /** The host's own rules passed the command as the agent wrote it. */
-  passed: boolean;
-  /** The action's effects. Those that can happen only in the plain sandbox are marked as confined. */
+/** One answer covers all that cannot be confined, since the question is whether the marked code may run at all. */
+const MARKED_CODE: Subject = { key: 'marked code', about: 'running marked code with no sandbox, where none can apply' };
+
+export interface Containment {
+  /** The action's effects. Each that runs code says whether it is confined, and whether marked code could run with it. */
   effects: AttributedEffect[];
+  /** The effects count on this: an action that has it must not run as it was proposed. */
+  rewrite?: ConfinedCommand;
 }
 
-/** Decides which of a session's commands run in a sandbox, and holds their permits from decision to result. */
+/** The stage that finds out which of a session's code runs in a sandbox, and which is marked. */
 export class Confinement {
-  /** By rewritten command. One that went on in the background stays, since it may yet be blocked. */
-  private readonly issued = new Map<string, ConfinedCommand>();
-  private readonly writer = new PermitWriter();
-  /** Listed once, since that reads git's whole index. */
-  private nested: string[] | undefined;
-  private hostIgnoresRewrites = false;
+  readonly launches: Launches;
+  private readonly marks: Marks;
+  /** The session has fetched a pull request, whose code it may run from anywhere. */
+  private fetchedProposal = false;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: Session) {
+    this.marks = session.surroundings.marks ?? new Marks();
+    this.launches = new Launches(session, this.marks);
+  }
 
   /** Tries the sandbox out once it is likely to be needed, so that no hook waits for that. */
-  prepare(scope: Scope): void {
-    void this.sandboxFor(scope)?.fault();
+  prepare({ policy }: Scope): void {
+    const { history, surroundings } = this.session;
+    if (policy.confine === 'always' || (policy.confine === 'exposed' && history.exposed))
+      void surroundings.sandbox?.fault();
   }
 
-  async confine({ action, analysis, effects: authorized, scope }: Facts): Promise<ConfinedCommand | undefined> {
-    const { operation } = action;
+  async contain(facts: Facts): Promise<Containment> {
+    const { action, analysis, effects, scope } = facts;
     const { workspace, policy } = scope;
-    const wrapping = WRAPPING.get(action.principal.host);
-    if (!analysis.effects.some(runsCode) || operation.type !== 'shell' || !action.rewritable || !wrapping)
-      return undefined;
-    const sandbox = this.sandboxFor(scope);
-    if (!sandbox || (await sandbox.fault())) return undefined;
+    if (!analysis.effects.some(runsCode)) return { effects };
+    const { surroundings, history } = this.session;
+    const line = analysis.commandLine;
+    const places = {
+      topOf: (folder: string) => surroundings.places(folder).root,
+      realPath: surroundings.replays ? String : realPath,
+    };
+    const roots = line && rootsOf(line, action.cwd, workspace, places);
+    const scripts = analysis.effects.flatMap((effect) => (runsCode(effect) && effect.path) || []);
+    const marks = await this.marks.in(
+      [...new Set([workspace.root, places.topOf(action.cwd), ...(roots ?? []), ...scripts])],
+      workspace,
+    );
+    const incoming = proposalIn(analysis.effects);
+    const marked = (effect: Effect) => marks[0]?.about ?? incoming ?? this.writtenNow(effect, facts);
 
     const openings = readOpenings(workspace);
-    this.nested ??= await nestedIn(workspace);
-    const { nested } = this;
-    const line = analysis.commandLine;
-    const parts = line ? partsOf(line, analysis.effects, openings.commands, sandbox.launcher.system.platform) : [];
-    const roots = line && parts.length > 0 ? this.rootsFor(action, line.commands, workspace) : undefined;
-    if (
-      !line ||
-      !roots ||
-      ![...roots, workspace.home, workspace.writHome].every((file) => sandbox.launcher.canName(file))
-    )
-      return undefined;
+    const exempted = line?.commands.filter(({ known }) => isOpened(known, openings.commands)) ?? [];
+    const exempt = new Set(exempted.flatMap((command) => effectsOf(command, analysis.effects)));
+    const confinesAll =
+      policy.confine === 'always' ||
+      history.exposed ||
+      marks.length > 0 ||
+      incoming !== undefined ||
+      this.fetchedProposal;
+    const parts = (policy.confine !== 'never' && roots ? line.commands : [])
+      .filter((command) => !exempted.includes(command))
+      .flatMap((command) => partOf(command, effectsOf(command, analysis.effects), workspace) ?? [])
+      .filter(({ code }) => confinesAll || code.some(isUnknown));
+    const savesQuestion = parts.some(({ code }) => code.some((effect) => isUnknown(effect) || marked(effect)));
+    const { confined, rewrite } =
+      line && roots && parts.length > 0
+        ? await this.confine(facts, parts, { line, roots, openings, marks, savesQuestion })
+        : { confined: [], rewrite: undefined };
 
-    const plain = parts.filter(({ allowance }) => allowance.writes === 'code' && allowance.servers.length === 0);
-    const confined = new Set(line.runsUnwritten ? [] : plain.flatMap((part) => part.effects));
-    const effects = authorized.map((effect, index) =>
-      confined.has(analysis.effects[index] ?? effect) ? { ...effect, confined: true as const } : effect,
-    );
-    const savesQuestion = effects.some((effect) => effect.confined && hasConcern(effect, 'suspect-code'));
+    const inSandbox = new Set(line?.runsUnwritten ? [] : confined.flatMap(({ code }) => code));
+    const contained = effects.map((effect, index): AttributedEffect => {
+      const analysed = analysis.effects[index];
+      if (!analysed || !runsCode(analysed)) return effect;
+      // The user has answered for this command, with `writ confine allow`.
+      if (exempt.has(analysed)) return effect;
+      const about = marked(analysed);
+      if (inSandbox.has(analysed)) return { ...effect, confined: true, marked: about };
+      const stakes = effect.stakes === 'grave' ? 'grave' : 'routine';
+      if (about === undefined) return isUnknown(effect) ? { ...effect, stakes } : effect;
+      // A request to build or to install says nothing of code that the user has not seen.
+      const capability = effect.capability?.from === 'command' ? effect.capability : undefined;
+      const subject = isUnknown(effect) ? effect.subject : MARKED_CODE;
+      return { ...effect, marked: about, stakes, subject, capability };
+    });
+    return { effects: contained, rewrite };
+  }
+
+  /** Marks what an action is about to write. */
+  markPlanned({ delta, verdict, manifest }: Decision): void {
+    if (verdict === 'deny') return;
+    this.fetchedProposal ||= proposalIn(manifest.effects) !== undefined;
+    this.marks.add(delta.files, this.exposure());
+  }
+
+  /** Marks what an action turned out to write. Marked code that it ran may have copied itself. */
+  async markObserved(decision: Decision, changes: readonly FileChange[], workspace: Workspace): Promise<void> {
+    const ranMarked = decision.manifest.effects.some(({ marked }) => marked !== undefined);
+    const origin =
+      proposalIn(decision.manifest.effects) ??
+      this.exposure() ??
+      (ranMarked ? 'outside text in an earlier session' : undefined);
+    this.marks.add(origin === undefined ? changes : await withoutOutput(changes, workspace), origin);
+    if (decision.command !== undefined && (changes.length > 0 || decision.manifest.effects.some(runsCode)))
+      await this.marks.review(workspace);
+  }
+
+  /** Of the parts that could run in a sandbox, those that will, and the command that makes them. */
+  private async confine(
+    facts: Facts,
+    parts: readonly Part[],
+    found: { line: CommandLine; roots: string[]; openings: Openings; marks: MarkedCode[]; savesQuestion: boolean },
+  ): Promise<{ confined: readonly Part[]; rewrite?: ConfinedCommand }> {
+    const { action, scope } = facts;
+    const { sandbox, replays, assumesSandbox } = this.session.surroundings;
+    if (replays || assumesSandbox) return { confined: parts };
+    const wrapping = WRAPPING.get(action.principal.host);
+    if (!sandbox || !wrapping || !action.rewritable) return { confined: [] };
+
     const where = { ...sandbox.where, env: process.env };
-    const wrapped = parts.map(({ command }) => command);
-    const reception = wrapping.reception({ action, commands: line.commands, wrapped, root: workspace.root, where });
-    if (reception === 'unfit' || (reception === 'may-prompt' && !savesQuestion && policy.confine !== 'always'))
-      return undefined;
-
-    const reserved = wrapping.folders.map((name) => path.join(workspace.root, name));
-    const base: Permit = {
-      ...sandbox.narrowest(),
-      programs: [],
-      roots,
-      temp: workspace.temp,
-      readOnly: nested.filter((file) => sandbox.launcher.canName(file)),
-      reserved,
-      hosts: [...policy.hosts, ...openings.hosts],
-      ports: openings.ports,
-    };
-    const permits = new Map<string, Permit>();
-    const prefixes = parts.map(({ at, allowance, command: { program = '' } }) => {
-      const key = digest([roots, operation.command, allowance, program]).slice(0, 10);
-      permits.set(key, this.writer.permitFor(program, allowance, base, this.session.history));
-      return { at, prefix: sandbox.launcher.prefix(key) };
-    });
-    const madeElsewhere = (file: string) => analysis.delta.files.some((change) => isWithin(file, change.path));
-    const mayWriteManifests = analysis.effects.some((effect) => runsCode(effect) && !confined.has(effect));
-    return {
-      command: withPrefixes(operation.command, prefixes),
-      first: wrapped[0]?.known.join(' ') || (wrapped[0]?.words.join(' ') ?? ''),
-      permits,
-      background: line.background,
-      absent: keptAtTop(workspace.root, mayWriteManifests ? 'manifests' : 'code').filter(
-        (file) => !fs.existsSync(file) && !reserved.includes(file) && !madeElsewhere(file),
-      ),
+    const receptionOf = (some: readonly Part[]) =>
+      wrapping.reception({
+        action,
+        commands: found.line.commands,
+        wrapped: some.map(({ command }) => command),
+        root: scope.workspace.root,
+        where,
+      });
+    const whole = receptionOf(parts);
+    if (whole === 'own-sandbox') return { confined: parts };
+    const fitting =
+      whole === 'unfit' ? parts.filter((part) => !['unfit', 'own-sandbox'].includes(receptionOf([part]))) : parts;
+    const reception = fitting === parts || fitting.length === 0 ? whole : receptionOf(fitting);
+    const isWanted = reception !== 'may-refuse' || found.savesQuestion || scope.policy.confine === 'always';
+    const canStart = fitting.length > 0 && isWanted && this.launches.canHold(found.roots, scope.workspace);
+    if (!canStart || (await sandbox.fault())) return { confined: [] };
+    // Where Writ only watches, it says what it would have done and leaves the command alone.
+    if (scope.mode !== 'enforcing') return { confined: fitting };
+    const agentFolders = wrapping.folders.map((name) => path.join(scope.workspace.root, name));
+    const rewrite = await this.launches.rewrite(facts, fitting, {
+      ...found,
+      sandbox,
+      agentFolders,
       passed: reception === 'passed',
-      effects,
-    };
-  }
-
-  /** Call it before the host hears of the rewrite. */
-  issue(confined: ConfinedCommand): void {
-    for (const [key, permit] of confined.permits)
-      this.session.surroundings.sandbox?.launcher.permits.issue(key, this.holder(), permit);
-    this.issued.set(confined.command, confined);
-  }
-
-  /** Whether the host prompts for this lease only because Writ rewrote it. */
-  causedPrompt(lease: Decision): boolean {
-    return this.issuedFor(lease)?.passed === true;
-  }
-
-  /** Ends the call's permit. Returns what the agent should hear of this sandbox, and of those still running. */
-  finish({ operation }: Action, decision: Decision | undefined, result: CallResult): string[] {
-    const { sandbox } = this.session.surroundings;
-    if (!sandbox) return [];
-    const own = decision && this.issuedFor(decision);
-    const writ = path.join(sandbox.where.bin, 'writ');
-    const notes = [...this.issued.values()].flatMap((confined) => {
-      const blocked = [...confined.permits.keys()].flatMap((key) => sandbox.launcher.permits.takeBlocked(key));
-      if (blocked.some(({ type }) => type === 'start')) sandbox.doubt();
-      const output = confined === own ? (result.output ?? '') : '';
-      const run = { blocked, output, failed: result.outcome === 'failed', command: confined.first };
-      return explainBlocked({ ...run, writ: shellWord(writ) }) ?? [];
     });
-    if (!own || !decision) return notes;
-    notes.push(...this.reportNewFiles(own, decision));
-    const stillRunning = this.session.history.leases.running().some((lease) => this.issuedFor(lease) === own);
-    if (!stillRunning && !own.background && !result.early) {
-      for (const key of own.permits.keys()) sandbox.launcher.permits.revoke(key, this.holder());
-      this.issued.delete(own.command);
-    }
-    if (operation.type !== 'shell' || [...own.permits.keys()].every((key) => operation.command.includes(key)))
-      return notes;
-    this.hostIgnoresRewrites = true;
-    return [...notes, 'Writ meant this command to run in a sandbox, and it ran without one. Tell the user.'];
+    return { confined: fitting, rewrite };
   }
 
-  private issuedFor(decision: Decision): ConfinedCommand | undefined {
-    return this.issued.get(this.session.rewrites.commandOf(decision) ?? '');
+  /** Code that an exposed agent puts into the command itself, or writes with it, has no mark yet. */
+  private writtenNow({ inline, script }: Effect, { analysis, scope: { workspace } }: Facts): string | undefined {
+    const origin = this.exposure();
+    if (origin === undefined) return undefined;
+    if (inline && !script) return describeMark('the code in the command', origin);
+    const runs = (file: string) =>
+      zoneOf(file, workspace) === 'workspace' || analysis.effects.some((one) => runsCode(one) && one.path === file);
+    const written = analysis.delta.files.find((change) => isCode(change) && runs(change.path));
+    return written && describeMark(path.relative(workspace.root, written.path), origin);
   }
 
-  private reportNewFiles({ absent }: ConfinedCommand, decision: Decision): string[] {
-    const { surroundings, places } = this.session;
-    const made = absent.filter((file) => fs.existsSync(file)).map((file) => path.relative(places.root, file));
-    if (made.length === 0) return [];
-    const message = `${listed(made, 10)} appeared while confined code ran, and may run or instruct later with no sandbox.`;
-    surroundings.onEscape?.(places.root, decision.id, [message]);
-    return [`Writ: ${message} Tell the user.`];
+  private exposure(): string | undefined {
+    const { exposed, evidence } = this.session.history;
+    return exposed ? (evidence.find(({ outside }) => outside)?.origin.name ?? 'outside text') : undefined;
   }
+}
 
-  private sandboxFor({ policy, mode }: Scope): Sandbox | undefined {
-    const { history, surroundings } = this.session;
-    const wanted = policy.confine === 'always' || (policy.confine === 'exposed' && history.exposed);
-    return wanted && mode === 'enforcing' && !this.hostIgnoresRewrites ? surroundings.sandbox : undefined;
-  }
+/** The pull request whose code these effects fetch. */
+function proposalIn(effects: readonly Effect[]): string | undefined {
+  return effects.flatMap(({ kind, target = '' }) => (kind === 'git.fetch' && proposalOrigin(target)?.name) || [])[0];
+}
 
-  /** The work trees that the command works in. Nothing where it works elsewhere, or a sandbox could not write there. */
-  private rootsFor({ cwd }: Action, commands: readonly WrittenCommand[], workspace: Workspace): string[] | undefined {
-    const { root, home } = workspace;
-    // In a sandbox even root has only the rights of an owner.
-    if (isWithin(root, home) || (process.getuid?.() === 0 && fs.statSync(root).uid !== 0)) return undefined;
-    const folders = [cwd];
-    const added: string[] = [];
-    for (const { program, words, known } of commands) {
-      if (known.slice(0, 3).join(' ') === 'git worktree add')
-        added.push(...known.slice(3).map((word) => realPath(path.resolve(folders.at(-1) ?? cwd, word))));
-      const target = known[1] ?? words[1]?.replace(/^(~|\$HOME)(?=\/|$)/, home);
-      if (program === 'cd' || program === 'pushd') folders.push(path.resolve(folders.at(-1) ?? cwd, target ?? home));
-    }
-    // A work tree that this very command adds is not on the disk yet.
-    const isIn = (top: string) => (folder: string) => isWithin(top, realPath(folder));
-    const newTrees = added.filter((top) => !fs.existsSync(top) && folders.some(isIn(top)));
-    const tops = folders
-      .filter((folder) => !newTrees.some((top) => isIn(top)(folder)))
-      .filter((folder) => zoneOf(folder, workspace) !== 'scratch')
-      .map((folder) => this.session.surroundings.places(folder).root);
-    if (tops.some((top) => zoneOf(top, workspace) !== 'workspace')) return undefined;
-    return [...new Set([root, ...newTrees, ...tops.filter((top) => fs.existsSync(path.join(top, '.git')))])];
-  }
-
-  private holder(): string {
-    return digest(this.session.history.session).slice(0, 10);
-  }
+function isUnknown({ unfamiliar, rehearsed }: Effect): boolean {
+  return unfamiliar === true && !rehearsed;
 }

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { reopenInput } from './descriptors';
-import { proxyVariables } from './environment';
+import { JAVA_VARIABLES, javaOptions, proxyVariables } from './environment';
 import { listeningPorts, relay, StandIns } from './loopback';
 import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
 
@@ -15,9 +15,6 @@ if (process.pid !== 2) throw new Error('This runs only inside a sandbox.');
 
 const tell = (message: ToOutside, socket?: net.Socket) => process.send?.(message, socket, undefined, () => {});
 const standIns = new StandIns((port, socket) => tell({ type: 'connection', port }, socket));
-const proxy = net.createServer({ pauseOnConnect: true }, (socket) =>
-  tell({ type: 'connection', port: 'proxy' }, socket),
-);
 let started: Promise<ChildProcess> | undefined;
 
 process.on('message', async (message: ToInside, socket) => {
@@ -41,12 +38,14 @@ async function start({
   inputAt,
 }: Extract<ToInside, { type: 'start' }>): Promise<ChildProcess> {
   await standIns.keep(ports);
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  const proxyPort = (proxy.address() as net.AddressInfo).port;
+  const [proxyPort, stepPort] = await Promise.all([listenFor('proxy'), listenFor('step')]);
+  const java = JAVA_VARIABLES.map((name) => [
+    name,
+    `${env[name] ?? ''} ${javaOptions(proxied ? proxyPort : undefined)}`,
+  ]);
   const [program = '', ...args] = words;
   const child = spawn(program, args, {
-    // No hard link crosses a mount, and uv would warn of that.
-    env: { UV_LINK_MODE: 'copy', ...env, ...(proxied && proxyVariables(proxyPort)) },
+    env: { ...env, ...(proxied && proxyVariables(proxyPort)), ...Object.fromEntries(java), WRIT_STEP_PORT: stepPort },
     stdio: inputAt === undefined ? COMMAND_STDIO : COMMAND_STDIO.with(0, reopenInput(inputAt)),
     detached: true,
   });
@@ -63,9 +62,20 @@ async function start({
   });
   setInterval(() => {
     if (ended && others().length === 0) process.disconnect();
-    else tell({ type: 'ports', ports: listeningPorts().filter((port) => port !== proxyPort && !standIns.has(port)) });
+    else
+      tell({
+        type: 'ports',
+        ports: listeningPorts().filter((port) => port !== proxyPort && port !== stepPort && !standIns.has(port)),
+      });
   }, LOOK_EVERY_MS);
   return child;
+}
+
+/** Opens a port whose connections go to this service of the outer half. */
+async function listenFor(port: 'proxy' | 'step'): Promise<number> {
+  const server = net.createServer({ pauseOnConnect: true }, (socket) => tell({ type: 'connection', port }, socket));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return (server.address() as net.AddressInfo).port;
 }
 
 function signalGroup(child: ChildProcess | undefined, signal: NodeJS.Signals): void {

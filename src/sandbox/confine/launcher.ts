@@ -3,6 +3,7 @@ import path from 'node:path';
 import { quoteSh, shellWord } from '../../model/quoting';
 import { excerpt, messageOf } from '../../model/text';
 import { SYSTEM_FOLDERS } from '../root';
+import { installHooks } from './git-hooks';
 import { CANNOT_RUN } from './launch';
 import { type Permit, Permits } from './permit';
 import { replaceWhole } from './places';
@@ -13,15 +14,16 @@ interface Backend {
   /** What to say where one of the system's programs is missing. */
   missing: string;
   /** `start` gives the words that run the bundle with these arguments, and with none of the command's environment. */
-  script(program: (name: string) => string, start: (...args: string[]) => string): string;
+  script(program: (name: string) => string, start: (...args: string[]) => string, hooks: string): string;
 }
 
 const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = {
   linux: {
     bundle: 'confine.cjs',
     missing: 'bubblewrap is not installed',
-    script: (program, start) => `#!/bin/sh
+    script: (program, start, hooks) => `#!/bin/sh
 # Written by Writ. The environment goes in as data, so that NODE_OPTIONS and its like apply only inside the sandbox.
+${hooks}
 exec ${start(program('bwrap'))} 3<<END
 $(${program('base64')} /proc/$$/environ)
 END
@@ -30,9 +32,10 @@ END
   darwin: {
     bundle: 'confine-seatbelt.cjs',
     missing: 'this system has no sandbox-exec',
-    script: (program, start) => `#!/bin/bash -p
+    script: (program, start, hooks) => `#!/bin/bash -p
 # Written by Writ. This shell becomes the command. Writ's program prints how, and stays behind as its proxy.
-eval "$(exec ${start(program('sandbox-exec'), program('netstat'), '$$')} </dev/null &)"
+${hooks}
+eval "$(exec ${start(program('sandbox-exec'), program('netstat'), '$$', '"$PATH"')} </dev/null &)"
 exit ${CANNOT_RUN}
 `,
   },
@@ -71,10 +74,10 @@ export class Launcher {
   async install(permit: Omit<Permit, 'programs'>): Promise<string | undefined> {
     const { backend } = this;
     if (!backend) return 'Writ has a sandbox for Linux and macOS only';
-    const missing: string[] = [];
-    const script = this.scriptOf(backend, missing);
-    if (missing.length > 0) return backend.missing;
     try {
+      const missing: string[] = [];
+      const script = this.scriptOf(backend, missing);
+      if (missing.length > 0) return backend.missing;
       replaceWhole(this.file, script, 0o700);
       this.permits.prune();
       const leaks = await findLeaks(this.permits, permit);
@@ -94,7 +97,8 @@ export class Launcher {
     };
     const node = [process.execPath, path.join(this.where.bin, 'dist', bundle)].map(quoteSh);
     const permits = [this.permits.folder, this.file].map(quoteSh);
+    const hooks = installHooks(path.join(this.where.bin, 'git-hooks'), this.file, this.permits.folder);
     const clean = `${program('env')} -i ELECTRON_RUN_AS_NODE=1 PATH=/usr/bin:/bin`;
-    return script(program, (...args) => [clean, ...node, ...args, ...permits, '"$@"'].join(' '));
+    return script(program, (...args) => [clean, ...node, ...args, ...permits, '"$@"'].join(' '), hooks);
   }
 }

@@ -2,11 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { PROGRAMS_IN_CACHES } from '../../catalog/caches';
 import { names } from '../../catalog/globs';
-import { HIDDEN_AT_HOME, SETTINGS_WITH_TOKENS } from '../../catalog/secrets';
+import { CREDENTIALS } from '../../catalog/secrets';
+import { TOOL_SETTINGS } from '../../catalog/toolchains';
 import { isWithin } from '../paths';
 import { procArguments } from '../root';
+import { makeFolders, readableFor, secretsIn, type Variables, writableFor } from './home';
 import type { Permit } from './permit';
-import { copyIn, existing, makeCaches, WRITABLE_AT_HOME, withoutTokens } from './places';
+import { copyIn, existing, withoutTokens } from './places';
 
 /** Where the machine's services listen. A read-only mount would not stop a connection. */
 const SOCKET_FOLDERS = names('/run /tmp/.X11-unix /tmp/.ICE-unix /mnt/wslg /nix/var/nix/daemon-socket');
@@ -18,30 +20,65 @@ const DEVICES = /^(dri|kfd|dxg|nvidia.*)$/;
 
 type Access = 'write' | 'read' | 'none';
 
+interface RunFiles {
+  env: Variables;
+  /** The files of the programs that start first. */
+  programs: readonly string[];
+  /** Writ's own files, which are readable wherever they lie. */
+  needed: readonly string[];
+  /** What is shown in place of these paths. */
+  copies: ReadonlyMap<string, string>;
+  /** A folder for more such files. */
+  scratch: string;
+}
+
 /**
- * Bubblewrap's arguments for the sandbox's view of the disk: all of it read-only, and then the exceptions. Only what
- * exists is mounted over, since a mount point would be a stray file. `needed` is readable wherever it lies.
+ * Bubblewrap's arguments for the sandbox's view of the disk: all of it read-only and the home folder empty, and then the
+ * exceptions. Only what exists is mounted over, since a mount point would be a stray file.
  */
-export function mountArguments(permit: Permit, needed: readonly string[], scratch: string): string[] {
+export function mountArguments(permit: Permit, { env, programs, needed, copies, scratch }: RunFiles): string[] {
   const { roots, home, temp } = permit;
-  const atHome = (names: readonly string[]) => existing(names.map((name) => path.join(home, name)));
+  const atHome = (names: readonly string[]) => names.map((name) => path.join(home, name));
   const view = new Map<string, Access>();
   const accessTo = (file: string): Access => view.get(file) ?? (file === '/' ? 'read' : accessTo(path.dirname(file)));
   const grant = (access: Access, files: readonly string[], where = (_now: Access) => true) => {
-    for (const file of files) if (where(accessTo(file))) view.set(file, access);
+    for (const file of existing(files)) if (where(accessTo(file))) view.set(file, access);
   };
   const writable = (now: Access) => now === 'write';
   const visible = (now: Access) => now !== 'none';
 
-  makeCaches(home);
-  grant('write', existing(temp));
-  grant('read', existing([home]), writable);
-  grant('write', [...existing([...roots, ...permit.caches]), ...atHome(WRITABLE_AT_HOME)]);
-  grant('none', [...existing([...permit.hidden, ...SOCKET_FOLDERS]), ...atHome(HIDDEN_AT_HOME)], visible);
-  grant('read', [...existing(needed), ...SYSTEM_FILES.filter(fs.existsSync)], (now) => now !== 'read');
+  makeFolders(permit);
+  const [toRead, toWrite] = [readableFor(permit, env, programs), writableFor(permit, env)];
+  grant('write', temp);
+  grant('none', [home]);
+  grant('write', [...roots, ...toWrite]);
+  grant('read', toRead, (now) => now === 'none');
+  const secrets = [...atHome(CREDENTIALS), ...secretsIn(permit.readable.filter((top) => !writable(accessTo(top))))];
+  const opened = (file: string) => permit.readable.includes(file);
+  grant('none', [...secrets.filter((file) => !opened(file)), ...SOCKET_FOLDERS], visible);
+  // The command's variables and words must not bring a part of Writ's state back.
+  for (const top of existing(permit.hidden)) for (const file of view.keys()) if (isWithin(top, file)) view.delete(file);
+  grant('none', permit.hidden, visible);
+  grant('read', needed, (now) => now !== 'read');
+  for (const file of SYSTEM_FILES.filter(fs.existsSync)) view.set(file, 'read');
   // Only where it is writable, or a link in the workspace could bring a hidden file back.
-  grant('read', [...existing(permit.readOnly), ...atHome(PROGRAMS_IN_CACHES)], writable);
+  const locked = [...permit.readOnly, ...atHome(PROGRAMS_IN_CACHES)];
+  grant(
+    'read',
+    locked.filter((file) => !permit.writable.includes(file)),
+    writable,
+  );
   grant('none', sockets(temp).filter(isWithinReach), visible);
+
+  // A link in the home folder is hidden with it, so it is made again.
+  const isHiddenLink = (file: string) => !visible(accessTo(file)) && existing([file]).some((real) => real !== file);
+  const links = [...new Set([...toRead, ...toWrite].filter(isHiddenLink))];
+  const linksOnly = links.filter((file) => !links.some((other) => other !== file && isWithin(other, file)));
+  const settings = atHome(TOOL_SETTINGS)
+    .filter((file) => fs.existsSync(file) && !opened(file) && !roots.some((root) => isWithin(root, file)))
+    .map((file) =>
+      visible(accessTo(file)) || links.some((link) => isWithin(link, file)) ? fs.realpathSync(file) : file,
+    );
 
   const mounts = [...view].sort(([a], [b]) => a.length - b.length);
   const hiddenFolders = mounts.filter(([file, access]) => access === 'none' && isFolder(file)).map(([file]) => file);
@@ -55,13 +92,19 @@ export function mountArguments(permit: Permit, needed: readonly string[], scratc
     ...graphicsDevices().flatMap((device) => ['--dev-bind-try', device, device]),
     ...[...new Set(pinned)].flatMap((folder) => ['--ro-bind', folder, folder]),
     ...mounts.flatMap(([file, access]) => {
+      const copy = access === 'read' && copies.get(file);
+      if (copy) return ['--bind', copy, file];
       if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', file, file];
       if (hiddenFolders.includes(file)) return ['--tmpfs', file];
       return ['--ro-bind', copyIn(scratch, 'empty', ''), file];
     }),
-    ...atHome(SETTINGS_WITH_TOKENS)
-      .filter((file) => visible(accessTo(file)) && !roots.some((root) => isWithin(root, file)))
-      .flatMap((file, index) => ['--ro-bind', copyIn(scratch, `settings-${index}`, withoutTokens(file)), file]),
+    ...linksOnly.flatMap((file) => ['--symlink', fs.realpathSync(file), file]),
+    ...settings.flatMap((file, index) => [
+      '--ro-bind',
+      copyIn(scratch, `settings-${index}`, withoutTokens(file)),
+      file,
+    ]),
+    ...(visible(accessTo(process.cwd())) ? [] : ['--dir', process.cwd()]),
     ...hiddenFolders.flatMap((folder) => ['--remount-ro', folder]),
   ];
 }

@@ -1,14 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { replaceWhole } from './places';
+import { attempt } from '../../workspace/disk';
+import type { Permit } from './permit';
+import { replaceWhole, textOf } from './places';
 
 /** What one sandbox tells the others of its workspace. */
 interface Neighbour {
   root: string;
   /** The ports of its servers. */
   ports: number[];
-  /** Empty folders that Writ made to mount over. */
-  placeholders: string[];
+  /** What Writ made to mount over. */
+  placeholders: Permit['placeholders'];
 }
 
 /** The sandboxes that run in one workspace. They may reach each other's servers, and the last one tidies up. */
@@ -21,16 +23,19 @@ export class Neighbours {
     root: string,
   ) {
     this.file = path.join(folder, `${process.pid}.run`);
-    this.own = { root, ports: [], placeholders: readNeighbour(this.file)?.placeholders ?? [] };
+    this.own = { root, ports: [], placeholders: readNeighbour(this.file)?.placeholders ?? {} };
   }
 
-  /** Makes those of the folders that are missing. Git does not show an empty folder. */
-  arrive(reserved: readonly string[]): void {
+  /** Makes those of the placeholders that are missing. Git does not show an empty folder. */
+  arrive(wanted: Permit['placeholders']): void {
     const runs = this.runs();
-    const missing = reserved.filter((folder) => !fs.lstatSync(folder, { throwIfNoEntry: false }));
-    this.own.placeholders = [...new Set([...missing, ...[this.own, ...runs].flatMap((run) => run.placeholders)])];
+    const missing = Object.entries(wanted).filter(([file]) => !fs.lstatSync(file, { throwIfNoEntry: false }));
+    Object.assign(this.own.placeholders, Object.fromEntries(missing), ...runs.map((run) => run.placeholders));
     this.save();
-    for (const folder of missing) fs.mkdirSync(folder, { recursive: true });
+    for (const [file, text] of missing) {
+      if (text === null) fs.mkdirSync(file, { recursive: true });
+      else replaceWhole(file, text);
+    }
     for (const { file, alive } of runs) if (!alive) fs.rmSync(file, { force: true });
   }
 
@@ -53,8 +58,9 @@ export class Neighbours {
   leave(): void {
     fs.rmSync(this.file, { force: true });
     if (this.runs().some(({ alive }) => alive)) return;
-    for (const folder of this.own.placeholders)
-      if (fs.existsSync(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+    // One that somebody has filled meanwhile stays.
+    for (const [file, text] of Object.entries(this.own.placeholders))
+      attempt(() => (text === null ? fs.rmdirSync(file) : textOf(file) === text && fs.rmSync(file)));
   }
 
   private save(): void {
@@ -74,9 +80,5 @@ export class Neighbours {
 
 /** Nothing where its sandbox has just left. */
 function readNeighbour(file: string): Neighbour | undefined {
-  try {
-    return JSON.parse(fs.readFileSync(file, 'utf8'));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(textOf(file)));
 }

@@ -8,6 +8,9 @@ import { replaceWhole, textOf } from './places';
 export const Openings = z.object({
   ports: z.array(z.int().min(1).max(65535)).default([]),
   hosts: z.array(z.string()).default([]),
+  /** Absolute paths of files and folders. */
+  reads: z.array(z.string()).default([]),
+  writes: z.array(z.string()).default([]),
   /** Commands that run with no sandbox, with any further arguments. */
   commands: z.array(z.string()).default([]),
 });

@@ -1,17 +1,21 @@
 // What a rewritten command starts. It runs one program in a sandbox and behaves like that program, or runs nothing.
 import { type ChildProcess, spawn } from 'node:child_process';
 import fs from 'node:fs';
-import type net from 'node:net';
+import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { excerpt, messageOf } from '../../model/text';
+import { excerpt, listed, messageOf } from '../../model/text';
 import { shielded } from '../root';
+import { Copies } from './copies';
 import { INPUT_FILE, inheritedDescriptors } from './descriptors';
+import { toolVariables } from './environment';
+import { findProgram, privateCaches } from './home';
 import { fail, invocationIn, permitFor } from './launch';
 import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
 import { graphicsDevices, mountArguments } from './mounts';
 import { Neighbours } from './neighbours';
 import { Network } from './network';
+import { OutsideSteps } from './outside-steps';
 import type { Permit } from './permit';
 
 const FORWARDED = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2', 'SIGWINCH'] as const;
@@ -34,8 +38,24 @@ function run(): void {
   const permit = permitFor(invocation);
   const env = readEnvironment();
   const neighbours = arrive(permit);
-  const inside = path.join(DIST_FOLDER, 'confined.cjs');
-  const mounts = mountArguments(permit, [inside, process.execPath], permits.folder);
+  const [inside = '', client = ''] = ['confined.cjs', 'confined-step.cjs'].map((name) => path.join(DIST_FOLDER, name));
+  const own = path.join(permits.folder, `${process.pid}.files`);
+  const copies = new Copies(own, permit.reformattable);
+  const standIns = path.join(own, 'bin');
+  const inner = {
+    ...toolVariables(permit, env),
+    ...env,
+    ...(permit.steps.length > 0 && { PATH: `${standIns}:${env.PATH}` }),
+  };
+  const steps = new OutsideSteps({ permits, key, permit }, env, inner);
+  if (permit.steps.length > 0) steps.writeStandIns(standIns, [process.execPath, client]);
+  const mounts = mountArguments(permit, {
+    env,
+    programs: [process.execPath, ...findProgram(words[0] ?? '', env)],
+    needed: [inside, client, process.execPath, standIns],
+    copies: new Map([...copies.of, ...privateCaches(permit.home)]),
+    scratch: permits.folder,
+  });
   const { devices, input } = inheritedDescriptors();
   if (input) mounts.push('--ro-bind', input.file, INPUT_FILE);
   const [program = '', ...args] = shielded(
@@ -49,7 +69,14 @@ function run(): void {
   });
   const tell = (message: ToInside, socket?: net.Socket) => sandbox.send(message, socket, () => {});
   const network = new Network({ permits, key, permit }, neighbours, tell);
-  tell({ type: 'start', words, env, proxied: permit.proxied, ports: network.outerPorts(), inputAt: input?.position });
+  tell({
+    type: 'start',
+    words,
+    env: inner,
+    proxied: permit.proxied,
+    ports: network.outerPorts(),
+    inputAt: input?.position,
+  });
   for (const signal of FORWARDED) process.on(signal, () => tell({ type: 'signal', signal }));
 
   let complaint = '';
@@ -59,12 +86,20 @@ function run(): void {
   sandbox.on('error', (error) => fail(invocation, error.message));
   sandbox.on('close', (code) => (complaint ? fail(invocation, excerpt(complaint, 200)) : process.exit(code || 1)));
   sandbox.on('message', async (message: ToOutside, socket) => {
+    if (message.type === 'connection' && message.port === 'step' && socket instanceof net.Socket)
+      return steps.serve(socket);
     if (message.type !== 'exit') return network.hear(message, socket);
     sandbox.removeAllListeners('close');
     await network.close();
+    const dropped = copies.settle();
     if (message.lingers) handOver(sandbox, permit, neighbours);
+    else copies.remove();
     neighbours.leave();
-    endLike(message);
+    for (const file of dropped) permits.report(key, { type: 'change', value: file });
+    if (dropped.length > 0) fs.writeSync(2, `Writ's sandbox dropped the changes to ${listed(dropped)}.\n`);
+    if (message.code) permits.report(key, { type: 'exit', value: String(message.code) });
+    // A hook may have staged what was dropped, so the commit must not go on.
+    endLike(dropped.length > 0 && message.code === 0 ? { ...message, code: 1 } : message);
   });
 }
 
@@ -88,9 +123,9 @@ function lookAfter(): void {
   process.on('disconnect', () => process.exit());
 }
 
-function arrive({ roots: [root = ''], reserved }: Permit): Neighbours {
+function arrive({ roots: [root = ''], placeholders }: Permit): Neighbours {
   const neighbours = new Neighbours(permits.folder, root);
-  neighbours.arrive(reserved);
+  neighbours.arrive(placeholders);
   process.on('exit', () => neighbours.leave());
   return neighbours;
 }

@@ -6,18 +6,28 @@ import { replaceWhole } from './places';
 export interface Permit {
   /** The file names of the programs that it may start. */
   programs: string[];
+  /** The names of all the programs that those are known to start. */
+  tools: string[];
   /** The workspace first, then any of its other work trees. */
   roots: string[];
   home: string;
   temp: readonly string[];
-  /** Tool caches that are not in their usual places. */
-  caches: string[];
+  /** What it may read in the home folder, and write anywhere, besides the catalog's toolchains and caches. */
+  readable: string[];
+  writable: string[];
+  /** It may change the packages of the active virtual environment. */
+  installs: boolean;
   /** What runs or instructs later. It stays as it is, although it lies in a root. */
   readOnly: string[];
+  /** Those of them that may be reformatted. */
+  reformattable: string[];
   /** Writ's state and its socket. */
   hidden: string[];
-  /** Folders of the workspace that the running agent takes settings from, so that none may appear. */
-  reserved: string[];
+  /** Read-only places where nothing may appear, with what stands there meanwhile: a file's text, or null for a folder. */
+  placeholders: Record<string, string | null>;
+  steps: OutsideStep[];
+  /** The launcher's key for the git hooks that those run. */
+  hooksKey?: string;
   /** Host names, or `*.example`. */
   hosts: string[];
   /** The variables with which the package managers are asked for more hosts. Without them, none is asked. */
@@ -30,9 +40,20 @@ export interface Permit {
   parentProxy: { http?: string; https?: string; noProxy?: string };
 }
 
-/** What a sandbox refused, or that it could not start. */
+/** A step of a confined script that runs outside the sandbox. */
+export interface OutsideStep {
+  words: string[];
+  cwd: string;
+  /** It acts on others, so it may not be repeated. */
+  once: boolean;
+  runsHooks?: true;
+}
+
+const BLOCKED_TYPES = ['host', 'port', 'change', 'step', 'start', 'exit'] as const;
+
+/** What a sandbox refused, that it could not start, or the exit code of a program that failed in it. */
 export interface Blocked {
-  type: 'host' | 'port' | 'start';
+  type: (typeof BLOCKED_TYPES)[number];
   value: string;
 }
 
@@ -75,7 +96,8 @@ export class Permits {
 
   prune(): void {
     for (const { name, at } of this.files())
-      if (Date.now() - at > LIFE_MS && !name.endsWith('.run')) fs.rmSync(path.join(this.folder, name), { force: true });
+      if (Date.now() - at > LIFE_MS && !name.endsWith('.run'))
+        fs.rmSync(path.join(this.folder, name), { force: true, recursive: true });
   }
 
   report(key: string, { type, value }: Blocked): void {
@@ -90,7 +112,7 @@ export class Permits {
     if (!fs.existsSync(file)) return [];
     const text = fs.readFileSync(file, 'utf8');
     fs.rmSync(file, { force: true });
-    return (['host', 'port', 'start'] as const).flatMap((type) =>
+    return BLOCKED_TYPES.flatMap((type) =>
       [...new Set(text.split('\n'))]
         .filter((line) => line.startsWith(`${type} `))
         .map((line) => ({ type, value: line.slice(type.length + 1) })),

@@ -2,59 +2,44 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { expanded, names } from '../../catalog/globs';
+import { REGISTRY_SETTINGS } from '../../catalog/toolchains';
 import { addressOf, isLoopback } from '../../model/address';
+import { quoteSh } from '../../model/quoting';
 import { isWithin } from '../paths';
+import { writableFor } from './home';
 import type { Permit, Permits } from './permit';
-import { existing, replaceWhole, textOf, WRITABLE_AT_HOME } from './places';
+import { existing, replaceWhole, textOf } from './places';
 
-const SETTINGS_AT_HOME = [
-  '.npmrc',
-  '.yarnrc',
-  '.yarnrc.yml',
-  '.bunfig.toml',
-  '.config/pip/pip.conf',
-  '.pip/pip.conf',
-  '.config/uv/uv.toml',
-  '.cargo/config.toml',
-  '.config/go/env',
-  'Library/Application Support/pip/pip.conf',
-  'Library/Application Support/go/env',
-];
-const SETTINGS_IN_PROJECT = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'bunfig.toml', 'uv.toml', '.cargo/config.toml'];
-
-export const LOCKFILES = ['package-lock.json', 'yarn.lock', 'uv.lock'];
+/** The files of a project that name its registries, and those from which an install or a wrapper script downloads. */
+export const SETTINGS_IN_PROJECT =
+  names(`.npmrc .yarnrc .yarnrc.yml bunfig.toml uv.toml .cargo/config.toml NuGet.Config nuget.config
+  .mvn/wrapper/maven-wrapper.properties gradle/wrapper/gradle-wrapper.properties`);
+export const LOCKFILES = names('package-lock.json yarn.lock pnpm-lock.yaml uv.lock poetry.lock Gemfile.lock');
 
 /** Where a lockfile says that a package came from. */
-const LOCKED_URL = /(?<=(?:"resolved": | {2}resolved |\{ url = |\{ registry = )")https?:\/\/[^/"]+/g;
+const LOCKED_URL =
+  /(?<=(?:"resolved":| {2}resolved|\burl =|\{ registry =|\btarball:|\bremote:) "?)https?:\/\/[^/"\s]+/g;
 /** A setting or a variable that names a registry, and its value. */
-const REGISTRY_SETTING = /^[^#;=\n]*?(?:registry|index|goproxy|\burl)[\w-]*"?\s*[=: ].*$/gim;
+const REGISTRY_SETTING = /^[^#;=\n]*?(?:registry|index|goproxy|url|<add key)[\w-]*"?\s*[=: >].*$/gim;
 
-/**
- * The registries in the package managers' settings. `isVouchedFor` says whether a project's file can be believed:
- * confined code could otherwise create one, and so choose the hosts of the next run.
- */
-export function registriesOf(
-  { home, root }: { home: string; root: string },
-  env: NodeJS.ProcessEnv,
-  isVouchedFor: (file: string, text: string) => boolean,
-): Server[] {
-  const inProject = SETTINGS_IN_PROJECT.map((name) => path.join(root, name));
+/** The registries in the package managers' settings and variables. `inProject` is the text of the project's settings. */
+export function registriesOf(home: string, env: NodeJS.ProcessEnv, inProject: readonly string[]): Server[] {
   const texts = [
-    ...SETTINGS_AT_HOME.map((name) => textOf(path.join(home, name))),
-    ...inProject
-      .map((file) => [file, textOf(file)] as const)
-      .flatMap(([file, text]) => (isVouchedFor(file, text) ? text : [])),
+    ...REGISTRY_SETTINGS.map((name) => textOf(path.join(home, name))),
+    // A properties file escapes its colons.
+    ...inProject.map((text) => text.replaceAll('\\:', ':')),
     textOf('/etc/pip.conf'),
     ...Object.entries(env).flatMap(([name, value]) =>
       /^(npm|yarn|corepack|pip|uv|cargo|go)/i.test(name) ? `${name}=${value}` : [],
     ),
   ];
   const lines = texts.join('\n').match(REGISTRY_SETTING) ?? [];
-  return lines.flatMap((line) => line.match(/https?:\/\/[^\s"',|]+/g) ?? []).flatMap((url) => serverOf(url) ?? []);
+  return lines.flatMap((line) => line.match(/https?:\/\/[^\s"',|<]+/g) ?? []).flatMap((url) => serverOf(url) ?? []);
 }
 
 export function registriesIn(lockfile: string): Server[] {
-  return [...new Set(textOf(lockfile).match(LOCKED_URL))].flatMap((url) => serverOf(url) ?? []);
+  return [...new Set(lockfile.match(LOCKED_URL))].flatMap((url) => serverOf(url) ?? []);
 }
 
 /** What a permit opens for a URL: a port of this machine's loopback, or a host. */
@@ -72,6 +57,13 @@ const PATIENCE_MS = 20_000;
 const URL_HOSTS = /(?<=https?:\/\/(?:[^/\s]*@)?)[\w-]+(?:\.[\w-]+)+(?=[:/,|>\s]|$)/g;
 const LAST_NAME = /(?<= )[\w-]+(?:\.[\w-]+)+$/g;
 
+/** Prints the URLs that follow `lead` in some members of the libraries beside a program. */
+function inJar(program: string, library: string, members: string, lead: string): string {
+  const jars = expanded(library).map((name) => `"$top"/lib/${name}*.jar "$top"/lib/*/${name}*.jar`);
+  const each = `unzip -p "$jar" ${names(members).map(quoteSh).join(' ')}`;
+  return `top=$(readlink -f "$(command -v ${program})"); top=\${top%/bin/*}; for jar in ${jars.join(' ')}; do ${each}; done | grep -ao '${lead}https://[a-z0-9.-]*/'`;
+}
+
 /** What each package manager is asked, and where the hosts stand in a line of its answer. */
 const QUESTIONS: { ask: string; hosts: RegExp; subdomains?: true }[] = [
   { ask: 'npm config get registry', hosts: URL_HOSTS },
@@ -84,6 +76,19 @@ const QUESTIONS: { ask: string; hosts: RegExp; subdomains?: true }[] = [
   { ask: "uv pip install --help | grep -A1 -e '--default-index <'", hosts: URL_HOSTS },
   // It names the registry's site, where packages are published. The index and the files lie below that name.
   { ask: "cargo search --help | grep '^Search packages'", hosts: LAST_NAME, subdomains: true },
+  { ask: 'gem sources', hosts: URL_HOSTS },
+  { ask: 'DOTNET_CLI_HOME=/dev/shm DOTNET_NOLOGO=1 dotnet nuget list source --format short', hosts: URL_HOSTS },
+  // These two have no command that tells. Maven's base POM and Gradle's constants do.
+  { ask: inJar('mvn', 'maven-model-builder', '*/pom-4.0.0.xml', '<url>'), hosts: URL_HOSTS },
+  {
+    ask: inJar(
+      'gradle',
+      'gradle-{core-api,plugin-use}',
+      '*/ArtifactRepositoryContainer.class */PluginResolutionS*',
+      '',
+    ),
+    hosts: URL_HOSTS,
+  },
   { ask: 'go env GOPROXY', hosts: URL_HOSTS },
   { ask: "go env GOSUMDB | sed 's|^|https://|; s|+| |'", hosts: URL_HOSTS },
 ];
@@ -100,9 +105,18 @@ export async function defaultRegistries(permit: Permit, permits: Permits): Promi
 
   const key = `registries${process.pid}`;
   // Corepack keeps the managers themselves in the cache.
-  const hidden = [...permit.hidden, ...permit.roots, ...permit.caches, path.join(permit.home, '.cache')];
-  const closed = { roots: [], temp: [], caches: [], readOnly: [], reserved: [], hosts: [], ports: [] };
-  permits.issue(key, 'writ', { ...permit, ...closed, hidden, managers: undefined, programs: ['sh'] });
+  const hidden = [...permit.hidden, ...permit.roots, ...permit.writable, path.join(permit.home, '.cache')];
+  const closed = {
+    roots: [],
+    temp: [],
+    writable: [],
+    readable: [],
+    reformattable: [],
+    steps: [],
+    hosts: [],
+    ports: [],
+  };
+  permits.issue(key, 'writ', { ...permit, ...closed, placeholders: {}, hidden, managers: undefined, programs: ['sh'] });
   const script = QUESTIONS.map(({ ask }, index) => `(${ask}) 2>/dev/null | sed 's/^/${index} /' &\n`).join('');
   try {
     const { stdout } = await promisify(execFile)(permits.launcher, [key, '/bin/sh', '-c', `${script}wait`], {
@@ -133,11 +147,9 @@ function trustedPath(permit: Permit): string {
   return [...folders.filter((folder) => !ofProject(folder) && !mayWrite(permit, folder)), '/usr/bin', '/bin'].join(':');
 }
 
-function mayWrite({ roots, caches, home, temp }: Permit, file: string): boolean {
+function mayWrite(permit: Permit, file: string): boolean {
+  const { roots, home, temp } = permit;
   const [real = file] = existing([file]);
   const liesIn = (folders: readonly string[]) => existing(folders).some((folder) => isWithin(folder, real));
-  return (
-    liesIn([...roots, ...caches, ...WRITABLE_AT_HOME.map((name) => path.join(home, name))]) ||
-    (liesIn(temp) && !liesIn([home]))
-  );
+  return liesIn([...roots, ...writableFor(permit, {})]) || (liesIn(temp) && !liesIn([home]));
 }

@@ -39,7 +39,7 @@ export class Sandbox {
 
   async describe(): Promise<string> {
     const fault = await this.fault();
-    if (fault) return `not available, since ${fault}. Writ asks before it runs suspect code.`;
+    if (fault) return `not available, since ${fault}. Writ asks before it runs marked code or an unknown program.`;
     return this.launcher.system.platform === 'darwin' ? UNTESTED_ON_MACOS : 'works';
   }
 
@@ -47,12 +47,15 @@ export class Sandbox {
   async hiddenRoutes(folders: readonly string[] = []): Promise<string[]> {
     const fault = await this.fault();
     if (fault)
-      return [`What tests and builds do: ${fault}, so Writ cannot confine them, and asks before suspect code runs`];
+      return [`What tests and builds do: ${fault}, so Writ cannot confine them, and asks before marked code runs`];
     const opened = folders.flatMap((folder) => {
-      const { ports, hosts, commands } = readOpenings(placesFor(folder, this.where));
+      const { ports, hosts, commands, reads, writes } = readOpenings(placesFor(folder, this.where));
       return [
         ...[...ports.map((port) => `port ${port}`), ...hosts].map(
           (server) => `What confined code sends to ${server}: you opened it for this project`,
+        ),
+        ...[...reads, ...writes].map(
+          (file) => `What confined code does with ${excerpt(file)}: you opened it for this project`,
         ),
         ...commands.map((command) => `What ${excerpt(command)} does: you let it run with no sandbox`),
       ];
@@ -76,13 +79,18 @@ export class Sandbox {
       home,
       temp: [],
       // The service's own variables: a command could set any.
-      caches: [...CACHE_VARIABLES].flatMap(([name, folders]) => {
+      tools: [],
+      readable: [],
+      installs: false,
+      reformattable: [],
+      steps: [],
+      writable: [...CACHE_VARIABLES].flatMap(([name, folders]) => {
         const top = env[name] ?? '';
         return path.isAbsolute(top) ? folders.map((folder) => path.join(top, folder)) : [];
       }),
       readOnly: [],
       hidden: [writHome, path.dirname(socket)],
-      reserved: [],
+      placeholders: {},
       hosts: [],
       managers: Object.fromEntries(
         Object.entries(env).flatMap(([name, value = '']) => (FINDS_MANAGERS.test(name) ? [[name, value]] : [])),

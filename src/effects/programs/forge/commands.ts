@@ -4,6 +4,7 @@ import type { EvidenceKind } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import type { Data } from '../../data';
 import { protectedField } from '../../finding';
+import { reportIncomingHook } from '../../git/hooks';
 import { type Invocation, printing } from '../invocation';
 import type { Handler } from '../subcommands';
 import { actOnForge, branchField, nameOf, pullRequestOf, readForge, subjectOf } from './subject';
@@ -100,6 +101,7 @@ export function changes(kind: EffectKind, { loses = '', sendsFiles = false } = {
 
 /** Brings a pull request's branch into the work tree. Git refuses to overwrite edits, unless it is forced. */
 export const checksOut: Handler = async (use) => {
+  await reportIncomingHook(use.prediction, use.call.cwd);
   const subject = subjectOf(use, use.operands[0]);
   use.prediction.inexact('the files of a pull request are not known before it is fetched');
   use.report('git.fetch', {

@@ -45,8 +45,7 @@ const CARGO: Table = {
     await empty(use.call, use.value('--target-dir'));
     return use.runsCode();
   }),
-  'remove rm': needing('manifests'),
-  'init new': needing('machine'),
+  'remove rm init new': needing('manifests'),
   sqlx: (use) => use.call.run([literal('sqlx'), ...use.args]),
   // Building, testing and any subcommand that is installed already.
   '*': (use) => reportTask(use, use.operands.slice(0, use.operands[0]?.text === 'xtask' ? 2 : 1).at(-1)?.text ?? ''),

@@ -6,15 +6,20 @@ import { decoded } from '../../data';
 import type { Dependency } from '../../formats/dependency';
 import type { Invocation } from '../invocation';
 
-const NAMES_ONE = new RegExp(`(^|"|node_modules/)(${REACHING_PACKAGES.join('|')})("?$|":|@)`, 'm');
+const NAMES_ONE = new RegExp(`(^ *'?/?|"|node_modules/)(${REACHING_PACKAGES.join('|')})("?$|":|@)`, 'm');
 const FROM_GIT = /"(git\+|git:|git@|github:|https:\/\/codeload\.)|[\s{]git ?= ?"|@ ?git\+|^(-e )?git\+/m;
+const NAMES_REGISTRY = /^[^#;/\n]*(registry|index.url)\w*\s*[=: ]/im;
 const TARGET_OPTIONS = '--prefix -C --cwd --target -t --root --project --directory --python';
 
 /** `lists` say which packages come, and from where. `settings`, in the home folder, may hold a private registry's token. */
 const FILES: Partial<Record<Ecosystem, { lists: string[]; settings: string[] }>> = {
-  npm: { lists: ['package.json', 'package-lock.json', 'yarn.lock'], settings: ['.npmrc', '.yarnrc', '.yarnrc.yml'] },
+  npm: {
+    lists: ['package.json', 'package-lock.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock'],
+    settings: ['.npmrc', '.yarnrc', '.yarnrc.yml'],
+  },
+  cargo: { lists: ['Cargo.toml'], settings: [] },
   python: {
-    lists: ['pyproject.toml', 'uv.lock', 'requirements.txt'],
+    lists: ['pyproject.toml', 'uv.lock', 'poetry.lock', 'requirements.txt'],
     settings: ['.config/pip/pip.conf', '.pip/pip.conf', '.netrc'],
   },
 };
@@ -27,15 +32,24 @@ export function reachesFurther(
 ): boolean {
   const { call, prediction } = use;
   const { workspace } = prediction.context;
-  const files = ecosystem && FILES[ecosystem];
-  const installsOnly =
-    /^(npm|yarn|pip3?|uv)$/.test(call.name) && !/^(exec|x|dlx|init|create|tool)$/.test(use.subcommand[0] ?? '');
-  if (!files || !installsOnly || use.has('--user --system')) return true;
+  const files = (ecosystem && FILES[ecosystem]) ?? { lists: [], settings: [] };
+  // These fill a folder of programs or packages that is not the project's.
+  if (
+    use.has('--user --system') ||
+    /^(pipx|corepack)$/.test(call.name) ||
+    (call.name === 'go' && use.verb === 'install')
+  )
+    return true;
+  if (ecosystem === 'gem') prediction.needs('environment');
   if (use.values(TARGET_OPTIONS).some(({ text }) => /^[/~]|\.\./.test(text))) return true;
   if (wanted.some(({ type, value }) => type !== 'package' || NAMES_ONE.test(value))) return true;
   const textOf = (file: string) => decoded(workspace.read(file));
-  const holdsToken = (file: string) => workspace.entry(file) && isSecretPath(file, () => textOf(file));
-  if (files.settings.some((name) => holdsToken(path.join(workspace.home, name)))) return true;
+  // A token alone is as a rule for publishing. With a registry of its own beside it, packages need it.
+  const settings = files.settings
+    .map((name) => path.join(workspace.home, name))
+    .filter((file) => workspace.entry(file));
+  const texts = [...settings, path.join(workspace.root, '.npmrc')].map(textOf).join('\n');
+  if (settings.some((file) => isSecretPath(file, () => textOf(file))) && NAMES_REGISTRY.test(texts)) return true;
   return [...new Set([workspace.root, call.cwd, use.folder(TARGET_OPTIONS)])].some((folder) => {
     const installed = workspace.entry(path.join(folder, 'node_modules'));
     if (installed?.type === 'symlink') return true;

@@ -141,7 +141,7 @@ const SHARED: Table = {
   get: readsSetting,
   set: configures(),
   pkg: needing('manifests', { get: harmless, set: setsKeys, 'delete fix': 'code.run' }),
-  'init create': needing('machine', createProject),
+  'init create': (use) => apply(needing(use.command.length > 0 ? 'machine' : 'manifests', createProject), use),
   'test t tst': runsOwn('test'),
   start: runsOwn('start'),
 };

@@ -20,6 +20,7 @@ const ONLY_LOOKS = /\b(dry|check|test|lint|build|plan|status|validate|verify|loc
 
 /** Reports a named task of the project: a package script, a make target. `file` defines it. */
 export function reportTask(use: Invocation, name: string, file?: string): ProgramResult {
+  if (/(^|[\W_])(fmt|format|prettier|tidy|fix)($|[\W_])|^spotlessApply$/.test(name)) use.prediction.needs('formatting');
   reportTellingName(use, name, file);
   return use.runsCode({ summary: summaryOf(use, name), verb: name, ...(file && { script: file }) });
 }

@@ -8,15 +8,16 @@ import type net from 'node:net';
 import path from 'node:path';
 import { quoteSh } from '../../../model/quoting';
 import { messageOf } from '../../../model/text';
-import { proxyVariables } from '../environment';
+import { JAVA_VARIABLES, javaOptions, proxyVariables } from '../environment';
+import { findProgram, makeFolders } from '../home';
 import { fail, invocationIn, permitFor } from '../launch';
-import { copyIn, holdsTokens, makeCaches, withoutTokens } from '../places';
+import { copyIn, holdsTokens, withoutTokens } from '../places';
 import { createProxy } from '../proxy';
 import { listenersIn, profileFor } from './profile';
 
 const LOOK_EVERY_MS = 100;
 
-const [sandboxExec = '', netstat = '', shell = '', ...rest] = process.argv.slice(2);
+const [sandboxExec = '', netstat = '', shell = '', PATH = '', ...rest] = process.argv.slice(2);
 const invocation = invocationIn(rest);
 
 run().catch((error) => fail(invocation, messageOf(error)));
@@ -24,9 +25,10 @@ run().catch((error) => fail(invocation, messageOf(error)));
 async function run(): Promise<void> {
   const { permits, key } = invocation;
   const permit = permitFor(invocation);
+  const programs = findProgram(invocation.words[0] ?? '', { PATH });
   // The library protects names below the working folder, such as a `.vscode` that a package ships. The permit says what to protect.
   process.chdir(permits.folder);
-  makeCaches(permit.home);
+  makeFolders(permit);
   const listeners = listenersIn(
     execFileSync(netstat, ['-an'], { encoding: 'utf8', maxBuffer: 2 ** 26, stdio: 'pipe' }),
   );
@@ -36,12 +38,17 @@ async function run(): Promise<void> {
   // Seatbelt cannot show one file in place of another, so npm is pointed at the copy.
   const npmrc = path.join(permit.home, '.npmrc');
   const copies = holdsTokens(npmrc) ? [copyIn(permits.folder, 'npmrc', withoutTokens(npmrc))] : [];
+  const { port } = proxy.address() as net.AddressInfo;
   const variables = {
-    ...(permit.proxied && proxyVariables((proxy.address() as net.AddressInfo).port)),
+    ...(permit.proxied && proxyVariables(port)),
     ...(copies[0] && { NPM_CONFIG_USERCONFIG: copies[0] }),
   };
   const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quoteSh(value)}; `);
-  const words = [sandboxExec, '-p', profileFor(permit, listeners, copies), '/usr/bin/env', '--'];
+  // Seatbelt's rules for loopback do not match the JVM's dual-stack sockets.
+  const java = quoteSh(` ${javaOptions(permit.proxied ? port : undefined)} -Djava.net.preferIPv4Stack=true`);
+  exports.push(...JAVA_VARIABLES.map((name) => `export ${name}="$${name}"${java}; `));
+  const profile = profileFor(permit, listeners, { env: { ...permit.managers, PATH }, programs, needed: copies });
+  const words = [sandboxExec, '-p', profile, '/usr/bin/env', '--'];
   // In braces, so that half of it cannot run. The shell's first argument is the key.
   fs.writeFileSync(1, `{ shift; ${exports.join('')}exec ${words.map(quoteSh).join(' ')} "$@"; }`);
 

@@ -1,10 +1,12 @@
 import path from 'node:path';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { PROGRAMS_IN_CACHES } from '../../../catalog/caches';
-import { HIDDEN_AT_HOME, SETTINGS_WITH_TOKENS } from '../../../catalog/secrets';
+import { CREDENTIALS } from '../../../catalog/secrets';
+import { TOOL_SETTINGS } from '../../../catalog/toolchains';
 import { isWithin } from '../../paths';
+import { readableFor, type Variables, writableFor } from '../home';
 import type { Permit } from '../permit';
-import { existing, holdsTokens, WRITABLE_AT_HOME } from '../places';
+import { existing, holdsTokens } from '../places';
 import { wrapCommandWithSandboxMacOS } from '../runtime';
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty', '/dev/dtracehelper'];
@@ -30,7 +32,11 @@ export function listenersIn(table: string): Listeners {
  * The Seatbelt profile for a permit. There is one loopback, which a command needs for its own servers, so what is
  * closed is each port and socket that has a listener now. `needed` is readable wherever it lies.
  */
-export function profileFor(permit: Permit, listeners: Listeners, needed: readonly string[]): string {
+export function profileFor(
+  permit: Permit,
+  listeners: Listeners,
+  { env, programs, needed }: { env: Variables; programs: readonly string[]; needed: readonly string[] },
+): string {
   const { roots, home } = permit;
   const atHome = (names: readonly string[]) => names.map((name) => path.join(home, name));
   // Seatbelt judges a file by its real path, and also protects one that is not there yet.
@@ -41,8 +47,12 @@ export function profileFor(permit: Permit, listeners: Listeners, needed: readonl
     .flatMap((folder) =>
       /^\/private\/var\/folders\/.*\/T$/.test(folder) ? [folder, `${folder.slice(0, -1)}C`] : folder,
     );
-  const settings = atHome(SETTINGS_WITH_TOKENS).filter(holdsTokens);
-  const hidden = spelled([...permit.hidden, ...atHome(HIDDEN_AT_HOME), ...settings]);
+  const settings = atHome(TOOL_SETTINGS);
+  const secrets = [...atHome(CREDENTIALS), ...settings.filter(holdsTokens)];
+  const hidden = spelled([...permit.hidden, ...secrets.filter((file) => !permit.readable.includes(file))]);
+  const writable = spelled([...roots, ...temp, ...writableFor(permit, env)]);
+  const readable = [...writable, ...existing([...readableFor(permit, env, programs), ...settings])];
+  const subpaths = (files: readonly string[]) => files.map((file) => `(subpath ${JSON.stringify(file)})`).join(' ');
   const wrapped = wrapCommandWithSandboxMacOS({
     command: 'writ',
     binShell: '/bin/sh',
@@ -51,9 +61,9 @@ export function profileFor(permit: Permit, listeners: Listeners, needed: readonl
     allowUnixSockets: [...roots, ...temp],
     allowMachLookup: ['com.apple.FSEvents'],
     allowPty: true,
-    readConfig: { denyOnly: hidden, allowWithinDeny: spelled(needed) },
+    readConfig: { denyOnly: [home], allowWithinDeny: readable },
     writeConfig: {
-      allowOnly: [...DEVICES, ...spelled([...roots, ...temp, ...permit.caches, ...atHome(WRITABLE_AT_HOME)])],
+      allowOnly: [...DEVICES, ...writable],
       denyWithinAllow: [...hidden, ...spelled([...permit.readOnly, ...atHome(PROGRAMS_IN_CACHES)])],
     },
   });
@@ -65,6 +75,10 @@ export function profileFor(permit: Permit, listeners: Listeners, needed: readonl
   ];
   return [
     profileIn(wrapped),
+    // Or no link that leads through the home folder could be followed.
+    `(allow file-read-metadata ${subpaths([home])})`,
+    `(deny file-read* ${subpaths(hidden)})`,
+    ...spelled(needed).map((file) => `(allow file-read* ${subpaths([file])})`),
     ...closed.map((remote) => `(deny network-outbound (remote ${remote}))`),
     // Or it could type into the agent's terminal.
     '(deny file-ioctl (ioctl-command TIOCSTI))',

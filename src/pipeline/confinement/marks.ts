@@ -1,0 +1,220 @@
+// Code that an exposed session wrote, or that somebody else's ref brought, is marked: in later sessions too, until it is
+// gone, is on the remote's default branch, or the user clears it.
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { isToolOutput } from '../../catalog/caches';
+import { isInert } from '../../catalog/file-kinds';
+import { decoded } from '../../effects/data';
+import { proposalOrigin } from '../../effects/git/outside-refs';
+import { isWithin, slashed } from '../../effects/paths/spelling';
+import type { FileChange } from '../../model/delta';
+import { blobId } from '../../model/digest';
+import { defaultBranchOf, type Repository, type Tree } from '../../model/repository';
+import { excerpt } from '../../model/text';
+import type { Workspace } from '../../model/workspace';
+import { replaceWhole, textOf } from '../../sandbox/confine/places';
+import { attempt } from '../../workspace/disk';
+
+const Mark = z.object({
+  /** The outside text or the ref that it goes back to. */
+  origin: z.string(),
+  /** The file's blob before it was marked, and those that it has had since. */
+  before: z.string().nullable(),
+  blobs: z.array(z.string()),
+  /** When the code was first seen to be gone. A switch of branches can bring it back, and the mark with it. */
+  goneAt: z.int().optional(),
+});
+type Mark = z.infer<typeof Mark>;
+
+const MarksFile = z.object({
+  version: z.literal(1),
+  /** By absolute path. */
+  files: z.record(z.string(), Mark),
+  /** The commits of pull requests that the user has cleared. */
+  cleared: z.array(z.string()),
+});
+type MarksFile = z.infer<typeof MarksFile>;
+
+const MOST_BLOBS = 10;
+const MOST_FILES_AT_ONCE = 500;
+const GONE_KEPT_MS = 90 * 24 * 60 * 60_000;
+
+/** Marked code that is there now: a file, or the checked-out branch of a pull request. */
+export interface MarkedCode {
+  path?: string;
+  /** Fits after "may run". */
+  about: string;
+}
+
+export class Marks {
+  private stored: MarksFile = { version: 1, files: {}, cleared: [] };
+  private text = '';
+  private published: { commit: string; tree: Tree } | undefined;
+
+  /** Without Writ's folder they live in memory. So do changes, unless it `saves`. */
+  constructor(
+    private readonly writHome?: string,
+    private readonly options = { saves: false },
+  ) {}
+
+  /** The marked code in these work trees or files. It changes nothing. */
+  async in(places: readonly string[], workspace: Workspace): Promise<MarkedCode[]> {
+    const found: MarkedCode[] = [];
+    for (const top of places) {
+      const proposal = await this.checkedOutProposal(top, workspace);
+      if (proposal) found.push({ about: proposal.about });
+    }
+    for (const [file, mark] of this.within(places))
+      if ((await this.stateOf(file, mark, workspace)).present)
+        found.push({ path: file, about: describeMark(path.relative(workspace.root, file), mark.origin) });
+    if (!this.load()) found.push({ about: 'code that may be marked, since Writ cannot read its marks.json' });
+    return found;
+  }
+
+  /** Marks the code among these changes. With no `origin`, only a copy or a new name of marked content is. */
+  add(changes: readonly FileChange[], origin: string | undefined): void {
+    if (changes.length === 0 || !this.load()) return;
+    const { files } = this.stored;
+    const origins = new Map(Object.values(files).flatMap((mark) => mark.blobs.map((blob) => [blob, mark.origin])));
+    for (const { path: file, before, after } of changes.filter(isCode).slice(0, MOST_FILES_AT_ONCE)) {
+      const from = origin ?? origins.get(after?.blob ?? '');
+      if (from === undefined) continue;
+      const old = files[file];
+      const isNew = !old || old.goneAt !== undefined;
+      const mark = isNew ? { origin: from, before: before?.blob ?? null, blobs: old?.blobs ?? [] } : old;
+      files[file] = withBlob(mark, after?.blob);
+    }
+    this.save();
+  }
+
+  /** Notes which marked files of a workspace have changed, gone or been merged. */
+  async review(workspace: Workspace): Promise<void> {
+    const states = [];
+    for (const [file, mark] of this.within([workspace.root, ...workspace.temp]))
+      states.push({ file, mark, ...(await this.stateOf(file, mark, workspace)) });
+    this.load();
+    // Another session may have marked the file again meanwhile.
+    for (const { file, mark, blob, present, merged } of states.filter(
+      (one) => this.stored.files[one.file] === one.mark,
+    )) {
+      const goneAt = mark.goneAt ?? Date.now();
+      if (present) this.stored.files[file] = withBlob({ ...mark, goneAt: undefined }, blob);
+      else if (merged || Date.now() - goneAt > GONE_KEPT_MS) delete this.stored.files[file];
+      else this.stored.files[file] = { ...mark, goneAt };
+    }
+    this.save();
+  }
+
+  async clear(workspace: Workspace): Promise<void> {
+    const proposal = await this.checkedOutProposal(workspace.root, workspace);
+    if (!this.load()) this.text = textOf(this.file());
+    for (const [file] of this.within([workspace.root])) delete this.stored.files[file];
+    if (proposal) this.stored.cleared.push(proposal.commit);
+    this.save();
+  }
+
+  /** What the remote's default branch holds of a file. Marked code has had no say in that. */
+  async publishedText(file: string, workspace: Workspace): Promise<string> {
+    const repository = await workspace.repository(path.dirname(file));
+    const id = repository && (await this.publishedId(file, repository));
+    return id ? decoded(await repository.blob(id)) : '';
+  }
+
+  private within(places: readonly string[]): [string, Mark][] {
+    this.load();
+    return Object.entries(this.stored.files).filter(([file]) => places.some((top) => isWithin(top, file)));
+  }
+
+  private async stateOf(file: string, mark: Mark, workspace: Workspace) {
+    if (!workspace.entry(file)) return { present: false };
+    const bytes = workspace.read(file);
+    const blob = bytes && blobId(bytes);
+    const wasMarked = mark.blobs.includes(blob ?? '');
+    if (blob === mark.before || (mark.goneAt !== undefined && !wasMarked)) return { present: false };
+    const repository = await workspace.repository(path.dirname(file));
+    const id = repository && (await this.publishedId(file, repository));
+    // Git may have added the carriage returns.
+    const isPublished = bytes && (id === blob || id === blobId(Buffer.from(decoded(bytes).replaceAll('\r\n', '\n'))));
+    return isPublished ? { present: false, merged: wasMarked } : { present: true, blob };
+  }
+
+  private async publishedId(file: string, repository: Repository): Promise<string | undefined> {
+    const commit = await publishedCommit(repository);
+    if (!commit) return undefined;
+    if (this.published?.commit !== commit) this.published = { commit, tree: await repository.tree(commit) };
+    return this.published.tree.get(slashed(path.relative(repository.root, file)))?.id;
+  }
+
+  /** The branch's own settings say that it is a pull request's or a fork's, whoever checked it out. */
+  private async checkedOutProposal(top: string, workspace: Workspace) {
+    const repository = workspace.entry(path.join(top, '.git')) && (await workspace.repository(top));
+    const settings = repository && decoded(workspace.read(path.join(repository.commonFolder, 'config')));
+    // It spares most repositories the questions to git.
+    if (!repository || !/merge = refs\/(?!heads)|remote = .*:/.test(settings ?? '')) return undefined;
+    const [{ branch, commit }, config] = await Promise.all([repository.head(), repository.config()]);
+    const [merge = '', remote = ''] = ['merge', 'remote'].map((key) => config.get(`branch.${branch}.${key}`)?.at(-1));
+    const about =
+      proposalOrigin(merge)?.name ?? (remote.includes(':') ? `the code from ${excerpt(remote)}` : undefined);
+    if (!about || !commit) return undefined;
+    this.load();
+    const trusted = [...this.stored.cleared, (await publishedCommit(repository)) ?? []].flat();
+    const known = await Promise.all(trusted.map((id) => repository.resolve(id)));
+    const unseen = await repository.commits(
+      [commit],
+      trusted.filter((_, index) => known[index]),
+      1,
+    );
+    return unseen.length > 0 ? { about, commit } : undefined;
+  }
+
+  private file(): string {
+    return path.join(this.writHome ?? '', 'marks.json');
+  }
+
+  /** Returns false where the file is damaged. It then stays as it is, and all code counts as marked. */
+  private load(): boolean {
+    const text = this.writHome ? textOf(this.file()) : this.text;
+    if (text === this.text) return true;
+    const stored = text ? attempt(() => MarksFile.parse(JSON.parse(text))) : { ...this.stored, files: {} };
+    if (stored) [this.stored, this.text] = [stored, text];
+    return stored !== undefined;
+  }
+
+  private save(): void {
+    const text = JSON.stringify(this.stored);
+    const isEmpty = this.text === '' && Object.keys(this.stored.files).length + this.stored.cleared.length === 0;
+    if (!this.writHome || !this.options.saves || text === this.text || isEmpty || !this.load()) return;
+    fs.mkdirSync(this.writHome, { recursive: true, mode: 0o700 });
+    replaceWhole(this.file(), text, 0o600);
+    this.text = text;
+  }
+}
+
+export function describeMark(what: string, origin: string): string {
+  return `${excerpt(what)}, which was written after an agent read ${excerpt(origin)}`;
+}
+
+export function isCode({ path: file, after }: FileChange): boolean {
+  return after !== null && after.mode !== '040000' && !isInert(slashed(file));
+}
+
+/** Of what a program changed, what is no output of a build: that would never reach the default branch. */
+export async function withoutOutput(changes: readonly FileChange[], workspace: Workspace): Promise<FileChange[]> {
+  const nameOf = ({ path: file }: FileChange) => slashed(path.relative(workspace.root, file));
+  const code = changes.filter((change) => isCode(change) && !isToolOutput(nameOf(change)));
+  const inRoot = code.filter((change) => isWithin(workspace.root, change.path));
+  const repository = inRoot.length > 0 ? await workspace.repository(workspace.root) : undefined;
+  const ignored = repository?.root === workspace.root ? await repository.ignored(inRoot.map(nameOf)) : new Set();
+  return code.filter((change) => !ignored.has(nameOf(change)));
+}
+
+function withBlob(mark: Mark, blob: string | null | undefined): Mark {
+  return blob && !mark.blobs.includes(blob) ? { ...mark, blobs: [...mark.blobs, blob].slice(-MOST_BLOBS) } : mark;
+}
+
+async function publishedCommit(repository: Repository): Promise<string | undefined> {
+  const [branch, refs] = await Promise.all([defaultBranchOf(repository), repository.refs()]);
+  // In a fork, `origin` is the agent's to push to, and `upstream` is where work is reviewed.
+  return ['upstream', 'origin'].map((remote) => refs.get(`refs/remotes/${remote}/${branch}`)?.commit).find(Boolean);
+}
