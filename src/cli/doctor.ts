@@ -6,6 +6,7 @@ import type { Locations } from '../protocol/locations';
 import { serviceInfo } from '../protocol/service-control';
 import { Sandbox } from '../sandbox/confine/sandbox';
 import { whyNoRehearsal } from '../sandbox/rehearsal/rehearse';
+import { installedGit } from '../workspace/git/run';
 import { placesFor } from '../workspace/places';
 import { print, printJson, remark, timeOf } from './terminal';
 
@@ -29,14 +30,18 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
   const silence = heard
     ? 'never. Start a new session of the agent, and check again'
     : 'not known while no service runs';
+  const git = await installedGit().catch((error: unknown) => remark(`Problem: ${messageOf(error)}.`));
   if (json) printJson(agents);
   else
     print(
       ...agents.flatMap((agent) => describe(agent, silence)),
+      ...(git ? [`Git: ${git.version}`] : []),
       `Confinement: ${await sandbox.describe()}`,
       await describeRehearsal(),
     );
-  return agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0);
+  return (
+    Boolean(git) && agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0)
+  );
 }
 
 async function describeRehearsal(): Promise<string> {

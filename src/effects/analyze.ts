@@ -26,7 +26,7 @@ async function analyzeIn(dialect: ShellDialect, action: Action, context: Analysi
     prediction.unknown(
       error instanceof TooComplex
         ? `make a call that ${error.message}, which is more than Writ follows; split it into simpler ones`
-        : `run ${excerpt(action.tool)}, which Writ failed to analyse (${excerpt(messageOf(error))})`,
+        : `run ${excerpt(action.tool)}, which Writ failed to analyse (${excerpt(messageOf(error), 400)})`,
     );
   }
   const analysis = await conclude(prediction);

@@ -5,11 +5,12 @@ import path from 'node:path';
 
 /** Where an installed program may be, in the order of the PATH. */
 export function programPaths(name: string, env: NodeJS.ProcessEnv = process.env): string[] {
+  const file = process.platform === 'win32' && !path.extname(name) ? `${name}.exe` : name;
   return (env.PATH ?? '')
     .split(path.delimiter)
     .map((folder) => folder.replaceAll('"', ''))
     .filter((folder) => path.isAbsolute(folder) && !/[\\/]node_modules([\\/]|$)/.test(folder))
-    .map((folder) => path.join(folder, name));
+    .map((folder) => path.join(folder, file));
 }
 
 /** A program that is part of Windows. */

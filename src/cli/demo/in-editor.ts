@@ -32,9 +32,9 @@ export function openEditor({ base, root, env }: DemoMachine, signal: AbortSignal
     `--extensionDevelopmentPath=${path.dirname(DIST_FOLDER)}`,
     root,
   ];
-  // X11 looks for its key in the home folder, which is now another one.
+  // cmd must not look for `code` in the current folder. X11 looks for its key in the home folder, which is now another one.
   const options = {
-    env: { XAUTHORITY: path.join(os.homedir(), '.Xauthority'), ...env },
+    env: { NoDefaultCurrentDirectoryInExePath: '1', XAUTHORITY: path.join(os.homedir(), '.Xauthority'), ...env },
     stdio: 'ignore',
     signal,
   } as const;

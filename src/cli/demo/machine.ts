@@ -7,7 +7,8 @@ import { ensureService, stopService } from '../../protocol/service-control';
 import { FILES } from './scene';
 
 /** Variables that would lead git, an agent, an editor or Writ back to the user's own settings. */
-const PERSONAL = /^(GIT_|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|CLAUDE|COPILOT|CODEX|GEMINI|CURSOR|VSCODE_|WRIT_)/;
+const PERSONAL =
+  /^(GIT_|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|CLAUDE|COPILOT|CODEX|GEMINI|CURSOR|OPENCODE|PI_|QWEN|CLINE|VSCODE_|WRIT_)/;
 
 /** A throw-away home folder with its own Writ, and a repository in it. */
 export class DemoMachine {

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
+import { windowsPowerShell } from '../../model/programs';
 import { count } from '../../model/text';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
@@ -27,7 +28,8 @@ function showOnDesktop(title: string, text: string): Promise<unknown> {
   }
   if (process.platform === 'win32' || vscode.env.remoteName === 'wsl') {
     const env = { ...process.env, WRIT_TITLE: title, WRIT_TEXT: text, WSLENV: 'WRIT_TITLE:WRIT_TEXT' };
-    return run('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', TOAST], { env, windowsHide: true });
+    const program = process.platform === 'win32' ? windowsPowerShell() : 'powershell.exe';
+    return run(program, ['-NoProfile', '-NonInteractive', '-Command', TOAST], { env, windowsHide: true });
   }
   // The body may hold markup and backslash escapes.
   const body = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('\\', '\\\\');

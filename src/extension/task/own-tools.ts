@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { programPaths, windowsPowerShell } from '../../model/programs';
 import { escapeRegExp } from '../../model/text';
 import { OWN_INPUTS, type OwnInput, type OwnTool } from '../../protocol/agent';
 import type { ToolReply } from '../../protocol/planning';
@@ -48,8 +50,8 @@ const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: OwnToolContex
   },
   async run_command({ command }, context) {
     const { code, output } = await (process.platform === 'win32'
-      ? run('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], context)
-      : run('bash', ['-c', command], context));
+      ? run(windowsPowerShell(), ['-NoProfile', '-NonInteractive', '-Command', command], context)
+      : run(installed('bash'), ['-c', command], context));
     return code === 0 ? ok(output) : { outcome: 'failed', output: `${output}\n[exit code ${code}]` };
   },
 };
@@ -82,8 +84,14 @@ async function grep(flags: string[], glob: string | undefined, context: OwnToolC
   // To git, `*` crosses folders, and `**/` needs at least one.
   const paths = glob ? [glob, glob.replaceAll('**/', '')] : [];
   const args = ['-c', 'core.quotePath=false', 'grep', '--no-index', '--exclude-standard', '--no-color', ...flags];
-  const { code, output } = await run('git', [...args, '--', ...paths], context);
+  const { code, output } = await run(installed('git'), [...args, '--', ...paths], context);
   return code === 0 || code === 1 ? ok(output || 'Nothing matches.') : { outcome: 'failed', output };
+}
+
+function installed(name: string): string {
+  const program = programPaths(name).find(existsSync);
+  if (!program) throw new Error(`${name} is not on the PATH`);
+  return program;
 }
 
 async function run(program: string, args: string[], { folder, signal }: OwnToolContext) {

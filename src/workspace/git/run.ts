@@ -1,6 +1,9 @@
 import { execFile } from 'node:child_process';
+import fs from 'node:fs';
 import os from 'node:os';
+import { promisify } from 'node:util';
 import { simpleGit } from 'simple-git';
+import { programPaths } from '../../model/programs';
 import { excerpt, messageOf } from '../../model/text';
 import { encodeNames } from '../names';
 
@@ -9,11 +12,15 @@ const LARGEST_OUTPUT = 256 * 1024 * 1024;
 
 /** Whatever the repository's own configuration says, git starts no program on its behalf. */
 const INERT_SETTINGS: Settings = [
-  ['core.fsmonitor', 'false'],
+  // Before 2.36, git takes "false" for the name of a program.
+  ['core.fsmonitor', ''],
   ['core.hooksPath', os.devNull],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
 ];
+
+/** An older git ignores GIT_CONFIG_COUNT, and so would run the programs that a repository names. */
+const OLDEST_SAFE = '2.31';
 
 export type Settings = readonly (readonly [key: string, value: string])[];
 
@@ -33,11 +40,29 @@ export interface GitOptions {
   largest?: number;
 }
 
+let checked: { program: string; version: string } | undefined;
+
+/** The user's git. It throws, with the remedy, where there is none that is safe to run. */
+export async function installedGit(): Promise<{ program: string; version: string }> {
+  if (checked && fs.existsSync(checked.program)) return checked;
+  const program = programPaths('git').find(fs.existsSync);
+  if (!program) throw new Error(`git is not on the PATH. Install git ${OLDEST_SAFE} or later`);
+  const { stdout } = await promisify(execFile)(program, ['--version'], { timeout: TIME_LIMIT_MS, windowsHide: true });
+  const version = /\d+(\.\d+)+/.exec(stdout)?.[0] ?? '0';
+  if (version.localeCompare(OLDEST_SAFE, 'en', { numeric: true }) < 0)
+    throw new Error(`git ${version} is too old to read a repository safely. Install git ${OLDEST_SAFE} or later`);
+  checked = { program, version };
+  return checked;
+}
+
 /** Like `runGit`, for a command that always prints text. */
-export function listWithGit(place: GitPlace, args: readonly string[]): Promise<string> {
+export async function listWithGit(place: GitPlace, args: readonly string[]): Promise<string> {
   const env = gitEnvironment(place);
   const git = simpleGit({
     baseDir: place.root,
+    binary: (await installedGit()).program,
+    // Its check refuses a path with brackets or accents.
+    unsafe: { allowUnsafeCustomBinary: true },
     allowEnvironment: Object.keys(env),
     allowConfig: INERT_SETTINGS.map(([key]) => key),
     timeout: { block: TIME_LIMIT_MS },
@@ -56,10 +81,11 @@ export function listWithGit(place: GitPlace, args: readonly string[]): Promise<s
  *
  * It is for commands whose output may be empty or binary: simple-git waits 50 ms after the first, and corrupts the second.
  */
-export function runGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+export async function runGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  const { program } = await installedGit();
   return new Promise((resolve, reject) => {
     const child = execFile(
-      'git',
+      program,
       args,
       {
         cwd: place.root,
@@ -85,9 +111,11 @@ export function withoutFilters(config: ReadonlyMap<string, unknown>): Settings {
 }
 
 function failure(args: readonly string[], cause: string): Error {
-  return new Error(
-    `git ${args[0]} failed: ${cause.includes('spawn git ENOENT') ? 'git is not on the PATH' : excerpt(cause)}`,
-  );
+  // Git gives the remedy last, where an excerpt would cut it off.
+  const remedy = /git config --global --add safe\.directory .*/.exec(cause)?.[0];
+  if (remedy)
+    return new Error(`git does not trust this repository, which another user owns. The user can run: ${remedy}`);
+  return new Error(`git ${args[0]} failed: ${excerpt(cause)}`);
 }
 
 function gitEnvironment({ home }: GitPlace, settings: Settings = []): NodeJS.ProcessEnv {
