@@ -132,3 +132,25 @@ test('writ replay --planner shows what a model changes, and what it costs', asyn
   expect(requests[0].key).toBe('Bearer k3y');
   await expect(replay('--planner', url)).rejects.toThrow('--model');
 });
+
+const askOnce = (url) => endpointModel(url, 'tiny').ask({ instructions: '', input: '' }, new AbortController().signal);
+
+test('an endpoint that limits the rate is asked again, but not for ever', async () => {
+  const answers = [429, { retryAfter: '0' }, { retryAfter: new Date(0).toUTCString() }, 'a plan'];
+  expect(await askOnce((await openEndpoint(() => answers.shift())).url)).toMatchObject({ text: 'a plan' });
+  for (const [retryAfter, tries] of Object.entries({ 0: 4, 3600: 1 })) {
+    const { url, requests } = await openEndpoint(() => ({ retryAfter }));
+    await expect(askOnce(url)).rejects.toThrow('status 429');
+    expect(requests).toHaveLength(tries);
+  }
+});
+
+test("content in parts is joined, without the model's reasoning", async () => {
+  const { url } = await openEndpoint(() => [
+    { type: 'thinking', thinking: [{ type: 'text', text: 'Hm.' }] },
+    { type: 'reasoning', text: 'Hm.' },
+    { type: 'text', text: '{"steps"' },
+    { type: 'text', text: ': []}' },
+  ]);
+  expect(await askOnce(url)).toMatchObject({ text: '{"steps": []}' });
+});

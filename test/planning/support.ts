@@ -29,6 +29,7 @@ export async function openEndpoint(answer) {
     const body = await json(request);
     requests.push({ url: request.url, key: request.headers.authorization, body });
     const content = await answer(body.messages.at(-1).content);
+    if (content.retryAfter) return response.writeHead(429, { 'retry-after': content.retryAfter }).end();
     if (typeof content === 'number') return response.writeHead(content).end(`bad key ${request.headers.authorization}`);
     response.end(
       JSON.stringify({ choices: [{ message: { content } }], usage: { prompt_tokens: 100, completion_tokens: 10 } }),
