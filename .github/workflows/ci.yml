@@ -34,7 +34,7 @@ jobs:
 
   package:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -44,14 +44,16 @@ jobs:
         with:
           node-version: 24
           cache: npm
+      # Windows Node and PowerShell come from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
           path: ~/.cache/writ-e2e
-          key: e2e-${{ hashFiles('test/e2e/**/install.ts') }}
+          key: e2e-${{ hashFiles('test/e2e/**/install.ts', 'test/e2e/**/clis.ts') }}
       - name: Prepare for the end-to-end tests
         run: |
           sudo apt-get update
-          sudo apt-get install -y bubblewrap libkrb5-dev strace
+          sudo apt-get install -y bubblewrap libkrb5-dev strace wine wine64
           # Agents and the editor run in a network namespace that has only loopback.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm ci
@@ -79,6 +81,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     environment: marketplace
+    permissions:
+      id-token: write
     steps:
       - uses: actions/setup-node@v4
         with:
@@ -88,10 +92,13 @@ jobs:
           name: vsix
       - name: Check that the tag names the packaged version
         run: test "v$(unzip -p writ.vsix extension/package.json | jq -r .version)" = "$GITHUB_REF_NAME"
+      - uses: azure/login@v2
+        with:
+          client-id: ${{ vars.AZURE_CLIENT_ID }}
+          tenant-id: ${{ vars.AZURE_TENANT_ID }}
+          allow-no-subscriptions: true
       - name: Publish to the Visual Studio Marketplace
-        run: npx --yes @vscode/vsce@3.9.2 publish --skip-duplicate --packagePath writ.vsix
-        env:
-          VSCE_PAT: ${{ secrets.VSCE_PAT }}
+        run: npx --yes @vscode/vsce@3.9.2 publish --azure-credential --skip-duplicate --packagePath writ.vsix
       - name: Publish to Open VSX
         run: npx --yes ovsx@0.10.5 publish --skip-duplicate writ.vsix
         env:
