@@ -1,8 +1,9 @@
+import path from 'node:path';
 import v8 from 'node:v8';
 import type { Command } from 'commander';
 import { EditorClient } from '../protocol/editor-client';
 import { locations } from '../protocol/locations';
-import { ensureService, stopService } from '../protocol/service-control';
+import { ensureService, launchService, stopService } from '../protocol/service-control';
 import { runService } from '../service/service';
 import { print } from './terminal';
 
@@ -14,6 +15,9 @@ export function addServiceCommands(program: Command): void {
     .action(async () =>
       print((await stopService(locations())) ? 'The service has stopped.' : 'The service was not running.'),
     );
+  command.command('launch', { hidden: true }).action(() => {
+    launchService(locations(), path.join(DIST_FOLDER, 'writ.cjs'));
+  });
   command.command('run', { hidden: true }).action(() => {
     // By default V8 trades memory for speed, which a process that waits all day should not.
     v8.setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');

@@ -7,7 +7,8 @@ const LONGEST_SOCKET_PATH = 100;
 
 /** Where one user's Writ keeps its state, and where its service listens. */
 export function locations(env: NodeJS.ProcessEnv = process.env) {
-  const home = env.HOME || os.homedir();
+  // As the agents find it. On Windows only some shells set HOME, and to a folder of their own choice.
+  const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || os.homedir();
   const writHome = path.resolve(env.WRIT_HOME || path.join(home, '.writ'));
   const within = (...names: string[]) => path.join(writHome, ...names);
   return {

@@ -1,9 +1,10 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { windowsPowerShell } from '../model/programs';
 import { messageOf } from '../model/text';
 import type { Locations } from './locations';
 import { post, SilenceError } from './transport';
@@ -31,20 +32,51 @@ export async function ensureService(where: Locations): Promise<void> {
   if (running) await stopService(where);
 
   checkWritable(where.run);
+  const isStarted = process.platform === 'win32' && (await launchThroughPowerShell(where, program));
+  const service = isStarted ? undefined : launchService(where, program);
+  // A failed launch shows in exitCode. Exit 0 means that another service won the race to start.
+  for (const end = Date.now() + START_LIMIT_MS; Date.now() < end && !service?.exitCode; await sleep(20))
+    if (await serviceInfo(where)) return;
+  throw new Error(`the service did not start; see ${where.serviceLog}`);
+}
+
+const serviceEnvironment = ({ home, writHome }: Locations) => ({
+  ...process.env,
+  ...(process.platform === 'win32' ? { USERPROFILE: home } : { HOME: home }),
+  WRIT_HOME: writHome,
+  ELECTRON_RUN_AS_NODE: '1',
+});
+
+export function launchService(where: Locations, program: string): ChildProcess {
   const log = fs.openSync(where.serviceLog, 'a', 0o600);
   const service = spawn(process.execPath, [program, 'service', 'run'], {
     cwd: where.writHome,
-    env: { ...process.env, HOME: where.home, WRIT_HOME: where.writHome, ELECTRON_RUN_AS_NODE: '1' },
+    env: serviceEnvironment(where),
     stdio: ['ignore', log, log],
     detached: true,
     windowsHide: true,
   });
   fs.closeSync(log);
-  // A failed launch shows in exitCode. Exit 0 means that another service won the race to start.
   service.on('error', () => {}).unref();
-  for (const end = Date.now() + START_LIMIT_MS; Date.now() < end && !service.exitCode; await sleep(20))
-    if (await serviceInfo(where)) return;
-  throw new Error(`the service did not start; see ${where.serviceLog}`);
+  return service;
+}
+
+/**
+ * On Windows, all that Node starts inherits the pipes of a PowerShell further up, and the host would wait for them until
+ * the service ends (microsoft/playwright issue 41530). `Start-Process` passes on no handles. False where it is barred.
+ */
+function launchThroughPowerShell(where: Locations, program: string): Promise<boolean> {
+  const env = {
+    ...serviceEnvironment(where),
+    WRIT_RUNTIME: process.execPath,
+    WRIT_ARGUMENTS: `"${program}" service launch`,
+  };
+  const script = '(Start-Process $env:WRIT_RUNTIME $env:WRIT_ARGUMENTS -WindowStyle Hidden -PassThru).Id';
+  const options = { cwd: where.writHome, env, timeout: START_LIMIT_MS, windowsHide: true };
+  return new Promise((resolve) => {
+    const args = ['-NoProfile', '-NonInteractive', '-Command', script];
+    execFile(windowsPowerShell(), args, options, (_error, id) => resolve(Number(id) > 0)).stdin?.end();
+  });
 }
 
 /** The hooks may have been installed by a newer Writ than this one, and must be judged by that. */

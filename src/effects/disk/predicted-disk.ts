@@ -52,7 +52,7 @@ export class PredictedDisk {
     let current = cwd;
     const enter = (spelling: string) => {
       const { root } = path.parse(spelling);
-      if (root) current = path.resolve(current, root);
+      if (root) current = this.unaliased(path.resolve(current, root));
       parts.push(...spelling.slice(root.length).split(path.sep).reverse());
     };
     const native = nativeSpelling(shortened(name), this.workspace);
@@ -63,7 +63,9 @@ export class PredictedDisk {
       const isName = part !== '' && part !== '.' && part !== '..';
       if (links === MOST_LINKS || (!isName && this.refuses(current, part === '..' || links > 0))) this.oddPath = name;
       const isPlain = isName && !part.includes('/');
-      const next = isPlain ? childOf(current, this.nameOnDisk(current, part)) : path.join(current, part);
+      const next = isPlain
+        ? this.unaliased(childOf(current, this.nameOnDisk(current, part)))
+        : path.join(current, part);
       const entry = follow || parts.length > 0 ? this.entry(next) : undefined;
       // On this disk `/proc/self` is the service, whose folder is not the command's.
       if (next === '/proc/self/cwd') current = cwd;
@@ -243,6 +245,10 @@ export class PredictedDisk {
     if (this.workspace.platform === 'linux' || !this.real.entry(path.join(directory, name))) return name;
     const names = this.real.list(directory);
     return names.includes(name) ? name : (names.find((other) => folded(other) === folded(name)) ?? name);
+  }
+
+  private unaliased(file: string): string {
+    return this.workspace.unaliased?.(file) ?? file;
   }
 }
 
