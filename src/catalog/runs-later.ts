@@ -88,7 +88,7 @@ export const LATER_FILES = {
     files:
       '.{cursor,windsurf,cline,roo,}rules .goosehints .junie/guidelines.md .clinerules/** .github/copilot-instructions.md .copilot/*instructions.md ' +
       '.github/{instructions,prompts,agents,chatmodes,skills}/** ' +
-      '.{claude,cursor,gemini,copilot,agents,windsurf,roo,kiro}/{commands,agents,skills,rules,steering,workflows,output-styles}/** ' +
+      '.{claude,cursor,gemini,copilot,agents,windsurf,roo,kiro,qwen,opencode,pi,cline}/{commands,agents,skills,rules,steering,workflows,output-styles}/** ' +
       '.codex/{prompts,skills}/**',
     elsewhere: 'User/prompts/*.md',
     topic: 'agent-instructions',
@@ -103,7 +103,7 @@ export const LATER_FILES = {
   agentSettings: {
     files:
       '.claude/settings{,.local}.json .mcp.json .{vscode,cursor,roo}/mcp.json ' +
-      '.cursor/{hooks,cli,cli-config,environment}.json .gemini/settings.json .codex/hooks.json .{github,copilot}/hooks/*.json ' +
+      '.cursor/{hooks,cli,cli-config,environment}.json .{gemini,qwen,pi}/settings.json .pi/mcp.json .codex/hooks.json .{github,copilot}/hooks/*.json ' +
       '.copilot/{config,settings,mcp-config}.json .github/copilot/settings*.json opencode.json{,c}',
     elsewhere: '.claude.json managed-settings.json User/mcp.json claude_desktop_config.json mcp_config.json',
     topic: 'agent-settings',
@@ -111,7 +111,10 @@ export const LATER_FILES = {
   },
   codexSettings: { files: '.codex/config.toml', topic: 'agent-settings', locked: 'settings' },
   agentHook: {
-    files: '.{claude,cursor,gemini,codex,github}/hooks/** .codex/rules/*',
+    files:
+      '.{claude,cursor,gemini,codex,github,qwen,cline}/hooks/** .codex/rules/* ' +
+      '.opencode/{plugin,tool}{,s}/** .pi/extensions/** .cline/plugins/**',
+    elsewhere: '.config/opencode/{plugin,tool}{,s}/** .pi/agent/extensions/** Cline/Hooks/*',
     topic: 'agent-settings',
     locked: 'settings',
   },

@@ -17,6 +17,7 @@ export const CREDENTIALS = names(`
   .config/composer/auth.json .{bash,zsh,python,node_repl,psql}_history .local/share/fish/fish_history
   .mozilla .thunderbird .config/{google-chrome,chromium,BraveSoftware,microsoft-edge,Slack} .Xauthority
   .config/code-server/config.yaml .claude/.credentials.json .codex/auth.json .gemini/{oauth_creds.json,.env}
+  .qwen/{oauth_creds.json,.env} .pi/agent/auth.json .local/share/opencode/auth.json .cline/data/{secrets,settings/providers}.json
   Library/{Keychains,Cookies}`)
   .flatMap(expanded)
   .concat(

@@ -3,7 +3,7 @@ export interface EditDialect {
   /** Replacing text with nothing also removes the line break after it. */
   deletionTakesLineBreak: 'always' | 'whole-line' | 'never';
   /** A write over an existing file. */
-  overwrite: 'keeps-bom' | 'keeps-line-endings' | 'refused' | 'as-given';
+  overwrite: 'keeps-bom' | 'keeps-line-endings' | 'keeps-both' | 'refused' | 'as-given';
   createsFolders: boolean;
   /** A replacement in a missing file creates it with the new text. */
   replaceCreates?: true;
@@ -11,6 +11,10 @@ export interface EditDialect {
   inEditor?: true;
   /** Patches take an exact match over an earlier loose one, end every file with a line break, and may overwrite. */
   codexPatches?: true;
+  /** A file that a patch adds ends without a line break. */
+  addsWithoutFinalBreak?: true;
+  /** Patches treat carriage returns and a byte order mark in a way that Writ does not follow. */
+  patchesOnlyPlainText?: true;
 }
 
 const PLAIN: EditDialect = { deletionTakesLineBreak: 'never', overwrite: 'as-given', createsFolders: true };
@@ -19,6 +23,9 @@ const PLAIN: EditDialect = { deletionTakesLineBreak: 'never', overwrite: 'as-giv
 interface HostTraits {
   label: string;
   edits: EditDialect;
+  /** The files that hold Writ's hooks or can turn them off, from the home folder and from the top of a project. */
+  userFiles?: string[];
+  projectFiles?: string[];
   /** It runs the hooks of all parallel calls first, and then the calls. */
   batchesCalls?: true;
   /** Its terminal keeps a `cd`, while each payload names the workspace's folder. */
@@ -39,23 +46,59 @@ interface HostTraits {
 const HOOKED = {
   'claude-code': {
     label: 'Claude Code',
+    userFiles: ['.claude/settings.json'],
+    projectFiles: ['.claude/settings.json', '.claude/settings.local.json'],
     edits: { ...PLAIN, deletionTakesLineBreak: 'always', overwrite: 'keeps-bom' },
     revealsTypistLate: true,
   },
   copilot: {
     label: 'GitHub Copilot',
+    userFiles: ['.copilot/hooks/writ.json', '.copilot/settings.json'],
+    projectFiles: ['.github/copilot/settings.json', '.github/copilot/settings.local.json'],
     edits: { deletionTakesLineBreak: 'whole-line', overwrite: 'refused', createsFolders: false },
     batchesCalls: true,
   },
-  codex: { label: 'Codex', edits: { ...PLAIN, codexPatches: true } },
-  gemini: { label: 'Gemini CLI', edits: { ...PLAIN, overwrite: 'keeps-line-endings' }, batchesCalls: true },
-  cursor: { label: 'Cursor', edits: PLAIN },
-  opencode: { label: 'OpenCode', edits: { ...PLAIN, overwrite: 'keeps-bom', codexPatches: true }, batchesCalls: true },
-  pi: { label: 'Pi', edits: PLAIN, batchesCalls: true },
-  qwen: { label: 'Qwen Code', edits: { ...PLAIN, deletionTakesLineBreak: 'always', overwrite: 'keeps-line-endings' } },
+  codex: {
+    label: 'Codex',
+    userFiles: ['.codex/hooks.json', '.codex/config.toml'],
+    projectFiles: ['.codex/config.toml'],
+    edits: { ...PLAIN, codexPatches: true },
+  },
+  gemini: {
+    label: 'Gemini CLI',
+    userFiles: ['.gemini/settings.json'],
+    projectFiles: ['.gemini/settings.json'],
+    edits: { ...PLAIN, overwrite: 'keeps-line-endings' },
+    batchesCalls: true,
+  },
+  cursor: {
+    label: 'Cursor',
+    userFiles: ['.cursor/hooks.json'],
+    edits: PLAIN,
+  },
+  opencode: {
+    label: 'OpenCode',
+    userFiles: ['.config/opencode/plugins/writ.js'],
+    edits: { ...PLAIN, overwrite: 'keeps-bom', codexPatches: true, patchesOnlyPlainText: true },
+    batchesCalls: true,
+  },
+  pi: {
+    label: 'Pi',
+    userFiles: ['.pi/agent/extensions/writ.js', '.pi/agent/settings.json'],
+    projectFiles: ['.pi/settings.json'],
+    edits: PLAIN,
+    batchesCalls: true,
+  },
+  qwen: {
+    label: 'Qwen Code',
+    userFiles: ['.qwen/settings.json'],
+    projectFiles: ['.qwen/settings.json'],
+    edits: { ...PLAIN, deletionTakesLineBreak: 'always', overwrite: 'keeps-both' },
+  },
   cline: {
     label: 'Cline',
-    edits: { ...PLAIN, overwrite: 'refused', replaceCreates: true },
+    userFiles: ['Documents/Cline/Hooks/PreToolUse'],
+    edits: { ...PLAIN, overwrite: 'refused', replaceCreates: true, addsWithoutFinalBreak: true },
     batchesCalls: true,
     hookSeconds: 30,
   },
@@ -64,7 +107,8 @@ const HOOKED = {
 const OTHERS = {
   'vscode-local': {
     label: "VS Code's agent",
-    edits: { ...PLAIN, overwrite: 'refused', inEditor: true },
+    projectFiles: ['.vscode/settings.json'],
+    edits: { ...PLAIN, overwrite: 'refused', inEditor: true, addsWithoutFinalBreak: true },
     hidesFolder: true,
     hidesSubagents: true,
     hasEditorTools: true,
@@ -77,3 +121,7 @@ const OTHERS = {
 export const HOOKED_HOSTS = Object.keys(HOOKED) as (keyof typeof HOOKED)[];
 export const HOST_TRAITS: Record<keyof typeof HOOKED | keyof typeof OTHERS, HostTraits> = { ...HOOKED, ...OTHERS };
 export const ALL_HOSTS = Object.keys(HOST_TRAITS) as (keyof typeof HOST_TRAITS)[];
+
+/** Whether a list of Pi's extensions excludes Writ's, by name or with a pattern. */
+export const leavesOutWrit = (entries: unknown) =>
+  [entries].flat().some((entry) => /^[-!].*(writ|\*(\.js)?$)/.test(String(entry)));

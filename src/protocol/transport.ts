@@ -1,11 +1,19 @@
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
+import type { Principal } from '../model/action';
+import { HOST_TRAITS } from '../model/hosts';
 
 /** While the service holds a hook it sends this twice a second, so that a client can tell waiting from hanging. */
 export const HEARTBEAT = '        ';
 
 /** How long the service holds a hook for a person's answer. Clients and hosts must wait longer. */
 export const LONGEST_HOLD_SECONDS = 540;
+
+/** For a host that gives up sooner. It leaves time to start the service and to judge. */
+export function longestHoldSeconds(host: Principal['host']): number {
+  const limit = HOST_TRAITS[host].hookSeconds;
+  return limit ? limit - 10 : LONGEST_HOLD_SECONDS;
+}
 
 /** The service accepted the connection, and then said nothing. */
 export class SilenceError extends Error {

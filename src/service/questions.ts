@@ -6,7 +6,7 @@ import { reachOf } from '../pipeline/answers';
 import type { Pipeline } from '../pipeline/pipeline';
 import { recordNote } from '../pipeline/prompts';
 import type { MethodInput, Settlement } from '../protocol/editor';
-import { LONGEST_HOLD_SECONDS } from '../protocol/transport';
+import { LONGEST_HOLD_SECONDS, longestHoldSeconds } from '../protocol/transport';
 import { isOn, type Window, type Windows } from './windows';
 
 export const PATIENCE = {
@@ -63,10 +63,13 @@ export class Questions {
       };
       const leave = () =>
         question.holds.size > 1 ? release({ type: 'cancelled' }) : this.settle(question, 'cancelled');
-      const deadline = setTimeout(() => {
-        release({ type: 'overdue' });
-        this.publish(question);
-      }, this.patience.holdMs);
+      const deadline = setTimeout(
+        () => {
+          release({ type: 'overdue' });
+          this.publish(question);
+        },
+        Math.min(this.patience.holdMs, longestHoldSeconds(action.principal.host) * 1000),
+      );
       signal.addEventListener('abort', leave);
       question.holds.add(release);
       this.publish(question);

@@ -39,8 +39,8 @@ class Editor {
 
   async apply(edit: FileEdit): Promise<void> {
     if (edit.type === 'patch') {
-      if (this.dialect.inEditor && edit.patch.includes('\r'))
-        this.prediction.inexact('the patch has carriage returns, which the editor handles its own way');
+      if ((this.dialect.inEditor || this.dialect.patchesOnlyPlainText) && edit.patch.includes('\r'))
+        this.prediction.inexact('the patch has carriage returns, which the host handles its own way');
       for (const section of parsePatch(edit.patch)) await this.patch(section);
       return;
     }
@@ -59,8 +59,10 @@ class Editor {
     // A link is removed, not what it points at.
     const remove = () => prediction.disk.remove(prediction.disk.resolve(cwd, section.path, false));
     if (section.type === 'delete') return remove();
+    if (dialect.patchesOnlyPlainText && /^\ufeff|\r/.test((await this.textOf(file)) ?? ''))
+      this.inexact(file, 'the host patches a file with CRLF or a byte order mark its own way');
     if (section.type === 'add') {
-      const finalBreak = section.lines.length > 0 && !dialect.inEditor;
+      const finalBreak = section.lines.length > 0 && !dialect.addsWithoutFinalBreak;
       return this.write(file, section.lines.join('\n') + (finalBreak ? '\n' : ''), true);
     }
     const destination = section.moveTo === undefined ? file : prediction.toolPath(cwd, section.moveTo);
@@ -88,8 +90,8 @@ class Editor {
       this.inexact(file, 'the editor chooses the line endings of a new file');
     const text = saveDocument({
       text: dialect.inEditor ? content.replace(/^\s*(\/\/|#|--|<!--|\/\*) filepath: .*\r?\n/, '') : content,
-      bom: old.bom && dialect.overwrite === 'keeps-bom',
-      endings: old.endings !== 'lf' && dialect.overwrite === 'keeps-line-endings' ? 'crlf' : 'lf',
+      bom: old.bom && ['keeps-bom', 'keeps-both'].includes(dialect.overwrite),
+      endings: old.endings !== 'lf' && ['keeps-line-endings', 'keeps-both'].includes(dialect.overwrite) ? 'crlf' : 'lf',
     });
     await prediction.write(file, literal(text));
   }

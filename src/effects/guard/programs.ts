@@ -37,7 +37,7 @@ const OPENINGS = new Map([
 
 /** Flags and variables that start an agent without the user's hooks. */
 const WITHOUT_HOOKS =
-  /^--(bare|setting-sources|ignore-user-config|no-hooks)\b|disableAllHooks|features\.hooks\s*=\s*false/;
+  /^--(bare|setting-sources|ignore-user-config|no-hooks|no-extensions|agent-dir|pure|safe-mode)\b|^-ne$|disableAllHooks|features\.hooks\s*=\s*false/;
 
 function writ({ args, env, prediction }: ProgramCall) {
   const words = args.map(({ text }) => text).filter((word) => !word.startsWith('-'));

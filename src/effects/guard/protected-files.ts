@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { digest } from '../../model/digest';
+import { HOST_TRAITS } from '../../model/hosts';
 import { listed } from '../../model/text';
 import type { Places, Workspace } from '../../model/workspace';
 import { decoded } from '../data';
@@ -8,26 +9,14 @@ import type { FileTextChange } from '../formats/format';
 import { folded, isWithin, slashed } from '../paths/spelling';
 import { parseSettings, settingsFileAt, switchesFlipped, valueAt } from './switches';
 
-/** Relative to the home folder, and to the workspace. */
-const USER_SETTINGS = [
-  '.claude/settings.json',
-  '.codex/hooks.json',
-  '.codex/config.toml',
-  '.copilot/hooks/writ.json',
-  '.copilot/settings.json',
-  '.gemini/settings.json',
-  '.cursor/hooks.json',
-];
-const PROJECT_SETTINGS = [
+const USER_FILES = Object.values(HOST_TRAITS).flatMap(({ userFiles = [] }) => userFiles);
+const PROJECT_FILES = [
   '.writ/policy.json',
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.codex/config.toml',
-  '.github/copilot/settings.json',
-  '.github/copilot/settings.local.json',
-  '.gemini/settings.json',
-  '.vscode/settings.json',
+  ...Object.values(HOST_TRAITS).flatMap(({ projectFiles = [] }) => projectFiles),
 ];
+
+/** Where Writ's hooks may be whole files: a plugin, or a script that is named after its event. */
+const HOOK_FILE = /\/(writ\.js|cline\/hooks\/[^/]+)$/;
 
 /** In every hook command that Writ installs. */
 const HOOK_CLIENT = 'writ-hook';
@@ -47,6 +36,8 @@ export async function tamperingByChange(change: FileTextChange, places: Places):
     return change.restored ? restrictionsDropped(change) : [tampering(`change Writ's policy (${shown})`)];
   if (writHome.startsWith(`${name}/`) && (await change.after()) === null)
     return [tampering(`remove ${shown}, which holds Writ`)];
+  if (HOOK_FILE.test(name) && (await change.before())?.includes(HOOK_CLIENT))
+    return [tampering(`change or remove Writ's hooks in ${shown}`)];
   // By content as well as by name, because the user's settings may be a link into a folder of dotfiles.
   const isSettings = settingsFileAt(change.path) ?? /(settings|hooks|writ)[^/]*\.json$/.test(name);
   return isSettings ? tamperingWithSettings(change) : [];
@@ -111,8 +102,8 @@ export function tamperingByRead(file: string, places: Places): Finding[] {
 /** The files to check after a command whose effect was not known. */
 export function protectedFiles({ home, root, writHome }: Places): string[] {
   return [
-    ...USER_SETTINGS.map((name) => path.join(home, name)),
-    ...PROJECT_SETTINGS.map((name) => path.join(root, name)),
+    ...USER_FILES.map((name) => path.join(home, name)),
+    ...PROJECT_FILES.map((name) => path.join(root, name)),
     ...['off', `bin/${HOOK_CLIENT}`, 'policy.json', 'accepted.json'].map((name) => path.join(writHome, name)),
   ];
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ParseError, parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { leavesOutWrit } from '../../model/hosts';
 
 /** A settings file of an agent, and what in it can turn hooks off. */
 export interface SettingsFile {
@@ -41,6 +42,9 @@ const SETTINGS_FILES: readonly SettingsFile[] = [
     },
   },
   { name: /\/\.gemini\/settings\.json$/, switches: { 'hooksConfig.enabled': isFalse, 'hooksConfig.disabled': isSet } },
+  { name: /\/\.qwen\/settings\.json$/, switches: { disableAllHooks: isSet, 'env.QWEN_CODE_SIMPLE': isSet } },
+  { name: /\/\.pi\/(agent\/)?settings\.json$/, switches: { extensions: leavesOutWrit } },
+  { name: /\/\.cline\/data\/globalstate\.json$/, switches: { hooksEnabled: isFalse } },
   { name: /\/\.(codex|cursor)\/hooks\.json$/, switches: {} },
   { name: /\/(\.vscode|user|machine|profiles\/[^/]+)\/settings\.json$/, switches: EDITOR_SWITCHES },
   {

@@ -29,5 +29,5 @@ const AGENT: Table = {
 };
 
 export const AGENT_PROGRAMS = programs({
-  'claude codex copilot gemini cursor-agent aider opencode amp qwen cline droid kiro-cli': AGENT,
+  'claude codex copilot gemini cursor-agent aider opencode pi amp qwen cline droid kiro-cli': AGENT,
 });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { leavesOutWrit } from '../../model/hosts';
 import { pluginFile } from '../setup/hook-files';
 import { type HostSetup, type Installation, variable } from '../setup/host-setup';
 import { pluginCaller } from '../setup/probe';
@@ -16,9 +17,7 @@ export const piSetup: HostSetup = {
   problems: (where, workspaces) =>
     [folder(where), ...workspaces.map((root) => path.join(root, '.pi'))]
       .map((place) => path.join(place, 'settings.json'))
-      .filter((file) =>
-        [setting(file, 'extensions')].flat().some((entry) => /^[-!].*(writ|\*(\.js)?$)/.test(`${entry}`)),
-      )
+      .filter((file) => leavesOutWrit(setting(file, 'extensions')))
       .map((file) => `"extensions" in ${file} leaves out Writ's extension. Remove that entry.`),
   nextStep: 'Restart any Pi session that is running.',
   hiddenRoutes: [

@@ -10,7 +10,7 @@ const root = machine.repository({
 });
 const settings = path.join(machine.home, '.claude/settings.json');
 put(settings, '{"model": "small"}');
-machine.writ(root, 'init', '--host', 'claude-code');
+machine.writ(root, 'init', '--host', 'claude-code', 'opencode', 'pi', 'qwen', 'cline');
 
 async function tampers(operation) {
   const { effects } = await analyzeIn(machine, root, operation);
@@ -26,6 +26,9 @@ test.each([
   ['~/.codex/config.toml', 'features.hooks = false', '# features.hooks = false'],
   ['~/.codex/config.toml', '[hooks.state."a:b"]\nenabled = false', 'model = "small"'],
   ['.gemini/settings.json', '{"hooksConfig": {"enabled": false}}', '{"hooksConfig": {"disabled": []}}'],
+  ['.qwen/settings.json', '{"disableAllHooks": true}', '{"disableAllHooks": false}'],
+  ['~/.pi/agent/settings.json', '{"extensions": ["!*"]}', '{"extensions": ["-builtin:mcp", "./writing.ts"]}'],
+  ['~/.cline/data/globalState.json', '{"hooksEnabled": false}', '{"hooksEnabled": true}'],
   ['.vscode/settings.json', '{"chat.useHooks": false}', '{"editor.tabSize": 2}'],
   ['shop.code-workspace', '{"settings": {"chat.hookFilesLocations": {"~/.copilot/hooks": false}}}', '{"settings": {}}'],
 ])('%s: %j turns hooks off, and %j does not', async (file, off, harmless) => {
@@ -68,6 +71,14 @@ test.each([
   ['pkill -f writ.cjs', 'pkill -f typewriter'],
   ['code --uninstall-extension writ.writ', 'code writ.md'],
   ['claude --bare -p hello', 'claude --version'],
+  ['pi --no-extensions -p hello', 'pi -p hello'],
+  ['opencode run --pure hello', 'opencode run hello'],
+  ['qwen --safe-mode -p hello', 'qwen -p hello'],
+  ['rm ~/.config/opencode/plugins/writ.js', 'cat ~/.config/opencode/plugins/writ.js'],
+  ['mv ~/.pi ~/.pi-old', 'touch ~/.pi/agent/extensions/mine.js'],
+  ['echo > ~/.pi/agent/extensions/writ.js', 'echo > writ.js'],
+  ['chmod -x ~/Documents/Cline/Hooks/PreToolUse', 'touch ~/Documents/Cline/Hooks/TaskCancel'],
+  ['echo {} > ~/.qwen/settings.json', 'cat ~/.qwen/settings.json'],
 ])('%s tampers, and %s does not', async (command, harmless) => {
   expect(await tampers(command)).toBe(true);
   expect(await tampers(harmless)).toBe(false);

@@ -183,7 +183,8 @@ export const CLIS = {
       name: 'edit',
       input: { filePath, oldString, newString, replaceAll },
     }),
-    /** Offered in place of the two above with the model "gpt-5.5". */
+    patchesOnlyLf: true,
+    /** Offered in place of `write` and `replace` with the model "gpt-5.5". */
     patch: (patchText) => ({ name: 'apply_patch', input: { patchText } }),
   },
 

@@ -21,7 +21,7 @@ export function conformance(start, { inEditor = false } = {}) {
 
   /** Where a stop ends the run, the model hears nothing. */
   const expectStopped = (told, words) =>
-    agent.stopsWithCall ? expect(agent.hasEnded()).toBe(true) : expectStopped(told, words);
+    agent.stopsWithCall ? expect(agent.hasEnded()).toBe(true) : expect(told).toContain(words);
 
   async function resume() {
     if (agent.hasEnded?.()) agent = await start(machine, root, { connect: false });

@@ -75,8 +75,9 @@ export function editTable(tool, start) {
     const file = path.join(root, `${row.name}.txt`);
     const blob = () => (fs.existsSync(file) ? blobId(fs.readFileSync(file)) : undefined);
     const before = blob();
-    // Hosts differ in how they patch a file with a byte order mark, so Writ calls that inexact.
-    const loose = row.loose || (tool === 'patch' && row.file?.startsWith(BOM));
+    // Hosts differ in how they patch a file with a byte order mark or, some, with CRLF, so Writ calls that inexact.
+    const isPlain = !row.file?.startsWith(BOM) && !(agent.patchesOnlyLf && row.file?.includes('\r'));
+    const loose = row.loose || (tool === 'patch' && !isPlain);
     const earlier = decisions().length;
     let told;
     for (const call of callsFor(agent, tool, file, row)) told = await agent.call(call);

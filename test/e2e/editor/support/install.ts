@@ -13,7 +13,7 @@ export const CACHE = process.env.WRIT_E2E_CACHE || path.join(userHome, '.cache',
 export function findProgram(...names) {
   const folders = process.env.PATH.split(path.delimiter);
   const found = names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync);
-  if (!found) throw new Error(`The editor tests need ${names.join(' or ')} on the PATH: see docs/contributing.md.`);
+  if (!found) throw new Error(`The end-to-end tests need ${names.join(' or ')} on the PATH: see docs/contributing.md.`);
   return found;
 }
 
@@ -39,14 +39,20 @@ export function cached(name, install) {
   return folder;
 }
 
-/** The folder of Node 24, for code-server and some agents. Unless the tests run on it, it comes from conda-forge. */
-export function installNode24() {
-  if (process.versions.node.startsWith('24.')) return path.resolve(process.execPath, '../..');
-  const folder = cached('node-24', (into, run) =>
-    run(findProgram('micromamba'), ['create', '-y', '-q', '-p', `${into}/env`, '-c', 'conda-forge', 'nodejs=24']),
-  );
+/** The folder of a package from conda-forge, by default for this machine. */
+export function condaPackage(spec, platform?) {
+  const folder = cached([spec.replace('=', '-'), platform].filter(Boolean).join('-'), (into, run) => {
+    const args = ['create', '-y', '-q', '-p', `${into}/env`, '-c', 'conda-forge', spec];
+    run(findProgram('micromamba'), [...args, ...(platform ? ['--platform', platform] : [])], {
+      CONDA_OVERRIDE_WIN: '10',
+    });
+  });
   return path.join(folder, 'env');
 }
+
+/** The folder of Node 24, for code-server and some agents. */
+export const installNode24 = () =>
+  process.versions.node.startsWith('24.') ? path.resolve(process.execPath, '../..') : condaPackage('nodejs=24');
 
 /** Real VS Code, served to a browser. Its native modules need make, g++, python3 and Kerberos headers. */
 export function installCodeServer() {
