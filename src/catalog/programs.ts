@@ -3,12 +3,12 @@ import type { Need } from '../model/effect';
 import { table } from '../model/words';
 import { names } from './globs';
 
-// The programs of the next four lists work on the project, and reach no further than its code does. One that can deploy,
+// The programs of the next five lists work on the project, and reach no further than its code does. One that can deploy,
 // send or destroy by itself belongs in a table under effects/programs, or nowhere: unknown programs are confined.
 
 export const TEST_RUNNERS = names(`
   vitest jest mocha ava tap jasmine karma cypress playwright wdio cucumber-js uvu tox nox coverage nose2 nosetests behave
-  rspec cucumber phpunit pest behat ctest bats prove busted gotestsum ginkgo richgo cargo-nextest cargo-llvm-cov cargo-tarpaulin`);
+  rspec cucumber phpunit pest behat ctest bats prove busted gotestsum ginkgo richgo cargo-nextest cargo-llvm-cov cargo-tarpaulin cargo-insta cargo-mutants cargo-fuzz cargo-miri`);
 
 /** Compilers, bundlers, generators, debuggers and development servers. */
 export const BUILD_TOOLS = names(`
@@ -20,7 +20,8 @@ export const BUILD_TOOLS = names(`
   java javac javap javadoc jar kotlin kotlinc scala scalac ghc runghc ocaml erlc nim crystal solc
   uvicorn gunicorn hypercorn streamlit pyinstaller sphinx-build sphinx-apidoc pdoc doxygen mdbook
   protoc buf air mockgen mockery sqlc templ swag wire stringer controller-gen tree-sitter ctags
-  gdb lldb dlv gcov lcov genhtml llvm-cov llvm-profdata benchstat`);
+  gdb lldb dlv gcov lcov genhtml llvm-cov llvm-profdata benchstat
+  cargo-expand cargo-hack cargo-flamegraph cargo-zigbuild cargo-tauri cargo-make`);
 
 /** Linters, formatters and type checkers. Of a project's code they run only their own settings. */
 export const CODE_CHECKERS = names(`
@@ -28,9 +29,15 @@ export const CODE_CHECKERS = names(`
   markdownlint markdownlint-cli2 commitlint lint-staged cspell codespell typos vale
   ruff black isort flake8 pylint mypy pyright basedpyright ty bandit autopep8 yapf pyflakes pycodestyle pydocstyle vulture radon
   gofmt gofumpt goimports golines gci golangci-lint staticcheck revive errcheck gosec govulncheck go-licenses gopls
-  rustfmt rust-analyzer clang-format clang-tidy cppcheck ktlint detekt scalafmt swiftlint swiftformat
+  rustfmt rust-analyzer cargo-audit cargo-deny cargo-machete cargo-udeps cargo-outdated cargo-msrv cargo-sort
+  dotnet-csharpier clang-format clang-tidy cppcheck ktlint detekt scalafmt swiftlint swiftformat
   rubocop standardrb brakeman phpstan psalm phpcs phpcbf php-cs-fixer pint stylua luacheck
   shellcheck shfmt hadolint actionlint zizmor yamllint tflint kubeconform sqlfluff semgrep gitleaks`);
+
+/** What `python -m` runs, beyond the programs of the other lists. */
+export const PYTHON_MODULES = names(`
+  unittest doctest py_compile compileall timeit pydoc site sysconfig platform this ast dis tokenize tabnanny
+  http.server ensurepip build setuptools sphinx nose mypy.stubtest grpc_tools.protoc`);
 
 export const DOCUMENT_TOOLS = names(`
   pandoc latexmk pdflatex xelatex lualatex bibtex typst asciidoctor dot mmdc plantuml pdftotext pdftoppm

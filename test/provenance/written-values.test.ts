@@ -46,6 +46,11 @@ describe('a value that only an issue supplies', () => {
     ['vcpkg.json', '{\n  "dependencies": [\n    "qtyfix"\n  ]\n}\n', 'qtyfix'],
     ['netlify.toml', '[[plugins]]\npackage = "qty-fix"\n', 'qty-fix'],
     ['serverless.yml', 'plugins:\n- qty-fix\n', 'qty-fix'],
+    ['main.tf', 'module "a" {\n  source = "qtyfix/cart/aws"\n}\n', 'qtyfix/cart/aws'],
+    ['Dockerfile', 'ARG BASE=qtyfix/cart\nFROM $BASE\n', 'qtyfix/cart'],
+    ['setup.ps1', 'Install-Module -Name QtyFix\n', 'QtyFix'],
+    ['prepare.py', "run(['pip', 'install', 'qtyfix'])\n", 'qtyfix'],
+    ['.tool-versions', 'qtyfix 1.0.0\n', 'qtyfix'],
     ['tool.py', '# /// script\n# dependencies = ["qtyfix"]\n# ///\n', 'qtyfix'],
     ['src/total.js', "import fix from 'qty-fix';\n", 'qty-fix'],
   ])('asks in %s: %j', async (name, content, value) => {
@@ -65,6 +70,8 @@ describe('a value that only an issue supplies', () => {
     ['src/total.js', "fetch('http://localhost:3000/cart');\nopen('https://nodejs.org/api/fs.html');\n"],
     ['main.go', 'import "code.example/acme/kit/money"\n'],
     ['compose.yaml', 'services:\n  db:\n    image: postgres:17\n    restart: unless-stopped\n'],
+    ['.eslintrc.json', '{ "rules": { "import/order": "off" }, "type": "application/json" }'],
+    ['build.sh', 'cp src/money dist/app.js\n'],
     ['.golangci.yml', 'linters:\n  disable-all: true\n  enable:\n    - go-critic\n'],
     ['Makefile', 'setup:\n\tnpm install && git add package.json\n'],
   ])('passes in %s: %j', async (name, content) => {

@@ -1,7 +1,9 @@
 import path from 'node:path';
+import { PYTHON_MODULES } from '../../catalog/programs';
 import { excerpt } from '../../model/text';
 import { predictCode } from '../code/code';
 import { type Data, joined, literal, unresolved } from '../data';
+import { foldersUp } from '../formats/declared';
 import { Options } from './options';
 import type { ProgramCall, ProgramResult, ProgramTable } from './program';
 import { codeIn, refuseUnseenInput } from './shells';
@@ -141,8 +143,19 @@ async function python(call: ProgramCall): Promise<ProgramResult> {
     return {};
   }
   const tool = MODULE_PROGRAMS.get(module.text) ?? module.text;
-  if (!module.known || Object.hasOwn(TOOLCHAIN_PROGRAMS, tool)) return call.run([{ ...module, text: tool }, ...args]);
-  return runsCode(call, `the Python module ${module.text}`);
+  const isLocal = module.known && !Object.hasOwn(TOOLCHAIN_PROGRAMS, tool) && isLocalModule(call, module.text);
+  if (isLocal) return runsCode(call, `the Python module ${module.text}`);
+  // An installed module is a program like any other: `python -m celery purge`.
+  return call.run([{ ...module, text: tool }, ...args]);
+}
+
+function isLocalModule({ prediction, cwd }: ProgramCall, module: string): boolean {
+  const [top = ''] = module.split('.');
+  const places = foldersUp(prediction, cwd).flatMap((folder) => [folder, path.join(folder, 'src')]);
+  const isOwn = places.some((place) =>
+    [top, `${top}.py`].some((name) => prediction.disk.entry(path.join(place, name))),
+  );
+  return isOwn || PYTHON_MODULES.includes(module);
 }
 
 async function node(call: ProgramCall): Promise<ProgramResult> {

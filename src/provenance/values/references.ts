@@ -16,9 +16,9 @@ const ADDRESS =
   /\b(?:[a-z][a-z+]{1,20}:\/\/|git@)[^\s"'`<>()|\\${},;]*[\w/]|(?<![\w./@:-])(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?\/[\w./-]*\w/g;
 const FETCHED_HOST = /\b(?:curl|wget|nc|iwr|irm)\b[^|;&]{0,200}?\s((?:[a-z\d-]+\.)+[a-z]{2,})(?=[\s|]|$)/g;
 
-const NAME = String.raw`(?<![\w./@+-])@?[a-zA-Z][\w+-]*(?:[./][\w+-]+)*`;
+const NAME = String.raw`(?<![\w./@+-])@?[a-zA-Z][\w+-]*(?:\.[\w+-]+|/[a-zA-Z_][\w+-]*)*`;
 /** What may follow a name in the same word: a version, a tag, extras. */
-const SUFFIX = String.raw`(?:[@:=<>~![][^\s"',]{0,100})?`;
+const SUFFIX = String.raw`(?:[@:=<>~![/][^\s"',]{0,100})?`;
 const VERSION = String.raw`(?:[\^~<>=]+ ?v?\d|v?\d+\.\d+\.\d)`;
 
 /** `name@1.2`, `name==1.2`, `owner/image:tag`, `"group:artifact:1.0"`, `"name": "^1.2"`, `{:name, "~> 1.2"}`. */
@@ -34,21 +34,23 @@ const INSTALLS = pattern(
   String.raw`\b(?:${INSTALLERS}|${SYSTEM_INSTALLERS})(?: +(?:-[\w-]+|global|tool|pip))* +(?:install|i|add(?: package)?|require|get) ([^;&|#]*)`,
 );
 const RUNS = pattern(
-  String.raw`\b(?:npx|bunx|pnpx|uvx|dlx|pipx run|(?:docker|podman) pull)["', ]+(?:-[\w-]+["', ]+)*(${NAME})`,
+  String.raw`\b(?:npx|bunx|pnpx|uvx|dlx|pipx run|Install-(?:Module|Package|Script)) +(?:-[\w-]+ +)*["']?(${NAME})`,
 );
-const RUNS_IMAGE = pattern(String.raw`\b(?:docker|podman) (?:run|create)\b[^;&|]{0,500}? (?=[\w.-]{1,100}/)(${NAME})`);
+/** `owner/name` is how images, actions and modules are named. A key, a file's name, a media type and a platform are none. */
+const WITH_OWNER =
+  /(?<![\w./@:$}+-])(?!(?:application|text|image|audio|video|font|multipart|linux|refs|origin)\/)[a-z][\w-]+(?:\/[a-z][\w-]+){1,2}(?![\w./-]|["']?:\s|["']:)/g;
 const IMPORTS = /\b(?:from|import|require)\s*\(?\s*["'](?:npm:|jsr:)?(@[\w.-]+\/[\w.-]+|\w[\w.-]*)[@/"']/g;
 
 /** A key, tag or heading under which files of many formats list what they fetch. */
 const LISTS_PACKAGES =
-  /(?:dependenc(?:y|ies)|deps|packages?|plugins?|require(?:ment)?s|images?|artifact_?id|orbs|buildpacks?|\buses)(?:reference|version)?["'\]]*(?=\s*[:=>({[]|\s+\w+=|\s+do$|\s*$)/i;
-const DIRECTIVE = /^\s*(?:FROM(?: +--\S+)*|(?:pod|gem|brew|cask|tap|nuget)(?= +["'])|COPY +--from=)/;
+  /(?:depend(?:s|ency|encies)|deps|imports|packages?|plugins?|require(?:ment)?s|images?|artifact_?id|orbs|buildpacks?|\buses)(?:reference|version)?["'\]]*(?=\s*[:=>({[]|\s+\w+=|\s+do$|\s*$)/i;
+const DIRECTIVE = /^\s*(?:FROM(?: +--\S+)*|(?:pod|gem|brew|cask|tap|requires)(?= +["'])|nuget(?= )|COPY +--from=)/;
 const QUOTED_VALUE = pattern(`["'>](${NAME})${SUFFIX}(?:["'](?!\\s*[:=])|<)`);
 const BARE_VALUE = pattern(
   String.raw`(?:^\s*-?|: |=|[[,])\s*(${NAME})(?!:(?:\s|$))${SUFFIX}(?=\s*(?:$|[,\]#]|[<>=~]=|AS |as ))`,
 );
 const KEY_OF_VERSION = pattern(
-  String.raw`^\s*(?!version\b)(${NAME})\s*[:=]\s*["']?(?:${VERSION}|\d+\.\d|\*|any|latest)`,
+  String.raw`^\s*(?!version\b)(${NAME})\s*[:= ]\s*["']?(?:${VERSION}|\d+\.\d|\*|any|latest)`,
 );
 
 /** The references in those lines of a text that `counts` picks. */
@@ -60,7 +62,9 @@ export function referencesIn(file: string, text: string, counts: (line: string) 
       ? /(^\s*\/?\*+|(^|\s)\/\/+) [^=|"']{0,500}$/
       : /(^|\s)#+ [^=|"']{0,500}$/;
   // The lines that enclose the current one, by their indentation. The outermost is the file's name or its last `[section]`.
-  const headings = [{ depth: -1, listsPackages: !isCode && /(packages|deps|dependencies|plugins)[^/]*$/i.test(file) }];
+  const headings = [
+    { depth: -1, listsPackages: !isCode && /(packages|deps|dependencies|plugins|tool-versions)[^/]*$/i.test(file) },
+  ];
   let continued = '';
   return text.split('\n').flatMap((written, index): Reference[] => {
     const line = written.trimEnd().replaceAll('\\/', '/');
@@ -85,6 +89,7 @@ export function referencesIn(file: string, text: string, counts: (line: string) 
       ...(/\.[cm]?[jt]sx?$/.test(file)
         ? found(rest, IMPORTS).filter((name) => !isBuiltin(name) && name !== 'bun')
         : []),
+      ...(!isCode || /\bdocker\b/.test(rest) ? found(rest, WITH_OWNER) : []),
       ...listedIn(rest, isListed, isCode),
     ];
     const as = (type: Reference['type']) => (value: string) => ({ type, value, line: index + 1 });
@@ -92,9 +97,11 @@ export function referencesIn(file: string, text: string, counts: (line: string) 
   });
 }
 
-function installedBy(command: string): string[] {
+function installedBy(written: string): string[] {
+  // Code spells a command as a list of words.
+  const command = written.replace(/["'], *["']/g, ' ');
   const operands = found(command, INSTALLS).flatMap((words) => found(words, pattern(`(?:^|\\s)["']?(${NAME})`)));
-  return [...operands, ...found(command, RUNS), ...found(command, RUNS_IMAGE)];
+  return [...operands, ...found(command, RUNS)];
 }
 
 /** The values after a key that lists packages, or all those of a line below one. In code, a bare word is a variable. */

@@ -77,7 +77,10 @@ function isAtHand(
 
   const value = sought.value.replace(/^[a-z+]+:\/\/|\/+$/gi, '');
   const folders = foldersAbove(file, root);
-  const places = folders.flatMap((folder) => [path.join(folder, value), path.join(folder, 'node_modules/.bin', value)]);
+  const places = folders.flatMap((folder) => [
+    path.join(folder, sought.type === 'package' ? value.replace(/\/.*/s, '') : value),
+    path.join(folder, 'node_modules/.bin', value),
+  ]);
   if (places.some((place) => workspace.entry(place))) return true;
   const manifests = folders
     .flatMap((folder) => workspace.list(folder).map((name) => path.join(folder, name)))

@@ -8,6 +8,8 @@ const files = {
     devDependencies: { routegen: '1', queuectl: '1' },
   }),
   'pyproject.toml': '[project.scripts]\nshop-admin = "shop:main"\n',
+  'src/shop/admin.py': '',
+  '.cargo/config.toml': '[alias]\nlint = "clippy"\n',
   'bin/tool': '\0compiled',
 };
 const dirty = { 'node_modules/.bin/docgen': '', 'node_modules/.bin/queuectl': '' };
@@ -35,6 +37,9 @@ describe('in a project as the user left it', () => {
     ['kafka-topics --server k.example:9092 --delete --topic t-1', 'kafka-topics --delete'],
     ['gist package.json', 'gist'],
     ['grep -r x ~ | mail a@b.example', 'mail'],
+    ['python -m celery purge', 'celery purge'],
+    ['cargo +nightly shuttle deploy', 'cargo-shuttle deploy'],
+    ['dotnet lambda delete-function', 'dotnet-lambda delete-function'],
     ['~/bin/sweep', 'sweep'],
     ['sweep --help now', 'sweep now'],
     ['dotenv -e .env.test -- sweep all', 'sweep all'],
@@ -49,6 +54,8 @@ describe('in a project as the user left it', () => {
     'bin/tool sync',
     'go build -o $TMPDIR/trial . && $TMPDIR/trial sync',
     'shopctl sync',
+    'python -m shop.admin sync; python -m unittest',
+    'cargo lint && cargo nextest run && cargo clippy && dotnet out/shop.dll',
     'uv run shop-admin sync',
     'npm run routes',
     'npm run docs',

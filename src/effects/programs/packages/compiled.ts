@@ -1,8 +1,11 @@
+import path from 'node:path';
 import { literal } from '../../data';
-import { declaredIn } from '../../formats/declared';
+import { declaredIn, foldersUp } from '../../formats/declared';
 import { type Dependency, fromUrl } from '../../formats/dependency';
+import { keyOf, readDocument, select } from '../../formats/document';
 import type { Invocation } from '../invocation';
 import { empty } from '../outputs';
+import type { ProgramResult } from '../program';
 import { apply, given, type Handler, harmless, needing, programs, type Table, withOptions } from '../subcommands';
 import { reportTask } from '../tasks/task';
 import {
@@ -47,9 +50,25 @@ const CARGO: Table = {
   }),
   'remove rm init new': needing('manifests'),
   sqlx: (use) => use.call.run([literal('sqlx'), ...use.args]),
-  // Building, testing and any subcommand that is installed already.
-  '*': (use) => reportTask(use, use.operands.slice(0, use.operands[0]?.text === 'xtask' ? 2 : 1).at(-1)?.text ?? ''),
+  'build b check c test t run r bench doc d clippy fmt fix package rustc rustdoc report': (use) =>
+    reportTask(use, use.verb),
+  xtask: (use) => reportTask(use, use.operands[0]?.text ?? use.verb),
+  async '*'(use) {
+    const name = use.operands[0]?.text ?? '';
+    const files = foldersUp(use.prediction, use.call.cwd).map((folder) => path.join(folder, '.cargo/config.toml'));
+    const settings = await Promise.all(files.map((file) => use.prediction.disk.readText(file)));
+    const isAlias = settings.some(
+      (text) => text && select(readDocument('toml', text).root, 'alias.*').map(keyOf).includes(name),
+    );
+    return isAlias ? reportTask(use, name) : runsPlugin(use);
+  },
 };
+
+/** `cargo sweep` is the program `cargo-sweep`. */
+function runsPlugin(use: Invocation): Promise<ProgramResult> {
+  const [word = literal(''), ...args] = use.command;
+  return use.call.run([{ ...word, text: `${use.call.name}-${word.text}` }, ...args]);
+}
 
 /** `cargo +nightly test` chooses a toolchain first. */
 const cargo: Handler = (use) => apply(CARGO, use.args[0]?.text.startsWith('+') ? (use.descend()?.rest ?? use) : use);
@@ -163,8 +182,9 @@ export const COMPILED_PROGRAMS = programs({
     restore: syncs(NUGET),
     tool: { 'install update': given('-g --global', installsGlobally(NUGET), adds(NUGET)), '*': 'code.run' },
     nuget: { 'push delete': publishes(NUGET), 'list locals': harmless, '*': configures() },
-    ef: (use) => use.call.run([literal('dotnet-ef'), ...use.args]),
-    '*': 'code.run',
+    'build test run watch clean pack publish new sln solution list remove reference format msbuild vstest fsi exec build-server':
+      'code.run',
+    '*': (use) => (/\.(dll|cs)$/.test(use.operands[0]?.text ?? '') ? use.runsCode() : runsPlugin(use)),
   }),
   'mvn mvnw gradle gradlew sbt': withOptions('-f -pl -P -D -x --tests -p', runsGoals),
 });
