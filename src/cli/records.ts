@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import { verifyLedger } from '../ledger/chain';
 import { decodeLine, type LedgerLine, readLedger, type Selection } from '../ledger/segments';
+import { GAP_CAUSES } from '../model/gap';
 import { count } from '../model/text';
 import { locations } from '../protocol/locations';
-import { print, printJson, remark } from './terminal';
+import { print, printJson, remark, timeOf } from './terminal';
+
+const DAY_MS = 24 * 60 * 60_000;
 
 /** The ledger's records, oldest first. It says so if any had to be left out. */
 export function* readRecords(selection?: Selection): Generator<LedgerLine> {
@@ -14,6 +17,26 @@ export function* readRecords(selection?: Selection): Generator<LedgerLine> {
     return line;
   });
   if (damaged > 0) remark(`Writ left out ${count(damaged, 'record')} that it cannot read. \`writ verify\` says where.`);
+}
+
+/** What Writ has failed to record in the last day, in words. A loss of records is a fault, and a gap a warning. */
+export function recentGaps(): { lines: string[]; hasLoss: boolean } {
+  const since = Date.now() - DAY_MS;
+  const lines: string[] = [];
+  let hasLoss = false;
+  for (const { at, record } of readLedger(locations().ledger, { mentioning: ['gap', 'loss'], since })) {
+    if (at < since) continue;
+    if (record.type === 'gap')
+      lines.push(
+        `Writ knows only part of session ${record.session}, since ${GAP_CAUSES[record.cause]}. It counts as exposed.`,
+      );
+    if (record.type !== 'loss') continue;
+    hasLoss = true;
+    lines.push(
+      `Problem: at ${timeOf(at)} Writ found that ${GAP_CAUSES.ledger}. What they held cannot be undone, and older sessions count as exposed.`,
+    );
+  }
+  return { lines, hasLoss };
 }
 
 export function addVerifyCommand(program: Command): void {

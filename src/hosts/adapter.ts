@@ -76,6 +76,7 @@ function eventOf(adapter: HookAdapter, payload: Payload, inGitBash: boolean): Ho
   const { cwd, agent_id: subagent, tool_name: tool, tool_use_id: call } = payload;
   const principal = { host: adapter.host, session: payload.session_id, ...(subagent && { subagent }) };
   const context = { principal, cwd };
+  const turn = payload.prompt_id ?? payload.turn_id ?? undefined;
   const type = lookUp(adapter.events, payload.hook_event_name);
   switch (type) {
     case undefined:
@@ -87,7 +88,6 @@ function eventOf(adapter: HookAdapter, payload: Payload, inGitBash: boolean): Ho
     case 'prompt': {
       if (typeof payload.prompt !== 'string') return 'has no "prompt"';
       const parts = adapter.prompt?.(payload.prompt, payload) ?? { text: payload.prompt, typed: true };
-      const turn = payload.prompt_id ?? payload.turn_id ?? undefined;
       return { ...context, type, ...parts, typed: parts.typed && !subagent, turn };
     }
     case 'turn-end':
@@ -108,9 +108,10 @@ function eventOf(adapter: HookAdapter, payload: Payload, inGitBash: boolean): Ho
   });
   const action: Action = { ...context, ...(call && { call }), tool, input: payload.tool_input ?? null, ...meaning };
   const { operation } = action;
+  if (payload.transcript_path) Object.assign(action, { transcript: payload.transcript_path, turn });
   if (operation.type === 'shell' && operation.dialect === 'bash' && adapter.rewrites?.includes(tool)) {
     action.rewritable = true;
-    action.running = { mode: payload.permission_mode ?? undefined, transcript: payload.transcript_path ?? undefined };
+    action.running = { mode: payload.permission_mode ?? undefined, transcript: action.transcript };
   }
   if (type === 'result') return { ...context, type, action, result: adapter.result(action, payload) };
   if (type === 'permission') return { ...context, type, action };

@@ -21,13 +21,16 @@ export const LEDGER_LIMITS = { segmentBytes: 2 * MIB, segmentAge: DAY, totalByte
 
 /** Appends to the hash-chained ledger. Only the service, holding its lock, opens one. */
 export class Chain {
+  /** Its newest records were missing when it was opened. */
+  readonly wasCut: boolean;
   private head: ChainHead;
   private readonly headFile: number;
-  private segment: { file: number; size: number; since: number };
+  private segment: { name: string; inode: number; file: number; size: number; since: number };
 
   constructor(
     private readonly folder: string,
     private readonly limits = LEDGER_LIMITS,
+    known?: ChainHead,
   ) {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     const segments = segmentFiles(folder);
@@ -35,7 +38,8 @@ export class Chain {
     // A torn last line was never answered, so it can go.
     if (newest) fs.truncateSync(newest, fs.readFileSync(newest).lastIndexOf('\n') + 1);
     const last = lastLineOf(segments);
-    const marked = readMark(folder, 'head') ?? EMPTY_CHAIN;
+    const marked = known ?? readMark(folder, 'head') ?? EMPTY_CHAIN;
+    this.wasCut = (last ?? readMark(folder, 'base') ?? EMPTY_CHAIN).seq < marked.seq;
     // Going on from a mark that is ahead keeps the gap visible to `writ verify`.
     this.head = last && last.seq > marked.seq ? last : marked;
     this.headFile = fs.openSync(path.join(folder, 'head'), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
@@ -64,6 +68,19 @@ export class Chain {
     segment.size += Buffer.byteLength(text);
     this.head = head;
     fs.writeSync(this.headFile, JSON.stringify(head).padEnd(120), 0);
+  }
+
+  /** Whether the file that it appends to is still in its place, and has lost nothing. */
+  isIntact(): boolean {
+    const stat = fs.statSync(this.segment.name, { throwIfNoEntry: false });
+    return stat?.ino === this.segment.inode && stat.size >= this.segment.size;
+  }
+
+  /** Goes on after its own last record, in whatever the folder holds now. */
+  reopened(): Chain {
+    const chain = new Chain(this.folder, this.limits, this.head);
+    this.close();
+    return chain;
   }
 
   close(): void {
@@ -97,7 +114,7 @@ function openSegment(name: string) {
   const file = fs.openSync(name, 'a', 0o600);
   const bytes = fs.readFileSync(name);
   const first = decodeOwnLine(bytes.toString('utf8', 0, Math.max(0, bytes.indexOf('\n'))));
-  return { file, size: bytes.length, since: first?.at ?? Date.now() };
+  return { name, inode: fs.fstatSync(file).ino, file, size: bytes.length, since: first?.at ?? Date.now() };
 }
 
 function lastLineOf(segments: readonly string[]): ChainHead | undefined {

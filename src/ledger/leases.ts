@@ -68,6 +68,11 @@ export class Leases {
     );
   }
 
+  /** Whether a question about reading outside text is open. No host reports a yes in its own prompt, only the result. */
+  mayExpose(): boolean {
+    return this.open.some(({ exposes, verdict }) => exposes && verdict === 'ask');
+  }
+
   /** The admitted calls that have no result yet. */
   running(): Decision[] {
     return this.open.filter(({ verdict }) => verdict === 'allow');

@@ -9,11 +9,16 @@ import { SessionHistory } from './session';
 /** Others are read from the store again when they are heard from. */
 const MOST_OPEN_SESSIONS = 32;
 
+/** For this long after a loss, a session that Writ did not see start may be one whose records are gone. */
+const SUSPECT_AFTER_LOSS_MS = 24 * 60 * 60_000;
+
 /** Where records are kept. */
 export interface RecordStore {
   /** All the stored records, folded. The ledger keeps it current from then on. */
   readonly overview: Overview;
   append(entry: LedgerEntry, durable: boolean): void;
+  /** Whether records were cut or deleted, and no `loss` says so yet. */
+  hasLostRecords(): boolean;
   entriesOf(session: SessionFacts): Iterable<LedgerEntry>;
 }
 
@@ -22,6 +27,8 @@ export class Ledger {
   readonly overview: Overview;
   /** Hears of each record once it is stored. */
   onRecord?: (record: LedgerRecord) => void;
+  /** The histories that were read back with fewer records than they had. */
+  private readonly incomplete = new WeakSet<SessionHistory>();
   private readonly histories = new Map<string, SessionHistory>();
 
   constructor(
@@ -33,6 +40,7 @@ export class Ledger {
 
   /** Throws, and changes nothing, if the record cannot be stored. */
   record(record: LedgerRecord): void {
+    if (record.type !== 'loss') this.checkRecords();
     const entry = { at: Date.now(), record };
     const durable = record.type === 'approval' || (record.type === 'decision' && record.decision.consumes.length > 0);
     this.store?.append(entry, durable);
@@ -41,10 +49,22 @@ export class Ledger {
     this.onRecord?.(record);
   }
 
+  /** Puts it on record if records were cut or deleted. */
+  checkRecords(): void {
+    if (this.store?.hasLostRecords()) this.record({ type: 'loss' });
+  }
+
   /** The history of a session. Its first event fixes its workspace, however the agent moves later. */
-  open({ host, session }: Principal, workspace: () => string): SessionHistory {
-    if (!this.overview.sessions.has(session)) this.record({ type: 'session', session, host, workspace: workspace() });
-    return this.history(session) as SessionHistory;
+  open({ host, session }: Principal, workspace: () => string, isStarting = false): SessionHistory {
+    this.checkRecords();
+    const isNew = !this.overview.sessions.has(session);
+    if (isNew) this.record({ type: 'session', session, host, workspace: workspace() });
+    const history = this.history(session) as SessionHistory;
+    const { lostAt } = this.overview;
+    const mayHaveLost = isNew ? !isStarting && Date.now() - lostAt < SUSPECT_AFTER_LOSS_MS : lostAt > history.startedAt;
+    if (!history.gap && (mayHaveLost || this.incomplete.has(history)))
+      this.record({ type: 'gap', session, cause: 'ledger' });
+    return history;
   }
 
   history(session: string): SessionHistory | undefined {
@@ -53,7 +73,12 @@ export class Ledger {
     let history = this.histories.get(session);
     if (!history) {
       history = new SessionHistory(facts, this.overview, this.blobs);
-      for (const entry of this.store?.entriesOf(facts) ?? []) history.apply(entry);
+      let found = 0;
+      for (const entry of this.store?.entriesOf(facts) ?? []) {
+        history.apply(entry);
+        found++;
+      }
+      if (this.store && found < facts.records) this.incomplete.add(history);
     }
     remember(this.histories, session, history, this.store ? MOST_OPEN_SESSIONS : Infinity);
     return history;

@@ -3,10 +3,11 @@ import { Principal } from '../model/action';
 import { Decision } from '../model/decision';
 import { FileLabel, IntroducedValue, NO_LABEL } from '../model/evidence';
 import type { FieldType } from '../model/field';
+import { GapCause } from '../model/gap';
 import { remember } from '../model/recent';
 import { excerpt } from '../model/text';
 import { Authorship, SavedAuthorship } from './authorship';
-import { changesNothing, type LedgerEntry, type RecordOf } from './records';
+import { changesNothing, type LedgerEntry, type LedgerRecord, type RecordOf } from './records';
 
 const MOST_SESSIONS = 5000;
 const MOST_FACTS = 20_000;
@@ -20,6 +21,9 @@ const SessionFacts = z.strictObject({
   lastAt: z.int(),
   title: z.string(),
   exposed: z.boolean(),
+  gap: GapCause.optional(),
+  /** How many records it has, so that missing ones show. */
+  records: z.int().default(0),
 });
 export type SessionFacts = z.infer<typeof SessionFacts>;
 
@@ -28,6 +32,7 @@ const entriesOf = <Value extends z.ZodType>(value: Value) => z.array(z.tuple([z.
 
 export const SavedOverview = z.strictObject({
   pausedUntil: z.int(),
+  lostAt: z.int().default(0),
   sessions: entriesOf(SessionFacts),
   labels: entriesOf(FileLabel),
   introduced: entriesOf(IntroducedValue),
@@ -40,6 +45,8 @@ export type SavedOverview = z.infer<typeof SavedOverview>;
 /** What spans sessions, folded from all records. It is bounded, so that it can be saved and a start need not read them all. */
 export class Overview {
   pausedUntil: number;
+  /** When records were last found to be cut or deleted. */
+  lostAt: number;
   /** The one heard from last comes last. */
   readonly sessions: Map<string, SessionFacts>;
   readonly labels: Map<string, FileLabel>;
@@ -51,6 +58,7 @@ export class Overview {
 
   constructor(saved?: SavedOverview) {
     this.pausedUntil = saved?.pausedUntil ?? 0;
+    this.lostAt = saved?.lostAt ?? 0;
     this.sessions = new Map(saved?.sessions);
     this.labels = new Map(saved?.labels);
     this.changedAt = new Map(saved?.changedAt);
@@ -62,6 +70,7 @@ export class Overview {
   save(): SavedOverview {
     return {
       pausedUntil: this.pausedUntil,
+      lostAt: this.lostAt,
       sessions: [...this.sessions],
       labels: [...this.labels],
       introduced: [...this.introduced],
@@ -77,9 +86,10 @@ export class Overview {
 
   apply({ at, record }: LedgerEntry): void {
     if (record.type === 'pause') this.pausedUntil = record.until;
+    if (record.type === 'loss') this.lostAt = at;
     if (!('session' in record)) return;
     const { session } = record;
-    const facts =
+    const facts: SessionFacts | undefined =
       record.type === 'session'
         ? {
             session,
@@ -89,14 +99,17 @@ export class Overview {
             lastAt: at,
             title: '',
             exposed: false,
+            records: 0,
           }
         : this.sessions.get(session);
     if (!facts) return;
     facts.lastAt = at;
+    facts.records++;
+    facts.exposed ||= isExposing(record);
     remember(this.sessions, session, facts, MOST_SESSIONS);
 
     if (record.type === 'prompt') facts.title ||= excerpt(record.prompt.text);
-    else if (record.type === 'evidence') facts.exposed ||= record.evidence.outside;
+    else if (record.type === 'gap') facts.gap = record.cause;
     else if (record.type === 'decision') this.decided(record, at);
     else if (record.type === 'result') this.finished(record, at);
     else if (record.type === 'verification') this.verified(record, at);
@@ -147,6 +160,11 @@ export class Overview {
       }
     }
   }
+}
+
+function isExposing(record: LedgerRecord): boolean {
+  if (record.type === 'decision') return record.decision.exposes === true && record.decision.verdict === 'allow';
+  return record.type === 'gap' || (record.type === 'evidence' && record.evidence.outside);
 }
 
 function keyOf(workspace: string, type: FieldType, value: string): string {

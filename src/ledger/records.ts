@@ -4,6 +4,7 @@ import { RememberedAnswer } from '../model/answer';
 import { Decision, Verification } from '../model/decision';
 import { Delta } from '../model/delta';
 import { Evidence, FileLabel } from '../model/evidence';
+import { GapCause } from '../model/gap';
 import { Planning } from '../model/plan';
 import { Prompt } from '../model/prompt';
 import { Rule } from '../model/rule';
@@ -52,6 +53,10 @@ export const LedgerRecord = z.discriminatedUnion('type', [
     delta: Delta,
   }),
   z.strictObject({ type: z.literal('policy-accepted'), workspace: z.string(), blob: z.string() }),
+  /** Part of the session is not on record. */
+  inSession('gap', { cause: GapCause }),
+  /** Records were found to be cut or deleted. */
+  z.strictObject({ type: z.literal('loss') }),
   z.strictObject({ type: z.literal('pause'), until: z.int() }),
 ]);
 export type LedgerRecord = z.infer<typeof LedgerRecord>;

@@ -4,6 +4,7 @@ import type { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
 import type { Evidence, FileLabel, IntroducedValue } from '../model/evidence';
 import type { FieldType } from '../model/field';
+import type { GapCause } from '../model/gap';
 import type { History } from '../model/history';
 import type { PromptPlanning } from '../model/plan';
 import type { Prompt } from '../model/prompt';
@@ -101,7 +102,15 @@ export class SessionHistory implements History {
   }
 
   get exposed(): boolean {
-    return this.facts.exposed;
+    return this.facts.exposed || this.leases.mayExpose();
+  }
+
+  get gap(): GapCause | undefined {
+    return this.facts.gap;
+  }
+
+  get startedAt(): number {
+    return this.facts.startedAt;
   }
 
   text(blob: string): string | undefined {

@@ -5,7 +5,7 @@ import { Chain } from './chain';
 import type { RecordStore } from './ledger';
 import { Overview, SavedOverview, type SessionFacts } from './overview';
 import type { LedgerEntry } from './records';
-import { decodeOwnLine, readLedger } from './segments';
+import { decodeOwnLine, readLedger, readMark, segmentFiles } from './segments';
 
 const RECORDS_BETWEEN_SAVES = 1000;
 
@@ -15,24 +15,48 @@ const Checkpoint = z.strictObject({ version: z.literal(1), seq: z.int(), overvie
 /** The ledger's folder: the chain of records, and a checkpoint of their overview. */
 export class LedgerStore implements RecordStore {
   readonly overview: Overview;
-  private readonly chain: Chain;
+  private chain: Chain;
   private readonly checkpointFile: string;
   private savedSeq: number;
+  private hasLost: boolean;
 
-  constructor(private readonly folder: string) {
+  /** `existed`: something outside the folder shows that there was a ledger. */
+  constructor(
+    private readonly folder: string,
+    existed = false,
+  ) {
+    const wasDeleted = existed && segmentFiles(folder).length === 0;
     this.chain = new Chain(folder);
     this.checkpointFile = path.join(folder, 'checkpoint.json');
     const checkpoint = this.readCheckpoint();
     this.savedSeq = checkpoint?.seq ?? 0;
     this.overview = new Overview(checkpoint?.overview);
-    if (this.savedSeq < this.chain.seq)
-      for (const entry of readLedger(folder, { after: this.savedSeq }, decodeOwnLine)) this.overview.apply(entry);
+    const after = Math.max(this.savedSeq, readMark(folder, 'base')?.seq ?? 0);
+    let missing = this.chain.seq - after;
+    if (missing > 0)
+      for (const entry of readLedger(folder, { after }, decodeOwnLine)) {
+        this.overview.apply(entry);
+        missing--;
+      }
+    this.hasLost = wasDeleted || this.chain.wasCut || missing > 0;
+  }
+
+  hasLostRecords(): boolean {
+    if (!this.chain.isIntact()) {
+      this.chain = this.chain.reopened();
+      this.hasLost = true;
+    }
+    return this.hasLost;
   }
 
   append(entry: LedgerEntry, durable: boolean): void {
     // Before the append, when the overview holds exactly the records so far.
     if (this.chain.seq - this.savedSeq >= RECORDS_BETWEEN_SAVES) this.saveCheckpoint();
     this.chain.append(entry, durable);
+    if (entry.record.type !== 'loss') return;
+    this.hasLost = false;
+    // The overview may know what the records no longer say, so it is saved at the next chance.
+    this.savedSeq = -Infinity;
   }
 
   *entriesOf({ session, startedAt }: SessionFacts): Iterable<LedgerEntry> {

@@ -65,9 +65,12 @@ export interface Action {
   tool: string;
   input: unknown;
   operation: Operation;
+  /** The host's own record of the session, and its id of the prompt that the agent is working on. */
+  transcript?: string;
+  turn?: string;
   /** The host can be told to run another bash command in this one's place. */
   rewritable?: boolean;
-  /** How the host of a rewritable action runs: its permission mode, its transcript and its process. */
+  /** How the host of a rewritable action runs: its permission mode and its process. */
   running?: { mode?: string; transcript?: string; pid?: number };
 }
 

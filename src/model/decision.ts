@@ -23,6 +23,8 @@ export const Decision = z.strictObject({
   rewrite: z.strictObject({ how: z.enum(['confined', 'applied']), operation: z.string() }).optional(),
   /** Where the call's output will come from. */
   outputs: z.array(Origin),
+  /** Some of that is outside text, so the call exposes its session whether or not its result arrives. */
+  exposes: z.literal(true).optional(),
   delta: Delta,
   verdict: Verdict,
   /** Writ was paused. */

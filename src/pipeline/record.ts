@@ -1,6 +1,7 @@
 import type { Decision } from '../model/decision';
 import type { AttributedEffect } from '../model/manifest';
 import type { Reason, Ruling } from '../model/verdict';
+import { exposes, trueOrigin } from '../provenance/evidence/results';
 import { withoutPasswords } from '../provenance/secrets/passwords';
 import type { Assessment } from './assess';
 import { callKeyOf } from './call-key';
@@ -47,6 +48,7 @@ export function recordDecision(
     rewrite,
     manifest: { ...manifest, effects: effects.map(abridged) },
     outputs,
+    exposes: analysis.outputs.some((origin) => exposes(trueOrigin(origin, session.history), scope.trust)) || undefined,
     delta: { ...analysis.delta, gaps },
     verdict: ruling.verdict,
     paused: scope.mode === 'paused' || undefined,

@@ -71,7 +71,7 @@ export function editorMethods(parts: Parts): Methods {
       return { text };
     },
     evidence: ({ id }) => ({ evidence: activity.evidence(id) ?? null }),
-    sessions: ({ folders }) => sessionsOn(folders).map(({ startedAt: _, ...summary }) => summary),
+    sessions: ({ folders }) => sessionsOn(folders).map(({ startedAt, gap, records, ...summary }) => summary),
     session({ session }) {
       const { prompts = [], evidence = [], plans } = ledger.history(session) ?? {};
       const actions = activity.calls(session).slice(-MOST_ACTIONS_SHOWN);

@@ -63,7 +63,10 @@ async function answerHook(
   if ('unreadable' in delivery) return delivery.denial;
   const { event } = delivery;
   // `writ doctor` proves a hook live with this. It leaves no record, and does not count as hearing from the agent.
-  if (event.principal.session.startsWith(PROBE_SESSION)) return delivery.spell({ type: 'deny', reason: PROBE_ANSWER });
+  if (event.principal.session.startsWith(PROBE_SESSION)) {
+    pipeline.surroundings.ledger.checkRecords();
+    return delivery.spell({ type: 'deny', reason: PROBE_ANSWER });
+  }
 
   status.heard(event.principal.host);
   if (event.type === 'proposal' && event.action.running)

@@ -19,7 +19,7 @@ export async function runService(where: Locations): Promise<void> {
   const unlock = await acquireLock(where);
   if (!unlock) return;
 
-  const store = new LedgerStore(where.ledger);
+  const store = new LedgerStore(where.ledger, fs.existsSync(where.secret));
   const parts = assemble(where, store, { rehearses: 'when-it-matters', sandbox: new Sandbox(where) });
   const secret = randomBytes(32).toString('hex');
   fs.writeFileSync(where.secret, secret, { mode: 0o600 });

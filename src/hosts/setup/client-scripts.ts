@@ -48,6 +48,10 @@ export const hookScript = (where: Installation) => script(where, 'writ-hook');
 /** While this file exists, the hooks let everything through. It needs no runtime and no service. */
 export const offSwitch = (where: Pick<Installation, 'writHome'>) => path.join(where.writHome, 'off');
 
+/** A hook that could not deliver a prompt or a result touches this file, and lets the agent go on. */
+export const failureMark = ({ writHome }: Pick<Installation, 'writHome'>, host: string) =>
+  path.join(writHome, 'run', `hook-failed.${host}`);
+
 export const isHookCommand = (command: string) => /[\\/]writ-hook(\.cmd)?' [a-z-]+ (gate|notice)\b/.test(command);
 
 export const goneMessage = (hooksFile: string) =>
@@ -154,7 +158,7 @@ if [ -z "$fault" ]; then
   exit 0
 fi
 printf '%s %s\\n' "$fault" ${quoteSh(wayOut(where))} >&2
-[ "$2" = notice ] && exit 0
+[ "$2" = notice ] && { true >${quoteSh(failureMark(where, ''))}"$1"; exit 0; } 2>/dev/null
 denial=${quoteSh(where.bin)}/$1-denial.json
 [ -e "$denial" ] && read -r reply <"$denial" && printf '%s\\n' "$reply" && exit 0
 exit 2
@@ -179,6 +183,7 @@ if not exist "%runtime%" for %%n in (node.exe) do set "runtime=%%~$PATH:n"
 "%runtime%" "%~dp0dist\\hook.cjs" %1
 if "%errorlevel%"=="0" exit /b 0
 >&2 echo Writ could not judge this call. ${escapeBatch(wayOut(where))}
+if "%2"=="notice" type nul >"${escapeBatch(failureMark(where, ''))}%1"
 if "%2"=="notice" exit /b 0
 if exist "%~dp0%1-denial.json" type "%~dp0%1-denial.json" && exit /b 0
 exit /b 2
