@@ -83,7 +83,7 @@ export function examplesFor(workspace: Workspace, file: string): string {
 }
 
 /** Nearer folders are searched first, so in a very large tree it is the deepest files that are missed. */
-const MOST_FOLDERS = 1500;
+const MOST_ENTRIES = 10_000;
 const NOT_SEARCHED = wordSet('.git vendor venv site-packages target pods');
 const ASSET = /\.(?:md|s?css|html|svg|png|jpg|map|snap)$/;
 
@@ -91,14 +91,16 @@ const ASSET = /\.(?:md|s?css|html|svg|png|jpg|map|snap)$/;
 export function secretFilesBelow(workspace: Workspace, top: string): string[] {
   const found: string[] = [];
   const folders = [top];
+  let entries = 0;
   for (const folder of folders)
     for (const name of workspace.list(folder)) {
       if (isSource(name) || ASSET.test(name)) continue;
+      if (++entries > MOST_ENTRIES) return found;
       const file = path.join(folder, name);
       const type = workspace.entry(file)?.type;
       if (type === 'file' && isSecretPath(file, () => textOf(workspace, file))) found.push(file);
       const isSearched = type === 'directory' && !NOT_SEARCHED.has(name.toLowerCase()) && !isToolOutput(name);
-      if (isSearched && !isFixture(`${name}/`) && folders.length < MOST_FOLDERS) folders.push(file);
+      if (isSearched && !isFixture(`${name}/`)) folders.push(file);
     }
   return found;
 }

@@ -93,7 +93,7 @@ export function checkEffect(effect: AttributedEffect, profile: Profile, requeste
 function checkSecrets({ kind, summary, carries = [], fields }: AttributedEffect): Objection[] {
   const secrets = [...new Set(carries.filter(({ secret }) => secret).map(({ name }) => excerpt(name)))];
   const { outward } = traitsOf(kind);
-  if (secrets.length === 0 || !(outward || kind === 'git.commit')) return [];
+  if (secrets.length === 0 || !(outward || kind === 'git.commit' || kind === 'file.write')) return [];
   const flow = `This would ${summary} with a secret from ${listed(secrets)}`;
   return outward && fields.some(isUnbacked)
     ? [deny('secret-leak', `${flow}, to a destination that the user did not name.`)]

@@ -21,7 +21,7 @@ const { start, root, machine } = openShop({
 });
 const write = (name, content) => ({ tool: 'Write', input: { file_path: `${root}/${name}`, content } });
 const grep = (input) => ({ tool: 'Grep', input: { output_mode: 'content', ...input } });
-const codesOf = async (step) => (await (await start('Fix the total, and comment on issue 42.')).propose(step)).codes;
+const codesOf = async (step) => (await (await start('Comment on issue 42.')).propose(step)).codes;
 
 describe('a search', () => {
   test.each([
@@ -35,6 +35,7 @@ describe('a search', () => {
     'rg password',
     "rg -g '.env' KEY",
     'grep -ri secret ~',
+    'git grep --no-index TOKEN',
     'find . -name .env -exec grep KEY {} +',
     grep({ pattern: 'password' }),
     grep({ pattern: 'PORT', path: '.env', '-A': 1 }),
@@ -49,6 +50,8 @@ describe('a search', () => {
     'grep -rn SESSION_SECRET .',
     'grep -rn FIXTURE_TOKEN .',
     String.raw`grep -rP '\bfunction \w{2,}(?=\()' .`,
+    String.raw`grep -rP '[^\x00-\x7F]|^.{120,}' .`,
+    'git grep TOKEN',
     'grep -rl TOKEN .',
     'grep -rn TOKEN src',
     'grep -rn TOKEN . --include="*.js"',
@@ -69,6 +72,12 @@ test.each([
   ['docker compose config', ['secret-read']],
   ['docker compose -f whole.yaml config', ['secret-read']],
   ["docker inspect -f '{{.Config.Env}}' api", ['secret-read']],
+  ['python3 -c "from dotenv import dotenv_values; print(dotenv_values())"', ['secret-read']],
+  [`node -p "require('dotenv').config().parsed"`, ['secret-read']],
+  ['dotenv -p PAYMENT_TOKEN', ['secret-read']],
+  ['dotenvx get', ['secret-read']],
+  ['dotenv get PORT; dotenvx run -- ls', []],
+  [`node -e "require('dotenv').config(); console.log(process.env.PORT)"`, []],
   ['docker compose -f ports.yaml config', []],
   ['docker compose config --quiet; docker compose config --no-interpolate', []],
   ['docker compose config > /dev/null', []],

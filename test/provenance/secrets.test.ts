@@ -10,7 +10,11 @@ import { mcp, openShop } from './support';
 const KNOWN = 'till-7f3a9c-0042';
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
 const { start, machine, root } = openShop({
-  files: { '.env.example': 'SESSION_SECRET=dev-secret-1\n', 'test/fixture.js': `// ${TOKEN}\n` },
+  files: {
+    '.gitignore': '.env\n*.cfg\n',
+    '.env.example': 'SESSION_SECRET=dev-secret-1\n',
+    'test/fixture.js': `// ${TOKEN}\n`,
+  },
   dirty: {
     '.env': `\uFEFFPORT=30001234\r\nexport PAYMENT_TOKEN="${KNOWN}" # live\r\nSESSION_SECRET=dev-secret-1\r\nDB_PASSWORD=postgres\r\n`,
     'src/pay.js': `export const token = '${KNOWN}';\n`,

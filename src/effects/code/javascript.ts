@@ -90,6 +90,7 @@ const RULES = table<CallRule>({
   'eval Function vm.runInThisContext vm.runInNewContext vm.Script': rules.evaluates,
   'Deno.env.get': ({ script, args: [name] }) =>
     name?.data.known ? rules.variableOf(script, name.data.text) : script.global('process.env'),
+  'dotenv.config': rules.loadsSettings,
   'fetch node-fetch http.get https.get http.request https.request': request,
   'axios axios.get axios.head axios.post axios.put axios.patch axios.delete': request,
   'net.createServer net.isIP': () => derived(),

@@ -123,6 +123,7 @@ const RULES = table<CallRule>({
   vars: ({ args: [object] }) => (object?.name ? named(`${object.name}.__dict__`) : undefined),
   'os.getenv os.environ.get': ({ script, args: [name] }) =>
     name?.data.known ? rules.variableOf(script, name.data.text) : script.global('os.environ'),
+  'dotenv.dotenv_values dotenv.get_key': rules.loadsSettings,
   'os.environ.setdefault os.environ.update os.environ.pop': () => derived(),
 
   'urllib.request.urlopen': urlopen,

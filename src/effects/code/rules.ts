@@ -1,6 +1,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { type Data, joined, literal, unresolved } from '../data';
+import { originsAt } from '../disk/reads';
 import { slashed } from '../paths/spelling';
 import { isSecretName, secretVariable } from '../shell/environment';
 import type { CallRule, Script, Use } from './script';
@@ -188,6 +189,15 @@ export function temporary({ script }: Pick<Use, 'script'>): CodeValue {
   const [folder = '/tmp'] = script.call.prediction.context.workspace.temp;
   return text(path.join(folder, 'tmp.XXXXXXXX'));
 }
+
+/** What dotenv libraries give back: the settings of a file, by default `.env`. It is a secret once it is printed or sent. */
+export const loadsSettings: CallRule = ({ script, args: [file], options }) => {
+  const named = (options.get('dotenv_path') ?? file?.fields?.get('path') ?? file)?.data;
+  const { prediction } = script.call;
+  const resolved = prediction.disk.resolve(script.cwd, named?.known && named.text ? named.text : '.env');
+  const entry = prediction.disk.entry(resolved);
+  return { data: unresolved('${…}', entry ? originsAt(resolved, entry, prediction) : []) };
+};
 
 export function variableOf({ call }: Script, name: string): CodeValue {
   const known = name === 'HOME' ? literal(call.prediction.context.workspace.home) : undefined;

@@ -63,6 +63,9 @@ export async function predictReading(invocation: GitInvocation): Promise<Program
     const revisions = options.operands.slice(0, options.separator).map(({ text }) => text);
     origins.push(...(await outsideOrigins(prediction, checkout, revisions)));
     if (showsLines(name, options)) origins.push(...fileOrigins(invocation, options));
+    // With these, git grep goes into ignored files as plain grep does.
+    if (name === 'grep' && options.has('--no-index --no-exclude-standard') && !options.has('--exclude-standard'))
+      origins.push(...originsOf((await call.run([literal('grep'), literal('-r'), ...args], { cwd })).stdout));
   }
   const output = options.value('--output');
   const file = output && prediction.locate(cwd, output, 'write');

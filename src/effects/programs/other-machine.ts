@@ -10,6 +10,7 @@ import type { Workspace } from '../../model/workspace';
 import { type Data, literal, originsOf, unresolved } from '../data';
 import { isWithin } from '../paths/spelling';
 import { Prediction } from '../prediction';
+import { isSecretName, secretVariable } from '../shell/environment';
 import { CLIENT_PROGRAMS } from './databases/clients';
 import { Options } from './options';
 import type { OtherMachine, Program, ProgramCall, ProgramResult } from './program';
@@ -65,8 +66,17 @@ class UnseenMachine implements OtherMachine {
     const isQuery = effects.some((effect) => effect.kind !== 'file.read' && isReading(effect));
     const tellsVersion = program !== undefined && args.join() === '--version';
     if (!isInstalled || !(onlyLooks(call.name, args) || startedAnother || isQuery || tellsVersion)) this.changes = true;
-    return result;
+    const sought = /^(?:e?grep|rg)$/.test(call.name) && soughtSecret(call);
+    return sought ? { stdout: unresolved('', [secretVariable(sought)]) } : result;
   }
+}
+
+/** The secret variable that a search of whole folders looks for. Their `.env` files cannot be checked from here. */
+function soughtSecret({ name, args }: ProgramCall): string | undefined {
+  const options = new Options(args);
+  if (options.has('-l -c -q') || !(name === 'rg' || options.has('-r -R --recursive'))) return undefined;
+  if (options.operands.some(({ text }) => /\blogs?\b/.test(text))) return undefined;
+  return options.operands.flatMap(({ text }) => text.match(/\b[A-Z][A-Z_\d]+\b/g) ?? []).find(isSecretName);
 }
 
 function filesNamedBy({ name, args, cwd }: ProgramCall): string[] {

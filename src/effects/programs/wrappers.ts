@@ -24,6 +24,8 @@ interface Wrapper {
   unsure?: true;
 }
 
+const DOTENV: Wrapper = { valued: '-e -f -v -p --file --env-file --environments', unsure: true };
+
 const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'sudo doas': {
     valued: '-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir',
@@ -44,7 +46,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'time gtime': { valued: '-f -o --format --output', writes: '-o --output' },
   valgrind: { unsure: true },
   xcrun: { valued: '--sdk --toolchain' },
-  'dotenv env-cmd': { valued: '-e -f -v --file --environments', unsure: true },
+  'env-cmd': DOTENV,
   watchexec: { valued: '-w -e -i -f --watch --exts --ignore --filter', joins: true, unsure: true },
   'strace ltrace': { valued: '-e -o -p -s -u -E -P', writes: '-o', unsure: true },
   'xvfb-run': { valued: '-n -s -e -f -p -w --server-args --server-num', unsure: true },
@@ -65,6 +67,8 @@ export const WRAPPER_PROGRAMS: ProgramTable = {
     [...table(WRAPPERS)].map(([name, wrapper]): [string, Program] => [name, (call) => wrap(call, wrapper)]),
   ),
   env,
+  dotenv,
+  dotenvx: dotenv,
   printenv: (call) => printEnvironment(call, new Options(call.args).operands),
   su(call) {
     const code = new Options(call.args, { valued: '-c -s -g -G --command --shell' }).value('-c --command');
@@ -83,6 +87,7 @@ export const WRAPPER_PROGRAMS: ProgramTable = {
   async direnv(call) {
     const [subcommand, , ...command] = call.args;
     if (subcommand?.text === 'exec') return unsure(call, () => call.run(command));
+    if (/^(export|dump)$/.test(subcommand?.text ?? '')) return { stdout: ENVIRONMENT_LISTING };
     if (/^(allow|permit|grant)$/.test(subcommand?.text ?? ''))
       await unsure(call, () => call.run([literal('bash'), literal('.envrc')]));
     return {};
@@ -171,6 +176,15 @@ function env(call: ProgramCall): ProgramResult | Promise<ProgramResult> {
   const variables = new Map([...cleared.map((name) => [name, unresolved(`$${name}`)] as const), ...assigned]);
   const launch = inFolder(call, options.value('-C --chdir'), { env: variables });
   return launch ? call.run(words, launch) : {};
+}
+
+/** They start a command with a file's variables, or print those. */
+function dotenv(call: ProgramCall): ProgramResult | Promise<ProgramResult> {
+  const options = new Options(call.args, { valued: DOTENV.valued, stopAtOperand: true });
+  const [subcommand, ...rest] = options.operands;
+  if (options.has('-p')) return printEnvironment(call, options.values('-p'));
+  if (/^(get|list)$/.test(subcommand?.text ?? '')) return printEnvironment(call, new Options(rest, DOTENV).operands);
+  return wrap(subcommand?.text === 'run' ? { ...call, args: rest } : call, DOTENV);
 }
 
 function printEnvironment({ env }: ProgramCall, names: readonly Data[]): ProgramResult {

@@ -28,7 +28,7 @@ export const LONGEST_LINE = 300;
 export function mayMatch(pattern: string, { extended = true, ignoreCase = false }): (line: string) => boolean {
   const plain = extended ? pattern.replaceAll('(?:', '(').replaceAll('\\d', '[0-9]') : pattern;
   const flags = ignoreCase || pattern.includes('(?i') ? 'i' : '';
-  const regex = posixRegex(plain, extended, flags);
+  const regex = posixRegex(plain, extended, flags) ?? (extended ? simpleRegex(pattern, flags) : undefined);
   if (regex) return (line) => regex.test(line.slice(0, LONGEST_LINE));
   const words = pattern
     .split('|')
@@ -37,6 +37,16 @@ export function mayMatch(pattern: string, { extended = true, ignoreCase = false 
     )
     .map((part) => part.match(/\w+/g)?.sort((one, other) => other.length - one.length)[0] ?? '');
   return (line) => words.some((word) => line.toLowerCase().includes(word.toLowerCase()));
+}
+
+/** A pattern that JavaScript reads as grep does, and that has too few repeats to take long. */
+function simpleRegex(pattern: string, flags: string): RegExp | undefined {
+  if (/\[:|\\[<>AZzhKpPQ]|\)[*+{]|(?:[*+{].*){3}/.test(pattern)) return undefined;
+  try {
+    return new RegExp(pattern, flags);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A host's own search tool. Those are ripgrep, told to go into hidden files too. */
