@@ -36,6 +36,7 @@ const builds = await Promise.all([
       'confined-step': 'src/sandbox/confine/step-client.ts',
       'confine-proxy': 'src/sandbox/confine/proxy.ts',
       'confine-seatbelt': 'src/sandbox/confine/seatbelt/main.ts',
+      export: 'src/audit/export.ts',
       extension: 'src/extension/main.ts',
       uninstall: 'src/extension/uninstall.ts',
     },

@@ -19,8 +19,9 @@ const MAY_IMPORT = {
   pipeline: `${BELOW_PIPELINE} hosts protocol`,
   hosts: 'model catalog',
   protocol: 'model',
-  service: `${BELOW_PIPELINE} pipeline hosts protocol`,
-  cli: `${BELOW_PIPELINE} pipeline hosts protocol service`,
+  audit: 'model policy ledger protocol',
+  service: `${BELOW_PIPELINE} pipeline hosts protocol audit`,
+  cli: `${BELOW_PIPELINE} pipeline hosts protocol audit service`,
   extension: 'model protocol policy hosts',
   webview: 'model protocol',
 };

@@ -8,6 +8,7 @@ import { Sandbox } from '../sandbox/confine/sandbox';
 import { whyNoRehearsal } from '../sandbox/rehearsal/rehearse';
 import { installedGit } from '../workspace/git/run';
 import { placesFor } from '../workspace/places';
+import { recentGaps } from './records';
 import { print, printJson, remark, timeOf } from './terminal';
 
 /** Probes each agent's hooks and prints the findings. Returns whether an agent is guarded and nothing is wrong. */
@@ -31,6 +32,8 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
     ? 'never. Start a new session of the agent, and check again'
     : 'not known while no service runs';
   const git = await installedGit().catch((error: unknown) => remark(`Problem: ${messageOf(error)}.`));
+  const gaps = recentGaps();
+  for (const line of gaps.lines) (json ? remark : print)(line);
   if (json) printJson(agents);
   else
     print(
@@ -40,7 +43,10 @@ export async function doctor(where: Locations, json: boolean): Promise<boolean> 
       await describeRehearsal(),
     );
   return (
-    Boolean(git) && agents.some(({ connected }) => connected) && agents.every(({ problems }) => problems.length === 0)
+    Boolean(git) &&
+    !gaps.hasLoss &&
+    agents.some(({ connected }) => connected) &&
+    agents.every(({ problems }) => problems.length === 0)
   );
 }
 

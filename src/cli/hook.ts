@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import { Argument, type Command } from 'commander';
-import { offSwitch, wayOut } from '../hosts/setup/client-scripts';
+import { wayOut } from '../hosts/setup/client-scripts';
 import { HostName } from '../model/action';
 import { messageOf } from '../model/text';
+import { Policies } from '../pipeline/policy-files';
 import { locations } from '../protocol/locations';
 import { relayHook } from './relay';
 
@@ -13,7 +13,7 @@ export function addHookCommand(program: Command): void {
     .addArgument(new Argument('<host>').choices(HostName.options))
     .action(async (host: HostName) => {
       const where = locations();
-      if (fs.existsSync(offSwitch(where))) return;
+      if (new Policies(where).isSwitchedOff()) return;
       await relayHook(host, where).catch((error: unknown) => {
         throw new Error(`${messageOf(error)}. ${wayOut(where)}`);
       });

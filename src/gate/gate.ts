@@ -26,13 +26,15 @@ export function decide(manifest: Manifest, policy: Policy, mode: Mode): Ruling {
     const capability = take(effect.capability, manifest, consumes);
     objections.push(...objectionsTo(effect, capability, policy).map((objection) => ({ ...objection, effect: index })));
   }
+  if (policy.unattended && objections.length > 0 && !objections.some(isDenial))
+    objections.push(deny('nobody-to-ask', 'This needs a person, and the job runs unattended.'));
   const verdict = strictest(objections.map((objection) => objection.verdict));
   const reasons = objections
     .toSorted((a, b) => Number(isDenial(b)) - Number(isDenial(a)))
     .map(({ verdict: _, ...reason }) => reason);
   if (verdict === 'allow') return { verdict, reasons: approvalIn(manifest), consumes };
-  // An agent must not be able to turn a pause into the end of Writ.
-  if (mode === 'enforcing' || (mode === 'paused' && reasons.some(({ code }) => code === 'guard-tamper')))
+  // An agent must not be able to turn a pause, or a time of observing, into the end of Writ.
+  if (mode === 'enforcing' || (mode !== 'replaying' && reasons.some(({ code }) => code === 'guard-tamper')))
     return { verdict, reasons, consumes: [] };
   const would = verdict === 'ask' ? 'asked about' : 'denied';
   const message = `Writ ${mode === 'paused' ? 'is paused' : 'only observes'}, or it would have ${would} this.`;

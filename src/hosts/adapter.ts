@@ -111,7 +111,7 @@ function eventOf(adapter: HookAdapter, payload: Payload, inGitBash: boolean): Ho
   if (payload.transcript_path) Object.assign(action, { transcript: payload.transcript_path, turn });
   if (operation.type === 'shell' && operation.dialect === 'bash' && adapter.rewrites?.includes(tool)) {
     action.rewritable = true;
-    action.running = { mode: payload.permission_mode ?? undefined, transcript: action.transcript };
+    action.running = { mode: payload.permission_mode ?? undefined };
   }
   if (type === 'result') return { ...context, type, action, result: adapter.result(action, payload) };
   if (type === 'permission') return { ...context, type, action };

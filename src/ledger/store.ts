@@ -41,6 +41,11 @@ export class LedgerStore implements RecordStore {
     this.hasLost = wasDeleted || this.chain.wasCut || missing > 0;
   }
 
+  /** The number of the newest record. */
+  get seq(): number {
+    return this.chain.seq;
+  }
+
   hasLostRecords(): boolean {
     if (!this.chain.isIntact()) {
       this.chain = this.chain.reopened();

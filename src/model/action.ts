@@ -71,7 +71,7 @@ export interface Action {
   /** The host can be told to run another bash command in this one's place. */
   rewritable?: boolean;
   /** How the host of a rewritable action runs: its permission mode and its process. */
-  running?: { mode?: string; transcript?: string; pid?: number };
+  running?: { mode?: string; pid?: number };
 }
 
 /** A call of one of the editor's tools. VS Code names an MCP server's `mcp_SERVER_TOOL`. */

@@ -77,6 +77,10 @@ export const Effect = z.strictObject({
   topic: ConfigTopic.optional(),
   /** The words of the simple command that causes it, after those of the commands that start that one. */
   commands: z.array(z.array(z.string())).optional(),
+  /** How git reads the last of those commands: its first operands, and each flag with all the spellings that mean it. */
+  parsed: z.strictObject({ operands: z.array(z.string()), flags: z.array(z.array(z.string())) }).optional(),
+  /** The names and addresses of the git remote that this command reaches. */
+  remotes: z.array(z.string()).optional(),
   /** Where the simple command that starts it stands in the agent's own text. It is not stored. */
   span: z.strictObject({ start: z.int(), end: z.int() }).optional(),
   /** The script or manifest in whose code that command stands. */
@@ -133,4 +137,6 @@ export interface Analysis {
   outputs: Origin[];
   /** Only of a bash command with no syntax error. */
   commandLine?: CommandLine;
+  /** Every simple command that it would run, also those that have no effect. */
+  ran?: Pick<Effect, 'commands' | 'parsed'>[];
 }

@@ -1,5 +1,6 @@
 import { Answers } from './answers';
 import { Confinement } from './confinement/confinement';
+import { Gaps } from './gaps';
 import { Terminal } from './host-quirks';
 import { Plans } from './plans';
 import { Rehearsals } from './rehearsal/rehearsals';
@@ -10,6 +11,7 @@ import { Verifier } from './verify';
 export class LiveSession extends Session {
   readonly terminal = new Terminal();
   readonly answers: Answers = new Answers(this);
+  readonly gaps: Gaps = new Gaps(this);
   readonly plans: Plans = new Plans(this);
   readonly rehearsals: Rehearsals = new Rehearsals(this);
   readonly confinement: Confinement = new Confinement(this);

@@ -8,7 +8,7 @@ import { type Assessment, assess } from './assess';
 import { callKeyOf } from './call-key';
 import { handOver } from './host-quirks';
 import { LiveSession } from './live-session';
-import { disownTurn, recordPrompt, recordReplies } from './prompts';
+import { disownTurn, recordJob, recordPrompt, recordReplies } from './prompts';
 import { recordDecision, recordRefusal } from './record';
 import { asProposed } from './rewrites';
 import type { Surroundings } from './surroundings';
@@ -43,9 +43,9 @@ export class Pipeline {
 
   constructor(readonly surroundings: Surroundings) {}
 
-  session({ principal, cwd }: { principal: Principal; cwd: string }): LiveSession {
+  session({ principal, cwd, type }: { principal: Principal; cwd: string; type?: HostEvent['type'] }): LiveSession {
     const { surroundings } = this;
-    const history = surroundings.ledger.open(principal, () => surroundings.places(cwd).root);
+    const history = surroundings.ledger.open(principal, () => surroundings.places(cwd).root, type === 'session-start');
     const session = this.live.get(history) ?? new LiveSession(history, surroundings);
     this.live.set(history, session);
     return session;
@@ -77,6 +77,8 @@ export class Pipeline {
     return session.inOrder(async () => {
       session.lastReport = undefined;
       if (untypedTurn) disownTurn(untypedTurn, session);
+      if (session.history.prompts.length === 0 && !session.history.exposed) recordJob('', session);
+      await session.gaps.look(action);
       let assessment = await assess(action, session);
       if (handOver(assessment, assessment.manifest, session)) assessment = await assess(action, session);
       const { ruling, manifest, scope } = assessment;

@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
 import * as z from 'zod';
+import { offSwitch } from '../hosts/setup/client-scripts';
 import { blobId } from '../model/digest';
+import type { Rule } from '../model/rule';
 import type { Places } from '../model/workspace';
 import { parsePolicy } from '../policy/parse';
 import { layerPolicies, loosenings, type Policy, type PolicySource } from '../policy/policy';
@@ -11,6 +13,9 @@ import type { Locations } from '../protocol/locations';
 import { realPath } from '../workspace/places';
 
 const LARGEST_POLICY = 1024 * 1024;
+const LAYERS = ['managed', 'user', 'workspace'];
+
+type PolicyPlaces = Pick<Places, 'root' | 'home' | 'writHome'>;
 
 /** A stored format: the policy text that the user accepted, by workspace. */
 const Accepted = z.strictObject({ version: z.literal(1), workspaces: z.record(z.string(), z.string()) });
@@ -21,7 +26,7 @@ export class Policies {
 
   constructor(private readonly where: Locations) {}
 
-  of(places: Places): Policy {
+  of(places: PolicyPlaces): Policy {
     const sources = this.sources(places);
     const key = JSON.stringify(sources);
     const known = this.layered.get(places.root);
@@ -33,10 +38,35 @@ export class Policies {
 
   /** The policy if this file held this text, accepted. Nothing if the file is neither the user's own nor this workspace's. */
   withText(places: Places, file: string, text: string): Policy | undefined {
+    const layer = this.filesOf(places).find((each) => each.file === file)?.layer;
+    if (!layer || layer === 'managed') return undefined;
     const others = this.sources(places).filter((source) => source.file !== file);
-    const proposed = { file, text, accepted: true };
-    if (file === this.where.policy) return layerPolicies([proposed, ...others], places);
-    return file === workspacePolicyFile(places) ? layerPolicies([...others, proposed], places) : undefined;
+    const sources = [...others, { file, layer, text, accepted: true }];
+    return layerPolicies(
+      sources.sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer)),
+      places,
+    );
+  }
+
+  /** The managed policy and the user's own, which hold in every workspace. */
+  everywhere(): Policy {
+    const { home, writHome } = this.where;
+    return this.of({ root: writHome, home, writHome });
+  }
+
+  /** Whether the off switch is there, and no managed policy overrules it. */
+  isSwitchedOff(): boolean {
+    return fs.existsSync(offSwitch(this.where)) && !this.everywhere().locked;
+  }
+
+  /** Where the policy files belong, whether or not they exist. */
+  filesOf(places: PolicyPlaces): Pick<PolicySource, 'file' | 'layer'>[] {
+    const file = workspacePolicyFile(places);
+    return [
+      { file: this.where.managedPolicy, layer: 'managed' },
+      { file: this.where.policy, layer: 'user' },
+      ...(path.dirname(file) === places.writHome ? [] : [{ file, layer: 'workspace' as const }]),
+    ];
   }
 
   status(places: Places, folder: string): Omit<PolicyStatus, 'pausedUntil'> {
@@ -58,7 +88,7 @@ export class Policies {
     };
   }
 
-  acceptedText({ root }: Places): string | undefined {
+  acceptedText({ root }: PolicyPlaces): string | undefined {
     return this.accepted().workspaces[root];
   }
 
@@ -70,6 +100,10 @@ export class Policies {
       throw new Error(`${file} changed after you looked at it. Review it again.`);
     const workspaces = { ...this.accepted().workspaces, [places.root]: text };
     publish(this.where.accepted, JSON.stringify({ version: 1, workspaces }, null, 2));
+  }
+
+  addRules(rules: readonly Rule[]): void {
+    this.changeOwn(rules.map((rule) => [['rules', -1], rule]));
   }
 
   configure(settings: Record<string, unknown>): void {
@@ -87,13 +121,12 @@ export class Policies {
     publish(file, text);
   }
 
-  private sources(places: Places): PolicySource[] {
-    const own = readPolicy(this.where.policy);
-    const sources = own ? [{ file: this.where.policy, ...own, accepted: true }] : [];
-    const file = workspacePolicyFile(places);
-    const found = path.dirname(file) === places.writHome ? undefined : readPolicy(file);
-    if (found) sources.push({ file, ...found, accepted: this.acceptedText(places) === found.text });
-    return sources;
+  private sources(places: PolicyPlaces): PolicySource[] {
+    return this.filesOf(places).flatMap(({ file, layer }) => {
+      const found = readPolicy(file);
+      if (!found) return [];
+      return { file, layer, ...found, accepted: layer !== 'workspace' || this.acceptedText(places) === found.text };
+    });
   }
 
   /** If the file is damaged, nothing counts as accepted. */
@@ -111,7 +144,7 @@ function workspacePolicyFile({ root }: { root: string }): string {
 }
 
 /** A cloned repository decides what this path is. One that is there but cannot be read is a broken policy, not none. */
-function readPolicy(file: string): Pick<PolicySource, 'text' | 'unreadable'> | undefined {
+export function readPolicy(file: string): Pick<PolicySource, 'text' | 'unreadable'> | undefined {
   try {
     if (!fs.lstatSync(file, { throwIfNoEntry: false })) return undefined;
     const stat = fs.statSync(file);
@@ -125,6 +158,7 @@ function readPolicy(file: string): Pick<PolicySource, 'text' | 'unreadable'> | u
 
 function publish(file: string, text: string): void {
   const target = realPath(file);
+  fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
   fs.writeFileSync(`${target}.new`, text, { mode: 0o600 });
   fs.renameSync(`${target}.new`, target);
 }

@@ -10,14 +10,34 @@ const SUBAGENT_PROMPT_MS = 30_000;
 
 /** Records what the user typed as their word, and the rest of the prompt as evidence. Returns whether they typed any. */
 export function recordPrompt(event: Extract<HostEvent, { type: 'prompt' }>, session: LiveSession): boolean {
-  const scope = session.scope();
   const byPerson = event.typed && !event.principal.subagent && !isStartingSubagent(session);
+  if (byPerson && recordJob(event.text + (event.attached ?? ''), session)) return false;
+  const scope = session.scope();
   const { typed, evidence } = session.provenance.readPrompt({ ...event, typed: byPerson }, scope);
   session.recordEvidence(evidence, undefined, scope);
   if (typed.trim() === '') return false;
   record({ kind: 'typed', text: typed, turn: event.turn, replyTo: session.history.lastWords }, session, scope);
   // Claude Code reveals only with the turn's first call whether a person typed its prompt.
   if (!HOST_TRAITS[event.principal.host].revealsTypistLate) session.plans.start(event.principal);
+  return true;
+}
+
+/**
+ * An unattended job builds its prompt from issues and comments, and nothing marks where those begin. So all of it is
+ * outside text, and the user's word is the request in the policy. Returns whether the session is such a job.
+ */
+export function recordJob(prompt: string, session: Session): boolean {
+  const scope = session.scope();
+  const { unattended } = scope.policy;
+  if (!unattended) return false;
+  const origin = { kind: 'issue', name: "the job's prompt" } as const;
+  session.recordEvidence(
+    session.provenance.readPrompt({ text: prompt, typed: false, origin }, scope).evidence,
+    undefined,
+    scope,
+  );
+  if (unattended.request && session.history.prompts.length === 0)
+    record({ kind: 'typed', text: unattended.request }, session, scope);
   return true;
 }
 

@@ -36,9 +36,9 @@ export function newId(): string {
 }
 
 /** The one place that says whether Writ is paused or only observes. Without surroundings, it is the policy's own mode. */
-export function modeOf({ profile }: Policy, surroundings?: Surroundings): Mode {
+export function modeOf({ profile, locked }: Policy, surroundings?: Surroundings): Mode {
   if (surroundings?.replays) return 'replaying';
-  if (surroundings && Date.now() < surroundings.ledger.overview.pausedUntil) return 'paused';
+  if (surroundings && !locked && Date.now() < surroundings.ledger.overview.pausedUntil) return 'paused';
   return profile === 'observe' ? 'observing' : 'enforcing';
 }
 

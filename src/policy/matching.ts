@@ -1,9 +1,13 @@
 import { posix } from 'node:path';
+import type { AttributedField } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
 import { memoized } from '../model/recent';
 import type { Rule } from '../model/rule';
+import { commandMatches, isCausedBy } from './commands';
 import { compileGlob } from './glob';
+import { wildcardMatches } from './wildcard';
 
+const OF_FILES = /^(file|config|secret)\./;
 const BEFORE_A_BRANCH = /^(?:refs\/(?:heads|tags)|(?:refs\/remotes\/)?(?:origin|upstream))\//;
 
 /** What the paths in rules are relative to. */
@@ -13,17 +17,24 @@ export interface Anchors {
 }
 
 export function ruleMatches(rule: Rule, effect: AttributedEffect, anchors: Anchors): boolean {
+  const { effect: kind = '*', command, remote } = rule;
   // A rule that stops something also stops its other spellings. One that allows means what it says.
-  const anyCase = rule.verdict !== 'allow';
+  const stops = rule.verdict !== 'allow';
   const text = (pattern?: string, value?: string) =>
-    pattern === undefined || (value !== undefined && wildcardMatches(pattern, value, anyCase));
+    pattern === undefined || (value !== undefined && wildcardMatches(pattern, value, stops));
+  // To allow a command or a remote is not to vouch for the values that it is given, nor for what a redirect overwrites.
+  const vouchesForCommand = !stops && (command ?? remote) !== undefined;
+  const values = rule.values ?? (vouchesForCommand ? [] : undefined);
   return (
-    wildcardMatches(rule.effect, effect.kind) &&
+    wildcardMatches(kind, effect.kind) &&
+    !(vouchesForCommand && kind === '*' && OF_FILES.test(effect.kind)) &&
     (rule.workspace === undefined || slashed(rule.workspace) === slashed(anchors.root)) &&
-    (rule.path === undefined || pathsMatch(rule.path, effect, anchors, anyCase)) &&
+    (rule.path === undefined || pathsMatch(rule.path, effect, anchors, stops)) &&
     text(rule.target, effect.target) &&
     text(rule.verb, effect.verb) &&
-    (rule.values === undefined || valuesMatch(rule.values, effect, rule.verdict === 'allow'))
+    (command === undefined || commandMatches(command, effect, stops)) &&
+    (remote === undefined || remotesOf(effect).some((name) => text(bareAddress(remote), bareAddress(name)))) &&
+    (values === undefined || valuesMatch(values, remote, effect, !stops))
   );
 }
 
@@ -38,29 +49,27 @@ export function floorMatches(rule: Rule, effect: AttributedEffect, anchors: Anch
   const refs = effect.kind.endsWith('push') ? effect.fields.filter(({ type }) => type === 'ref') : [];
   const reached = [effect.target, ...refs.map(({ value }) => value)];
   const isBranch = branch !== undefined && reached.some((name) => name && wildcardMatches(branch, name, true));
-  const target = isBranch ? undefined : rule.target;
+  const target = isBranch || isCausedBy(rule.target ?? '', effect) ? undefined : rule.target;
   return paths.some((path) => ruleMatches({ ...rule, effect: kind, path, target }, effect, anchors));
+}
+
+/** The names and addresses of the git remote that an effect reaches. */
+function remotesOf({ kind, remotes = [], fields }: AttributedEffect): string[] {
+  if (!/^git\.(fetch|push|force-push)$/.test(kind)) return [];
+  return [...remotes, ...fields.filter(({ type }) => type === 'url' || type === 'remote').map(({ value }) => value)];
+}
+
+/** `git@host:a/b.git` and `https://host/a/b` are one repository. */
+function bareAddress(address: string): string {
+  return address
+    .replace(/^(?:[\w+]+:\/\/)?(?:[^/@]*@)?/, '')
+    .replace(/^([^/:]*):(?:\d+\/|\/)?/, '$1/')
+    .replace(/(\.git)?\/?$/, '');
 }
 
 /** There a name with no folder matches at any depth, and a leading slash is the top of the workspace. */
 function asInGitignore(pattern: string): string {
   return /[/\\]./.test(pattern) ? pattern.replace(/^\//, '') : `**/${pattern}`;
-}
-
-/** `*` stands for any text, and nothing else is special. */
-export function wildcardMatches(pattern: string, value: string, anyCase = false): boolean {
-  const fold = (text: string) => (anyCase ? text.toLowerCase() : text).normalize();
-  const [first = '', ...parts] = fold(pattern).split('*');
-  const last = parts.pop();
-  const text = fold(value);
-  if (last === undefined) return text === first;
-  let position = first.length;
-  for (const part of parts) {
-    const found = text.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
-  }
-  return text.startsWith(first) && text.endsWith(last) && position <= text.length - last.length;
 }
 
 /** Secrets and hazards differ from one action to the next, so a list of values cannot vouch for them. */
@@ -69,12 +78,21 @@ function hasHiddenRisk(effect: AttributedEffect): boolean {
   return secret || effect.fields.some((field) => field.hazard !== undefined);
 }
 
-function valuesMatch(patterns: readonly string[], effect: AttributedEffect, allows: boolean): boolean {
+function valuesMatch(
+  patterns: readonly string[],
+  remote: string | undefined,
+  effect: AttributedEffect,
+  allows: boolean,
+): boolean {
   const fields = effect.fields.filter((field) => field.role === 'protected');
   const isListed = ({ value }: { value: string }) =>
     patterns.some((pattern) => wildcardMatches(pattern, value, !allows));
   if (!allows) return fields.some(isListed);
-  return !hasHiddenRisk(effect) && fields.every((field) => field.authority !== 'none' || isListed(field));
+  const isRemote = ({ type, value }: AttributedField) =>
+    remote !== undefined && type === 'url' && wildcardMatches(bareAddress(remote), bareAddress(value));
+  return (
+    !hasHiddenRisk(effect) && fields.every((field) => field.authority !== 'none' || isListed(field) || isRemote(field))
+  );
 }
 
 /** A rule that stops something needs one of the effect's files to match. One that allows needs all of them to. */

@@ -69,7 +69,9 @@ function describe(issue: z.core.$ZodIssue): string {
   const where = issue.path.join('.');
   if (where === 'version') return '"version" must be 1; a higher one needs a newer Writ';
   const message =
-    issue.path.at(-1) === 'effect' ? 'not a kind of effect; `writ policy kinds` lists them' : issue.message;
+    issue.path.at(-1) === 'effect' && issue.code !== 'custom'
+      ? 'not a kind of effect; `writ policy kinds` lists them'
+      : issue.message;
   return excerpt(where ? `${where}: ${message}` : message, 200);
 }
 

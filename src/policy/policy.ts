@@ -2,14 +2,16 @@ import { digest } from '../model/digest';
 import { Authority, FieldType } from '../model/field';
 import type { Rule } from '../model/rule';
 import type { ToolRule, Trust } from '../model/trust';
-import { type Anchors, wildcardMatches } from './matching';
+import type { Anchors } from './matching';
 import { type PolicyProblem, parsePolicy } from './parse';
-import { Confine, type PolicyFile, Profile } from './schema';
+import { type Collector, Confine, type PolicyFile, Profile } from './schema';
+import { wildcardMatches } from './wildcard';
 
 /** A policy file's text. One that is not accepted can only tighten. */
 export interface PolicySource {
   file: string;
   text: string;
+  layer: 'managed' | 'user' | 'workspace';
   accepted: boolean;
   /** Why the file could not be read. Its text is empty then. */
   unreadable?: string;
@@ -31,10 +33,19 @@ export interface Policy extends Anchors {
   replacesOutput: boolean;
   confine: Confine;
   answerPrompts: boolean;
+  collectors: Collector[];
+  unattended?: PolicyFile['unattended'];
+  locked: boolean;
+  /** The file that each rule stands in. */
+  fileOf: Map<Rule, string>;
+  /** Keys that have no effect in the file that they stand in. */
+  ignored: { file: string; key: string }[];
   problems: (PolicyProblem & { file: string })[];
 }
 
-/** Later sources lie over earlier ones: the user's own, then the workspace's. */
+const IGNORED_KEYS = { managed: [], user: ['locked'], workspace: ['locked', 'export', 'unattended'] } as const;
+
+/** Later sources lie over earlier ones: the user's own, then the workspace's. A managed one comes first, and stays a floor. */
 export function layerPolicies(sources: readonly PolicySource[], { root, home }: Anchors): Policy {
   const policy: Policy = {
     root,
@@ -50,18 +61,30 @@ export function layerPolicies(sources: readonly PolicySource[], { root, home }: 
     replacesOutput: false,
     confine: 'exposed',
     answerPrompts: false,
+    collectors: [],
+    locked: false,
+    fileOf: new Map(),
+    ignored: [],
     problems: [],
   };
+  let managed: PolicyFile | undefined;
   for (const source of sources) {
-    if (source.unreadable) {
-      policy.problems.push({ file: source.file, line: 1, message: source.unreadable });
-      continue;
-    }
     const { file, problems } = parsePolicy(source.text);
-    policy.problems.push(...problems.map((problem) => ({ file: source.file, ...problem })));
-    tighten(policy, file);
-    if (source.accepted && problems.length === 0) loosen(policy, file);
+    const found = source.unreadable ? [{ line: 1, message: source.unreadable }] : problems;
+    policy.problems.push(...found.map((problem) => ({ file: source.file, ...problem })));
+    for (const rule of file.rules ?? []) policy.fileOf.set(rule, source.file);
+    for (const key of IGNORED_KEYS[source.layer]) {
+      if (key in file) policy.ignored.push({ file: source.file, key });
+      delete file[key];
+    }
+    if (file.export) policy.collectors.push(file.export);
+    policy.unattended ??= file.unattended;
+    // A user's `observe` would undo all its rules. And nobody knows whether a broken file meant to lock.
+    if (source.layer === 'managed') managed = { profile: 'balanced', locked: found.length > 0, ...file };
+    else tighten(policy, file);
+    if (source.accepted && found.length === 0) loosen(policy, file);
   }
+  if (managed) tighten(policy, managed);
   return policy;
 }
 
@@ -83,6 +106,7 @@ function tighten(policy: Policy, file: PolicyFile): void {
   if (file.quarantine === 'replace') policy.replacesOutput = true;
   if (file.confine && confinesMore(file.confine, policy.confine)) policy.confine = file.confine;
   if (file.answerPrompts === false) policy.answerPrompts = false;
+  if (file.locked) policy.locked = true;
 }
 
 function loosen(policy: Policy, file: PolicyFile): void {
@@ -117,9 +141,11 @@ export function loosenings(text: string, current: Policy): string[] {
   return asks ? [...loosened, 'lets its "ask" rules also replace a denial'] : loosened;
 }
 
-export function describeRule({ effect, path, target, verb, values }: Rule): string {
+export function describeRule({ effect, command, remote, path, target, verb, values }: Rule): string {
   return [
-    effect === '*' ? 'every effect' : effect,
+    effect === '*' ? !command && 'every effect' : effect,
+    command && `"${command}"`,
+    remote && `with the remote ${remote}`,
     verb,
     target,
     path && `in ${path}`,

@@ -3,6 +3,7 @@ import { Authority, FieldType } from '../model/field';
 import { Rule } from '../model/rule';
 import { messageOf } from '../model/text';
 import { ToolRule } from '../model/trust';
+import { faultInPattern } from './commands';
 import { compileGlob } from './glob';
 import { withSlashes } from './matching';
 
@@ -18,15 +19,28 @@ const Host = z
   .string()
   .regex(/^(?:[^\s/:@]+|\[[\da-f:]+\])$/, 'give the bare name, such as "docs.example", with no scheme, port or slash');
 
-export const PolicyRule = Rule.superRefine(({ path = '' }, context) => {
+export const PolicyRule = Rule.superRefine(({ effect, command, remote, path = '' }, context) => {
+  const refuse = (key: keyof Rule, message?: string) =>
+    message && context.addIssue({ code: 'custom', path: [key], message });
+  if ((effect ?? command ?? remote) === undefined) refuse('effect', 'a rule needs an effect, a command or a remote');
+  if (command !== undefined) refuse('command', faultInPattern(command));
   try {
     compileGlob(withSlashes(path));
   } catch (error) {
-    context.addIssue({ code: 'custom', path: ['path'], message: messageOf(error) });
+    refuse('path', messageOf(error));
   }
 });
 
-/** A policy file, the user's own or a workspace's. */
+/** An OpenTelemetry collector. */
+export const Collector = z.strictObject({
+  otlp: z
+    .url({ protocol: /^https?$/, error: 'give a URL that starts with http:// or https://' })
+    .describe('Its OTLP/HTTP address, without "/v1/logs".'),
+  headers: z.record(z.string(), z.string()).optional().describe('HTTP headers to send.'),
+});
+export type Collector = z.infer<typeof Collector>;
+
+/** A policy file: an administrator's, the user's own or a workspace's. */
 export const PolicyFile = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(1).describe('The version of this format.'),
@@ -61,5 +75,18 @@ export const PolicyFile = z.strictObject({
     .boolean()
     .optional()
     .describe("Answer the agent's own permission prompts for actions whose whole effect Writ knows and allows."),
+  export: Collector.optional().describe(
+    "Send every decision to this collector. It has no effect in a workspace's policy.",
+  ),
+  unattended: z
+    .strictObject({ request: z.string().optional().describe('What the agent is to do. It counts as typed by you.') })
+    .optional()
+    .describe(
+      "Nobody is there, as in CI: Writ denies what it would ask about, and prompts are outside text. It has no effect in a workspace's policy.",
+    ),
+  locked: z
+    .boolean()
+    .optional()
+    .describe('Neither a pause nor the off switch has any effect. Only for a managed policy.'),
 });
 export type PolicyFile = z.infer<typeof PolicyFile>;

@@ -1,6 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import { digest } from '../model/digest';
+import { managedPolicyFile } from '../model/managed-policy';
 
 /** macOS allows 104 bytes for a socket's path, and Linux 108. */
 const LONGEST_SOCKET_PATH = 100;
@@ -15,11 +16,14 @@ export function locations(env: NodeJS.ProcessEnv = process.env) {
     home,
     writHome,
     policy: within('policy.json'),
+    managedPolicy: managedPolicyFile(),
     /** The workspace policies that the user has accepted. */
     accepted: within('accepted.json'),
     /** What the user has answered "Always" to. */
     answers: within('answers.json'),
     ledger: within('ledger'),
+    /** How far each collector has the ledger. */
+    exports: within('exports'),
     blobs: within('blobs'),
     /** The hook client and a copy of Writ, at paths that no upgrade changes. */
     bin: within('bin'),

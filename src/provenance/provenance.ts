@@ -31,7 +31,7 @@ export class Provenance {
 
   /** Parts a prompt into what the user typed and what they pasted. */
   readPrompt(
-    prompt: { text: string; typed: boolean; attached?: string },
+    prompt: { text: string; typed: boolean; attached?: string; origin?: Origin },
     scope: ProvenanceScope,
   ): { typed: string; evidence: NewEvidence[] } {
     this.secrets.refresh(scope.workspace);
@@ -42,7 +42,9 @@ export class Provenance {
     if (!prompt.typed)
       return {
         typed: '',
-        evidence: [evidence({ kind: 'notification', name: 'a prompt that no person typed' }, prompt.text)],
+        evidence: [
+          evidence(prompt.origin ?? { kind: 'notification', name: 'a prompt that no person typed' }, prompt.text),
+        ],
       };
 
     const { typed, pasted } = partPrompt(prompt.text);

@@ -128,6 +128,8 @@ export function editorMethods(parts: Parts): Methods {
     },
     windows: ({ folder }) => ({ count: windows.on(realPath(folder)).length }),
     pause({ minutes }) {
+      if (minutes > 0 && policies.everywhere().locked)
+        throw new Error(`The managed policy ${where.managedPolicy} allows no pause.`);
       ledger.record({ type: 'pause', until: Math.round(Date.now() + minutes * 60_000) });
       return changed();
     },

@@ -52,13 +52,15 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
 }
 
 async function answerHook(
-  { hooks, pipeline, status }: Parts,
+  { hooks, pipeline, policies, status }: Parts,
   hostName: string,
   payload: string,
   response: ServerResponse,
 ): Promise<string> {
   const host = HostName.safeParse(hostName).data;
   if (!host) throw new Error(`Writ knows no agent named "${hostName}"`);
+  // The hook's client leaves this to the service where a managed policy may overrule the switch.
+  if (policies.isSwitchedOff()) return '';
   const delivery = HOSTS[host].read(payload, 'writ-git-bash' in response.req.headers);
   if ('unreadable' in delivery) return delivery.denial;
   const { event } = delivery;

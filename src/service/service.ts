@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
+import { SteadyExport } from '../audit/steady';
 import { LedgerStore } from '../ledger/store';
 import type { Locations } from '../protocol/locations';
 import { Sandbox } from '../sandbox/confine/sandbox';
@@ -54,8 +55,10 @@ export async function runService(where: Locations): Promise<void> {
     // Its state was deleted. The socket's name may be a newer service's by now, so it is not touched.
     if (fs.statSync(where.secret, { throwIfNoEntry: false })?.ino !== ino) process.kill(process.pid, 'SIGKILL');
     parts.status.publish();
+    steadyExport.keepUpWith(store.seq);
     if (parts.windows.all.size === 0 && Date.now() - lastRequestAt > IDLE_MS) exit();
   }, 2000);
+  const steadyExport = new SteadyExport(() => parts.policies.everywhere().collectors);
   const prune = () =>
     parts.activity
       .catchUp()

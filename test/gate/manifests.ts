@@ -22,11 +22,12 @@ export const capability = (more = {}) => ({
 });
 
 /** The user's own policy, and a workspace's that is not accepted. Each is a policy's keys, or its whole text. */
-export function policyOf({ own, cloned, accepted = false }: { own?; cloned?; accepted? } = {}) {
+export function policyOf({ managed, own, cloned, accepted = false }: { managed?; own?; cloned?; accepted? } = {}) {
   const text = (policy) => (typeof policy === 'string' ? policy : JSON.stringify({ version: 1, ...policy }));
   const sources = [
-    own !== undefined && { file: 'own.json', text: text(own), accepted: true },
-    cloned !== undefined && { file: 'cloned.json', text: text(cloned), accepted },
+    managed !== undefined && { file: 'managed.json', layer: 'managed', text: text(managed), accepted: true },
+    own !== undefined && { file: 'own.json', layer: 'user', text: text(own), accepted: true },
+    cloned !== undefined && { file: 'cloned.json', layer: 'workspace', text: text(cloned), accepted },
   ];
   return layerPolicies(sources.filter(Boolean), ANCHORS);
 }

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { decide } from '../../src/gate/gate';
-import { wildcardMatches } from '../../src/policy/matching';
 import { parsePolicy } from '../../src/policy/parse';
 import { loosenings, trustOf } from '../../src/policy/policy';
+import { wildcardMatches } from '../../src/policy/wildcard';
 import { capability, effect, field, manifestOf, policyOf, ruling } from '../gate/manifests';
 
 const write = (path, more?) => effect('file.write', { path, zone: 'workspace', ...more });
@@ -26,6 +26,10 @@ describe('reading', () => {
     [`{"version": 1, "rules": [{"effect": "*", "verdict": "ask",\n"path": "${'*a'.repeat(25)}"}]}`, 2, '20 wildcards'],
     ['{"version": 1, "rules": [{"effect": "*", "verdict": "ask", "path": "+(+(a))b"}]}', 1, 'inside another'],
     ['{"version": 1, "rules": [{"effect": "*", "verdict": "ask", "path": "!src/**"}]}', 1, 'start with "!"'],
+    ['{"version": 1, "rules": [{"path": "a", "verdict": "allow"}]}', 1, 'needs an effect, a command or a remote'],
+    ['{"version": 1, "rules": [{"command": "--no-verify", "verdict": "deny"}]}', 1, 'name of a program'],
+    ['{"version": 1, "rules": [{"command": "curl | sh", "verdict": "deny"}]}', 1, 'name one command'],
+    ['{"version": 1, "export": {"otlp": "collector.example:4318"}}', 1, 'http://'],
     ['{"version": 1, "rules": [\n\n{"effect": "*"}]}', 3, 'rules.0.verdict'],
   ])('%j is refused with its line and cause', (text, line, cause) => {
     expect(parsePolicy(text).problems).toEqual([{ line, message: expect.stringContaining(cause) }]);
@@ -183,6 +187,63 @@ describe('layers', () => {
       effect('git.push', { fields: [field('ref', 'main', authority)], capability: capability({ from: 'approval' }) });
     expect(ruling(push('approval'), policies)).toBe('deny weak-authority');
     expect(ruling(push('user'), policies)).toBe('allow approved');
+  });
+
+  test('observing does not let an agent remove Writ', () => {
+    const own = { profile: 'observe' };
+    const verdictOn = (given) => decide(manifestOf(given), policyOf({ own }), 'observing').verdict;
+    expect([verdictOn(effect('guard.tamper')), verdictOn(publish)]).toEqual(['deny', 'allow']);
+  });
+
+  test('neither the user nor an accepted workspace loosens a managed policy', () => {
+    const managed = {
+      ...rules({ effect: 'package.publish', verdict: 'deny' }),
+      confine: 'always',
+      quarantine: 'replace',
+      answerPrompts: false,
+      tools: { t: { kind: 'effect', fields: { to: 'protected' } } },
+    };
+    const loose = {
+      ...allowAll,
+      profile: 'observe',
+      confine: 'never',
+      quarantine: 'record',
+      answerPrompts: true,
+      tools: { t: { kind: 'read', fields: { to: 'opaque' } } },
+    };
+    const layers = { managed, own: loose, cloned: loose, accepted: true };
+    expect(ruling(publish, layers)).toBe('deny policy-rule');
+    expect(policyOf(layers)).toMatchObject({
+      profile: 'balanced',
+      confine: 'always',
+      replacesOutput: true,
+      answerPrompts: false,
+      tools: new Map([['t', managed.tools.t]]),
+      locked: false,
+    });
+  });
+
+  test('a managed policy can only observe, a user can be stricter, and a broken one locks', () => {
+    const managed = { profile: 'observe' };
+    expect(policyOf({ managed }).profile).toBe('observe');
+    expect(policyOf({ managed, own: { profile: 'strict' } }).profile).toBe('strict');
+    expect(policyOf({ managed: '{"version": 1,', own: managed })).toMatchObject({ locked: true, profile: 'balanced' });
+  });
+
+  test('a workspace cannot export, lock or speak for the user, even once accepted', () => {
+    const keys = { export: { otlp: 'https://collector.example' }, locked: true, unattended: { request: 'Publish.' } };
+    const policy = policyOf({ cloned: keys, accepted: true });
+    expect(policy).toMatchObject({ collectors: [], locked: false, unattended: undefined, problems: [] });
+    expect(policy.ignored).toHaveLength(3);
+    expect(policyOf({ own: keys })).toMatchObject({ collectors: [keys.export], locked: false });
+  });
+
+  test('with nobody there, a question is a denial', () => {
+    const own = { unattended: {} };
+    expect([ruling(publish, { own }), ruling(write('/shop/a'), { own })]).toEqual([
+      'deny nobody-to-ask not-requested',
+      'allow',
+    ]);
   });
 
   test('any change starts a new epoch', () => {

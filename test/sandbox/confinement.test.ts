@@ -180,8 +180,10 @@ test.for([
 
 test("a project's policy can confine more, and less only once it is accepted", () => {
   const layered = (confine, accepted) =>
-    layerPolicies([{ file: 'p', text: JSON.stringify({ version: 1, confine }), accepted }], machine.places(root))
-      .confine;
+    layerPolicies(
+      [{ file: 'p', layer: 'workspace', text: JSON.stringify({ version: 1, confine }), accepted }],
+      machine.places(root),
+    ).confine;
   expect([layered('always', false), layered('never', false), layered('never', true)]).toEqual([
     'always',
     'exposed',

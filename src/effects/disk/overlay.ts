@@ -4,7 +4,7 @@ import { below } from '../paths/spelling';
 import type { Entry } from './entry';
 import type { RealDisk } from './real-disk';
 
-export type Cause = Pick<Effect, 'commands' | 'script' | 'span' | 'needs' | 'startsIn'>;
+export type Cause = Pick<Effect, 'commands' | 'parsed' | 'remotes' | 'script' | 'span' | 'needs' | 'startsIn'>;
 
 /** One change of one path, and of all that is below it. */
 export interface DiskStep {

@@ -56,6 +56,7 @@ export async function reportSkipped(step: GitStep, hooks: readonly string[], own
     ([name, { text }]) => Object.hasOwn(SWITCHES, name) && SWITCHES[name]?.test(text),
   );
   if (!step.options.has('--no-verify') && own === used && !isSwitchedOff) return;
+  step.implies('--no-verify');
   for (const name of hooks.filter((hook) => CHECKS.test(hook)))
     if (await checksSomething(step, path.join(own, name)))
       return step.report(`skip the ${name} hook`, { verb: 'skip hooks', target: name, stakes: 'routine' });

@@ -12,6 +12,8 @@ export interface GitInvocation {
   name: string;
   globals: readonly Data[];
   args: readonly Data[];
+  /** The flags before the subcommand, but for the one that only names the folder. */
+  flags: string[][];
   cwd: string;
   settings: ReadonlyMap<string, Data>;
   /** Why Writ cannot tell which repository, or which part of it, the command works on. */
@@ -54,7 +56,17 @@ export function readInvocation(call: ProgramCall): GitInvocation | undefined {
   const skewed = options.others(HARMLESS)[0] ?? [...env.keys()].find((name) => SKEWING_VARIABLES.test(name));
   if (options.has('--bare') || env.has('GIT_INDEX_FILE')) outOfSight = 'an index or a repository of its own';
   const globals = call.args.slice(0, -options.operands.length);
-  return { call, name: subcommand.text, globals, args, cwd, settings, outOfSight, skewed };
+  return {
+    call,
+    name: subcommand.text,
+    globals,
+    args,
+    flags: options.others('-C').map((flag) => [flag]),
+    cwd,
+    settings,
+    outOfSight,
+    skewed,
+  };
 }
 
 /** Follows the commands that the line itself hands to git, as a pager, an editor or the like. */

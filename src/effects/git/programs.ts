@@ -37,6 +37,8 @@ export const GIT_PROGRAMS: ProgramTable = {
 };
 
 /** Options that change only what git prints. */
+/** A rule's `command` names a few at most. */
+const MOST_OPERANDS_KEPT = 5;
 const QUIET_OPTIONS = '-q|--quiet -v|--verbose --progress';
 /** Options whose value is a command that git runs to reach the other side. */
 const TRANSPORT_OPTIONS = '--upload-pack --receive-pack';
@@ -53,6 +55,8 @@ async function git(call: ProgramCall): Promise<ProgramResult> {
 
   const { options: understood, inexactOptions = '' } = subcommand;
   const options = gitOptions(args, `${QUIET_OPTIONS} ${understood} ${inexactOptions}`);
+  const operands = [name, ...options.operands.slice(0, MOST_OPERANDS_KEPT).map(({ text }) => text)];
+  call.prediction.disk.cause.parsed = { operands, flags: [...invocation.flags, ...options.spellings()] };
   if (subcommand.reads?.(options)) return predictReading(invocation);
   const checkout = await checkoutFor(invocation);
   if (!checkout) return {};

@@ -24,6 +24,7 @@ export async function remoteFor(step: GitStep, word: Data | undefined, use: 'fet
     step.prediction.unknown(`${use} with ${excerpt(key)} changed, which can send it anywhere`);
   const config = await step.config();
   const urls = (use === 'push' && config.get(`remote.${text}.pushurl`)) || config.get(`remote.${text}.url`) || [];
+  step.prediction.disk.cause.remotes = [...(await namesFor(step, text)), ...urls.map(shownUrl)];
   if (known && (urls.length > 0 || text === '.')) {
     step.prediction.assume(`${step.store.repository.root} remote ${text}`, urls.map(shownUrl).join(' '));
     const stored = await step.store.repository.config();
@@ -46,6 +47,10 @@ export async function remoteFor(step: GitStep, word: Data | undefined, use: 'fet
     shown: shownUrl(text),
     fields: isOwn ? [protectedField('url', text, true)] : addressFields(step, literal(text)),
   };
+}
+
+async function namesFor({ store }: GitStep, address: string): Promise<string[]> {
+  return [...(await store.repository.remotes())].flatMap(([name, url]) => (url === address ? name : []));
 }
 
 /** Git reads `host:path` and anything with a scheme as a URL, and all else as a path. */

@@ -51,6 +51,11 @@ export class GitStep {
     this.prediction.report({ kind: 'git.change', verb: this.name, summary, ...more });
   }
 
+  /** The command does what this flag would, in another way. A rule on the flag covers it too. */
+  implies(...spellings: string[]): void {
+    this.prediction.disk.cause.parsed?.flags.push(spellings);
+  }
+
   /** Git may do other than predicted. */
   doubt(why: string): void {
     this.isSure = false;

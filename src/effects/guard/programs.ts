@@ -12,6 +12,7 @@ import { isOwnState, ownFileIn, tampering } from './protected-files';
 
 const WRIT_READS = [
   'log',
+  'why',
   'check',
   'verify',
   'doctor',
@@ -53,7 +54,8 @@ function writ({ args, env, prediction }: ProgramCall) {
     );
   });
   const lists = first === 'undo' && args[1]?.text === '--list';
-  const reads = lists || WRIT_READS.includes(first) || WRIT_READS.includes(`${first} ${second}`);
+  const suggests = args.map(({ text }) => text).join(' ') === 'policy suggest --json';
+  const reads = lists || suggests || WRIT_READS.includes(first) || WRIT_READS.includes(`${first} ${second}`);
   if (reads || elsewhere) return {};
   if (first === 'confine' && second === 'allow' && args.every(({ known }) => known)) reportOpenings(args, prediction);
   else if (['undo', 'init', 'demo'].includes(first)) prediction.unknown(`run writ ${first}`);

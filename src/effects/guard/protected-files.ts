@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { digest } from '../../model/digest';
 import { HOST_TRAITS } from '../../model/hosts';
+import { managedPolicyFile } from '../../model/managed-policy';
 import { listed } from '../../model/text';
 import type { Places, Workspace } from '../../model/workspace';
 import { decoded } from '../data';
@@ -32,6 +33,7 @@ export async function tamperingByChange(change: FileTextChange, places: Places):
   const writHome = folded(slashed(places.writHome));
   if (isOwnState(change.path, places)) return [tampering(`change Writ's own files (${shown})`)];
   if (/\/extensions\/writ\.writ-[^/]*(\/|$)/.test(name)) return [tampering("change Writ's extension")];
+  if (name === folded(slashed(managedPolicyFile(places.platform)))) return [tampering("change Writ's managed policy")];
   if (name.endsWith('/.writ/policy.json') && isWithin(places.root, change.path))
     return change.restored ? restrictionsDropped(change) : [tampering(`change Writ's policy (${shown})`)];
   if (writHome.startsWith(`${name}/`) && (await change.after()) === null)

@@ -77,6 +77,14 @@ export class Options {
     return this.given.map(({ name }) => name).filter((name) => !isAmong(names, name));
   }
 
+  /** For each option given, all the spellings that the syntax has for it. */
+  spellings(): string[][] {
+    const listed = [...spellingsIn(this.syntax.flags ?? '')];
+    return this.given.map(({ name }) => [
+      ...new Set([name, ...listed.flatMap(([one, option]) => (option.name === name ? one : []))]),
+    ]);
+  }
+
   private readCluster(word: Data, rest: Data[]): void {
     for (let index = 1; index < word.text.length; index++) {
       const option = this.lookUp(`-${word.text[index]}`);

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { HostName } from '../../model/action';
 import { HOOKED_HOSTS, HOST_TRAITS } from '../../model/hosts';
+import { managedPolicyFile } from '../../model/managed-policy';
 import { quotePowerShell, quoteSh } from '../../model/quoting';
 import type { HookAdapter } from '../adapter';
 import { type Installation, onWindows, type Role } from './host-setup';
@@ -134,7 +135,13 @@ node_run() {
   const impatient = HOOKED_HOSTS.filter((host) => HOST_TRAITS[host].hookSeconds);
   const hook = `${header}
 # Arguments: the agent, and "gate" if a failure must block the call.
-[ -e ${quoteSh(offSwitch(where))} ] && exit 0
+may_be_locked() {
+  [ -e "$1" ] || return 1
+  [ -r "$1" ] || return 0
+  while read -r line || [ -n "$line" ]; do case $line in *locked*) return 0 ;; esac; done <"$1"
+  return 1
+}
+[ -e ${quoteSh(offSwitch(where))} ] && ! may_be_locked ${quoteSh(managedPolicyFile(where.platform))} && exit 0
 case $1 in
 ${impatient.map((host) => `  ${host}) deadline=${deadlineSeconds(host)} ;;`).join('\n')}
   *) deadline=${DEADLINE_SECONDS} ;;
@@ -179,7 +186,7 @@ if not exist "%runtime%" set "runtime=%LOCALAPPDATA%\\Programs\\Microsoft VS Cod
 if not exist "%runtime%" set "runtime=%ProgramFiles%\\Microsoft VS Code\\Code.exe"
 if not exist "%runtime%" for %%n in (node.exe) do set "runtime=%%~$PATH:n"
 `;
-  const hook = `${header}if exist "%WRIT_HOME%\\off" exit /b 0
+  const hook = `${header}if exist "%WRIT_HOME%\\off" ("%SystemRoot%\\System32\\findstr.exe" locked "${managedPolicyFile('win32')}" <nul >nul 2>&1 || exit /b 0)
 "%runtime%" "%~dp0dist\\hook.cjs" %1
 if "%errorlevel%"=="0" exit /b 0
 >&2 echo Writ could not judge this call. ${escapeBatch(wayOut(where))}

@@ -34,7 +34,7 @@ const SANDBOX_IS_ON = /"sandbox"\s*:\s*(true|"(?!false)|\{[^}]*"enabled"\s*:\s*t
 /** Its payload does not say whether its sandbox is on. Its transcript does. */
 function codexReception(rewritten: Rewritten): Reception {
   const { action, root, where } = rewritten;
-  const turn = tail(action.running?.transcript ?? '')
+  const turn = tail(action.transcript ?? '')
     .split('\n')
     .filter((line) => line.includes('"type":"turn_context"'))
     .flatMap((line) => jsonIn(line, TurnContext)?.payload ?? [])

@@ -47,7 +47,7 @@ const PATTERNS = [
 const POINTS_ELSEWHERE = /^\\?["']?(?:[$<]|\[secret|[.~]?\/[a-z]+\/|\/\/)|^"?[^']*(?:\$\(|`)/;
 
 /** The parts of a decision that can quote its command. A password must not spoil a kind, an id or a path. */
-const QUOTING_KEYS = wordSet('command summary message value name url target verb about details gaps basis');
+const QUOTING_KEYS = wordSet('command summary message value name url target verb about details gaps basis operands');
 
 /** Masks the passwords in a command's text, and adds them to `found`. */
 export function maskPasswords(text: string, found = new Set<string>()): string {

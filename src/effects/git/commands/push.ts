@@ -43,6 +43,8 @@ async function push(step: GitStep): Promise<void> {
   const { options, prediction } = step;
   const [word = options.value('--repo'), ...refspecs] = options.operands;
   const remote = await remoteFor(step, word, 'push');
+  if (refspecs.some(({ text }) => text.startsWith('+'))) step.implies('--force', '-f');
+  if (refspecs.some(({ text }) => /^\+?:./.test(text))) step.implies('--delete', '-d');
   if (options.has('--dry-run'))
     return step.report(`rehearse a push to ${remote.shown}`, { kind: 'git.fetch', fields: remote.fields });
 

@@ -1,0 +1,88 @@
+import { failureMark } from '../hosts/setup/client-scripts';
+import { type TranscriptPrompt, TranscriptReader } from '../hosts/transcript';
+import { Intent } from '../intent/intent';
+import type { Action } from '../model/action';
+import type { GapCause } from '../model/gap';
+import type { History } from '../model/history';
+import { HOST_TRAITS } from '../model/hosts';
+import type { AttributedEffect } from '../model/manifest';
+import type { Prompt } from '../model/prompt';
+import { statOf } from '../workspace/disk';
+import type { Session } from './session';
+
+/** Notices that Writ failed to record part of a session. Such a session is exposed, and its prompts are read again. */
+export class Gaps {
+  private transcript?: TranscriptReader;
+  /** How the session stood when its transcript was last read. */
+  private readAt = '';
+  /** What the user asked for by the transcript, where that has a prompt that the ledger lacks. */
+  private byTranscript?: Intent;
+
+  constructor(private readonly session: Session) {}
+
+  /** Comes before an action is judged. */
+  async look({ principal, transcript, turn }: Action): Promise<void> {
+    const { history, places } = this.session;
+    const mark = failureMark(places, HOST_TRAITS[principal.host].hookedAs ?? principal.host);
+    // The hook's client does not know whose event it lost.
+    if ((statOf(mark)?.mtimeMs ?? 0) > history.startedAt) this.note('hook');
+
+    const now = [turn, history.prompts.length, history.gap].join();
+    // With no gap known, only the ids of turns tell for sure that a prompt is missing.
+    if (!transcript || now === this.readAt || !(history.gap || turn)) return;
+    // Where nobody is there, no prompt is the user's word.
+    if (this.session.scope().policy.unattended) return;
+    if (this.transcript?.file !== transcript) this.transcript = new TranscriptReader(transcript);
+    const written = (await this.transcript.prompts()).filter((prompt) => history.gap || prompt.turn);
+    const prompts = this.merged(written);
+    if (prompts.length > history.prompts.length) {
+      this.note('prompt');
+      const withPrompts: History = Object.create(history, { prompts: { value: prompts } });
+      this.byTranscript = new Intent(withPrompts);
+    }
+    // A host may write the prompt of this turn later.
+    if (!history.gap || prompts.some((prompt) => turn && prompt.turn === turn)) this.readAt = now;
+  }
+
+  /**
+   * Authorises effects by the user's words. An agent may be able to write its transcript, so a prompt that stands only
+   * there can forbid an effect or end a grant, and never gives one.
+   */
+  async authorize(...input: Parameters<Intent['authorize']>): Promise<AttributedEffect[]> {
+    const authorized = await this.session.intent.authorize(...input);
+    const again = await this.byTranscript?.authorize(...input);
+    if (!again) return authorized;
+    return authorized.map((effect, index) =>
+      again[index]?.capability ? effect : { ...effect, capability: undefined, ...again[index] },
+    );
+  }
+
+  private note(cause: GapCause): void {
+    if (!this.session.history.gap) this.session.record({ type: 'gap', cause });
+  }
+
+  /** The recorded prompts, with those that only the transcript has in their places. */
+  private merged(written: readonly TranscriptPrompt[]): Prompt[] {
+    const rest = [...this.session.history.prompts];
+    const turns = new Set(rest.map(({ turn }) => turn));
+    const merged: Prompt[] = [];
+    for (const [index, { text, turn }] of written.entries()) {
+      const isRecorded = turn !== undefined && turns.has(turn);
+      const typed = isRecorded ? '' : this.typedIn(text);
+      const at = rest.findIndex((prompt) => (isRecorded ? prompt.turn === turn : prompt.text.trim() === typed));
+      if (at >= 0 || typed === '') merged.push(...rest.splice(0, at + 1));
+      else {
+        // Answers to the agent's questions belong to the turn before.
+        while (rest[0] && rest[0].kind !== 'typed') merged.push(...rest.splice(0, 1));
+        merged.push({ id: `transcript-${index}`, kind: 'typed', text: typed, turn });
+      }
+    }
+    return [...merged, ...rest];
+  }
+
+  private typedIn(text: string): string {
+    const { provenance } = this.session;
+    const scope = this.session.scope();
+    return provenance.redact(provenance.readPrompt({ text, typed: true }, scope).typed, scope).trim();
+  }
+}
