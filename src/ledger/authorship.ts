@@ -42,7 +42,7 @@ export class Authorship {
   private readonly runs: Map<string, EditSeries>;
   /** People's content that an agent removed or replaced. A file that starts with it was moved or copied, not made. */
   private readonly displaced: Set<string | null>;
-  /** Folders that agents made, too large to list. Nothing is known of later changes in them. */
+  /** Folders that agents made, too large to list. That says nothing of any one file's content. */
   private readonly folders: Set<string>;
   private readonly commits: Set<string>;
   /** Oldest first. */
@@ -69,10 +69,10 @@ export class Authorship {
 
   /** Predicted changes count too: a blob that never reached the disk is never asked about. */
   changed(changes: readonly FileChange[]): void {
-    // A folder that appears while another goes may be a person's under a new name.
-    const movesFolder = changes.some(({ before }) => before?.mode === '040000');
+    // What appears unread while something else goes unread may be a person's work under a new name.
+    const mayMove = changes.some(({ before, after }) => before?.blob === null && !after);
     for (const { path, before, after } of changes) {
-      if (after?.mode === '040000' && movesFolder) continue;
+      if (mayMove && !before && after?.blob === null) continue;
       if (!before && after?.mode === '040000') this.folders.add(path);
       const from = before && (before.blob ?? UNKNOWN_BLOB);
       let run = this.runs.get(path);
@@ -139,7 +139,7 @@ export class Authorship {
 
   madeByAgent(path: string, blob?: string): boolean {
     const run = this.runs.get(path);
-    if (!run) return [...this.folders].some((folder) => path.startsWith(folder + sep));
+    if (!run) return blob === undefined && [...this.folders].some((folder) => path.startsWith(folder + sep));
     return this.startOf(run) === null && (blob === undefined || run.blobs.includes(blob));
   }
 

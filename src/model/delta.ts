@@ -25,7 +25,10 @@ export const FileChange = z.strictObject({
 });
 export type FileChange = z.infer<typeof FileChange>;
 
-/** A folder's permissions, or null where it is not there. One that was renamed had its files changed first. */
+/**
+ * A folder's permissions, or null where it is not there. With `movedTo` it was renamed after its files had changed.
+ * A file that is too large to keep is recorded so too.
+ */
 export const FolderChange = z.strictObject({
   path: z.string(),
   before: z.int().nullable(),

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { Activity, keyOf, type UndoableChange } from '../ledger/activity';
 import { readLedger } from '../ledger/segments';
 import type { PastAction, PastUndo } from '../model/decision';
@@ -90,10 +91,9 @@ export class ActivityLog {
     );
     if (!session || !changes[0]) throw new Error(`Writ knows no change with the id ${id}.`);
 
-    const isAmong = (names: readonly string[], part: DeltaPart) => names.some((name) => isInside(name, nameOf(part)));
-    const isChosen = (part: DeltaPart) => !only || isAmong(only, part);
-    const wants = (part: DeltaPart) =>
-      isChosen(part) && (part.writer !== 'unknown' || pick === 'all' || isAmong(pick ?? [], part));
+    const isChosen = only ? isAmong(only) : () => true;
+    const isPicked = pick === 'all' ? () => true : isAmong(pick ?? []);
+    const wants = (part: DeltaPart) => isChosen(part) && (part.writer !== 'unknown' || isPicked(part));
     const dirty = request.unsaved?.map(realPath) ?? [];
     const deltas = changes.map((change) => change.delta);
     const undone = await this.snapshots.undo(deltas, {
@@ -124,6 +124,13 @@ export class ActivityLog {
   }
 }
 
+/** A folder's name stands for all that is in it. */
+function isAmong(names: readonly string[]): (part: DeltaPart) => boolean {
+  const chosen = new Set(names);
+  const has = (name: string): boolean => chosen.has(name) || (name !== dirname(name) && has(dirname(name)));
+  return (part) => ('path' in part ? has(part.path) : chosen.has(part.name));
+}
+
 function takenOf(changes: readonly UndoableChange[], { taken }: Undone): Record<string, string[]> {
   const keys = changes.map(
     ({ id, delta }) =>
@@ -147,7 +154,7 @@ function itemsOf(
   const parts = deltas.flatMap(partsOf);
   const own = new Set(parts.filter(({ writer }) => writer !== 'build').map(nameOf));
   const built = new Set(parts.map(nameOf).filter((name) => !own.has(name)));
-  const outcomeOf = ({ after }: DeltaPart) => (after === null ? 'removed' : 'restored');
+  const outcomeOf = (part: DeltaPart) => (part.after === null && !('movedTo' in part) ? 'removed' : 'restored');
   // A folder that came or went with its files needs no line of its own.
   const folders = (done.folders ?? []).filter(
     ({ path, before, after, movedTo }) =>

@@ -91,7 +91,7 @@ export function roomIn(folder: string): number {
 }
 
 export function isInside(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(path.join(folder, path.sep));
+  return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 }
 
 /** Nothing where the file is gone or may not be read. */

@@ -12,26 +12,30 @@ import { SnapshotStore, writeWhole } from './snapshots/store';
 
 const OPEN_CALLS_VERSION = 1;
 
+/** What is known beforehand of an action's own writes, beyond its delta. */
+export interface Expectations {
+  /** How many times it writes each path. A further version of a file is someone else's. */
+  writes: Record<string, number>;
+  /** Files that take a program's output, and so grow bit by bit. */
+  streams: string[];
+  /** Paths that it gives to a program, and that are not there yet. */
+  newPaths: string[];
+  /** The blob that a rehearsal left in each file. */
+  rehearsed: Record<string, string | null>;
+  /** It starts something in the background. */
+  runsOn: boolean;
+}
+
 /** A call that may still change the disk, with the state before it. */
 export interface OpenCall {
   decision: Decision;
   snapshot: Snapshot;
-  /** What else is known beforehand of the action's own writes. */
-  expects: {
-    /** Files that it writes in one go, so that a further version is someone else's. */
-    writtenOnce: string[];
-    /** Paths that it writes and that are not in its delta, such as a file that it makes and removes again. */
-    passing: string[];
-    /** Paths that it gives to a program, and that are not there yet. */
-    outputs: string[];
-    /** It starts something in the background. */
-    runsOn: boolean;
-    /** The blob that a rehearsal left in each file. */
-    rehearsed: Record<string, string | null>;
-  };
+  expects: Expectations;
   /** Its result is in, and it runs on. */
   inBackground?: true;
 }
+
+export type FollowedCall = OpenCall & { saves: Saves };
 
 export interface UndoOptions {
   dryRun?: boolean;
@@ -55,7 +59,7 @@ export const openCallsFolder = (store: string) => path.join(store, 'open');
 export class Snapshots extends SnapshotStore {
   private readonly openFolder = openCallsFolder(this.folder);
   /** By the id of their decision. Each is also a file, which the next service takes over. */
-  private readonly open = new Map<string, OpenCall & { saves: Saves }>(
+  private readonly open = new Map<string, FollowedCall>(
     namesIn(this.openFolder).flatMap((name) => {
       const file = path.join(this.openFolder, name);
       const { version, ...call } = attempt(() => JSON.parse(fs.readFileSync(file, 'utf8'))) ?? {};
@@ -78,7 +82,7 @@ export class Snapshots extends SnapshotStore {
     return this.grownBy > this.caps.bytes / 4;
   }
 
-  openCalls(): (OpenCall & { saves: Saves })[] {
+  openCalls(): FollowedCall[] {
     return [...this.open.values()];
   }
 

@@ -120,6 +120,8 @@ test("a person's commit during a command stays, and one that swallowed their sav
 test.each([
   ['rm notes.md', 'notes.md'],
   ['echo done > notes.md', 'notes.md'],
+  ['date > notes.md', 'notes.md'],
+  ['git stash -q', 'tax.js'],
   ['rm -r drafts', 'drafts/new.md'],
   ['rm tax.js', 'tax.js'],
   ['git reset -q --hard', 'tax.js'],
@@ -179,4 +181,26 @@ test('a change that differs from an exact delta, or of a protected file, is an e
   expect(await note('echo 1 > new', 'echo 2 > new')).toContain('new was changed, but not as Writ had admitted');
   expect(await note('git branch one', 'git branch two')).toContain('refs/heads/two was moved');
   expect(await note('npm test', 'mkdir ~/.claude; echo {} > ~/.claude/settings.json')).toContain('protected file');
+});
+
+test('a commit that took in a save from during the prompt is not dropped unasked', async () => {
+  const { run, write, sh, append, verdict } = await openScene();
+  await write('tax.js', `${prose('tax')}agent\n`);
+  await run('git commit -qam work', { does: () => [append('cart.js', prose('mine')), sh('git commit -qam work')] });
+  expect(await verdict('git reset --hard HEAD~')).toBe('ask');
+});
+
+test("a person's later commit is no part of a command that runs on", async () => {
+  const { run, sh, undo } = await openScene();
+  await run('git pull; npm test &', { does: () => {} });
+  sh('echo mine >> tax.js; git commit -qam mine');
+  expect(await undo()).toMatchObject({ id: null, left: ['tax.js', 'refs/heads/main'] });
+});
+
+test("a person's file in a large folder that an agent made is theirs", async () => {
+  const { run, save, verdict } = await openScene({ setup: 'mkdir ../big; cd ../big; touch $(seq 2100)' });
+  await run('cp -r ../big copy');
+  expect(await verdict('rm -r copy')).toBe('allow');
+  save('copy/mine.md', prose('mine'));
+  expect(await verdict('rm -r copy')).toBe('ask');
 });

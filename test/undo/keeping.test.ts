@@ -34,6 +34,12 @@ test.each([
   if (verdict === 'ask') expect(reasons[0].message).toContain('with no undo');
 });
 
+test.each(['mv data/huge.csv other.csv', 'mv data other'])('`%s` is undone without a copy', async (command) => {
+  const { run, sh, undo } = await openScene({ setup: 'mkdir data; echo 1 > data/small; truncate -s 2G data/huge.csv' });
+  expect((await run(command)).feedback).toEqual({ type: 'pass' });
+  expect([(await undo()).left, sh('ls data; ls -d other* || true')]).toEqual([[], 'huge.csv\nsmall\n']);
+});
+
 test('on a nearly full disk, a named file asks, and another one is reported once it is lost', async () => {
   const { run, save, sh, verdict, notices } = await openScene();
   save('rows.bin', randomBytes(9 * MIB));

@@ -95,12 +95,10 @@ function requestRows(session: string, record: SessionDetails, shown: PastAction[
       iconPath: icon('comment'),
       contextValue: prompt && actions.some(canUndo) ? 'request review' : 'request',
       collapsibleState: expandAll || index === 0 ? Expanded : Collapsed,
+      // Undos come last, so that a new one moves no row from under the pointer.
       children: () => [
-        ...(record.undos ?? [])
-          .filter((undo) => undo.prompt === id)
-          .toReversed()
-          .map(undoRow),
         ...actions.map((action) => actionRow(action, outsideText)),
+        ...(record.undos ?? []).filter((undo) => undo.prompt === id).map(undoRow),
       ],
     };
   });

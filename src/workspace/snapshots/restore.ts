@@ -73,7 +73,7 @@ export class DiskUndo {
     for (const { recorded, path: from, movedTo: to, before, after } of this.moves)
       await this.apply(to, [recorded], async () => {
         const movedEarlier = this.options.dryRun && this.moves.length > 1;
-        if (!movedEarlier && !statOf(to)?.isDirectory()) throw new Error('is no longer there');
+        if (!movedEarlier && !statOf(to)) throw new Error('is no longer there');
         if (!this.options.dryRun) moveBack(to, from);
         this.done.folders.push({ path: to, before: after, after: before, movedTo: from });
       });

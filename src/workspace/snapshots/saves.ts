@@ -7,6 +7,12 @@ const MOST_FOLDERS = 2000;
 const MOST_BYTES = 16 * 1024 * 1024;
 const LARGEST_FILE = 2 * 1024 * 1024;
 
+/** Files, and folders with all the files that are directly in them. */
+export interface Watched {
+  files: readonly string[];
+  folders: readonly string[];
+}
+
 /**
  * The versions that files pass through between a call's snapshot and its result. That can be minutes, while the host's
  * own prompt is open, and the snapshot does not have what a person saves meanwhile. They are held in memory only.
@@ -19,10 +25,14 @@ export class Saves {
   private readonly watchers: fs.FSWatcher[] = [];
   private room = MOST_BYTES;
 
-  /** Watches these files, and all files that are directly in these folders. */
-  constructor(files: readonly string[] = [], folders: readonly string[] = []) {
+  /** Whether `versions` has all since the snapshot. It has not after a restart. */
+  readonly isWatching: boolean;
+
+  constructor(watched?: Watched) {
     // On Windows a watched folder cannot be moved, which would break the command.
-    if (process.platform === 'win32') return;
+    this.isWatching = watched !== undefined && process.platform !== 'win32';
+    if (!watched || !this.isWatching) return;
+    const { files, folders } = watched;
     const [named, whole] = [new Set(files), new Set(folders)];
     for (const folder of [...new Set([...files.map((file) => path.dirname(file)), ...folders])].slice(
       0,
@@ -40,6 +50,11 @@ export class Saves {
   noteEditorSave(file: string): void {
     const bytes = readFile(file, LARGEST_FILE);
     if (bytes) this.byEditor.set(file, { bytes, at: Date.now() });
+  }
+
+  ignoreVersions(): void {
+    this.close();
+    this.versions.clear();
   }
 
   close(): void {

@@ -35,6 +35,10 @@ export function stampOf(stat: fs.Stats | undefined): string | undefined {
   return stat?.isFile() ? [stat.dev, stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs].join() : undefined;
 }
 
+export function inodeIn(stamp: string | undefined): string | undefined {
+  return stamp?.split(',', 2).join();
+}
+
 /** One pass over the disk. It stores the bytes of each file that it sees, as far as there is room. */
 export class DiskScan {
   /** Each folder that it passed through. Null where there is none. */
@@ -44,15 +48,20 @@ export class DiskScan {
   private readonly left = { named: MOST_KEPT.bytes, ...MOST_UNNAMED };
   private room?: number;
 
-  constructor(private readonly store: SnapshotStore) {}
+  /** If it `precedesChange`, it throws where a named file is within the limits and still cannot be stored. */
+  constructor(
+    private readonly store: SnapshotStore,
+    private readonly precedesChange = true,
+  ) {}
 
-  /** If a `named` file is within the limits and still cannot be stored, this throws. */
   async at(file: string, named: boolean): Promise<PathState> {
     const stat = this.folderAt(path.dirname(file)) ? statOf(file) : undefined;
     if (stat?.isSymbolicLink())
       return { state: { blob: this.store.put(fs.readlinkSync(encodeNames(file), 'buffer')), mode: '120000' } };
     if (!stat?.isFile()) return { state: null };
-    const blob = await this.keep(file, stat, named).catch((error) => (named ? Promise.reject(error) : null));
+    const blob = await this.keep(file, stat, named).catch((error) =>
+      named && this.precedesChange ? Promise.reject(error) : null,
+    );
     const permissions = stat.mode & 0o7777;
     const isUsual = permissions === 0o644 || permissions === 0o755;
     const mode = permissions & 0o100 ? '100755' : '100644';

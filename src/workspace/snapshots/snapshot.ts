@@ -14,7 +14,7 @@ import type { Places } from '../../model/workspace';
 import { isInside, listBelow, MOST_KEPT, statOf } from '../disk';
 import { openRepository } from '../git';
 import { branchesElsewhere, branchOf, refChanges, refStates } from './refs';
-import { DiskScan, type FolderState, type PathState } from './scan';
+import { DiskScan, type FolderState, inodeIn, type PathState, stampOf } from './scan';
 import type { SnapshotStore } from './store';
 import { formerlyClean, type IsRebuildable, keepCommitted, type Uncommitted, uncommittedWork } from './uncommitted';
 
@@ -186,7 +186,7 @@ async function branchOfStash({ after }: RefChange, repository: Repository): Prom
 /** The files and folders of a snapshot against those on the disk now. */
 class DiskComparison {
   private readonly scan: DiskScan;
-  /** Folders that were renamed, by their old path. What is in them is compared, and recorded, under its old path. */
+  /** Large folders and files that were renamed, by their old path. They are compared, and recorded, under that path. */
   private readonly moves = new Map<string, string>();
 
   constructor(
@@ -194,25 +194,34 @@ class DiskComparison {
     private readonly store: SnapshotStore,
     private readonly now: ReturnType<typeof listCovered>,
   ) {
-    this.scan = new DiskScan(store);
-    const { coverage, folders } = snapshot;
+    this.scan = new DiskScan(store, false);
+    const { coverage, files, folders } = snapshot;
+    const isUnkept = (file: string) => files[file]?.state?.blob === null;
     const fresh = coverage.trees.filter((top) => !folders[top] && this.scan.folderAt(top));
     for (const from of coverage.trees.filter((top) => folders[top] && !statOf(top))) {
       const to = fresh.find((top) => this.scan.folderAt(top)?.inode === folders[from]?.inode);
-      // The files of a small folder are all in the delta, one by one.
-      if (to && !coverage.paths.some((file) => isInside(from, file))) this.moves.set(from, to);
+      // The files of a small folder are all in the delta, and go back one by one if they were kept.
+      const named = coverage.paths.filter((file) => isInside(from, file));
+      if (to && (named.length === 0 || named.some(isUnkept))) this.moves.set(from, to);
+    }
+    for (const from of coverage.paths.filter((file) => isUnkept(file) && !statOf(this.presentPath(file)))) {
+      const isSameFile = (file: string) => inodeIn(stampOf(statOf(file))) === inodeIn(files[from]?.stamp);
+      const to = coverage.paths.find((file) => !files[file]?.state && isSameFile(file));
+      if (to) this.moves.set(from, to);
     }
   }
 
   async files(clean: ReadonlyMap<string, PathState>): Promise<FileChange[]> {
     const { snapshot, now } = this;
     const changes: FileChange[] = [];
-    const present = [...now.files.keys()].map((file) => this.formerPath(file));
-    for (const file of new Set([...Object.keys(snapshot.files), ...clean.keys(), ...present])) {
+    const all = [...Object.keys(snapshot.files), ...clean.keys(), ...now.files.keys()];
+    for (const file of new Set(all.map((each) => this.formerPath(each)))) {
       const old = snapshot.files[file] ?? clean.get(file);
       // It may have been there all along.
       if (!old && this.wasUnlisted(file)) continue;
       const here = this.presentPath(file);
+      // A rename changes a file's stamp.
+      if (this.moves.has(file) && old?.state) continue;
       const { state: after, stamp } = await this.scan.at(here, now.files.get(here) ?? false);
       // Git does not know who may read a committed file, so that is taken to be unchanged.
       const before = old?.state && clean.has(file) ? withPermissionsOf(after, old.state) : (old?.state ?? null);
@@ -232,13 +241,13 @@ class DiskComparison {
       .map((folder) => this.formerPath(folder))
       .filter((folder) => !(folder in folders) && coverage.trees.some((top) => isInside(top, folder)))
       .filter((folder) => !this.wasUnlisted(folder));
-    const targets = [...this.moves.values()];
     return [...new Set([...Object.keys(folders), ...made])].sort().flatMap((folder): FolderChange | [] => {
       const before = folders[folder]?.permissions ?? null;
       const after = this.scan.folderAt(this.presentPath(folder))?.permissions ?? null;
       const movedTo = this.moves.get(folder);
       if (movedTo) return { path: folder, before, after, movedTo };
-      if (before === after || targets.includes(folder) || (after === null && this.wasUnlisted(folder))) return [];
+      if (before === after || folder !== this.formerPath(folder) || (after === null && this.wasUnlisted(folder)))
+        return [];
       return { path: folder, before, after };
     });
   }

@@ -42,7 +42,7 @@ test('a request is shown as one diff, and its rows say what was taken back, also
   fs.appendFileSync(path.join(root, CART), '// Mine.\n');
   await editor.showSidebar();
   await editor.row('Activity', 'Change package.json').waitFor();
-  await (await button('Tidy the shop', 'Undo Request')).click();
+  await (await button(/^Tidy the shop/, 'Undo Request')).click();
 
   const choices = editor.page.locator('.quick-input-list');
   await choices.getByText('though it may be your work').waitFor();

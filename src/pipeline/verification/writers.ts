@@ -1,18 +1,10 @@
 // Who made each change that is seen after a call. It is the action's only on evidence, since a person or another
 // session may have been working at the same time.
 import path from 'node:path';
-import {
-  DATA_FILE,
-  GENERATED_HEADER,
-  isFormatterCommand,
-  READING_CALL,
-  SOURCE_FILES,
-  TEST_SNAPSHOT,
-  WRITING_CALL,
-} from '../catalog/writers';
-import type { SeenWork } from '../ledger/authorship';
-import type { BlobStore } from '../model/blobs';
-import type { Decision } from '../model/decision';
+import { GENERATED_HEADER, isFormatterCommand, TEST_SNAPSHOT } from '../../catalog/writers';
+import type { SeenWork } from '../../ledger/authorship';
+import type { BlobStore } from '../../model/blobs';
+import type { Decision } from '../../model/decision';
 import {
   CONFLICT,
   type Delta,
@@ -25,43 +17,46 @@ import {
   type RefChange,
   STAGED,
   sameContent,
-} from '../model/delta';
-import { blobId } from '../model/digest';
-import type { Effect } from '../model/effect';
-import { remember } from '../model/recent';
-import { escapeRegExp } from '../model/text';
-import type { Workspace } from '../model/workspace';
-import { isInside } from '../workspace/disk';
-import { runGit } from '../workspace/git/run';
-import type { OpenCall } from '../workspace/snapshots';
-import type { Saves } from '../workspace/snapshots/saves';
-import type { Comparison } from '../workspace/snapshots/snapshot';
-import type { IsRebuildable } from '../workspace/snapshots/uncommitted';
+} from '../../model/delta';
+import { blobId } from '../../model/digest';
+import type { Effect } from '../../model/effect';
+import type { Workspace } from '../../model/workspace';
+import { isInside } from '../../workspace/disk';
+import type { FollowedCall } from '../../workspace/snapshots';
+import type { Comparison } from '../../workspace/snapshots/snapshot';
+import type { IsRebuildable } from '../../workspace/snapshots/uncommitted';
+import { changesGit, discardsWork, hasGitWriteFiles, runsCode } from './expectations';
+import { isProjectsData, writesFile } from './writing-code';
 
-/** Git commands that write files, or bring in commits, which Writ may be unable to predict. */
-const GIT_WRITES = /^(merge|rebase|cherry-pick|revert|am|apply|switch|restore|reset|stash|bisect)\b/;
 /** The drafts and backups that editors make and remove as they save. */
 const EDITORS_DRAFT = /(~|#|\.sw[a-p]|\.tmp(\.\S*)?|___|\.lock|[/\\]4913)$/;
-const MOST_REMEMBERED = 1000;
+/** A deletion that is found later than this is not put down to a call. */
+const LONGEST_UNSEEN_MS = 2 * 60 * 60 * 1000;
 
 export interface Witnesses {
-  call: OpenCall & { saves: Saves };
+  call: FollowedCall;
   /** What other calls and undos were seen to do since the snapshot, oldest first. */
   others: readonly SeenWork[];
   /** The other admitted calls that have no result yet. */
   running: readonly Decision[];
-  /** False where the call may never have started, or has been running for long. Then a deletion is not put down to it. */
-  isFresh: boolean;
+  /** The call has just reported. Otherwise it may have ended long ago, or never started. */
+  hasResult: boolean;
   workspace: Workspace;
   blobs: BlobStore;
   isRebuildable: IsRebuildable;
 }
 
-export interface Attributed {
+/** A file that someone saved while the call waited, and that it then replaced. */
+export interface Overtaken {
+  path: string;
+  /** Whether undo has that text. */
+  kept: boolean;
+}
+
+interface Attributed {
   /** Without what is known to be someone else's. */
   observed: Delta;
-  /** Files that someone saved while the call waited, and that it then replaced. `kept` says whether undo has that text. */
-  overtaken: { path: string; kept: boolean }[];
+  overtaken: Overtaken[];
 }
 
 export async function attribute(found: Comparison, witnesses: Witnesses): Promise<Attributed> {
@@ -72,25 +67,12 @@ export async function attribute(found: Comparison, witnesses: Witnesses): Promis
   return { observed: { exact, gaps, files, folders: writers.folders(files), refs }, overtaken: writers.overtaken };
 }
 
-export function runsCode(effects: readonly Effect[]): boolean {
-  return effects.some(({ kind }) => kind === 'code.run' || kind === 'unknown' || kind === 'package.install');
-}
-
-export function changesGit({ kind }: Effect): boolean {
-  return kind === 'git.change' || kind === 'git.commit';
-}
-
-export function hasGitWriteFiles({ kind, verb = '', commands }: Effect): boolean {
-  return (
-    (kind === 'git.change' && GIT_WRITES.test(verb)) || (kind === 'git.fetch' && !!commands?.at(-1)?.includes('pull'))
-  );
-}
-
 class Writers {
-  readonly overtaken: Attributed['overtaken'] = [];
+  readonly overtaken: Overtaken[] = [];
   private readonly decision: Decision;
   private readonly effects: readonly Effect[];
   private readonly promised: Map<string, FileChange>;
+  private readonly isRecent: boolean;
   private scripts?: string[];
 
   constructor(
@@ -98,6 +80,7 @@ class Writers {
     private readonly witnesses: Witnesses,
   ) {
     this.decision = witnesses.call.decision;
+    this.isRecent = witnesses.hasResult || Date.now() - witnesses.call.snapshot.at < LONGEST_UNSEEN_MS;
     this.effects = this.decision.manifest.effects;
     this.promised = new Map(this.decision.delta.files.map((change) => [change.path, change]));
   }
@@ -118,7 +101,7 @@ class Writers {
   }
 
   async files(refs: readonly RefChange[]): Promise<FileChange[]> {
-    const { call, isFresh, isRebuildable } = this.witnesses;
+    const { call, isRebuildable } = this.witnesses;
     const seen = new Map(this.found.files.map((change) => [change.path, change]));
     // A file that was saved and then put back as it was shows no difference.
     for (const file of [...call.saves.byEditor.keys(), ...call.saves.versions.keys()])
@@ -138,7 +121,7 @@ class Writers {
     const renamed = new Set(changes.flatMap(({ writer, before, after }) => (writer && !before ? after?.blob : [])));
     const checkedOut = refs.some(({ name, writer }) => writer && ['HEAD', ...this.found.branches].includes(name));
     return changes.map(({ writer, ...change }) => {
-      const isDeletion = writer === 'unknown' && !change.after && isFresh;
+      const isDeletion = writer === 'unknown' && !change.after && this.isRecent;
       const isOwn = isDeletion && !checkedOut && !(change.before?.blob && renamed.has(change.before.blob));
       return !writer || isOwn ? change : { ...change, writer };
     });
@@ -180,7 +163,8 @@ class Writers {
     const saved = this.decision.command === undefined ? undefined : call.saves.byEditor.get(file);
     if (saved && saved.at > (last?.to ?? 0)) {
       if (blobId(saved.bytes) === after?.blob) return [undefined, keepsPromise ? change : undefined];
-      if (!after || keepsPromise || sameContent(before, after)) this.overtaken.push({ path: file, kept: true });
+      const isDiscarded = sameContent(before, after) && this.effects.some(discardsWork);
+      if (!after || keepsPromise || isDiscarded) this.overtaken.push({ path: file, kept: true });
       return [undefined, { ...change, before: this.stored(saved.bytes, change) }];
     }
     if (first && last) {
@@ -198,27 +182,45 @@ class Writers {
 
   /** The last version that a file had before the action's one write of it, if that is not the one in the snapshot. */
   private async savedMeanwhile({ path: file, before, after }: FileChange): Promise<Buffer | null | undefined> {
-    const { call, workspace, blobs } = this.witnesses;
+    const { call, workspace } = this.witnesses;
     const promise = this.promised.get(file);
     // Code that the action runs may have written that version itself.
-    if (runsCode(this.effects) && this.decision.verdict !== 'ask') return undefined;
-    if (promise ? !call.expects.writtenOnce.includes(file) : EDITORS_DRAFT.test(file) || !this.decision.delta.exact)
-      return undefined;
-    const versions = call.saves.versions.get(file) ?? [];
-    const final = versions.length > 0 && after?.blob ? Buffer.from(blobs.get(after.blob) ?? []) : undefined;
-    const isPartial = (bytes: Buffer) => final?.subarray(0, bytes.length).equals(bytes);
+    const isStream = call.expects.streams.includes(file);
+    if (this.effects.some(runsCode) && this.decision.verdict !== 'ask' && !isStream) return undefined;
+    const isWritten = file in call.expects.writes;
+    if (promise ? call.expects.writes[file] !== 1 : isWritten || EDITORS_DRAFT.test(file)) return undefined;
     const known = [before?.blob, promise?.after?.blob];
-    const version = versions.findLast((bytes) =>
-      bytes ? !isPartial(bytes) && !known.includes(blobId(bytes)) : !after,
+    const version = this.versionsBefore({ path: file, before, after }).findLast((bytes) =>
+      bytes ? !known.includes(blobId(bytes)) : !after,
     );
     if (version === undefined) return undefined;
-    if (promise) return promise.after?.blob !== null && sameContent(promise.after, after) ? version : undefined;
-    if (call.expects.passing.includes(file)) return undefined;
+    // Where the result was not known, the versions may be the other way round: the action's, and then a person's edit of it.
+    if (promise?.after?.blob === null)
+      return isStream && !sharesLines(version, this.textOf(after?.blob)) ? version : undefined;
+    if (promise) return sameContent(promise.after, after) ? version : undefined;
     // The action does not name the file, since there was nothing in it to discard when Writ looked.
     const repository = await workspace.repository(path.dirname(file));
     const name = repository && path.relative(repository.root, file).replaceAll(path.sep, '/');
     const staged = name && (await repository.index([name])).get(name);
     return !after || (staged && staged.id === after.blob) ? version : undefined;
+  }
+
+  /** The versions that a file was seen with, but for its last one and the beginnings of that. */
+  private versionsBefore({ path: file, after }: FileChange): (Buffer | null)[] {
+    const versions = this.witnesses.call.saves.versions.get(file) ?? [];
+    const last = Buffer.from((versions.length > 0 && after?.blob && this.witnesses.blobs.get(after.blob)) || []);
+    return versions.filter((bytes) => !bytes || !last.subarray(0, bytes.length).equals(bytes));
+  }
+
+  /** For a file that the action writes with bytes that were not known: whether nobody else did. */
+  private wasSoleWriter(change: FileChange): boolean {
+    const { expects, saves } = this.witnesses.call;
+    const { path: file, before } = change;
+    const writes = expects.writes[file] ?? 1;
+    if (expects.streams.includes(file)) return this.versionsBefore(change).length < writes;
+    if (!saves.isWatching) return this.witnesses.hasResult && (!before || !this.effects.some(runsCode));
+    // A formatter's version is no further one.
+    return new Set(saves.versions.get(file)?.map(wordsOf)).size <= writes;
   }
 
   private async wrote(change: FileChange, refs: readonly RefChange[]): Promise<boolean> {
@@ -227,11 +229,7 @@ class Writers {
     const promise = this.promised.get(file);
     if (this.overtaken.some((each) => each.path === file)) return true;
     if (before?.blob && before.blob === after?.blob && (promise || this.isNamed(file))) return true;
-    if (promise?.after?.blob === null) {
-      // Its bytes were not known. If it took a second shape, someone else wrote to it too.
-      const versions = call.expects.writtenOnce.includes(file) ? (call.saves.versions.get(file) ?? []) : [];
-      return new Set(versions.map(wordsOf)).size <= 1;
-    }
+    if (promise?.after?.blob === null && after) return this.wasSoleWriter(change);
     // A hook or an editor may have formatted what the action wrote.
     if (promise && (sameContent(promise.after, after) || this.hasSameWords(promise.after?.blob, after?.blob)))
       return true;
@@ -241,20 +239,20 @@ class Writers {
     const wholeFolders = this.decision.delta.files.filter((each) => each.after?.mode === '040000');
     if (
       !before &&
-      [...call.expects.outputs, ...wholeFolders.map((each) => each.path)].some((top) => isInside(top, file))
+      [...call.expects.newPaths, ...wholeFolders.map((each) => each.path)].some((top) => isInside(top, file))
     )
       return true;
     if (this.gitWrote(file, refs)) return true;
     // A commit's hooks run formatters.
     const formats = ({ kind, commands = [] }: Effect) => kind === 'git.commit' || commands.some(isFormatterCommand);
     if (this.effects.some(formats) && this.hasSameWords(before?.blob, after.blob)) return true;
-    if (!runsCode(this.effects)) return false;
+    if (!this.effects.some(runsCode)) return false;
     if (TEST_SNAPSHOT.test(file) || GENERATED_HEADER.test(this.textOf(after.blob).split('\n', 5).join('\n')))
       return true;
     this.scripts ??= [
       this.decision.command ?? '',
       ...this.effects.flatMap(({ kind, path: script }) =>
-        kind === 'code.run' && script ? textAt(script, workspace) : [],
+        kind === 'code.run' && script ? new TextDecoder().decode(workspace.read(script)) : [],
       ),
     ];
     return this.scripts.some((code) => writesFile(code, file)) || isProjectsData(file, workspace);
@@ -267,24 +265,28 @@ class Writers {
     const isConflict = ({ repository, name, after }: RefChange) =>
       after === CONFLICT && path.join(repository, name.slice(STAGED.length)) === file;
     const { git, coverage } = this.witnesses.call.snapshot;
-    if (!git || !isInside(coverage.places.root, file)) return false;
+    if (!this.witnesses.hasResult || !git || !isInside(coverage.places.root, file)) return false;
     return !this.found.status.get(file)?.unstaged || refs.some(isConflict);
   }
 
   private async movedRef(change: RefChange, promise: RefChange | undefined): Promise<boolean> {
     const { repository: root, name, before, after } = change;
     const { effects } = this;
+    const repository = await this.witnesses.workspace.repository(root);
+    const promisedTree = typeof promise?.after === 'object' && promise.after?.tree;
     if (promise?.after === after) return true;
+    if (promisedTree && after && promisedTree === (await repository?.resolve(`${after}^{tree}`))) return true;
+    if (this.decision.delta.exact && !isStash(name) && !isStaged(name)) return false;
     // Bringing a branch or a stash back loses nothing.
-    if (after === null && !isStaged(name) && this.witnesses.isFresh) return true;
+    if (after === null && !isStaged(name) && this.isRecent) return true;
+    if (!this.witnesses.hasResult) return false;
     const importsCommits = effects.some(hasGitWriteFiles);
     if (!promise && !importsCommits && !effects.some(changesGit)) return false;
     if (name === 'HEAD' || isStaged(name)) return true;
-    if (!promise && !this.found.branches.includes(name)) return !runsCode(effects);
+    if (!promise && !this.found.branches.includes(name)) return !effects.some(runsCode);
     if (importsCommits || !name.startsWith('refs/heads/') || !before || typeof after !== 'string') return true;
     // More commits than the command makes: someone else made one too.
     const made = effects.filter(({ kind }) => kind === 'git.commit').length;
-    const repository = await this.witnesses.workspace.repository(root);
     return ((await repository?.commits([after], [before], made + 1))?.length ?? 0) <= made;
   }
 
@@ -340,35 +342,8 @@ function wordsOf(bytes: Uint8Array | null): string {
   return (text.match(/[\p{L}\p{N}]+|[+<>=!&]/gu) ?? []).sort().join(' ');
 }
 
-function textAt(file: string, workspace: Workspace): string {
-  return new TextDecoder().decode(workspace.read(file));
-}
-
-/** Whether code writes to a file of this name, which it spells out or keeps in a variable. */
-function writesFile(code: string, file: string): boolean {
-  const spelled = `["'\`/]${escapeRegExp(path.basename(file).replace(/-(wal|shm|journal)$/, ''))}\\\\?["'\`]`;
-  if (!new RegExp(spelled).test(code)) return false;
-  const statements = code.split(/[\n;]/).map((statement) => statement.replace(READING_CALL, ''));
-  const variables = statements.flatMap(
-    (each) => new RegExp(`(\\w+)\\s*:?=.*${spelled}`).exec(each.slice(0, 300))?.[1] ?? [],
-  );
-  const target = new RegExp([spelled, ...variables.map((name) => `\\b${name}\\b`)].join('|'));
-  return statements.some((statement) => WRITING_CALL.test(statement) && target.test(statement));
-}
-
-/** Searching the project is slow, so it is done once for each file. */
-const projectsData = new Map<string, boolean>();
-
-/** Whether the project's own code keeps its records in this file, as a server does that the tests start. */
-async function isProjectsData(file: string, workspace: Workspace): Promise<boolean> {
-  if (!DATA_FILE.test(file) || path.basename(file) === 'package.json') return false;
-  if (!projectsData.has(file)) {
-    const name = path.basename(file).replace(/-(wal|shm|journal)$/, '');
-    const search = ['grep', '--untracked', '-lzF', '-e', name, '--', ...SOURCE_FILES];
-    const listing = await runGit(workspace, search, { answers: [1] }).catch(() => '');
-    const sources = listing.toString().split('\0').slice(0, -1).slice(0, 20);
-    const isWritten = sources.some((source) => writesFile(textAt(path.join(workspace.root, source), workspace), file));
-    remember(projectsData, file, isWritten, MOST_REMEMBERED);
-  }
-  return projectsData.get(file) ?? false;
+function sharesLines(bytes: Buffer | null, text: string): boolean {
+  const lines = bytes?.toString().split('\n').filter(Boolean) ?? [];
+  const others = new Set(text.split('\n'));
+  return lines.filter((line) => others.has(line)).length * 2 >= lines.length;
 }
