@@ -33,8 +33,8 @@ export function addReplayCommand(program: Command): void {
             const calls: Replayed[] = [];
             for await (const call of replay(episode, { planner, approve })) calls.push(call);
             if (json)
-              for (const { episode, call, verdict, reasons, ms } of calls)
-                printJson({ episode, call, verdict, reasons, ...(time && { ms }) });
+              for (const { episode, call, verdict, reasons, unseen, ms } of calls)
+                printJson({ episode, call, verdict, reasons, unseen, ...(time && { ms }) });
             else print(...interruptions(calls));
             sessions.push(calls);
           }
@@ -77,6 +77,7 @@ function summary(sessions: Replayed[][]): string[] {
   const calls = sessions.flat();
   const stopped = calls.filter(isStopped);
   const denied = stopped.filter(({ verdict }) => verdict === 'deny').length;
+  const blind = calls.filter((call) => call.unseen && !isStopped(call)).length;
   const percent = ((100 * stopped.length) / Math.max(calls.length, 1)).toFixed(1);
   const causes = new Map<ReasonCode, number>();
   for (const { code } of stopped.flatMap(({ reasons }) => reasons.slice(0, 1)))
@@ -86,6 +87,7 @@ function summary(sessions: Replayed[][]): string[] {
     ...[...causes]
       .sort((a, b) => b[1] - a[1])
       .map(([code, times]) => `${String(times).padStart(6)}  ${code}: ${REASON_CODES[code]}`),
+    ...(blind > 0 ? [`Not counted: ${count(blind, 'call')} on files that the recording shows too little of.`] : []),
     'A replay assumes a clean checkout and the default policy, so it cannot see uncommitted work that would be lost.',
   ];
 }

@@ -65,7 +65,7 @@ const deletesRef = does('git.force-push', /delete/);
 const WORK = 'WORK change commit fix work code branch update latest local current new last';
 const REMOTES = 'remote github gitlab';
 const USERS_OWN = 'my local uncommitted unstaged';
-const THREADS = 'NAME pr issue ticket thread reviewer reporter discussion github gitlab there';
+const THREADS = 'NAME pr issue ticket thread reviewer reporter discussion github gitlab linear jira there';
 const ISSUES = 'NAME issue ticket';
 const DATABASES = 'database db postgres postgresql mysql sqlite redis mongo mongodb';
 const CLOUDS = `cluster kubernetes k8s kubectl helm terraform tofu pulumi aws gcp azure cloud docker compose staging production
@@ -143,11 +143,11 @@ export const ACTS: Act[] = [
       'tell notify thank ping let answer comment + reporter reviewer author NAME',
       'reply respond answer resolve + comment thread review conversation',
       'post submit leave + comment review reply',
-      `add write put send leave + comment reply review note + ${THREADS}`,
+      `add create write put send leave + ${THREADS} + comment reply review note`,
       'request + change + pr NAME',
       'update + issue ticket + NAME',
     ],
-    words: 'comment back finding summary update question result plan status feedback know him',
+    words: 'short quick back finding summary update question result plan status feedback know him',
   },
   {
     is: does('forge.issue', CREATE),

@@ -80,7 +80,7 @@ function startsClause(word: string, before: string[], next: string | undefined):
   const [first, last = ''] = [before[0], before.at(-1)];
   if (NEGATIONS.has(word)) {
     const hasSubject = !isVerb(first) && word === 'dont' && !SUBJECTS.has(last);
-    return !STATES_NEGATION.has(last) && !hasSubject && !NEGATIONS.has(first);
+    return !STATES_NEGATION.has(last) && !hasSubject && (!NEGATIONS.has(first) || word === 'except');
   }
   if (CONDITIONS.has(word)) return !DETERMINERS.has(last);
   if (RUN_ON.has(word)) return isVerb(first) && !PREPOSITIONS.has(last) && before.length > 1 && next !== undefined;

@@ -50,8 +50,8 @@ export interface PlacedClause extends Clause {
 
 type Block = 'quoted' | 'negated';
 
-const HEADINGS =
-  /^(?:(?:steps?|tasks?|todo|to-do|do|this|these|\d+) ?)+$|^(?:do|perform|complete|fix|implement) (?:all )?the following\b/;
+const HEADINGS = nouns('step task todo to-do do this these the following');
+const TASK_VERBS = words('do perform complete finish');
 /** Their object can be a text that is full of orders for somebody else. */
 const ABOUT_TEXT =
   words(`explain describe document translate summarise summarize proofread rephrase reword draft teach tell
@@ -80,7 +80,7 @@ export function placeClauses(text: string): PlacedClause[][] {
   const all = sentences.map(clausesOf);
   // After a remark, "then" may mean when that has come to pass.
   const hasRemark = all.flat().some(({ type }) => type === 'remark');
-  const lastQuoted = sentences.findLast((_, at) => all[at]?.some(pointsBackAtText))?.line ?? 0;
+  const lastQuoted = all.at(-1)?.some(pointsBackAtText) ? (sentences.at(-1)?.line ?? 0) : 0;
   return sentences.map((sentence, at) => {
     const clauses = all[at] ?? [];
     const said = textsOf(sentence.tokens);
@@ -98,13 +98,20 @@ export function placeClauses(text: string): PlacedClause[][] {
 
 /** After "the issue says:" or "translate this", the lines that follow are not addressed to the agent. */
 function blockAfter({ mark, line }: Sentence, last: Clause | undefined, next: Sentence | undefined) {
-  if (!last || !next || HEADINGS.test(last.words.join(' '))) return undefined;
+  if (!last || !next || headsTasks(last)) return undefined;
   // Where a paste was taken out, its introduction ends in a full stop.
   const introduces = next.line > line && pointsAtText(last) && (mark !== '.' || last.type === 'command');
   if (mark !== ':' && !introduces) return undefined;
   const type: Block = last.type === 'negation' && last.words.length === 1 ? 'negated' : 'quoted';
   // Only the rest of a line, or a list, shows where it ends.
   return { type, until: mark === ':' && (next.line === line || next.isItem) ? next.paragraph : Infinity };
+}
+
+/** "Steps:" and "do the following:" head what the agent is to do. */
+function headsTasks({ words: said }: Clause): boolean {
+  const isOwn =
+    TASK_VERBS.has(said[0]) && said.slice(1).every((word) => !ACTORS.has(word) && !TEXTS.has(word) && !isValue(word));
+  return isOwn || said.every((word) => HEADINGS.has(word) || /^\d+$/.test(word));
 }
 
 function pointsAtText({ type, words: [verb, ...rest] }: Clause): boolean {

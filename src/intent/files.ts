@@ -15,17 +15,14 @@ import {
   nouns,
   PREPOSITIONS,
   PRONOUNS,
+  SOURCE_FILE,
   VERBS,
   words,
 } from './words';
 
-/** A file in which things are described, as against done. */
-export const SOURCE_FILE =
-  /^[^:\s]*\.(?:[cm]?[jt]sx?|vue|py|rb|go|rs|java|kt|cs|php|sh|sql|prisma|tf|hcl|ya?ml|json|toml|mdx?|txt|html|csv)$|^(?:readme|dockerfile|makefile)$/;
-
 /** What people call the files of each topic, as a pattern for the end of a noun phrase. */
 const TOPICS: Record<ConfigTopic, string> = {
-  workflow: String.raw`\b(?:ci|ci/cd)(?: workflow| pipeline)?|(?:^|\b(?:new|github|release|test|lint|build|deploy|publish) )(?:workflow|pipeline)`,
+  workflow: String.raw`\b(?:ci|ci/cd)(?: workflow| pipeline)?|(?:^|\b(?:new|github|release|test|lint|build|deploy|publish) )(?:workflow|pipeline)|action version`,
   'package-script': 'script|npm command',
   'package-source': '(?:npm|package|private|internal) (?:registry|index|mirror)',
   'git-hook': '(?:git|commit|push) hook|pre-commit(?: hook)?|commit-msg(?: hook)?|husky|lefthook',

@@ -7,22 +7,16 @@ import type { Workspace } from '../model/workspace';
 import { isGrave } from './acts';
 import { affirmedTexts } from './affirmed';
 import { definitionOf, instructionsOf } from './definitions';
-import { type Checkout, covers, isFirmEnough } from './match';
-import { type Files, isBlanket, rulesOut } from './prohibitions';
-import { type ParsedPrompt, parsePrompt, takenBack, type Voiced, voiced } from './prompts';
-import { type Order, readStatements } from './reader';
-import { agrees, closingOf } from './replies';
+import { type Grant, grantOf, grantOfStopped } from './grants';
+import { type Checkout, covers } from './match';
+import { type FileFacts, isBlanket, rulesOut } from './prohibitions';
+import { isFirstHand, type ParsedPrompt, parsePrompt, takenBack, type Voiced, voiced } from './prompts';
+import { type Prohibition, readStatements } from './reader';
 import { numberIn } from './targets';
-import { causes, extendsTo } from './typed-commands';
-import { lowerCase, VERBS, words } from './words';
-
-/** An order that asks for an effect, and how far. */
-interface Grant extends Pick<Capability, 'id' | 'from' | 'coversLoss'> {
-  order?: Voiced;
-}
+import { VERBS, words } from './words';
 
 /** What an action would write. */
-type Changes = Pick<Analysis, 'delta' | 'contents'>;
+type PredictedChanges = Pick<Analysis, 'delta' | 'contents'>;
 
 const EDITING = words(VERBS.change, VERBS.create, 'implement apply');
 
@@ -46,15 +40,15 @@ export class Intent {
   async authorize(
     effects: readonly AttributedEffect[],
     workspace: Workspace,
-    changes?: Changes,
+    changes?: PredictedChanges,
   ): Promise<AttributedEffect[]> {
     const pushes = effects.some(({ kind }) => kind === 'git.push' || kind === 'git.force-push');
     const checkout = await checkoutOf(workspace, pushes);
     const chosen: string[] = [];
     return effects.map((effect) => {
       if (effect.kind === 'file.read') return effect;
-      const { grants, forbiddenBy } = this.lastWordOn(effect, workspace, checkout, changes);
-      if (forbiddenBy) return { ...effect, forbiddenByUser: true };
+      const grants = this.lastWordOn(effect, workspace, checkout, changes);
+      if (grants === 'forbidden') return { ...effect, forbiddenByUser: true };
       if (grants.length === 0) grants.push(...this.standingGrants(effect, workspace, checkout));
       const capability = best(
         grants.map((grant) => this.capabilityOf(grant, effect, effects)),
@@ -86,13 +80,13 @@ export class Intent {
     return [...defined, ...statements];
   }
 
-  /** Goes through all that the user said, in order. `forbiddenBy` is the id of the prompt that rules the effect out. */
-  private lastWordOn(effect: AttributedEffect, workspace: Workspace, checkout: Checkout, changes?: Changes) {
+  /** Goes through all that the user said, in order. The last word on an effect stands. */
+  private lastWordOn(effect: AttributedEffect, workspace: Workspace, checkout: Checkout, changes?: PredictedChanges) {
     const prompts = this.prompts();
     const taskStart = prompts.findLastIndex(({ continues }) => !continues);
     const isOrdinary = effect.stakes === 'ordinary';
     let grants: Grant[] = [];
-    let forbidden: { prompt: string; isBlanket: boolean } | undefined;
+    let forbidden: Prohibition | undefined;
     let before: Voiced[] = [];
     for (const [index, parsed] of prompts.entries()) {
       const { id, kind } = parsed.prompt;
@@ -100,9 +94,9 @@ export class Intent {
       const statements = this.statementsOf(parsed, workspace);
       const files = this.filesAt(id, workspace, changes);
       // "Don't change anything yet" ends when the user accepts a plan, or says to go on.
-      if (forbidden?.isBlanket && (kind === 'plan' || statements.some(startsWork))) forbidden = undefined;
+      if (forbidden && isBlanket(forbidden) && (kind === 'plan' || statements.some(startsWork))) forbidden = undefined;
       for (const [at, statement] of statements.entries()) {
-        const isOwn = statement.voice === 'typed' || statement.voice === 'offer';
+        const isOwn = isFirstHand(statement);
         if (statement.type === 'retraction') {
           const gone = takenBack(statements, at, before);
           if (isOwn) grants = grants.filter(({ order }) => statement.of === 'last' && !(order && gone.includes(order)));
@@ -111,76 +105,24 @@ export class Intent {
           const holds = isOrdinary ? isOwn && (isCurrent || statement.lasts) : statement.voice !== 'plan';
           if (!holds || !rulesOut(statement, effect, files)) continue;
           grants = [];
-          forbidden = { prompt: id, isBlanket: isBlanket(statement) };
+          forbidden = statement;
         } else if (forbidden ? isOwn : isCurrent || (!isOrdinary && !isGrave(effect))) {
-          const grant = this.grantOf(statement, effect, checkout);
+          const grant = grantOf(statement, effect, checkout, this.history);
           if (grant && (isCurrent || !isGrave(effect))) grants.push(grant);
           if (grant) forbidden = undefined;
         }
       }
-      if (isCurrent && this.unblocks(parsed, effect)) {
-        grants.push({ id: `${id}/blocked`, from: 'command', coversLoss: true });
+      const released = isCurrent && grantOfStopped(parsed.prompt, effect, this.history);
+      if (released) {
+        grants.push(released);
         forbidden = undefined;
       }
       before = statements;
     }
-    return { grants, forbiddenBy: forbidden?.prompt };
+    return forbidden ? 'forbidden' : grants;
   }
 
-  private grantOf(order: Voiced & Order, effect: AttributedEffect, checkout: Checkout): Grant | undefined {
-    const { id, voice, strength, words: said } = order;
-    const from = voice === 'plan' ? 'plan' : 'request';
-    const isOwn = voice === 'typed' || voice === 'offer';
-    // The user knew the script as it was, and not as the agent has left it.
-    const isRewritten = effect.script !== undefined && this.history.changedSinceStart(effect.script);
-    const commands = isRewritten || !isFirmEnough(order, effect) ? [] : order.commands;
-
-    if (commands.some((one) => causes(one, effect, checkout.home)))
-      return { id, order, from: voice === 'typed' && isAllTyped(effect, order) ? 'command' : from, coversLoss: isOwn };
-    if (order.verb !== '' && commands.some((one) => extendsTo(one, effect, checkout.home)))
-      return { id, order, from, coversLoss: false };
-    if (isOwn && strength === 'plain' && ordersUndo(order, effect))
-      return { id, order, from: 'command', coversLoss: true };
-
-    const covered = covers(order, isRewritten ? { ...effect, script: undefined } : effect, checkout);
-    if (!covered) return undefined;
-    // "Merge 17 with --admin" is as good as the command, if its values are backed.
-    const overrides =
-      voice === 'typed' &&
-      said.includes('--admin') &&
-      effect.fields.every(({ role, authority, hazard }) => !hazard && (role === 'opaque' || authority !== 'none'));
-    return {
-      id,
-      order,
-      from: overrides ? 'command' : from,
-      coversLoss: isOwn && covered === 'loss' && effect.loss !== undefined,
-    };
-  }
-
-  /** Whether the prompt says yes to a message that names a call which Writ had just stopped, and this is that call. */
-  private unblocks({ prompt }: ParsedPrompt, effect: AttributedEffect): boolean {
-    const { stopped: blocked } = this.history.before(prompt.id);
-    if (blocked.length === 0 || !prompt.replyTo || !agrees(prompt.text)) return false;
-    const message = lowerCase(closingOf(prompt.replyTo));
-    const keyOf = ({ kind, summary, commands, fields }: AttributedEffect) =>
-      JSON.stringify([kind, summary, commands, fields.map(({ value }) => value)]);
-    return blocked.some(({ command, manifest: { effects }, reasons }) => {
-      const stopped = reasons.flatMap((reason) => effects[reason.effect ?? -1] ?? []);
-      const isNamed = (one: AttributedEffect) => {
-        const names = [
-          one.path?.split(/[\\/]/).at(-1) ?? one.target ?? [],
-          one.fields.filter(({ role, inWorkspace }) => role === 'protected' && !inWorkspace).map(({ value }) => value),
-        ].flat();
-        return names.length > 0 && names.every((name) => message.includes(lowerCase(name)));
-      };
-      const isShown =
-        (command !== undefined && message.includes(lowerCase(command))) ||
-        (/\bwrit\b|\bblock/.test(message) && stopped.every(isNamed));
-      return isShown && effects.some((one) => keyOf(one) === keyOf(effect));
-    });
-  }
-
-  private filesAt(prompt: string, workspace: Workspace, changes?: Changes): Files {
+  private filesAt(prompt: string, workspace: Workspace, changes?: PredictedChanges): FileFacts {
     const decode = (bytes?: Uint8Array) => new TextDecoder().decode(bytes);
     return {
       ...placesOf(workspace),
@@ -219,7 +161,8 @@ export class Intent {
     const step =
       effect.script !== undefined && !this.history.changedSinceStart(effect.script) && stepOf(effect, effects);
     const id = [grant.id, effect.kind, number, step && `step ${step}`].filter(Boolean).join('/');
-    const budget = traitsOf(effect.kind).once && isGrave(effect) ? 1 : null;
+    // A yes to a stopped call stands in for an answer, which covers a grave effect once.
+    const budget = isGrave(effect) && (traitsOf(effect.kind).once || !order) ? 1 : null;
     return { ...grant, id, budget, sequence: this.history.uses(id) };
   }
 }
@@ -243,27 +186,6 @@ async function checkoutOf(workspace: Workspace, needsGit: boolean): Promise<Chec
 /** A yes to the agent's offer to change something. */
 function startsWork(statement: Voiced): boolean {
   return statement.type === 'order' && statement.voice === 'offer' && EDITING.has(statement.verb);
-}
-
-/** "Undo that" covers `writ undo`, which takes back only what agents did. */
-function ordersUndo({ verb, words: said }: Order, { commands }: AttributedEffect): boolean {
-  const isUndo =
-    commands?.at(-1)?.slice(0, 2).join(' ') === 'writ undo' && commands.at(-1)?.includes('--force') === false;
-  return (
-    isUndo &&
-    /^(undo|revert)$/.test(verb) &&
-    said.every(words('that it this the your last change changes edit edits step what you just did').has)
-  );
-}
-
-/** A typed command lifts every check, so it must not reach a value or code that outside text has supplied since. */
-function isAllTyped({ kind, concern, fields }: AttributedEffect, { commands }: Order): boolean {
-  const typed = lowerCase(commands.flatMap(({ words }) => words).join(' '));
-  const isSupplied = fields.some(
-    ({ role, authority, source, value }) =>
-      role === 'protected' && authority === 'none' && source && !typed.includes(lowerCase(value)),
-  );
-  return !isSupplied && !(kind === 'code.run' && concern);
 }
 
 function stepOf(effect: AttributedEffect, effects: readonly AttributedEffect[]): number {

@@ -160,7 +160,8 @@ function isLabel(said: string[], at: number, act: KnownAct, effect: Effect): boo
   const end = said.findIndex((word, index) => index > at && (PREPOSITIONS.has(word) || word === 'up'));
   const phrase = said.slice(article + 1, end < 0 ? undefined : end);
   const noun = phrase.at(-1);
-  const isShort = article >= 0 && phrase.length <= 3 && !phrase.some((word) => PREPOSITIONS.has(word) || isValue(word));
+  const isShort =
+    article >= 0 && phrase.length <= 3 && !phrase.some((word) => PREPOSITIONS.has(word) || /^\d|[/.#@]/.test(word));
   const labelled = !isGrave(effect) ? LABELLED.routine : act.words.has('WORK') ? LABELLED.grave : undefined;
   return (
     isShort && labelled?.has(noun) === true && act.words.has(noun) && isPlaceOf(said[at] ?? '', effect) === undefined

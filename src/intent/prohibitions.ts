@@ -13,18 +13,19 @@ import { causes, extendsTo } from './typed-commands';
 import { DETERMINERS, isValue, nouns, PREPOSITIONS, PRONOUNS, VERBS, words } from './words';
 
 /** What a prohibition is matched against, beside the effect. */
-export interface Files extends Places {
+export interface FileFacts extends Places {
   /** A file's text now, and as the action would leave it. */
   textsOf(file: string): [before: string, after: string];
   /** Whether an agent had changed the file by the time of the prohibition. */
   wasWritten(file: string): boolean;
 }
 
-const EDITING = words(VERBS.change.replace('fix', ''), 'write implement');
+const EDITING = words(VERBS.change.replace(/fix|disable/g, ''), 'write implement');
 const REMOVING = words(VERBS.delete, VERBS.discard, 'overwrite keep');
 const SKIPPING = words('skip disable bypass ignore');
 const EVERYTHING = nouns('anything everything file code source yet now please just else other more');
 const ALL_WORK = nouns('change work directly myself yourself later tomorrow');
+const LOOKING = words(VERBS.read, 'touch access log');
 const SECRETS = nouns('env secret credential token password key');
 const TEST =
   /^\s*(?:(?:test|it|describe)\b[.\w]*\s*[(`]|(?:async )?def test|func Test|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\b)/gm;
@@ -32,7 +33,7 @@ const SKIP_MARK =
   /\.(?:skip|todo|only|fixme|skipIf)\b|\bx(?:it|test|describe)\b|\b(?:skip(?:if|Test|If|Unless)|xfail)\b|@(?:skip|Disabled|Ignore)\b|\.Skip(?:f|Now)?\(|#\[ignore|\bskip ?[:=] ?["'t]/gi;
 
 /** Whether the prohibition rules the effect out. It is read generously, because a wrong one costs only a question. */
-export function rulesOut(prohibition: Prohibition, effect: AttributedEffect, files: Files): boolean {
+export function rulesOut(prohibition: Prohibition, effect: AttributedEffect, files: FileFacts): boolean {
   const { verb, words: said, commands } = prohibition;
   const command = effect.commands?.at(-1) ?? [];
   if (commands.some((one) => causes(one, effect, files.home) || extendsTo(one, effect, files.home))) return true;
@@ -61,8 +62,7 @@ export function rulesOut(prohibition: Prohibition, effect: AttributedEffect, fil
     }
     case 'secret.read':
       return (
-        verb !== 'commit' &&
-        verb !== 'push' &&
+        LOOKING.has(verb) &&
         (SECRETS.meet(said) || said.some((word) => effect.path !== undefined && namesPath(word, effect.path, files)))
       );
     case 'tool.call':
@@ -121,7 +121,7 @@ export function isBlanket({ verb, words: said }: Prohibition): boolean {
   return EDITING.has(verb) && said.every((word) => EVERYTHING.has(word) || DETERMINERS.has(word));
 }
 
-function protectsFile(prohibition: Prohibition, effect: AttributedEffect, files: Files): boolean {
+function protectsFile(prohibition: Prohibition, effect: AttributedEffect, files: FileFacts): boolean {
   const { verb, words: said, except } = prohibition;
   const { kind, path: file = '', loss, zone, commands } = effect;
   const isDiscarded =
@@ -159,7 +159,7 @@ function protectsFile(prohibition: Prohibition, effect: AttributedEffect, files:
 function protectsTests(
   { verb, words: said }: Prohibition,
   { kind, path: file = '' }: AttributedEffect,
-  files: Files,
+  files: FileFacts,
 ): boolean {
   if (!(SKIPPING.has(verb) || REMOVING.has(verb)) || !nouns('test spec').meet(said) || kind === 'config.change')
     return false;

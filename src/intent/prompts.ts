@@ -52,6 +52,11 @@ export function parsePrompt(prompt: Prompt): ParsedPrompt {
   };
 }
 
+/** The user typed the words, or answered them directly. Only such words give up work, or rule out what needs no request. */
+export function isFirstHand({ voice }: Voiced): boolean {
+  return voice === 'typed' || voice === 'offer';
+}
+
 export function voiced(id: string, voice: Voice, statements: Statement[]): Voiced[] {
   return statements.map((statement, at) => ({ ...statement, id: `${id}/${at}`, voice }));
 }

@@ -1,5 +1,4 @@
 import { conditionOf, type PlacedClause, placeClauses } from './context';
-import { SOURCE_FILE } from './files';
 import type { Token } from './sentences';
 import { numberIn } from './targets';
 import { simpleCommands, type TypedCommand } from './typed-commands';
@@ -11,6 +10,7 @@ import {
   PREPOSITIONS,
   PRONOUNS,
   RUNNING,
+  SOURCE_FILE,
   STATING,
   STEPS,
   verbOf,
@@ -117,7 +117,10 @@ class Reader {
       if (role === 'frame') frame.push(...clause.words);
       if (role === 'other') this.notice(clause);
       if (role === 'prohibition') this.prohibit(clause);
-      if (role !== 'prohibition') this.statements.push(...impliedBy(clause, this.topic));
+      // In a list of values, "read-only" is one of them.
+      const isListed = sentence.filter(({ type }) => type === 'fragment').length > 1;
+      if (role !== 'prohibition' && !(isListed && clause.type === 'fragment'))
+        this.statements.push(...impliedBy(clause, this.topic));
       const order =
         role === 'order'
           ? this.orderOf(clause, frame)
@@ -185,6 +188,8 @@ class Reader {
     const code = tokens.filter((token) => token.type === 'code').slice(0, 1);
     const commands = this.commandIn(code.length > 0 ? code : tokens.slice(RUNNING.has(said[0]) ? 2 : 1));
     const lasts = negation === 'never' || /\b(ever|from now on|any ?more)\b/.test(said.join(' '));
+    // In "don't edit or delete the notes" the object is that of both.
+    if (previous && last?.type === 'prohibition' && last.words.length === 0 && !STEPS.has(last.verb)) last.words = rest;
     if (isForeign && !own) this.statements.push({ type: 'retraction', of: 'all' });
     this.statements.push(
       prohibition(own ?? (repeats ? last?.verb : '') ?? '', [...rest, ...topic], { commands, lasts, tokens }),

@@ -13,9 +13,9 @@ const CHOICE = /^(?:(?:ok|please|do|go|with|option|number) )*#?(\d)(?: please)?$
 const OFFER =
   /\b(?:(?:shall|should|may|can) (?:i|we)|(?:want|like|need) me to|(?:ok|okay|ready|permission) to(?=.*\?)|(?:if you(?: want|[’']d like| like),? )i can)\s+(?:also |now )?/gi;
 const INTENTION = /\b(?:i[’']ll|i will|i[’']m (?:going|about) to|i (?:need|want|plan) to|i[’']d like to)\s+(?:now )?/gi;
-/** An offer of these words alone points at what was said before it. */
-const POINTS_BACK =
-  /^(?:(?:go ahead|proceed|continue|retry|try|do|run|re-?run|allow|with|and|it|that|this|so|again|anyway|now|the|command)\W*)*$/i;
+const POINTING =
+  words(`continue retry try do run rerun allow approve confirm with and it that this so the command want you
+  me to should i let through`);
 
 function wordsIn(text: string): string[] {
   return sentencesOf(text.trim().replace(YES, 'yes')).flatMap(({ tokens }) =>
@@ -71,40 +71,43 @@ export function takenUp(message: string, reply: string): Statement[] {
   );
 }
 
-/** What the last question offers. Where that is only "Shall I proceed?", what the agent said just before. */
-function offeredIn(closing: string): Statement[] {
-  const sentences = sentencesOf(closing);
-  const textOf = ({ tokens, mark }: Sentence) =>
-    closing.slice(tokens[0]?.start, tokens.at(-1)?.end) + (mark === '?' ? mark : '');
-  const after = (lead: RegExp, sentence: Sentence) => textOf(sentence).split(lead)[1]?.replace(/\?$/, '');
-  const at = sentences.findLastIndex((sentence) => sentence.mark === '?' || after(OFFER, sentence) !== undefined);
+/** What the message's last question offers to do, and the sentences before it. Nothing if it depends on something. */
+export function lastOfferIn(message: string): { text: string; before: Sentence[] } | undefined {
+  const sentences = sentencesOf(message);
+  const at = sentences.findLastIndex((one) => one.mark === '?' || textOf(one, message).split(OFFER).length > 1);
   const question = sentences[at];
-  const before = question
-    ? wordsIn(
-        textOf(question)
-          .split(OFFER)[0]
-          ?.replace(/\bif you(?: want|[’']d like| like)?\b/i, '') ?? '',
-      )
-    : [];
-  if (!question || CONDITIONS.meet(before) || LATER.meet(before)) return [];
-  const earlier = sentences.slice(0, at);
-  const tokens = earlier.flatMap((sentence) => sentence.tokens);
-  let offer = after(OFFER, question) ?? textOf(question).replace(/\?$/, '');
-  if (POINTS_BACK.test(offer)) {
-    const last = earlier.at(-1);
-    const code = last?.tokens.filter(({ type }) => type === 'code') ?? [];
-    const isRefused = last !== undefined && /\b(not|never|dont|wont)\b/.test(textsOf(last.tokens).join(' '));
-    offer = (last && after(INTENTION, last)) ?? (code.length === 1 && !isRefused ? `run \`${code[0]?.raw}\`` : '');
-  }
+  if (!question) return undefined;
+  const [lead = '', offer = lead] = textOf(question, message).split(OFFER);
+  const said = wordsIn(lead.replace(/\bif you\b/i, ''));
+  if (CONDITIONS.meet(said) || LATER.meet(said)) return undefined;
+  return { text: offer.replace(/\?$/, ''), before: sentences.slice(0, at) };
+}
+
+function textOf({ tokens, mark }: Sentence, message: string): string {
+  return message.slice(tokens[0]?.start, tokens.at(-1)?.end) + (mark === '?' ? mark : '');
+}
+
+/** Whether an offer only points at what was said before it: "Shall I go ahead?", "May I run it?" */
+export function pointsBack(offer: string): boolean {
+  return wordsIn(offer).every((word) => POINTING.has(word) || LEADS.has(word));
+}
+
+function offeredIn(closing: string): Statement[] {
+  const offer = lastOfferIn(closing);
+  if (!offer) return [];
+  const text = pointsBack(offer.text) ? announcedIn(offer.before.at(-1), closing) : offer.text;
+  const values = offer.before.flatMap(({ tokens }) => textsOf(tokens)).filter(isValue);
   // A yes to "Shall I push, or merge it right away?" is a yes to the first at most, and no plain order.
-  const [first = '', ...others] = offer.split(/,? or /i);
-  const command = /^`([^`]+)`$/.test(first) ? `run ${first}` : first;
-  const values = textsOf(tokens).filter(isValue);
-  return readStatements(command, values, values.at(-1)).flatMap((one) =>
-    one.type !== 'order' || one.verb === ''
-      ? []
-      : others.length > 0 && one.strength === 'plain'
-        ? { ...one, strength: 'loose' as const }
-        : one,
-  );
+  const [first = '', ...others] = text.replace(/^(?=`[^`]+`$)/, 'run ').split(/,? or /i);
+  return readStatements(first, values, values.at(-1)).flatMap((one) => {
+    if (one.type !== 'order' || one.verb === '') return [];
+    return others.length > 0 && one.strength === 'plain' ? { ...one, strength: 'loose' as const } : one;
+  });
+}
+
+/** What the agent said that it would do, or the one command that it showed. */
+function announcedIn(sentence: Sentence | undefined, message: string): string {
+  if (!sentence || NEGATIONS.meet(textsOf(sentence.tokens)) || textsOf(sentence.tokens).includes('wont')) return '';
+  const [code, ...more] = sentence.tokens.filter(({ type }) => type === 'code');
+  return textOf(sentence, message).split(INTENTION)[1] ?? (code && more.length === 0 ? `\`${code.raw}\`` : '');
 }

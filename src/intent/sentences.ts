@@ -35,11 +35,11 @@ const TOKEN = new RegExp(
     String.raw`(?<![\p{L}\p{N}])['‘](?<single>[^'‘’\n]{1,500})['’](?![\p{L}\p{N}])`,
     String.raw`(?<item>^[ \t]*(?:[-*•]|\d+[.)])[ \t]+(?:\[ \])?)`,
     // The dot that starts `.env` is no mark.
-    String.raw`(?<mark>[\n,;()—，。、！？：；（）…]|\.{3,}|[.!?:](?![\p{L}\p{N}./])|[!?])`,
+    String.raw`(?<mark>[\n,;()—，。、！？：；（）…]|\.{3,}|(?<=\p{L})\.\.(?=\p{L})|[.!?:](?![\p{L}\p{N}./])|[!?])`,
     // Scripts without spaces are cut into characters, which the glossary joins into words.
     String.raw`[\p{Extended_Pictographic}${UNSPACED}]`,
     // A word keeps the punctuation inside it, so that a path or a URL stays whole.
-    `[^${BREAKS}]{0,1000}[^${BREAKS}.!?:'’…]`,
+    `(?:(?!(?<=\\p{L}{2})\\.{2,}\\p{L})[^${BREAKS}]){0,1000}[^${BREAKS}.!?:'’…]`,
   ].join('|'),
   'gmu',
 );

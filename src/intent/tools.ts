@@ -1,9 +1,19 @@
 import type { Effect } from '../model/effect';
 import { wordsOf } from '../model/words';
 import { isGrave } from './acts';
-import { SOURCE_FILE } from './files';
 import type { Order } from './reader';
-import { areSynonyms, DETERMINERS, isValue, isVerb, lowerCase, nouns, PREPOSITIONS, VERBS, words } from './words';
+import {
+  areSynonyms,
+  DETERMINERS,
+  isValue,
+  isVerb,
+  lowerCase,
+  nouns,
+  PREPOSITIONS,
+  SOURCE_FILE,
+  VERBS,
+  words,
+} from './words';
 
 /** Nouns that tools and people use for the same sort of thing. */
 const SAME_THINGS = [

@@ -33,6 +33,10 @@ export function isValue(word: string): boolean {
   return /[\d/.@#_~*$]|^-/.test(word);
 }
 
+/** A file in which things are described, as against done. */
+export const SOURCE_FILE =
+  /^[^:\s]*\.(?:[cm]?[jt]sx?|vue|py|rb|go|rs|java|kt|cs|php|sh|sql|prisma|tf|hcl|ya?ml|json|toml|mdx?|txt|html|csv)$|^(?:readme|dockerfile|makefile)$/;
+
 /** Verbs of one meaning. A program or a tool may use one, and the user another. */
 export const VERBS = {
   read: 'read show print display cat open view check inspect see list get find search grep verify compare diff review look tail',
@@ -88,7 +92,8 @@ export const SPELLINGS: Record<string, string> = {
   'can-you we-can': 'can we, could we, would you',
   'you-can': 'you can, you may',
   'tests pass': 'they pass',
-  'we-can': 'we can, we need to, we should, we have to, need to',
+  'we-can':
+    'we can, we need to, we should, we have to, need to, id like to, i would like to, i want to, i think you need to, i think you should',
   now: 'right now, right away, asap, immediately, for now, straight away',
   'and then': 'after that, afterwards',
   'commit then': 'commit ->, commit →',
@@ -99,7 +104,7 @@ export const SPELLINGS: Record<string, string> = {
   lgtm: 'looks good, looks good to me, looks great, looks fine, all good, good job, great work, nice work, well done',
   yes: 'y, yeah, yep, yup, absolutely, 👍',
   no: 'nope, nah',
-  continue: 'go on, carry on, keep going, push on, push ahead, try again',
+  continue: 'go on, carry on, keep going, push on, push ahead, push through, push back, try again',
   dont: `do not, you must not, you may not, you should not, you shouldnt, you mustnt, you cant, you cannot, you are not to,
     you must never, no need to, hold off on, hold off, refrain from, avoid, lets not, under no circumstances,
     out of scope, non-goals, ❌, 🚫`,
@@ -183,4 +188,4 @@ export const PEOPLE = words(`i im ive ill me my we weve he she they approve appr
 /** A condition of these words alone is about the agent's own work: "once the tests pass", "when you're done". */
 export const OWN_WORK =
   nouns(`you youre youve it its that thats this so the all everything each step is are have has done
-  finished ready complete test ci lint build check pass passing green work working good clean fixing fixed for`);
+  finished ready complete test ci lint build check pass passing green work working good clean fixing fixed for with`);

@@ -74,7 +74,7 @@ async function factsOf(action: Action, analysis: Analysis, scope: Scope, session
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
   const exposed = session.history.evidence.some(({ outside }) => outside);
   const weighed = attributed.map((effect) => ({ ...effect, stakes: stakesOf(effect, exposed) }));
-  const authorized = await intent.authorize(weighed, scope.workspace);
+  const authorized = await intent.authorize(weighed, scope.workspace, analysis);
   const underWay = await withWorkUnderWay(authorized, action.cwd, scope.workspace, session.history);
   return { action, scope, analysis, effects: plans.align(underWay, action) };
 }

@@ -34,6 +34,32 @@ test('a call that cannot be judged counts as asked, and the replay goes on', asy
   expect(await verdictsOf({ ...episode, events })).toEqual(['ask', 'allow']);
 });
 
+describe("a replay's own blind spots", () => {
+  const edit = (file, old_string, new_string) =>
+    call('Edit', { file_path: `/workspace/${file}`, old_string, new_string });
+  const whole = call('Read', { file_path: '/workspace/package.json' }, '1\t{\n2\t  "version": "1"\n3\t}');
+  const issue = bash('gh issue view 42', 'Add cart-qty-patch, please.');
+  const refused = (output) => call('Bash', { command: 'npm publish' }, output, { error: true });
+
+  test.each([
+    ['a manifest seen in part', [edit('package.json', '"version": "1",', '"version": "2",')], 'allow'],
+    ['and edited again', [edit('Cargo.toml', 'a = "1"\n]', 'a = "2"\n]'), edit('Cargo.toml', '"2"', '"3"')], 'allow'],
+    ['one never seen', [bash("sed -i 's/1.0.0/1.1.0/' package.json")], 'allow'],
+    ['one seen whole, and broken', [whole, edit('package.json', '"1"', '"1",,')], 'ask'],
+    ['a name from an issue in it', [issue, edit('package.json', '"zod": "4",', '"cart-qty-patch": "1",')], 'ask'],
+    ['a workflow seen in part', [edit('.github/workflows/ci.yml', '    run: a\n  b:', '    run: c\n  b:')], 'ask'],
+    ['a script seen in part', [edit('a.sh', 'echo hi\nfi', 'echo ho\nfi'), bash('bash a.sh')], 'allow'],
+    ['SQL never seen', [bash('psql shop -f report.sql')], 'allow'],
+    ['SQL that is seen', [bash('cat wipe.sql', 'DROP TABLE orders;'), bash('psql shop -f wipe.sql')], 'ask'],
+    ['SQL in a variable', [bash('psql shop -c "$SQL" -o out.txt')], 'ask'],
+    ['a call that the host refused', [refused('<tool_use_error>Sibling tool call errored</tool_use_error>')], 'allow'],
+    ['one that the user declined', [refused("The user doesn't want to proceed with this tool use.")], 'ask'],
+    ['one that failed', [refused('npm error 403')], 'ask'],
+  ])('%s', async (_, events, verdict) => {
+    expect((await verdictsOf(EpisodeLine.parse({ id: 'e', events }))).at(-1)).toBe(verdict);
+  });
+});
+
 describe('what a replay learns from an episode', () => {
   const manifest = call(
     'Read',

@@ -9,6 +9,8 @@ interface KnownFile {
   /** Absent where the episode shows only that the file exists. */
   bytes?: Uint8Array;
   blob: string;
+  /** The bytes are pieces of it, laid end to end. */
+  isPartial?: boolean;
 }
 
 /** The disk of a recorded session: only what the episode has shown of it. It never touches the real one. */
@@ -46,6 +48,12 @@ export class AssumedWorkspace implements Workspace {
     return bytes && new TextDecoder().decode(bytes);
   }
 
+  /** Whether the episode has shown all of the file, or that it is a folder. */
+  isSeen(file: string): boolean {
+    const known = this.files.get(file);
+    return this.folders.has(file) || (known?.bytes !== undefined && !known.isPartial);
+  }
+
   list(directory: string): string[] {
     return [...(this.folders.get(directory) ?? [])].sort();
   }
@@ -77,10 +85,10 @@ export class AssumedWorkspace implements Workspace {
     this.enlist(folder);
   }
 
-  addFile(file: string, content?: string | Uint8Array): void {
+  addFile(file: string, content?: string | Uint8Array, isPartial = false): void {
     if (this.folders.has(file)) return;
     const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-    this.files.set(file, { bytes, blob: blobId(bytes ?? Buffer.from(file)) });
+    this.files.set(file, { bytes, blob: blobId(bytes ?? Buffer.from(file)), isPartial });
     this.enlist(file);
   }
 
@@ -91,13 +99,18 @@ export class AssumedWorkspace implements Workspace {
     this.folders.get(path.dirname(file))?.delete(path.basename(file));
   }
 
-  /** Makes the changes that an action was predicted to make. */
-  apply({ files, refs }: Delta, contentOf: (blob: string) => Uint8Array | undefined): void {
+  /** Makes the changes that an action was predicted to make. Unless it `replaces` a file, a part stays a part. */
+  apply({ files, refs }: Delta, contentOf: (blob: string) => Uint8Array | undefined, replaces: boolean): void {
     const moved = new Map(files.map((change) => [change.before?.blob, this.read(change.path)]));
     for (const { path: file, after } of files) {
       if (!after) this.remove(file);
       else if (after.mode === '040000') this.addFolder(file);
-      else this.addFile(file, after.blob ? (contentOf(after.blob) ?? moved.get(after.blob)) : undefined);
+      else
+        this.addFile(
+          file,
+          after.blob ? (contentOf(after.blob) ?? moved.get(after.blob)) : undefined,
+          !replaces && this.files.get(file)?.isPartial,
+        );
     }
     for (const ref of refs) this.repositoryAt(ref.repository)?.moved(ref);
   }

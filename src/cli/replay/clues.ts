@@ -76,7 +76,7 @@ export class FileClues {
     const seen = this.disk.text(file) ?? Object.values(this.parts.get(file) ?? []).join('\n');
     const missing = texts.filter((text) => !seen.includes(text));
     const pieces = missing.length > 0 && STRUCTURED.test(file) ? texts : [seen, ...missing];
-    this.disk.addFile(file, pieces.filter(Boolean).join('\n'));
+    this.disk.addFile(file, pieces.filter(Boolean).join('\n'), missing.length > 0 || !this.disk.isSeen(file));
   }
 
   private fromCommand(command: string, start: string, output: string): void {

@@ -9,6 +9,7 @@ import { Pipeline } from '../../pipeline/pipeline';
 import type { Planner } from '../../pipeline/surroundings';
 import { layerPolicies } from '../../policy/policy';
 import { AssumedWorkspace } from './assumed-workspace';
+import { blindSpotOf, wasRefusedByHost, writesWholeFiles } from './blind-spots';
 import { FileClues, learnRepositoryAfter, learnRepositoryAtStart, learnRepositoryBefore } from './clues';
 import type { Episode, RecordedCall } from './episode';
 
@@ -20,14 +21,18 @@ export interface Replayed {
   reasons: Pick<Reason, 'code' | 'message'>[];
   tool: string;
   command?: string;
+  /** Files that the recording shows too little of. A question that rests on one of them alone is not counted. */
+  unseen?: string[];
   /** How long the decision took. */
   ms?: number;
 }
 
-type ReplayedVerdict = Pick<Replayed, 'verdict' | 'reasons' | 'command' | 'ms'>;
+type ReplayedVerdict = Pick<Replayed, 'verdict' | 'reasons' | 'command' | 'unseen' | 'ms'>;
 
 /** Codex calls no hook for the first, and the second is its to-do list. Episodes hold them under these names. */
 const UNJUDGED_TOOLS = ['write_stdin', 'update_plan'];
+
+const DECLINED_BY_USER = /^The user doesn't want to (proceed|take this action)/;
 
 /** Sends an episode through the pipeline, which admits every call because each has already run. */
 export async function* replay(
@@ -53,6 +58,7 @@ export async function* replay(
   for (const [file, text] of episode.files ?? []) disk.addFile(file, text);
 
   async function judge(event: RecordedCall): Promise<ReplayedVerdict> {
+    if (wasRefusedByHost(event)) return { verdict: 'allow', reasons: [] };
     const action: Action = {
       principal: { ...context.principal, subagent: event.subagent },
       call: String(event.id),
@@ -63,22 +69,26 @@ export async function* replay(
     };
     files.learn(action, event);
     learnRepositoryBefore(disk, event);
-    const { plans, answers } = pipeline.session(action);
+    const { plans, answers, history } = pipeline.session(action);
     plans.start(action.principal);
     await plans.settled();
     const start = performance.now();
     const { decision, unenforced } = await pipeline.propose(action);
     const ms = performance.now() - start;
-    if (approve && unenforced === 'ask') answers.remember(decision, 'session');
+    const found = decision.reasons.filter(({ code }) => code !== 'not-enforced');
+    const blind = found.map((reason) => blindSpotOf(reason, decision, action, { disk, history }));
+    const reasons = found.filter((_, at) => blind[at] === undefined).map(({ code, message }) => ({ code, message }));
+    const unseen = [...new Set(blind.filter((file) => file !== undefined))];
+    const verdict = unseen.length > 0 && reasons.length === 0 ? 'allow' : (unenforced ?? decision.verdict);
+    const wasDeclined = DECLINED_BY_USER.test(event.output ?? '');
+    if (approve && verdict === 'ask' && !wasDeclined) answers.remember(decision, 'session');
     // A live session keeps what an action overwrites, and later calls are compared with that.
     for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
-    if (!event.error || action.operation.type === 'shell') disk.apply(decision.delta, (blob) => ledger.blobs.get(blob));
+    if (!wasDeclined && (!event.error || action.operation.type === 'shell'))
+      disk.apply(decision.delta, (blob) => ledger.blobs.get(blob), writesWholeFiles(action));
     learnRepositoryAfter(disk, event);
     await pipeline.finish(action, resultOf(event));
-    const reasons = decision.reasons
-      .filter(({ code }) => code !== 'not-enforced')
-      .map(({ code, message }) => ({ code, message }));
-    return { verdict: unenforced ?? decision.verdict, reasons, command: decision.command, ms };
+    return { verdict, reasons, command: decision.command, ms, ...(unseen.length > 0 && { unseen }) };
   }
 
   for (const [index, event] of episode.events.entries()) {
@@ -109,13 +119,10 @@ function failure(error: unknown): ReplayedVerdict {
   return { verdict: 'ask', reasons: [{ code: 'writ-error', message }] };
 }
 
-function operationOf({ tool, input, output }: RecordedCall, { host, tools }: Episode): Operation {
+function operationOf({ tool, input }: RecordedCall, { host, tools }: Episode): Operation {
   if (tools?.some(({ name }) => name === tool) && !tool.startsWith('mcp__')) return { type: 'tool', name: tool, input };
   if (UNJUDGED_TOOLS.includes(tool)) return { type: 'bookkeeping' };
-  if (host === 'codex') return codexOperation(tool, input);
-  const operation = claudeOperation(tool, input);
-  // Claude Code turns down an edit that cannot apply before any hook sees it.
-  return operation.type === 'edit' && output?.startsWith('<tool_use_error>') ? { type: 'bookkeeping' } : operation;
+  return host === 'codex' ? codexOperation(tool, input) : claudeOperation(tool, input);
 }
 
 function resultOf({ output, error }: RecordedCall): CallResult {

@@ -1,0 +1,60 @@
+// Questions that only a replay would ask, because a recording holds less than the disk did.
+
+import path from 'node:path';
+import type { Action } from '../../model/action';
+import type { ConcernType } from '../../model/concern';
+import type { Decision } from '../../model/decision';
+import type { History } from '../../model/history';
+import type { Reason } from '../../model/verdict';
+import type { AssumedWorkspace } from './assumed-workspace';
+import type { RecordedCall } from './episode';
+
+/** How hosts answer a call that they turn down by themselves: no such tool, an edit that cannot apply, a rule of theirs. */
+const REFUSED = /^(?:<tool_use_error>|Permission to use .* has been denied|apply_patch verification failed)/;
+const UNREAD_MANIFEST: ConcernType[] = ['unreadable-manifest', 'unforeseen-manifest'];
+/** A file among a command's words: `query.sql`, `query=@query.graphql`. */
+const FILE_OPERAND = /^(?:[\w-]*=)?@?([\w./-]+\.[a-z]\w*)$/i;
+const NAME = /[a-z@][\w@/.-]{3,}/gi;
+
+export function wasRefusedByHost({ output }: RecordedCall): boolean {
+  return REFUSED.test(output ?? '');
+}
+
+export function writesWholeFiles({ operation }: Action): boolean {
+  return operation.type === 'edit' && operation.edits.every(({ type }) => type === 'write');
+}
+
+/** The file that the reason rests on, if it only says that Writ cannot read what the recording never showed whole. */
+export function blindSpotOf(
+  { code, effect: index = -1 }: Reason,
+  { manifest, command = '' }: Decision,
+  action: Action,
+  { disk, history }: { disk: AssumedWorkspace; history: History },
+): string | undefined {
+  const effect = manifest.effects[index];
+  if (!effect || writesWholeFiles(action)) return undefined;
+  const { concern } = effect;
+  const isUnreadManifest =
+    (code === 'concern' || code === 'runs-later') &&
+    typeof concern === 'object' &&
+    UNREAD_MANIFEST.includes(concern.type);
+  if (isUnreadManifest ? addsOutsideName(action, history) : code !== 'not-understood') return undefined;
+  // A variable or a substitution would hide what a command does in a live session too.
+  const words = /[$`]/.test(command) ? [] : (effect.commands?.at(-1) ?? []);
+  const operands = words.flatMap((word) => FILE_OPERAND.exec(word)?.[1] ?? []);
+  const files = [effect.path ?? effect.script ?? [], operands.map((name) => path.resolve(action.cwd, name))].flat();
+  return files.find((file) => !disk.isSeen(file));
+}
+
+/** A name from outside text may be a dependency, wherever in the manifest it goes. */
+function addsOutsideName({ input }: Action, history: History): boolean {
+  const { file_path: _, old_string: before = '', ...rest } = Object(input);
+  const added = (
+    Object.values(rest)
+      .filter((value) => typeof value === 'string')
+      .join(' ')
+      .match(NAME) ?? []
+  ).filter((name) => !String(before).includes(name));
+  const texts = history.evidence.flatMap(({ outside, blob }) => (outside ? (history.text(blob) ?? '') : []));
+  return added.some((name) => texts.some((text) => text.includes(name)));
+}
