@@ -19,10 +19,11 @@ const MAY_IMPORT = {
   pipeline: `${BELOW_PIPELINE} hosts protocol`,
   hosts: 'model catalog',
   protocol: 'model',
+  wording: 'model',
   audit: 'model policy ledger protocol',
   service: `${BELOW_PIPELINE} pipeline hosts protocol audit`,
-  cli: `${BELOW_PIPELINE} pipeline hosts protocol audit service`,
-  extension: 'model protocol policy hosts',
+  cli: `${BELOW_PIPELINE} pipeline hosts protocol audit wording service`,
+  extension: 'model protocol policy wording hosts',
   webview: 'model protocol',
 };
 

@@ -3,9 +3,9 @@ import * as z from 'zod';
 import type { Decision } from '../model/decision';
 import type { FileChange } from '../model/delta';
 import { excerpt } from '../model/text';
-import { describeAction } from './wording/headline';
-import { capitalized } from './wording/phrases';
-import { unmasked } from './wording/safe-text';
+import { describeAction } from '../wording/headline';
+import { capitalized } from '../wording/phrases';
+import { unmasked } from '../wording/safe-text';
 
 export const SCHEME = 'writ';
 

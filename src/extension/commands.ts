@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../model/text';
-import { label } from './wording/safe-text';
+import { label } from '../wording/safe-text';
 
 const MENTION_MS = 8000;
 

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { digest } from '../model/digest';
+import { canUndo } from '../wording/phrases';
+import { type ReceiptLine, receiptOf } from '../wording/receipt';
+import { documentText } from '../wording/safe-text';
 import { documentAt, SCHEME, uriOf } from './addresses';
 import { setContext } from './commands';
 import type { Connection } from './connection';
 import type { Records } from './records';
-import { canUndo } from './wording/phrases';
-import { type ReceiptLine, receiptOf } from './wording/receipt';
-import { documentText } from './wording/safe-text';
+import { commandUri, sourceTarget } from './wording/comment';
 
 const REDRAW_DELAY_MS = 1500;
 
@@ -68,7 +69,11 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Doc
       if (!link) return [];
       const start = text.lastIndexOf(link.text);
       const range = new vscode.Range(line, start, line, start + link.text.length);
-      return { range, target: vscode.Uri.parse(link.target), tooltip: 'Open' };
+      const target =
+        'source' in link
+          ? commandUri('writ.showSource', sourceTarget(link.source, link.value))
+          : commandUri('writ.showChanges', link.changesOf);
+      return { range, target: vscode.Uri.parse(target), tooltip: 'Open' };
     });
   }
 

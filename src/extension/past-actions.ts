@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { count } from '../model/text';
+import { describeAction } from '../wording/headline';
+import { capitalized, changesOf } from '../wording/phrases';
+import { label } from '../wording/safe-text';
 import { decisionIdOf, receiptUri, shownFile, sideUri } from './addresses';
 import { type Commands, notify } from './commands';
 import type { Connection } from './connection';
 import type { Records } from './records';
 import { MOST_FILES_IN_A_DIFF } from './undo';
-import { describeAction } from './wording/headline';
-import { capitalized, changesOf } from './wording/phrases';
-import { label } from './wording/safe-text';
 
 /** Looking into an action, waiting or past. */
 export function actionCommands(connection: Connection, records: Records): Commands {

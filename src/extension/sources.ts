@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { documentText } from '../wording/safe-text';
 import { columnForDetails, titlePath, uriOf } from './addresses';
 import type { Commands } from './commands';
 import type { Connection } from './connection';
-import { documentText } from './wording/safe-text';
 
 const Target = z.object({ evidence: z.string(), line: z.int().optional(), value: z.string().optional() });
 

@@ -3,11 +3,11 @@ import * as z from 'zod';
 import type { PastUndo } from '../model/decision';
 import { count, listed } from '../model/text';
 import type { UndoItem, UndoReport, UndoRequest } from '../protocol/undo';
+import { label, oneLine } from '../wording/safe-text';
 import { closeTabs, decisionIdOf, documentAt, shownFile, uriOf } from './addresses';
 import { type Commands, mention, notify } from './commands';
 import type { Connection } from './connection';
 import { icon, type TreeRow } from './views/tree';
-import { label, oneLine } from './wording/safe-text';
 
 /** More than this in one multi-file diff would stall the window. */
 export const MOST_FILES_IN_A_DIFF = 500;

@@ -90,3 +90,23 @@ export const PolicyFile = z.strictObject({
     .describe('Neither a pause nor the off switch has any effect. Only for a managed policy.'),
 });
 export type PolicyFile = z.infer<typeof PolicyFile>;
+
+const HEADERS = {
+  user: '// Your own policy for Writ. It applies at once, in every workspace.',
+  workspace: `// Writ's policy for this workspace.
+// What tightens Writ applies at once. What loosens it waits until you accept it.`,
+};
+
+/** A policy that changes nothing yet. */
+export function starterPolicy(layer: keyof typeof HEADERS): string {
+  return `${HEADERS[layer]}
+// \`writ policy check\` checks it. In VS Code, Ctrl+Space shows what can go here.
+{
+  "version": 1,
+  "rules": [
+    // { "effect": "file.write", "path": "migrations/**", "verdict": "ask" },
+    // { "command": "git commit --no-verify", "verdict": "deny", "examples": { "match": ["git commit -nm wip"] } }
+  ]
+}
+`;
+}

@@ -4,11 +4,11 @@ import { DEPENDENCY, FILES, LOG, LOG_COMMAND, PACKAGE, REQUEST } from '../../src
 import { firstChangedLine, placementOf } from '../../src/extension/questions/placement';
 import { matchesSearch } from '../../src/extension/views/activity-filter';
 import { commentOf } from '../../src/extension/wording/comment';
-import { headlineOf } from '../../src/extension/wording/headline';
-import { ago, describeOutcome, toYou } from '../../src/extension/wording/phrases';
-import { receiptOf } from '../../src/extension/wording/receipt';
-import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/extension/wording/safe-text';
 import { reachOf } from '../../src/pipeline/answers';
+import { headlineOf } from '../../src/wording/headline';
+import { ago, describeOutcome, toYou } from '../../src/wording/phrases';
+import { receiptOf } from '../../src/wording/receipt';
+import { asciiOnly, documentText, label, markdown, unmasked } from '../../src/wording/safe-text';
 import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 

@@ -6,8 +6,7 @@ import { isUnbacked } from '../../model/field';
 import { count, excerpt } from '../../model/text';
 import type { MethodOutput } from '../../protocol/editor';
 import type { GraphNode, GraphPage, GraphRow, GraphSection } from '../../protocol/graph';
-import { sourceTarget } from '../wording/comment';
-import { describeAction } from '../wording/headline';
+import { describeAction } from '../../wording/headline';
 import {
   type ActionState,
   actionState,
@@ -16,8 +15,9 @@ import {
   describeOutcome,
   protectedFields,
   shownValue,
-} from '../wording/phrases';
-import { oneLine } from '../wording/safe-text';
+} from '../../wording/phrases';
+import { oneLine } from '../../wording/safe-text';
+import { sourceTarget } from '../wording/comment';
 
 /** An action has a row for each of its values, and is never split between pages. */
 const ROWS_ON_A_PAGE = 30;

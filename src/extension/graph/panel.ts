@@ -3,11 +3,11 @@ import * as z from 'zod';
 import type { Decision } from '../../model/decision';
 import { count } from '../../model/text';
 import type { GraphMessage } from '../../protocol/graph';
+import { agentName } from '../../wording/phrases';
 import { decisionIdOf } from '../addresses';
 import { type Commands, notify } from '../commands';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
-import { agentName } from '../wording/phrases';
 import { graphPage, type NodeTargets } from './pages';
 import { withPlans } from './plans';
 

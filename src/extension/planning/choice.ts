@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import type { LanguageModel } from '../../model/language-model';
 import { messageOf } from '../../model/text';
 import { completionsUrl, endpointModel } from '../../protocol/model-endpoint';
+import { label } from '../../wording/safe-text';
 import { notify } from '../commands';
-import { label } from '../wording/safe-text';
 import { editorModel, keyName, nameOf, plannerSettings } from './models';
 
 const TRIAL_MS = 120_000;

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { describeUsage } from '../../model/plan';
+import { label } from '../../wording/safe-text';
 import { type Commands, notify } from '../commands';
 import type { Connection } from '../connection';
 import { describeStep, isStruck } from '../graph/plans';
 import type { Records } from '../records';
-import { label } from '../wording/safe-text';
 
 /** With no model chosen, it only listens for the setting, and the planner's code stays unloaded. */
 export function planningCommands(connection: Connection, records: Records, context: vscode.ExtensionContext): Commands {

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/text';
 import { EditorClient } from '../../protocol/editor-client';
+import { label } from '../../wording/safe-text';
 import { notify } from '../commands';
 import type { Connection } from '../connection';
-import { label } from '../wording/safe-text';
 import { addUsage, chosenModel, lentTools, sampleCount } from './models';
 
 const MESSAGE_MS = 10_000;

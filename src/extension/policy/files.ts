@@ -5,7 +5,11 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { count, excerpt } from '../../model/text';
 import type { Verdict } from '../../model/verdict';
+import { starterPolicy } from '../../policy/schema';
 import type { PolicyStatus } from '../../protocol/editor';
+import { describeAction } from '../../wording/headline';
+import { ago, capitalized } from '../../wording/phrases';
+import { label, markdown, oneLine } from '../../wording/safe-text';
 import { closeTabs } from '../addresses';
 import { type Commands, mention, notify } from '../commands';
 import type { Comments } from '../comments';
@@ -14,21 +18,6 @@ import type { Documents } from '../documents';
 import { firstChangedLine } from '../questions/placement';
 import { STAYS_OPEN, type Status } from '../status';
 import { button } from '../wording/comment';
-import { describeAction } from '../wording/headline';
-import { ago, capitalized } from '../wording/phrases';
-import { label, markdown, oneLine } from '../wording/safe-text';
-
-const WORKSPACE_HEADER = `// Writ's policy for this workspace.
-// What tightens Writ applies at once. What loosens it waits until you accept it.`;
-const USER_HEADER = '// Your own policy for Writ. It applies at once, in every workspace.';
-const TEMPLATE = `// Press Ctrl+Space for what can go here, and hover for what it means.
-{
-  "version": 1,
-  "rules": [
-    // { "effect": "file.write", "path": "migrations/**", "verdict": "ask" }
-  ]
-}
-`;
 
 const VERDICT_WORDS: Record<Verdict, string> = { allow: 'allowed', ask: 'asked', deny: 'blocked' };
 const ReviewedPolicy = z.object({ folder: z.string(), blob: z.string() });
@@ -38,9 +27,9 @@ interface FolderPolicy {
   policy: PolicyStatus;
 }
 
-async function createAndOpen(file: string, header: string): Promise<void> {
+async function createAndOpen(file: string, layer: 'user' | 'workspace'): Promise<void> {
   await fs.mkdir(path.dirname(file), { recursive: true });
-  await fs.writeFile(file, `${header}\n${TEMPLATE}`, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
+  await fs.writeFile(file, starterPolicy(layer), { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EEXIST') throw error;
   });
   await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
@@ -103,12 +92,12 @@ export function policyFileCommands(
 
   async function openPolicy() {
     const file = (await choose(await policies()))?.policy.file;
-    if (file) await createAndOpen(file, WORKSPACE_HEADER);
+    if (file) await createAndOpen(file, 'workspace');
   }
 
   async function openUserPolicy() {
     await status.leaveDemo();
-    await createAndOpen(connection.where.policy, USER_HEADER);
+    await createAndOpen(connection.where.policy, 'user');
   }
 
   async function reviewPolicy(argument: unknown) {

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Choice, WaitingQuestion } from '../../protocol/editor';
+import { oneLine } from '../../wording/safe-text';
 import { decisionIdOf } from '../addresses';
 import { type Commands, mention, notify } from '../commands';
 import type { Connection } from '../connection';
-import { oneLine } from '../wording/safe-text';
 import { ENDINGS, type Review } from './review';
 import type { Reviews } from './reviews';
 

@@ -3,10 +3,10 @@ import { promisify } from 'node:util';
 import * as vscode from 'vscode';
 import { windowsPowerShell } from '../../model/programs';
 import { count } from '../../model/text';
+import { headlineOf } from '../../wording/headline';
+import { oneLine } from '../../wording/safe-text';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
-import { headlineOf } from '../wording/headline';
-import { oneLine } from '../wording/safe-text';
 
 /** Long enough for a glance at another window, and for the questions of parallel calls to become one notification. */
 const DELAY_MS = 3000;

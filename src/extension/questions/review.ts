@@ -1,12 +1,12 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Settlement, WaitingQuestion } from '../../protocol/editor';
+import { headlineOf } from '../../wording/headline';
+import { commentLineOf } from '../../wording/receipt';
+import { label } from '../../wording/safe-text';
 import { closeTabs, decisionOfUri, receiptUri, sideUri } from '../addresses';
 import type { Comments } from '../comments';
 import { commentOf } from '../wording/comment';
-import { headlineOf } from '../wording/headline';
-import { commentLineOf } from '../wording/receipt';
-import { label } from '../wording/safe-text';
 import { firstChangedLine, type Placement, placementOf } from './placement';
 
 const LINES_ABOVE_THE_COMMENT = 2;

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Settlement, WaitingQuestion } from '../../protocol/editor';
+import { headlineOf } from '../../wording/headline';
 import { decisionOfUri, isMultiDiff, uriOfTab } from '../addresses';
 import { mention, notify, setContext } from '../commands';
 import type { Comments } from '../comments';
 import type { Connection } from '../connection';
-import { headlineOf } from '../wording/headline';
 import { ENDINGS, Review } from './review';
 
 const TYPING_PAUSE_MS = 1500;

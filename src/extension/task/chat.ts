@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { toolName } from '../../model/plan';
 import { listed, messageOf } from '../../model/text';
 import type { RunEvent } from '../../protocol/agent';
+import { markdown } from '../../wording/safe-text';
 import { chatModel } from '../planning/models';
-import { markdown } from '../wording/safe-text';
 import type { TaskRunner } from './runner';
 import { callMarkdown, EMPTY_PLAN, type RunState, stepMarkdown, textAsMarkdown } from './state';
 

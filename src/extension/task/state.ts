@@ -1,7 +1,7 @@
 import { describeUsage, type PlanStep, sumOf, toolName } from '../../model/plan';
 import type { CallProgress, Ending, RunEvent, StepProgress } from '../../protocol/agent';
-import { toYou } from '../wording/phrases';
-import { markdown } from '../wording/safe-text';
+import { toYou } from '../../wording/phrases';
+import { markdown } from '../../wording/safe-text';
 
 export interface StepState extends PlanStep {
   state: StepProgress['state'] | 'pending';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { toolName } from '../../model/plan';
 import type { CallProgress } from '../../protocol/agent';
+import { toYou } from '../../wording/phrases';
+import { documentText, oneLine } from '../../wording/safe-text';
 import { describeStep } from '../graph/plans';
 import { createTree, ERROR, GOOD, icon, type TreeRow, WARNING, withChildren } from '../views/tree';
-import { toYou } from '../wording/phrases';
-import { documentText, oneLine } from '../wording/safe-text';
 import { callState, EMPTY_PLAN, type RunState, type StepState, stepState } from './state';
 
 const SCHEME = 'writ-report';

@@ -1,6 +1,6 @@
 import type { PastAction } from '../../model/decision';
 import type { Prompt } from '../../model/prompt';
-import { actionState, changesOf, protectedFields } from '../wording/phrases';
+import { actionState, changesOf, protectedFields } from '../../wording/phrases';
 
 export const FILTERS = new Map<string, (action: PastAction) => boolean>([
   ['All actions', () => true],

@@ -3,11 +3,7 @@ import type { PastAction } from '../../model/decision';
 import type { Evidence } from '../../model/evidence';
 import { count, excerpt } from '../../model/text';
 import type { SessionSummary } from '../../protocol/editor';
-import { type Commands, setContext } from '../commands';
-import type { Connection } from '../connection';
-import type { Records, SessionDetails } from '../records';
-import { undoRow } from '../undo';
-import { describeAction } from '../wording/headline';
+import { describeAction } from '../../wording/headline';
 import {
   type ActionState,
   actionState,
@@ -19,8 +15,12 @@ import {
   describeOutcome,
   protectedFields,
   toYou,
-} from '../wording/phrases';
-import { oneLine, unmasked } from '../wording/safe-text';
+} from '../../wording/phrases';
+import { oneLine, unmasked } from '../../wording/safe-text';
+import { type Commands, setContext } from '../commands';
+import type { Connection } from '../connection';
+import type { Records, SessionDetails } from '../records';
+import { undoRow } from '../undo';
 import { FILTERS, matchesSearch } from './activity-filter';
 import { createTree, ERROR, fieldRow, GOOD, icon, type TreeRow, WARNING, withChildren } from './tree';
 

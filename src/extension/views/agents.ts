@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { AgentStatus } from '../../protocol/editor';
+import { oneLine } from '../../wording/safe-text';
 import type { Status } from '../status';
-import { oneLine } from '../wording/safe-text';
 import { type AgentState, agentState, describeAgent } from '../wording/status';
 import { createTree, ERROR, GOOD, icon, type TreeRow, WARNING, withChildren } from './tree';
 

@@ -4,11 +4,11 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { excerpt } from '../../model/text';
 import type { StandingAnswer } from '../../protocol/editor';
+import { agentName, ago, capitalized } from '../../wording/phrases';
+import { label, oneLine } from '../../wording/safe-text';
 import { type Commands, mention, setContext } from '../commands';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
-import { agentName, ago, capitalized } from '../wording/phrases';
-import { label, oneLine } from '../wording/safe-text';
 import { createTree, icon, TIME_AN_ENDED_ROW_STAYS_MS, type TreeRow, withChildren } from './tree';
 
 const REFRESH_DELAY_MS = 1000;

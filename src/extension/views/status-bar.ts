@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { markdown } from '../../wording/safe-text';
 import type { Commands } from '../commands';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
 import type { Status } from '../status';
-import { markdown } from '../wording/safe-text';
 import { agentState, describeAgent, summaryOf } from '../wording/status';
 
 /** The status bar item, and the menu behind it. */

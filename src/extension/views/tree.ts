@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { AttributedField } from '../../model/field';
 import { isUnbacked } from '../../model/field';
+import { backingOf, shownValue } from '../../wording/phrases';
+import { oneLine } from '../../wording/safe-text';
 import { sourceTarget } from '../wording/comment';
-import { backingOf, shownValue } from '../wording/phrases';
-import { oneLine } from '../wording/safe-text';
 
 /** A row is its own tree item, and is what the commands of its menu get. Its texts are plain, never Markdown. */
 export interface TreeRow extends vscode.TreeItem {

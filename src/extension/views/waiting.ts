@@ -3,12 +3,12 @@ import * as vscode from 'vscode';
 import { isUnbacked } from '../../model/field';
 import { count } from '../../model/text';
 import type { Settlement, WaitingQuestion } from '../../protocol/editor';
+import { describeAction, headlineOf } from '../../wording/headline';
+import { capitalized, protectedFields, toYou } from '../../wording/phrases';
+import { oneLine } from '../../wording/safe-text';
 import type { Connection } from '../connection';
 import type { Records } from '../records';
 import { describeAsker, describeReach } from '../wording/comment';
-import { describeAction, headlineOf } from '../wording/headline';
-import { capitalized, protectedFields, toYou } from '../wording/phrases';
-import { oneLine } from '../wording/safe-text';
 import { createTree, fieldRow, icon, TIME_AN_ENDED_ROW_STAYS_MS, type TreeRow, WARNING, withChildren } from './tree';
 
 const ENDED_WORDS: Record<Settlement, string> = {

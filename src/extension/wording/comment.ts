@@ -2,9 +2,17 @@ import type { Decision } from '../../model/decision';
 import type { Source } from '../../model/field';
 import { count, excerpt, listed } from '../../model/text';
 import type { WaitingQuestion } from '../../protocol/editor';
-import { headlineOf } from './headline';
-import { agentName, effectsByWeight, HOW_IT_WOULD_RUN, placeOf, protectedFields, shownValue, toYou } from './phrases';
-import { markdown } from './safe-text';
+import { headlineOf } from '../../wording/headline';
+import {
+  agentName,
+  effectsByWeight,
+  HOW_IT_WOULD_RUN,
+  placeOf,
+  protectedFields,
+  shownValue,
+  toYou,
+} from '../../wording/phrases';
+import { markdown } from '../../wording/safe-text';
 
 /** The only commands that a link in a comment can run. */
 export const LINKED_COMMANDS = [

@@ -1,6 +1,6 @@
 import { count, listed } from '../../model/text';
 import type { AgentStatus, PolicyStatus } from '../../protocol/editor';
-import { ago } from './phrases';
+import { ago } from '../../wording/phrases';
 
 /** `unproven`: the hooks are written, but the agent has not been heard through them, or no probe came back. */
 export type AgentState = 'guarded' | 'unproven' | 'broken' | 'unconnected' | 'absent';

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { Decision } from '../../model/decision';
-import { traitsOf } from '../../model/effect-kind';
-import type { AttributedEffect } from '../../model/manifest';
-import { count, excerpt, listed } from '../../model/text';
+import type { Decision } from '../model/decision';
+import { traitsOf } from '../model/effect-kind';
+import type { AttributedEffect } from '../model/manifest';
+import { count, excerpt, listed } from '../model/text';
 import { agentName, effectsAskedAbout, relativePath } from './phrases';
 
 const MOST_NAMES = 3;

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import type { Decision, PastAction } from '../../model/decision';
-import type { FileChange } from '../../model/delta';
-import type { AttributedField, Authority, FieldType, Source } from '../../model/field';
-import { ALL_HOSTS, HOST_TRAITS } from '../../model/hosts';
-import type { AttributedEffect } from '../../model/manifest';
-import { count } from '../../model/text';
+import type { Decision, PastAction } from '../model/decision';
+import type { FileChange } from '../model/delta';
+import type { AttributedField, Authority, FieldType, Source } from '../model/field';
+import { ALL_HOSTS, HOST_TRAITS } from '../model/hosts';
+import type { AttributedEffect } from '../model/manifest';
+import { count } from '../model/text';
 import { asciiOnly, oneLine } from './safe-text';
 
 const BACKINGS: Record<Authority, string> = {
@@ -114,6 +114,11 @@ export const HOW_IT_WOULD_RUN = {
 
 const REWRITE_WORDS = { confined: 'in a sandbox', applied: 'applied from a rehearsal' };
 
+/** Writ left the question to the agent's own prompt, and the call then ran. */
+export function ranAfterAsking({ decision, outcome }: PastAction): boolean {
+  return decision.verdict === 'ask' && outcome !== undefined && outcome !== 'skipped';
+}
+
 /** What became of it, how it ran and how that went: "allowed, in a sandbox, failed". */
 export function describeOutcome(action: PastAction): string {
   const {
@@ -125,7 +130,9 @@ export function describeOutcome(action: PastAction): string {
   // A question that was left to the agent's own prompt has run only if it has an outcome.
   const how = rewrite && (verdict === 'allow' || outcome) && REWRITE_WORDS[rewrite.how];
   const partly = !undone && takenBack.length > 0 && 'partly undone';
-  return [STATE_WORDS[actionState(action)], partly, how, outcome !== 'ok' && outcome].filter(Boolean).join(', ');
+  const state = actionState(action);
+  const words = state === 'asked' && ranAfterAsking(action) ? "approved in the agent's own prompt" : STATE_WORDS[state];
+  return [words, partly, how, outcome !== 'ok' && outcome].filter(Boolean).join(', ');
 }
 
 export function ago(time: number, now = Date.now()): string {

@@ -1,4 +1,4 @@
-import { spelledOut, visible } from '../../model/text';
+import { spelledOut, visible } from '../model/text';
 
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 /** Letters of the scripts that can pass for Latin ones, and styled copies of Latin letters and digits. */

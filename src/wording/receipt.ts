@@ -1,8 +1,8 @@
-import type { Decision, PastAction } from '../../model/decision';
-import { type FileChange, isStaged, type RefChange, STAGED } from '../../model/delta';
-import type { AttributedEffect } from '../../model/manifest';
-import { count } from '../../model/text';
-import { commandUri, sourceTarget } from './comment';
+import type { Decision, PastAction } from '../model/decision';
+import { type FileChange, isStaged, type RefChange, STAGED } from '../model/delta';
+import type { Source } from '../model/field';
+import type { AttributedEffect } from '../model/manifest';
+import { count } from '../model/text';
 import {
   agentName,
   backingOf,
@@ -21,15 +21,15 @@ import { oneLine, unmasked } from './safe-text';
 export interface ReceiptLine {
   text: string;
   /** Makes the last occurrence of `text` in the line a link. */
-  link?: { text: string; target: string };
+  link?: { text: string } & ({ source: Source; value: string } | { changesOf: string });
 }
 
 const MOST_LINES_OF_A_LIST = 200;
 const LAST_LINE_FOR_THE_COMMENT = 12;
 
-const line = (mark: string, text: string): ReceiptLine => ({ text: `  ${mark} ${oneLine(text)}` });
+export const line = (mark: string, text: string): ReceiptLine => ({ text: `  ${mark} ${oneLine(text)}` });
 
-function section(title: string, lines: ReceiptLine[]): ReceiptLine[] {
+export function section(title: string, lines: ReceiptLine[]): ReceiptLine[] {
   const rest = lines.length - MOST_LINES_OF_A_LIST;
   const shown = rest > 0 ? [...lines.slice(0, MOST_LINES_OF_A_LIST), line('…', count(rest, 'more line'))] : lines;
   return lines.length ? [{ text: '' }, { text: title }, ...shown] : [];
@@ -41,10 +41,7 @@ function effectLines({ summary, fields, details = [] }: AttributedEffect): Recei
     const { source, value } = field;
     return {
       text: `      ${mark} ${oneLine(field.name)} = ${shownValue(field).replaceAll('←', '<-')}  ← ${oneLine(backingOf(field))}`,
-      link: source && {
-        text: oneLine(placeOf(source)),
-        target: commandUri('writ.showSource', sourceTarget(source, value)),
-      },
+      link: source && { text: oneLine(placeOf(source)), source, value },
     };
   });
   return [line('•', capitalized(summary)), ...values, ...details.map((detail) => line('    ┆', detail))];
@@ -54,7 +51,7 @@ function fileLine(decision: Decision, { path, before, after, writer }: FileChang
   const name = oneLine(relativePath(decision, path));
   const mode = before && after && before.mode !== after.mode ? ` (mode ${before.mode} → ${after.mode})` : '';
   const note = isTakenBack ? ' (taken back)' : writer === 'unknown' ? ' (may be your work)' : '';
-  const link = { text: name, target: commandUri('writ.showChanges', decision.id) };
+  const link = { text: name, changesOf: decision.id };
   return { ...line(before ? (after ? '~' : '-') : '+', name + mode + note), link };
 }
 
