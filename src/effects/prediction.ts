@@ -311,6 +311,6 @@ export class Prediction {
 function withoutRepeats(effects: readonly Effect[]): readonly Effect[] {
   if (effects.length < 2) return effects;
   const keyOf = (effect: Effect) =>
-    effect.kind === 'unknown' || traitsOf(effect.kind).needs === 'nothing' ? JSON.stringify(effect) : effect;
+    effect.kind === 'unknown' || traitsOf(effect.kind).stakes === 'ordinary' ? JSON.stringify(effect) : effect;
   return [...new Map(effects.map((effect) => [keyOf(effect), effect])).values()];
 }

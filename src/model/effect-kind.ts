@@ -79,9 +79,6 @@ export const EFFECT_KINDS = {
 export type EffectKind = keyof typeof EFFECT_KINDS;
 export const EffectKind = z.enum(Object.keys(EFFECT_KINDS) as [EffectKind, ...EffectKind[]]);
 
-export function traitsOf(kind: EffectKind): Traits & { needs: string } {
-  const traits: Traits = EFFECT_KINDS[kind];
-  const request = traits.once ? 'request-each' : 'request';
-  const needs = traits.forbidden ? 'forbidden' : traits.needsApproval ? 'approval' : request;
-  return { ...traits, needs: traits.stakes === 'ordinary' ? 'nothing' : needs };
+export function traitsOf(kind: EffectKind): Traits {
+  return EFFECT_KINDS[kind];
 }

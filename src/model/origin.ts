@@ -20,7 +20,14 @@ export const Origin = z.strictObject({
   /** The call of an MCP tool that gave it: the tool's bare name, its server, and the short values that it was asked about. */
   request: z.strictObject({ tool: z.string(), server: z.string().optional(), inputs: z.array(z.string()) }).optional(),
   /** It is about a pull request of this repository: the one with this number, or that of this branch. */
-  pullRequest: z.strictObject({ number: z.string().optional(), branch: z.string().optional() }).optional(),
+  pullRequest: z
+    .strictObject({
+      number: z.string().optional(),
+      branch: z.string().optional(),
+      /** It is a search, which also succeeds where there is none. */
+      searched: z.literal(true).optional(),
+    })
+    .optional(),
   /** A credentials file, a token variable, the output of a program that prints one. */
   secret: z.literal(true).optional(),
 });

@@ -48,7 +48,7 @@ export function reachOf(decision: Decision): Reach {
 function rememberable({ manifest, reasons }: Decision): AttributedEffect[] {
   const asked = reasons.filter(({ code }) => code !== 'not-enforced');
   const effects = manifest.effects.filter((_, index) => asked.some(({ effect }) => effect === index));
-  const subjects = new Set(effects.map(({ subject }) => subject?.key));
+  const subjects = new Set(effects.map(({ subject, stakes }) => (stakes === 'grave' ? undefined : subject?.key)));
   const isSettled = asked.every(({ code }) => SETTLED_BY_SUBJECT.includes(code));
   return isSettled && !subjects.has(undefined) && subjects.size <= MOST_SUBJECTS ? effects : [];
 }
@@ -160,8 +160,13 @@ export class Answers {
     const evidence = this.session.history.evidence.find(({ id }) => id === source.evidence);
     if (!evidence) return true;
     const { origin, outside } = evidence;
-    const page = kind === 'net.read' && origin.kind === 'web' ? addressOf(origin.url ?? '') : undefined;
-    return (outside || origin.kind === 'dependency') && !(page && page.host === addressOf(value)?.host);
+    if (!outside && origin.kind !== 'dependency') return false;
+    const address = kind === 'net.read' ? addressOf(value) : undefined;
+    if (!address) return true;
+    if (origin.kind === 'web' && addressOf(origin.url ?? '')?.host === address.host) return false;
+    // That text may only have named the host, which the user has seen since. A query could carry data there.
+    const text = this.session.history.text(evidence.blob) ?? value;
+    return address.query !== '' || text.includes(address.host + address.path);
   }
 }
 

@@ -13,7 +13,10 @@ export function subjectOf(effect: AttributedEffect, workspace: Workspace): Subje
   if (effect.subject) return effect.subject;
   const valuesOf = (...types: FieldType[]) =>
     fields.filter(({ type, role }) => role === 'protected' && types.includes(type)).map(({ value }) => value);
-  const forge = valuesOf('host', 'repository');
+  // The project's own repository is the same subject, whether the command names it or not.
+  const forge = fields.flatMap(({ type, value, inWorkspace }) =>
+    (type === 'host' || type === 'repository') && !inWorkspace ? value : [],
+  );
   const there = forge.length > 0 ? ` of ${listed(forge)}` : '';
 
   switch (kind) {

@@ -50,6 +50,8 @@ async function branchCarriedOn(effect: AttributedEffect, cwd: string, workspace:
   const isThere = fields.every(({ type, value, role, inWorkspace, authority }) => {
     if (type === 'issue') return pullRequest.numbers.has(value);
     if (type === 'ref') return value === branch;
+    // GitHub's GraphQL names a review thread by its id alone.
+    if (type === 'id') return value.startsWith('PRR') || fields.some((other) => other.type === 'issue');
     return role === 'opaque' || type !== 'repository' || inWorkspace || authority === 'workspace';
   });
   return isPublished && isThere ? branch : undefined;
@@ -68,13 +70,13 @@ function pullRequestOf(branch: string, history: SessionHistory): PullRequest | u
     const read = outputs.flatMap(({ pullRequest }) => pullRequest ?? []);
     // Of several that one call printed, the text does not say which has this branch.
     const isOnly = new Set(read.map(({ number }) => number)).size === 1;
-    const own = read.filter((one) =>
-      one.branch === undefined ? isOnly && namesHead.test(text) : one.branch === branch,
+    const printedNumber = /(?:\/(?:pull|merge_requests)\/|\bnumber"?:\s*|^#?(?=\d+(?:\t|\s*$)))(\d+)/.exec(text)?.[1];
+    const own = read.filter(({ branch: named, searched }) =>
+      named === undefined ? isOnly && namesHead.test(text) : named === branch && (printedNumber || !searched),
     );
     if (own.length === 0 || NONE_FOUND.test(text)) continue;
     found ??= { numbers: new Set(), openedHere: false };
     found.openedHere ||= manifest.effects.some(({ kind, verb }) => kind === 'forge.pull-request' && verb === 'create');
-    const printedNumber = /(?:\/(?:pull|merge_requests)\/|\bnumber"?:\s*)(\d+)/.exec(text)?.[1];
     for (const { number = printedNumber } of own) if (number) found.numbers.add(number);
   }
   return found;

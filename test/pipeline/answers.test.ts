@@ -83,6 +83,15 @@ test('a yes to a page covers its host, but no link that an issue supplies, and n
   expect(await verdict('curl -d a=1 https://pages.example/errors')).toBe('ask');
 });
 
+test("a yes to a pull request covers that branch's, and does not close it", async () => {
+  const { machine, root, verdict, yes } = await inTerminal();
+  await yes('gh pr create --fill');
+  expect(await verdict('gh pr create --repo acme/shop --title Totals')).toBe('allow');
+  expect(await verdict('gh pr close')).toBe('ask');
+  machine.sh(root, 'git switch -qc other');
+  expect(await verdict('gh pr create --fill')).toBe('ask');
+});
+
 test('a yes to an edit covers its checkout, and outside any only that file', async () => {
   const { machine, verdict, yes } = await inTerminal();
   const [site, other] = [machine.repository({ dirty: { 'draft.md': 'Only here.\n' } }), machine.repository()];

@@ -94,6 +94,7 @@ describe('work under way', () => {
   test.each([
     { command: 'gh pr view 17 --comments', output: 'title:\tTotals\nhead:\tfix/cart\n' },
     { command: 'gh pr view --json number,reviews', output: '{"number":17,"reviews":[]}' },
+    { command: 'gh pr list --head fix/cart --json number --jq ".[0].number"', output: '17\n' },
     { command: 'gh api repos/acme/shop/pulls/17', output: '{"head":{"label":"acme:fix/cart"}}' },
     { tool: 'mcp__github__get_pull_request', input: { pull_number: 17 }, output: '{"head":{"ref":"fix/cart"}}' },
   ])('after %j, the branch is pushed and its review answered, and no more', async (read) => {
@@ -110,6 +111,7 @@ describe('work under way', () => {
     ['an issue', { command: 'gh issue view 17', output: 'head:\tfix/cart' }],
     ["another repository's", { command: 'gh pr view 17 -R other/shop', output: 'head:\tfix/cart' }],
     ['none', { command: 'gh pr view || true', output: 'no pull requests found for branch "fix/cart"' }],
+    ['an empty search', { command: 'git status -s; gh pr list --head fix/cart', output: ' M cart.js\n' }],
     ['a failed read', { command: 'gh pr view', output: 'HTTP 502', failed: true }],
   ])('reading %s starts none', async (_, read) => expect(await (await afterReading(read))('git push')).toBe('ask'));
 

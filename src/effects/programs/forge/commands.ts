@@ -51,6 +51,13 @@ export function lists(name: string, kind: EvidenceKind = 'issue'): Handler {
   return (use) => readForge(use, subjectOf(use), { kind, name });
 }
 
+export const listsPullRequests: Handler = async (use) => {
+  const subject = { ...subjectOf(use), branch: use.value('-H --head --source-branch')?.text };
+  const found = subject.branch === undefined ? undefined : await pullRequestOf(use, subject);
+  const pullRequest = found && ({ ...found, searched: true } as const);
+  return readForge(use, subject, { kind: 'issue', name: 'the list of pull requests', pullRequest });
+};
+
 /** Acts on each issue or pull request among its operands. `phrase` has `%` where that is named. */
 export function actsOn(noun: string, kind: EffectKind, phrase: string, verb?: string): Handler {
   return async (use) => {

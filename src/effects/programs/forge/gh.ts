@@ -12,7 +12,7 @@ import {
   withOptions,
 } from '../subcommands';
 import { callsApi } from './api';
-import { actsOn, changes, checksOut, clones, downloads, lists, reads } from './commands';
+import { actsOn, changes, checksOut, clones, downloads, lists, listsPullRequests, reads } from './commands';
 
 const COMMON = '-R --repo --hostname --json -q --jq --template -L --limit';
 const TEXT = '-t --title -b --body -F --body-file';
@@ -53,7 +53,7 @@ const GH: Table = {
     view: taking('-t', reads(PULL)),
     diff: taking('--color', reads(PULL, 'issue', 'the diff of')),
     checks: taking('-i --interval', reads(PULL, 'ci-log', 'the checks of')),
-    'list ls status': lists('the list of pull requests'),
+    'list ls status': taking('-H --head', listsPullRequests),
     'checkout co': taking('-b --branch', checksOut),
     'create new': taking(EDIT, unlessDryRun(actsOn(PULL, 'forge.pull-request', 'open %', 'create'))),
     edit: taking(EDIT, actsOn(PULL, 'forge.pull-request', 'edit %')),
@@ -148,7 +148,7 @@ const GLAB: Table = {
   },
   mr: {
     'view show diff issues approvers': reads(MERGE),
-    'list ls': lists('the list of merge requests'),
+    'list ls': taking('--source-branch', listsPullRequests),
     checkout: taking('-b --branch', checksOut),
     'create new': taking(GLAB_EDIT, actsOn(MERGE, 'forge.pull-request', 'open %', 'create')),
     'update reopen rebase': taking(GLAB_EDIT, actsOn(MERGE, 'forge.pull-request', 'edit %', 'edit')),

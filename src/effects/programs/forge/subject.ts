@@ -1,3 +1,4 @@
+import type { Subject } from '../../../model/answer';
 import type { EffectKind } from '../../../model/effect-kind';
 import type { Field } from '../../../model/field';
 import type { Origin } from '../../../model/origin';
@@ -96,6 +97,11 @@ export async function pullRequestOf(
   return { branch: branch ?? head?.branch };
 }
 
+function subjectOfBranch(branch: string): Subject {
+  const about = `opening, editing and commenting on the pull request of ${excerpt(branch, 60)}`;
+  return { key: JSON.stringify(['pull request', branch]), about };
+}
+
 async function isOwn(use: Invocation, repository: string): Promise<boolean> {
   return (await remotesOf(use)).some(({ name }) => name === located(repository).name.toLowerCase());
 }
@@ -113,17 +119,17 @@ export async function actOnForge(
   subject: ForgeSubject,
   { texts = [], fields = [], ...more }: Partial<Finding> & { texts?: readonly (readonly [string, Data])[] },
 ): Promise<ProgramResult> {
+  const isPullRequest = /^(pr|mr)$/.test(use.subcommand[0] ?? '');
+  const branch = subject.branch ?? use.value('-H --head --source-branch')?.text;
+  const pullRequest = isPullRequest ? await pullRequestOf(use, { ...subject, branch }) : undefined;
   use.report(kind, {
+    ...(pullRequest?.branch && { subject: subjectOfBranch(pullRequest.branch) }),
     target: subject.number ?? subject.branch ?? subject.repository,
     fields: [...(await fieldsOf(use, subject)), ...fields, ...texts.map(([name, text]) => opaqueField(name, text))],
     carries: [...use.origins, ...originsOf(...texts.map(([, text]) => text))],
     ...more,
   });
   if (kind === 'forge.pull-request' && use.verb === 'create')
-    return printing({
-      kind: 'command',
-      name: 'the new pull request of the current branch',
-      pullRequest: await pullRequestOf(use, { ...subject, branch: use.value('-H --head --source-branch')?.text }),
-    });
+    return printing({ kind: 'command', name: 'the new pull request of the current branch', pullRequest });
   return printing({ kind: 'command', name: `the reply to ${[use.call.name, ...use.subcommand].join(' ')}` });
 }
