@@ -2,6 +2,7 @@
 import v8 from 'node:v8';
 import { Command } from 'commander';
 import { messageOf, visible } from '../model/text';
+import { addAnswersCommands } from './answers';
 import { addApplyCommand } from './apply';
 import { addCheckCommand } from './check';
 import { addConfineCommands } from './confine';
@@ -26,6 +27,7 @@ addConnectCommands(program);
 addCheckCommand(program);
 addLogCommand(program);
 addUndoCommand(program);
+addAnswersCommands(program);
 addVerifyCommand(program);
 addPolicyCommands(program);
 addConfineCommands(program);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { editorMethods } from '../../src/service/editor-methods';
 import { openScene } from '../service/scene';
-import { openMachine } from '../support/machine';
+import { openMachine, put } from '../support/machine';
 import { openService, openSession } from '../support/session';
 
 const PUSH = 'git push -u origin fix/cart';
@@ -140,6 +140,24 @@ test('"Always" voids no other question or answer, and what is remembered can be 
   ]);
   for (const { id, session } of remembered) methods.revoke({ id, session });
   expect(await verdicts()).toEqual(['ask', 'ask', 'ask']);
+});
+
+test('what "Always" stored in version 1 still holds, and `writ answers` lists and revokes it', async () => {
+  const { machine, root, verdict } = await inTerminal();
+  const subject = { key: '["package.install","cart-sums"]', about: 'installing cart-sums' };
+  const answer = { id: 'a1', at: 0, subject, values: [{ type: 'package', value: 'cart-sums' }] };
+  put(path.join(machine.writHome, 'answers.json'), JSON.stringify({ version: 1, workspaces: { [root]: [answer] } }));
+  expect(await verdict('npm install cart-sums')).toBe('allow');
+  expect(await verdict('writ answers')).toBe('allow');
+
+  const listed = JSON.parse(machine.writ(root, 'answers', '--json').stdout);
+  expect(listed).toEqual({ id: 'a1', time: '1970-01-01T00:00:00.000Z', covers: subject.about, session: null });
+  expect(machine.writ(root, 'answers', 'revoke', 'a2')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no answer'),
+  });
+  expect(machine.writ(root, 'answers', 'revoke', 'a1').stdout).toContain('ask again before installing cart-sums');
+  expect(machine.writ(root, 'answers').stdout).toContain('remembers no answer');
 });
 
 test('the editor is offered no wider choice for a loss', async () => {

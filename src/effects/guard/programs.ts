@@ -18,6 +18,7 @@ const WRIT_READS = [
   'doctor',
   'replay',
   'help',
+  'answers list',
   'policy check',
   'policy explain',
   'policy kinds',
@@ -25,6 +26,7 @@ const WRIT_READS = [
 ];
 
 const DEFAULT_SUBCOMMANDS = new Map([
+  ['answers', 'list'],
   ['policy', 'check'],
   ['confine', 'status'],
 ]);

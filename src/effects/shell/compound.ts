@@ -150,8 +150,8 @@ async function reportOutwardSteps(bash: Bash, state: ShellState, skipped: readon
     for (const node of skipped) shell.state = after(await shell.run(node)) ?? shell.state;
   });
   for (const effect of effects) {
-    const { outward, needs } = traitsOf(effect.kind);
-    if ((outward && effect.kind !== 'unknown') || effect.kind === 'download.run' || needs === 'forbidden')
+    const { outward, forbidden } = traitsOf(effect.kind);
+    if ((outward && effect.kind !== 'unknown') || effect.kind === 'download.run' || forbidden)
       prediction.report(effect);
   }
 }
