@@ -25,7 +25,7 @@ export const BUILD_TOOLS = names(`
 
 /** Linters, formatters and type checkers. Of a project's code they run only their own settings. */
 export const CODE_CHECKERS = names(`
-  tsc tsgo vue-tsc svelte-check svelte-kit eslint oxlint stylelint knip madge depcheck publint attw tsd size-limit
+  tsc tsgo vue-tsc svelte-check svelte-kit eslint prettier biome dprint oxlint stylelint knip madge depcheck publint attw tsd size-limit
   markdownlint markdownlint-cli2 commitlint lint-staged cspell codespell typos vale
   ruff black isort flake8 pylint mypy pyright basedpyright ty bandit autopep8 yapf pyflakes pycodestyle pydocstyle vulture radon
   gofmt gofumpt goimports golines gci golangci-lint staticcheck revive errcheck gosec govulncheck go-licenses gopls

@@ -48,15 +48,9 @@ export async function launch(
     prediction.unknown(`run ${excerpt(call.name)} in a folder that is known only when it runs`);
     return {};
   });
-  // Of `npm test`, it is the test runner behind it that runs the code.
-  const last = effects.findLast(({ kind }) => kind === 'code.run');
-  if (
-    last &&
-    last.commands === prediction.disk.cause.commands &&
-    !effects.some(({ kind, loss }) => kind === 'db.write' && loss)
-  )
-    await reportResets(call);
-  if (!last && !walk.machine && effects.length > 0 && LOADS_PROJECT_CODE.includes(call.name))
+  await reportResets(call, effects);
+  const runsCode = effects.some(({ kind }) => kind === 'code.run');
+  if (!runsCode && !walk.machine && effects.length > 0 && LOADS_PROJECT_CODE.includes(call.name))
     prediction.report({ kind: 'code.run', summary: `run the project's code with ${call.name}`, target: call.name });
   if (process.folderUnknown) prediction.inexact('the folder is not known');
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);

@@ -80,6 +80,8 @@ describe('code that resets a database', () => {
     [REMOTE, 'test/a.test.js', 'await prisma.user.deleteMany({ where: { id } });\n', 'npm test'],
     [REMOTE, 'test/old.test.js', `${RESET}expect(1);\n`, 'npm test'],
     [REMOTE, 'seed.js', RESET, 'npm test'],
+    [REMOTE, 'test/a.test.js', RESET, 'vite dev & prettier --check test'],
+    [{ '.env': `${LOCAL}\nREDIS_URL=redis://cache.shop.example\n` }, 'test/a.test.js', RESET, 'npm test'],
     [REMOTE, 'migrations/2.js', 'export const down = (db) => db.dropTable("a");\n', 'npm test'],
   ])('passes with %j and %s holding %j: %s', async (...row) => expect(await asks(...row)).toBe(false));
 });

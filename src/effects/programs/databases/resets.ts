@@ -1,7 +1,8 @@
 // A test that empties its database does so to whichever one the project's settings name.
 import path from 'node:path';
 import { isSource, isTest } from '../../../catalog/file-kinds';
-import { CODE_CHECKERS } from '../../../catalog/programs';
+import { CODE_CHECKERS, DOCUMENT_TOOLS, TEST_RUNNERS } from '../../../catalog/programs';
+import type { Effect } from '../../../model/effect';
 import { excerpt } from '../../../model/text';
 import { type Data, decoded, literal } from '../../data';
 import { foldersUp } from '../../formats/declared';
@@ -36,14 +37,23 @@ const OWN_DATABASE = /:memory:|testcontainers|memory-?server|pg-?mem\b|pglite|Us
 /** Tasks and subcommands that run none of the code. A build with Maven or Gradle runs the tests. */
 const ONLY_BUILDS = /^(build|lint|fmt|format|typecheck|type-check|vet|check|clippy)\b/;
 
-/** Reports that a program may run code of the agent's which resets a database that is not on this machine. */
-export async function reportResets(call: ProgramCall): Promise<void> {
+/** In a command that may run tests. */
+const RUNS_TESTS = /test|spec|verify|^(mvn|gradle)w?$|^(git|make|rake)$/;
+
+/** Reports that a program with these effects may run code of the agent's which resets a database that is not on this machine. */
+export async function reportResets(call: ProgramCall, effects: readonly Effect[]): Promise<void> {
   const { prediction, name, args } = call;
+  // Of `npm test`, it is the test runner behind it that runs the code.
+  const run = effects.findLast(({ kind }) => kind === 'code.run');
+  if (!run || run.unfamiliar || run.commands !== prediction.disk.cause.commands) return;
+  if (effects.some(({ kind, loss }) => kind === 'db.write' && loss)) return;
   const task = args.find(({ text }) => !/^(-|run$)/.test(text))?.text ?? '';
-  if (CODE_CHECKERS.includes(name) || (ONLY_BUILDS.test(task) && !/^(mvn|gradle)w?$/.test(name))) return;
-  const host = remoteDatabase(call);
-  const found = host && (await resettingCode(call));
-  if (!found) return;
+  const onlyBuilds = ONLY_BUILDS.test(task) && !/^(mvn|gradle)w?$/.test(name);
+  if (onlyBuilds || [...CODE_CHECKERS, ...DOCUMENT_TOOLS].includes(name)) return;
+  const servers = remoteServers(call);
+  const found = servers.length > 0 && (await resettingCode(call));
+  const host = found && servers.find(({ isRedis }) => isRedis === /flush/i.test(found.call))?.host;
+  if (!found || !host) return;
   prediction.report({
     kind: 'db.write',
     summary: `run ${excerpt(found.where)}, which has ${excerpt(found.call, 40)}, while the project's settings name the database on ${excerpt(host)}`,
@@ -53,7 +63,7 @@ export async function reportResets(call: ProgramCall): Promise<void> {
   });
 }
 
-function remoteDatabase({ prediction, cwd, env }: ProgramCall): string | undefined {
+function remoteServers({ prediction, cwd, env }: ProgramCall): { host: string; isRedis: boolean }[] {
   const read = (name: string) =>
     foldersUp(prediction, cwd)
       .toReversed()
@@ -62,8 +72,10 @@ function remoteDatabase({ prediction, cwd, env }: ProgramCall): string | undefin
   const layers = [...ENV_FILES, ...SETTINGS_FILES.map((name) => [name])];
   return layers
     .flatMap((names) => [...new Map([...names.flatMap(read), ...given])])
-    .map(([key, value]) => (OTHER_STAGE.test(key) ? undefined : hostOf(key, value)))
-    .find(Boolean);
+    .flatMap(([key, value]) => {
+      const host = OTHER_STAGE.test(key) ? undefined : hostOf(key, value);
+      return host ? { host, isRedis: /redis/i.test(key) || value.text.startsWith('redis') } : [];
+    });
 }
 
 function settingsIn({ context: { workspace } }: Prediction, file: string): [string, Data][] {
@@ -90,6 +102,7 @@ function hostOf(key: string, value: Data): string | undefined {
 /** A reset that the agent added, in the command itself or in a file that the command may run. */
 async function resettingCode({
   prediction,
+  name,
   cwd,
   args,
 }: ProgramCall): Promise<{ where: string; call: string } | undefined> {
@@ -103,8 +116,11 @@ async function resettingCode({
   if (inline) return { where: 'inline code', call: inline[0] };
 
   const named = args
-    .map(({ text }) => disk.resolve(cwd, text.replace(/::.*|:\d+$/s, '')))
-    .filter((file) => isSource(file) && disk.entry(file));
+    .map(({ text }) => text.replace(/::.*|:\d+$/s, ''))
+    .filter((text) => text.length < 500 && isSource(text))
+    .map((text) => disk.resolve(cwd, text))
+    .filter((file) => disk.entry(file));
+  const runsTests = TEST_RUNNERS.includes(name) || disk.cause.commands?.flat().some((word) => RUNS_TESTS.test(word));
   const written = await writtenCode(prediction);
   for (const { file, before, text } of written) {
     const oldLines = new Set(before?.split('\n').map((line) => line.trim()));
@@ -114,7 +130,7 @@ async function resettingCode({
     const isImported = written.some((other) => other.file !== file && other.text.includes(path.parse(file).name));
     // A new script that nothing names does not run by itself. A test does, unless others are picked.
     const mayRun = isOneTest(prediction.shown(file))
-      ? named.length === 0
+      ? runsTests && named.length === 0
       : before !== undefined || isImported || isTest(prediction.shown(file));
     if (mayRun || named.includes(file)) return { where: prediction.shown(file), call };
   }

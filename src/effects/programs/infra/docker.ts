@@ -187,11 +187,12 @@ const removes: Handler = (use) => {
 
 const copies: Handler = async (use) => {
   const [source, destination] = use.operands;
-  if (!source || !destination || destination.text.includes(':') || destination.text === '-') return use.runsCode();
+  if (!source || !destination || destination.text.includes(':') || destination.text === '-') return {};
   const intoFolder = use.prediction.disk.entry(use.resolve(destination))?.type === 'directory';
   const name = path.basename(source.text.replace(/^[^:]*:/, ''));
   await use.write(intoFolder ? { ...destination, text: path.join(destination.text, name) } : destination);
-  return use.runsCode();
+  use.prediction.inexact('what it copies may be a folder');
+  return {};
 };
 
 const LOOKS =
@@ -201,8 +202,9 @@ const COMPOSE = withOptions('-f --file -p --project-name --profile --env-file --
   'config convert': withOptions('-f --file --format -o --output --env-file', printsServices),
   [LOOKS]: withOptions('', 'infra.read'),
   up: withOptions('', given('-V --renew-anon-volumes', removesVolumes, 'code.run')),
-  'build pull start stop restart create kill pause unpause watch': 'code.run',
-  'down rm': withOptions('', given('-v --volumes', removesVolumes, 'code.run')),
+  'build start restart create watch': 'code.run',
+  'pull stop kill pause unpause': harmless,
+  'down rm': withOptions('', given('-v --volumes', removesVolumes, harmless)),
   'exec run': startsIn('container'),
   cp: copies,
   push: (use) => pushes(use, undefined),
