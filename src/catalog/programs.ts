@@ -41,7 +41,7 @@ export const PYTHON_MODULES = names(`
 
 export const DOCUMENT_TOOLS = names(`
   pandoc latexmk pdflatex xelatex lualatex bibtex typst asciidoctor dot mmdc plantuml pdftotext pdftoppm
-  svgo optipng pngquant cwebp rsvg-convert sips msgfmt xgettext`);
+  svgo optipng pngquant cwebp rsvg-convert sips identify ffprobe msgfmt xgettext`);
 
 /** What programs need that a sandbox withholds. */
 export const PROGRAM_NEEDS = table<Need>({

@@ -92,7 +92,7 @@ export const SYSTEM_PROGRAMS = programs({
   // With an operand, these set what they would otherwise list.
   mount: withOptions('-t', (use) => apply(use.operands.length > 0 || use.has('-a') ? 'system.change' : harmless, use)),
   ifconfig: (use) => apply(use.operands.length > 1 ? 'system.change' : harmless, use),
-  'ssh-agent say afplay notify-send': harmless,
+  'say afplay notify-send': harmless,
   'open xdg-open': withOptions('-a -b', opens),
 });
 

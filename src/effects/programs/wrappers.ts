@@ -44,6 +44,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   caffeinate: { valued: '-t -w' },
   stdbuf: { valued: '-i -o -e --input --output --error' },
   'time gtime': { valued: '-f -o --format --output', writes: '-o --output' },
+  'ssh-agent': { valued: '-a -E -P -t' },
   valgrind: { unsure: true },
   xcrun: { valued: '--sdk --toolchain' },
   'env-cmd': DOTENV,

@@ -43,6 +43,7 @@ describe('in a project as the user left it', () => {
     ['~/bin/sweep', 'sweep'],
     ['sweep --help now', 'sweep now'],
     ['dotenv -e .env.test -- sweep all', 'sweep all'],
+    ['ssh-agent sweep all', 'sweep all'],
     ['rtk restic forget', 'restic forget'],
     ['npx queuectl purge', 'queuectl purge'],
     ['node_modules/.bin/queuectl purge', 'queuectl purge'],

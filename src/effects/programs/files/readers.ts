@@ -27,10 +27,9 @@ interface Reader extends OptionSyntax {
 }
 
 const SUMMARY: Reader = { summarises: true };
-const PLAIN =
-  'tac rev strings more zcat bzcat xzcat zstdcat colrm tsort expand unexpand col hd zless glow colordiff difft delta';
+const PLAIN = 'tac rev strings more zcat bzcat xzcat zstdcat colrm tsort expand unexpand col hd zless colordiff difft';
 const SUMMARIES =
-  'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 shasum file cloc tokei scc diffstat pdfinfo identify ffprobe';
+  'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 shasum file cloc tokei scc diffstat pdfinfo';
 
 const READERS: Record<string, Reader> = {
   ...Object.fromEntries(PLAIN.split(' ').map((name) => [name, {}])),

@@ -11,7 +11,7 @@ const REPORTERS = `stat du df lsblk findmnt lsof fuser lsattr getfacl namei loca
   ps pstree top htop free uptime vmstat iostat nproc lscpu arch uname sw_vers lsb_release getconf
   whoami id groups who w users logname tty locale whereis whatis apropos
   cal usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool
-  ldd addr2line c++filt getent getopt hostid mountpoint last dmesg lsusb lspci vm_stat system_profiler nvidia-smi
+  ldd addr2line c++filt getopt hostid mountpoint last dmesg lsusb lspci vm_stat system_profiler nvidia-smi
   fc-list mdfind mdls stty where tasklist`;
 
 const reporter: Program = (call) => {
