@@ -10,11 +10,16 @@ type CommandId = `writ.${string}`;
 /** Any extension can run a command with any argument, so handlers check what they get. */
 export type Commands = Record<CommandId, (argument?: unknown) => unknown>;
 
-export function registerCommands(commands: Commands): vscode.Disposable[] {
+export function registerCommands(commands: Commands, { packageJSON }: vscode.Extension<unknown>): vscode.Disposable[] {
+  // These get the focused row, or an empty argument if there is none.
+  const inViewTitles: { command: string }[] = packageJSON.contributes.menus['view/title'];
   return Object.entries(commands).map(([id, run]) =>
-    vscode.commands.registerCommand(id, async (argument?: unknown) => {
+    vscode.commands.registerCommand(id, async (...args: unknown[]) => {
+      // While a view is redrawn, a click in a row arrives with an empty argument. It must not pass for a key, which has none.
+      if (args.length > 0 && !args[0] && !inViewTitles.some(({ command }) => command === id))
+        return mention('The list was changing, so that click did nothing');
       try {
-        await run(argument);
+        await run(args[0]);
       } catch (error) {
         void vscode.window.showErrorMessage(label(`Writ: ${messageOf(error)}`));
       }

@@ -51,25 +51,28 @@ export function activate(context: vscode.ExtensionContext): WritApi {
     reportPolicyProblems(status),
     reportUnsavedFiles(connection),
     vscode.workspace.onDidChangeWorkspaceFolders(() => connection.open()),
-    ...registerCommands({
-      ...agentCommands(connection, status, context),
-      ...answerCommands(connection, reviews),
-      ...actionCommands(connection, records),
-      ...undoCommands(connection),
-      ...sourceCommands(connection, subscriptions),
-      ...graphCommands(connection, records, extensionUri),
-      ...policyFileCommands(connection, status, documents, comments),
-      ...switchCommands(connection, status),
-      ...planningCommands(connection, records, context),
-      ...taskCommands(connection, context),
-      ...demoCommands(connection, records, subscriptions),
-      ...createActivityView(connection, records, subscriptions),
-      ...createRememberedView(connection, records, subscriptions),
-      ...createStatusBar(connection, records, status, subscriptions),
-      'writ.showLog': () => log.show(),
-      'writ.openWalkthrough': () =>
-        vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
-    }),
+    ...registerCommands(
+      {
+        ...agentCommands(connection, status, context),
+        ...answerCommands(connection, reviews),
+        ...actionCommands(connection, records),
+        ...undoCommands(connection),
+        ...sourceCommands(connection, subscriptions),
+        ...graphCommands(connection, records, extensionUri),
+        ...policyFileCommands(connection, status, documents, comments),
+        ...switchCommands(connection, status),
+        ...planningCommands(connection, records, context),
+        ...taskCommands(connection, context),
+        ...demoCommands(connection, records, subscriptions),
+        ...createActivityView(connection, records, subscriptions),
+        ...createRememberedView(connection, records, subscriptions),
+        ...createStatusBar(connection, records, status, subscriptions),
+        'writ.showLog': () => log.show(),
+        'writ.openWalkthrough': () =>
+          vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+      },
+      context.extension,
+    ),
   );
   setImmediate(() => connection.open());
   return createApi();

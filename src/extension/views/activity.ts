@@ -145,7 +145,7 @@ export function createActivityView(
   }
 
   const { view, refresh } = createTree('writ.activity', roots, { showCollapseAll: true });
-  connection.on(['activity', 'connected', 'disconnected', 'status'], connection.batched(REFRESH_DELAY_MS, refresh));
+  connection.on(['activity', 'connected', 'disconnected'], connection.batched(REFRESH_DELAY_MS, refresh));
   subscriptions.push(view);
 
   function narrow(newFilter: string | undefined, newSearch: string) {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { excerpt } from '../../model/text';
@@ -28,7 +29,7 @@ export function createRememberedView(
     id,
     answerId: id,
     label: oneLine(capitalized(about)),
-    description: revoked.has(id) ? 'revoked' : ago(at),
+    description: revoked.has(id) ? 'revoked' : undefined,
     tooltip: oneLine(`Your answer of ${new Date(at).toLocaleString()} covers ${about}.`),
     iconPath: icon(revoked.has(id) ? 'dash' : 'check'),
     contextValue: revoked.has(id) ? undefined : 'answer',
@@ -65,7 +66,10 @@ export function createRememberedView(
 
   async function load() {
     if (revoked.size) return;
-    answers = await connection.call('answers', { folders: connection.folders });
+    const loaded = await connection.call('answers', { folders: connection.folders });
+    // A click that falls into a redraw is lost.
+    if (isDeepStrictEqual(loaded, answers)) return;
+    answers = loaded;
     setContext('writ.hasAnswers', answers.length > 0);
     refresh();
   }

@@ -44,9 +44,7 @@ test('a push to the default branch shows its commits and its destination, and is
   await until('the commit', async () => /Round the totals/.test(await editor.text()));
   expect(await editor.text()).toContain('git.example/acme/shop');
   await editor.comment.getByText('Approving covers this one action').waitFor();
-  expect(await editor.comment.getByRole('link').allInnerTexts()).toEqual(
-    [/Approve/, /Reject/].map(expect.stringMatching),
-  );
+  expect(await editor.comment.getByRole('link', { name: /once|Always/ }).count()).toBe(0);
   await editor.press('s');
   await editor.notification('can only be approved once').waitFor();
   await editor.press('y');

@@ -34,6 +34,7 @@ test('a double click on a tick approves one question, at any speed', async () =>
   const { mouse } = editor.page;
   await editor.showSidebar();
   const questions = [await deleting('a.md', 1), await deleting('b.md', 2), await deleting('c.md', 3)];
+  await editor.row('Waiting', 'Delete c.md').waitFor();
   const row = editor.row('Waiting', 'Delete b.md');
   await row.hover();
   await row.getByRole('button', { name: 'Approve' }).hover();
@@ -47,7 +48,7 @@ test('a double click on a tick approves one question, at any speed', async () =>
   expect(await editor.page.locator('.notification-list-item').count()).toBe(0);
 
   shop.cancelAgents();
-  expect(await questions[2].attempt).toEqual({ cancelled: true });
+  for (const { attempt } of [questions[0], questions[2]]) expect(await attempt).toEqual({ cancelled: true });
 });
 
 test('a note in the comment is kept when its question goes stale, and no key reaches a file', async () => {
