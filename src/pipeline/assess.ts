@@ -2,10 +2,12 @@ import { analyze } from '../effects/analyze';
 import { decide } from '../gate/gate';
 import type { Action } from '../model/action';
 import { fingerprint } from '../model/digest';
-import type { Analysis } from '../model/effect';
+import type { Analysis, Effect } from '../model/effect';
 import type { Manifest } from '../model/manifest';
 import { stakesOf } from '../model/stakes';
+import { excerpt } from '../model/text';
 import { type Ruling, strictest } from '../model/verdict';
+import { floorMatches } from '../policy/matching';
 import { callKeyOf } from './call-key';
 import type { ConfinedCommand } from './confinement/launches';
 import { afterBatch } from './host-quirks';
@@ -55,7 +57,11 @@ async function runStages(action: Action, session: LiveSession): Promise<Assessme
   return { ...facts, manifest, confinement, ruling: decide(manifest, scope.policy, scope.mode) };
 }
 
-async function analyse(action: Action, { workspace, trust, catalog }: Scope, session: LiveSession): Promise<Analysis> {
+async function analyse(
+  action: Action,
+  { workspace, trust, catalog, policy }: Scope,
+  session: LiveSession,
+): Promise<Analysis> {
   const analysis = await analyze(action, {
     workspace,
     trust,
@@ -65,16 +71,32 @@ async function analyse(action: Action, { workspace, trust, catalog }: Scope, ses
     onFinalFolder: (folder) => session.terminal.wouldEndIn(action, folder),
   });
   checkAnalysisSize(analysis);
+  // A rule on a command holds also where the command would do nothing that Writ reports.
+  for (const rule of policy.floors.filter(({ command, target }) => command ?? target)) {
+    const matches = (effect: Effect) => floorMatches(rule, { ...effect, fields: [], introduces: undefined }, policy);
+    const ruled = analysis.effects.some(matches) ? undefined : commandEffects(analysis).find(matches);
+    if (ruled) analysis.effects.push(ruled);
+  }
   return analysis;
+}
+
+/** Each command that an action would run, as an effect that a rule can match. */
+export function commandEffects({ ran = [] }: Analysis): Effect[] {
+  return ran.map((cause) => ({
+    ...cause,
+    kind: 'code.run',
+    summary: `run ${excerpt(cause.commands?.at(-1)?.[0] ?? '')}`,
+    fields: [],
+  }));
 }
 
 /** Attributes each value, gives each effect its stakes, and authorises it by the user's words, work under way and the plan. */
 async function factsOf(action: Action, analysis: Analysis, scope: Scope, session: LiveSession): Promise<Facts> {
   const { provenance, intent, plans } = session;
   const attributed = await provenance.attribute(analysis, intent.affirmed(), scope);
-  const exposed = session.history.evidence.some(({ outside }) => outside);
+  const exposed = session.history.exposed;
   const weighed = attributed.map((effect) => ({ ...effect, stakes: stakesOf(effect, exposed) }));
-  const authorized = await intent.authorize(weighed, scope.workspace, analysis);
+  const authorized = await session.gaps.authorize(weighed, scope.workspace, analysis);
   const underWay = await withWorkUnderWay(authorized, action.cwd, scope.workspace, session.history);
   return { action, scope, analysis, effects: plans.align(underWay, action) };
 }
