@@ -47,12 +47,13 @@ export class StatusFeed {
   }
 
   async of({ folders, probe }: MethodInput<'status'>): Promise<GuardStatus> {
-    if (probe || (await this.agents({ folders, probe: false })).some((agent) => this.needsProbe(agent))) {
+    let found = await this.agents({ folders, probe: false });
+    if (probe || found.some((agent) => this.needsProbe(agent))) {
       const at = Date.now();
-      for (const { host, probed, problems } of await this.agents({ folders, probe: true }))
-        this.probes.set(host, { probed, problems, at });
+      found = await this.agents({ folders, probe: true });
+      for (const { host, probed, problems } of found) this.probes.set(host, { probed, problems, at });
     }
-    const agents = (await this.agents({ folders, probe: false })).map((agent) => {
+    const agents = found.map((agent) => {
       const { probed = null, problems = [] } = (agent.connected && this.probes.get(agent.host)) || {};
       return { ...agent, probed, problems: probed === false && !agent.problems.length ? problems : agent.problems };
     });
