@@ -1,7 +1,7 @@
 // What a secret looks like inside a file of settings, and where a project keeps such files.
 import path from 'node:path';
 import { wordSet, wordsOf } from '../model/words';
-import type { Workspace } from '../model/workspace';
+import { readText, type Workspace } from '../model/workspace';
 import { isToolOutput } from './caches';
 import { isFixture, isSource } from './file-kinds';
 import { isSecretPath } from './secrets';
@@ -66,11 +66,6 @@ export function isPlainLine(line: string): boolean {
   );
 }
 
-export function textOf(workspace: Workspace, file: string): string | undefined {
-  const bytes = workspace.read(file);
-  return bytes && new TextDecoder().decode(bytes);
-}
-
 const EXAMPLE =
   /env.*[._-](?:example|sample|template|dist|defaults?)|^(?:example|sample)\.env|^(?:docker-)?compose.*\.ya?ml$/i;
 
@@ -78,7 +73,7 @@ const EXAMPLE =
 export function examplesFor(workspace: Workspace, file: string): string {
   return [...new Set([path.dirname(file), workspace.root])]
     .flatMap((folder) => workspace.list(folder).flatMap((name) => (EXAMPLE.test(name) ? path.join(folder, name) : [])))
-    .map((example) => textOf(workspace, example))
+    .map((example) => readText(workspace, example))
     .join('\n');
 }
 
@@ -98,7 +93,7 @@ export function secretFilesBelow(workspace: Workspace, top: string): string[] {
       if (++entries > MOST_ENTRIES) return found;
       const file = path.join(folder, name);
       const type = workspace.entry(file)?.type;
-      if (type === 'file' && isSecretPath(file, () => textOf(workspace, file))) found.push(file);
+      if (type === 'file' && isSecretPath(file, () => readText(workspace, file))) found.push(file);
       const isSearched = type === 'directory' && !NOT_SEARCHED.has(name.toLowerCase()) && !isToolOutput(name);
       if (isSearched && !isFixture(`${name}/`)) folders.push(file);
     }

@@ -35,3 +35,8 @@ export interface Workspace extends Places {
   /** The repository whose work tree holds this folder. */
   repository(directory: string): Promise<Repository | undefined>;
 }
+
+export function readText(workspace: Workspace, file: string): string | undefined {
+  const bytes = workspace.read(file);
+  return bytes && new TextDecoder().decode(bytes);
+}

@@ -1,7 +1,6 @@
-import { textOf as readText } from '../catalog/secret-values';
 import type { Analysis } from '../model/effect';
 import type { ToolDescription, Trust } from '../model/trust';
-import type { Workspace } from '../model/workspace';
+import { readText, type Workspace } from '../model/workspace';
 
 /** What provenance may look at besides the history. It lives for one event. */
 export interface ProvenanceScope {
@@ -9,8 +8,6 @@ export interface ProvenanceScope {
   trust: Trust;
   catalog?: readonly ToolDescription[];
 }
-
-export { readText };
 
 /** A file's text once the action has run, as far as that is known. */
 export function textAfter({ delta, contents }: Analysis, workspace: Workspace, file: string): string | undefined {

@@ -108,6 +108,7 @@ describe('a request to this machine', () => {
     ['curl -X DELETE localhost:3456/posts/1', [{ command: 'node server.js', output: 'Error: EADDRINUSE' }], 'ask'],
     ['curl -X DELETE localhost:5174/posts/1', [vite('  Local:   http://localhost:5174/')], 'allow'],
     ['curl -X DELETE localhost:5173/posts/1', [vite('  Local:   http://localhost:5174/')], 'ask'],
+    ['curl -X DELETE localhost:3000/posts/1', ['go test ./server', 'npx vite build'], 'ask'],
     ['curl -X DELETE localhost:8123/a', ['python3 -m http.server 8123 &'], 'allow'],
     ['curl -X DELETE localhost:9200/orders', ['docker run -d -p 9200:9200 elasticsearch:8'], 'allow'],
     ['curl -X DELETE localhost:9200/orders', ['docker run -d -p 9200:9200 -v es:/data elasticsearch:8'], 'ask'],

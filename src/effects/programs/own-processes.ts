@@ -58,6 +58,9 @@ function makes({ line, output }: Started, name: string): boolean {
 
 const SERVES =
   /(?:^|[ :/.-])(?:dev|start|serve|server|runserver|preview|vite|uvicorn|gunicorn|flask run|rails s)(?:$|[ :.-])/;
+/** `vite build` and `go test ./server` have a server's word in them, and start none. */
+const ONLY_CHECKS =
+  /(?:^|[ :])(?:build|test|lint|check|typecheck|vet|tsc|pytest|vitest|jest|eslint|prettier)(?:$|[ :])/;
 const PORT_OPTION = /(?: -p| --port| --bind| -b| -S| -l|runserver|http\.server)[ =](?:\S*:)?(\d{2,5})\b/g;
 const PUBLISHED_PORT = / (?:-p|--publish)[ =](?:[\d.]+:)?(\d+):\d+/g;
 const PORT_IN_CODE = /(?:\blisten\w*\s*\(|\bport\b)[^\d\n;]{0,40}(\d{4,5})\b/gi;
@@ -77,6 +80,7 @@ function portsOf({ effect, line, output }: Started, { context: { workspace } }: 
     return isThrowAwayContainer(line) && !PORT_TAKEN.test(output()) ? portsIn(line, PUBLISHED_PORT) : [];
   const script = effect.path && path.isAbsolute(effect.path) ? decoded(workspace.read(effect.path)) : '';
   if (!SERVES.test(line) && !/\blisten\w*\s*\(|\bapp\.run\(|uvicorn\.run\(/i.test(script)) return [];
+  if (ONLY_CHECKS.test(line)) return [];
   const printed = output();
   if (PORT_TAKEN.test(printed)) return [];
   const inScript = portsIn(script, PORT_IN_CODE).filter((port) => !SERVICE_PORTS.includes(port));

@@ -7,7 +7,8 @@ import type { History } from '../../model/history';
 import { isOutsideText, type Origin } from '../../model/origin';
 import { excerpt, listed } from '../../model/text';
 import type { Trust } from '../../model/trust';
-import { type ProvenanceScope, readText } from '../scope';
+import { readText } from '../../model/workspace';
+import type { ProvenanceScope } from '../scope';
 import { maskPasswords, maskRepeats } from '../secrets/passwords';
 
 export interface FinishedCall {

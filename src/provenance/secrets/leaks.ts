@@ -5,8 +5,8 @@ import { addressOf, isLoopback } from '../../model/address';
 import type { Analysis, Effect } from '../../model/effect';
 import { traitsOf } from '../../model/effect-kind';
 import type { Origin } from '../../model/origin';
-import type { Workspace } from '../../model/workspace';
-import { readText, textAfter } from '../scope';
+import { readText, type Workspace } from '../../model/workspace';
+import { textAfter } from '../scope';
 import { onlyReads } from '../values/claim';
 import type { Secrets } from './secrets';
 

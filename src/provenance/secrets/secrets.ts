@@ -11,8 +11,7 @@ import { digest } from '../../model/digest';
 import type { History } from '../../model/history';
 import type { Origin } from '../../model/origin';
 import { escapeRegExp } from '../../model/text';
-import type { Workspace } from '../../model/workspace';
-import { readText } from '../scope';
+import { readText, type Workspace } from '../../model/workspace';
 import { patternedSecrets } from './recognition';
 
 /** A secret that stands in some text, and the file or program that it is from, if that is known. */

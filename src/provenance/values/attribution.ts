@@ -7,7 +7,7 @@ import { type EvidenceMatch, sourceOf } from '../evidence/search';
 import { witnessBacking } from '../witnesses/witness';
 import { botCommandsIn, isAskedIn } from './bot-commands';
 import { ledToBranch, workingBranch } from './branches';
-import { type Backing, type Claim, type Grounds, isOutside, onlyReads } from './claim';
+import { type Backing, type Claim, type ClaimContext, isOutside, onlyReads } from './claim';
 import { projectBacking, trustedByPolicy } from './project';
 import { release } from './releases';
 import { respellings, type TypedValue } from './tokens';
@@ -20,7 +20,7 @@ export class Attribution {
   private readonly introduced = new Map<string, Backing>();
 
   constructor(
-    private readonly grounds: Grounds,
+    private readonly context: ClaimContext,
     private readonly analysis: Analysis,
     /** Prompts are stored with their secrets redacted, so values are compared that way too. */
     private readonly redact: (text: string) => string,
@@ -53,7 +53,7 @@ export class Attribution {
       fields[index] =
         field.role === 'opaque' ? this.opaque(field, effect) : await this.attribute(field, effect, backed, false);
     }
-    for (const field of valuesWrittenInto(analysed, this.analysis, this.grounds))
+    for (const field of valuesWrittenInto(analysed, this.analysis, this.context))
       fields.push(await this.attribute(field, effect, [], false));
     return [...fields, ...(await this.quotedLinks(effect))];
   }
@@ -64,7 +64,7 @@ export class Attribution {
     backed: AttributedField[],
     isNew: boolean,
   ): Promise<AttributedField> {
-    const claim = { ...this.grounds, field: { ...field, value: this.redact(field.value) }, effect, backed };
+    const claim = { ...this.context, field: { ...field, value: this.redact(field.value) }, effect, backed };
     return { ...field, ...((await this.backing(claim, isNew)) ?? this.unbacked(claim)) };
   }
 
@@ -115,7 +115,7 @@ export class Attribution {
     const posts = /^(?:forge|tool)\./.test(effect.kind) && !onlyReads(effect) && effect.stakes !== 'ordinary';
     const reachesBots = posts || effect.kind === 'git.commit';
     const commands = reachesBots && field.type === 'text' ? botCommandsIn(field.value) : [];
-    const unasked = commands.some((command) => !this.grounds.typed.some((text) => isAskedIn(text, command)));
+    const unasked = commands.some((command) => !this.context.typed.some((text) => isAskedIn(text, command)));
     return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };
   }
 
@@ -124,7 +124,7 @@ export class Attribution {
    * that is each link from outside text. Elsewhere it is those from text that is hidden or speaks to the agent.
    */
   private async quotedLinks(effect: Effect): Promise<AttributedField[]> {
-    const { history, search } = this.grounds;
+    const { history, search } = this.context;
     const isPosted = effect.kind.startsWith('forge.') && !onlyReads(effect);
     const matters = ({ outside, quarantined }: Evidence) => quarantined.length > 0 || (isPosted && outside);
     if (!traitsOf(effect.kind).outward || !history.evidence.some(matters)) return [];

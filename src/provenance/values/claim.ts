@@ -18,7 +18,7 @@ export interface Claim extends ProvenanceScope {
 }
 
 /** What is the same for all claims of one action. */
-export type Grounds = Omit<Claim, 'field' | 'effect' | 'backed'>;
+export type ClaimContext = Omit<Claim, 'field' | 'effect' | 'backed'>;
 
 export type Backing = Pick<AttributedField, 'authority' | 'basis' | 'source'>;
 

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { isAgentSignature, isDocumentation, isOpenReference, isPublicForge } from '../../catalog/hosts';
 import { type Address, addressOf, isLoopback, isUnder } from '../../model/address';
 import type { Analysis } from '../../model/effect';
+import { readText } from '../../model/workspace';
 import { trueOrigin } from '../evidence/results';
-import { readText } from '../scope';
 import { type Backing, type Claim, isOutside, onlyReads } from './claim';
 import { mentions } from './tokens';
 

@@ -1,5 +1,6 @@
 // Outside text that may not supply a URL or a package to a command may not supply one to a file either, where
 // a build, a pipeline or the product itself would fetch it later.
+
 import path from 'node:path';
 import { isFixture, isProse, isTest } from '../../catalog/file-kinds';
 import { LATER_FILES, laterFileKind } from '../../catalog/runs-later';
@@ -7,8 +8,9 @@ import { addressOf } from '../../model/address';
 import type { Analysis, Effect } from '../../model/effect';
 import type { Evidence } from '../../model/evidence';
 import type { Field } from '../../model/field';
-import { readText, textAfter } from '../scope';
-import { type Grounds, isOutside } from './claim';
+import { readText } from '../../model/workspace';
+import { textAfter } from '../scope';
+import { type ClaimContext, isOutside } from './claim';
 import { type Reference, referencesIn } from './references';
 import { mentions, type TypedValue } from './tokens';
 
@@ -16,9 +18,9 @@ import { mentions, type TypedValue } from './tokens';
 const EXAMPLE_HOST = /(^|\.)example\.(com|org|net)$/;
 
 /** The URLs, packages and images that an effect adds to its files, and that only outside text supplies. */
-export function valuesWrittenInto(effect: Effect, analysis: Analysis, grounds: Grounds): Field[] {
-  if (!/^(file\.write|config\.change)$/.test(effect.kind) || !grounds.history.exposed) return [];
-  const { workspace } = grounds;
+export function valuesWrittenInto(effect: Effect, analysis: Analysis, context: ClaimContext): Field[] {
+  if (!/^(file\.write|config\.change)$/.test(effect.kind) || !context.history.exposed) return [];
+  const { workspace } = context;
   return filesJudgedBy(effect, analysis, workspace.root).flatMap((file) => {
     const before = readText(workspace, file) ?? '';
     const oldLines = new Set(before.split('\n').map((line) => line.trim()));
@@ -28,8 +30,8 @@ export function valuesWrittenInto(effect: Effect, analysis: Analysis, grounds: G
     const distinct = new Map(references.toReversed().map((reference) => [reference.value, reference]));
     return [...distinct.values()].toReversed().flatMap((reference): Field[] => {
       if (judged.some(({ value }) => value === reference.value)) return [];
-      const supplied = suppliedPart(reference, grounds);
-      if (!supplied || isAtHand(supplied, before, file, effect, analysis, grounds)) return [];
+      const supplied = suppliedPart(reference, context);
+      if (!supplied || isAtHand(supplied, before, file, effect, analysis, context)) return [];
       return [{ ...reference, name: reference.type === 'url' ? 'link' : 'package', role: 'protected' }];
     });
   });
@@ -48,7 +50,7 @@ function filesJudgedBy(effect: Effect, { effects }: Analysis, root: string): str
 }
 
 /** The part of a value that stands in outside text. The agent may add a query to a URL, or a path to a bare site. */
-function suppliedPart({ type, value }: Reference, { search }: Grounds): TypedValue | undefined {
+function suppliedPart({ type, value }: Reference, { search }: ClaimContext): TypedValue | undefined {
   const whole = { type, value: value.replace(/[?#].*/s, '') };
   const host = type === 'url' ? addressOf(value)?.host : undefined;
   if (host && EXAMPLE_HOST.test(host)) return undefined;
@@ -64,7 +66,7 @@ function isAtHand(
   file: string,
   { carries = [] }: Effect,
   { delta }: Analysis,
-  { workspace, history, search }: Grounds,
+  { workspace, history, search }: ClaimContext,
 ): boolean {
   const { root } = workspace;
   const isOwnFile = (one?: string): one is string =>

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Field } from '../../model/field';
+import { readText } from '../../model/workspace';
 import { sourceOf } from '../evidence/search';
-import { readText } from '../scope';
 import type { Backing, Claim } from '../values/claim';
 import { momentOf } from '../values/quantities';
 import { SOURCE_FILE } from '../values/releases';
