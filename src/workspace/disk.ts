@@ -22,6 +22,7 @@ export function openWorkspace(places: Places): Workspace {
     entry,
     read: (file) => readFile(file),
     list: namesIn,
+    ...(process.platform === 'win32' && { unaliased }),
     writable: (file) => attempt(() => fs.accessSync(encodeNames(file), fs.constants.W_OK) ?? true) ?? false,
     canKeep(paths) {
       const listings = paths.map((top) => listBelow(top, MOST_KEPT.names));
@@ -52,6 +53,13 @@ function entry(file: string): DiskEntry | undefined {
     executable: (stat.mode & 0o100) !== 0,
     ...(stat.nlink > 1 && { hardLinked: true }),
   };
+}
+
+function unaliased(file: string): string {
+  const { root, base } = path.parse(file);
+  // Writ follows links itself, since a command may change them. A share is not reached just because a word names it.
+  const isAlias = file === root ? /^[a-z]:/i.test(root) : /~\d/.test(base) && !statOf(file)?.isSymbolicLink();
+  return (isAlias && attempt(() => fs.realpathSync.native(file))) || file;
 }
 
 export function statOf(file: string): fs.Stats | undefined {
