@@ -15,6 +15,9 @@ export const ENVELOPES = {
   },
   codex: { ...claudeLike, fields: common },
   gemini: { pre: 'BeforeTool', post: 'AfterTool', fields: common },
+  opencode: { ...claudeLike, fields: common },
+  pi: { ...claudeLike, fields: common },
+  qwen: { ...claudeLike, fields: { ...common, timestamp } },
   cursor: {
     pre: 'preToolUse',
     post: 'postToolUse',

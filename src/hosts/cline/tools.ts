@@ -42,7 +42,7 @@ const TOOLS: Tools = {
   search_codebase: () => search(['.']),
 
   editor: acting(
-    { path: filePath, old_text: text.nullish(), new_text: text, insert_line: z.coerce.number().nullish() },
+    { path: filePath, old_text: text.nullish(), new_text: text, insert_line: z.coerce.number().nullish().catch(null) },
     ({ path, old_text: oldText, new_text: newText, insert_line: line }) => {
       if (line) return edit({ type: 'unpredictable', path, text: newText, why: 'Cline inserts the text at a line' });
       if (typeof oldText === 'string') return edit({ type: 'replace', path, oldText, newText, all: false });

@@ -79,6 +79,7 @@ export const opencode: HookAdapter = {
   events: PLUGIN_EVENTS,
   ...PLUGIN_REPLIES,
   canAsk: false,
+  rewrites: ['bash'],
   windowsShell: ({ shell }) => shellNamed(shell),
   interpret(name, { tool_input: input, mcp_servers: servers }, context) {
     const operation = lookUp(TOOLS, name)?.(input, context) ?? otherTool(name, input, Servers.parse(servers));

@@ -21,6 +21,8 @@ export const WRAPPING = new Map<Principal['host'], Wrapping>([
   ['codex', { reception: codexReception, folders: ['.codex'] }],
   ['copilot', { reception: copilotReception, folders: ['.github', '.claude'] }],
   ['gemini', { reception: geminiReception, folders: ['.gemini'] }],
+  ['opencode', { reception: opencodeReception, folders: ['.opencode'] }],
+  ['pi', { reception: () => 'runs', folders: ['.pi'] }],
   ['vscode-local', { reception: vscodeReception, folders: ['.github', '.vscode'] }],
   ['writ', { reception: () => 'runs', folders: [] }],
 ]);
@@ -97,6 +99,19 @@ function vscodeReception({ action, root, where: { home } }: Rewritten): Receptio
     (folder) => setting.exec(textOfFile(path.join(folder, 'settings.json')))?.[1] ?? [],
   );
   return /^(on|true)$/.test(value) && !Unsandboxed.safeParse(action.input).success ? 'own-sandbox' : 'runs';
+}
+
+/** A command that no rule names falls under the same wildcard with the launcher as without it. */
+function opencodeReception(rewritten: Rewritten): Reception {
+  const { root, where } = rewritten;
+  const tops = [HOSTS.opencode.folder(where), root, path.join(root, '.opencode')];
+  const settings = tops.flatMap((top) => [
+    ...['opencode.json', 'opencode.jsonc'].map((name) => textOfFile(path.join(top, name))),
+    ...(top === root ? [] : ['agent', 'agents'].flatMap((name) => textsIn(path.join(top, name)))),
+  ]);
+  const rules = settings.flatMap((text) => text.match(/[^\n{,]+:\s*["']?(allow|ask|deny)\b/g) ?? []);
+  const restricts = rules.some((rule) => !rule.endsWith('allow'));
+  return restricts && namesProgram(rules.join('\n'), rewritten) ? 'unfit' : 'runs';
 }
 
 function namesProgram(text: string, { wrapped }: Rewritten): boolean {
