@@ -39,3 +39,12 @@ test.each(Object.keys(SOURCES))('installed from %s, Writ guards an agent after i
   expect(propose(`python3 -c "import os; os.remove('a.txt')"`).stdout).toMatch(/"ask".*delete a\.txt/);
   expect(propose(`psql -c 'drop table orders'`).stdout).toMatch(/"ask".*lose the table orders/);
 });
+
+test('a global install from a git URL works with --install-links, and without it names that command', () => {
+  const machine = openMachine();
+  const install = (...flags) =>
+    npm(machine.temp, 'install', '--global', '--prefix', machine.home, ...flags, SOURCES['a git URL']());
+  expect(install).toThrow(/npm install --global --install-links git\+file:/);
+  install('--install-links');
+  expect(machine.sh(machine.temp, `'${machine.home}/bin/writ' --version`)).toContain(WRIT_VERSION);
+});
