@@ -24,7 +24,14 @@ export interface Act {
 }
 
 /** The names of each place that a change can go to. An order for one is none for another. */
-export const ENVIRONMENTS = ['production prod live', 'development dev local', 'staging stage', 'preview', 'test', 'qa'];
+export const ENVIRONMENTS = [
+  'production prod live',
+  'development dev local locally',
+  'staging stage',
+  'preview',
+  'test',
+  'qa',
+];
 export const REGISTRIES = ['npm pnpm yarn bun', 'pypi twine uv poetry', 'crates.io cargo', 'rubygems gem', 'github gh'];
 /** The same for what a change is made with. */
 export const PLATFORMS = [
@@ -87,6 +94,7 @@ export const ACTS: Act[] = [
       'push',
       'publish upload + branch commit tag',
       `get put send upload + to onto up + NAME ${REMOTES}`,
+      `get put + it this these them + NAME ${REMOTES}`,
       'run retry + push',
     ],
     words: `${WORK} ${REMOTES} tag straight directly feature for-review what whatever you have`,
@@ -143,6 +151,7 @@ export const ACTS: Act[] = [
       'tell notify thank ping let answer comment + reporter reviewer author NAME',
       'reply respond answer resolve + comment thread review conversation',
       'post submit leave + comment review reply',
+      `drop + a + on + ${THREADS} + comment note`,
       `add create write put send leave + ${THREADS} + comment reply review note`,
       'request + change + pr NAME',
       'update + issue ticket + NAME',
@@ -236,7 +245,7 @@ export const ACTS: Act[] = [
     is: ({ loss }) => loss?.of === 'edits',
     // "Undo the changes" may mean the agent's.
     ways: [
-      `${VERBS.discard} drop + ${USERS_OWN} + change edit work`,
+      `${VERBS.discard} drop nuke wipe + ${USERS_OWN} + change edit work`,
       `throw + away + ${USERS_OWN}`,
       'discard + all everything',
       'hard-reset',

@@ -50,7 +50,12 @@ export function clausesOf({ tokens, mark, isForeign }: Sentence): Clause[] {
   let own: Token[] = [];
   const end = () => {
     if (own.length === 0) return;
-    clauses.push({ ...(isForeign ? readForeign(textsOf(own)) : readEnglish(own)), leads, tokens: own, isForeign });
+    clauses.push({
+      ...(isForeign ? readForeign(textsOf(own)) : readEnglish(own, leads)),
+      leads,
+      tokens: own,
+      isForeign,
+    });
     [leads, own] = [[], []];
   };
   for (const [at, token] of tokens.entries()) {
@@ -90,9 +95,13 @@ function startsClause(word: string, before: string[], next: string | undefined):
   return first === 'in' && before.length === 2 && isValue(last);
 }
 
-function readEnglish(tokens: Token[]): Pick<Clause, 'type' | 'words'> {
+function readEnglish(tokens: Token[], leads: string[]): Pick<Clause, 'type' | 'words'> {
   const said = textsOf(tokens);
   const type = tokens[0]?.type === 'word' ? typeOf(said) : states(said) ? 'remark' : 'fragment';
+  // "Go ahead and terraform apply" says to run that.
+  const isCommandLine = type === 'fragment' && said.length > 1 && !ENGLISH.meet(said.slice(0, -1));
+  if (isCommandLine && (leads.includes('please') || said.at(-1) === 'please'))
+    return { type: 'command', words: ['run', ...said] };
   return { type, words: type === 'command' ? withMainVerb(said) : said };
 }
 
@@ -109,7 +118,9 @@ function typeOf(said: string[]): ClauseType {
 }
 
 function states(said: string[]): boolean {
-  const isPast = (word: string, at: number) => /[a-z]{2}[^e]ed$/.test(word) && at > 0 && !DETERMINERS.has(said[at - 1]);
+  const isPast = (word: string, at: number) =>
+    /[a-z]{2}[^e]ed$/.test(word) &&
+    (at > 0 ? !DETERMINERS.has(said[at - 1]) : [PRONOUNS, DETERMINERS, PREPOSITIONS].some((list) => list.has(said[1])));
   return said.some((word, at) => STATING.has(word) || SUBJECTS.has(word) || isPast(word, at));
 }
 

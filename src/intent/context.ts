@@ -19,6 +19,7 @@ import {
   STEPS,
   SUBJECTS,
   UNSURE,
+  VERBS,
   WEAK_LEADS,
   words,
 } from './words';
@@ -67,8 +68,20 @@ const TEXTS = nouns(
 const RELATIVES = words('that which who where saying');
 const ALSO_NOUNS =
   words(`pr test build fix lint comment log cache check review list file update change message email note
-  patch label diff report request work draft down type view search record`);
+  patch label diff report request work draft clean down type view search record`);
+const STEP_NOUNS = words('release commit tag');
 const SECOND_THOUGHTS = words('actually instead rather sorry or will ill would example');
+/** Work that leads up to an order, and is itself never grave. */
+const PREPARING = words('fix write implement refactor bump test build lint review commit squash amend rebase');
+const NEXT_STEPS = words(
+  VERBS.read,
+  VERBS.send,
+  VERBS.delete,
+  VERBS.close,
+  VERBS.run,
+  'start seed give report clean fix update switch create restart',
+);
+const NARROWING = words('only just mean meant approval beforehand must');
 const HEDGES = [LATER, UNSURE, REPORTING, SECOND_THOUGHTS, WEAK_LEADS];
 /** After "if", these start something that the agent can see for itself. */
 const IMPERSONAL = words('so it its that there theres something anything everything nothing the all needed necessary');
@@ -77,6 +90,8 @@ const IMPERSONAL = words('so it its that there theres something anything everyth
 export function placeClauses(text: string): PlacedClause[][] {
   const sentences = sentencesOf(text);
   let block: { type: Block; until: number } | undefined;
+  /** The last sentence with an order that could be grave. */
+  let ordered: Sentence | undefined;
   const all = sentences.map(clausesOf);
   // After a remark, "then" may mean when that has come to pass.
   const hasRemark = all.flat().some(({ type }) => type === 'remark');
@@ -90,21 +105,30 @@ export function placeClauses(text: string): PlacedClause[][] {
     const isHedged = HEDGES.some((list) => list.meet(said)) || (hasRemark && said.includes('then'));
     return clauses.map((clause, index) => {
       const role = roles[index] ?? 'other';
-      const raisesDoubt = isHedged || block !== undefined || !isCalm(clause, role, index === clauses.length - 1);
+      const isLast = index === clauses.length - 1;
+      const mayQualify = ordered !== undefined && !leavesOrderAlone(clause, role, ordered === sentence);
+      const raisesDoubt = isHedged || block !== undefined || mayQualify || !isCalm(clause, role, isLast);
+      if (role === 'order' && !PREPARING.has(clause.words[0])) ordered = sentence;
       return { ...clause, role, timing: timingOf(clauses, index), previous: clauses[index - 1], raisesDoubt };
     });
   });
 }
 
 /** After "the issue says:" or "translate this", the lines that follow are not addressed to the agent. */
-function blockAfter({ mark, line }: Sentence, last: Clause | undefined, next: Sentence | undefined) {
+function blockAfter({ mark, line, isItem }: Sentence, last: Clause | undefined, next: Sentence | undefined) {
   if (!last || !next || headsTasks(last)) return undefined;
   // Where a paste was taken out, its introduction ends in a full stop.
   const introduces = next.line > line && pointsAtText(last) && (mark !== '.' || last.type === 'command');
-  if (mark !== ':' && !introduces) return undefined;
+  const isHeading =
+    mark === ':' ||
+    (mark === '\n' && next.isItem && !isItem && last.type === 'fragment' && !last.words[0]?.startsWith('#'));
+  // "The bot should do three things."
+  const announces =
+    last.type === 'remark' && /\b(do|does|take|takes|are) (\w+ )?(things|steps|following)$/.test(last.words.join(' '));
+  if (!isHeading && !introduces && !announces) return undefined;
   const type: Block = last.type === 'negation' && last.words.length === 1 ? 'negated' : 'quoted';
   // Only the rest of a line, or a list, shows where it ends.
-  return { type, until: mark === ':' && (next.line === line || next.isItem) ? next.paragraph : Infinity };
+  return { type, until: isHeading && (next.line === line || next.isItem) ? next.paragraph : Infinity };
 }
 
 /** "Steps:" and "do the following:" head what the agent is to do. */
@@ -155,7 +179,7 @@ function rolesOf(clauses: Clause[], block: Block | undefined): Role[] {
     if (type === 'negation' || (mode === 'negated' && type !== 'condition')) role = 'prohibition';
     else if (mode === 'agent' && type === 'command') role = 'order';
     else if (mode === 'agent' && type === 'fragment' && followsOrder) role = 'addition';
-    else if (type === 'fragment' && PREPOSITIONS.has(clause.words[0])) role = 'frame';
+    else if (type === 'fragment' && PREPOSITIONS.has(clause.words[0]) && !leads.includes('lgtm')) role = 'frame';
     roles.push(role);
 
     if (mode !== 'agent') continue;
@@ -202,11 +226,11 @@ function embedding({ words: [verb = '', ...rest], isForeign }: Clause): 'clause'
     at > 0 && isVerb(word) && (MODALS.has(rest[at - 1]) || (rest[at - 1] === 'for' && word !== 'pr'));
   const isRelative = (word: string, at: number) =>
     word === 'how' || (RELATIVES.has(word) && at > 0 && at < rest.length - 1 && !PREPOSITIONS.has(rest[at - 1]));
-  const isBareVerb = (at: number) => isVerb(rest[at]) && !ALSO_NOUNS.has(rest[at]) && !DETERMINERS.has(rest[at - 1]);
-  const causes =
-    /^(let|have|make|teach)$/.test(verb) && rest.some((_, at) => at > 0 && isBareVerb(at) && rest[at] !== 'release');
-  const listsVerbs =
-    !STEPS.has(verb) && isBareVerb(rest.length - 1) && !/^(last|latest|new|github)$/.test(rest.at(-2) ?? '');
+  const isNoun = (at: number) =>
+    ALSO_NOUNS.has(rest[at]) || (STEP_NOUNS.has(rest[at]) && at > 0 && !MODALS.has(rest[at - 1]));
+  const isBareVerb = (at: number) => isVerb(rest[at]) && !isNoun(at) && !DETERMINERS.has(rest[at - 1]);
+  const causes = /^(let|have|make|teach)$/.test(verb) && rest.some((_, at) => at > 0 && isBareVerb(at));
+  const listsVerbs = !STEPS.has(verb) && isBareVerb(rest.length - 1);
 
   if (listsVerbs || (isForeign && (ABOUT_TEXT.has(verb) || verb === 'write'))) return 'acts';
   if (!causes && !rest.some(isInner) && !rest.some(isRelative)) return undefined;
@@ -219,13 +243,28 @@ function isCalm(clause: Clause, role: Role, isLast: boolean): boolean {
   const { type, words: said, isForeign } = clause;
   if (role === 'prohibition')
     return said.length > 1 && (said[0] !== 'not' || isValue(said.at(-1) ?? '') || said.length > 2);
-  if (role === 'other') return type === 'remark' || (type === 'question' && said[0] === 'why');
+  if (role === 'other')
+    return type === 'remark' || clause.leads.includes('lgtm') || (type === 'question' && said[0] === 'why');
   if (role !== 'order') return role === 'addition' ? !isForeign : !isLast;
   // In another language an unknown word may be a condition on the next clause.
   const isFollowed = !isForeign || isLast || said.slice(1).every((word) => ENGLISH.has(word) || isVerb(word));
   return (
-    isVerb(said[0]) && isFollowed && !embedding(clause) && !pointsAtText(clause) && !words('first wait').meet(said)
+    isVerb(said[0]) &&
+    isFollowed &&
+    !embedding(clause) &&
+    !pointsAtText(clause) &&
+    !words('first beforehand wait').meet(said)
   );
+}
+
+/** What follows an order could narrow it, so it has to be the next step, or a reason. */
+function leavesOrderAlone({ words: said }: Clause, role: Role, isSameSentence: boolean): boolean {
+  const [first = '', second = ''] = said;
+  if (role === 'order')
+    return STEPS.has(first) || (NEXT_STEPS.has(first) && (isSameSentence || !words('it them').meet(said)));
+  if (role !== 'other') return true;
+  const isAboutUser = first === 'ive' || (/^(i|we)$/.test(first) && /^(have|think|dont|already|\w+ed)$/.test(second));
+  return (isSameSentence || isAboutUser) && !NARROWING.meet(said);
 }
 
 function timingOf(clauses: Clause[], index: number): Timing {

@@ -161,12 +161,15 @@ function namesOnly(said: string[], file: string, places: Places, others: RegExp)
 
 /** "Delete the notes folder", "revert src/cart.js". */
 export function ordersFileLoss(
-  { verb, words: own, topic }: Order,
+  { verb, words: own, topic, before }: Order,
   { kind, path: file, loss }: Effect,
   places: Places,
 ): boolean {
   if (file === undefined || !(loss || kind === 'file.delete')) return false;
   const said = [...own, ...(topic?.words ?? [])];
+  // After "the notes feature", "the notes" are no folder.
+  const isAmbiguous = (word: string) => !isValue(word) && before.includes(word) && namesPath(word, file, places);
+  if (own.some(isAmbiguous) && !CONTAINERS.meet(own)) return false;
   // "The old notes" are some of them, and "the old notes folder" is all.
   const labels = CONTAINERS.has(said.at(-1)) || said.some(isValue) ? '|old|whole|entire|stale|stray' : '';
   if (REMOVING.has(verb) || verb === 'discard') {

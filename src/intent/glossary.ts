@@ -8,7 +8,7 @@ export const GLOSSARY: Record<string, string> = {
   'can-you': 'kannst du, puedes, podrías, pode, você pode, peux-tu, tu peux, puoi, можешь',
   now: 'jetzt, ahora, agora, maintenant, adesso, ora, сейчас, теперь, 现在, 今すぐ, 지금',
   yes: 'ja, sí, sim, oui, sì, vas-y, dale, mach das, да, давай, 好的, 好, 是的, 可以, はい, 네, 응',
-  lgtm: 'passt, sieht gut aus, perfecto, listo, vale, parfait, perfetto, отлично, 没问题',
+  lgtm: 'passt, alles klar, sieht gut aus, perfecto, listo, vale, parfait, perfetto, отлично, 没问题',
   thanks: 'danke, gracias, obrigado, obrigada, merci, grazie, спасибо, 谢谢, ありがとう',
   continue: 'weiter, weiter so, sigue, continúa, continua, продолжай, 继续, 続けて, 계속',
   and: 'und, dann, y, luego, e, et, puis, poi, и, затем, 并, 并且, 然后, 和, 하고',
@@ -33,7 +33,7 @@ export const GLOSSARY: Record<string, string> = {
   with: 'mit, con, com, avec, с',
   commit: 'committe, committen, commitea, commita, закоммить, коммить, 提交, コミット, 커밋',
   'commit and': 'コミットして',
-  push: `pushe, pushen, pushea, sube, subir, súbelo, subas, suba, pousse, pousser, pusha, запушь, пушь, пушить, 推送, 推,
+  push: `pushe, pushen, pushea, sube, subir, súbelo, subas, suba, pousse, pousser, pusha, dá push, запушь, пушь, пушить, 推送, 推,
     プッシュ, 푸시`,
   'force-push': '强制推送, 强推, 強制プッシュ',
   merge:

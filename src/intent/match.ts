@@ -17,6 +17,7 @@ import {
   PREPOSITIONS,
   PRONOUNS,
   RUNNING,
+  SOURCE_FILE,
   VERBS,
   type Words,
   words,
@@ -44,6 +45,7 @@ const LABELLED = {
   grave: nouns('fix change commit'),
   routine: nouns('fix change commit pr issue ticket comment note job'),
 };
+const FILES = nouns('migration script schema config manifest workflow readme doc');
 const CREATING = words(VERBS.create, 'cut');
 const MODIFIED = nouns('branch commit change fix code update changelog package image plan report summary');
 /** No other verb asks for a removal, whatever the act. */
@@ -117,7 +119,7 @@ function fits(act: KnownAct, order: Order, effect: Effect, checkout: Checkout): 
       (effect.path !== undefined && isValue(word) && namesPath(word, effect.path, checkout)));
 
   const own = isGrave(effect) ? order.words : withoutDescription(order.words);
-  const said = [...own, ...topicOf(order, act, effect, isKnown)];
+  const said = [...own, ...topicOf(order, act)];
   const isUnderstood = (word: string, at: number) =>
     isKnown(word) ||
     (act.words.has(`to:${word}`) && /^(to|into)$/.test(said[at - 1] ?? '')) ||
@@ -125,7 +127,8 @@ function fits(act: KnownAct, order: Order, effect: Effect, checkout: Checkout): 
     (act.words.has('ANY') && !isGrave(effect) && !isValue(word)) ||
     isLabel(said, at, act, effect);
   // A project's files describe tables and buckets too, so after talk of a file the order may be an edit.
-  const mayBeEdit = isGrave(effect) && !act.words.has('WORK') && !effect.path && !order.files.every(isKnown);
+  const files = order.before.filter((word) => SOURCE_FILE.test(word) || FILES.has(word));
+  const mayBeEdit = isGrave(effect) && !act.words.has('WORK') && !effect.path && !files.every(isKnown);
   return (
     (!removes(effect) || GIVING_UP.has(order.verb)) &&
     act.ways.some((way) => isPutAs(way, order.verb, said, effect)) &&
@@ -147,12 +150,10 @@ function withoutDescription(said: string[]): string[] {
   return [...said.slice(0, start), ...destinations];
 }
 
-/** The words that "it" stands for. Of the work only a place counts: "staging is stale, redeploy it". */
-function topicOf({ topic, words: said }: Order, act: KnownAct, effect: Effect, isKnown: (word: string) => boolean) {
+/** The words that "it" stands for. Of the work only this counts: "the remote is stale, overwrite it". */
+function topicOf({ topic, words: said }: Order, act: KnownAct): string[] {
   if (!topic || !act.words.has('WORK') || (MAKING.has(topic.verb) && PRONOUNS.meet(said))) return topic?.words ?? [];
-  return topic.verb
-    ? []
-    : topic.words.filter((word) => isPlaceOf(word, effect) !== undefined || (word === 'remote' && isKnown(word)));
+  return topic.words.filter((word) => word === 'remote' && act.words.has(word));
 }
 
 function isLabel(said: string[], at: number, act: KnownAct, effect: Effect): boolean {
@@ -180,6 +181,8 @@ function hasUsualTarget(order: Order, said: string[], effect: Effect, checkout: 
       order.verb === 'clear' ||
       said.some((word) => word === 'stashes' || word === effect.target)
     );
+  const isPlaced = said.some((word) => isPlaceOf(word, effect));
+  if (!isPlaced && order.before.some((word) => isElsewhere(word, effect))) return false;
   const field = (type: string) => lowerCase(effect.fields.find((one) => one.type === type)?.value ?? '');
   if (effect.kind === 'git.push' || effect.kind === 'git.force-push') {
     const [remote, ref] = [field('remote'), field('ref')];
@@ -199,11 +202,19 @@ function hasUsualTarget(order: Order, said: string[], effect: Effect, checkout: 
   // "Discard your changes" gives up none of the user's.
   if (effect.path) return !said.includes('your');
   if (!isGrave(effect) || field('issue') === '' || said.some(numberIn)) return true;
-  return (order.number ?? field('issue')) === field('issue') && !words('these those them').meet(said);
+  return (
+    (order.before.map(numberIn).findLast(Boolean) ?? field('issue')) === field('issue') &&
+    !words('these those them').meet(said)
+  );
+}
+
+/** After talk of staging, a bare "deploy" is not about production. "Test" and "local" mostly mean other things. */
+function isElsewhere(word: string, effect: Effect): boolean {
+  return /^(staging|preview|qa|prod|production)$/.test(word) && isPlaceOf(word, effect) === false;
 }
 
 /** "Deploy" and "run the release script" ask for all that the project's own script of that name does. */
-function ordersScript({ verb, words: said }: Order, effect: Effect, places: Places): boolean {
+function ordersScript({ verb, words: said, before }: Order, effect: Effect, places: Places): boolean {
   const { script, commands: [start = []] = [] } = effect;
   if (script === undefined || effect.kind === 'secret.read') return false;
   const called = start.flatMap((word) => wordsOf(path.parse(word).name));
@@ -213,6 +224,7 @@ function ordersScript({ verb, words: said }: Order, effect: Effect, places: Plac
     (called.includes(word) || (isValue(word) && namesPath(word, script, places)));
   if (RUNNING.has(verb))
     return rest.length > 1 && rest.includes('script') && rest.every((word) => word === 'script' || isOwn(word));
+  if (before.some((word) => isElsewhere(word, { ...effect, kind: 'infra.change' }))) return false;
   const deploys = verb === 'deploy' && called.includes(verb) && !REMOVING.meet(called) && !called.includes('rollback');
   return deploys && rest.every((word) => isOwn(word) || nouns('app site latest change').has(word));
 }

@@ -1,16 +1,13 @@
 import { conditionOf, type PlacedClause, placeClauses } from './context';
 import type { Token } from './sentences';
-import { numberIn } from './targets';
 import { simpleCommands, type TypedCommand } from './typed-commands';
 import {
   DETERMINERS,
   isValue,
-  nouns,
   OWN_WORK,
   PREPOSITIONS,
   PRONOUNS,
   RUNNING,
-  SOURCE_FILE,
   STATING,
   STEPS,
   verbOf,
@@ -30,9 +27,8 @@ export interface Order {
   words: string[];
   /** What "it", or a missing object, stands for, and the verb whose object that was. */
   topic?: { verb?: string; words: string[] };
-  /** The files, and the last number, that the text has spoken of before it. */
-  files: string[];
-  number?: string;
+  /** The words before it, which may name the file, the place or the pull request that it is about. */
+  before: string[];
   /** The command that it says to run. */
   commands: TypedCommand[];
   tokens: Token[];
@@ -61,10 +57,10 @@ interface Retraction {
 
 export type Statement = Order | Prohibition | Retraction;
 
-const COURTESIES = words('please now again thanks also');
+const COURTESIES = words('please now again thanks also entirely completely over');
 const POINTERS = words('the this these following exact exactly command commands');
 const RETRACTING = words('nevermind wait stop no dont sorry first');
-const FILES = nouns('migration script schema config manifest workflow readme doc');
+const REMEMBERED_WORDS = 300;
 /** What may stand between "don't" and the verb that it is about. */
 const BEFORE_VERB = words(
   'even ever yet you to want need any a an the more think about try bother be do make run use go please just should',
@@ -127,7 +123,7 @@ class Reader {
           : role === 'addition' && extend(orders, clause, sentence.slice(at));
       if (order) orders.push(order);
       if (order && timing !== 'unsure') this.statements.push(...(timing === 'later' ? putOff(order) : [order]));
-      this.mentioned.push(...clause.words.filter((word) => isValue(word) || FILES.has(word)));
+      this.mentioned.push(...clause.words);
     }
   }
 
@@ -145,12 +141,11 @@ class Reader {
       verb,
       words: [...said, ...frame],
       topic,
-      files: this.mentioned.filter((word) => SOURCE_FILE.test(word) || FILES.has(word)),
-      number: this.mentioned.map(numberIn).findLast(Boolean),
+      before: this.mentioned.slice(-REMEMBERED_WORDS),
       // "Run `x`" and "publish it with `x`" say to run a command. "Put `x` in the README" does not.
       commands:
         RUNNING.has(verb) || (STEPS.has(verb) && /^(it )?(with|using) /.test(said.join(' ')))
-          ? this.commandIn(clause.tokens.slice(1))
+          ? this.commandIn(clause.tokens.slice(clause.tokens[0]?.text === verb ? 1 : 0))
           : [],
       tokens: clause.tokens,
     };
@@ -277,5 +272,5 @@ function bareCommand(text: string, clauses: PlacedClause[]): Order[] {
   const isCode = first?.type === 'code' && more.length === 0 && clauses[0]?.type !== 'question';
   if (!first || (!isCode && /[\n;?？`]/.test(text.trim()))) return [];
   const commands = simpleCommands(isCode ? first.raw : text.trim());
-  return [{ type: 'order', strength: 'plain', verb: '', words: [], files: [], commands, tokens: [] }];
+  return [{ type: 'order', strength: 'plain', verb: '', words: [], before: [], commands, tokens: [] }];
 }

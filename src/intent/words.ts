@@ -45,7 +45,7 @@ export const VERBS = {
     rewrite configure enable disable move append extend refactor convert tweak mark assign label transition touch backfill`,
   send: 'send post message email mail reply respond answer write tell notify ping dm forward share comment ask invite',
   upload: 'upload publish post submit send put share attach',
-  delete: 'delete remove rm erase destroy drop wipe purge clear truncate prune nuke uninstall terminate flush rb',
+  delete: 'delete remove rm erase destroy drop wipe purge clear truncate prune nuke trash uninstall terminate flush rb',
   discard: 'discard revert reset restore undo scrap ditch',
   close: 'close resolve cancel archive dismiss',
   run: 'run execute exec rerun retry',
@@ -152,7 +152,8 @@ export const SPELLINGS: Record<string, string> = {
 
 /** Words that may stand before the verb of an order. The second list makes it a suggestion. */
 export const LEADS =
-  words(`please can-you you-can hmm approved ok okay alright yes sure now just also first next finally lastly again git lgtm thanks
+  words(`please can-you you-can hmm approved k ok okay alright yes sure now just also first next finally lastly again git lgtm thanks
+  sweet neat excellent amazing brilliant lovely right yay yo ugh claude codex copilot
   great good nice cool perfect awesome fine done hey hi hello oh well anyway meanwhile quickly simply recommended`);
 export const WEAK_LEADS = words('we-can always actually maybe perhaps');
 /** These show that the agent is addressed, whatever came before. */
