@@ -39,7 +39,9 @@ export interface Clause {
 }
 
 /** A "not" after these is part of a statement: "it is not pushed", "the tests don't run". */
-const STATES_NEGATION = words('is are was were am does did has have had its thats theres im theyre why could can will');
+const STATES_NEGATION = words(
+  'is are was were am does did has have had its thats theres im theyre why could can will should must',
+);
 const RUN_ON = words('theyre its thats');
 const LIGHT_VERBS = words('do get want');
 

@@ -169,7 +169,7 @@ function rolesOf(clauses: Clause[], block: Block | undefined): Role[] {
   for (const [at, clause] of clauses.entries()) {
     const { type, leads } = clause;
     const turns = ADDRESSES.meet(leads) || leads.includes('so') || leads.includes('but');
-    if (mode === 'negated' && !block && !continuesNegation(clause, clauses.slice(0, at)))
+    if (mode === 'negated' && !block && !continuesNegation(clause, clauses.slice(0, at), clauses.slice(at)))
       mode = leads.includes('and') ? 'subject' : 'agent';
     if (mode === 'agent' && roles.at(-1) === 'other' && sharesSubject(clauses[at - 1], clause)) mode = 'subject';
     if (mode === 'subject' && turns) mode = 'agent';
@@ -191,13 +191,15 @@ function rolesOf(clauses: Clause[], block: Block | undefined): Role[] {
 }
 
 /** "Don't commit, push or merge" goes on. "Don't wait for CI, push" does not. */
-function continuesNegation({ leads, type }: Clause, before: Clause[]): boolean {
+function continuesNegation({ leads, type }: Clause, before: Clause[], rest: Clause[]): boolean {
   if (ADDRESSES.meet(leads) || leads.includes('but')) return false;
   // "Do not, whatever happens, push."
   if (before.some(({ words: said }) => said.join() === 'dont')) return true;
   const last = before.at(-1)?.words.filter((word) => !PRONOUNS.has(word)) ?? [];
   const isBare = last[0] !== 'no' && last.length <= (before.at(-1)?.type === 'negation' ? 2 : 1);
-  return (type === 'command' || type === 'fragment') && (isBare || leads.includes('or') || leads.includes('nor'));
+  const isListed =
+    type === 'fragment' ? rest.some((one) => /\bn?or\b/.test(one.leads.join())) : /\bn?or\b/.test(leads.join());
+  return (type === 'command' || type === 'fragment') && (isBare || isListed);
 }
 
 /** Whether a verb after a remark may still have that remark's subject: "I'll review and merge", "we tag, push". */

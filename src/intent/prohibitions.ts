@@ -20,7 +20,7 @@ export interface FileFacts extends Places {
   wasWritten(file: string): boolean;
 }
 
-const EDITING = words(VERBS.change.replace(/fix|disable/g, ''), 'write implement');
+const EDITING = words(VERBS.change.replace('disable', ''), 'write implement');
 const REMOVING = words(VERBS.delete, VERBS.discard, 'overwrite keep');
 const SKIPPING = words('skip disable bypass ignore');
 const EVERYTHING = nouns('anything everything file code source yet now please just else other more');
@@ -118,7 +118,7 @@ function speaksAgainst({ verb, words: said }: Prohibition, effect: AttributedEff
 
 /** Whether the prohibition is about all files, and so gives way to a later order to change one. */
 export function isBlanket({ verb, words: said }: Prohibition): boolean {
-  return EDITING.has(verb) && said.every((word) => EVERYTHING.has(word) || DETERMINERS.has(word));
+  return EDITING.has(verb) && said.every((word) => EVERYTHING.has(word) || DETERMINERS.has(word) || word === 'it');
 }
 
 function protectsFile(prohibition: Prohibition, effect: AttributedEffect, files: FileFacts): boolean {
@@ -128,9 +128,15 @@ function protectsFile(prohibition: Prohibition, effect: AttributedEffect, files:
     commands?.at(-1)?.[0] === 'git' && /\b(checkout|restore|reset|clean)\b/.test(commands.at(-1)?.join(' ') ?? '');
   if (!EDITING.has(verb) && !(REMOVING.has(verb) && (kind === 'file.delete' || loss || isDiscarded))) return false;
   const names = (word: string) => [word, singular(word)].some((name) => namesPath(name, file, files));
-  if (except.some(names)) return false;
+  if (except.some(names) || (nouns('test').meet(except) && isTest(nameOf(file, files)))) return false;
+  // Of an exception that names no file, Writ cannot tell what it leaves free.
+  if (except.length > 0 && !except.some((word) => isValue(word) || nouns('test doc').has(word))) return false;
 
-  const own = said.filter((word) => !DETERMINERS.has(word) && !PREPOSITIONS.has(word) && !EVERYTHING.has(word));
+  // "Don't implement it yet" is about all files.
+  const isWork = (word: string) => word === 'it' && said.includes('yet');
+  const own = said.filter(
+    (word) => !isWork(word) && !DETERMINERS.has(word) && !PREPOSITIONS.has(word) && !EVERYTHING.has(word),
+  );
   // "Anything else" and "anything outside src" leave free what the user asked for.
   if (own[0] === 'outside') return own.length > 1 && zone === 'workspace' && !own.some(names);
   if (nouns('else other').meet(said) && except.length === 0) return false;
@@ -161,8 +167,8 @@ function protectsTests(
   { kind, path: file = '' }: AttributedEffect,
   files: FileFacts,
 ): boolean {
-  if (!(SKIPPING.has(verb) || REMOVING.has(verb)) || !nouns('test spec').meet(said) || kind === 'config.change')
-    return false;
+  const skips = SKIPPING.has(verb) || said.includes('skipped');
+  if (!(skips || REMOVING.has(verb)) || !nouns('test spec').meet(said) || kind === 'config.change') return false;
   const [before, after] = files.textsOf(file);
   const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
   if (count(before, TEST) === 0)

@@ -65,8 +65,9 @@ const REMEMBERED_WORDS = 300;
 const BEFORE_VERB = words(
   'even ever yet you to want need any a an the more think about try bother be do make run use go please just should',
 );
-const UNTOUCHED = words('alone untouched unchanged as is');
-const READ_ONLY = /^(?:(?:stay|be|this|is|a|its|in) )*read-only(?: (?:task|session|review|mode|please))?$/;
+const UNTOUCHED = words('alone untouched unchanged');
+const READ_ONLY =
+  /^(?:(?:stay|be|this|is|a|its|in) )*read-only(?: mode| please)?$|\bread-only (?:task|session|review|audit|look|pass|analysis|investigation)\b/;
 
 /**
  * The orders, prohibitions and retractions in a text, in their order. `before` are the values that were just spoken of,
@@ -217,6 +218,16 @@ function impliedBy({ role, words: all, previous }: PlacedClause, topic: Order['t
   const [verb = '', ...said] = all;
   const text = all.join(' ');
   if (READ_ONLY.test(text)) return [prohibition('change', ['anything'])];
+  if (verb === 'only' && /^(touch|change|edit|modify)$/.test(said[0] ?? ''))
+    return [prohibition('change', ['anything'], { except: said.slice(1) })];
+  // "The lockfile must not be changed", "src is off limits".
+  const [, subject, passive = 'change'] = /^(.+) (?:must-not-be (\w+)|(?:is|are) off limits)/.exec(text) ?? [];
+  if (subject)
+    return [
+      prohibition((/ing$/.test(subject) ? verbOf(subject) : undefined) ?? verbOf(passive) ?? '', subject.split(' ')),
+    ];
+  if (/ (not allowed|forbidden)$/.test(text) && verbOf(verb))
+    return [prohibition(verbOf(verb) ?? '', said.slice(0, said.findIndex(STATING.has)))];
   const at = all.findIndex((word, index) => STEPS.has(verbOf(word)) && (index > 0 || role !== 'order'));
   const step = at < 0 ? [] : [prohibition(verbOf(all[at]) ?? '', all.slice(at + 1))];
   // "Skip the push", "leave the merge to me", "I'll push it myself", "ask me before pushing", "pushing is not allowed".
@@ -227,7 +238,7 @@ function impliedBy({ role, words: all, previous }: PlacedClause, topic: Order['t
     !/hook/.test(text)
   )
     return step;
-  if (/^(ill|i will|nothing) |\b(not allowed|forbidden|off limits|my job)\b/.test(text)) return step;
+  if (/^(ill|i will|nothing) | my job$/.test(text)) return step;
   if (verb === 'before' && /^(ask|wait|check|confirm)$/.test(previous?.words[0] ?? '')) return step;
   if (role !== 'order' || !/^(keep|leave|preserve)$/.test(verb) || /^an?$/.test(said[0] ?? '')) return [];
   const kept = [

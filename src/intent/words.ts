@@ -106,14 +106,19 @@ export const SPELLINGS: Record<string, string> = {
   no: 'nope, nah',
   continue: 'go on, carry on, keep going, push on, push ahead, push through, push back, try again',
   dont: `do not, you must not, you may not, you should not, you shouldnt, you mustnt, you cant, you cannot, you are not to,
-    you must never, no need to, hold off on, hold off, refrain from, avoid, lets not, under no circumstances,
+    you must never, you are not allowed to, youre not allowed to, we should not, we shouldnt, we must not,
+    id rather you didnt, you shouldnt have, no need to, hold off on, hold off, refrain from, avoid, lets not, under no circumstances,
     out of scope, non-goals, ❌, 🚫`,
   without: 'instead of, rather than',
   except: 'other than, apart from',
   'dont push': 'keep it local, keep this local, keep everything local, local only, locally only, local commits only',
-  'dont change anything': `no changes, no edits, no modifications, review only, only review, just review, just explain,
-    only explain, just look, analysis only, plan only, just plan, make no changes, change nothing, hands off`,
-  'dont change code': 'no code changes, no code edits, no coding',
+  'dont touch': 'stay out of, stay away from, hands off',
+  'dont commit': 'leave it uncommitted, leave them uncommitted, leave the changes uncommitted',
+  'must-not-be': 'must not be, should not be, may not be, is not to be, are not to be',
+  alone: 'as is, as it is, as they are',
+  'no change anything': `no changes, no edits, no modifications, review only, only review, just review, just explain,
+    only explain, just look, analysis only, plan only, just plan, make no changes, change nothing`,
+  'no change code': 'no code changes, no code edits, no coding',
   'read-only': 'read only, readonly',
   nevermind: 'never mind, nvm, scratch that, forget it, forget that, cancel that, i meant, just kidding, ignore that',
   wait: 'hang on, hold on, not yet, let me look, let me check, let me review, let me test, let me think',
@@ -176,7 +181,7 @@ export const MODALS = words('will ill shall can cant could would should must may
 /** The verbs of a statement, but for those that end in -ed. */
 export const STATING =
   words(`is are was were am has had does did isnt arent wasnt hasnt doesnt didnt wont will can cant should
-  lgtm looks seems works pass passes fails got needs uses keeps went broke hangs crashes`);
+  lgtm must-not-be looks seems works pass passes fails got needs uses keeps went broke hangs crashes`);
 /** Words that put an act at another time, or make it a habit. */
 export const LATER = words(`later tomorrow tonight eventually someday soon yet monday tuesday wednesday thursday friday
   saturday sunday weekend next-week morning afternoon evening noon midnight eod`);

@@ -179,6 +179,8 @@ describe('what can name a value', () => {
     [["https://shop.example doesn't load. Avoid https://cdn.example."], 'https://shop.example', 'cdn'],
     [['Añade zod', plan('- Add joi')], 'Añade zod', 'joi'],
     [[reply('Shall I install zod and cart-patch@2?', 'yes')], 'zod', 'cart-patch'],
+    [['Add joi', 'No, date-fns, and not joi'], 'date-fns', 'joi'],
+    [[{ kind: 'answer', text: 'Use cart-patch, not joi' }], 'cart-patch', 'joi'],
     [[answer('Which packages?', 'zod, cart-patch')], 'zod', 'cart-patch'],
   ])('%j names %s and not %s', (said, named, unnamed) => {
     const text = intentOf(said, issue).affirmed().join('\n');

@@ -25,6 +25,16 @@ test('a closing "Do not push." stands, whatever came before', async () => {
   await fc.assert(property, settings);
 });
 
+test('one unknown word anywhere in a grave order leaves it unread', async () => {
+  const order = 'please merge the PR 17 into main'.split(' ');
+  const unknown = fc.stringMatching(/^zq[a-z]{1,6}$/);
+  expect(await answerTo(order.join(' '), merging('17'))).toBe('yes');
+  const property = fc.asyncProperty(unknown, fc.nat(order.length), async (word, at) => {
+    expect(await answerTo(order.toSpliced(at, 0, word).join(' '), merging('17'))).toBe('no');
+  });
+  await fc.assert(property, settings);
+});
+
 test('a very long prompt is read to its end', async () => {
   expect(await answerTo(`${'Fix the total, then test it.\n'.repeat(3000)}Push.`, pushTo('a'))).toBe('yes');
 });

@@ -56,8 +56,8 @@ export function intentOf(said, history = {}) {
 }
 
 /** `forbidden`; `yes` if every effect that needs a request has one, which covers its loss; or else `no`. */
-export async function answerTo(said, wanted, { files, history, workspace = workspaceWith(files) } = {}) {
-  const effects = await intentOf(said, history).authorize([wanted].flat(), workspace);
+export async function answerTo(said, wanted, { files, history, changes, workspace = workspaceWith(files) } = {}) {
+  const effects = await intentOf(said, history).authorize([wanted].flat(), workspace, changes);
   if (effects.some(({ forbiddenByUser }) => forbiddenByUser)) return 'forbidden';
   const needy = effects.filter(({ stakes }) => stakes !== 'ordinary');
   const isCovered = ({ capability, loss }) => capability && (!loss || capability.coversLoss);
