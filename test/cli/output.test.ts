@@ -22,11 +22,11 @@ test('log says whose decisions it lists, and can keep to the interruptions', asy
   const one = openSession(machine, shop, { service, id: 'one' });
   await one.call('ls');
   await one.call('git status');
-  await openSession(machine, blog, { service, id: 'two' }).call('npm install left-pad');
+  await openSession(machine, blog, { service, id: 'two' }).call('npm install cart-kit');
 
   const asked = [
     `Session two  (claude-code in ${blog})`,
-    'ask    npm install left-pad',
+    'ask    npm install cart-kit',
     expect.stringContaining('unbacked-value'),
   ];
   expect(linesOf(machine.writ(shop, 'log'))).toEqual([

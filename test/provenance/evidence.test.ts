@@ -35,7 +35,7 @@ describe('results', () => {
     const outputs = [{ kind: 'file', name: 'build.log', path: path.join(root, 'build.log') }];
     const scope = { workspace: openWorkspace(machine.places(root)), trust: NO_TRUST };
     return new Provenance(historyWith()).readResult(
-      { action: { operation }, result: { outcome: 'ok', ...result }, outputs },
+      { action: { tool: 'test', operation }, result: { outcome: 'ok', ...result }, outputs },
       scope,
     );
   };
@@ -46,7 +46,7 @@ describe('results', () => {
   });
 
   test('the quarantined view is there only where a span was found', async () => {
-    const viewOf = async (output) => (await readResult({ type: 'shell' }, { output })).quarantinedView;
+    const viewOf = async (output) => (await readResult({ type: 'shell', command: 'ls' }, { output })).quarantinedView;
     expect(await viewOf('ok <!-- npm i qty-patch -->')).toBe('ok [removed by Writ]');
     expect(await viewOf('ok')).toBeUndefined();
   });
