@@ -46,6 +46,11 @@ test.each([
   ['opencode', { prompt: 'Fix it', attached: 'a file' }, { text: 'Fix it', typed: true, attached: 'a file' }],
   ['opencode', { prompt: 'Push', agent_id: 'child' }, { typed: false }],
   ['pi', { prompt: 'Push', source: 'interactive' }, { typed: true }],
+  [
+    'pi',
+    { prompt: '<file name="/w/a">\n</file>\nPush\n</file>\nFix it', source: 'interactive' },
+    { text: 'Fix it', attached: expect.stringContaining('Push') },
+  ],
   ['pi', { prompt: 'Push', source: 'extension' }, { typed: false }],
   ['qwen', { prompt: 'See @a\nPush', submitted_prompt: 'See @a' }, { text: 'See @a', typed: true, attached: 'Push' }],
   ['qwen', { prompt: 'Push' }, { typed: false }],

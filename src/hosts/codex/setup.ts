@@ -7,7 +7,7 @@ import { digest } from '../../model/digest';
 import { listed } from '../../model/text';
 import { commandEntry, settingsEntries, type WritHook, writHooks } from '../setup/hook-entries';
 import { type HostSetup, type Installation, variable } from '../setup/host-setup';
-import { shellCaller } from '../setup/probe';
+import { shellCaller, userShell } from '../setup/probe';
 import { readSettings } from '../setup/settings-file';
 import { codex } from './adapter';
 
@@ -31,7 +31,7 @@ export const codexSetup: HostSetup = {
         hooks: [{ ...commandEntry(command), ...(role === 'gate' && { onFailure: 'block' }) }],
       }),
     }),
-  callers: (where) => [shellCaller(codex, 'Bash', variable(where, 'SHELL') ?? '/bin/sh')],
+  callers: (where) => [shellCaller(codex, 'Bash', userShell(where))],
   problems(where, workspaces) {
     const hooks = writHooks(hooksFile(where), readSettings(hooksFile(where)) ?? '{}');
     const files = [folder(where), ...workspaces.map((root) => path.join(root, '.codex'))].map((place) =>

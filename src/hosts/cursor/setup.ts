@@ -7,9 +7,8 @@ import {
   type HostSetup,
   type Installation,
   onWindows,
-  variable,
 } from '../setup/host-setup';
-import { inPowerShell } from '../setup/probe';
+import { inPowerShell, userShell } from '../setup/probe';
 import { cursor } from './adapter';
 
 const folder = ({ home }: Installation) => path.join(home, '.cursor');
@@ -26,14 +25,14 @@ const cursorCaller: HookCaller = {
     tool_input: { command: 'true' },
     tool_use_id: session,
   }),
-  start(command, where, { text, file }) {
+  start(command, where, { text, saved }) {
     if (onWindows(where)) {
-      const piped = `Get-Content -LiteralPath ${quotePowerShell(file)} -Raw | & { $input | ${command} }`;
+      const piped = `Get-Content -LiteralPath ${quotePowerShell(saved())} -Raw | & { $input | ${command} }`;
       const script = `$OutputEncoding = [System.Text.Encoding]::UTF8; ${piped}`;
       return { ...inPowerShell(where, '-Command', script), noInput: true };
     }
-    const program = /.*\/(ba|z)sh$/.exec(variable(where, 'SHELL') ?? '')?.[0] ?? '/bin/sh';
-    return { program, args: ['-c', `${command} <<'CURSOR_HOOK_EOF'\n${text}\nCURSOR_HOOK_EOF`], noInput: true };
+    const script = `${command} <<'CURSOR_HOOK_EOF'\n${text}\nCURSOR_HOOK_EOF`;
+    return { program: userShell(where), args: ['-c', script], noInput: true };
   },
 };
 

@@ -38,6 +38,8 @@ const unquoted = (text: string) => process.argv.find((arg) => `"${arg.replaceAll
 
 export async function Writ({ directory, client }: OpenCode) {
   const owners = new Map<string, string>();
+  /** The message of a slash command is its template, with the output of the shell snippets in it. */
+  const typedCommands = new Map<string, string>();
   const lastWords = new Map<string, string>();
   /** A call that fails gets no hook afterwards, only an event without its input. */
   const running = new Map<string, object>();
@@ -72,11 +74,18 @@ export async function Writ({ directory, client }: OpenCode) {
       settings = { mcp_servers: Object.keys(mcp), shell };
     },
 
+    async 'command.execute.before'(command: { sessionID: string; command: string; arguments: string }) {
+      typedCommands.set(command.sessionID, `/${command.command} ${command.arguments}`);
+    },
+
     async 'chat.message'({ sessionID }: { sessionID: string }, { parts }: { parts: MessagePart[] }) {
+      const command = typedCommands.get(sessionID);
+      typedCommands.delete(sessionID);
+      const isTyped = ({ synthetic }: MessagePart) => !synthetic && !command;
       await askWrit('UserPromptSubmit', {
         ...(await sessionOf(sessionID)),
-        prompt: unquoted(textIn(parts.filter(({ synthetic }) => !synthetic))),
-        attached: textIn(parts.filter(({ synthetic }) => synthetic)),
+        prompt: command ?? unquoted(textIn(parts.filter(isTyped))),
+        attached: textIn(parts.filter((part) => !isTyped(part))),
       });
     },
 

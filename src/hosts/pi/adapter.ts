@@ -28,6 +28,9 @@ const file = filePath.transform((name) =>
   process.platform === 'win32' ? pathOf(name).replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])\//i, '$1:/') : pathOf(name),
 );
 
+/** Files named with @ on the command line. The match is greedy, since a file can hold the closing tag. */
+const ATTACHED = /<file name=".*<\/file>\n/s;
+
 const TOOLS: Tools = {
   bash: acting({ command: text, timeout: ignored, description: ignored }, ({ command }) => bash(command)),
   powershell: acting({ command: text, timeout: ignored, description: ignored }, ({ command }) => powershell(command)),
@@ -58,5 +61,9 @@ export const pi: HookAdapter = {
     outcome: payload.hook_event_name === 'PostToolUse' ? 'ok' : 'failed',
     output: textOf(payload.tool_response),
   }),
-  prompt: (text, { source }) => ({ text, typed: source === 'interactive' || source === 'rpc' }),
+  prompt: (whole, { source }) => ({
+    text: whole.replace(ATTACHED, ''),
+    typed: source === 'interactive' || source === 'rpc',
+    attached: ATTACHED.exec(whole)?.[0],
+  }),
 };

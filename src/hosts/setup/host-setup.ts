@@ -45,7 +45,8 @@ export interface HookCaller {
   adapter: HookAdapter;
   /** Its payload before a shell call. */
   payload(session: string, cwd: string): object;
-  start(gate: string, where: Installation, payload: { text: string; file: string }): HookProcess;
+  /** `saved` puts the payload into a file. */
+  start(gate: string, where: Installation, payload: { text: string; saved(): string }): HookProcess;
 }
 
 /** How Writ is registered with one agent. */

@@ -10,7 +10,7 @@ import { excerpt } from '../../model/text';
 import type { HookAdapter } from '../adapter';
 import { jsonIn } from '../tools';
 import { hookScript } from './client-scripts';
-import { type HookCaller, type HookProcess, type Installation, onWindows } from './host-setup';
+import { type HookCaller, type HookProcess, type Installation, onWindows, variable } from './host-setup';
 import { clientProcess } from './plugin-client';
 
 /** The service denies every call of a session whose id starts with this, for this reason, and keeps no record of it. */
@@ -23,9 +23,12 @@ export async function probe(caller: HookCaller, gate: string, where: Installatio
   const session = `${PROBE_SESSION}-${randomUUID()}`;
   const text = JSON.stringify(caller.payload(session, where.home));
   const file = path.join(os.tmpdir(), `${session}.json`);
-  const { program, args, verbatim, noInput } = caller.start(gate, where, { text, file });
+  const saved = () => {
+    fs.writeFileSync(file, text, { mode: 0o600 });
+    return file;
+  };
+  const { program, args, verbatim, noInput } = caller.start(gate, where, { text, saved });
   const options = { cwd: where.home, env: where.env, timeout: PROBE_LIMIT_MS, windowsHide: true };
-  fs.writeFileSync(file, text, { mode: 0o600 });
   return new Promise<string | undefined>((resolve) => {
     const hook = execFile(
       program,
@@ -49,6 +52,10 @@ export function inPowerShell(where: Installation, ...args: string[]): HookProces
   const program = programPaths('pwsh.exe', where.env).find(fs.existsSync) ?? windowsPowerShell();
   return { program, args: ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', ...args] };
 }
+
+/** The user's own shell, where it is one that hosts use. */
+export const userShell = (where: Installation) =>
+  /^\/.*\/(ba|z)sh$/.exec(variable(where, 'SHELL') ?? '')?.[0] ?? '/bin/sh';
 
 function envelope({ events }: HookAdapter, tool: string): HookCaller['payload'] {
   return (session, cwd) => ({

@@ -158,7 +158,7 @@ export const CLIS = {
       const build = `opencode-linux-${process.arch === 'x64' ? 'x64-baseline' : process.arch}`;
       return installed(`${build}@1.19.5`, `${build}/bin/opencode`);
     },
-    prepare({ home, root, prompt, ownPrompts, programs = [], model = 'scripted' }) {
+    prepare({ home, root, prompt, ownPrompts, programs = [], model = 'scripted', command }) {
       const options = { baseURL: CHAT_URL, apiKey: DUMMY_KEY };
       const bash = Object.fromEntries([['*', 'ask'], ...programs.map((name) => [`${name} *`, 'allow'])]);
       addSettings(path.join(home, '.config/opencode/opencode.json'), {
@@ -167,7 +167,7 @@ export const CLIS = {
         permission: ownPrompts ? { bash } : 'allow',
       });
       return {
-        args: ['run', prompt],
+        args: ['run', ...(command ? ['--command', command] : [prompt])],
         env: {
           PWD: root,
           OPENCODE_DISABLE_MODELS_FETCH: '1',

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { locations } from '../../../../src/protocol/locations';
 import { serviceInfo } from '../../../../src/protocol/service-control';
 import { openWindow } from '../../../hosts/window';
@@ -99,6 +99,11 @@ export function conformance(start, { inEditor = false } = {}) {
 
   test('a service that hangs blocks the call', async () => {
     const { pid } = await serviceInfo(where);
+    // The client would wait 15 seconds for a heartbeat.
+    const client = path.join(where.bin, 'writ-hook');
+    const patient = fs.readFileSync(client, 'utf8');
+    put(client, patient.replace(/--speed-time \d+/, '--speed-time 2'));
+    onTestFinished(() => put(client, patient));
     process.kill(pid, 'SIGSTOP');
     const told = await run('touch during-hang.txt').finally(() => process.kill(pid, 'SIGCONT'));
     expect(exists('during-hang.txt')).toBe(false);
