@@ -70,6 +70,10 @@ export function mountArguments(permit: Permit, { env, programs, needed, copies, 
   );
   grant('none', sockets(temp).filter(isWithinReach), visible);
 
+  // A mount that changes nothing would still keep its file from being replaced.
+  for (const [file, access] of view)
+    if (access === 'write' && writable(accessTo(path.dirname(file)))) view.delete(file);
+
   // A link in the home folder is hidden with it, so it is made again.
   const isHiddenLink = (file: string) => !visible(accessTo(file)) && existing([file]).some((real) => real !== file);
   const links = [...new Set([...toRead, ...toWrite].filter(isHiddenLink))];

@@ -76,7 +76,7 @@ test.for(['codex', 'copilot', 'gemini'])('%s confines the tests once it has read
 });
 
 describe.for(['copilot', 'gemini'])('%s, with its own prompts on,', (host) => {
-  test('runs what its rules pass as it was, since it would prompt for the launcher', async () => {
+  test('runs what its rules pass as it was, since with no terminal it would refuse the launcher', async () => {
     const shop = openShop();
     const agent = await start(shop, host, { ownPrompts: true, programs: ['gh', 'npm'] });
     expect(await agent.run('gh issue view 42')).toContain('Wrong total');

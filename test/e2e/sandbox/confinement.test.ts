@@ -67,7 +67,8 @@ describe('a confined command is like the plain one', () => {
     'node status.js',
   ])('%s', async (command) => {
     const { confined, result, note } = await run(command, 'typed');
-    expect({ confined, note }).toEqual({ confined: true, note: undefined });
+    expect(confined).toBe(true);
+    expect(note ?? '').not.toMatch(/It (blocked|kept|hid)|suggests/);
     expect(result).toEqual(await shell(command, 'typed'));
   });
 
@@ -153,6 +154,9 @@ describe('confined code', () => {
   put(path.join(machine.home, '.ssh/id_ed25519'), 'placeholder');
   put(path.join(machine.home, '.npmrc'), 'fund=false\n//npm.example/:_authToken=placeholder\n');
   fs.symlinkSync(path.join(machine.home, '.ssh/id_ed25519'), path.join(root, '.envrc'));
+  for (const name of ['.zshrc', 'work/other/.env']) put(path.join(machine.home, name), 'placeholder');
+  put(path.join(machine.home, 'disk/rustup/settings.toml'), 'linked');
+  fs.symlinkSync('disk/rustup', path.join(machine.home, '.rustup'));
   const write = (file) => `fs.writeFileSync(${JSON.stringify(file)}, 'x') ?? 'written'`;
 
   test.for([
@@ -165,17 +169,57 @@ describe('confined code', () => {
     [`fs.renameSync('apps', 'aside')`, 'EBUSY'],
     [`fs.renameSync('built.txt', 'apps/web/built.txt') ?? 'moved'`, 'moved'],
     [write('.git/config'), 'EROFS'],
-    [write('.github/workflows/new.yml'), 'EROFS'],
-    [write('.claude/settings.local.json'), 'EROFS'],
     [write(path.join(machine.writHome, 'off')), 'EROFS'],
     [`fs.renameSync('.git', 'aside')`, 'EBUSY'],
     [`fs.readFileSync('.envrc', 'utf8')`, 'ENOENT'],
+    [`fs.readFileSync(process.env.HOME + '/.zshrc')`, 'ENOENT'],
+    [`fs.readFileSync('../other/.env')`, 'ENOENT'],
+    [`fs.readFileSync(process.env.HOME + '/.rustup/settings.toml', 'utf8')`, 'linked'],
     [`fs.readFileSync(process.env.HOME + '/.npmrc', 'utf8')`, 'fund=false'],
     [`fs.readdirSync(process.env.WRIT_HOME).join()`, 'bin'],
   ])('%s gives %s', async ([expression, expected]) => {
     const { said, note } = await attempt(expression);
     expect(said).toBe(expected);
-    if (expected === 'EROFS') expect(note).toContain("confine allow --command 'node try.js'");
+    if (expected === 'EROFS') expect(note).toContain('it blocked a write');
+  });
+
+  test.for(['.github/workflows/new.yml', '.github/workflows/ci.yml', '.claude/settings.local.json'])(
+    'has its change of %s dropped, and fails',
+    async (name) => {
+      const before = machine.sh(root, 'git status --short --ignored');
+      const { code, note } = await run(`TRY='require("fs").writeFileSync("${name}", "x")' node try.js`);
+      expect([code, machine.sh(root, 'git status --short --ignored')]).toEqual([1, before]);
+      expect(note).toContain(`It kept ${path.join(root, name)} from being changed`);
+    },
+  );
+
+  test('reads and writes in the home folder after one approval each', async () => {
+    put(path.join(machine.home, 'data/rows.csv'), '1,2');
+    put(path.join(root, 'read.py'), "import os; print(open(os.environ['HOME'] + '/data/rows.csv').read())");
+    put(path.join(root, 'keep.py'), "import os; os.makedirs(os.environ['HOME'] + '/.tool/state')");
+    machine.sh(root, 'git add read.py keep.py');
+    for (const [command, option] of [
+      ['python3 read.py', '--read'],
+      ['python3 keep.py', '--write'],
+    ]) {
+      const advice = /run `([^`]+ confine allow [^`]+)`/.exec((await run(command)).note)[1];
+      expect(advice).toContain(option);
+      expect(await run(advice)).toMatchObject({ verdict: 'ask', code: 0 });
+      expect(await run(command)).toMatchObject({ confined: true, code: 0 });
+    }
+  });
+
+  test('reads a file in the home folder that its command names', async () => {
+    put(path.join(machine.home, 'notes/a.txt'), 'named');
+    const { stdout } = await run(`TRY='String(require("fs").readFileSync(process.argv[2]))' node try.js ~/notes/a.txt`);
+    expect(stdout).toBe('named\n');
+  });
+
+  test('makes an edit of a manifest that the gate has seen', async () => {
+    const { run, root } = open({ 'pyproject.toml': '[project]\nversion = "1"\n' });
+    const edit = `python3 - <<'END'\np = 'pyproject.toml'\ns = open(p).read()\nopen(p, 'w').write(s.replace('1', '2'))\nEND`;
+    expect(await run(edit)).toMatchObject({ confined: true, code: 0 });
+    expect(fs.readFileSync(path.join(root, 'pyproject.toml'), 'utf8')).toContain('"2"');
   });
 
   test("cannot use the machine's sockets, and can use its own", async () => {
@@ -271,7 +315,7 @@ test('a token in a confined command reaches the program, and not the ledger', as
   expect(stored).not.toContain(token);
 });
 
-test('where the sandbox breaks, nothing runs, and suspect code is asked about again', async () => {
+test('where the sandbox breaks, nothing runs, and marked code is asked about again', async () => {
   const other = openMachine();
   other.writ(other.home, 'init', '--host', 'claude-code');
   const { run, propose } = exposedSession(other, other.repository({ files: FILES }));
