@@ -5,8 +5,9 @@ import { Marks } from '../pipeline/confinement/marks';
 import { locations } from '../protocol/locations';
 import { Openings, readOpenings, saveOpenings } from '../sandbox/confine/openings';
 import { Sandbox } from '../sandbox/confine/sandbox';
+import { isWithin } from '../sandbox/paths';
 import { openWorkspace } from '../workspace/disk';
-import { placesFor } from '../workspace/places';
+import { placesFor, realPath } from '../workspace/places';
 import { print } from './terminal';
 
 interface AllowOptions {
@@ -39,6 +40,8 @@ export function addConfineCommands(program: Command): void {
     .description('open the sandbox for this project')
     .option('--port <number...>', "a port of this machine's loopback", repeated(port))
     .option('--host <name...>', 'a host, or *.example for its subdomains', repeated(host))
+    .option('--read <path...>', 'a file or folder in the home folder', repeated(place))
+    .option('--write <path...>', 'a file or folder, which is made if it is missing', repeated(place))
     .option('--command <text...>', 'a command that runs with no sandbox', repeated(command))
     .action((options: AllowOptions) => {
       if (Object.keys(options).length === 0)
@@ -101,6 +104,13 @@ function host(text: string): string {
       'Give a name such as api.example, with no scheme or port. For this machine, use --port.',
     );
   return text.toLowerCase();
+}
+
+function place(text: string): string {
+  const file = realPath(text.replace(/^~(?=\/|$)/, locations().home));
+  if (isWithin(file, realPath(locations().home)))
+    throw new InvalidArgumentError('Name something within the home folder, not all of it.');
+  return file;
 }
 
 /** A sandbox can open only what exists. */

@@ -35,6 +35,8 @@ const DEFAULT_SUBCOMMANDS = new Map([
 const OPENINGS = new Map([
   ['--port', (value: string) => `let confined code reach this machine's port ${value}`],
   ['--host', (value: string) => `let confined code reach ${value}`],
+  ['--read', (value: string) => `let confined code read ${value}`],
+  ['--write', (value: string) => `let confined code change ${value}`],
   ['--command', (value: string) => `let "${value}" run with no sandbox`],
 ]);
 

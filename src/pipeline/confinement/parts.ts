@@ -35,11 +35,11 @@ export function effectsOf({ span }: WrittenCommand, effects: readonly Effect[]):
 export function partOf(command: WrittenCommand, effects: readonly Effect[], workspace: Workspace): Part | undefined {
   const { launchAt: at } = command;
   const code = effects.filter(runsCode);
-  const isBeyond = ({ needs = [], concern }: Effect) =>
-    concern !== undefined ||
-    needs.includes('machine') ||
-    (workspace.platform === 'darwin' && needs.includes('mac-services'));
-  if (at === undefined || code.length === 0 || code.some(isBeyond)) return undefined;
+  const isBeyond = ({ needs = [] }: Effect) =>
+    needs.includes('machine') || (workspace.platform === 'darwin' && needs.includes('mac-services'));
+  // Code with a concern is asked about, and a yes is for all that it was given.
+  if (at === undefined || code.length === 0 || code.some((effect) => isBeyond(effect) || effect.concern))
+    return undefined;
   const hookRuns = code.filter(isHook);
   const hooks = hookRuns.length > 0 ? allowanceFor(hookRuns, []) : undefined;
   if (hookRuns.length === code.length) return { command, at, code, hooks };
