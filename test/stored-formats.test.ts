@@ -38,5 +38,11 @@ test('state stored in version 1 of each format opens whole', async () => {
     rules: [{ effect: 'package.install', values: ['cart-helper'] }],
   });
   expect(service.policies.acceptedText(places)).toContain('docs.example');
-  expect(readOpenings(places)).toEqual({ ports: [5432], hosts: ['api.example'], commands: ['npm run e2e'] });
+  expect(readOpenings(places)).toEqual({
+    ports: [5432],
+    hosts: ['api.example'],
+    reads: [],
+    writes: [],
+    commands: ['npm run e2e'],
+  });
 });

@@ -27,7 +27,7 @@ export const CREDENTIALS = names(`
 
 /** Below the home folder: what an agent may read, and unseen code has no use for. Conversations, mail and profiles. */
 const PRIVATE = names(`
-  .aws .kube .docker .oci .fly .wrangler .terraformrc .m2/settings.xml .gradle/gradle.properties .orbstack .colima
+  .aws .kube .docker .oci .fly .wrangler .terraformrc .orbstack .colima
   .config/{gh,glab-cli,rclone,netlify,Code,Cursor,github-copilot,code-server} .vscode-server/data
   .local/share/code-server .claude/{history.jsonl,projects} .claude.json .codex/sessions .copilot/{config,mcp-config}.json`)
   .flatMap(expanded)

@@ -29,6 +29,4 @@ export interface CommandLine {
   commands: WrittenCommand[];
   /** Something may start after the call has ended. */
   background: boolean;
-  /** After `eval`, `trap` or `alias`, the shell may run a command that stands nowhere in the text. */
-  runsUnwritten: boolean;
 }

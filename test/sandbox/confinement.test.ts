@@ -205,6 +205,7 @@ test.for([
   ['npm run ship', false],
   ['pnpm install', false],
   ['docker ps', false],
+  ["trap 'echo done' EXIT; npm test", false],
   ['npm run up', true],
   ['docker build .', true],
   ['alembic current', true],

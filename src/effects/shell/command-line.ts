@@ -6,7 +6,6 @@ import { BUILTINS } from './builtins';
 
 /** They start their arguments as a program, so a launcher goes after them. */
 const HANDS_OVER = wordSet('exec command');
-const RUNS_UNWRITTEN = wordSet('eval trap alias');
 const LITERAL_PARTS = wordSet('Literal SingleQuoted');
 const NOT_STRAIGHT = wordSet('Function Redirected For While If Case');
 
@@ -26,8 +25,7 @@ export function readCommandLine(
     return { ...command, plain: command.plain && straight };
   });
   const background = nodes.some((node) => node.type === 'Statement' && node.background);
-  const runsUnwritten = commands.some(({ program = '' }) => RUNS_UNWRITTEN.has(program));
-  return { line: { commands, background, runsUnwritten }, spans };
+  return { line: { commands, background }, spans };
 }
 
 function descendantsOf(node: SyntaxNode, found: SyntaxNode[] = []): SyntaxNode[] {

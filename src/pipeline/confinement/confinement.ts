@@ -83,7 +83,7 @@ export class Confinement {
         ? await this.confine(facts, parts, { line, roots, openings, marks, savesQuestion })
         : { confined: [], rewrite: undefined };
 
-    const inSandbox = new Set(line?.runsUnwritten ? [] : confined.flatMap(({ code }) => code));
+    const inSandbox = new Set(confined.flatMap(({ code }) => code));
     const contained = effects.map((effect, index): AttributedEffect => {
       const analysed = analysis.effects[index];
       if (!analysed || !runsCode(analysed)) return effect;

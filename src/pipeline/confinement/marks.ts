@@ -88,11 +88,13 @@ export class Marks {
     this.save();
   }
 
-  /** Notes which marked files of a workspace have changed, gone or been merged. */
+  /** Notes which marked files of a workspace have changed or been merged, and which are gone anywhere. */
   async review(workspace: Workspace): Promise<void> {
     const states = [];
-    for (const [file, mark] of this.within([workspace.root, ...workspace.temp]))
-      states.push({ file, mark, ...(await this.stateOf(file, mark, workspace)) });
+    this.load();
+    for (const [file, mark] of Object.entries(this.stored.files))
+      if (isWithin(workspace.root, file) || !workspace.entry(file))
+        states.push({ file, mark, ...(await this.stateOf(file, mark, workspace)) });
     this.load();
     // Another session may have marked the file again meanwhile.
     for (const { file, mark, blob, present, merged } of states.filter(

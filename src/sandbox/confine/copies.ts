@@ -45,7 +45,7 @@ export class Copies {
   }
 
   private accept(file: string, copy: string): boolean {
-    const [before, after] = [this.original.get(file), attempt(() => fs.readFileSync(copy))];
+    const [before, after] = [this.original.get(file), attempt(() => readPlainFile(copy))];
     if (!before || !after) return false;
     if (before.equals(after)) return true;
     const matters = laterFileKind(file) !== undefined || !/\.(md|ya?ml|txt)$/.test(file);
@@ -78,4 +78,14 @@ function filesIn(top: string): string[] | undefined {
     if (waiting.length > MOST_COPIED.files || bytes > MOST_COPIED.bytes) return undefined;
   }
   return found;
+}
+
+/** What is left running could put a link or a pipe in a file's place. */
+function readPlainFile(file: string): Buffer {
+  const descriptor = fs.openSync(file, fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+  try {
+    return fs.readFileSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }

@@ -1,7 +1,7 @@
 // What both sandboxes show of the home folder. All else in it is hidden.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CACHES, TOOL_STATE } from '../../catalog/caches';
+import { CACHES, isToolOutput, TOOL_STATE } from '../../catalog/caches';
 import { isSecretPath } from '../../catalog/secrets';
 import { MADE_ON_FIRST_USE, TOOLCHAINS } from '../../catalog/toolchains';
 import { attempt } from '../../workspace/disk';
@@ -14,23 +14,43 @@ export type Variables = Readonly<Record<string, string | undefined>>;
 /** Variables that name the installation of a toolchain. */
 const INSTALLATION_VARIABLES = /^(VIRTUAL_ENV|CONDA_PREFIX|GOROOT|\w+_(HOME|ROOT))$/;
 
+const MOST_SEARCHED = 1000;
+
 /** All that confined code may write to, besides the workspace and the temp folders. */
-export function writableFor({ home, writable, installs }: Permit, env: Variables): string[] {
+export function writableFor(permit: Permit, env: Variables): string[] {
+  const { home, writable, installs } = permit;
   const active = installs ? existing([env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((top) => top || [])) : [];
   // A command can set these variables to anything, and conda's base environment holds all the others.
   const isVirtual = (top: string) => has(top, 'pyvenv.cfg') || (has(top, 'conda-meta') && !has(top, 'condabin'));
-  return [...[...CACHES, ...TOOL_STATE].map((name) => path.join(home, name)), ...writable, ...active.filter(isVirtual)];
+  const all = [
+    ...[...CACHES, ...TOOL_STATE].map((name) => path.join(home, name)),
+    ...writable,
+    ...active.filter(isVirtual),
+  ];
+  return all.filter((file) => !mayBePlanted(file, all, permit));
+}
+
+/** Whether the path leads through a link that confined code could have made, to have anything opened for its next run. */
+function mayBePlanted(file: string, writable: readonly string[], { roots, temp, home }: Permit): boolean {
+  const open = [...roots, ...writable, ...(isWithin(home, file) ? [] : temp)];
+  const leadsAway = (top: string) =>
+    existing([file]).some((real) => real !== existing([top])[0] + file.slice(top.length));
+  return open.some((top) => isWithin(top, file) && leadsAway(top));
 }
 
 /** The toolchains that it may read: the catalog's, and those that its variables lead to. `programs` are its own files. */
-export function readableFor({ home, readable }: Permit, env: Variables, programs: readonly string[]): string[] {
+export function readableFor(permit: Permit, env: Variables, programs: readonly string[]): string[] {
+  const { home, readable } = permit;
+  const writable = writableFor(permit, env);
   const onPath = (env.PATH ?? '').split(':').filter((folder) => /^\/.*(bin|shims|scripts)\/?$/.test(folder));
   const files = existing(programs);
   const installations = [
     ...Object.entries(env).flatMap(([name, top = '']) => (INSTALLATION_VARIABLES.test(name) ? top : [])),
     ...[...onPath, ...files.map((file) => path.dirname(file))].flatMap((bin) => [bin, path.dirname(bin)]),
   ].filter((top) => path.isAbsolute(top) && isInstallation(top, home));
-  const found = [...onPath, ...programs, ...installations].filter((file) => isWithin(home, path.resolve(file)));
+  const found = [...onPath, ...programs, ...installations]
+    .map((file) => path.resolve(file))
+    .filter((file) => isWithin(home, file) && !mayBePlanted(file, writable, permit));
   return [...TOOLCHAINS.map((name) => path.join(home, name)), ...found, ...files, ...readable];
 }
 
@@ -40,11 +60,18 @@ function isInstallation(top: string, home: string): boolean {
   return !isWithin(top, path.join(home, '.local')) && signs.some((name) => has(top, name)) && !has(top, '.git');
 }
 
-/** The secret files at the top of these folders, such as the `.env` of a project that was opened for reading. */
+/** The secret files in these folders, such as the `.env` of a project that was opened for reading. The shallowest are searched first. */
 export function secretsIn(folders: readonly string[]): string[] {
-  return folders
-    .flatMap((folder) => attempt(() => fs.readdirSync(folder).map((name) => path.join(folder, name))) ?? [])
-    .filter((file) => isSecretPath(file, () => textOf(file)));
+  const [found, waiting] = [[] as string[], [...folders]];
+  for (const folder of waiting) {
+    if (isToolOutput(path.basename(folder)) || folder.endsWith('.git')) continue;
+    for (const entry of attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
+      const file = path.join(folder, entry.name);
+      if (isSecretPath(file, () => textOf(file))) found.push(file);
+      else if (entry.isDirectory() && waiting.length < MOST_SEARCHED) waiting.push(file);
+    }
+  }
+  return found;
 }
 
 /** A tool could not make its own folders in a read-only home folder. */
@@ -53,10 +80,9 @@ export function makeFolders({ home, tools }: Permit): void {
     attempt(() => fs.mkdirSync(path.join(home, name), { recursive: true }));
 }
 
-/** Agents start MCP servers from npx's folder with no sandbox, so confined code gets another in its place. */
-export function privateCaches(home: string): [string, string][] {
+/** Agents start MCP servers from npx's folder with no sandbox, so confined code gets its `own` in that place. */
+export function privateCaches(home: string, own: string): [string, string][] {
   const [shared] = existing([path.join(home, '.npm/_npx')]);
-  const own = path.join(home, '.cache/writ-confined-npx');
   return shared && attempt(() => fs.mkdirSync(own, { recursive: true }) ?? own) ? [[shared, own]] : [];
 }
 
@@ -76,4 +102,11 @@ function isProgram(file: string): boolean {
 
 function has(folder: string, name: string): boolean {
   return fs.existsSync(path.join(folder, name));
+}
+
+export function mayWrite(permit: Permit, file: string): boolean {
+  const { roots, home, temp } = permit;
+  const [real = file] = existing([file]);
+  const liesIn = (folders: readonly string[]) => existing(folders).some((folder) => isWithin(folder, real));
+  return liesIn([...roots, ...writableFor(permit, {})]) || (liesIn(temp) && !liesIn([home]));
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { PROGRAMS_IN_CACHES } from '../../catalog/caches';
 import { names } from '../../catalog/globs';
-import { CREDENTIALS } from '../../catalog/secrets';
+import { HIDDEN_AT_HOME } from '../../catalog/secrets';
 import { TOOL_SETTINGS } from '../../catalog/toolchains';
 import { isWithin } from '../paths';
 import { procArguments } from '../root';
@@ -53,7 +53,7 @@ export function mountArguments(permit: Permit, { env, programs, needed, copies, 
   grant('none', [home]);
   grant('write', [...roots, ...toWrite]);
   grant('read', toRead, (now) => now === 'none');
-  const secrets = [...atHome(CREDENTIALS), ...secretsIn(permit.readable.filter((top) => !writable(accessTo(top))))];
+  const secrets = [...atHome(HIDDEN_AT_HOME), ...secretsIn(permit.readable.filter((top) => !writable(accessTo(top))))];
   const opened = (file: string) => permit.readable.includes(file);
   grant('none', [...secrets.filter((file) => !opened(file)), ...SOCKET_FOLDERS], visible);
   // The command's variables and words must not bring a part of Writ's state back.

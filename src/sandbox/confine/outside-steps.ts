@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
 import { quoteSh } from '../../model/quoting';
 import { attempt } from '../../workspace/disk';
-import { findProgram, type Variables } from './home';
+import { findProgram, mayWrite, type Variables } from './home';
 import { CANNOT_RUN, type PermittedRun } from './launch';
 import type { StepReply, StepRequest } from './messages';
 import type { OutsideStep } from './permit';
@@ -19,6 +19,8 @@ const INCIDENTAL =
 
 export class OutsideSteps {
   private readonly left: OutsideStep[];
+  /** The file of each step's program, found before confined code could put another on the PATH. */
+  private readonly programs = new Map<string, string>();
 
   constructor(
     private readonly run: PermittedRun,
@@ -40,7 +42,9 @@ export class OutsideSteps {
       const script = `#!/bin/sh
 case "$*" in ${forms.join('|')}) ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= exec ${[...client, name].map(quoteSh).join(' ')} "$@" ;; esac
 exec ${quoteSh(real ?? '')} "$@"\n`;
-      if (real) fs.writeFileSync(path.join(folder, name), script, { mode: 0o700 });
+      if (!real || [real, path.dirname(real)].some((file) => mayWrite(this.run.permit, file))) continue;
+      this.programs.set(name, real);
+      fs.writeFileSync(path.join(folder, name), script, { mode: 0o700 });
     }
   }
 
@@ -51,14 +55,14 @@ exec ${quoteSh(real ?? '')} "$@"\n`;
       .on('error', () => {})
       .once('line', (line) => {
         const step = attempt(() => this.take(JSON.parse(line)));
-        if (!step) {
+        const real = this.programs.get(step?.words[0] ?? '');
+        if (!step || !real) {
           reply({ descriptor: 2, bytes: btoa('Writ: this step cannot leave the sandbox in this form.\n') });
           return end(CANNOT_RUN);
         }
         const { permits, permit } = this.run;
-        const [program = '', ...args] = step.runsHooks
-          ? [permits.launcher, permit.hooksKey ?? '', ...step.words]
-          : step.words;
+        const words = [real, ...step.words.slice(1)];
+        const [program = '', ...args] = step.runsHooks ? [permits.launcher, permit.hooksKey ?? '', ...words] : words;
         const child = spawn(program, args, { cwd: step.cwd, env: this.env, stdio: ['ignore', 'pipe', 'pipe'] });
         child.stdout.on('data', (bytes) => reply({ descriptor: 1, bytes: bytes.toString('base64') }));
         child.stderr.on('data', (bytes) => reply({ descriptor: 2, bytes: bytes.toString('base64') }));

@@ -53,14 +53,15 @@ function run(): void {
     env,
     programs: [process.execPath, ...findProgram(words[0] ?? '', env)],
     needed: [inside, client, process.execPath, standIns],
-    copies: new Map([...copies.of, ...privateCaches(permit.home)]),
+    copies: new Map([...copies.of, ...privateCaches(permit.home, path.join(permits.folder, '../confined-npx'))]),
     scratch: permits.folder,
   });
   const { devices, input } = inheritedDescriptors();
   if (input) mounts.push('--ro-bind', input.file, INPUT_FILE);
+  const options = permit.stages ? ['--die-with-parent'] : [];
   const [program = '', ...args] = shielded(
-    [bubblewrap, ...ISOLATION, ...mounts, '--chdir', process.cwd(), process.execPath, inside],
-    { devices: [...graphicsDevices(), ...devices], descriptors: [0, 1, ...COMMAND_STDIO], namespaces: 1, options: [] },
+    [bubblewrap, ...ISOLATION, ...options, ...mounts, '--chdir', process.cwd(), process.execPath, inside],
+    { devices: [...graphicsDevices(), ...devices], descriptors: [0, 1, ...COMMAND_STDIO], namespaces: 1, options },
   );
   const sandbox = spawn(program, args, {
     stdio: ['ignore', 'ignore', 'pipe', 'ipc', input ? fs.openSync('/dev/null', 'r') : 0, 1, 2],
@@ -79,6 +80,8 @@ function run(): void {
   });
   for (const signal of FORWARDED) process.on(signal, () => tell({ type: 'signal', signal }));
 
+  // Every process of bubblewrap holds this pipe, so it closes only when the sandbox is empty.
+  const closed = new Promise((resolve) => sandbox.stderr?.on('close', resolve));
   let complaint = '';
   sandbox.stderr?.on('data', (chunk) => {
     complaint = `${complaint}${chunk}`.slice(0, 300);
@@ -91,8 +94,10 @@ function run(): void {
     if (message.type !== 'exit') return network.hear(message, socket);
     sandbox.removeAllListeners('close');
     await network.close();
+    // When git next rewrites its settings, the mount that protects them is gone.
+    if (permit.stages && sandbox.kill('SIGKILL')) await closed;
     const dropped = copies.settle();
-    if (message.lingers) handOver(sandbox, permit, neighbours);
+    if (message.lingers && !permit.stages) handOver(sandbox, permit, neighbours);
     else copies.remove();
     neighbours.leave();
     for (const file of dropped) permits.report(key, { type: 'change', value: file });

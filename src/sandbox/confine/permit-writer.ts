@@ -67,6 +67,7 @@ export async function permitFor(programs: string[], allowance: Allowance, contex
     tools,
     roots,
     temp: workspace.temp,
+    stages: needs.includes('staging'),
     installs: installs || needs.includes('environment'),
     writable: [...narrowest.writable, ...disk.writable],
     hosts: servers.filter((server) => typeof server === 'string'),

@@ -17,6 +17,8 @@ export interface Permit {
   writable: string[];
   /** It may change the packages of the active virtual environment. */
   installs: boolean;
+  /** It may write in git's folder, and so nothing that it starts may outlive it. */
+  stages: boolean;
   /** What runs or instructs later. It stays as it is, although it lies in a root. */
   readOnly: string[];
   /** Those of them that may be reformatted. */

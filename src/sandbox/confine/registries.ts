@@ -6,10 +6,9 @@ import { expanded, names } from '../../catalog/globs';
 import { REGISTRY_SETTINGS } from '../../catalog/toolchains';
 import { addressOf, isLoopback } from '../../model/address';
 import { quoteSh } from '../../model/quoting';
-import { isWithin } from '../paths';
-import { writableFor } from './home';
+import { mayWrite } from './home';
 import type { Permit, Permits } from './permit';
-import { existing, replaceWhole, textOf } from './places';
+import { replaceWhole, textOf } from './places';
 
 /** The files of a project that name its registries, and those from which an install or a wrapper script downloads. */
 export const SETTINGS_IN_PROJECT =
@@ -145,11 +144,4 @@ function trustedPath(permit: Permit): string {
   const ofProject = (folder: string) => folder.includes('node_modules') || fs.existsSync(`${folder}/../pyvenv.cfg`);
   const folders = (permit.managers?.PATH ?? '').split(':').filter((folder) => path.isAbsolute(folder));
   return [...folders.filter((folder) => !ofProject(folder) && !mayWrite(permit, folder)), '/usr/bin', '/bin'].join(':');
-}
-
-function mayWrite(permit: Permit, file: string): boolean {
-  const { roots, home, temp } = permit;
-  const [real = file] = existing([file]);
-  const liesIn = (folders: readonly string[]) => existing(folders).some((folder) => isWithin(folder, real));
-  return liesIn([...roots, ...writableFor(permit, {})]) || (liesIn(temp) && !liesIn([home]));
 }

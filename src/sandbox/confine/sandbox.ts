@@ -82,6 +82,7 @@ export class Sandbox {
       tools: [],
       readable: [],
       installs: false,
+      stages: false,
       reformattable: [],
       steps: [],
       writable: [...CACHE_VARIABLES].flatMap(([name, folders]) => {

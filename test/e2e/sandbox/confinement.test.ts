@@ -209,10 +209,18 @@ describe('confined code', () => {
     }
   });
 
+  test('gains nothing by putting a link in place of a cache', async () => {
+    put(path.join(machine.home, '.yarn/berry/keep'), '');
+    await attempt(`fs.symlinkSync(process.env.HOME + '/notes', process.env.HOME + '/.yarn/berry/cache')`);
+    put(path.join(machine.home, 'notes/b.txt'), 'private');
+    expect((await attempt(`fs.readFileSync(process.env.HOME + '/notes/b.txt')`)).said).toBe('ENOENT');
+  });
+
   test('reads a file in the home folder that its command names', async () => {
     put(path.join(machine.home, 'notes/a.txt'), 'named');
-    const { stdout } = await run(`TRY='String(require("fs").readFileSync(process.argv[2]))' node try.js ~/notes/a.txt`);
-    expect(stdout).toBe('named\n');
+    put(path.join(machine.home, 'notes/app/.env'), 'placeholder');
+    const read = '["/a.txt", "/app/.env"].map((name) => require("fs").readFileSync(process.argv[2] + name)).join()';
+    expect((await run(`TRY='${read}' node try.js ~/notes`)).stdout).toBe('named,\n');
   });
 
   test('makes an edit of a manifest that the gate has seen', async () => {

@@ -220,6 +220,15 @@ test("a hook cannot change git's settings or hooks, or what the remote is known 
   expect(await confined('git commit -q --allow-empty -m one')).toMatchObject({ stdout: '', stderr: '' });
 });
 
+test('what a hook leaves running ends with it', async () => {
+  const { confined, root } = await open(
+    {},
+    hook('pre-commit', 'sh probe.sh; flock lock sleep 600 >/dev/null 2>&1 & while flock -n lock true; do :; done'),
+  );
+  await confined('git commit -q --allow-empty -m one');
+  expect(machine.sh(root, 'flock -n lock echo free')).toBe('free\n');
+});
+
 test('of a script that also commits and pushes, only those steps leave the sandbox', async () => {
   const ship = 'sh probe.sh && git commit -q --allow-empty -m fix && git push -q origin fix && git log -1 --format=%s';
   const { confined, root } = await open(

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { PROGRAMS_IN_CACHES } from '../../../catalog/caches';
-import { CREDENTIALS } from '../../../catalog/secrets';
+import { HIDDEN_AT_HOME } from '../../../catalog/secrets';
 import { TOOL_SETTINGS } from '../../../catalog/toolchains';
 import { isWithin } from '../../paths';
 import { readableFor, type Variables, writableFor } from '../home';
@@ -48,7 +48,7 @@ export function profileFor(
       /^\/private\/var\/folders\/.*\/T$/.test(folder) ? [folder, `${folder.slice(0, -1)}C`] : folder,
     );
   const settings = atHome(TOOL_SETTINGS);
-  const secrets = [...atHome(CREDENTIALS), ...settings.filter(holdsTokens)];
+  const secrets = [...atHome(HIDDEN_AT_HOME), ...settings.filter(holdsTokens)];
   const hidden = spelled([...permit.hidden, ...secrets.filter((file) => !permit.readable.includes(file))]);
   const writable = spelled([...roots, ...temp, ...writableFor(permit, env)]);
   const readable = [...writable, ...existing([...readableFor(permit, env, programs), ...settings])];
