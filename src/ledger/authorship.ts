@@ -110,6 +110,8 @@ export class Authorship {
       if (
         kind === 'file.write' &&
         path &&
+        // A file that was only moved is known by its content.
+        !this.displaced.has(this.runs.get(path)?.first ?? null) &&
         carries.some((origin) => removed.some((file) => file.startsWith(`${origin.path}${sep}`)))
       )
         this.runs.delete(path);
@@ -147,8 +149,10 @@ export class Authorship {
     return [...this.runs].flatMap(([path, { blobs }]) => (blobs.at(-1) === blob ? [path] : []));
   }
 
-  displacedFrom(blob: string): string[] {
-    if (!this.displaced.has(blob)) return [];
+  displacedFrom(file: string, content: string): string[] {
+    // It may have been changed since it came there.
+    const blob = this.displaced.has(content) ? content : this.runs.get(file)?.first;
+    if (!blob || !this.displaced.has(blob)) return [];
     return [...this.runs].flatMap(([path, { from, blobs }]) => (from === blob || blobs.includes(blob) ? [path] : []));
   }
 

@@ -146,8 +146,8 @@ export class SessionHistory implements History {
     return this.overview.authorship.madeByAgent(path, blob);
   }
 
-  displacedFrom(blob: string): string[] {
-    return this.overview.authorship.displacedFrom(blob);
+  displacedFrom(path: string, blob: string): string[] {
+    return this.overview.authorship.displacedFrom(path, blob);
   }
 
   writtenWith(blob: string): string[] {

@@ -31,8 +31,8 @@ export interface History {
   madeByAgent(path: string, blob?: string): boolean;
   /** The files that agents last left with this content. They may have changed since. */
   writtenWith(blob: string): string[];
-  /** The files that held this content, which was not theirs alone, before agents changed or removed them. */
-  displacedFrom(blob: string): string[];
+  /** The files from which a person's content came to this one, before agents changed or removed them. */
+  displacedFrom(path: string, blob: string): string[];
   /** Whether an agent made this commit or stash, of its own work alone. */
   committedByAgent(commit: string): boolean;
   /** When an agent last changed the file, as the number of this session's evidence then, if it was in this session. */

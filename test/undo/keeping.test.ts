@@ -58,6 +58,34 @@ test('an ignored folder and a database that a test run deletes come back', async
   expect(sh('cat local/* | wc -l; wc -c < dev.sqlite')).toBe(`250\n${40 * MIB}\n`);
 });
 
+test("a submodule's uncommitted work that a test run deletes comes back", async () => {
+  const setup = `git clone -q . ../library; git -c protocol.file.allow=always submodule -q add "$PWD/../library" shared
+    git commit -qm library; echo mine >> shared/cart.js; echo mine > shared/notes.md`;
+  const { run, sh, undo } = await openScene({ setup });
+  await run('npm test', { does: () => sh('rm shared/cart.js shared/notes.md') });
+  expect((await undo()).restored).toEqual(['shared/cart.js', 'shared/notes.md']);
+});
+
+test.each([
+  ['tar czf $TMPDIR/all.tgz notes.md && rm notes.md', 'ask'],
+  ['tar czf all.tgz notes.md && rm notes.md', 'allow'],
+  ['mv many $TMPDIR', 'ask'],
+  ['mv many kept', 'allow'],
+])('a copy in a temp folder counts only if Writ can follow it: `%s` gets %s', async (command, expected) => {
+  const { verdict, machine } = await openScene({
+    dirty: { 'notes.md': prose('mine') },
+    setup: 'mkdir many; seq 2100 | split -l1 -a4 - many/',
+  });
+  expect(await verdict(command.replace('$TMPDIR', machine.temp))).toBe(expected);
+});
+
+test('work that was moved to a temp folder is still work after a program has changed it', async () => {
+  const { run, sh, verdict, machine } = await openScene({ dirty: { 'notes.md': prose('mine') } });
+  await run(`mv notes.md ${machine.temp}`);
+  sh(`echo more >> ${machine.temp}/notes.md`);
+  expect(await verdict(`rm ${machine.temp}/notes.md`)).toBe('ask');
+});
+
 test('copies of a changing database do not push out the only copy of a deleted file', async () => {
   const { run, save, service, undo, read, machine } = await openScene({ dirty: { 'scan.tif': 'x'.repeat(2 * MIB) } });
   service.snapshots.caps = { bytes: 5 * MIB, bytesOfOnlyCopies: 15 * MIB, days: 14 };

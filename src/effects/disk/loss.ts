@@ -38,7 +38,7 @@ export async function lossesOf(
   standings: Map<string, GitStanding>,
   prediction: Prediction,
 ): Promise<Map<string, LostFile[]>> {
-  const copies = new Copies(all, outcome, prediction.context.history);
+  const copies = new Copies(all, outcome, prediction.context.history, (file) => prediction.zone(file) === 'scratch');
   const atRisk: StatedChange[] = [];
   const unkept = tooLargeToKeep(changes, copies, prediction);
   for (const change of changes)
@@ -181,9 +181,9 @@ async function lossOfFile(
 /** Where a file in a temp folder came from, if an agent moved or copied a person's content there. */
 function formerPlaces({ path: file, states }: StatedChange, prediction: Prediction): string[] {
   const { history } = prediction.context;
-  const blob = states.before?.blob;
-  if (!blob || history.madeByAgent(file, blob)) return [];
-  return history.displacedFrom(blob).filter((place) => prediction.zone(place) !== 'scratch');
+  const blob = states.before?.blob ?? undefined;
+  if (history.madeByAgent(file, blob)) return [];
+  return history.displacedFrom(file, blob ?? '').filter((place) => prediction.zone(place) !== 'scratch');
 }
 
 /** It holds work if no place that it came from still does. A backup from before a small edit holds none. */
@@ -276,8 +276,12 @@ class Copies {
     changes: readonly StatedChange[],
     private readonly outcome: Overlay,
     private readonly history: History,
+    /** Deleting an archive or a large folder there does not ask, so neither counts as a copy. */
+    private readonly isScratch: (file: string) => boolean,
   ) {
-    this.mirrors = outcome.allSteps().filter((step) => step.mirrors && !outcome.real.doubtAbout(step.path));
+    this.mirrors = outcome
+      .allSteps()
+      .filter((step) => step.mirrors && !isScratch(step.path) && !outcome.real.doubtAbout(step.path));
     for (const { path: file, after, states } of changes) {
       if (after?.type !== 'file' || outcome.real.doubtAbout(file)) continue;
       if (states.after?.blob) this.blobs.add(states.after.blob);
@@ -321,7 +325,7 @@ class Copies {
     if (content.from === 'disk' && content.path !== at) this.paths.add(content.path);
     if (content.from === 'bytes')
       this.written.push(Buffer.from(content.bytes.buffer, content.bytes.byteOffset, content.bytes.length));
-    if (content.from === 'unknown') for (const held of content.holds ?? []) this.add(held, at);
+    if (content.from === 'unknown' && !this.isScratch(at)) for (const held of content.holds ?? []) this.add(held, at);
     if ('keeps' in content && content.keeps) this.add(content.keeps, at);
   }
 }

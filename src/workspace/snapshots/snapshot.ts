@@ -16,7 +16,14 @@ import { openRepository } from '../git';
 import { branchesElsewhere, branchOf, refChanges, refStates } from './refs';
 import { DiskScan, type FolderState, inodeIn, type PathState, stampOf } from './scan';
 import type { SnapshotStore } from './store';
-import { formerlyClean, type IsRebuildable, keepCommitted, type Uncommitted, uncommittedWork } from './uncommitted';
+import {
+  formerlyClean,
+  type IsRebuildable,
+  innerWork,
+  keepCommitted,
+  type Uncommitted,
+  uncommittedWork,
+} from './uncommitted';
 
 const FOLDER = { blob: null, mode: '040000' } as const;
 /** Of a folder that the action names and that a tool would make again. */
@@ -78,6 +85,7 @@ export async function takeSnapshot(
       // Where git cannot read the repository, the workspace is kept as if it had none.
       .catch(() => uncommittedWork(places, undefined, isRebuildable));
   const [work] = await Promise.all([uncommitted ? listWork() : undefined, ...repositories.map(keepRefs)]);
+  if (work?.status) work.files.push(...(await innerWork(places, work)));
   const { files, folders, unlisted } = listCovered(coverage, work, isRebuildable);
   const scan = new DiskScan(store);
   for (const [file, named] of files) snapshot.files[file] = await scan.at(file, named);

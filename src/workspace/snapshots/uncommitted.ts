@@ -2,7 +2,8 @@ import path from 'node:path';
 import type { FileState } from '../../model/delta';
 import type { Repository, StatusEntry, TreeEntry } from '../../model/repository';
 import type { Places } from '../../model/workspace';
-import { isInside, listBelow, namesIn } from '../disk';
+import { isInside, listBelow, namesIn, readFile, statOf } from '../disk';
+import { openRepository } from '../git';
 import { parseStatus, parseTree, STATUS_FORMAT } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
 import { decodeNames } from '../names';
@@ -10,6 +11,7 @@ import type { SnapshotStore } from './store';
 
 /** A folder that git does not list is kept up to this many names. Each name costs time before and after every command. */
 const MOST_IN_FOLDER = { rebuildable: 200, other: 2000 };
+const MOST_INNER_REPOSITORIES = 16;
 const NEVER_KEPT = /[/\\](node_modules|\.git)([/\\]|$)/;
 
 /** Whether a tool would make this file or folder again. */
@@ -50,12 +52,11 @@ export async function uncommittedWork(
     return work;
   }
 
-  const settings = withoutFilters(await repository.config());
-  const listing = await runGit(places, ['status', ...STATUS_FORMAT, '--ignore-submodules=all'], { settings });
+  const status = await statusOf(places, repository);
   work.status = new Map();
   work.commit = (await repository.head()).commit;
   // Git lists changed files first and ignored ones last, which is also the order in which they deserve to be kept.
-  for (const entry of parseStatus(decodeNames(listing))) {
+  for (const entry of status) {
     const file = path.resolve(root, entry.path);
     // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
     if (!work.status.has(file)) work.status.set(file, entry);
@@ -63,6 +64,29 @@ export async function uncommittedWork(
     else if (entry.state === 'changed' || isKept(file)) work.files.push(file);
   }
   return work;
+}
+
+/** The uncommitted files of submodules, and of clones that are too large to keep whole. Git lists neither from above. */
+export async function innerWork(places: Places, { unlisted }: Uncommitted): Promise<string[]> {
+  const modules = readFile(path.join(places.root, '.gitmodules'))?.toString() ?? '';
+  const submodules = [...modules.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)].map(([, name = '']) =>
+    path.join(places.root, name),
+  );
+  const roots = [...submodules, ...unlisted.keys()].filter(
+    (root) => root !== places.root && statOf(path.join(root, '.git')),
+  );
+  const lists = roots.slice(0, MOST_INNER_REPOSITORIES).map(async (root) => {
+    const repository = await openRepository(root, places.home);
+    const status = repository ? await statusOf({ ...places, root }, repository).catch(() => []) : [];
+    return status.filter(({ state }) => state !== 'ignored').map((entry) => path.resolve(root, entry.path));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+async function statusOf(places: Places, repository: Repository): Promise<StatusEntry[]> {
+  const settings = withoutFilters(await repository.config());
+  const listing = await runGit(places, ['status', ...STATUS_FORMAT, '--ignore-submodules=all'], { settings });
+  return parseStatus(decodeNames(listing));
 }
 
 /** For files that were clean at `commit` and have changed since: what they held. Null for a file that was not there. */
