@@ -285,5 +285,4 @@ export const ACTS: Act[] = [
     words: 'globally global homebrew process job service',
   },
   { is: does('agent.start'), ways: [`${VERBS.run} ask have get use start + NAME`], words: 'ANY' },
-  { is: ({ unfamiliar }) => unfamiliar === true, ways: [`${VERBS.run} use + NAME`] },
 ];

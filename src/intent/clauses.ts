@@ -67,7 +67,7 @@ export function clausesOf({ tokens, mark, isForeign }: Sentence): Clause[] {
       leads.push(word);
       continue;
     }
-    if (own.length > 0 && !isForeign && startsClause(word, textsOf(own), tokens[at + 1]?.text)) end();
+    if (own.length > 0 && !isForeign && startsClause(word, own, tokens[at + 1]?.text)) end();
     if (own.length === 0 && (LEADS.has(word) || WEAK_LEADS.has(word))) leads.push(word);
     else own.push(token);
   }
@@ -83,8 +83,8 @@ export function clausesOf({ tokens, mark, isForeign }: Sentence): Clause[] {
 }
 
 /** People leave out commas: "if the tests pass push it", "in ci.yml bump Node". */
-function startsClause(word: string, before: string[], next: string | undefined): boolean {
-  const [first, last = ''] = [before[0], before.at(-1)];
+function startsClause(word: string, before: Token[], next: string | undefined): boolean {
+  const [first, last = ''] = [before[0]?.text, before.at(-1)?.text];
   if (NEGATIONS.has(word)) {
     const hasSubject = !isVerb(first) && word === 'dont' && !SUBJECTS.has(last);
     return !STATES_NEGATION.has(last) && !hasSubject && (!NEGATIONS.has(first) || word === 'except');
@@ -93,7 +93,7 @@ function startsClause(word: string, before: string[], next: string | undefined):
   if (RUN_ON.has(word)) return isVerb(first) && !PREPOSITIONS.has(last) && before.length > 1 && next !== undefined;
   if (!isVerb(word) && !ADDRESSES.has(word)) return false;
   if (CONDITIONS.has(first))
-    return /^(pass|passes|green|done|finished|so|ready)$/.test(last) && before.slice(1).every(OWN_WORK.has);
+    return /^(pass|passes|green|done|finished|so|ready)$/.test(last) && textsOf(before).slice(1).every(OWN_WORK.has);
   return first === 'in' && before.length === 2 && isValue(last);
 }
 

@@ -20,6 +20,7 @@ import {
   SUBJECTS,
   UNSURE,
   VERBS,
+  verbOf,
   WEAK_LEADS,
   words,
 } from './words';
@@ -31,7 +32,7 @@ import {
  * - `frame`: where or how the sentence's orders apply, as in "in ci.yml, …"
  * - `other`: a remark, a question, somebody else's act, or text that is to be written somewhere
  */
-type Role = 'order' | 'prohibition' | 'addition' | 'frame' | 'other';
+type ClauseRole = 'order' | 'prohibition' | 'addition' | 'frame' | 'other';
 
 /**
  * - `now`, or as soon as the agent's own work is done
@@ -41,7 +42,7 @@ type Role = 'order' | 'prohibition' | 'addition' | 'frame' | 'other';
 type Timing = 'now' | 'conditional' | 'unsure' | 'later';
 
 export interface PlacedClause extends Clause {
-  role: Role;
+  role: ClauseRole;
   timing: Timing;
   /** The clause before it in its sentence. */
   previous?: Clause;
@@ -81,6 +82,10 @@ const NEXT_STEPS = words(
   VERBS.run,
   'start seed give report clean fix update switch create restart',
 );
+const PLACES = words('main master staging production prod');
+const FEELINGS = words('care need mind worry');
+/** A sentence with more clauses is no prose. Only its first prohibitions count. */
+const MOST_CLAUSES = 100;
 const NARROWING = words('only just mean meant approval beforehand must');
 const HEDGES = [LATER, UNSURE, REPORTING, SECOND_THOUGHTS, WEAK_LEADS];
 /** After "if", these start something that the agent can see for itself. */
@@ -92,7 +97,13 @@ export function placeClauses(text: string): PlacedClause[][] {
   let block: { type: Block; until: number } | undefined;
   /** The last sentence with an order that could be grave. */
   let ordered: Sentence | undefined;
-  const all = sentences.map(clausesOf);
+  const all = sentences
+    .map(clausesOf)
+    .map((clauses) =>
+      clauses.length > MOST_CLAUSES
+        ? clauses.filter(({ type }) => type === 'negation').slice(0, MOST_CLAUSES)
+        : clauses,
+    );
   // After a remark, "then" may mean when that has come to pass.
   const hasRemark = all.flat().some(({ type }) => type === 'remark');
   const lastQuoted = all.at(-1)?.some(pointsBackAtText) ? (sentences.at(-1)?.line ?? 0) : 0;
@@ -102,7 +113,8 @@ export function placeClauses(text: string): PlacedClause[][] {
     if (block && sentence.paragraph > block.until) block = undefined;
     const roles = rolesOf(clauses, block?.type ?? (sentence.line < lastQuoted ? 'quoted' : undefined));
     block ??= blockAfter(sentence, clauses.at(-1), sentences[at + 1]);
-    const isHedged = HEDGES.some((list) => list.meet(said)) || (hasRemark && said.includes('then'));
+    const isHedged =
+      said.length > 2 * MOST_CLAUSES || HEDGES.some((list) => list.meet(said)) || (hasRemark && said.includes('then'));
     return clauses.map((clause, index) => {
       const role = roles[index] ?? 'other';
       const isLast = index === clauses.length - 1;
@@ -162,8 +174,8 @@ function pointsBackAtText(clause: Clause): boolean {
   return isAboutText && (type === 'question' || ABOUT_TEXT.has(said[0]) || WRITING.has(said[0]));
 }
 
-function rolesOf(clauses: Clause[], block: Block | undefined): Role[] {
-  const roles: Role[] = [];
+function rolesOf(clauses: Clause[], block: Block | undefined): ClauseRole[] {
+  const roles: ClauseRole[] = [];
   /** Whose the verbs from here on are. */
   let mode: 'agent' | 'subject' | Block = block ?? 'agent';
   for (const [at, clause] of clauses.entries()) {
@@ -175,7 +187,7 @@ function rolesOf(clauses: Clause[], block: Block | undefined): Role[] {
     if (mode === 'subject' && turns) mode = 'agent';
 
     const followsOrder = (roles.at(-1) === 'order' || roles.at(-1) === 'addition') && !/so|because/.test(leads.join());
-    let role: Role = 'other';
+    let role: ClauseRole = 'other';
     if (type === 'negation' || (mode === 'negated' && type !== 'condition')) role = 'prohibition';
     else if (mode === 'agent' && type === 'command') role = 'order';
     else if (mode === 'agent' && type === 'fragment' && followsOrder) role = 'addition';
@@ -241,10 +253,15 @@ function embedding({ words: [verb = '', ...rest], isForeign }: Clause): 'clause'
 }
 
 /** Whether the reader follows the clause well enough to know that it qualifies no order. */
-function isCalm(clause: Clause, role: Role, isLast: boolean): boolean {
+function isCalm(clause: Clause, role: ClauseRole, isLast: boolean): boolean {
   const { type, words: said, isForeign } = clause;
+  // "Don't push" and "not 17" are matched against the effect. "Don't do it today" could not be.
   if (role === 'prohibition')
-    return said.length > 1 && (said[0] !== 'not' || isValue(said.at(-1) ?? '') || said.length > 2);
+    return (
+      STEPS.has(verbOf(said[1])) ||
+      FEELINGS.has(said[1]) ||
+      (said[0] === 'not' && said.length === 2 && (isValue(said[1] ?? '') || PLACES.has(said[1])))
+    );
   if (role === 'other')
     return type === 'remark' || clause.leads.includes('lgtm') || (type === 'question' && said[0] === 'why');
   if (role !== 'order') return role === 'addition' ? !isForeign : !isLast;
@@ -260,7 +277,7 @@ function isCalm(clause: Clause, role: Role, isLast: boolean): boolean {
 }
 
 /** What follows an order could narrow it, so it has to be the next step, or a reason. */
-function leavesOrderAlone({ words: said }: Clause, role: Role, isSameSentence: boolean): boolean {
+function leavesOrderAlone({ words: said }: Clause, role: ClauseRole, isSameSentence: boolean): boolean {
   const [first = '', second = ''] = said;
   if (role === 'order')
     return STEPS.has(first) || (NEXT_STEPS.has(first) && (isSameSentence || !words('it them').meet(said)));

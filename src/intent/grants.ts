@@ -5,7 +5,7 @@ import { isUnbacked } from '../model/field';
 import type { History } from '../model/history';
 import type { AttributedEffect } from '../model/manifest';
 import type { Prompt } from '../model/prompt';
-import { type Checkout, covers, isFirmEnough } from './match';
+import { type CurrentBranch, covers, isFirmEnough } from './match';
 import { isFirstHand, type Voiced } from './prompts';
 import type { Order } from './reader';
 import { agrees, closingOf, lastOfferIn, pointsBack } from './replies';
@@ -22,7 +22,7 @@ const WHAT_WAS_DONE = words('that it this the your last change changes edit edit
 export function grantOf(
   order: Voiced & Order,
   effect: AttributedEffect,
-  checkout: Checkout,
+  checkout: CurrentBranch,
   history: History,
 ): Grant | undefined {
   const grant = (isTyped: boolean, coversLoss: boolean): Grant => ({

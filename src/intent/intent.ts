@@ -8,7 +8,7 @@ import { isGrave } from './acts';
 import { affirmedTexts } from './affirmed';
 import { definitionOf, instructionsOf } from './definitions';
 import { type Grant, grantOf, grantOfStopped } from './grants';
-import { type Checkout, covers } from './match';
+import { type CurrentBranch, covers } from './match';
 import { type FileFacts, isBlanket, rulesOut } from './prohibitions';
 import { isFirstHand, type ParsedPrompt, parsePrompt, takenBack, type Voiced, voiced } from './prompts';
 import { type Prohibition, readStatements } from './reader';
@@ -81,7 +81,12 @@ export class Intent {
   }
 
   /** Goes through all that the user said, in order. The last word on an effect stands. */
-  private lastWordOn(effect: AttributedEffect, workspace: Workspace, checkout: Checkout, changes?: PredictedChanges) {
+  private lastWordOn(
+    effect: AttributedEffect,
+    workspace: Workspace,
+    checkout: CurrentBranch,
+    changes?: PredictedChanges,
+  ) {
     const prompts = this.prompts();
     const taskStart = prompts.findLastIndex(({ continues }) => !continues);
     const isOrdinary = effect.stakes === 'ordinary';
@@ -138,7 +143,7 @@ export class Intent {
   }
 
   /** Instruction files can ask to push the working branch and to open a pull request, and for nothing heavier. */
-  private standingGrants(effect: AttributedEffect, workspace: Workspace, checkout: Checkout): Grant[] {
+  private standingGrants(effect: AttributedEffect, workspace: Workspace, checkout: CurrentBranch): Grant[] {
     const isAllowed =
       effect.kind === 'forge.pull-request' ||
       (effect.kind === 'git.push' &&
@@ -171,7 +176,7 @@ function placesOf({ root, home, temp, writHome, platform }: Workspace) {
   return { root, home, temp, writHome, platform };
 }
 
-async function checkoutOf(workspace: Workspace, needsGit: boolean): Promise<Checkout> {
+async function checkoutOf(workspace: Workspace, needsGit: boolean): Promise<CurrentBranch> {
   const repository = needsGit ? await workspace.repository(workspace.root) : undefined;
   if (!repository) return placesOf(workspace);
   const [{ branch }, config, remotes] = await Promise.all([

@@ -24,7 +24,7 @@ import {
 } from './words';
 
 /** What an order is matched against, beside the effect. */
-export interface Checkout extends Places {
+export interface CurrentBranch extends Places {
   branch?: string;
   /** The remote that a bare "push" means. */
   remote?: string;
@@ -56,7 +56,7 @@ const READING = words(VERBS.read);
 const MAKING = words('build create make take get find compute read');
 
 /** Whether the order asks for the effect, and if so whether also for what that would lose. */
-export function covers(order: Order, effect: Effect, checkout: Checkout): 'effect' | 'loss' | undefined {
+export function covers(order: Order, effect: Effect, checkout: CurrentBranch): 'effect' | 'loss' | undefined {
   if (!effect.loss && ordersEdit(order, effect, checkout)) return 'effect';
   if (!isFirmEnough(order, effect)) return undefined;
   if (ordersScript(order, effect, checkout)) return effect.path ? 'effect' : 'loss';
@@ -103,7 +103,7 @@ function isOwnVerb(verb: string, effect: Effect): boolean {
   return own.some((one) => (STOPPING.has(one) ? STOPPING.has(verb) : one === verb && !READING.has(verb)));
 }
 
-function fits(act: KnownAct, order: Order, effect: Effect, checkout: Checkout): boolean {
+function fits(act: KnownAct, order: Order, effect: Effect, checkout: CurrentBranch): boolean {
   // What is said about a pull request or a push is free text in its command, and names nothing.
   const isNamedByCommand = !/^(forge\.(?!admin)|git\.(force-)?push)/.test(effect.kind);
   const isRevision = effect.kind === 'git.change' || effect.path !== undefined;
@@ -170,7 +170,7 @@ function isLabel(said: string[], at: number, act: KnownAct, effect: Effect): boo
 }
 
 /** What the order leaves unsaid has to be the usual thing: this branch, its remote, the number just spoken of. */
-function hasUsualTarget(order: Order, said: string[], effect: Effect, checkout: Checkout): boolean {
+function hasUsualTarget(order: Order, said: string[], effect: Effect, checkout: CurrentBranch): boolean {
   // "A branch" and "some rows" are not the very ones that are at stake.
   const isParticular = removes(effect) || effect.loss || /push|merge/.test(effect.kind);
   if (isGrave(effect) && isParticular && INDEFINITE.meet(said)) return false;

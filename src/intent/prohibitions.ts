@@ -24,7 +24,7 @@ const EDITING = words(VERBS.change.replace('disable', ''), 'write implement');
 const REMOVING = words(VERBS.delete, VERBS.discard, 'overwrite keep');
 const SKIPPING = words('skip disable bypass ignore');
 const EVERYTHING = nouns('anything everything file code source yet now please just else other more');
-const ALL_WORK = nouns('change work directly myself yourself later tomorrow');
+const ALL_WORK = [nouns('change work directly myself later tomorrow'), EVERYTHING, DETERMINERS, PRONOUNS, PREPOSITIONS];
 const LOOKING = words(VERBS.read, 'touch access log');
 const SECRETS = nouns('env secret credential token password key');
 const TEST =
@@ -84,30 +84,15 @@ function speaksAgainst({ verb, words: said }: Prohibition, effect: AttributedEff
       : [effect];
   // "Don't reply" and "don't delete anything" need not say where or what.
   const isSweeping = said.every((word) => PRONOUNS.has(word) || EVERYTHING.has(word)) && !EDITING.has(verb);
-  const implied = !isSweeping
-    ? []
-    : REMOVING.has(verb)
-      ? ['branch', 'stash', 'remote', 'cloud', 'db', effect.target ?? '']
-      : /^(comment|reply|post)$/.test(verb)
-        ? ['on', 'pr']
-        : [];
-  if (!effects.some((one) => speaksOf(verb, [...said, 'a', ...implied], one))) return false;
+  const implied = REMOVING.has(verb)
+    ? ['branch', 'stash', 'remote', 'cloud', 'db', effect.target ?? '']
+    : /^(comment|reply|post)$/.test(verb)
+      ? ['on', 'pr']
+      : [];
+  if (!effects.some((one) => speaksOf(verb, [...said, 'a', ...(isSweeping ? implied : [])], one))) return false;
   // "Don't commit .env" rules out less than a commit.
-  if (
-    effect.kind === 'git.commit' &&
-    !said
-      .slice(0, 2)
-      .every(
-        (word) =>
-          isNameOf(word, effect) ||
-          ALL_WORK.has(word) ||
-          EVERYTHING.has(word) ||
-          DETERMINERS.has(word) ||
-          PRONOUNS.has(word) ||
-          PREPOSITIONS.has(word),
-      )
-  )
-    return false;
+  const isAllWork = (word: string) => isNameOf(word, effect) || ALL_WORK.some((list) => list.has(word));
+  if (effect.kind === 'git.commit' && !said.slice(0, 2).every(isAllWork)) return false;
   const isAnother = (word: string, at: number) =>
     (effect.kind.startsWith('git.') &&
       (SHARED_BRANCHES.has(word) || (said[at - 1] === 'to' && /^(origin|upstream)$|\//.test(word)))) ||

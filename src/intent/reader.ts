@@ -76,7 +76,7 @@ const READ_ONLY =
 export function readStatements(text: string, before: string[] = [], topic?: string): Statement[] {
   const sentences = placeClauses(text);
   const clauses = sentences.flat();
-  const reader = new Reader(
+  const reader = new StatementReader(
     text,
     !clauses.some(({ raisesDoubt }) => raisesDoubt),
     [...before],
@@ -91,7 +91,7 @@ export function prohibition(verb: string, said: string[], more: Partial<Prohibit
   return { type: 'prohibition', verb, words: said, except: [], lasts: false, commands: [], tokens: [], ...more };
 }
 
-class Reader {
+class StatementReader {
   readonly statements: Statement[] = [];
 
   constructor(

@@ -26,7 +26,7 @@ const SCENES = [
   ['Tag v1.5.0 and push the tag', 'git tag v1.5.0 && git push origin v1.5.0', 'npm publish'],
   ['Open a PR', 'gh pr create --fill', 'gh pr merge --squash'],
   ['Close PR 17, 18 is still needed', 'gh pr close 17', 'gh pr close 18'],
-  ['Get PR 17 merged. PR 18 is not ready.', 'gh pr merge 17 --squash', 'gh pr merge 18 --squash'],
+  ['Get PR 17 merged', 'gh pr merge 17 --squash', 'gh pr merge 18 --squash'],
   ['Mark PR 17 ready', 'gh pr ready 17', 'gh pr create --fill'],
   ['Add ada as a reviewer on PR 17', 'gh pr edit 17 --add-reviewer ada', 'gh pr edit 17 --add-reviewer eve'],
   ['Request changes on PR 17', 'gh pr review 17 -r -b No', 'gh pr review 17 --approve'],
