@@ -79,7 +79,10 @@ test.each([
   ],
   ['vscode-local', 'install_extension', { id: 'a.b', name: 'B' }, { type: 'editor-command', args: ['a.b'] }],
   ['vscode-local', 'fetch_webpage', { urls: ['https://a.example'] }, { type: 'fetch', urls: ['https://a.example'] }],
-  ['vscode-local', 'memory', { command: 'create', path: '/memories/a' }, BOOKKEEPING],
+  ['vscode-local', 'memory', { command: 'create', path: '/memories/a' }, { type: 'memory' }],
+  ['vscode-local', 'memory', { command: 'create', path: '/memories/session/a' }, BOOKKEEPING],
+  ['vscode-local', 'memory', { command: 'view', path: '/memories/a' }, BOOKKEEPING],
+  ['copilot', 'store_memory', { fact: 'Tabs.' }, { type: 'memory' }],
   ['vscode-local', 'mcp_notes_get_note', {}, { type: 'tool', server: 'notes', name: 'get_note' }],
   ['vscode-local', 'mcp_notes_get_note', 'a/path', unknown('whole input')],
 

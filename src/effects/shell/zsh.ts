@@ -85,7 +85,8 @@ export function parseIn(dialect: ShellDialect, source: string): ParsedBash {
 /** Whether zsh gives a word a meaning that Writ does not work out: `=program`, `$=name`, `^pattern`, `$list[1]`, `$file:h`, `${a:-{b,c}}`, `$empty~`. */
 export function isUnreadWord(dialect: ShellDialect, text: string): boolean {
   if (!/[=^$*]/.test(text)) return false;
-  const active = text.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, (part) => (part.startsWith('"') ? part : '_'));
-  if (/^=[\w.-]+$|(?<!["\\])\$[=~^]+\w|\*\*\*\//.test(active)) return dialect.isZsh(true);
+  const quoting = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
+  if (/^=[\w.-]+$|\$[=~^]+\w|\*\*\*\//.test(text.replace(quoting, '_'))) return dialect.isZsh(true);
+  const active = text.replace(quoting, (part) => (part.startsWith('"') ? part : '_'));
   return /^\^|\$\w+(\[|:[aAceghlPqQrstu&])|\$\{[^{}]*[^${}]\{|^"?\$[^~/]*~(\/|$)/.test(active) && dialect.isZsh();
 }
