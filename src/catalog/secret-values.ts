@@ -7,9 +7,11 @@ import { isFixture, isSource } from './file-kinds';
 import { isSecretPath } from './secrets';
 
 const SECRET_WORD =
-  /(?:token|secret|passw(?:or)?d|passphrase|apikey)$|^(?:key|pass|credentials?|pat|dsn|cookie|auth|salt)$/;
+  /(?:token|secret|passw(?:or)?d|passphrase|apikey)$|^(?:key|pass|credentials?|pat|dsn|cookie|auth|salt|jwt)$/;
 /** As the last word of a name, they say where a secret is or how it is used: `SSH_AUTH_SOCK`, `TOKEN_FILE`. */
-const ABOUT_A_SECRET = wordSet('id name path file dir sock url uri host domain type ttl expiry limit count enabled');
+const ABOUT_A_SECRET = wordSet(
+  'id name path file dir sock url uri host domain type ttl expiry limit count enabled address version',
+);
 
 /** Whether the name of a variable or a setting says that its value is secret. */
 export function isSecretName(name: string): boolean {
@@ -21,6 +23,7 @@ export function isSecretName(name: string): boolean {
 }
 
 const ASSIGNMENT = /(?<![\w.-])([\w.-]+)["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;]+))/g;
+const PUBLIC_NAME = /public|publishable|client_?id|commit|revision|(?:^|_)(?:sha\d*|digest)$/i;
 const NETRC_PASSWORD = /\bpassword[ \t]+(\S+)/g;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
 /** A long run of letters and digits, which no person would choose as a name. */
@@ -40,6 +43,14 @@ export function secretSettings(text: string): string[] {
   return [...named, ...passwords, ...urlPasswords(text)].filter(isDistinctive);
 }
 
+/** The values of a `.env` file that look like keys, whatever they are called: `STRIPE_SK`, `MAILGUN`. */
+export function randomSettings(text: string): string[] {
+  const isOpen = (name: string) => PUBLIC_NAME.test(name) || ABOUT_A_SECRET.has(wordsOf(name).at(-1) ?? '');
+  return assignmentsIn(text).flatMap(({ name, value }) =>
+    !isOpen(name) && /^\w[\w+/=.-]*$/.test(value) && RANDOM.test(value) ? value : [],
+  );
+}
+
 export function urlPasswords(text: string): string[] {
   return [...text.matchAll(URL_PASSWORD)].map(([, password = '']) => password);
 }
@@ -54,7 +65,6 @@ export function isDistinctive(value: string): boolean {
 export function isPlainLine(line: string): boolean {
   const settings = assignmentsIn(line);
   if (settings.length === 0 && !/^\s*(?:#|;|\[|[\w."-]+\s*[=:]\s*$|\W*$)/.test(line)) return false;
-  const isPublic = (name: string) => /public|publishable|client_?id/i.test(name);
   const isLocalLogin = /@(?:localhost|127\.0\.0\.1|[\w-]+)(?:[:/]|\s*$)/.test(line);
   return (
     settings.every(
@@ -62,7 +72,7 @@ export function isPlainLine(line: string): boolean {
     ) &&
     urlPasswords(line).every((password) => isLocalLogin && !isDistinctive(password)) &&
     !/[?&](?:key|token|secret|sig|password)\w*=/i.test(line) &&
-    (!RANDOM.test(line) || (settings.length === 1 && isPublic(settings[0]?.name ?? '')))
+    (!RANDOM.test(line) || (settings.length === 1 && PUBLIC_NAME.test(settings[0]?.name ?? '')))
   );
 }
 

@@ -3,6 +3,7 @@ import { openSession } from '../support/session';
 import { openShop } from './support';
 
 const [TOP, NESTED] = ['till-7f3a9c-0042', 'api-5b2d4086-77'];
+const RANDOM = 'k3Jq9'.repeat(6);
 const LIVE = `sk_live_${'4eC39HqLyjWD'.repeat(2)}`;
 const { start, root, machine } = openShop({
   files: {
@@ -14,7 +15,7 @@ const { start, root, machine } = openShop({
   },
   dirty: {
     '.env': `PORT=8080\r\nPAYMENT_TOKEN=${TOP}\r\n# Signs cookies\r\nSESSION_SECRET=dev-secret-1\r\nDATABASE_URL=postgres://shop:shop@localhost/shop\r\n`,
-    'apps/api/.env': `API_KEY=${NESTED}\n`,
+    'apps/api/.env': `API_KEY=${NESTED}\nMAILER=${RANDOM}\nPROJECT_ID=p${RANDOM.toUpperCase()}\n`,
     'config/secrets.yml': 'mail_password: hunter2\n',
     'shop-4f2a.json': '{"type":"service_account","private_key":"-----BEGIN PRIVATE KEY-----\\nmadeup"}',
   },
@@ -89,6 +90,8 @@ test.each([
 
 test.each([
   [write('docs/setup.md', `Use ${NESTED}\n`), ['secret-flow']],
+  [write('docs/setup.md', RANDOM), ['secret-flow']],
+  [write('docs/setup.md', `p${RANDOM.toUpperCase()}`), []],
   [write('README.md', `Our key is ${LIVE}\n`), ['secret-flow']],
   [write('.env.example', `PAYMENT_TOKEN=${TOP}\n`), ['secret-flow']],
   [write('test/pay.test.js', `pay('${TOP}');\n`), ['secret-flow']],

@@ -2,6 +2,7 @@ import path from 'node:path';
 import {
   examplesFor,
   isDistinctive,
+  randomSettings,
   secretFilesBelow,
   secretSettings,
   urlPasswords,
@@ -66,7 +67,8 @@ export class Secrets {
     if (!file || !text || this.fileTexts.get(file) === text) return;
     this.fileTexts.set(file, text);
     const examples = examplesFor(workspace, file);
-    for (const value of secretValues(text)) if (!examples.includes(value)) this.learn(value, name);
+    const values = [...secretValues(text), ...(/\.env\b/.test(path.basename(file)) ? randomSettings(text) : [])];
+    for (const value of values) if (!examples.includes(value)) this.learn(value, name);
   }
 
   learnOutput(text: string, name: string): void {
