@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { addressOf, isLoopback } from '../model/address';
 import type { Subject } from '../model/answer';
+import { digest } from '../model/digest';
 import { type FieldType, isUnbacked } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
 import { excerpt, listed } from '../model/text';
@@ -93,8 +94,9 @@ export function spans({ kind }: AttributedEffect, type: FieldType): boolean {
   return (kind === 'net.read' || kind === 'net.send' || kind === 'git.fetch') && (type === 'url' || type === 'host');
 }
 
+/** The key is a digest, since its parts may quote a password of the command. */
 function subject(about: string, ...parts: (string | undefined)[]): Subject {
-  return { key: JSON.stringify(parts), about: excerpt(about, 200) };
+  return { key: digest(JSON.stringify(parts)).slice(0, 32), about: excerpt(about, 200) };
 }
 
 /** The work tree that holds a path. One that holds the home folder or the project too is far more than a checkout. */
