@@ -37,6 +37,7 @@ export class Prediction {
   readonly disk: PredictedDisk;
   commandLine?: CommandLine;
   private readonly effects: Effect[] = [];
+  private readonly ran: Cause[] = [];
   private readonly gaps = new Set<string>();
   private readonly refs = new Map<string, RefChange>();
   private readonly premises: Record<string, string> = {};
@@ -121,7 +122,9 @@ export class Prediction {
   ): Promise<Result> {
     const outer = this.disk.cause;
     const commands = [...(outer.commands ?? []), command];
-    this.disk.cause = { ...outer, commands, script: script ?? outer.script, span: span ?? outer.span };
+    const { parsed, remotes, ...inherited } = outer;
+    this.disk.cause = { ...inherited, commands, script: script ?? outer.script, span: span ?? outer.span };
+    this.ran.push(this.disk.cause);
     try {
       return await steps();
     } finally {
@@ -294,6 +297,7 @@ export class Prediction {
       premises: this.premises,
       outputs: distinct(this.outputs),
       commandLine: this.commandLine,
+      ran: this.ran,
     };
   }
 
