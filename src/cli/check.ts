@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { Ledger } from '../ledger/ledger';
-import type { Decision } from '../model/decision';
+import type { Action } from '../model/action';
 import type { Delta } from '../model/delta';
 import { shellWord } from '../model/quoting';
 import { Pipeline } from '../pipeline/pipeline';
@@ -8,46 +8,53 @@ import { locations } from '../protocol/locations';
 import { machineSurroundings } from '../service/parts';
 import { pathFrom, print, printJson } from './terminal';
 
+const EXIT_CODES = { allow: 0, ask: 3, deny: 4 };
+
 export function addCheckCommand(program: Command): void {
   program
     .command('check')
     .description('judge a command in this folder as if an agent proposed it unasked, changing nothing')
     .argument('<command...>', 'the command: one quoted string, or its words')
     .option('--json', 'print {verdict, reasons, effects, delta}')
+    .option('--exit-code', 'exit 0 for allow, 3 for ask and 4 for deny')
     .option('--powershell', 'read the command as PowerShell')
     .option('--no-rehearse', 'never run the command on a copy to learn what Writ cannot compute')
-    .action(async (words: string[], options: { json?: true; powershell?: true; rehearse: boolean }) => {
-      const { verdict, reasons, manifest, delta } = await judge(
-        commandOf(words),
-        options.powershell ? 'powershell' : 'bash',
-        options.rehearse,
-      );
-      const files = delta.files.map((file) => ({ ...file, path: pathFrom(manifest.workspace, file.path) }));
-      const effects = manifest.effects.map(({ kind, summary }) => ({ kind, summary }));
-      if (options.json) {
-        const shortReasons = reasons.map(({ code, message }) => ({ code, message }));
-        return printJson({ verdict, reasons: shortReasons, effects, delta: { ...delta, files } });
-      }
-      print(verdict, ...new Set(reasons.map(({ code, message }) => `  ${code}: ${message}`)));
-      if (effects.length > 0) print('effects', ...effects.map(({ kind, summary }) => `  ${kind}: ${summary}`));
-      print(...describeDelta({ ...delta, files }));
-    });
+    .action(
+      async (words: string[], options: { json?: true; exitCode?: true; powershell?: true; rehearse: boolean }) => {
+        const action = actionFor(commandOf(words), options.powershell ? 'powershell' : 'bash');
+        const { verdict, reasons, manifest, delta } = (await pipelineForChecks(options.rehearse).propose(action))
+          .decision;
+        if (options.exitCode) process.exitCode = EXIT_CODES[verdict];
+        const files = delta.files.map((file) => ({ ...file, path: pathFrom(manifest.workspace, file.path) }));
+        const effects = manifest.effects.map(({ kind, summary }) => ({ kind, summary }));
+        if (options.json) {
+          const shortReasons = reasons.map(({ code, message }) => ({ code, message }));
+          return printJson({ verdict, reasons: shortReasons, effects, delta: { ...delta, files } });
+        }
+        print(verdict, ...new Set(reasons.map(({ code, message }) => `  ${code}: ${message}`)));
+        if (effects.length > 0) print('effects', ...effects.map(({ kind, summary }) => `  ${kind}: ${summary}`));
+        print(...describeDelta({ ...delta, files }));
+      },
+    );
 }
 
-async function judge(command: string, dialect: 'bash' | 'powershell', rehearse: boolean): Promise<Decision> {
-  const pipeline = new Pipeline({
+/** It knows this machine's disk and policies, and stores nothing. */
+export function pipelineForChecks(rehearse: boolean): Pipeline {
+  return new Pipeline({
     ...machineSurroundings(locations(), new Ledger()),
     assumesSandbox: true,
     rehearses: rehearse ? 'always' : undefined,
   });
-  const { decision } = await pipeline.propose({
+}
+
+export function actionFor(command: string, dialect: 'bash' | 'powershell'): Action {
+  return {
     principal: { host: 'writ', session: 'check' },
     cwd: process.cwd(),
     tool: 'check',
     input: { command },
     operation: { type: 'shell', dialect, command },
-  });
-  return decision;
+  };
 }
 
 /** Several words have been through the user's shell already, so they are quoted again. */

@@ -8,13 +8,15 @@ import { addCheckCommand } from './check';
 import { addConfineCommands } from './confine';
 import { addConnectCommands } from './connect';
 import { addDemoCommand } from './demo';
+import { addExportCommand } from './export';
 import { addHookCommand } from './hook';
 import { addLogCommand } from './log';
-import { addPolicyCommands } from './policy';
+import { addPolicyCommands } from './policy/command';
 import { addVerifyCommand } from './records';
 import { addReplayCommand } from './replay';
 import { addServiceCommands } from './service';
 import { addUndoCommand } from './undo';
+import { addWhyCommand } from './why';
 
 // After one parse V8 would spend seconds optimising a wasm grammar, and even exit waits for that.
 v8.setFlagsFromString('--liftoff-only');
@@ -26,6 +28,8 @@ const program = new Command('writ').description('Guards what coding agents do.')
 addConnectCommands(program);
 addCheckCommand(program);
 addLogCommand(program);
+addWhyCommand(program);
+addExportCommand(program);
 addUndoCommand(program);
 addAnswersCommands(program);
 addVerifyCommand(program);

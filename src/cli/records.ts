@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { Activity } from '../ledger/activity';
 import { verifyLedger } from '../ledger/chain';
 import { decodeLine, type LedgerLine, readLedger, type Selection } from '../ledger/segments';
+import type { Decision, PastAction } from '../model/decision';
 import { GAP_CAUSES } from '../model/gap';
 import { count } from '../model/text';
 import { locations } from '../protocol/locations';
@@ -17,6 +19,28 @@ export function* readRecords(selection?: Selection): Generator<LedgerLine> {
     return line;
   });
   if (damaged > 0) remark(`Writ left out ${count(damaged, 'record')} that it cannot read. \`writ verify\` says where.`);
+}
+
+/** A call with each decision on it. The first is the question, where there was one. */
+export interface RecordedCall extends PastAction {
+  first: Decision;
+  decisions: { seq: number; at: number; decision: Decision }[];
+}
+
+export function readCalls(selection?: Selection): RecordedCall[] {
+  const activity = new Activity();
+  const chains = new Map<string, RecordedCall['decisions']>();
+  for (const entry of readRecords(selection)) {
+    activity.apply(entry);
+    const { seq, at, record } = entry;
+    if (record.type !== 'decision') continue;
+    const { decision } = record;
+    chains.set(decision.id, [...(chains.get(decision.follows ?? '') ?? []), { seq, at, decision }]);
+  }
+  return activity.calls().map((call) => {
+    const decisions = chains.get(call.decision.id) ?? [];
+    return { ...call, decisions, first: decisions[0]?.decision ?? call.decision };
+  });
 }
 
 /** What Writ has failed to record in the last day, in words. A loss of records is a fault, and a gap a warning. */

@@ -102,6 +102,13 @@ export class Policies {
     publish(this.where.accepted, JSON.stringify({ version: 1, workspaces }, null, 2));
   }
 
+  writeWorkspace(places: Places, text: string): void {
+    const file = workspacePolicyFile(places);
+    // A repository decides what is at this path, and a link there must not lead the text elsewhere.
+    fs.rmSync(file, { force: true });
+    fs.writeFileSync(file, text, { flag: 'wx' });
+  }
+
   addRules(rules: readonly Rule[]): void {
     this.changeOwn(rules.map((rule) => [['rules', -1], rule]));
   }
@@ -141,6 +148,11 @@ export class Policies {
 
 function workspacePolicyFile({ root }: { root: string }): string {
   return path.join(root, '.writ', 'policy.json');
+}
+
+/** Agents may write this file. It has no effect until the user accepts it. */
+export function draftFile({ root }: { root: string }): string {
+  return path.join(root, '.writ', 'policy.draft.json');
 }
 
 /** A cloned repository decides what this path is. One that is there but cannot be read is a broken policy, not none. */

@@ -1,7 +1,9 @@
 import { decide } from '../gate/gate';
 import type { Decision } from '../model/decision';
 import type { AttributedField } from '../model/field';
+import type { Rule } from '../model/rule';
 import type { ReasonCode, Verdict } from '../model/verdict';
+import { narrowestRules } from '../policy/narrowest';
 import { type Policy, trustOf } from '../policy/policy';
 import type { MethodOutput } from '../protocol/editor';
 import { modeOf } from './session';
@@ -16,6 +18,18 @@ export function previewPolicy(
     .filter(({ paused }) => !paused)
     .map((decision) => ({ decision, from: verdictThen(current, decision), to: verdictUnder(proposed, decision) }))
     .filter(({ from, to }) => from !== to);
+}
+
+export function withRules(policy: Policy, rules: readonly Rule[]): Policy {
+  return { ...policy, rules: [...policy.rules, ...rules] };
+}
+
+/** The narrowest rules with which the gate would allow this action. None if there are none, or it needs none any more. */
+export function rulesThatAllow(decision: Decision, policy: Policy): Rule[] {
+  const rules = narrowestRules(decision);
+  const enforced: Policy = policy.profile === 'observe' ? { ...policy, profile: 'balanced' } : policy;
+  const allows = (under: Policy) => verdictUnder(under, decision) === 'allow';
+  return !allows(enforced) && allows(withRules(enforced, rules)) ? rules : [];
 }
 
 const ANSWERS: readonly ReasonCode[] = [

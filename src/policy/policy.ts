@@ -155,6 +155,11 @@ export function describeRule({ effect, command, remote, path, target, verb, valu
     .join(' ');
 }
 
+export function describeVerdict(rule: Rule): string {
+  const scope = rule.workspace ? ` (only in ${rule.workspace})` : '';
+  return `${rule.verdict} ${describeRule(rule)}${scope}${rule.reason ? `: ${rule.reason}` : ''}`;
+}
+
 export function trustOf(policy: Policy): Trust {
   return {
     host: (name) => policy.hosts.some((pattern) => wildcardMatches(pattern, name, true)),

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
 import type { Places } from '../../model/workspace';
+import { unresolved } from '../data';
 import { EDIT_PROGRAMS } from '../edit/edits';
 import { type Finding, protectedField } from '../finding';
 import { slashed } from '../paths/spelling';
@@ -12,7 +13,6 @@ import { isOwnState, ownFileIn, tampering } from './protected-files';
 
 const WRIT_READS = [
   'log',
-  'why',
   'check',
   'verify',
   'doctor',
@@ -60,6 +60,8 @@ function writ({ args, env, prediction }: ProgramCall) {
   const lists = first === 'undo' && args[1]?.text === '--list';
   const suggests = args.map(({ text }) => text).join(' ') === 'policy suggest --json';
   const reads = lists || suggests || WRIT_READS.includes(first) || WRIT_READS.includes(`${first} ${second}`);
+  // It quotes the lines that values came from.
+  if (first === 'why') return { stdout: unresolved('', [{ kind: 'issue', name: 'text that `writ why` quotes' }]) };
   if (reads || elsewhere) return {};
   if (first === 'confine' && second === 'allow' && args.every(({ known }) => known)) reportOpenings(args, prediction);
   else if (['undo', 'init', 'demo'].includes(first)) prediction.unknown(`run writ ${first}`);
