@@ -86,6 +86,8 @@ export function clausesOf({ tokens, mark, isForeign }: Sentence): Clause[] {
 function startsClause(word: string, before: Token[], next: string | undefined): boolean {
   const [first, last = ''] = [before[0]?.text, before.at(-1)?.text];
   if (NEGATIONS.has(word)) {
+    // "If no tests fail" and "if not" are one condition.
+    if (CONDITIONS.has(last) && (word === 'no' || word === 'not')) return false;
     const hasSubject = !isVerb(first) && word === 'dont' && !SUBJECTS.has(last);
     return !STATES_NEGATION.has(last) && !hasSubject && (!NEGATIONS.has(first) || word === 'except');
   }

@@ -152,7 +152,7 @@ function withoutDescription(said: string[]): string[] {
 
 /** The words that "it" stands for. Of the work only this counts: "the remote is stale, overwrite it". */
 function topicOf({ topic, words: said }: Order, act: KnownAct): string[] {
-  if (!topic || !act.words.has('WORK') || (MAKING.has(topic.verb) && PRONOUNS.meet(said))) return topic?.words ?? [];
+  if (!topic || !act.words.has('WORK') || (MAKING.has(topic.verb) && PRONOUNS.has(said[0]))) return topic?.words ?? [];
   return topic.words.filter((word) => word === 'remote' && act.words.has(word));
 }
 
