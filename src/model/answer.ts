@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { fingerprint } from './digest';
 import { FieldType } from './field';
+import { excerpt } from './text';
 
 /** What a question is about, and so how far its answer can reach: a remote and a branch, a host, a checkout, a tool. */
 export const Subject = z.strictObject({
@@ -9,6 +11,11 @@ export const Subject = z.strictObject({
   about: z.string(),
 });
 export type Subject = z.infer<typeof Subject>;
+
+/** The key is a digest, because its parts may hold a password. */
+export function subject(about: string, ...parts: (string | undefined)[]): Subject {
+  return { key: fingerprint(parts), about: excerpt(about, 200) };
+}
 
 /** A yes that holds for a subject. The ledger stores those for a session, and `answers.json` those for a project. */
 export const RememberedAnswer = z.strictObject({

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import { addressOf, isLoopback } from '../model/address';
-import type { Subject } from '../model/answer';
-import { digest } from '../model/digest';
+import { type Subject, subject } from '../model/answer';
 import { type FieldType, isUnbacked } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
-import { excerpt, listed } from '../model/text';
+import { listed } from '../model/text';
 import type { Workspace } from '../model/workspace';
 
 /** What one answer about this effect may cover. A grave effect has no subject, so its answer is never remembered. */
@@ -92,11 +91,6 @@ export function subjectOf(effect: AttributedEffect, workspace: Workspace): Subje
 export function spans({ kind }: AttributedEffect, type: FieldType): boolean {
   if (kind === 'file.write' || kind === 'file.delete') return type === 'path';
   return (kind === 'net.read' || kind === 'net.send' || kind === 'git.fetch') && (type === 'url' || type === 'host');
-}
-
-/** The key is a digest, since its parts may quote a password of the command. */
-function subject(about: string, ...parts: (string | undefined)[]): Subject {
-  return { key: digest(JSON.stringify(parts)).slice(0, 32), about: excerpt(about, 200) };
 }
 
 /** The work tree that holds a path. One that holds the home folder or the project too is far more than a checkout. */

@@ -144,7 +144,10 @@ test('"Always" voids no other question or answer, and what is remembered can be 
 
 test('what "Always" stored in version 1 still holds, and `writ answers` lists and revokes it', async () => {
   const { machine, root, verdict } = await inTerminal();
-  const subject = { key: '["package.install","cart-sums"]', about: 'installing cart-sums' };
+  const subject = {
+    key: '990e084a272b03f07f8631d1b2032f156da721ecbbea9651a39e77154fdc0228',
+    about: 'installing cart-sums',
+  };
   const answer = { id: 'a1', at: 0, subject, values: [{ type: 'package', value: 'cart-sums' }] };
   put(path.join(machine.writHome, 'answers.json'), JSON.stringify({ version: 1, workspaces: { [root]: [answer] } }));
   expect(await verdict('npm install cart-sums')).toBe('allow');

@@ -1,4 +1,4 @@
-import type { Subject } from '../../../model/answer';
+import { subject as answerSubject, type Subject } from '../../../model/answer';
 import type { EffectKind } from '../../../model/effect-kind';
 import type { Field } from '../../../model/field';
 import type { Origin } from '../../../model/origin';
@@ -98,8 +98,7 @@ export async function pullRequestOf(
 }
 
 function subjectOfBranch(branch: string): Subject {
-  const about = `opening, editing and commenting on the pull request of ${excerpt(branch, 60)}`;
-  return { key: JSON.stringify(['pull request', branch]), about };
+  return answerSubject(`opening, editing and commenting on the pull request of ${branch}`, 'pull request', branch);
 }
 
 async function isOwn(use: Invocation, repository: string): Promise<boolean> {
