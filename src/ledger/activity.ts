@@ -73,7 +73,7 @@ export class Activity {
     return [...this.steps].flatMap(([id, step]) => {
       const first = 'of' in step ? this.steps.get(step.of[0] ?? '') : undefined;
       if (!('of' in step) || !first || !('decision' in first)) return [];
-      const names = [...step.delta.files, ...step.delta.refs];
+      const names = [...step.delta.files, ...step.delta.refs].filter(({ writer }) => !writer);
       const shown = (names.length > 0 ? names : partsOf(step.delta)).map(nameOf);
       return { id, at: step.at, prompt: first.decision.prompt, names: shown, undone: this.isUndone(id) };
     });

@@ -55,6 +55,8 @@ export const PastAction = z.strictObject({
   /** The files and refs that are taken back, and those that undo could still try. */
   takenBack: z.array(z.string()).optional(),
   undoable: z.array(z.string()).optional(),
+  /** It was cancelled or runs on, so it may have changed more than is recorded. An undo looks first. */
+  isOpen: z.boolean().optional(),
 });
 export type PastAction = z.infer<typeof PastAction>;
 

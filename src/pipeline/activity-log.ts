@@ -27,7 +27,11 @@ export class ActivityLog {
   ) {}
 
   calls(session: string): PastAction[] {
-    return this.activityOf(session).calls();
+    const started = this.snapshots.openCalls().filter((call) => call.inBackground || call.decision.verdict === 'allow');
+    const open = new Set(started.map(({ decision }) => decision.id));
+    return this.activityOf(session)
+      .calls()
+      .map((call) => (open.has(call.decision.id) ? { ...call, isOpen: true } : call));
   }
 
   undos(session: string): PastUndo[] {
@@ -106,7 +110,11 @@ export class ActivityLog {
     const skipped = items.flatMap(({ name, why }) => (why ? `${name} ${why}` : []));
     if (dryRun || restored.length === 0) return { id: null, restored, skipped, items };
 
-    const undo = { id: newId(), session, workspace: changes[0].workspace, delta: undone.delta };
+    const built = new Set(items.filter((item) => item.built).map(({ name }) => name));
+    const files = undone.delta.files.map((file) =>
+      built.has(file.path) ? { ...file, writer: 'build' as const } : file,
+    );
+    const undo = { id: newId(), session, workspace: changes[0].workspace, delta: { ...undone.delta, files } };
     const taken = takenOf(changes, undone);
     ledger.record({ type: 'undo', ...undo, of: Object.keys(taken), taken });
     return { id: undo.id, restored, skipped, items };
