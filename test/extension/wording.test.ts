@@ -92,7 +92,7 @@ describe('a waiting question', () => {
     };
     const routine = await commentFor(`npm install ${PACKAGE}`);
     expect(routine).toContain(
-      `Approving covers installing ${PACKAGE} for this session. “Always” covers that for every`,
+      `Approving covers installing ${PACKAGE} for this session, and “Always” for this project.`,
     );
     expect(routine).toMatch(/writ\.approveOnce.*writ\.approveAlways/);
     const grave = await commentFor(`npm install ${PACKAGE} && rm todo.md`);

@@ -77,8 +77,8 @@ function reasonLines(decision: Decision): string[] {
 /** How far a yes reaches. Plain text. */
 export function describeReach({ covers, always }: WaitingQuestion): string {
   if (!covers.length) return 'Approving covers this one action, as it is now.';
-  const forProject = always ? ' “Always” covers that for every session in this project.' : '';
-  return `Approving covers ${listed(covers, covers.length)} for this session.${forProject}`;
+  const forProject = always ? ', and “Always” for this project' : '';
+  return `Approving covers ${listed(covers, covers.length)} for this session${forProject}.`;
 }
 
 function otherApprovals({ decision: { id }, covers, always }: WaitingQuestion): string[] {
@@ -140,11 +140,11 @@ export function commentOf(question: WaitingQuestion, { file, chord, inDemo }: Co
     ),
     ...(file ? beyondTheDiff(decision, file) : []),
     ...(decision.rewrite ? [HOW_IT_WOULD_RUN[decision.rewrite.how]] : []),
-    ...(request === null ? [] : [`_Your request: “${markdown(excerpt(request))}”_`]),
     ...(held ? [] : ['_The agent has stopped waiting. If you approve, ask it to try again._']),
     markdown(describeReach(question)),
     `${button('Approve', 'writ.approve', decision.id, 'primary')}&emsp;${button('Reject', 'writ.reject', decision.id, 'secondary')}`,
     [...otherApprovals(question), ...more].join(' · '),
+    ...(request === null ? [] : [`_Your request: “${markdown(excerpt(request))}”_`]),
     `${chord}, then ${keysOf(question)}`,
   ].join('\n\n');
 }

@@ -40,7 +40,7 @@ function camera(shop) {
       await opens?.();
       await ready.first().waitFor();
       await page.waitForTimeout(everyScreenTo ? 500 : 2500);
-      await page.getByText('Activating Extensions').waitFor({ state: 'hidden' });
+      await page.getByText(/Activating Extensions|Saving 'settings/).waitFor({ state: 'hidden' });
       if (everyScreenTo) await page.screenshot({ path: path.join(everyScreenTo, `${screen}-${theme}.png`) });
       else if (IN_README.includes(screen)) await page.screenshot({ path: `docs/images/${screen}.png` });
       if (opens) await page.keyboard.press('Escape');
