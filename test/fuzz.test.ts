@@ -125,7 +125,7 @@ test.each(Object.keys(HOSTS))('any payload for %s is read or refused, and then j
   const holds = async (value, cut) => {
     const delivery = HOSTS[host].read(JSON.stringify(value));
     if (delivery.event?.type === 'proposal') await judge(delivery.event.action);
-    expect(HOSTS[host].read(JSON.stringify(value).slice(0, -cut)).denial).toContain('deny');
+    expect(HOSTS[host].read(JSON.stringify(value).slice(0, -cut)).denial).toMatch(/"deny"|"cancel":true/);
   };
   await fc.assert(fc.asyncProperty(payload, fc.integer({ min: 1, max: 50 }), holds), settings);
 });
