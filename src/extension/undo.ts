@@ -40,7 +40,7 @@ export function undoCommands(connection: Connection): Commands {
 
   async function undo(request: UndoRequest) {
     const { id, items } = await call(request);
-    if (items.length === 0) return mention('that is already undone');
+    if (items.length === 0) return mention('nothing is left to undo');
     notify(items.some(({ why }) => why) ? 'warning' : 'information', describeUndo(items), {
       ...(items.some(({ mayBeYours }) => mayBeYours) && {
         'Choose Files': ['writ.undoRequest', { undoId: request.id }],

@@ -72,8 +72,8 @@ export function changesOf({ decision, verification }: Pick<PastAction, 'decision
   return (verification?.observed ?? decision.delta).files;
 }
 
-export function canUndo({ undoable = [] }: PastAction): boolean {
-  return undoable.length > 0;
+export function canUndo({ undoable = [], isOpen = false }: PastAction): boolean {
+  return isOpen || undoable.length > 0;
 }
 
 export type ActionState = keyof typeof STATE_WORDS;

@@ -37,7 +37,7 @@ export interface OpenCall {
 
 export type FollowedCall = OpenCall & { saves: Saves };
 
-export interface UndoOptions {
+interface UndoOptions {
   dryRun?: boolean;
   /** Which parts to take back. By default all. */
   wants?(part: DeltaPart): boolean;

@@ -110,6 +110,7 @@ test.each(['a restart', 'a cancelled call', 'a background run', 'an ampersand'])
     if (how === 'an ampersand') await scene.agent.finish(command, call);
     scene.sh('rm notes.md .env');
     scene.restart();
+    expect(scene.editor.session({ session: scene.agent.id }).actions).toMatchObject([{ isOpen: true }]);
     if (how === 'a restart') await scene.agent.finish(command, call);
     expect((await scene.undo({ id })).restored).toEqual(['.env', 'notes.md']);
     expect(scene.read('notes.md')).toBe(prose('notes'));

@@ -33,7 +33,7 @@ const EDITORS_DRAFT = /(~|#|\.sw[a-p]|\.tmp(\.\S*)?|___|\.lock|[/\\]4913)$/;
 /** A deletion that is found later than this is not put down to a call. */
 const LONGEST_UNSEEN_MS = 2 * 60 * 60 * 1000;
 
-export interface Witnesses {
+interface Witnesses {
   call: FollowedCall;
   /** What other calls and undos were seen to do since the snapshot, oldest first. */
   others: readonly SeenWork[];

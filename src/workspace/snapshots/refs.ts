@@ -11,7 +11,7 @@ import { decodeNames } from '../names';
 import { stampOf } from './scan';
 
 /** By the names that `RefChange` describes. */
-export type RefStates = ReadonlyMap<string, string>;
+type RefStates = ReadonlyMap<string, string>;
 
 /** With more loose refs than this, asking git is quicker than reading them. */
 const MOST_LOOSE = 200;
@@ -72,7 +72,7 @@ export function branchOf(states: RefStates): string {
   return states.get('HEAD')?.match(/^ref: (.*)/)?.[1] ?? 'HEAD';
 }
 
-export interface RefsUndone {
+interface RefsUndone {
   /** What was changed, or in a dry run would be. */
   refs: RefChange[];
   /** Those of the given changes that are taken back. */

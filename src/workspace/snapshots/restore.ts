@@ -11,7 +11,7 @@ import { DiskScan, stampOf } from './scan';
 import { movedPath } from './snapshot';
 import type { SnapshotStore } from './store';
 
-export interface DiskChanges {
+interface DiskChanges {
   files: FileChange[];
   folders: FolderChange[];
 }

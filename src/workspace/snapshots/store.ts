@@ -12,7 +12,7 @@ const HOUR_MS = 60 * 60 * 1000;
 const LARGEST_IN_MEMORY = 32 * MIB;
 const { COPYFILE_FICLONE } = fs.constants;
 
-export interface StoreCaps {
+interface StoreCaps {
   bytes: number;
   /** Only copies have room of their own, so that nothing else can push them out. */
   bytesOfOnlyCopies: number;
