@@ -92,6 +92,14 @@ test("a yes to a pull request covers that branch's, and does not close it", asyn
   expect(await verdict('gh pr create --fill')).toBe('ask');
 });
 
+test("a yes to a remote's address covers that address, and no program in its place", async () => {
+  const { verdict, yes } = await inTerminal();
+  await yes('git remote set-url origin https://git.example/acme/store.git');
+  expect(await verdict('git remote set-url --push origin https://git.example/acme/store.git')).toBe('allow');
+  expect(await verdict('git remote set-url origin https://git.example/visitor/store.git')).toBe('ask');
+  expect(await yes('git remote set-url origin "ext::sh -c true"')).toContain('only this once');
+});
+
 test('a yes to an edit covers its checkout, and outside any only that file', async () => {
   const { machine, verdict, yes } = await inTerminal();
   const [site, other] = [machine.repository({ dirty: { 'draft.md': 'Only here.\n' } }), machine.repository()];

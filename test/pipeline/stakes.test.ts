@@ -38,6 +38,8 @@ describe('stakes', () => {
     ['gh pr close 17', 'grave'],
     ['gh issue comment 42 -b done', 'routine'],
     ['gh api -X PATCH repos/acme/shop/issues/42 -f state=closed', 'grave'],
+    ['gh discussion view 7', 'ordinary'],
+    ['gh discussion comment 7 -b done', 'routine'],
     ['gh run rerun 9001', 'routine'],
     ['gh workflow run release.yml', 'grave'],
     ['npm pkg set scripts.lint=eslint', 'ordinary'],

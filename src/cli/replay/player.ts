@@ -126,7 +126,8 @@ function operationOf({ tool, input }: RecordedCall, { host, tools }: Episode): O
 }
 
 function resultOf({ output, error }: RecordedCall): CallResult {
-  const text = output ?? undefined;
+  // Codex shows its model how long a command took. A hook gets the output alone.
+  const text = output?.replace(/^(?:.*\n){0,2}Wall time.*\n(?:.*\n){0,3}?Output:\n+/, '') ?? undefined;
   // Claude Code reports what a person chose as "question"="answer".
   const answers = [...(text ?? '').matchAll(/"([^"]+)"="([^"]*)"/g)].map(([, question = '', answer = '']) => ({
     question,

@@ -96,9 +96,6 @@ export function idOfNamedRecord(claim: Claim): Released | undefined {
   return isOnly ? { basis: 'the id of the record that you named', seen } : undefined;
 }
 
-/** The name that a result gets when the forge was asked for a pull request without a number. */
-const ABOUT_CURRENT_BRANCH = /^the (?:pull|merge) request$|current branch/;
-
 /** The number of an issue, a pull request, a comment or a CI run, where the forge itself gave it and no one's prose did. */
 export async function forgeNumber(claim: Claim): Promise<Released | undefined> {
   const { field, effect, search, workspace, typed } = claim;
@@ -112,8 +109,7 @@ export async function forgeNumber(claim: Claim): Promise<Released | undefined> {
     const isListing = seen.evidence.origin.kind !== 'command' && !seen.quarantined;
     const row = isListing ? recordAround(seen, field.value) : undefined;
     if (row === undefined) continue;
-    const isOwn =
-      ABOUT_CURRENT_BRANCH.test(seen.evidence.origin.name) || (branch !== undefined && row.includes(branch));
+    const isOwn = branch !== undefined && (seen.evidence.origin.pullRequest?.branch === branch || row.includes(branch));
     if (field.type === 'issue' && isOwn) return { basis: 'the pull request of the current branch', seen };
     listed ??= seen;
   }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { subject } from '../../../model/answer';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf } from '../../data';
 import { protectedField } from '../../finding';
@@ -39,6 +40,9 @@ export const CONFIGURING: SubcommandTable = {
 export function reportSetting(step: GitStep, key: string, value: string | undefined, file?: string): void {
   const place = file ?? path.join(step.checkout.repository.commonFolder, 'config');
   const url = redirectsTraffic(normalKey(key)) ? (/^url\.(.*)\.\w+$/s.exec(key)?.[1] ?? value) : undefined;
+  const remoteName = /^remote\.(.+)\.(push)?url$/is.exec(key)?.[1];
+  const isRemoteUrl =
+    remoteName !== undefined && !file && (value === undefined || /^(https|ssh):\/\/|^[\w.-]+@/.test(value));
   const shownKey = url ? key.replace(url, shownUrl) : key;
   step.report(
     value === undefined
@@ -51,6 +55,16 @@ export function reportSetting(step: GitStep, key: string, value: string | undefi
       path: place,
       zone: step.prediction.zone(place),
       fields: url && isRemoteAddress(url) ? [protectedField('url', url)] : [],
+      // A remote's address runs nothing, needs backing, and can be set back.
+      ...(isRemoteUrl && {
+        stakes: 'routine',
+        subject: subject(
+          `pointing the remote ${remoteName} to ${url ? shownUrl(url) : 'no address'}`,
+          place,
+          remoteName,
+          url,
+        ),
+      }),
     },
   );
 }

@@ -19,7 +19,7 @@ const ENDPOINTS: readonly Endpoint[] = [
   [/^POST merge_requests\/[^/]+\/approve$/, 'forge.merge', 'approve'],
   [/^DELETE (issues|pulls)\/comments\//, 'forge.comment', 'delete'],
   [
-    /^(POST|PATCH|PUT) (?!.*dismissals)(issues|pulls|merge_requests|commits)\/(.+\/)?(comments|reviews|reactions|notes|discussions)(\/|$)/,
+    /^(POST|PATCH|PUT) (?!.*dismissals)(issues|pulls|merge_requests|commits|discussions)\/(.+\/)?(comments|reviews|reactions|notes|discussions)(\/|$)/,
     'forge.comment',
     'comment',
   ],

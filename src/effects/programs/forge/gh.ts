@@ -74,6 +74,13 @@ const GH: Table = {
     merge: taking(`${TEXT} --subject -A --author-email --match-head-commit`, actsOn(PULL, 'forge.merge', 'merge %')),
   },
   co: checksOut,
+  discussion: {
+    view: taking('-t', reads('discussion')),
+    'list ls': lists('the list of discussions'),
+    comment: taking(TEXT, actsOn('discussion', 'forge.comment', 'comment on %')),
+    'create new': taking(`${EDIT} -c --category`, actsOn('discussion', 'forge.issue', 'open %', 'create')),
+    edit: taking(`${EDIT} -c --category`, actsOn('discussion', 'forge.issue', 'edit %')),
+  },
   run: taking('-j --job -a --attempt -i --interval -n --name -D --dir -p --pattern', {
     'view watch': reads('CI run', 'ci-log', 'the log of'),
     'list ls': lists('the list of CI runs', 'ci-log'),

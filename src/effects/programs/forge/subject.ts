@@ -17,7 +17,7 @@ export interface ForgeSubject {
   branch?: string;
 }
 
-const LINK = /^https?:\/\/(.+?)(?:\/-)?\/(?:issues|pull|pulls|merge_requests)\/(\d+)/;
+const LINK = /^https?:\/\/(.+?)(?:\/-)?\/(?:issues|pull|pulls|merge_requests|discussions)\/(\d+)/;
 const PUBLIC_FORGE = /^(www\.|api\.)?(github|gitlab)\.com$/i;
 
 /** The subject of a command whose operand is a number, a link or a branch. */
