@@ -87,6 +87,8 @@ function merged(origins: readonly Origin[], call: string): Origin {
   const names = [...new Set(origins.map(({ name }) => name))].filter(
     (name, _, all) => !all.some((other) => other.endsWith(`(from ${name})`)),
   );
-  if (first) return names.length === 1 ? { ...first } : { kind: first.kind, name: listed(names) };
+  const branch = origins.find(({ pullRequest }) => pullRequest?.branch)?.pullRequest?.branch;
+  if (first && names.length === 1) return { ...first };
+  if (first) return { kind: first.kind, name: listed(names), ...(branch && { pullRequest: { branch } }) };
   return { kind: 'command', name: `the output of ${call}` };
 }
