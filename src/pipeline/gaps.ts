@@ -24,14 +24,16 @@ export class Gaps {
   async look({ principal, transcript, turn }: Action): Promise<void> {
     const { history, places } = this.session;
     const mark = failureMark(places, HOST_TRAITS[principal.host].hookedAs ?? principal.host);
+    const failedAt = statOf(mark)?.mtimeMs ?? 0;
     // The hook's client does not know whose event it lost.
-    if ((statOf(mark)?.mtimeMs ?? 0) > history.startedAt) this.note('hook');
+    if (failedAt > history.startedAt) this.note('hook');
 
-    const now = [turn, history.prompts.length, history.gap].join();
+    const now = [turn, history.prompts.length, history.gap, failedAt].join();
     // With no gap known, only the ids of turns tell for sure that a prompt is missing.
     if (!transcript || now === this.readAt || !(history.gap || turn)) return;
     // Where nobody is there, no prompt is the user's word.
     if (this.session.scope().policy.unattended) return;
+    this.readAt = now;
     if (this.transcript?.file !== transcript) this.transcript = new TranscriptReader(transcript);
     const written = (await this.transcript.prompts()).filter((prompt) => history.gap || prompt.turn);
     const prompts = this.merged(written);
@@ -40,8 +42,6 @@ export class Gaps {
       const withPrompts: History = Object.create(history, { prompts: { value: prompts } });
       this.byTranscript = new Intent(withPrompts);
     }
-    // A host may write the prompt of this turn later.
-    if (!history.gap || prompts.some((prompt) => turn && prompt.turn === turn)) this.readAt = now;
   }
 
   /**

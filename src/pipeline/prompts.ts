@@ -55,7 +55,8 @@ export function disownTurn(turn: string, session: Session): void {
 
 /** Records what the user said through a tool: the answers to a question, or that they accept a plan. */
 export function recordReplies({ operation }: Action, result: CallResult, session: Session, scope: Scope): void {
-  if (result.outcome !== 'ok') return;
+  // With nobody there, it is the host that accepts a plan or answers a question.
+  if (result.outcome !== 'ok' || scope.policy.unattended) return;
   if (operation.type === 'plan')
     record({ kind: 'plan', text: operation.text || (result.output ?? '') }, session, scope);
   if (operation.type === 'question')

@@ -168,3 +168,16 @@ test("a transcript's prompts are read as they are added, and nothing else is", a
     'Last',
   ]);
 });
+
+test('an unattended job is exposed with no prompt, and takes only its request for the word of the user', async () => {
+  const machine = openMachine();
+  const unattended = { request: 'Merge PR 17.' };
+  put(path.join(machine.writHome, 'policy.json'), JSON.stringify({ version: 1, unattended }));
+  const job = openSession(machine, machine.repository());
+  await job.call({ tool: 'ExitPlanMode', input: { plan: 'Publish the package.' } });
+  expect(job.history().exposed).toBe(true);
+  await job.prompt('Publish the package.');
+  expect(job.history().prompts).toMatchObject([{ text: unattended.request }]);
+  expect((await job.propose('npm publish')).codes).toEqual(['nobody-to-ask', 'not-requested']);
+  expect((await job.propose('gh pr merge 17')).verdict).toBe('allow');
+});
