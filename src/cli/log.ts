@@ -7,7 +7,7 @@ import { describeAction } from '../wording/headline';
 import { actionState, agentName, describeOutcome, ranAfterAsking, toYou } from '../wording/phrases';
 import { markdown, oneLine } from '../wording/safe-text';
 import { placesFor } from '../workspace/places';
-import { type RecordedCall, readCalls } from './records';
+import { type LoggedCall, readCalls } from './records';
 import { print, printJson, remark, timeOf } from './terminal';
 
 interface LogOptions {
@@ -76,7 +76,7 @@ function timeIn(text: string): number {
   return time;
 }
 
-function selected({ session, workspace, since = 0, until = Infinity, interruptions }: LogOptions): RecordedCall[] {
+function selected({ session, workspace, since = 0, until = Infinity, interruptions }: LogOptions): LoggedCall[] {
   const root = workspace && placesFor(workspace === true ? process.cwd() : workspace, locations()).root;
   return readCalls({ mentioning: session ? [session] : undefined, since }).filter(
     ({ first: { manifest, verdict } }) =>
@@ -89,7 +89,7 @@ function selected({ session, workspace, since = 0, until = Infinity, interruptio
 }
 
 /** Sessions can run at once, so each run of one session's calls has a heading. */
-function printCalls(calls: readonly RecordedCall[]): void {
+function printCalls(calls: readonly LoggedCall[]): void {
   for (const [index, call] of calls.entries()) {
     const { id, verdict, reasons, manifest } = call.first;
     const { principal, workspace, at } = manifest;
@@ -103,8 +103,8 @@ function printCalls(calls: readonly RecordedCall[]): void {
 }
 
 /** The newest calls, a line each. Runs of calls that simply passed are counted. */
-function printAtAGlance(calls: readonly RecordedCall[]): void {
-  const runs: RecordedCall[][] = [];
+function printAtAGlance(calls: readonly LoggedCall[]): void {
+  const runs: LoggedCall[][] = [];
   for (const call of calls) {
     const run = runs.at(-1);
     if (run?.[0] && isQuiet(run[0]) && isQuiet(call) && isSameSession(call, run[0])) run.push(call);
@@ -117,7 +117,7 @@ function printAtAGlance(calls: readonly RecordedCall[]): void {
     excerpt(oneLine(text), Math.max(20, (process.stdout.columns || 100) - used));
   let heading = '';
   for (const run of shown) {
-    const call = run.at(-1) as RecordedCall;
+    const call = run.at(-1) as LoggedCall;
     const { id, verdict, reasons, manifest } = call.first;
     const [day, time = ''] = timeOf(manifest.at).split(' ');
     const title = oneLine(
@@ -138,9 +138,9 @@ function printAtAGlance(calls: readonly RecordedCall[]): void {
     console.log(paint('dim', `\n\`writ why ID\` explains a line, and --all lists every call.${more}`));
 }
 
-function printMarkdown(calls: readonly RecordedCall[]): void {
+function printMarkdown(calls: readonly LoggedCall[]): void {
   const stopped = calls.filter(({ first }) => first.verdict !== 'allow' || first.reasons.length > 0);
-  const table = (rows: readonly RecordedCall[]) => [
+  const table = (rows: readonly LoggedCall[]) => [
     '',
     '| Outcome | Action | Why |',
     '|---|---|---|',
@@ -172,7 +172,7 @@ type Tally = Record<'session' | 'host' | 'workspace', string> &
   Record<'allowed' | 'asked' | 'denied' | 'escaped', number>;
 
 /** A denied proposal shows the gate at work, and an escape shows it failing, so the two are never added up. */
-function talliesOf(calls: readonly RecordedCall[]): Tally[] {
+function talliesOf(calls: readonly LoggedCall[]): Tally[] {
   const tallies = new Map<string, Tally>();
   for (const { decision, verification } of calls) {
     const { principal, workspace } = decision.manifest;
@@ -191,7 +191,7 @@ function printTally({ session, host, workspace, allowed, asked, denied, escaped 
 }
 
 /** Programs read these. Add keys, and never change one. */
-function printRows(calls: readonly RecordedCall[], onlyInterruptions = false): void {
+function printRows(calls: readonly LoggedCall[], onlyInterruptions = false): void {
   const rows = calls
     .flatMap((call) => call.decisions.map((entry) => ({ ...entry, of: call })))
     .sort((a, b) => a.seq - b.seq);
@@ -219,28 +219,28 @@ function printRows(calls: readonly RecordedCall[], onlyInterruptions = false): v
   }
 }
 
-export function answerOf(call: RecordedCall): 'approved' | 'rejected' | 'remembered' | null {
+export function answerOf(call: LoggedCall): 'approved' | 'rejected' | 'remembered' | null {
   // What happened to the call later does not change the answer.
   const state = actionState({ decision: call.decision, undone: false });
   if (state === 'rejected' || state === 'remembered') return state;
   return state === 'approved' || ranAfterAsking(call) ? 'approved' : null;
 }
 
-function wasConfined(call: RecordedCall): boolean {
+function wasConfined(call: LoggedCall): boolean {
   return call.decision.rewrite?.how === 'confined' && (call.decision.verdict === 'allow' || ranAfterAsking(call));
 }
 
 /** What became of a call, where its verdict does not say it all. */
-function marksOf(call: RecordedCall): string {
+function marksOf(call: LoggedCall): string {
   const words = describeOutcome(call).replace(/^(allowed|asked)(, |$)/, '');
   return words && !(words === 'blocked' && call.first.verdict === 'deny') ? `  (${words})` : '';
 }
 
-function isQuiet(call: RecordedCall): boolean {
+function isQuiet(call: LoggedCall): boolean {
   return call.first.verdict === 'allow' && actionState(call) === 'allowed' && !call.first.rewrite;
 }
 
-function isSameSession(call: RecordedCall, other: RecordedCall | undefined): boolean {
+function isSameSession(call: LoggedCall, other: LoggedCall | undefined): boolean {
   return call.first.manifest.principal.session === other?.first.manifest.principal.session;
 }
 

@@ -22,14 +22,14 @@ export function* readRecords(selection?: Selection): Generator<LedgerLine> {
 }
 
 /** A call with each decision on it. The first is the question, where there was one. */
-export interface RecordedCall extends PastAction {
+export interface LoggedCall extends PastAction {
   first: Decision;
   decisions: { seq: number; at: number; decision: Decision }[];
 }
 
-export function readCalls(selection?: Selection): RecordedCall[] {
+export function readCalls(selection?: Selection): LoggedCall[] {
   const activity = new Activity();
-  const chains = new Map<string, RecordedCall['decisions']>();
+  const chains = new Map<string, LoggedCall['decisions']>();
   for (const entry of readRecords(selection)) {
     activity.apply(entry);
     const { seq, at, record } = entry;

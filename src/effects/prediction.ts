@@ -124,10 +124,10 @@ export class Prediction {
     const commands = [...(outer.commands ?? []), command];
     const { parsed, remotes, ...inherited } = outer;
     this.disk.cause = { ...inherited, commands, script: script ?? outer.script, span: span ?? outer.span };
-    this.ran.push(this.disk.cause);
     try {
       return await steps();
     } finally {
+      this.ran.push(this.disk.cause);
       this.disk.cause = outer;
     }
   }

@@ -15,7 +15,7 @@ import { loosenings, type Policy } from '../../policy/policy';
 import { locations } from '../../protocol/locations';
 import { describeAction } from '../../wording/headline';
 import { answerOf } from '../log';
-import { type RecordedCall, readCalls } from '../records';
+import { type LoggedCall, readCalls } from '../records';
 import { service } from '../service';
 import { indented, print, printJson, timeOf } from '../terminal';
 import { tryExamples } from './examples';
@@ -62,7 +62,7 @@ export async function suggest(policies: Policies, places: Places, json: boolean)
 }
 
 /** A rule is not suggested if it would also have let through something that the user rejected. */
-function suggestionsFrom(calls: readonly RecordedCall[], policy: Policy) {
+function suggestionsFrom(calls: readonly LoggedCall[], policy: Policy) {
   const found = new Map<string, { rule: Rule; approvals: number; isGrave: boolean; about: string }>();
   const answered = (answer: string) => calls.filter((call) => answerOf(call) === answer).map(({ first }) => first);
   for (const asked of answered('approved'))
@@ -110,7 +110,7 @@ export async function accept(policies: Policies, places: Places): Promise<void> 
   print('Accepted.');
 }
 
-function callsIn({ root }: Places): RecordedCall[] {
+function callsIn({ root }: Places): LoggedCall[] {
   return readCalls().filter(({ first }) => first.manifest.workspace === root);
 }
 
