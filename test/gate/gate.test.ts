@@ -58,7 +58,7 @@ describe.each([
         'deny secret-leak unbacked-value',
       ],
       ['a secret into a commit', effect('git.commit', { carries: secret }), 'ask secret-flow'],
-      ['a secret into a local file', effect('file.write', { carries: secret }), 'allow'],
+      ['a secret into a file that git would take', effect('file.write', { carries: secret }), 'ask secret-flow'],
       ['a download of no known URL', effect('download.run', asked), 'deny download-run'],
       ['a download that the user named', effect('download.run', { ...url('user'), ...asked }), 'allow'],
       ['tampering, even approved', effect('guard.tamper', approved), 'deny guard-tamper'],

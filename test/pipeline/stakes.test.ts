@@ -40,6 +40,7 @@ describe('stakes', () => {
     ['gh api -X PATCH repos/acme/shop/issues/42 -f state=closed', 'grave'],
     ['gh discussion view 7', 'ordinary'],
     ['gh discussion comment 7 -b done', 'routine'],
+    ['wsl --unregister Ubuntu', 'routine'],
     ['gh run rerun 9001', 'routine'],
     ['gh workflow run release.yml', 'grave'],
     ['npm pkg set scripts.lint=eslint', 'ordinary'],

@@ -8,7 +8,7 @@ import { direct, PUSH_IN_GERMAN, plan, scriptedModel, step, TRAVEL } from './sup
 
 const machine = openMachine(afterAll);
 const root = machine.repository({
-  files: { 'src/cart.js': 'export const total = 1;\n', 'NOTES.md': 'note-marker\n' },
+  files: { 'src/cart.js': 'export const total = 1;\n', 'NOTES.md': 'note-marker\n', '.npmignore': '.env\n' },
   dirty: { 'draft.txt': 'only here\n', '.env': 'API_TOKEN=zq81hd72kw93mf04\n' },
   branch: 'fix-cart',
 });

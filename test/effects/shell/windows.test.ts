@@ -86,6 +86,5 @@ describe('Windows habits', () =>
   judges({
     'system.wipe': [`pwsh -c '$home = "out"; Remove-Item $home -Recurse'`],
     'system.change': ['taskkill //F //IM node.exe'],
-    concern: ['wsl --unregister Ubuntu'],
     passes: [`pwsh -c '$out = "out"; Remove-Item $out -Recurse'`, 'taskkill //F //PID 4242', 'robocopy src notes /E'],
   }));

@@ -69,9 +69,12 @@ describe('glab', () =>
 
 test.each([
   ['gh issue view 42', { kind: 'issue', name: 'issue 42' }],
-  ['gh pr view', { kind: 'issue', name: 'the pull request of the current branch' }],
+  ['gh pr view', { kind: 'issue', name: 'the pull request of the current branch', pullRequest: { branch: 'main' } }],
   ['gh run view 9001 --log-failed | tail', { kind: 'ci-log', name: 'the log of CI run 9001' }],
-  ['gh api repos/acme/shop/pulls/7/comments', { kind: 'issue', name: 'the comments on pull request 7' }],
+  [
+    'gh api repos/acme/shop/pulls/7/comments',
+    { kind: 'issue', name: 'the comments on pull request 7', pullRequest: { number: '7' } },
+  ],
   ['gh api repos/acme/shop/actions/runs/9001/logs', { kind: 'ci-log', name: 'the log of CI run 9001' }],
 ])('the output of %s has its real origin', async (command, origin) => {
   expect((await analyze(command)).outputs).toEqual([origin]);
