@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { circlesIn, importsOfSource } from './support/imports';
 
@@ -48,12 +49,21 @@ test('the pure folders reach neither the disk nor the network', () => {
   expect(edges.filter(({ file, target }) => PURE.includes(folderOf(file)) && reaching.test(target))).toEqual([]);
 });
 
+test('each type name has one meaning', () => {
+  const declared = /^(?:export )?(?:abstract )?(?:interface|type|class) (\w+)/gm;
+  const names = [...imports.keys()].flatMap((file) =>
+    [...fs.readFileSync(`src/${file}`, 'utf8').matchAll(declared)].map(([, name]) => name),
+  );
+  expect(names).toContain('Effect');
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+});
+
 test('only the extension imports vscode', () => {
   expect(edges.filter(({ file, target }) => target === 'vscode' && folderOf(file) !== 'extension')).toEqual([]);
 });
 
 test('no files import each other in a circle, not even for types', () => {
-  expect(circlesIn(imports).filter(([file]) => folderOf(file) !== 'intent')).toEqual([]);
+  expect(circlesIn(imports)).toEqual([]);
   expect(circlesIn(new Map(Object.entries({ a: ['b'], b: ['c', 'zod'], c: ['a'], d: ['a'] })))).toEqual([
     ['a', 'b', 'c'],
   ]);

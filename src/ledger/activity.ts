@@ -17,7 +17,7 @@ export interface UndoableChange {
 }
 
 type Undo = RecordOf<'undo'> & { at: number };
-type Call = Pick<PastAction, 'decision' | 'outcome' | 'verification'>;
+type RecordedAction = Pick<PastAction, 'decision' | 'outcome' | 'verification'>;
 
 /** Tells the parts of one change apart. A file is in it twice if someone saved it while the action waited. */
 export function keyOf(part: DeltaPart): string {
@@ -27,7 +27,7 @@ export function keyOf(part: DeltaPart): string {
 
 /** What happened, call by call, folded from records. */
 export class Activity {
-  private readonly steps = new Map<string, Call | Undo>();
+  private readonly steps = new Map<string, RecordedAction | Undo>();
   /** For each step and each part of it, the undos that took that part back. They may have been taken back in turn. */
   private readonly takers = new Map<string, Map<string, Undo[]>>();
 

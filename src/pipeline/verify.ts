@@ -26,13 +26,13 @@ const MOST_SHOWN = 20;
 type Kept = Omit<OpenCall, 'decision'> & { watched: Watched };
 
 /** What the agent and the user are told after a call. */
-export interface Findings {
+export interface VerifiedCall {
   escapes: string[];
   /** Work that the call destroyed and Writ had not foreseen. */
   losses: string[];
 }
 
-const NOTHING_FOUND: Findings = { escapes: [], losses: [] };
+const NOTHING_FOUND: VerifiedCall = { escapes: [], losses: [] };
 
 /** Keeps the state before each of a session's calls, and compares afterwards. */
 export class Verifier {
@@ -82,7 +82,7 @@ export class Verifier {
   }
 
   /** Records what the call really did. `early`: the host reports it before it has ended. */
-  async verify(id: string, early: boolean): Promise<Findings> {
+  async verify(id: string, early: boolean): Promise<VerifiedCall> {
     const { snapshots } = this.session.surroundings;
     const call = this.openCalls().find(({ decision }) => decision.id === id);
     if (!call || !snapshots) return NOTHING_FOUND;
@@ -133,7 +133,7 @@ export class Verifier {
     call: FollowedCall,
     snapshots: Snapshots,
     { goesOn, hasResult = false }: { goesOn: boolean; hasResult?: boolean },
-  ): Promise<Findings> {
+  ): Promise<VerifiedCall> {
     const { surroundings } = this.session;
     const { decision, snapshot } = call;
     const { places } = snapshot.coverage;

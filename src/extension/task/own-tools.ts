@@ -18,11 +18,11 @@ export interface OwnToolContext {
   signal: AbortSignal;
 }
 
-type ToolOutput = ToolReply['reply'];
-const ok = (output: string): ToolOutput => ({ outcome: 'ok', output });
+type OwnToolReply = ToolReply['reply'];
+const ok = (output: string): OwnToolReply => ({ outcome: 'ok', output });
 
 /** Each does exactly what the gate took it to mean: see `planning/agent/tools.ts`. */
-const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: OwnToolContext) => Promise<ToolOutput> } = {
+const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: OwnToolContext) => Promise<OwnToolReply> } = {
   async read_file({ path: file, startLine = 1, endLine }, { folder }) {
     const text = await open(path.resolve(folder, file));
     const lines = withLf(text.replace(/^\ufeff/, ''))
@@ -56,8 +56,8 @@ const TOOLS: { [Name in OwnTool]: (input: OwnInput<Name>, context: OwnToolContex
   },
 };
 
-export function invokeOwn(tool: OwnTool, input: unknown, context: OwnToolContext): Promise<ToolOutput> {
-  return (TOOLS[tool] as (input: unknown, context: OwnToolContext) => Promise<ToolOutput>)(
+export function invokeOwn(tool: OwnTool, input: unknown, context: OwnToolContext): Promise<OwnToolReply> {
+  return (TOOLS[tool] as (input: unknown, context: OwnToolContext) => Promise<OwnToolReply>)(
     OWN_INPUTS[tool].parse(input),
     context,
   );
@@ -80,7 +80,7 @@ function writable(given: string, { folder, hasUnsavedChanges }: OwnToolContext):
 }
 
 /** It leaves out what git ignores, and works without a repository too. */
-async function grep(flags: string[], glob: string | undefined, context: OwnToolContext): Promise<ToolOutput> {
+async function grep(flags: string[], glob: string | undefined, context: OwnToolContext): Promise<OwnToolReply> {
   // To git, `*` crosses folders, and `**/` needs at least one.
   const paths = glob ? [glob, glob.replaceAll('**/', '')] : [];
   const args = ['-c', 'core.quotePath=false', 'grep', '--no-index', '--exclude-standard', '--no-color', ...flags];

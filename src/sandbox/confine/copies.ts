@@ -10,7 +10,7 @@ import { existing, textOf } from './places';
 /** A larger folder is read-only instead. */
 const MOST_COPIED = { files: 300, bytes: 8 << 20 };
 
-export class Copies {
+export class WorkingCopies {
   /** The copy of each file or folder. */
   readonly of = new Map<string, string>();
   /** What each of their files held at the start. */

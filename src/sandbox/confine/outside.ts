@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { excerpt, listed, messageOf } from '../../model/text';
 import { shielded } from '../root';
-import { Copies } from './copies';
+import { WorkingCopies } from './copies';
 import { INPUT_FILE, inheritedDescriptors } from './descriptors';
 import { toolVariables } from './environment';
 import { findProgram, privateCaches } from './home';
@@ -40,7 +40,7 @@ function run(): void {
   const neighbours = arrive(permit);
   const [inside = '', client = ''] = ['confined.cjs', 'confined-step.cjs'].map((name) => path.join(DIST_FOLDER, name));
   const own = path.join(permits.folder, `${process.pid}.files`);
-  const copies = new Copies(own, permit.reformattable);
+  const copies = new WorkingCopies(own, permit.reformattable);
   const standIns = path.join(own, 'bin');
   const inner = {
     ...toolVariables(permit, env),
