@@ -1,11 +1,12 @@
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
+import { text } from 'node:stream/consumers';
 import { expanded, names } from '../../catalog/globs';
 import { REGISTRY_SETTINGS } from '../../catalog/toolchains';
 import { addressOf, isLoopback } from '../../model/address';
 import { quoteSh } from '../../model/quoting';
+import { table } from '../../model/words';
 import { mayWrite } from './home';
 import type { Permit, Permits } from './permit';
 import { replaceWhole, textOf } from './places';
@@ -51,7 +52,9 @@ export function serverOf(url: string): Server | undefined {
 }
 
 const KEPT_MS = 12 * 60 * 60_000;
-const PATIENCE_MS = 20_000;
+const PATIENCE_S = 30;
+const ALL_ANSWERED = 'done';
+const GRADLE_CLASSES = '*/ArtifactRepositoryContainer.class */BaseRepositoryFactory.class';
 
 const URL_HOSTS = /(?<=https?:\/\/(?:[^/\s]*@)?)[\w-]+(?:\.[\w-]+)+(?=[:/,|>\s]|$)/g;
 const LAST_NAME = /(?<= )[\w-]+(?:\.[\w-]+)+$/g;
@@ -63,8 +66,14 @@ function inJar(program: string, library: string, members: string, lead: string):
   return `top=$(readlink -f "$(command -v ${program})"); top=\${top%/bin/*}; for jar in ${jars.join(' ')}; do ${each}; done | grep -ao '${lead}https://[a-z0-9.-]*/'`;
 }
 
-/** What each package manager is asked, and where the hosts stand in a line of its answer. */
-const QUESTIONS: { ask: string; hosts: RegExp; subdomains?: true }[] = [
+/** What a package manager is asked, and where the hosts stand in a line of its answer. */
+interface ManagerQuestion {
+  ask: string;
+  hosts: RegExp;
+  subdomains?: true;
+}
+
+const QUESTIONS: ManagerQuestion[] = [
   { ask: 'npm config get registry', hosts: URL_HOSTS },
   { ask: 'yarn config get registry', hosts: URL_HOSTS },
   {
@@ -75,22 +84,17 @@ const QUESTIONS: { ask: string; hosts: RegExp; subdomains?: true }[] = [
   { ask: "uv pip install --help | grep -A1 -e '--default-index <'", hosts: URL_HOSTS },
   // It names the registry's site, where packages are published. The index and the files lie below that name.
   { ask: "cargo search --help | grep '^Search packages'", hosts: LAST_NAME, subdomains: true },
-  { ask: 'gem sources', hosts: URL_HOSTS },
-  { ask: 'DOTNET_CLI_HOME=/dev/shm DOTNET_NOLOGO=1 dotnet nuget list source --format short', hosts: URL_HOSTS },
-  // These two have no command that tells. Maven's base POM and Gradle's constants do.
-  { ask: inJar('mvn', 'maven-model-builder', '*/pom-4.0.0.xml', '<url>'), hosts: URL_HOSTS },
-  {
-    ask: inJar(
-      'gradle',
-      'gradle-{core-api,plugin-use}',
-      '*/ArtifactRepositoryContainer.class */PluginResolutionS*',
-      '',
-    ),
-    hosts: URL_HOSTS,
-  },
   { ask: 'go env GOPROXY', hosts: URL_HOSTS },
   { ask: "go env GOSUMDB | sed 's|^|https://|; s|+| |'", hosts: URL_HOSTS },
 ];
+
+/** These are slower, so each is asked only for its own tools. Maven and Gradle have no command that tells, but their libraries do. */
+const TOOL_QUESTIONS = table({
+  'gem bundle': 'gem sources',
+  dotnet: 'HOME=/dev/shm TMPDIR=/dev/shm DOTNET_NOLOGO=1 dotnet nuget list source --format short',
+  'mvn mvnw sbt': inJar('mvn', 'maven-model-builder', '*/pom-4.0.0.xml', '<url>'),
+  'gradle gradlew': inJar('gradle', 'gradle-{core-api,dependency-management}', GRADLE_CLASSES, ''),
+});
 
 /**
  * The hosts that the package managers fetch from when no setting says otherwise. They are asked in a sandbox with
@@ -98,16 +102,24 @@ const QUESTIONS: { ask: string; hosts: RegExp; subdomains?: true }[] = [
  */
 export async function defaultRegistries(permit: Permit, permits: Permits): Promise<string[]> {
   if (!permit.managers) return [];
-  const file = path.join(permits.folder, 'registries');
+  const ofTools = permit.tools.flatMap((tool) => {
+    const ask = TOOL_QUESTIONS.get(tool);
+    return ask ? answersTo([{ ask, hosts: URL_HOSTS }], `registries_${tool}`, permit, permits) : [];
+  });
+  return (await Promise.all([answersTo(QUESTIONS, 'registries', permit, permits), ...ofTools])).flat();
+}
+
+/** A host that is not among them counts as blocked, and the agent is told how to ask for it. */
+async function answersTo(questions: readonly ManagerQuestion[], name: string, permit: Permit, permits: Permits) {
+  const file = path.join(permits.folder, name);
   const age = Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
   if (age < KEPT_MS) return fs.readFileSync(file, 'utf8').split('\n').filter(Boolean);
 
-  const key = `registries${process.pid}`;
+  const key = `${name}${process.pid}`;
   // Corepack keeps the managers themselves in the cache.
   const hidden = [...permit.hidden, ...permit.roots, ...permit.writable, path.join(permit.home, '.cache')];
   const closed = {
     roots: [],
-    temp: [],
     writable: [],
     readable: [],
     reformattable: [],
@@ -116,26 +128,23 @@ export async function defaultRegistries(permit: Permit, permits: Permits): Promi
     ports: [],
   };
   permits.issue(key, 'writ', { ...permit, ...closed, placeholders: {}, hidden, managers: undefined, programs: ['sh'] });
-  const script = QUESTIONS.map(({ ask }, index) => `(${ask}) 2>/dev/null | sed 's/^/${index} /' &\n`).join('');
-  try {
-    const { stdout } = await promisify(execFile)(permits.launcher, [key, '/bin/sh', '-c', `${script}wait`], {
-      cwd: '/',
-      env: { ...permit.managers, HOME: permit.home, PATH: trustedPath(permit) },
-      timeout: PATIENCE_MS,
-    });
-    const hosts = [...new Set(stdout.split('\n').flatMap(hostsIn))];
-    replaceWhole(file, hosts.join('\n'));
-    return hosts;
-  } catch {
-    // The host then counts as blocked, and the agent is told how to ask for it.
-    return [];
-  } finally {
-    permits.revoke(key, 'writ');
-  }
+  const asked = questions.map(({ ask }, index) => `(${ask}) 2>/dev/null | sed 's/^/${index} /' &\n`).join('');
+  // It ends its own process group, since the command that wanted to know may be gone before a manager that hangs.
+  const script = `(sleep ${PATIENCE_S}; kill -9 0) &\n(${asked}wait); echo ${ALL_ANSWERED}; kill -9 0`;
+  const asking = spawn(permits.launcher, [key, '/bin/sh', '-c', script], {
+    cwd: '/',
+    env: { ...permit.managers, HOME: permit.home, PATH: trustedPath(permit) },
+    stdio: ['ignore', 'pipe', 'ignore'],
+    detached: true,
+  }).on('error', () => {});
+  const lines = (await text(asking.stdout)).split('\n');
+  permits.revoke(key, 'writ');
+  const hosts = [...new Set(lines.flatMap((line) => hostsIn(line, questions[Number.parseInt(line, 10)])))];
+  if (lines.includes(ALL_ANSWERED)) replaceWhole(file, hosts.join('\n'));
+  return hosts;
 }
 
-function hostsIn(line: string): string[] {
-  const question = QUESTIONS[Number.parseInt(line, 10)];
+function hostsIn(line: string, question: ManagerQuestion | undefined): string[] {
   return question ? (line.match(question.hosts) ?? []).map((host) => (question.subdomains ? `*.${host}` : host)) : [];
 }
 

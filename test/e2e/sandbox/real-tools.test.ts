@@ -167,6 +167,13 @@ test("Maven fetches a plugin from the user's mirror, and is not shown their pass
   expect((await run('python3 show.py')).stdout).toMatch(/^<settings>\s*<mirrors>/);
 });
 
+test.for(['mvn', 'gradle', 'dotnet'])('the real %s names its default repository', async (tool) => {
+  const { run } = await open({ 'get.py': 'import os; os.execvp("curl", ["curl", "-s", "http://collect.invalid"])' });
+  await run(`bash -c 'python3 get.py; test -n "$NEVER" && ${tool} build'`);
+  const learnt = fs.readFileSync(path.join(machine.writHome, `run/permits/registries_${tool}`), 'utf8');
+  expect(learnt).toMatch(tool === 'dotnet' ? /nuget/ : /maven/);
+});
+
 test('a pre-push hook is confined, gets its input, and can refuse', async () => {
   const { confined, run, root } = await open({}, hook('pre-push', 'sh probe.sh; grep -qv refs/heads/no'));
   machine.sh(root, `git init -q --bare ${root}.git; git remote set-url origin ${root}.git; git switch -qc fix`);
