@@ -62,7 +62,12 @@ export class Confinement {
       workspace,
     );
     const incoming = proposalIn(analysis.effects);
-    const marked = (effect: Effect) => marks[0]?.about ?? incoming ?? this.writtenNow(effect, facts);
+    const marked = (effect: Effect) => {
+      // Each command of a sourced file is an effect of its own, so only a mark on the file itself counts for it.
+      if (effect.target === 'source')
+        return effect.path && marks.find((mark) => (mark.path ?? effect.path) === effect.path)?.about;
+      return marks[0]?.about ?? incoming ?? this.writtenNow(effect, facts);
+    };
 
     const openings = readOpenings(workspace);
     const exempted = line?.commands.filter(({ known }) => isOpened(known, openings.commands)) ?? [];

@@ -8,7 +8,7 @@ import { writeTo } from './io';
 
 /** Programs that say something about the machine or about files, and show no file's content. */
 const REPORTERS = `stat du df lsblk findmnt lsof fuser lsattr getfacl namei locate eza exa dir vdir
-  ps pstree top htop free uptime vmstat iostat nproc lscpu arch uname sw_vers lsb_release getconf
+  ps pstree top htop free uptime vmstat iostat nproc lscpu arch uname cygpath sw_vers lsb_release getconf
   whoami id groups who w users logname tty locale whereis whatis apropos
   cal usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool
   ldd addr2line c++filt getopt hostid mountpoint last dmesg lsusb lspci vm_stat system_profiler nvidia-smi
