@@ -35,6 +35,9 @@ export const CACHE_VARIABLES = new Map([
 export const PROGRAMS_IN_CACHES = names(`
   .cache/copilot .cache/claude .npm/_npx Library/Caches/copilot Library/Caches/Homebrew`);
 
+/** Where package managers keep programs that they fetch and later run with no sandbox. Confined code gets folders of its own. */
+export const FETCHED_PROGRAMS = ['.npm/_npx', '.local/share/pnpm/.tools'];
+
 /** In a project: folders that only tools write to. */
 const TOOL_FOLDERS = new Set(
   names(`node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo

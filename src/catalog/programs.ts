@@ -82,3 +82,6 @@ export function isInterpreter(name: string): boolean {
 /** Whatever else they do to a database or a cloud, they first run the project's own code. */
 export const LOADS_PROJECT_CODE = names(`
   rails rake artisan manage.py django-admin alembic flask knex sequelize typeorm drizzle-kit dotnet-ef cdk pulumi sst`);
+
+/** They fetch a program that the project declares and has not installed yet. */
+export const PACKAGE_RUNNERS = names('npx npm pnpx pnpm yarn bunx uvx uv');

@@ -46,7 +46,7 @@ export const VIRTUAL_ENVIRONMENTS = list('.virtualenvs .local/share/virtualenvs'
 /** Below the home folder: what a program makes on its first use, and cannot make in a sandbox. */
 export const MADE_ON_FIRST_USE = table({
   'npm npx': ['.npm/_npx'],
-  'pnpm pnpx': list('.local/{share/pnpm/store,state/pnpm}'),
+  'pnpm pnpx': list('.local/{share/pnpm/store,share/pnpm/.tools,state/pnpm}'),
   yarn: ['.yarn/berry'],
   'bun bunx': ['.bun/install/cache'],
   cargo: list('.cargo/{registry,git}'),

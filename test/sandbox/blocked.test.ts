@@ -28,6 +28,7 @@ const advice = (...args) => /confine allow ([^`]*)`/.exec(note(...args))?.[1];
 test.for([
   ['python -', "OSError: [Errno 30] Read-only file system: 'pyproject.toml'", '--write ~/work/shop/pyproject.toml'],
   ['npm test', "Error: EROFS: read-only file system, mkdir '~/.tool/state'", '--write ~/.tool'],
+  ['npm test', "ENOENT: no such file or directory, mkdir '~/.other/a/b'", '--write ~/.other'],
   ['make', 'touch: cannot touch ‘~/.config/tool/a’: Read-only file system', '--write ~/.config/tool'],
   ['pytest', "FileNotFoundError: [Errno 2] No such file or directory: '~/data/rows.csv'", '--read ~/data/rows.csv'],
   ['cargo test', 'error: failed to read `../lib/Cargo.toml`', '--read ~/work/lib/Cargo.toml'],

@@ -14,7 +14,7 @@ import { realPath } from '../../workspace/places';
 import type { Facts, Scope, Session } from '../session';
 import { type ConfinedCommand, Launches } from './launches';
 import { describeMark, isCode, type MarkedCode, Marks, withoutOutput } from './marks';
-import { effectsOf, type Part, partOf, rootsOf, runsCode } from './parts';
+import { effectsOf, isUnknown, type Part, partOf, rootsOf, runsCode } from './parts';
 
 /** One answer covers all that cannot be confined, since the question is whether the marked code may run at all. */
 const MARKED_CODE: Subject = { key: 'marked code', about: 'running marked code with no sandbox, where none can apply' };
@@ -186,8 +186,4 @@ export class Confinement {
 /** The pull request whose code these effects fetch. */
 function proposalIn(effects: readonly Effect[]): string | undefined {
   return effects.flatMap(({ kind, target = '' }) => (kind === 'git.fetch' && proposalOrigin(target)?.name) || [])[0];
-}
-
-function isUnknown({ unfamiliar, rehearsed }: Effect): boolean {
-  return unfamiliar === true && !rehearsed;
 }

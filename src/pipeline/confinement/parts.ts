@@ -1,6 +1,6 @@
 // Which simple commands of a command line can do their job in a sandbox, and what each needs there.
 import path from 'node:path';
-import { CLIENTS } from '../../catalog/programs';
+import { CLIENTS, PACKAGE_RUNNERS } from '../../catalog/programs';
 import { isWithin } from '../../effects/paths/spelling';
 import { zoneOf } from '../../effects/paths/zones';
 import type { CommandLine, WrittenCommand } from '../../model/command-line';
@@ -25,6 +25,10 @@ export interface Part {
 /** An install runs the scripts of what it installs. A dependency that is only written into a manifest runs nothing yet. */
 export function runsCode({ kind, verb, needs }: Effect): boolean {
   return kind === 'code.run' || (kind === 'package.install' && verb === 'install' && needs !== undefined);
+}
+
+export function isUnknown({ unfamiliar, rehearsed }: Effect): boolean {
+  return unfamiliar === true && !rehearsed;
 }
 
 export function effectsOf({ span }: WrittenCommand, effects: readonly Effect[]): Effect[] {
@@ -122,10 +126,11 @@ function allowanceFor(effects: readonly Effect[], steps: Allowance['steps']): Al
   const filesOf = (wanted: (effect: Effect) => boolean) =>
     distinct(effects.filter(wanted).flatMap((effect) => effect.paths ?? effect.path ?? []));
   const words = distinct(effects.flatMap(({ commands = [] }) => commands));
+  const tools = distinct(words.map(([program = '']) => path.basename(program)));
   return {
     needs: distinct(effects.flatMap(({ needs = [] }) => needs)),
-    unknown: effects.filter(runsCode).every(({ unfamiliar, rehearsed }) => unfamiliar && !rehearsed),
-    tools: distinct(words.map(([program = '']) => path.basename(program))),
+    unknown: effects.filter(runsCode).every(isUnknown) && !tools.some((tool) => PACKAGE_RUNNERS.includes(tool)),
+    tools,
     reads: filesOf(({ kind }) => kind === 'file.read' || kind === 'code.run'),
     arguments: distinct(words.flatMap((command) => command.slice(1))).filter((word) =>
       /^(-[\w-]+=)?(\/|\.\.\/)/.test(word),

@@ -11,7 +11,9 @@ import { readableFor, writableFor } from './home';
 import type { Blocked, Permit } from './permit';
 
 /** The sandbox cannot see these refusals itself. They show in what the command printed. */
-const READ_ONLY = /Read-only file system|\bEROFS\b|\bEBUSY\b|resource busy|Operation not permitted|\bEPERM\b/i;
+// Node reports a folder that it could not make, with its parents, as missing.
+const READ_ONLY =
+  /ENOENT.*, mkdir |Read-only file system|\bEROFS\b|\bEBUSY\b|resource busy|Operation not permitted|\bEPERM\b/i;
 const MISSING = /\bENOENT\b|No such file|not found|not exist|can(no|')t (find|open)|could not|failed to|unable to/i;
 const NO_OPENING: [RegExp, string][] = [
   [

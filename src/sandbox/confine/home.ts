@@ -1,7 +1,7 @@
 // What both sandboxes show of the home folder. All else in it is hidden.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CACHES, isToolOutput, TOOL_STATE } from '../../catalog/caches';
+import { CACHES, FETCHED_PROGRAMS, isToolOutput, TOOL_STATE } from '../../catalog/caches';
 import { isSecretPath } from '../../catalog/secrets';
 import { MADE_ON_FIRST_USE, TOOLCHAINS } from '../../catalog/toolchains';
 import { attempt } from '../../workspace/disk';
@@ -80,10 +80,13 @@ export function makeFolders({ home, tools }: Permit): void {
     attempt(() => fs.mkdirSync(path.join(home, name), { recursive: true }));
 }
 
-/** Agents start MCP servers from npx's folder with no sandbox, so confined code gets its `own` in that place. */
-export function privateCaches(home: string, own: string): [string, string][] {
-  const [shared] = existing([path.join(home, '.npm/_npx')]);
-  return shared && attempt(() => fs.mkdirSync(own, { recursive: true }) ?? own) ? [[shared, own]] : [];
+/** Each of the user's folders of fetched programs, with the one in `folder` that is shown in its place. */
+export function privateCaches(home: string, folder: string): [string, string][] {
+  return existing(FETCHED_PROGRAMS.map((name) => path.join(home, name))).map((shared) => {
+    const own = path.join(folder, path.basename(shared));
+    fs.mkdirSync(own, { recursive: true });
+    return [shared, own];
+  });
 }
 
 /** The file that a shell would start for this word. */

@@ -6,7 +6,7 @@ import { HIDDEN_AT_HOME } from '../../catalog/secrets';
 import { TOOL_SETTINGS } from '../../catalog/toolchains';
 import { isWithin } from '../paths';
 import { procArguments } from '../root';
-import { makeFolders, readableFor, secretsIn, type Variables, writableFor } from './home';
+import { readableFor, secretsIn, type Variables, writableFor } from './home';
 import type { Permit } from './permit';
 import { copyIn, existing, withoutTokens } from './places';
 
@@ -47,7 +47,6 @@ export function mountArguments(permit: Permit, { env, programs, needed, copies, 
   const writable = (now: Access) => now === 'write';
   const visible = (now: Access) => now !== 'none';
 
-  makeFolders(permit);
   const [toRead, toWrite] = [readableFor(permit, env, programs), writableFor(permit, env)];
   grant('write', temp);
   grant('none', [home]);
@@ -68,6 +67,7 @@ export function mountArguments(permit: Permit, { env, programs, needed, copies, 
     locked.filter((file) => !permit.writable.includes(file)),
     writable,
   );
+  grant('read', [...copies.keys()], visible);
   grant('none', sockets(temp).filter(isWithinReach), visible);
 
   // A mount that changes nothing would still keep its file from being replaced.

@@ -9,7 +9,7 @@ import { shielded } from '../root';
 import { WorkingCopies } from './copies';
 import { INPUT_FILE, inheritedDescriptors } from './descriptors';
 import { toolVariables } from './environment';
-import { findProgram, privateCaches } from './home';
+import { findProgram, makeFolders, privateCaches } from './home';
 import { fail, invocationIn, permitFor } from './launch';
 import { COMMAND_STDIO, type ToInside, type ToOutside } from './messages';
 import { graphicsDevices, mountArguments } from './mounts';
@@ -22,6 +22,8 @@ const FORWARDED = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2
 const ISOLATION = ['--unshare-all', '--unshare-user', '--new-session', '--cap-drop', 'ALL'];
 /** The launcher sends the command's environment here, so that none of it applies outside the sandbox. */
 const ENVIRONMENT_FD = 3;
+/** A start fails if something that is to be hidden, such as another program's socket, goes away just before it. */
+const MOST_STARTS = 3;
 
 const [bubblewrap = '', ...rest] = process.argv.slice(2);
 const invocation = invocationIn(rest);
@@ -29,16 +31,15 @@ const { permits, key, words } = invocation;
 
 try {
   if (process.send) lookAfter();
-  else run();
+  else run(permitFor(invocation), readEnvironment(), MOST_STARTS);
 } catch (error) {
   fail(invocation, messageOf(error));
 }
 
-function run(): void {
-  const permit = permitFor(invocation);
-  const env = readEnvironment();
+function run(permit: Permit, env: Record<string, string>, startsLeft: number): void {
   const neighbours = arrive(permit);
   const [inside = '', client = ''] = ['confined.cjs', 'confined-step.cjs'].map((name) => path.join(DIST_FOLDER, name));
+  makeFolders(permit);
   const own = path.join(permits.folder, `${process.pid}.files`);
   const copies = new WorkingCopies(own, permit.reformattable);
   const standIns = path.join(own, 'bin');
@@ -53,7 +54,7 @@ function run(): void {
     env,
     programs: [process.execPath, ...findProgram(words[0] ?? '', env)],
     needed: [inside, client, process.execPath, standIns],
-    copies: new Map([...copies.of, ...privateCaches(permit.home, path.join(permits.folder, '../confined-npx'))]),
+    copies: new Map([...copies.of, ...privateCaches(permit.home, path.join(permits.folder, '../fetched-programs'))]),
     scratch: permits.folder,
   });
   const { devices, input } = inheritedDescriptors();
@@ -87,7 +88,16 @@ function run(): void {
     complaint = `${complaint}${chunk}`.slice(0, 300);
   });
   sandbox.on('error', (error) => fail(invocation, error.message));
-  sandbox.on('close', (code) => (complaint ? fail(invocation, excerpt(complaint, 200)) : process.exit(code || 1)));
+  let hasStarted = false;
+  sandbox.once('message', () => {
+    hasStarted = true;
+  });
+  sandbox.on('close', (code) => {
+    copies.remove();
+    if (!complaint) process.exit(code || 1);
+    if (hasStarted || startsLeft === 1) fail(invocation, excerpt(complaint, 200));
+    run(permit, env, startsLeft - 1);
+  });
   sandbox.on('message', async (message: ToOutside, socket) => {
     if (message.type === 'connection' && message.port === 'step' && socket instanceof net.Socket)
       return steps.serve(socket);

@@ -119,6 +119,7 @@ async function answersTo(questions: readonly ManagerQuestion[], name: string, pe
   // Corepack keeps the managers themselves in the cache.
   const hidden = [...permit.hidden, ...permit.roots, ...permit.writable, path.join(permit.home, '.cache')];
   const closed = {
+    tools: [],
     roots: [],
     writable: [],
     readable: [],
