@@ -45,6 +45,9 @@ test(`killed at ${KILLS} random points, the service loses no answer and spends n
   // On a slow machine every kill may come before a grant is used, so the first is used before any.
   await ensureService(where);
   await send('session-0', 'UserPromptSubmit', { prompt: 'Publish the package.' });
+  // On a slow machine every kill may come before a first grant is used.
+  await ensureService(where);
+  await send('session-0', 'UserPromptSubmit', { prompt: 'Publish the package.' });
   for (const delay of fc.sample(fc.integer({ min: 0, max: 150 }), { seed: 1, numRuns: KILLS })) {
     await ensureService(where);
     const { pid } = await serviceInfo(where);
