@@ -175,7 +175,7 @@ describe.runIf(process.platform === 'linux')('real hosts', () => {
     ['opencode', 'sandboxed'],
     ['pi', 'sandboxed'],
     ['opencode', 'not sandboxed', { ownPrompts: true, programs: ['node'] }],
-  ])("%s: the project's code is %s %j", async (host, outcome, options?) => {
+  ])("%s: the project's code is %s", async (host, outcome, options?) => {
     const count = "require('fs').readdirSync('/proc').filter(Number).length";
     const { machine, start } = scene({
       'where.js': `console.log('It is', ${count} < 9 ? 'sandboxed' : 'not sandboxed');`,
