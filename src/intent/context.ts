@@ -294,9 +294,10 @@ function timingOf(clauses: Clause[], index: number): Timing {
     // A condition with no comma before it belongs to the clause before it, unless it waits for a person.
     const timing = clause.type === 'condition' ? conditionOf(clause) : 'now';
     if (isAttached && clauses[at - 1]?.type === 'remark' && !STEPS.meet(clauses[at - 1]?.words ?? [])) return [];
-    return isAttached && at < index && timing !== 'later' ? [] : [timing];
+    return isAttached && at < index && timing === 'conditional' ? [] : [timing];
   });
   if (timings.includes('later')) return 'later';
+  if (timings.includes('unsure')) return 'unsure';
   if (UNSURE.meet([...said, ...clauses.flatMap(({ leads }) => leads)]) || REPORTING.has(said.at(-1))) return 'unsure';
   return timings.includes('conditional') ? 'conditional' : 'now';
 }
@@ -304,6 +305,8 @@ function timingOf(clauses: Clause[], index: number): Timing {
 export function conditionOf({ words: [word = '', ...said] }: Clause): Timing {
   // "Before the merge" only sets an order.
   if ((said.length > 0 && said.every(OWN_WORK.has)) || word === 'before' || word === 'while') return 'now';
+  // "After each phase" says how often. It puts nothing off, and Writ cannot tell when it is due.
+  if (word === 'after' && /^(each|every)$/.test(said[0] ?? '') && !PEOPLE.meet(said)) return 'unsure';
   if (said.length === 0 || PEOPLE.meet(said) || /^(once|after|until|till)$/.test(word)) return 'later';
   return word === 'if' && IMPERSONAL.has(said[0]) ? 'now' : 'conditional';
 }

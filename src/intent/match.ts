@@ -12,12 +12,14 @@ import {
   DETERMINERS,
   INDEFINITE,
   isValue,
+  isVerb,
   lowerCase,
   nouns,
   PREPOSITIONS,
   PRONOUNS,
   RUNNING,
   SOURCE_FILE,
+  STEPS,
   VERBS,
   type Words,
   words,
@@ -141,7 +143,10 @@ function fits(act: KnownAct, order: Order, effect: Effect, checkout: CurrentBran
 /** A routine order is understood up to where it starts to describe its object, and again where it says where to. */
 function withoutDescription(said: string[]): string[] {
   const describes = (word: string, at: number) => at > 0 && DESCRIBES.has(word) && !PREPOSITIONS.has(said[at - 1]);
-  const start = said.findIndex((word, at) => describes(word, at) || /\s/.test(word));
+  // "A PR to fix it" says what for. "A PR to release" may say where to.
+  const givesPurpose = (at: number) =>
+    said.slice(0, at + 1).join(' ') === 'a pr to' && isVerb(said[at + 1]) && !STEPS.has(said[at + 1]);
+  const start = said.findIndex((word, at) => describes(word, at) || givesPurpose(at) || /\s/.test(word));
   if (start < 0) return said;
   const destinations = said.flatMap((word, at) => {
     const isDestination = SHARED_BRANCHES.has(word) || /^(origin|upstream|#?\d+|[\w-]+\/[\w/-]+)$/.test(word);
