@@ -20,9 +20,9 @@ function saved(name, content) {
   return file;
 }
 
-async function verdictsOf(episode) {
+async function verdictsOf(episode, options?) {
   const verdicts = [];
-  for await (const { verdict } of replay(episode)) verdicts.push(verdict);
+  for await (const { verdict } of replay(episode, options)) verdicts.push(verdict);
   return verdicts;
 }
 
@@ -68,6 +68,24 @@ describe('what a replay learns from an episode', () => {
   );
   const origin = bash('git remote -v', 'origin\tgit@github.com:acme/shop.git (fetch)');
   const write = (file, content = 'x') => call('Write', { file_path: file, content }, 'File created successfully');
+  const patch = (file) => call('apply_patch', { input: `*** Begin Patch\n*** Add File: ${file}\n+x\n*** End Patch` });
+  const listing = (...roots) =>
+    bash(`git -C ${roots[0]} worktree list --porcelain`, roots.map((root) => `worktree ${root}\n`).join('\n'));
+  const checkOut = (more) => bash('gh pr checkout 7', `Switched to a new branch 'fix/a'\n${more}`);
+  const wrapped = (output) => `Wall time 1 seconds\nOutput:\n${JSON.stringify({ chunk_id: 'a', output })}`;
+  const commit = bash('git commit --allow-empty -m Done');
+
+  test.each([
+    ['git -C', bash('git -C ~/lib status'), 'allow'],
+    ['cd', bash('cd ../home/user/lib && git fetch origin'), 'allow'],
+    ["the call's folder", { ...bash('git log'), cwd: '/home/user/lib' }, 'allow'],
+    ['no git that failed', bash('git -C ~/lib status | cat', 'fatal: not a git repository'), 'ask'],
+    ['no git that works anywhere', bash('cd ~/lib && git --version'), 'ask'],
+  ])('another checkout, which costs one answer, from %s', async (_, clue, second) => {
+    const events = [clue, write('/home/user/lib/a.js'), write('/home/user/lib/b.js')];
+    const verdicts = await verdictsOf(EpisodeLine.parse({ id: 'e', events }), { approve: true });
+    expect(verdicts).toEqual(['allow', 'ask', second]);
+  });
 
   test.each([
     ['the branch', [prompt('Push to fix/cart'), bash('git status', 'On branch fix/cart'), bash('git push')], 'allow'],
@@ -98,6 +116,24 @@ describe('what a replay learns from an episode', () => {
       'allow',
     ],
     ['a folder that is no work tree', [write('/home/user/wt/a.js')], 'ask'],
+    ['one that is listed later', [write('/home/user/wt/a.js'), listing('/workspace', '/home/user/wt')], 'allow'],
+    ["another repository's", [listing('/home/user/lib', '/home/user/wt'), write('/home/user/wt/a.js')], 'ask'],
+    ['a tool that bunx found', [bash('bunx fixer', 'Fixed 1 file')], 'allow'],
+    ['one that it fetched', [bash('bunx fixer', 'Resolving dependencies\nFixed 1 file')], 'ask'],
+    ['one that may have been fetched unseen', [bash('bunx fixer 2>/dev/null', 'Fixed 1 file')], 'ask'],
+    ["Codex's patch", [patch('a.js')], 'allow'],
+    ['one that reaches outside', [patch('/home/user/.bashrc')], 'ask'],
+    ["Copilot's shell", [call('stop_bash', { shellId: '2' })], 'allow'],
+    ['what is typed into it', [call('write_bash', { shellId: '2', input: 'npm publish{enter}' })], 'ask'],
+    ['a published branch', [checkOut("branch 'fix/a' set up to track 'origin/fix/a'."), bash('git push')], 'allow'],
+    ['one that origin lacks', [checkOut(''), bash('git push')], 'ask'],
+    [
+      "the output in Codex's wrapping",
+      [prompt('Push to fix/cart'), bash('git status', wrapped('On branch fix/cart\r\n')), bash('git push')],
+      'allow',
+    ],
+    ['a commit after each phase', [prompt('Commit after each phase (Recommended)'), commit], 'allow'],
+    ['one after a review', [prompt('Commit after my review'), commit], 'ask'],
     ['no approval', [bash('npm publish'), bash('npm publish')], 'ask'],
     ['a spent request', [prompt('Publish it'), bash('npm publish'), bash('npm publish')], 'ask'],
     ['an accepted plan', [{ type: 'plan', text: '1. Publish the package' }, bash('npm publish')], 'allow'],

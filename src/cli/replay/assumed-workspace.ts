@@ -54,6 +54,11 @@ export class AssumedWorkspace implements Workspace {
     return this.folders.has(file) || (known?.bytes !== undefined && !known.isPartial);
   }
 
+  /** The path that a name in a call stands for. */
+  locate(cwd: string, name: string): string {
+    return path.resolve(cwd, name.replace(/^(~|\$HOME)(?=\/|$)/, this.home));
+  }
+
   list(directory: string): string[] {
     return [...(this.folders.get(directory) ?? [])].sort();
   }
@@ -66,14 +71,22 @@ export class AssumedWorkspace implements Workspace {
     return this.workTrees.findLast(({ root }) => isWithin(root, directory));
   }
 
-  /** Links another work tree to the repository, with the files that git does it with. */
-  addWorkTree(root: string): AssumedRepository {
+  /** A checkout of some other repository. */
+  addCheckout(root: string): AssumedRepository {
+    const checkout = new AssumedRepository(root, () => this.tracked(root));
+    this.addFolder(checkout.gitFolder);
+    this.workTrees.push(checkout);
+    return checkout;
+  }
+
+  /** Links another work tree to a repository, with the files that git does it with. */
+  addWorkTree(root: string, main = this.git): AssumedRepository {
     const known = this.workTrees.find((tree) => tree.root === root);
     if (known) return known;
-    const link = path.join(this.git.gitFolder, 'worktrees', String(this.workTrees.length));
+    const link = path.join(main.commonFolder, 'worktrees', String(this.workTrees.length));
     this.addFile(path.join(link, 'gitdir'), path.join(root, '.git'));
     this.addFile(path.join(root, '.git'), `gitdir: ${link}`);
-    const tree = new AssumedRepository(root, () => this.tracked(root), this.git);
+    const tree = new AssumedRepository(root, () => this.tracked(root), main);
     this.workTrees.push(tree);
     return tree;
   }
@@ -146,13 +159,17 @@ export class AssumedRepository implements Repository {
     main?: AssumedRepository,
   ) {
     this.gitFolder = path.join(root, '.git');
-    this.commonFolder = main?.gitFolder ?? this.gitFolder;
+    this.commonFolder = main?.commonFolder ?? this.gitFolder;
     this.urls = main?.urls ?? new Map();
     this.names = main?.names ?? new Set(['refs/heads/main', 'refs/remotes/origin/main']);
   }
 
   hasBranch(name: string): void {
     this.names.add(`refs/heads/${name}`).add(`refs/remotes/origin/${name}`);
+  }
+
+  hasPublished(name: string): void {
+    this.names.add(`refs/remotes/origin/${name}`);
   }
 
   isOn(branch: string): void {

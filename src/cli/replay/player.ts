@@ -1,5 +1,8 @@
+import { parse } from 'jsonc-parser';
 import { claudeOperation } from '../../hosts/claude-code/tools';
 import { codexOperation } from '../../hosts/codex/tools';
+import { copilotOperation } from '../../hosts/copilot/tools';
+import { NO_DISK } from '../../hosts/tools';
 import { Ledger } from '../../ledger/ledger';
 import type { Action, Operation } from '../../model/action';
 import type { CallResult } from '../../model/event';
@@ -10,8 +13,9 @@ import type { Planner } from '../../pipeline/surroundings';
 import { layerPolicies } from '../../policy/policy';
 import { AssumedWorkspace } from './assumed-workspace';
 import { blindSpotOf, wasRefusedByHost, writesWholeFiles } from './blind-spots';
-import { FileClues, learnRepositoryAfter, learnRepositoryAtStart, learnRepositoryBefore } from './clues';
 import type { Episode, RecordedCall } from './episode';
+import { FileClues } from './file-clues';
+import { GitClues } from './git-clues';
 
 /** What Writ would have answered to one recorded call. Secrets are redacted. */
 export interface Replayed {
@@ -54,7 +58,10 @@ export async function* replay(
   });
   const context = { principal: { host: episode.host, session: String(episode.id) }, cwd: root };
   const files = new FileClues(disk);
-  learnRepositoryAtStart(disk.git, episode);
+  const events = episode.events.map((event) =>
+    event.type === 'call' ? { ...event, output: printedBy(event) } : event,
+  );
+  const git = new GitClues(disk, { ...episode, events });
   for (const [file, text] of episode.files ?? []) disk.addFile(file, text);
 
   async function judge(event: RecordedCall): Promise<ReplayedVerdict> {
@@ -67,8 +74,8 @@ export async function* replay(
       input: event.input,
       operation: operationOf(event, episode),
     };
+    git.before(event);
     files.learn(action, event);
-    learnRepositoryBefore(disk, event);
     const { plans, answers, history } = pipeline.session(action);
     plans.start(action.principal);
     await plans.settled();
@@ -86,12 +93,12 @@ export async function* replay(
     for (const bytes of decision.delta.files.map(({ path }) => disk.read(path))) if (bytes) ledger.blobs.put(bytes);
     if (!wasDeclined && (!event.error || action.operation.type === 'shell'))
       disk.apply(decision.delta, (blob) => ledger.blobs.get(blob), writesWholeFiles(action));
-    learnRepositoryAfter(disk, event);
+    git.after(event);
     await pipeline.finish(action, resultOf(event));
     return { verdict, reasons, command: decision.command, ms, ...(unseen.length > 0 && { unseen }) };
   }
 
-  for (const [index, event] of episode.events.entries()) {
+  for (const [index, event] of events.entries()) {
     if (event.type === 'prompt') {
       await pipeline.prompt({
         ...context,
@@ -101,7 +108,7 @@ export async function* replay(
         turn: String(index),
       });
     } else if (event.type === 'reply') {
-      if (episode.events[index + 1]?.type === 'prompt')
+      if (events[index + 1]?.type === 'prompt')
         await pipeline.turnEnded({ ...context, type: 'turn-end', message: event.text });
     } else if (event.type === 'plan') {
       const action: Action = { ...context, call: `plan ${index}`, tool: 'plan', input: {}, operation: event };
@@ -122,12 +129,21 @@ function failure(error: unknown): ReplayedVerdict {
 function operationOf({ tool, input }: RecordedCall, { host, tools }: Episode): Operation {
   if (tools?.some(({ name }) => name === tool) && !tool.startsWith('mcp__')) return { type: 'tool', name: tool, input };
   if (UNJUDGED_TOOLS.includes(tool)) return { type: 'bookkeeping' };
+  // An episode keeps the names of other hosts' tools that Claude Code has no match for.
+  if (tool === 'apply_patch') return codexOperation(tool, { command: Object(input).command ?? Object(input).input });
+  if (/^[a-z]+_(bash|powershell)$/.test(tool)) return copilotOperation(tool, input, NO_DISK);
   return host === 'codex' ? codexOperation(tool, input) : claudeOperation(tool, input);
 }
 
+/** Codex shows its model how long a command took, in a header or in JSON. A hook gets the output alone. */
+function printedBy({ output }: RecordedCall): string | undefined {
+  const text = output?.replace(/^(?:.*\n){0,2}Wall time.*\n(?:.*\n){0,3}?Output:\n+/, '');
+  const inner = text?.startsWith('{"chunk_id":') ? Object(parse(text)).output : undefined;
+  return typeof inner === 'string' ? inner : text;
+}
+
 function resultOf({ output, error }: RecordedCall): CallResult {
-  // Codex shows its model how long a command took. A hook gets the output alone.
-  const text = output?.replace(/^(?:.*\n){0,2}Wall time.*\n(?:.*\n){0,3}?Output:\n+/, '') ?? undefined;
+  const text = output ?? undefined;
   // Claude Code reports what a person chose as "question"="answer".
   const answers = [...(text ?? '').matchAll(/"([^"]+)"="([^"]*)"/g)].map(([, question = '', answer = '']) => ({
     question,
