@@ -2,24 +2,31 @@
 // expressions, which can backtrack for ever. This one follows all ways of matching at once, so its time is bounded.
 
 const MOST_WILDCARDS = 20;
+const MOST_ALTERNATIVES = 200;
 const LONGEST_GLOB = 4096;
 
 /** Given the places in a path where a part of a glob may begin, the places where it may end. */
 type GlobPart = (path: string, starts: number[]) => number[];
 
-const TOKEN = /\\.|\[[^\]/]+\]|\{\w\.\.\w\}|(?<=^|[/{,])\*\*(?:\/|(?=$|[},]))|[@?*+!]\(|[^\\[{},|)@?*+!]+|./gs;
-const IS_WILDCARD = /^(?:\*|[{,|]$|[@?+!]\($)/;
+const TOKEN = /\\.|\[[^\]/]+\]|\{\w\.\.\w\}|(?<=^|[/{,])\*\*(?:\/|(?=$|[},]))|[@?*+!]\(|[^\\[{},|()@?*+!]+|./gs;
+const IS_WILDCARD = /^(?:\*|[@?+!]\($)/;
+const IS_CHOICE = /^[{,|]$/;
 
 /**
  * Whether a path, or a folder that it lies in, matches. A glob may have `*`, `**`, `?`, `[a-z]`, `{a,b}` and the shell's
- * `@(a|b)` family. Names that start with a dot are not special. It throws, with advice, for a glob that it refuses.
+ * `@(a|b)` family, and a leading `!` turns it round. Names that start with a dot are not special. It throws, with advice, for a glob that it refuses.
  */
 export function compileGlob(glob: string): (path: string) => boolean {
   if (glob.length > LONGEST_GLOB) throw new Error(`a glob may have ${LONGEST_GLOB} characters`);
   const tokens: string[] = glob.match(TOKEN) ?? [];
   if (tokens.filter((token) => IS_WILDCARD.test(token)).length > MOST_WILDCARDS)
-    throw new Error(`a glob may have ${MOST_WILDCARDS} wildcards and alternatives; split it into several rules`);
-  if (tokens[0] === '!') throw new Error('a glob cannot start with "!"; name the files that the rule is about');
+    throw new Error(`a glob may have ${MOST_WILDCARDS} wildcards; split it into several rules`);
+  if (tokens.filter((token) => IS_CHOICE.test(token)).length > MOST_ALTERNATIVES)
+    throw new Error(`a glob may have ${MOST_ALTERNATIVES} alternatives; split it into several rules`);
+  if (tokens[0] === '!') {
+    const excluded = compileGlob(glob.replace(/^!+/, ''));
+    return (path) => !excluded(path);
+  }
   const whole = readSequence(tokens.reverse(), [], false);
   return (path) => whole(path, [0]).some((end) => end === path.length || path[end] === '/');
 }
@@ -30,6 +37,9 @@ function readSequence(tokens: string[], stops: readonly string[], inGroup: boole
   while (tokens.length > 0 && !stops.includes(tokens.at(-1) ?? '')) {
     const token = tokens.pop() ?? '';
     if (token === '{' && tokens.includes('}')) parts.push(readAlternatives(tokens, ',', '}', inGroup));
+    // `(a|b)` is a choice, and `(shop)` a folder's name in some web frameworks.
+    else if (token === '(' && tokens.slice(tokens.lastIndexOf(')')).includes('|') && tokens.includes(')'))
+      parts.push(readAlternatives(tokens, '|', ')', inGroup));
     else if (/^[@?*+!]\($/.test(token) && tokens.includes(')')) {
       if (inGroup) throw new Error('a glob cannot have one (…) inside another; split it into several rules');
       parts.push(repeated(token, readAlternatives(tokens, '|', ')', true)));
