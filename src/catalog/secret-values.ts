@@ -1,5 +1,7 @@
 // What a secret looks like inside a file of settings, and where a project keeps such files.
+
 import path from 'node:path';
+import { remember } from '../model/recent';
 import { wordSet, wordsOf } from '../model/words';
 import { readText, type Workspace } from '../model/workspace';
 import { isToolOutput } from './caches';
@@ -92,14 +94,26 @@ const MOST_ENTRIES = 10_000;
 const NOT_SEARCHED = wordSet('.git vendor venv site-packages target pods');
 const ASSET = /\.(?:md|s?css|html|svg|png|jpg|map|snap)$/;
 
+/** Every recursive search asks for these, and listing a whole project each time would double the cost of a read. */
+const candidates = new Map<string, { stamp: string; names: string[] }>();
+
+/** The names in a folder that are neither source nor assets. */
+function candidatesIn(workspace: Workspace, folder: string): string[] {
+  const stamp = workspace.listingStamp?.(folder);
+  const known = candidates.get(folder);
+  if (known && known.stamp === stamp) return known.names;
+  const names = workspace.list(folder).filter((name) => !isSource(name) && !ASSET.test(name));
+  if (stamp) remember(candidates, folder, { stamp, names: names.slice(0, MOST_ENTRIES + 1) }, MOST_ENTRIES);
+  return names;
+}
+
 /** The secret files in a folder and below it, but for those of dependencies and fixtures. */
 export function secretFilesBelow(workspace: Workspace, top: string): string[] {
   const found: string[] = [];
   const folders = [top];
   let entries = 0;
   for (const folder of folders)
-    for (const name of workspace.list(folder)) {
-      if (isSource(name) || ASSET.test(name)) continue;
+    for (const name of candidatesIn(workspace, folder)) {
       if (++entries > MOST_ENTRIES) return found;
       const file = path.join(folder, name);
       const type = workspace.entry(file)?.type;

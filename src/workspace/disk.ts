@@ -22,6 +22,11 @@ export function openWorkspace(places: Places): Workspace {
     entry,
     read: (file) => readFile(file),
     list: namesIn,
+    listingStamp(folder) {
+      const stat = statOf(folder);
+      // File times are coarse, so a folder that has only just changed may change again with the same time.
+      return stat && Date.now() - stat.ctimeMs > 2000 ? `${stat.ino} ${stat.ctimeMs} ${stat.mtimeMs}` : undefined;
+    },
     ...(process.platform === 'win32' && { unaliased }),
     writable: (file) => attempt(() => fs.accessSync(encodeNames(file), fs.constants.W_OK) ?? true) ?? false,
     canKeep(paths) {
