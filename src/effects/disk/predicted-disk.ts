@@ -164,14 +164,20 @@ export class PredictedDisk {
 
   /** One for each command and path, though a redirect opens its file in one step and fills it in others. */
   writes(): DiskWrite[] {
-    const byCause = new Map<Cause, Map<string, DiskWrite>>();
+    const writes: DiskWrite[] = [];
+    const latest = new Map<string, { cause: Cause; write: DiskWrite }>();
     for (const { path: file, entry, cause } of this.journal) {
-      const writes = byCause.get(cause) ?? new Map<string, DiskWrite>();
+      const content = entry?.type === 'file' ? entry.content : undefined;
       const isFolder = entry?.type === 'directory' || this.real.entry(file)?.type === 'directory';
-      const isOutput = entry?.type === 'file' && entry.content.from === 'unknown' && !isEditedInPlace(entry.content);
-      byCause.set(cause, writes.set(file, { path: file, kind: isFolder ? 'folder' : isOutput ? 'output' : 'file' }));
+      const isOutput = content?.from === 'unknown' && !isEditedInPlace(content);
+      const kind = isFolder ? 'folder' : isOutput ? 'output' : 'file';
+      const earlier = latest.get(file);
+      const goesOn = earlier && (earlier.cause === cause || (isOutput && content.keeps));
+      const write: DiskWrite = goesOn ? Object.assign(earlier.write, { kind }) : { path: file, kind };
+      if (!goesOn) writes.push(write);
+      latest.set(file, { cause, write });
     }
-    return [...[...byCause.values()].flatMap((writes) => [...writes.values()]), ...this.permissions];
+    return [...writes, ...this.permissions];
   }
 
   get hasNoSteps(): boolean {
