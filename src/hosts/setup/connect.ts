@@ -46,6 +46,13 @@ function upgradeHooks(where: Installation): void {
   }
 }
 
+/** The editor's own bundles, and on other systems the sandbox of macOS. */
+const NOT_RUN_BY_HOOKS = [
+  'extension.cjs',
+  'webview.js',
+  ...(process.platform === 'darwin' ? [] : ['confine-seatbelt.cjs']),
+];
+
 function installClient(where: Installation): void {
   fs.mkdirSync(where.bin, { recursive: true, mode: 0o700 });
   const copy = path.join(where.bin, 'dist');
@@ -57,7 +64,8 @@ function installClient(where: Installation): void {
 
   for (const name of fs.readdirSync(DIST_FOLDER, { recursive: true, encoding: 'utf8' })) {
     const built = path.join(DIST_FOLDER, name);
-    if (fs.statSync(built).isFile()) replaceFile(path.join(copy, name), fs.readFileSync(built));
+    if (fs.statSync(built).isFile() && !NOT_RUN_BY_HOOKS.includes(name))
+      replaceFile(path.join(copy, name), fs.readFileSync(built));
   }
   for (const [file, text] of scripts) replaceFile(file, text, 0o700);
   replaceFile(versionFile(where), WRIT_VERSION);
