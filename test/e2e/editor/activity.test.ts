@@ -8,12 +8,6 @@ import { until } from './support/until';
 
 const shop = sharedShop();
 
-async function clickInRow(text, button) {
-  const row = shop.editor.row('Activity', text);
-  await row.hover();
-  await row.getByRole('button', { name: button }).click();
-}
-
 async function playScene() {
   const agent = await shop.agentThatReadTheLog();
   await agent.edit(FIX);
@@ -121,11 +115,11 @@ test('a past action has its diff, can be undone, and the undo can be taken back'
   const { editor } = shop;
   const file = 'test/cart.test.js';
   await (await shop.agentAsked('Rename the test.')).edit({ file, from: 'counts quantities', to: 'multiplies' });
-  await clickInRow(`Change ${file}`, 'Show Changes');
+  const row = editor.row('Activity', `Change ${file}`);
+  await editor.clickInRow(row, 'Show Changes', editor.tab('Change test'));
   await until('the diff', async () => /counts quantities.*multiplies/s.test(await editor.text()));
 
-  await clickInRow(`Change ${file}`, 'Undo');
-  await editor.row('Activity', /Change test.*undone/).waitFor();
+  await editor.clickInRow(row, 'Undo', editor.row('Activity', /Change test.*undone/));
   expect(shop.read(file)).toBe(FILES[file]);
 
   await editor

@@ -159,9 +159,11 @@ test('questions come one at a time, and the Waiting view answers any of them', a
   expect(await editor.tab('').allInnerTexts()).toEqual([expect.stringContaining('first-one')]);
 
   await editor.showSidebar();
-  const row = editor.row('Waiting', 'Install third-one');
-  await row.hover();
-  await row.getByRole('button', { name: 'Reject' }).click();
+  await editor.clickInRow(
+    editor.row('Waiting', 'Install third-one'),
+    'Reject',
+    editor.statusBar.getByText('2 waiting'),
+  );
   await editor.choose('Approve');
   await editor.comment.getByText('install second-one').waitFor();
   await editor.choose('Reject');

@@ -101,10 +101,7 @@ test('hooks that were tampered with show in the status bar, and one click repair
   put(path.join(machine.home, '.claude/settings.json'), JSON.stringify({ theme: 'dark', hooks: rest }));
   await editor.statusBar.getByText('needs repair').click();
 
-  const row = editor.row('Agents', 'Claude Code');
-  await row.hover();
-  await row.getByRole('button', { name: 'Repair' }).click();
-  await editor.row('Agents', /Claude Code.*set up/).waitFor();
+  await editor.clickInRow(editor.row('Agents', 'Claude Code'), 'Repair', editor.row('Agents', /Claude Code.*set up/));
   expect(claudeSettings().hooks.PreToolUse).toEqual(PreToolUse);
 });
 

@@ -14,12 +14,6 @@ const EDITS = [
   { file: 'package.json', from: 'shop', to: 'store' },
 ];
 
-async function button(text, name) {
-  const row = shop.editor.row('Activity', text);
-  await row.hover();
-  return row.getByRole('button', { name });
-}
-
 const runTests = (agent, meanwhile) =>
   agent.use('Bash', { command: 'npm test' }, async () => {
     await meanwhile();
@@ -42,10 +36,8 @@ test('a request is shown as one diff, and its rows say what was taken back, also
   fs.appendFileSync(path.join(root, CART), '// Mine.\n');
   await editor.showSidebar();
   await editor.row('Activity', 'Change package.json').waitFor();
-  await (await button(/^Tidy the shop/, 'Undo Request')).click();
-
-  const choices = editor.page.locator('.quick-input-list');
-  await choices.getByText('though it may be your work').waitFor();
+  const doubtful = editor.page.locator('.quick-input-list').getByText('though it may be your work');
+  await editor.clickInRow(editor.row('Activity', /^Tidy the shop/), 'Undo Request', doubtful);
   await until('the diff', async () => /counts quantities.*multiplies/s.test(await editor.text()));
   await picture('choices');
   await editor.pick('package.json');
@@ -54,16 +46,18 @@ test('a request is shown as one diff, and its rows say what was taken back, also
   expect([shop.read(TEST), shop.read('notes.md')]).toEqual([FILES[TEST], 'My own notes.\n']);
   expect(shop.read('package.json')).toContain('store');
 
-  await (await button(`Change ${CART}`, 'Undo')).click();
-  await editor.notification('has changed since').waitFor();
+  await editor.clickInRow(editor.row('Activity', `Change ${CART}`), 'Undo', editor.notification('has changed since'));
   expect(await editor.row('Activity', `Change ${CART}`).innerText()).not.toContain('undone');
   await picture('rows');
 
   await editor.page.reload();
   await editor.statusBar.waitFor();
   await editor.showSidebar();
-  await (await button('You undid', 'Take Back')).click();
-  await editor.row('Activity', /You undid.*taken back/).waitFor();
+  await editor.clickInRow(
+    editor.row('Activity', 'You undid'),
+    'Take Back',
+    editor.row('Activity', /You undid.*taken back/),
+  );
   expect(shop.read(TEST)).toContain('multiplies');
 });
 
@@ -74,13 +68,17 @@ test('a file with unsaved edits is left, and a double click undoes once', async 
   await editor.open('package.json');
   await editor.page.locator('.view-line', { hasText: '"store"' }).click();
   await editor.page.keyboard.insertText('typing');
-  await (await button('Change package.json', 'Undo')).click();
-  await editor.notification('package.json has unsaved edits').waitFor();
+  const row = editor.row('Activity', 'Change package.json');
+  await editor.clickInRow(row, 'Undo', editor.notification('package.json has unsaved edits'));
   expect(shop.read('package.json')).toContain('store');
 
   await editor.command('File: Revert File');
   await until('the undo', async () => {
-    await (await button('Change package.json', 'Undo')).dblclick({ timeout: 5000 }).catch(() => {});
+    await row.hover();
+    await row
+      .getByRole('button', { name: 'Undo' })
+      .dblclick({ timeout: 5000 })
+      .catch(() => {});
     return shop.read('package.json') === FILES['package.json'];
   });
   await editor.row('Activity', /Change package.json.*undone/).waitFor();

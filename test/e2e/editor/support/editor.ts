@@ -98,6 +98,16 @@ function driving(page) {
         .getByRole('treeitem')
         .filter({ hasText: text })
         .first(),
+    /** Clicks a row's button and waits for `outcome`. A click that falls into a redraw is lost, and is then repeated. */
+    async clickInRow(treeRow, name, outcome) {
+      const lost = page.locator('.part.statusbar').getByText('that click did nothing');
+      do {
+        await lost.waitFor({ state: 'hidden' });
+        await treeRow.hover();
+        await treeRow.getByRole('button', { name }).click();
+        await until(`the outcome of ${name}`, async () => (await outcome.isVisible()) || lost.isVisible());
+      } while (!(await outcome.isVisible()) && (await lost.isVisible()));
+    },
     showSidebar: () => quickOpen('>', 'Focus on Waiting View'),
     webview: () => page.frameLocator('iframe.webview').last().frameLocator('#active-frame'),
   };
