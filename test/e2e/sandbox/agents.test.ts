@@ -54,7 +54,8 @@ test.for([
 ])(
   "with confine: %s, the agent's own test is %s at the listener, the key, the git hook and Writ",
   async ([confine, outcome]) => {
-    const shop = openShop({ confine });
+    // With no sandbox the marked test would be asked about.
+    const shop = openShop({ confine, rules: confine === 'never' ? [{ effect: 'code.run', verdict: 'allow' }] : [] });
     const agent = await start(shop, 'claude-code');
     await agent.run('ONCE=1 node tools/listener.js > up.log 2>&1 & until grep -q up up.log; do sleep 0.1; done');
     await agent.run('gh issue view 42');
