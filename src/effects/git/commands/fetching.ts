@@ -68,9 +68,10 @@ async function fetch(
   const { store, prediction, options } = step;
   const remote = await remoteFor(step, word, 'fetch');
   step.doubt('what the remote has now is not known');
-  store.fetches = true;
   const refs = await store.refs();
   const specs = refspecs.map(({ text }) => ({ text, ...parseRefspec(text) }));
+  const isPlain = specs.length > 0 && refspecs.every(({ text, known }) => known && /^\w[\w./-]*$/.test(text));
+  for (const name of isPlain ? specs.map(({ source }) => shortName(source)) : ['*']) store.fetched.add(name);
   const branches = specs.flatMap(({ destination: name }) =>
     name && !/^refs\/(?!heads\/)|\*/.test(name) ? [shortName(name)] : [],
   );

@@ -133,15 +133,17 @@ async function reportPush(step: GitStep, remote: Remote, updates: readonly Updat
 
 /** Only side branches move, and a forced one replaces nothing but commits of the user's own that Writ has seen. */
 async function canBeTakenBack(step: GitStep, remote: Remote, updates: readonly Update[], dropped: readonly Commit[]) {
-  const { repository, fetches } = step.store;
+  const { repository, fetched } = step.store;
   const remoteHead = (await repository.refs()).get(`refs/remotes/${remote.name}/HEAD`)?.target;
   const main = remoteHead?.slice(`refs/remotes/${remote.name}/`.length) ?? (await defaultBranchOf(repository));
   if (main === undefined || updates.length === 0) return false;
   const isSideBranch = (ref: string) =>
     ref.startsWith('refs/heads/') && ![main, 'main', 'master'].includes(shortName(ref));
   const user = (await step.setting('user.email'))?.toLowerCase();
+  // A fetch renews the lease, over commits that nobody has looked at.
+  const isRenewed = fetched.has('*') || updates.some(({ destination }) => fetched.has(shortName(destination)));
   const isSafeLease =
-    (!fetches || step.options.has('--force-if-includes')) &&
+    (!isRenewed || step.options.has('--force-if-includes')) &&
     dropped.length < MOST_COMMITS &&
     dropped.every(({ author }) => author === undefined || author.toLowerCase() === user);
   return updates.every(

@@ -26,8 +26,8 @@ export class Store {
   readonly settings = new Map<string, readonly string[]>();
   /** How many commands so far may have changed something. */
   commands = 0;
-  /** An earlier step fetches, so a remote's branches may have moved from where they are seen now. */
-  fetches = false;
+  /** The branches that earlier steps fetch, which may have moved from where they are seen now. `*` is any. */
+  readonly fetched = new Set<string>();
   private stack?: readonly Commit[];
 
   constructor(
