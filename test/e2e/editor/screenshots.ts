@@ -139,6 +139,8 @@ describe('at work', () => {
     await row.getByRole('button', { name: 'Show Graph' }).click();
     await shoot('graph-action', editor.webview().getByText('1 action'));
 
+    // With the scene's marked code still there, each install of the long session would wait for an answer.
+    shop.machine.sh(shop.root, 'git checkout origin/main -- .');
     await playLongSession(shop);
     await editor.command('Writ: Show Graph');
     await shoot('graph-1000', editor.webview().getByText(/1,?000 actions/));
