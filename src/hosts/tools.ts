@@ -124,3 +124,17 @@ export function jsonIn<T>(json: string, schema: z.ZodType<T>): T | undefined {
     return undefined;
   }
 }
+
+/** The tool that edits one cell of a notebook, which Claude Code and Qwen Code share. */
+export function notebookEdit(agent: string) {
+  return acting(
+    { notebook_path: filePath, new_source: text.default(''), cell_id: ignored, cell_type: ignored, edit_mode: ignored },
+    (input) =>
+      edit({
+        type: 'unpredictable',
+        path: input.notebook_path,
+        text: input.new_source,
+        why: `${agent} rewrites the notebook around the cell`,
+      }),
+  );
+}

@@ -16,6 +16,7 @@ import {
   looking,
   lookUp,
   NO_DISK,
+  notebookEdit,
   powershell,
   QUESTION,
   read,
@@ -94,16 +95,7 @@ const TOOLS: Tools = {
   MultiEdit: acting({ file_path: filePath, edits: z.array(z.strictObject(replacement)) }, ({ file_path, edits }) =>
     edit(...edits.map((change) => replace(file_path, change))),
   ),
-  NotebookEdit: acting(
-    { notebook_path: filePath, new_source: text.default(''), cell_id: ignored, cell_type: ignored, edit_mode: ignored },
-    (input) =>
-      edit({
-        type: 'unpredictable',
-        path: input.notebook_path,
-        text: input.new_source,
-        why: 'Claude Code rewrites the notebook around the cell',
-      }),
-  ),
+  NotebookEdit: notebookEdit('Claude Code'),
 
   WebFetch: looking({ url: text }, ({ url }) => ({ type: 'fetch', urls: [url] })),
   WebSearch: looking({ query: text }, ({ query }) => ({ type: 'web-search', query })),

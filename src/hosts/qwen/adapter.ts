@@ -16,6 +16,7 @@ import {
   LISTING,
   looking,
   lookUp,
+  notebookEdit,
   QUESTION,
   read,
   search,
@@ -64,16 +65,7 @@ const TOOLS: Tools = {
         all: input.replace_all,
       }),
   ),
-  notebook_edit: acting(
-    { notebook_path: filePath, new_source: text.default(''), cell_id: ignored, cell_type: ignored, edit_mode: ignored },
-    (input) =>
-      edit({
-        type: 'unpredictable',
-        path: input.notebook_path,
-        text: input.new_source,
-        why: 'Qwen Code rewrites the notebook around the cell',
-      }),
-  ),
+  notebook_edit: notebookEdit('Qwen Code'),
 
   web_fetch: looking({ url: text }, ({ url }) => ({ type: 'fetch', urls: [url] })),
   web_search: looking({ query: text }, ({ query }) => ({ type: 'web-search', query })),
