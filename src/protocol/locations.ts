@@ -12,6 +12,7 @@ export function locations(env: NodeJS.ProcessEnv = process.env) {
   const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || os.homedir();
   const writHome = path.resolve(env.WRIT_HOME || path.join(home, '.writ'));
   const within = (...names: string[]) => path.join(writHome, ...names);
+  const socket = socketPath(within('run', 'writ.sock'));
   return {
     home,
     writHome,
@@ -32,7 +33,9 @@ export function locations(env: NodeJS.ProcessEnv = process.env) {
     secret: within('run', 'secret'),
     pid: within('run', 'pid'),
     serviceLog: within('run', 'service.log'),
-    socket: socketPath(within('run', 'writ.sock')),
+    socket,
+    /** Where curl reaches the service. Release 0.1 does not listen here, so a hook replaces its service as a missing one. */
+    hookSocket: `${socket}.2`,
   };
 }
 export type Locations = ReturnType<typeof locations>;

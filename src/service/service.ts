@@ -28,18 +28,23 @@ export async function runService(where: Locations): Promise<void> {
   fs.writeFileSync(where.pid, String(process.pid));
 
   let lastRequestAt = Date.now();
-  const server = http.createServer({ requestTimeout: 0 }, serve(parts, secret, letGo));
-  server.on('request', () => {
-    lastRequestAt = Date.now();
-  });
-  if (process.platform !== 'win32') {
-    makePrivate(path.dirname(where.socket));
-    fs.rmSync(where.socket, { force: true });
+  const answer = serve(parts, secret, letGo);
+  const servers: http.Server[] = [];
+  // The last one tells others that the service is there.
+  for (const socket of [where.hookSocket, where.socket]) {
+    const server = http.createServer({ requestTimeout: 0 }, answer).on('request', () => {
+      lastRequestAt = Date.now();
+    });
+    if (process.platform !== 'win32') {
+      makePrivate(path.dirname(socket));
+      fs.rmSync(socket, { force: true });
+    }
+    servers.push(server);
+    await once(server.listen(socket), 'listening');
   }
-  await once(server.listen(where.socket), 'listening');
 
   function letGo(): void {
-    server.close();
+    for (const server of servers) server.close();
     store.close();
     if (fs.existsSync(where.run)) unlock?.();
   }

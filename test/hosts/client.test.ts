@@ -47,13 +47,17 @@ function hook({ role = 'gate', payload = '{}', host = 'claude-code' } = {}) {
 
 /** A service that answers hooks as the test says. */
 async function serve(answer) {
+  for (const socket of [where.socket, where.hookSocket]) await serveAt(socket, answer);
+}
+
+async function serveAt(socket, answer) {
   const server = http.createServer(async (request, response) => {
     const body = await text(request);
     if (request.url === '/status') response.end(JSON.stringify({ version: WRIT_VERSION, pid: process.pid }));
     else answer(response, body, request.url);
   });
   fs.mkdirSync(path.dirname(where.socket), { recursive: true });
-  await once(server.listen(where.socket), 'listening');
+  await once(server.listen(socket), 'listening');
   onTestFinished(() => {
     server.closeAllConnections();
     return once(server.close(), 'close');

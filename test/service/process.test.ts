@@ -1,5 +1,7 @@
 import { execFile, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
@@ -69,6 +71,23 @@ test('an older build starts the service of the newer one that installed the hook
   put(path.join(where.bin, 'version'), '99.0.0');
   machine.writ(root, 'undo', 'nothing');
   expect(await serviceInfo(where)).toMatchObject({ version: '99.0.0' });
+});
+
+test('a hook replaces the service of release 0.1, and is not judged by it', async () => {
+  const { machine, root, where, payload } = open();
+  machine.writ(root, 'init', '--host', 'claude-code');
+  const asked = [];
+  const released = http.createServer((request, response) => {
+    asked.push(request.url);
+    if (request.url === '/stop') released.close();
+    response.end(JSON.stringify({ version: '0.1.0', pid: process.pid }));
+  });
+  fs.mkdirSync(where.run, { recursive: true });
+  await once(released.listen(where.socket), 'listening');
+  const hook = promisify(execFile)('sh', [path.join(where.bin, 'writ-hook'), 'claude-code', 'gate']);
+  hook.child.stdin.end(payload('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'npm publish' } }));
+  expect((await hook).stdout).toContain('did not ask');
+  expect(new Set(asked)).toEqual(new Set(['/status', '/stop']));
 });
 
 test('a service that hangs can be stopped', async () => {

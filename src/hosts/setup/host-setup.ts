@@ -5,7 +5,7 @@ export interface Installation {
   home: string;
   writHome: string;
   bin: string;
-  socket: string;
+  hookSocket: string;
   /** For the variables that move an agent's settings, such as `CODEX_HOME`. Default: this process's. */
   env?: NodeJS.ProcessEnv;
   platform?: NodeJS.Platform;

@@ -20,7 +20,7 @@ export class Sandbox {
   private probe: { fault: Promise<string | undefined>; failedAt?: number } | undefined;
 
   constructor(
-    readonly where: Record<'home' | 'writHome' | 'socket' | 'bin' | 'run', string>,
+    readonly where: Record<'home' | 'writHome' | 'socket' | 'hookSocket' | 'bin' | 'run', string>,
     readonly launcher = new Launcher(where),
   ) {}
 
