@@ -1,5 +1,6 @@
 import { agentStatuses } from '../hosts/setup/status';
 import { messageOf } from '../model/text';
+import { Policies } from '../pipeline/policy-files';
 import type { AgentStatus } from '../protocol/editor';
 import { EditorClient } from '../protocol/editor-client';
 import type { Locations } from '../protocol/locations';
@@ -14,7 +15,8 @@ import { print, printJson, remark, timeOf } from './terminal';
 /** Probes each agent's hooks and prints the findings. Returns whether an agent is guarded and nothing is wrong. */
 export async function doctor(where: Locations, json: boolean): Promise<boolean> {
   const folders = [...new Set([placesFor(process.cwd(), where).root, process.cwd()])];
-  const statuses = await agentStatuses(where, { folders, probe: true });
+  const isSwitchedOff = new Policies(where).isSwitchedOff();
+  const statuses = await agentStatuses(where, { folders, probe: true, isSwitchedOff });
   const heard = await lastHeard(where).catch((error: unknown) => {
     remark(
       `Writ's service fails (${messageOf(error)}). \`writ service stop\` ends it, and its log is ${where.serviceLog}.`,

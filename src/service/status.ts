@@ -36,7 +36,8 @@ export class StatusFeed {
 
   async agents(input: MethodInput<'agents'>): Promise<AgentStatus[]> {
     const unconfined = (await this.surroundings.sandbox?.hiddenRoutes(input.folders)) ?? [];
-    return (await agentStatuses(this.where, input)).map((status) => {
+    const isSwitchedOff = this.policies.isSwitchedOff();
+    return (await agentStatuses(this.where, { ...input, isSwitchedOff })).map((status) => {
       const heardAt = this.heardAt.get(status.host) ?? 0;
       return {
         ...status,

@@ -5,6 +5,7 @@ import { HOSTS } from '../../src/hosts/hosts';
 import { connect } from '../../src/hosts/setup/connect';
 import { agentStatuses, inspect } from '../../src/hosts/setup/status';
 import { HostName } from '../../src/model/action';
+import { Policies } from '../../src/pipeline/policy-files';
 import { AgentStatus } from '../../src/protocol/editor';
 import { locations } from '../../src/protocol/locations';
 import { openMachine, put } from '../support/machine';
@@ -112,9 +113,17 @@ test.each([
   expect(await statusOf('gemini', true)).toMatchObject({ probed: false, problems: [expect.stringContaining(problem)] });
 });
 
-test('the off switch is a problem', async () => {
+test('the off switch is a problem, unless a locked managed policy overrules it', async () => {
+  const managedPolicy = path.join(machine.temp, 'managed.json');
+  const problems = async () => {
+    const isSwitchedOff = new Policies({ ...places, managedPolicy }).isSwitchedOff();
+    const statuses = await agentStatuses(places, { folders: [], probe: false, isSwitchedOff });
+    return statuses.find(({ host }) => host === 'cursor').problems;
+  };
   change(path.join(places.writHome, 'off'), () => '');
-  expect((await statusOf('cursor')).problems).toEqual([expect.stringContaining('switched off')]);
+  expect(await problems()).toEqual([expect.stringContaining('switched off')]);
+  put(managedPolicy, '{"version": 1, "locked": true}');
+  expect(await problems()).toEqual([]);
 });
 
 test.each(['opencode', 'pi', 'cline'])("%s: a hook's file that was changed is a problem", async (host) => {

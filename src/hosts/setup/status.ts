@@ -25,12 +25,14 @@ const EVERY_HOST_HIDES = [
 /** Whether each agent's hooks are in place and can run in these workspaces. Without `probe` it starts no process. */
 export async function agentStatuses(
   where: Installation,
-  options: { folders: readonly string[]; probe: boolean },
+  options: { folders: readonly string[]; probe: boolean; isSwitchedOff: boolean },
 ): Promise<HookStatus[]> {
   const statuses: HookStatus[] = [];
   for (const host of HostName.options) {
     const agent = HOSTS[host];
     const { connected, gate, problems } = inspect(host, where, options.folders);
+    if (connected && options.isSwitchedOff)
+      problems.unshift(`Writ is switched off. Delete ${offSwitch(where)} to switch it on.`);
     const probed = options.probe && gate !== undefined;
     const fault = probed && (await probeCallers(host, gate, where));
     statuses.push({
@@ -59,7 +61,6 @@ export function inspect(host: HostName, where: Installation, workspaces: readonl
   const found = HOSTS[host].hooks(where).inspect();
   if (!found.connected) return found;
   const problems = [
-    fs.existsSync(offSwitch(where)) && `Writ is switched off. Delete ${offSwitch(where)} to switch it on.`,
     !fs.existsSync(hookScript(where)) &&
       `${hookScript(where)} is missing, so every call is blocked. ${reconnect(host)}`,
     ...found.problems,
