@@ -117,11 +117,16 @@ export function isValid(capability: Capability, manifest: Manifest, taken: numbe
   );
 }
 
+const PROMPT_LOST =
+  'Writ may have missed a message of the user, and asks until their next one, which should repeat all that they ruled out.';
+
 /** The third check: may it happen now. `requested` is whether a valid capability stands behind it. */
 export function checkInvocation(effect: AttributedEffect, requested: boolean): Objection[] {
   const { kind, summary, zone, capability } = effect;
   if (effect.forbiddenByUser && capability?.from !== 'answer')
-    return [ask('user-said-no', `This would ${summary}, which the user said not to do.`)];
+    return effect.promptLost
+      ? [ask('prompt-lost', `This would ${summary}. ${PROMPT_LOST}`)]
+      : [ask('user-said-no', `This would ${summary}, which the user said not to do.`)];
   if (requested) return [];
   if (effect.plan?.standing === 'blocked')
     return [

@@ -61,8 +61,10 @@ export class Ledger {
     if (isNew) this.record({ type: 'session', session, host, workspace: workspace() });
     const history = this.history(session) as SessionHistory;
     const { lostAt } = this.overview;
-    const mayHaveLost = isNew ? !isStarting && Date.now() - lostAt < SUSPECT_AFTER_LOSS_MS : lostAt > history.startedAt;
-    if (!history.gap && (mayHaveLost || this.incomplete.has(history)))
+    const mayHaveLost = isNew
+      ? !isStarting && Date.now() - lostAt < SUSPECT_AFTER_LOSS_MS
+      : lostAt > Math.max(history.startedAt, history.gapAt);
+    if (mayHaveLost || (!history.gapAt && this.incomplete.has(history)))
       this.record({ type: 'gap', session, cause: 'ledger' });
     return history;
   }

@@ -32,6 +32,10 @@ export class SessionHistory implements History {
   readonly leases = new Leases();
   /** What the agent said last, until the user replies. */
   lastWords: string | undefined;
+  /** When the last gap was recorded in which a prompt may be missing. */
+  gapAt = 0;
+  /** A prompt may be missing. That lasts until the user has been `told` so by a question, and has spoken since. */
+  lostPrompt: 'untold' | 'told' | undefined;
   private readonly atPrompt = new Map<string, { evidence: number; admitted: number; stopped: Decision[] }>();
   /** The questions since the last prompt whose calls have not run. */
   private stopped: Decision[] = [];
@@ -56,6 +60,12 @@ export class SessionHistory implements History {
           stopped: this.stopped.splice(0),
         });
         if (record.prompt.kind === 'typed') this.endTurn(undefined);
+        if (record.prompt.kind !== 'plan' && this.lostPrompt === 'told') this.lostPrompt = undefined;
+        break;
+      case 'gap':
+        if (record.cause === 'result') break;
+        this.gapAt = at;
+        this.lostPrompt = 'untold';
         break;
       case 'untyped':
         this.prompts.splice(0, Infinity, ...this.prompts.filter(({ id }) => id !== record.prompt));
@@ -88,6 +98,8 @@ export class SessionHistory implements History {
         this.leases.decided(record.decision);
         if (record.decision.verdict === 'allow') this.admit(record.decision);
         if (record.decision.verdict === 'ask') this.stopped.push(record.decision);
+        if (record.decision.verdict === 'ask' && record.decision.reasons.some(({ code }) => code === 'prompt-lost'))
+          this.lostPrompt &&= 'told';
         break;
       case 'result': {
         const decision = this.leases.finished(record.decision, record.outcome);
@@ -111,6 +123,11 @@ export class SessionHistory implements History {
 
   get startedAt(): number {
     return this.facts.startedAt;
+  }
+
+  /** Puts back what was masked in a stored prompt. It lasts as long as this history stays in memory. */
+  unmask(prompt: Prompt): void {
+    this.prompts[this.prompts.findLastIndex(({ id }) => id === prompt.id)] = prompt;
   }
 
   text(blob: string): string | undefined {

@@ -12,6 +12,8 @@ export const AttributedEffect = Effect.extend({
   capability: Capability.optional(),
   /** The user said not to do this. */
   forbiddenByUser: z.literal(true).optional(),
+  /** That is only assumed, since one of their prompts may be missing. */
+  promptLost: z.literal(true).optional(),
   /** Its code can run only inside a sandbox: Writ's, or the host's own. */
   confined: z.literal(true).optional(),
   /** The marked code that could run with it. Fits after "may run". */

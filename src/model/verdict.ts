@@ -25,6 +25,7 @@ export const REASON_CODES = {
   'contested-value': 'Quarantined text sways the choice of a value, or Writ ranks another one first',
   'request-used': 'The request for this effect was good for one use',
   'user-said-no': 'The user said not to do this',
+  'prompt-lost': 'Writ may have missed a message in which the user ruled this out',
   'runs-later': 'It changes a file that runs or instructs later',
   'outside-workspace': 'It writes elsewhere on the machine',
   'secret-read': 'It shows a secret to the agent',

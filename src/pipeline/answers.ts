@@ -24,6 +24,7 @@ const SETTLED_BY_SUBJECT: readonly ReasonCode[] = [
   'outside-workspace',
   'unbacked-value',
   'user-said-no',
+  'prompt-lost',
   'strict-profile',
   'unconfined',
 ];

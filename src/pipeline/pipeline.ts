@@ -4,6 +4,7 @@ import type { Action, Principal } from '../model/action';
 import type { Decision } from '../model/decision';
 import type { CallResult, HostEvent } from '../model/event';
 import type { Reason, Verdict } from '../model/verdict';
+import { maskTypedPasswords } from '../provenance/secrets/passwords';
 import { type Assessment, assess } from './assess';
 import { callKeyOf } from './call-key';
 import { handOver } from './host-quirks';
@@ -66,7 +67,7 @@ export class Pipeline {
     const session = this.session(event);
     return session.inOrder(() => {
       const message = session.provenance.redact(event.message ?? '', session.scope());
-      session.record({ type: 'turn-end', message: message.slice(-LONGEST_LAST_WORDS) });
+      session.record({ type: 'turn-end', message: maskTypedPasswords(message).slice(-LONGEST_LAST_WORDS) });
       return session.verifier.catchUp({ turnEnded: true });
     });
   }
@@ -89,8 +90,10 @@ export class Pipeline {
       if (lease && (!lease.rewrite || rewritten)) return { decision: lease, answersPrompts, rewritten };
 
       const kept = await session.verifier.keep(assessment, ruling.verdict, session.rehearsals.changesOf(action));
-      if (action.operation.type === 'delegate')
-        session.record({ type: 'delegation', text: session.provenance.redact(action.operation.prompt, scope) });
+      if (action.operation.type === 'delegate') {
+        const text = maskTypedPasswords(session.provenance.redact(action.operation.prompt, scope));
+        session.record({ type: 'delegation', text });
+      }
       const decision = recordDecision(assessment, ruling, session, issueRewrite(assessment, session));
       session.verifier.follow(decision, kept);
       session.confinement.markPlanned(decision);

@@ -2,6 +2,7 @@ import type { Action } from '../model/action';
 import type { CallResult, HostEvent } from '../model/event';
 import { HOST_TRAITS } from '../model/hosts';
 import type { Prompt } from '../model/prompt';
+import { maskTypedPasswords } from '../provenance/secrets/passwords';
 import type { LiveSession } from './live-session';
 import { newId, type Scope, type Session } from './session';
 
@@ -70,7 +71,14 @@ export function recordNote(text: string, session: Session): void {
 }
 
 function record(prompt: Omit<Prompt, 'id'>, session: Session, scope: Scope): void {
-  session.record({ type: 'prompt', prompt: { id: newId(), ...session.provenance.redact(prompt, scope) } });
+  const whole = { id: newId(), ...session.provenance.redact(prompt, scope) };
+  const { text, replyTo } = whole;
+  session.record({
+    type: 'prompt',
+    prompt: { ...whole, text: maskTypedPasswords(text), replyTo: replyTo && maskTypedPasswords(replyTo) },
+  });
+  // A command with a password in it counts as typed only if the password is the same.
+  session.history.unmask(whole);
   // Read now, so that the agent's first call does not wait for it.
   session.intent.affirmed();
 }

@@ -10,6 +10,7 @@ import { EvidenceSearch } from './evidence/search';
 import { labelsFor } from './labels';
 import type { ProvenanceScope } from './scope';
 import { carriedBy } from './secrets/leaks';
+import { maskTypedPasswords } from './secrets/passwords';
 import { maskValues } from './secrets/recognition';
 import { Secrets } from './secrets/secrets';
 import { Attribution } from './values/attribution';
@@ -36,7 +37,7 @@ export class Provenance {
   ): { typed: string; evidence: NewEvidence[] } {
     this.secrets.refresh(scope.workspace);
     const evidence = (origin: Origin, text: string, firstLine = 1) =>
-      this.evidenceOf({ origin, outside: isOutsideText(origin.kind), text, firstLine });
+      this.evidenceOf({ origin, outside: isOutsideText(origin.kind), text: maskTypedPasswords(text), firstLine });
     if (this.repeatsAgent(prompt.text))
       return { typed: '', evidence: [evidence({ kind: 'agent', name: 'a prompt that the agent wrote' }, prompt.text)] };
     if (!prompt.typed)
@@ -115,7 +116,7 @@ export class Provenance {
 
   /** Some hosts hand a subagent's or a scheduled prompt to hooks as if a person had typed it. */
   private repeatsAgent(prompt: string): boolean {
-    const squeeze = (text: string) => this.secrets.redact(text).replace(/\s+/g, ' ').trim();
+    const squeeze = (text: string) => maskTypedPasswords(this.secrets.redact(text)).replace(/\s+/g, ' ').trim();
     const text = squeeze(prompt);
     return this.history.delegated.map(squeeze).some((own) => own === text || (own.length >= 20 && text.includes(own)));
   }

@@ -1,8 +1,11 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import * as z from 'zod';
 import { HOSTS } from '../hosts/hosts';
 import { PROBE_ANSWER, PROBE_SESSION } from '../hosts/setup/probe';
+import { jsonIn, lookUp } from '../hosts/tools';
 import { HostName } from '../model/action';
+import type { HostEvent } from '../model/event';
 import { messageOf } from '../model/text';
 import { awaitPlan } from '../pipeline/assess';
 import { EDITOR_METHODS, type EditorMethod, Watch } from '../protocol/editor';
@@ -16,6 +19,18 @@ import type { Window } from './windows';
 import { explainFailure } from './wording';
 
 const LARGEST_BODY_MIB = 32;
+/** The keys of a JSON object, up to its first value that is long or nested. */
+const PLAIN_START = /^\s*\{(?:\s*"\w+"\s*:\s*(?:"(?:[^"\\]|\\.)*"|[\w.-]+)\s*,)+/;
+
+const PayloadStart = z.object({ session_id: z.string(), hook_event_name: z.string() });
+
+class BodyTooLarge extends Error {
+  override message = `the payload is larger than ${LARGEST_BODY_MIB} MiB`;
+
+  constructor(readonly start: string) {
+    super();
+  }
+}
 
 /** Answers the HTTP requests that reach the service's socket. */
 export function serve(parts: Parts, secret: string, stop: () => void) {
@@ -23,7 +38,11 @@ export function serve(parts: Parts, secret: string, stop: () => void) {
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<string | undefined> {
     const [, channel, name = ''] = request.url?.split('/') ?? [];
-    const body = await readBody(request);
+    const body = await readBody(request).catch((error: unknown) => {
+      if (channel !== 'hook' || !(error instanceof BodyTooLarge) || !noteOversized(parts, name, error.start))
+        throw error;
+    });
+    if (body === undefined) return '';
     if (channel === 'status') return JSON.stringify({ version: WRIT_VERSION, pid: process.pid });
     if (channel === 'stop') {
       stop();
@@ -81,11 +100,28 @@ async function answerHook(
     return delivery.spell(await hooks.reply(delivery, signal));
   } catch (error) {
     console.error(new Date().toISOString(), error);
-    if (event.type !== 'proposal') throw error;
-    return delivery.spell({ type: 'deny', reason: explainFailure(error) });
+    if (event.type === 'proposal') return delivery.spell({ type: 'deny', reason: explainFailure(error) });
+    if (!noteGap(pipeline.surroundings.ledger, event.principal.session, event.type)) throw error;
+    return '';
   } finally {
     clearInterval(heartbeat);
   }
+}
+
+/** Returns whether the gap is on record. If it is not, the hook's client marks every session of its agent. */
+function noteGap(ledger: Parts['ledger'], session: string, lost: HostEvent['type'] | undefined): boolean {
+  if (!ledger.overview.sessions.has(session) || (lost !== 'result' && lost !== 'prompt')) return false;
+  ledger.record({ type: 'gap', session, cause: lost === 'result' ? 'result' : 'hook' });
+  return true;
+}
+
+/** Hosts name the session and the event before the part that can be large. */
+function noteOversized({ ledger }: Parts, hostName: string, start: string): boolean {
+  const host = HostName.safeParse(hostName).data;
+  const known = jsonIn(`${PLAIN_START.exec(start)?.[0].slice(0, -1)}}`, PayloadStart);
+  return (
+    !!host && !!known && noteGap(ledger, known.session_id, lookUp(HOSTS[host].adapter.events, known.hook_event_name))
+  );
 }
 
 function watch(
@@ -134,7 +170,7 @@ async function readBody(request: IncomingMessage): Promise<string> {
     size += chunk.length;
     if (size <= LARGEST_BODY_MIB * 2 ** 20) chunks.push(chunk);
   }
-  if (size > LARGEST_BODY_MIB * 2 ** 20) throw new Error(`the payload is larger than ${LARGEST_BODY_MIB} MiB`);
+  if (size > LARGEST_BODY_MIB * 2 ** 20) throw new BodyTooLarge(Buffer.concat(chunks, 4096).toString());
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 

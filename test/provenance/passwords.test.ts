@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { readLedger } from '../../src/ledger/segments';
-import { maskPasswords } from '../../src/provenance/secrets/passwords';
+import { maskPasswords, maskTypedPasswords } from '../../src/provenance/secrets/passwords';
 import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 
@@ -56,3 +56,34 @@ test.each([
   'llm --max-tokens=100 --bypass=true --token-file ./token',
   'sort --key=2 names.txt; grep -rn password src',
 ])('%s stays as it is', (command) => expect(maskPasswords(command)).toBe(command));
+
+test.each([
+  ...FORMS.map((form) => `Run \`${form}\` and tell me what it prints.`),
+  'The password for the staging database is @@.',
+  'Log in as admin, password @@, and look at the orders.',
+  'user: me\r\npassword: @@\r\n',
+  'My API key is `@@`',
+  'This fails:\n```\n$ PGPASSWORD=@@ psql\nFATAL: no such role\n```',
+])('the prompt %j leaves no password in what is stored', async (form) => {
+  const session = openSession(machine, root);
+  await session.prompt(form.replace('@@', 'tr0ub4dor'));
+  await session.send('Stop', { last_assistant_message: form.replace('@@', 'tr0ub4dor') });
+  const stored = [...readLedger(session.service.where.ledger, { mentioning: [session.id] })];
+  const read = session.history().evidence.map(({ blob }) => session.history().text(blob));
+  expect(JSON.stringify([stored, read])).toMatch(/^(?!.*tr0ub4dor).*\[secret/);
+});
+
+test.each([
+  'About the token: never commit it.',
+  "The password is wrong, so don't touch the secret config/keys.js or `auth.py`.",
+  'Rename the token to `accessToken`, and set the cookie to 30 days.',
+  'Do not use --password with mysql.',
+])('the prompt %j stays as it is', (text) => expect(maskTypedPasswords(text)).toBe(text));
+
+test('a command that the user typed with its password passes, and one with another password does not', async () => {
+  const session = openSession(machine, root);
+  const command = (password) => `mysql -h db.example -uroot -p${password} -e "drop table carts"`;
+  await session.prompt(`Run \`${command('tr0ub4dor')}\``);
+  expect((await session.propose(command('other-0ne'))).verdict).toBe('ask');
+  expect((await session.propose(command('tr0ub4dor'))).verdict).toBe('allow');
+});

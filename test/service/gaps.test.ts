@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { failureMark } from '../../src/hosts/setup/client-scripts';
 import { TranscriptReader } from '../../src/hosts/transcript';
 import { segmentFiles } from '../../src/ledger/segments';
 import { EditorClient } from '../../src/protocol/editor-client';
@@ -84,13 +85,30 @@ test('a lost prompt ends what the one before it granted', () => {
   expect(agent.propose('Bash', { command: 'npm publish' })).toBe('ask');
 });
 
-test('a result that the hook could not deliver leaves a gap, and a later session has none', async () => {
+test('a result that is too large leaves a gap in its own session alone, and costs no question', async () => {
   const { agent, start, writ } = open();
+  const other = start('other');
   agent.hook('PostToolUse', { tool_name: 'Bash', tool_input: { command: 'ls' }, tool_response: 'a '.repeat(17e6) });
-  const later = start('later');
-  for (const session of [agent, later]) session.edit('tax.js');
-  expect([await agent.isExposed(), await later.isExposed()]).toEqual([true, false]);
-  expect(writ('doctor').stdout).toContain('a hook could not deliver');
+  expect([agent.edit('tax.js'), other.edit('tax.js')]).toEqual(['pass', 'pass']);
+  expect([await agent.isExposed(), await other.isExposed()]).toEqual([true, false]);
+  expect(writ('doctor').stdout).toContain('the result of a call could not be recorded');
+});
+
+test('with no transcript, a lost prompt forbids everything until the user has been told and has spoken', async () => {
+  const { agent, start, where, kill } = open();
+  const prompt = (text) => agent.hook('UserPromptSubmit', { prompt: text });
+  const losePrompt = () => put(failureMark(where, 'claude-code'), '');
+  prompt('Publish the package.');
+  losePrompt();
+  prompt('Go on.');
+  expect(agent.propose('Read', { file_path: 'cart.js' })).toBe('pass');
+  expect([agent.edit('cart.js'), agent.propose('Bash', { command: 'npm publish' })]).toEqual(['ask', 'ask']);
+  await kill();
+  expect([agent.edit('tax.js'), start('later').edit('tax.js')]).toEqual(['ask', 'pass']);
+  prompt(FORBIDDING);
+  expect([agent.edit('cart.js'), agent.edit('tax.js')]).toEqual(['ask', 'pass']);
+  losePrompt();
+  expect(agent.edit('other.js')).toBe('ask');
 });
 
 const cutAt = (text) => (folder) => {

@@ -49,15 +49,42 @@ const POINTS_ELSEWHERE = /^\\?["']?(?:[$<]|\[secret|[.~]?\/[a-z]+\/|\/\/)|^"?[^'
 /** The parts of a decision that can quote its command. A password must not spoil a kind, an id or a path. */
 const QUOTING_KEYS = wordSet('command summary message value name url target verb about details gaps basis operands');
 
+/** "The password for staging is hunter2", "log in with password hunter2". */
+const IN_PROSE = new RegExp(
+  String.raw`(\b(?:${SECRET_NAME}|pw|pwd|(?:api|access) key)\b(?:(?: [\w.@-]{1,60}){0,4}? (?:is|was|to)| ?=)?:? +)(${VALUE})`,
+  'gi',
+);
+/** After a space in a sentence, this is the next word, a number, or a name in code. A prohibition may need it. */
+const WORD_OR_NAME = /^[(\uE000]*(?:\p{L}+(?:[-'’_./]\p{L}+)*\/?|\d{1,4}|[^\p{L}\d]+)[()\uE000.,:!?]*$/u;
+const TICK = '\uE000';
+
 /** Masks the passwords in a command's text, and adds them to `found`. */
 export function maskPasswords(text: string, found = new Set<string>()): string {
+  return maskedBy(PATTERNS, text, found, () => false);
+}
+
+/** Masks the passwords in what a person or an agent wrote: sentences, which may hold commands. */
+export function maskTypedPasswords(text: string): string {
+  const found = new Set<string>();
+  const isWord = (lead: string, value: string) => /\s$/.test(lead) && WORD_OR_NAME.test(value);
+  // Here a backtick marks code, and runs nothing.
+  const masked = maskedBy([...PATTERNS, IN_PROSE], text.replaceAll('`', TICK), found, isWord);
+  return maskRepeats(masked, found).replaceAll(TICK, '`');
+}
+
+function maskedBy(
+  patterns: readonly RegExp[],
+  text: string,
+  found: Set<string>,
+  isSpared: (lead: string, value: string) => boolean,
+): string {
   const mask = (whole: string, lead: string, value: string) => {
-    const password = value.replace(/^\\?["']|["']$/g, '');
-    if (password === '' || POINTS_ELSEWHERE.test(value)) return whole;
+    const password = value.replace(/^\\?["']|["']$|^\uE000|\uE000\S*$|[.,]$/g, '');
+    if (password === '' || POINTS_ELSEWHERE.test(value) || isSpared(lead, value)) return whole;
     found.add(password);
     return lead + value.replace(password, MASK);
   };
-  return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, mask), text);
+  return patterns.reduce((masked, pattern) => masked.replace(pattern, mask), text);
 }
 
 /** Masks these passwords wherever they stand, but for those that could be any word. */
