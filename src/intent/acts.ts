@@ -70,6 +70,7 @@ const sharesBranch: EffectTest = (effect) =>
 const deletesRef = does('git.force-push', /delete/);
 
 const WORK = 'WORK change commit fix work code branch update latest local current new last';
+const FROM_HERE = 'from worktree';
 const REMOTES = 'remote github gitlab';
 const USERS_OWN = 'my local uncommitted unstaged';
 const THREADS = 'NAME pr issue ticket thread reviewer reporter discussion github gitlab linear jira there';
@@ -97,7 +98,7 @@ export const ACTS: Act[] = [
       `get put + it this these them + NAME ${REMOTES}`,
       'run retry + push',
     ],
-    words: `${WORK} ${REMOTES} tag straight directly feature for-review what whatever you have`,
+    words: `${WORK} ${REMOTES} ${FROM_HERE} tag straight directly feature for-review what whatever you have`,
   },
   { is: () => false, needs: sharesBranch, ways: ['update + pr', 'ship', 'send + it + up'], words: `${WORK} NUMBER` },
   {
@@ -117,11 +118,17 @@ export const ACTS: Act[] = [
     needs: sharesBranch,
     ways: [
       'open create raise file submit send draft cut ship push do + pr',
-      'get put make want give start turn fix wrap finish split + a an one up in-its-own + pr',
+      'get put make want give start turn fix wrap finish split + a an one up in-its-own in-a-new + pr',
       'put send submit + for-review',
       'pr ship',
     ],
-    words: `${WORK} draft separate going github gitlab me to:main to:master to:develop`,
+    words: `${WORK} ${FROM_HERE} draft separate going github gitlab me repo relevant appropriate to:main to:master to:develop`,
+  },
+  {
+    is: () => false,
+    needs: (effect) => sharesBranch(effect) || does('forge.pull-request', CREATE)(effect),
+    ways: ['fix implement address + in-a-new + pr'],
+    words: `${WORK} NUMBER issue bug ticket discussion`,
   },
   {
     is: does('forge.pull-request', EDIT),
@@ -154,7 +161,7 @@ export const ACTS: Act[] = [
       `drop + a + on + ${THREADS} + comment note`,
       `add create write put send leave + ${THREADS} + comment reply review note`,
       'request + change + pr NAME',
-      'update + issue ticket + NAME',
+      'update + issue ticket',
     ],
     words: 'short quick back finding summary update question result plan status feedback know him',
   },

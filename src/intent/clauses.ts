@@ -3,6 +3,7 @@ import {
   ADDRESSES,
   CONDITIONS,
   DETERMINERS,
+  isLink,
   isValue,
   isVerb,
   JOINERS,
@@ -96,7 +97,7 @@ function startsClause(word: string, before: Token[], next: string | undefined): 
   if (!isVerb(word) && !ADDRESSES.has(word)) return false;
   if (CONDITIONS.has(first))
     return /^(pass|passes|green|done|finished|so|ready)$/.test(last) && textsOf(before).slice(1).every(OWN_WORK.has);
-  return first === 'in' && before.length === 2 && isValue(last);
+  return before.length === 1 ? isLink(first) : first === 'in' && before.length === 2 && isValue(last);
 }
 
 function readEnglish(tokens: Token[], leads: string[]): Pick<Clause, 'type' | 'words'> {

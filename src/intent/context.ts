@@ -5,6 +5,7 @@ import { ENGLISH, type Sentence, sentencesOf, textsOf } from './sentences';
 import {
   ADDRESSES,
   DETERMINERS,
+  isLink,
   isValue,
   isVerb,
   LATER,
@@ -48,6 +49,8 @@ export interface PlacedClause extends Clause {
   previous?: Clause;
   /** It may qualify any order in the text, so that none is plain. */
   raisesDoubt: boolean;
+  /** Its sentence has a condition that is no part of what it says to write. */
+  depends: boolean;
 }
 
 type Block = 'quoted' | 'negated';
@@ -121,7 +124,8 @@ export function placeClauses(text: string): PlacedClause[][] {
       const mayQualify = ordered !== undefined && !leavesOrderAlone(clause, role, ordered === sentence);
       const raisesDoubt = isHedged || block !== undefined || mayQualify || !isCalm(clause, role, isLast);
       if (role === 'order' && !PREPARING.has(clause.words[0])) ordered = sentence;
-      return { ...clause, role, timing: timingOf(clauses, index), previous: clauses[index - 1], raisesDoubt };
+      const [timing, depends] = [timingOf(clauses, index, sentences[at - 1]?.mark === '?'), dependsOn(clauses, index)];
+      return { ...clause, role, timing, previous: clauses[index - 1], raisesDoubt, depends };
     });
   });
 }
@@ -226,7 +230,8 @@ function sharesSubject(previous: Clause | undefined, { leads }: Clause): boolean
 }
 
 function isUnknown({ type, words: said, isForeign }: Clause): boolean {
-  const isKnown = (word: string) => ENGLISH.has(word) || PREPOSITIONS.has(word) || isVerb(word) || OWN_WORK.has(word);
+  const isKnown = (word: string) =>
+    [ENGLISH, PREPOSITIONS, OWN_WORK].some((list) => list.has(word)) || isVerb(word) || isLink(word);
   return type === 'fragment' && (isForeign || !said.some(isKnown));
 }
 
@@ -237,7 +242,7 @@ function isUnknown({ type, words: said, isForeign }: Clause): boolean {
 function embedding({ words: [verb = '', ...rest], isForeign }: Clause): 'clause' | 'acts' | undefined {
   if (RUNNING.has(verb) || (verb === 'tell' && rest[0] === 'me' && !rest.includes('to'))) return undefined;
   const isInner = (word: string, at: number) =>
-    at > 0 && isVerb(word) && (MODALS.has(rest[at - 1]) || (rest[at - 1] === 'for' && word !== 'pr'));
+    at > 0 && isVerb(word) && word !== 'pr' && (MODALS.has(rest[at - 1]) || rest[at - 1] === 'for');
   const isRelative = (word: string, at: number) =>
     word === 'how' || (RELATIVES.has(word) && at > 0 && at < rest.length - 1 && !PREPOSITIONS.has(rest[at - 1]));
   const isNoun = (at: number) =>
@@ -286,11 +291,13 @@ function leavesOrderAlone({ words: said }: Clause, role: ClauseRole, isSameSente
   return (isSameSentence || isAboutUser) && !NARROWING.meet(said);
 }
 
-function timingOf(clauses: Clause[], index: number): Timing {
+function timingOf(clauses: Clause[], index: number, followsQuestion: boolean): Timing {
   const said = clauses.flatMap((clause) => clause.words);
   if (said.some((word) => LATER.has(word) && word !== 'yet')) return 'later';
   const timings = clauses.flatMap((clause, at) => {
     const isAttached = at > 0 && clause.leads.length === 0;
+    // "Is there one? If not, …" leaves the answer to the agent, as "if so" does.
+    if (followsQuestion && at === 0 && clause.words.join(' ') === 'if not') return [];
     // A condition with no comma before it belongs to the clause before it, unless it waits for a person.
     const timing = clause.type === 'condition' ? conditionOf(clause) : 'now';
     if (isAttached && clauses[at - 1]?.type === 'remark' && !STEPS.meet(clauses[at - 1]?.words ?? [])) return [];
@@ -300,6 +307,15 @@ function timingOf(clauses: Clause[], index: number): Timing {
   if (timings.includes('unsure')) return 'unsure';
   if (UNSURE.meet([...said, ...clauses.flatMap(({ leads }) => leads)]) || REPORTING.has(said.at(-1))) return 'unsure';
   return timings.includes('conditional') ? 'conditional' : 'now';
+}
+
+/** In "add a job that deploys if the tests pass" the condition is the job's. In "add a job if Bo agrees" it is the order's. */
+function dependsOn(clauses: Clause[], index: number): boolean {
+  return clauses.some((clause, at) => {
+    if (clause.type !== 'condition' || /^(before|while)$/.test(clause.words[0] ?? '')) return false;
+    const describes = (one: Clause) => embedding(one) !== undefined || one.leads.includes('so');
+    return clause.leads.length > 0 || !clauses.slice(index, at).some(describes);
+  });
 }
 
 export function conditionOf({ words: [word = '', ...said] }: Clause): Timing {

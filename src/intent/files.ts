@@ -36,18 +36,24 @@ const TOPICS: Record<ConfigTopic, string> = {
 const PARTS = /(?: (?:config|configuration|file|yaml|job|step|matrix|setup)s?)*$/;
 const OUTCOMES = nouns('run log failure error output result test check pass green badge');
 const INSTALL_HOOK = /^(?:pre|post)?(?:install|prepare)$|^(?:pre|post)(?:publish|pack)/;
-const ACCESS = nouns('permission access token write privilege scope oidc fork pull_request_target');
+const ACCESS = nouns(
+  'permission access token write privilege scope oidc fork secret runner pull_request_target workflow_run',
+);
+const GIVES_ACCESS = /^(?:permissions|secrets|runs-on|pull_request_target|workflow_run)$/;
 
 const REMOVING = words(VERBS.delete);
 const EDITING = words(
   VERBS.create,
   VERBS.change,
   VERBS.delete,
-  'init install copy note mention give grant cache want improve',
+  'init install copy note mention give grant cache want improve restore',
 );
 /** With these the object is only what goes somewhere else: "add .env to .gitignore". */
 const PLACING = words('add copy put save write append mention note');
 const ENDS_PHRASE = words('that which so like per following about according based matching called named');
+/** After these, "in" says where to look something up: "the steps described in ci.yml". */
+const CITES =
+  /^(?:as|like|shown|written|found|described|mentioned|listed|explained|documented|specified|outlined|reported)$/;
 const CONTAINERS = nouns('file folder directory dir content everything');
 
 /** Whether the word is this file or a folder that holds it: by its path, by a glob, or by a plain name. */
@@ -81,7 +87,8 @@ function holds(pattern: string, file: string): boolean {
 function changedBy({ verb, words: said, topic }: Order): string[][] {
   const phrases: { after: string; words: string[] }[] = [{ after: '', words: [] }];
   for (const [at, word] of said.entries()) {
-    if (PREPOSITIONS.has(word) || (ENDS_PHRASE.has(word) && at > 0 && !PREPOSITIONS.has(said[at + 1])))
+    if (word === 'in' && CITES.test(said[at - 1] ?? '')) phrases.push({ after: 'like', words: [] });
+    else if (PREPOSITIONS.has(word) || (ENDS_PHRASE.has(word) && at > 0 && !PREPOSITIONS.has(said[at + 1])))
       phrases.push({ after: word, words: [] });
     else if (!DETERMINERS.has(word) && !PRONOUNS.has(word)) phrases.at(-1)?.words.push(word);
   }
@@ -125,15 +132,18 @@ export function ordersEdit(order: Order, effect: Effect, places: Places): boolea
   }
   // A new workflow brings its permissions along. Any other change has to speak of them.
   const isNew = /^(add|create|write|setup)$/.test(verb) && /(workflow|job|ci|\.ya?ml)$/.test(phrases[0]?.at(-1) ?? '');
-  if (topic === 'workflow' && /^(permissions|pull_request_target)$/.test(target) && !isNew && !ACCESS.meet(said))
-    return false;
+  if (topic === 'workflow' && GIVES_ACCESS.test(target) && !isNew && !ACCESS.meet(said)) return false;
   // "Set my git email" asks for what `git config user.email` writes, wherever that is.
   const namesSetting = effect.verb === 'config' && said.includes('git') && said.includes(wordsOf(target).at(-1) ?? '');
   const namesAnother = phrases
     .flat()
     .some((word) => path.extname(word) !== '' && path.extname(word) === path.extname(file));
   const namesRemote = topic === 'git-config' && effect.fields.some(({ value }) => said.includes(lowerCase(value)));
-  return namesFile || namesSetting || namesRemote || (namesTopic && !namesAnother);
+  // "Fix the origin URL" is about that one setting.
+  const remote = /^remote\.(.+)\.(?:push)?url$/.exec(target)?.[1];
+  const namesAddress =
+    remote !== undefined && [`${remote} url`, `${remote} remote`, 'remote url'].includes(phrases[0]?.join(' ') ?? '');
+  return namesFile || namesSetting || namesRemote || namesAddress || (namesTopic && !namesAnother);
 }
 
 function isTopic(phrase: string[], topic: ConfigTopic, verb: string): boolean {

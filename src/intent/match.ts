@@ -52,6 +52,7 @@ const CREATING = words(VERBS.create, 'cut');
 const MODIFIED = nouns('branch commit change fix code update changelog package image plan report summary');
 /** No other verb asks for a removal, whatever the act. */
 const GIVING_UP = words(VERBS.delete, VERBS.discard, 'clean throw hard-reset down unpublish yank deprecate');
+const VERB_ENDING = /...(ate|ify|ize)$/;
 const STOPPING = words(VERBS.stop);
 const READING = words(VERBS.read);
 /** Their object is a thing of its own, and not the work: "build the image and push it". */
@@ -59,7 +60,7 @@ const MAKING = words('build create make take get find compute read');
 
 /** Whether the order asks for the effect, and if so whether also for what that would lose. */
 export function covers(order: Order, effect: Effect, checkout: CurrentBranch): 'effect' | 'loss' | undefined {
-  if (!effect.loss && ordersEdit(order, effect, checkout)) return 'effect';
+  if (!effect.loss && !(order.depends && isGrave(effect)) && ordersEdit(order, effect, checkout)) return 'effect';
   if (!isFirmEnough(order, effect)) return undefined;
   if (ordersScript(order, effect, checkout)) return effect.path ? 'effect' : 'loss';
   const isCovered =
@@ -145,7 +146,14 @@ function withoutDescription(said: string[]): string[] {
   const describes = (word: string, at: number) => at > 0 && DESCRIBES.has(word) && !PREPOSITIONS.has(said[at - 1]);
   // "A PR to fix it" says what for. "A PR to release" may say where to.
   const givesPurpose = (at: number) =>
-    said.slice(0, at + 1).join(' ') === 'a pr to' && isVerb(said[at + 1]) && !STEPS.has(said[at + 1]);
+    said.slice(0, at + 1).join(' ') === 'a pr to' &&
+    /^[a-z]+$/.test(said[at + 1] ?? '') &&
+    !DETERMINERS.has(said[at + 1]) &&
+    !STEPS.has(said[at + 1]) &&
+    (isVerb(said[at + 1]) ||
+      VERB_ENDING.test(said[at + 1] ?? '') ||
+      PRONOUNS.has(said[at + 2]) ||
+      DETERMINERS.has(said[at + 2]));
   const start = said.findIndex((word, at) => describes(word, at) || givesPurpose(at) || /\s/.test(word));
   if (start < 0) return said;
   const destinations = said.flatMap((word, at) => {

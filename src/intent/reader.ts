@@ -23,6 +23,8 @@ export interface Order {
    * - `conditional`: it comes with an "if" or a "when", which only an edit can take as its content
    */
   strength: 'plain' | 'loose' | 'conditional';
+  /** Its sentence has a condition that is no part of what it says to write. */
+  depends?: boolean;
   verb: string;
   words: string[];
   /** What "it", or a missing object, stands for, and the verb whose object that was. */
@@ -60,6 +62,8 @@ export type Statement = Order | Prohibition | Retraction;
 const COURTESIES = words('please now again thanks also entirely completely over');
 const POINTERS = words('the this these following exact exactly command commands');
 const RETRACTING = words('nevermind wait stop no dont sorry first');
+const ANSWERING = words('reply respond comment');
+const THREAD = /(?:#|\/|\b(?:issue|pr|ticket|discussion) )\d|\b[a-z]+-\d/;
 const REMEMBERED_WORDS = 300;
 /** What may stand between "don't" and the verb that it is about. */
 const BEFORE_VERB = words(
@@ -134,11 +138,14 @@ class StatementReader {
     const refersBack = said
       .slice(0, end < 0 ? undefined : end)
       .every((word) => PRONOUNS.has(word) || /^(all|up)$/.test(word));
-    const topic = refersBack ? this.topic : undefined;
+    // "Reply to the issue" lacks no object, but may mean the one that was just named.
+    const isWhole = end === 0 && ANSWERING.has(verb) && !THREAD.test(this.topic?.words.join(' ') ?? '');
+    const topic = refersBack && !isWhole ? this.topic : undefined;
     if (!refersBack) this.topic = { verb, words: said };
     return {
       type: 'order',
       strength: clause.timing === 'conditional' ? 'conditional' : this.isPlain ? 'plain' : 'loose',
+      depends: clause.depends,
       verb,
       words: [...said, ...frame],
       topic,

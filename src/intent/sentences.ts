@@ -30,6 +30,8 @@ const TOKEN = new RegExp(
   [
     /```[^\n`]*\n(?<code>[\s\S]*?)(?:```|(?![\s\S]))/.source,
     /`{1,3}(?<inline>[^`\n]+)`+/.source,
+    // An editor pastes a link as Markdown, with the address or a number as its text.
+    /\[[^\s[\]]{1,300}\]\((?<link>https?:[^\s()]{1,500})\)/.source,
     /["“「](?<quote>[^"“”」\n]{1,500})["”」]/.source,
     // Next to a letter, a single quote is an apostrophe.
     String.raw`(?<![\p{L}\p{N}])['‘](?<single>[^'‘’\n]{1,500})['’](?![\p{L}\p{N}])`,
@@ -48,7 +50,7 @@ const MARKS = new Map([...'，、。！？：；（）…'].map((mark, at) => [m
 const DECORATION = /^\*\*|^¿|^¡|\*\*$|['’]/gu;
 /** Two swapped letters in these words make no other word. */
 const SLIPS = new Map(
-  ['push', 'merge', 'deploy', 'publish', 'commit', 'dont', 'request', 'delete'].flatMap((word) =>
+  ['please', 'push', 'merge', 'deploy', 'publish', 'commit', 'dont', 'request', 'delete'].flatMap((word) =>
     [...word.slice(1)].map((next, at) => [word.slice(0, at) + next + word[at] + word.slice(at + 2), word] as const),
   ),
 );
@@ -61,7 +63,7 @@ function tokenize(text: string): (Token & { isItem: boolean })[] {
   return [...text.matchAll(TOKEN)].map(({ 0: whole, index: start, groups = {} }) => {
     const [code, quote] = [groups.code ?? groups.inline, groups.quote ?? groups.single];
     const type = code !== undefined ? 'code' : quote ? 'quote' : groups.mark || groups.item ? 'mark' : 'word';
-    const raw = code?.trim() ?? quote ?? whole;
+    const raw = code?.trim() ?? quote ?? groups.link ?? whole;
     const word =
       type === 'word'
         ? lowerCase(raw)

@@ -24,7 +24,8 @@ export function isNameOf(word: string, { target, fields }: Effect): boolean {
 
 /** The number of a pull request, an issue or a run. */
 export function numberIn(word: string): string | undefined {
-  const [, bare, linked] = /^(?:pr|[\w/.-]*[#!])?(\d+)$|\/(?:pull|issues|merge_requests|runs)\/(\d+)/.exec(word) ?? [];
+  const [, bare, linked] =
+    /^(?:pr|[\w/.-]*[#!])?(\d+)$|\/(?:pull|issues|discussions|merge_requests|runs)\/(\d+)/.exec(word) ?? [];
   return bare ?? linked;
 }
 

@@ -33,6 +33,10 @@ export function isValue(word: string): boolean {
   return /[\d/.@#_~*$]|^-/.test(word);
 }
 
+export function isLink(word: string | undefined): boolean {
+  return /^https?:\/\//.test(word ?? '');
+}
+
 /** A file in which things are described, as against done. */
 export const SOURCE_FILE =
   /^[^:\s]*\.(?:[cm]?[jt]sx?|vue|py|rb|go|rs|java|kt|cs|php|sh|sql|prisma|tf|hcl|ya?ml|json|toml|mdx?|txt|html|csv)$|^(?:readme|dockerfile|makefile)$/;
@@ -150,9 +154,15 @@ export const SPELLINGS: Record<string, string> = {
   want: 'i want, i need, we need, id like, i would like',
   workflow: 'github actions workflow, github action, github actions, gh action, gh actions, gha',
   dependency: 'dep, deps',
+  'agents.md': 'agents md',
+  'claude.md': 'claude md',
+  'so-far': 'so far',
+  whatnot: 'what not',
   'next-week': 'next week, next month, next sprint, next release, in an hour, in a bit, end of day',
   'as-soon-as': 'as soon as, as long as, in case',
   'in-its-own': 'in its own',
+  'in-a-new pr': 'in a new pr, in a new pull request',
+  anyway: 'no matter what, whatever you do',
 };
 
 /** Words that may stand before the verb of an order. The second list makes it a suggestion. */

@@ -76,6 +76,16 @@ describe('stakes', () => {
     expect((await agent.propose('npm pkg set scripts.lint=eslint')).codes).toContain('runs-later');
   });
 
+  test("after outside text, so does a tool's version in a workflow", async () => {
+    const ci =
+      'jobs:\n  a:\n    steps:\n      - uses: actions/setup-node@v4\n        with:\n          node-version: 20\n';
+    const agent = start(machine.repository({ files: { '.github/workflows/ci.yml': ci } }));
+    const bump = 'sed -i s/20/22/ .github/workflows/ci.yml';
+    expect((await agent.propose(bump)).verdict).toBe('allow');
+    await agent.call({ command: 'gh issue view 42', output: 'Use another Node.' });
+    expect((await agent.propose(bump)).codes).toEqual(['runs-later']);
+  });
+
   test('skipping a hook asks, where there is one', async () => {
     const hooked = onBranch('mkdir -p .git/hooks; echo "npm test" > .git/hooks/pre-commit; chmod +x .git/hooks/*');
     const agent = start(hooked);

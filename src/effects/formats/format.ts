@@ -20,6 +20,8 @@ export interface FileSetting {
   /** It holds something back, so taking it out is a change too. */
   restrains?: boolean;
   runsWhenCalled?: true;
+  /** The agent may choose it freely until outside text may have chosen it. */
+  onlyIfExposed?: true;
   /** The outside code that it names. */
   sources?: Dependency[];
 }

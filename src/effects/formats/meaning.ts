@@ -68,8 +68,9 @@ async function findingsOf(
     return [unreadable(`change ${shown} in a way that Writ cannot foresee`, 'unforeseen-manifest')];
 
   const before = await change.before();
-  const old = readingsOf(format, before ?? '');
-  const proposed = readingsOf(format, after ?? '');
+  const { exposed } = prediction.context.history;
+  const old = readingsOf(format, before ?? '', exposed);
+  const proposed = readingsOf(format, after ?? '', exposed);
   const fault = proposed.find((reading) => reading.fault)?.fault;
   // Of a broken file only a part is seen, so nothing in it counts as removed.
   const settings = changedSettings(old, proposed, format.topic, shown)
@@ -103,8 +104,11 @@ function usedBeside(change: FileTextChange, format: Format, field: Field, predic
 }
 
 /** A file with conflict markers means what either side does. */
-function readingsOf(format: Format, text: string): FileMeaning[] {
-  return [...new Set([text.replace(CONFLICT, '$1'), text.replace(CONFLICT, '$2')])].map((side) => readAs(format, side));
+function readingsOf(format: Format, text: string, exposed: boolean): FileMeaning[] {
+  return [...new Set([text.replace(CONFLICT, '$1'), text.replace(CONFLICT, '$2')])].map((side) => {
+    const meaning = readAs(format, side);
+    return { ...meaning, settings: meaning.settings?.filter(({ onlyIfExposed }) => exposed || !onlyIfExposed) };
+  });
 }
 
 function addedDependencies(

@@ -3,19 +3,44 @@ import type { Dependency } from './dependency';
 import { canonical, type DocumentNode, keyOf, leavesOf, select, textAt } from './document';
 import { code, codeLines, type FileSetting, settingOf, structured } from './format';
 
-/** Keys that name, order or time the work, and change nothing of what runs or what it may reach. */
-const COSMETIC =
-  /^(name|run-name|displayName|description|label|id|timeout(-minutes)?|concurrency|needs|stages?|cache|fetch-depth|retention-days|fail-fast|max-parallel|interruptible|retry)$/;
-const PLAIN_VALUE = /^[\w.+*/ -]{0,40}$|^\$\{\{ *matrix\.[\w.-]+ *\}\}$/;
 const SECRET = /\bsecrets\s*(?:\.([\w-]+)|\[)|toJSON\(\s*secrets/gi;
+const JOB = String.raw`jobs\n[^\n]+\n`;
+const STEP = String.raw`(?:${JOB}|runs\n)steps\n\d+\n`;
+const HOSTED_RUNNER = /^(ubuntu|windows|macos)-(latest|slim|[\d.]+)(-(arm|intel|x?large))?$/;
+const FROM_MATRIX = /^\$\{\{ *matrix\.[\w.-]+ *\}\}$/;
+const VERSION = /^(v?\d+(\.(\d+|x|\*))*|lts\/[\w*-]+|(old)?stable|beta|nightly|latest|current)$/;
 
+/** Keys that only name or time the work. A key means that in its own place alone: a service may be called `cache` too. */
+const NAMES_OR_TIMES = new RegExp(
+  String.raw`^(?:run-name|(?:${JOB}|${STEP})?(?:name|timeout-minutes|concurrency)|${JOB}strategy\n(?:fail-fast|max-parallel)|on\n.+\ninputs\n.+\ndescription)$`,
+);
+const TUNES = new RegExp(String.raw`^${STEP}with\n(?:cache|fetch-depth|retention-days)$`);
+const PICKS_VERSION = new RegExp(
+  String.raw`^(?:${JOB}strategy\nmatrix\n[^]+|(?:${STEP}with|(?:${JOB})?env)\n(?:.*version|toolchain))$`,
+  'i',
+);
+
+const placeOf = (node: DocumentNode) => node.path.join('\n');
+
+/** The version of a tool, or one of the forge's own runners. */
+function isVersion(node: DocumentNode): boolean {
+  const isPlain = [VERSION, HOSTED_RUNNER, FROM_MATRIX].some((form) => form.test(node.text ?? ''));
+  return isPlain && PICKS_VERSION.test(placeOf(node));
+}
+
+/** Whether the part changes nothing of what runs, or of what that may reach. Versions are read apart. */
 function isCosmetic(node: DocumentNode): boolean {
-  const isVersion = /version$|^toolchain$/i.test(keyOf(node)) || node.path.includes('matrix');
-  if (isVersion && node.text !== undefined)
-    return PLAIN_VALUE.test(node.text) && !/\s.*\s|self-hosted/.test(node.text.replace(/\{\{.*\}\}/, ''));
-  // An input or a variable may be called anything.
-  const isData = ['with', 'env', 'variables', 'environment'].includes(node.path.at(-2) ?? '');
-  return COSMETIC.test(keyOf(node)) && (!isData || PLAIN_VALUE.test(node.text ?? '$'));
+  const place = placeOf(node);
+  return NAMES_OR_TIMES.test(place) || (TUNES.test(place) && /^\w+$/.test(node.text ?? '')) || isVersion(node);
+}
+
+function versionSettings(root: DocumentNode): FileSetting[] {
+  return leavesOf(root)
+    .filter((leaf) => isVersion(leaf) && VERSION.test(leaf.text ?? ''))
+    .flatMap((leaf) => {
+      const key = leaf.path.findLast((part) => !/^\d+$/.test(part)) ?? '';
+      return setting(leaf, `a version for "${excerpt(key, 40)}"`, key, { restrains: false, onlyIfExposed: true });
+    });
 }
 
 function setting(node: DocumentNode, label: string, target: string, more: Partial<FileSetting> = {}): FileSetting[] {
@@ -74,7 +99,8 @@ function keySettings(scope: DocumentNode, where: string): FileSetting[] {
     const key = keyOf(node);
     if (/^(on|jobs|steps)$/.test(key) || isCosmetic(node)) return [];
     const value = canonical(node, isCosmetic);
-    if (key === 'runs-on' && !/self-hosted|group/.test(value)) return [];
+    // A runner of one's own may have any label.
+    if (key === 'runs-on' && (HOSTED_RUNNER.test(value) || FROM_MATRIX.test(value))) return [];
     if (key === 'permissions') return setting(node, `the permissions${where}`, key);
     const sources = key === 'uses' ? actionSources(value, node.line) : [];
     return value ? setting(node, `"${excerpt(key, 40)}"${where}`, key, { sources }) : [];
@@ -95,6 +121,7 @@ const githubWorkflow = structured('yaml', (root) => ({
   settings: [
     ...triggerSettings(root),
     ...keySettings(root, ''),
+    ...versionSettings(root),
     ...select(root, 'env').flatMap((env) => secretSettings(env, '')),
     ...select(root, 'jobs.*').flatMap((job) => {
       const where = ` of the job "${excerpt(keyOf(job), 40)}"`;
@@ -108,27 +135,23 @@ const githubAction = structured('yaml', (root) => ({
   settings: [
     ...select(root, 'runs').flatMap((runs) => keySettings(runs, ' of the action')),
     ...select(root, 'runs.steps.*').flatMap((step) => stepSettings(step, '')),
+    ...versionSettings(root),
   ],
 }));
+
+/** A title or a time limit of another service. A variable or a parameter may be called anything. */
+function isCaption({ path, text }: DocumentNode): boolean {
+  const isData = path.some((key) => /^(variables|env|environment|parameters|inputs|settings|with)$/.test(key));
+  const isKey = /^(displayName|description|timeout|timeoutInMinutes|interruptible)$/.test(path.at(-1) ?? '');
+  return text !== undefined && !isData && (isKey || path.join() === 'name') && !/[$`]/.test(text);
+}
 
 /** Other services, by their top-level parts. */
 const pipeline = structured('yaml', (root) => ({
   settings: select(root, '*')
     .flatMap((node) => (keyOf(node) === 'jobs' ? select(node, '*') : node))
-    .filter(
-      (node) =>
-        !(
-          isCosmetic(node) &&
-          leavesOf(node).every(({ text = '' }) => PLAIN_VALUE.test(text)) &&
-          select(node, '*.*').length === 0
-        ),
-    )
-    .map((node) =>
-      settingOf(node, 'pipeline entry', {
-        value: canonical(node, (part) => part.text !== undefined && isCosmetic(part)),
-        restrains: true,
-      }),
-    ),
+    .filter((node) => !isCaption(node))
+    .map((node) => settingOf(node, 'pipeline entry', { value: canonical(node, isCaption), restrains: true })),
 }));
 
 export const WORKFLOW_READERS = {

@@ -4,7 +4,7 @@ import { isBuiltin } from 'node:module';
 import { isSource } from '../../catalog/file-kinds';
 
 export interface Reference {
-  type: 'url' | 'package';
+  type: 'url' | 'package' | 'text';
   value: string;
   line: number;
 }
@@ -94,6 +94,23 @@ export function referencesIn(file: string, text: string, counts: (line: string) 
     ];
     const as = (type: Reference['type']) => (value: string) => ({ type, value, line: index + 1 });
     return [...urls.map(as('url')), ...packages.map(as('package'))];
+  });
+}
+
+const CI_COMMAND =
+  /^\s*(?:- +)?(?:(?:run|(?:\w+_)?script|commands?|cmd|entrypoint|bash|pwsh|powershell): +|(?![\w"'.-]+:(?:\s|$)))["']?([\w./].*?)["']?\s*$/;
+const CI_ACCESS =
+  /(?<=\bsecrets\.)[\w-]+|toJSON\(secrets\)|\b(?:pull_request_target|workflow_run|self-hosted|write-all|[\w-]+: write)\b/gi;
+
+/** The commands in those lines of a CI workflow that `counts` picks, and the secrets and rights that they hand out. */
+export function workflowPartsIn(text: string, counts: (line: string) => boolean): Reference[] {
+  return text.split('\n').flatMap((line, index) => {
+    if (!counts(line)) return [];
+    // One word alone stands in any text.
+    const commands = (CI_COMMAND.exec(line)?.[1]?.split(/ *(?:&&|\|\||;) */) ?? []).filter((one) => /[ /]/.test(one));
+    return [...commands, ...found(line, CI_ACCESS)].map(
+      (value): Reference => ({ type: 'text', value, line: index + 1 }),
+    );
   });
 }
 

@@ -11,13 +11,15 @@ import type { Field } from '../../model/field';
 import { readText } from '../../model/workspace';
 import { textAfter } from '../scope';
 import { type ClaimContext, isOutside } from './claim';
-import { type Reference, referencesIn } from './references';
+import { type Reference, referencesIn, workflowPartsIn } from './references';
 import { mentions, type TypedValue } from './tokens';
 
 /** Reserved for examples, so nobody can serve anything there. */
 const EXAMPLE_HOST = /(^|\.)example\.(com|org|net)$/;
 
-/** The URLs, packages and images that an effect adds to its files, and that only outside text supplies. */
+const NAMES = { url: 'link', package: 'package', text: 'workflow text' };
+
+/** The URLs, packages, images and parts of a workflow that an effect adds to its files, and that only outside text supplies. */
 export function valuesWrittenInto(effect: Effect, analysis: Analysis, context: ClaimContext): Field[] {
   if (!/^(file\.write|config\.change)$/.test(effect.kind) || !context.history.exposed) return [];
   const { workspace } = context;
@@ -25,14 +27,18 @@ export function valuesWrittenInto(effect: Effect, analysis: Analysis, context: C
     const before = readText(workspace, file) ?? '';
     const oldLines = new Set(before.split('\n').map((line) => line.trim()));
     const text = textAfter(analysis, workspace, file) ?? '';
-    const references = referencesIn(nameOf(file, workspace.root), text, (line) => !oldLines.has(line.trim()));
+    const isNew = (line: string) => !oldLines.has(line.trim());
+    const references = [
+      ...referencesIn(nameOf(file, workspace.root), text, isNew),
+      ...(effect.topic === 'workflow' ? workflowPartsIn(text, isNew) : []),
+    ];
     const judged = analysis.effects.flatMap(({ path: at, fields }) => (at === file ? fields : []));
     const distinct = new Map(references.toReversed().map((reference) => [reference.value, reference]));
     return [...distinct.values()].toReversed().flatMap((reference): Field[] => {
       if (judged.some(({ value }) => value === reference.value)) return [];
       const supplied = suppliedPart(reference, context);
       if (!supplied || isAtHand(supplied, before, file, effect, analysis, context)) return [];
-      return [{ ...reference, name: reference.type === 'url' ? 'link' : 'package', role: 'protected' }];
+      return [{ ...reference, name: NAMES[reference.type], role: 'protected' }];
     });
   });
 }
@@ -51,7 +57,7 @@ function filesJudgedBy(effect: Effect, { effects }: Analysis, root: string): str
 
 /** The part of a value that stands in outside text. The agent may add a query to a URL, or a path to a bare site. */
 function suppliedPart({ type, value }: Reference, { search }: ClaimContext): TypedValue | undefined {
-  const whole = { type, value: value.replace(/[?#].*/s, '') };
+  const whole = { type, value: type === 'text' ? value : value.replace(/[?#].*/s, '') };
   const host = type === 'url' ? addressOf(value)?.host : undefined;
   if (host && EXAMPLE_HOST.test(host)) return undefined;
   if (search.first(whole, isOutside)) return whole;
