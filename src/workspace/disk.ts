@@ -4,6 +4,7 @@ import type { Repository } from '../model/repository';
 import type { DiskEntry, Places, Workspace } from '../model/workspace';
 import { openRepository, workTreeOf } from './git';
 import { decodeNames, encodeNames } from './names';
+import { settledStamp } from './stamps';
 
 const MIB = 1024 * 1024;
 const LARGEST_READ = 16 * MIB;
@@ -22,11 +23,7 @@ export function openWorkspace(places: Places): Workspace {
     entry,
     read: (file) => readFile(file),
     list: namesIn,
-    listingStamp(folder) {
-      const stat = statOf(folder);
-      // File times are coarse, so a folder that has only just changed may change again with the same time.
-      return stat && Date.now() - stat.ctimeMs > 2000 ? `${stat.ino} ${stat.ctimeMs} ${stat.mtimeMs}` : undefined;
-    },
+    listingStamp: (folder) => settledStamp(statOf(folder)),
     ...(process.platform === 'win32' && { unaliased }),
     writable: (file) => attempt(() => fs.accessSync(encodeNames(file), fs.constants.W_OK) ?? true) ?? false,
     canKeep(paths) {

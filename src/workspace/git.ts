@@ -3,7 +3,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { blobId } from '../model/digest';
 import { remember } from '../model/recent';
-import { type Conversion, type IndexEntry, isOn, type Repository, type StatusEntry } from '../model/repository';
+import {
+  type Conversion,
+  type IndexEntry,
+  isOn,
+  type Ref,
+  type Repository,
+  type StatusEntry,
+} from '../model/repository';
 import { withLfsFiles } from './git/lfs';
 import {
   COMMIT_FORMAT,
@@ -17,8 +24,10 @@ import {
   records,
   STATUS_FORMAT,
 } from './git/listings';
+import { type GitFolders, headFromFiles, OBJECT_ID, readLine, stampOfRefs } from './git/ref-files';
 import { type GitOptions, type GitPlace, listWithGit, runGit, withoutFilters } from './git/run';
 import { decodeNames, encodeNames } from './names';
+import { stampOfFiles } from './stamps';
 
 /** Beyond this, asking about the whole work tree is as quick, and fits any command line. */
 const MOST_PATHS = 100;
@@ -39,7 +48,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
   const place = { root, home };
   const git = async (args: string[], options?: GitOptions) => decodeNames(await runGit(place, args, options));
   const config = memoized(() => readConfig(place, folders));
-  const refs = memoized(async () => parseRefs(await listWithGit(place, ['for-each-ref', REF_FORMAT])));
+  const refs = memoized(() => readRefs(place, folders));
   const index = memoized(async (...scope: string[]) =>
     parseIndex(await git(['ls-files', '--stage', '-v', '-z', '--', ...scope])),
   );
@@ -123,7 +132,8 @@ export async function openRepository(root: string, home?: string): Promise<Repos
   };
 }
 
-function scopeOf(paths: readonly string[] = []): string[] {
+/** Pathspecs for these paths, or none where git has to be asked about everything. */
+export function scopeOf(paths: readonly string[] = []): string[] {
   // An argument cannot hold a name that is not UTF-8.
   const isWhole = paths.length > MOST_PATHS || paths.some((file) => file === '' || encodeNames(file) !== file);
   return isWhole ? [] : paths.map((file) => `:(literal)${file}`);
@@ -177,11 +187,6 @@ function memoized<Args extends string[], Answer>(ask: (...args: Args) => Promise
   };
 }
 
-interface GitFolders {
-  gitFolder: string;
-  commonFolder: string;
-}
-
 /** Where the work tree at `root` keeps its state. In a linked work tree or a submodule, `.git` is a file that says where. */
 function gitFoldersOf(root: string): GitFolders | undefined {
   const dotGit = path.join(root, '.git');
@@ -193,38 +198,31 @@ function gitFoldersOf(root: string): GitFolders | undefined {
   return { gitFolder, commonFolder: path.resolve(gitFolder, readLine(path.join(gitFolder, 'commondir')) ?? '.') };
 }
 
-/** HEAD, read from git's own files. Nothing where they do not settle it, as when refs are kept in a reftable. */
-function headFromFiles(folders: GitFolders): { branch?: string; commit?: string } | undefined {
-  const head = readLine(path.join(folders.gitFolder, 'HEAD')) ?? '';
-  if (OBJECT_ID.test(head)) return { commit: head };
-  const branch = /^ref: refs\/heads\/([^.].*)$/.exec(head)?.[1];
-  if (!branch) return undefined;
-  const loose = readLine(path.join(folders.commonFolder, 'refs', 'heads', branch));
-  if (loose !== undefined) return OBJECT_ID.test(loose) ? { branch, commit: loose } : undefined;
-  const packed = readLine(path.join(folders.commonFolder, 'packed-refs'))?.split('\n');
-  return { branch, commit: packed?.find((line) => line.endsWith(` refs/heads/${branch}`))?.split(' ')[0] };
-}
-
-const OBJECT_ID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
-
-function readLine(file: string): string | undefined {
-  return fs.existsSync(file) && fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8').trim() : undefined;
-}
-
 type Config = ReadonlyMap<string, readonly string[]>;
 
 const MOST_REMEMBERED = 64;
 const remembered = new Map<string, { files: string[]; stamp: string; config: Config }>();
+
+const lastRefs = new Map<string, { stamp: string; refs: Map<string, Ref> }>();
+
+async function readRefs(place: GitPlace, folders: GitFolders): Promise<Map<string, Ref>> {
+  const stamp = stampOfRefs(folders);
+  const known = lastRefs.get(place.root);
+  if (known && known.stamp === stamp) return known.refs;
+  const refs = parseRefs(await listWithGit(place, ['for-each-ref', REF_FORMAT]));
+  if (stamp && stamp === stampOfRefs(folders)) remember(lastRefs, place.root, { stamp, refs }, MOST_REMEMBERED);
+  return refs;
+}
 
 /** A repository's configuration. Git is asked again only when one of the files behind it has changed. */
 async function readConfig(place: GitPlace, folders: GitFolders): Promise<Config> {
   const home = place.home ?? os.homedir();
   const key = `${home}\0${place.root}`;
   const known = remembered.get(key);
-  if (known && known.stamp === stampOf(known.files)) return known.config;
+  if (known && known.stamp === stampOfFiles(known.files)) return known.config;
 
   const stamps = new Map<string, string>();
-  const watch = (file: string) => stamps.has(file) || stamps.set(file, stampOf([file]));
+  const watch = (file: string) => stamps.has(file) || stamps.set(file, stampOfFiles([file]));
   watch(path.join(home, '.gitconfig'));
   watch(path.join(process.env.XDG_CONFIG_HOME ?? path.join(home, '.config'), 'git', 'config'));
   watch(path.join(folders.commonFolder, 'config'));
@@ -246,10 +244,3 @@ async function readConfig(place: GitPlace, folders: GitFolders): Promise<Config>
 
 /** The origin, the key and, unless the key stands alone, a value on the next line. */
 const ENTRY = /([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g;
-
-function stampOf(files: readonly string[]): string {
-  return files
-    .map((file) => fs.existsSync(file) && fs.statSync(file, { bigint: true }))
-    .map((stat) => (stat ? `${stat.ino}:${stat.size}:${stat.ctimeNs}` : 'none'))
-    .join();
-}

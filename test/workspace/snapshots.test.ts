@@ -100,6 +100,21 @@ test('it says what was too large to keep, and undo never takes old files for new
   expect(fs.readdirSync(path.join(root, 'local'))).toHaveLength(2101 - 111);
 });
 
+test('what a command destroys anywhere in a folder that is too large to keep is found', async () => {
+  const root = messy();
+  for (let n = 0; n < 2400; n++) put(path.join(root, `local/year${n % 4}/month${n % 3}/${n}`), `row ${n}`);
+  const lost = async (command) => (await guarded(root, command)).notKept.map((file) => path.relative(root, file));
+  expect(await lost('cd local; echo new > year0/new; mv year1/month1/1 year2/one; mv year0 first')).toEqual([]);
+  expect(await lost('cd local; rm year3/month2/2399; echo over > first/month0/0')).toEqual([
+    'local/first/month0/0',
+    'local/year3/month2/2399',
+  ]);
+  machine.sh(root, 'cd local; mv year2 aside; cp -r aside year2');
+  expect(await lost('true')).toEqual([]);
+  expect(await lost('echo over > local/year2/month2/2')).toEqual(['local/year2/month2/2']);
+  expect(await lost('rm -r local/year3/month0')).toHaveLength(200);
+});
+
 test('the store is private, distrusts damaged blobs, and drops the oldest past its caps', async () => {
   const store = new Snapshots(path.join(machine.temp, 'store'), { bytes: 10, bytesOfOnlyCopies: 10, days: 2 });
   const fileOf = (blob) => path.join(store.folder, 'v1', blob.slice(0, 2), blob.slice(2));

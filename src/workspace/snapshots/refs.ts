@@ -3,18 +3,17 @@ import { CONFLICT, isStaged, isStash, type RefChange, STAGED, STASH } from '../.
 import { remember } from '../../model/recent';
 import type { Repository } from '../../model/repository';
 import { messageOf } from '../../model/text';
-import { listBelow, namesIn, readFile, statOf } from '../disk';
+import { namesIn, readFile, statOf } from '../disk';
 import { openRepository } from '../git';
 import { parseStaged } from '../git/listings';
+import { stampOfRefs } from '../git/ref-files';
 import { runGit } from '../git/run';
 import { decodeNames } from '../names';
-import { stampOf } from './scan';
+import { stampOfFiles } from '../stamps';
 
 /** By the names that `RefChange` describes. */
 type RefStates = ReadonlyMap<string, string>;
 
-/** With more loose refs than this, asking git is quicker than reading them. */
-const MOST_LOOSE = 200;
 const MOST_REMEMBERED = 64;
 const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 /** While one of these is in git's folder, the index belongs to an operation that git must finish or abort. */
@@ -25,7 +24,7 @@ const lastSeen = new Map<string, { stamp: string; states: RefStates }>();
 /** HEAD, every ref, every stash and what is staged. */
 export async function refStates(repository: Repository): Promise<RefStates> {
   const { root } = repository;
-  const stamp = stampOfRefs(repository);
+  const stamp = stampOfStates(repository);
   const seen = lastSeen.get(root);
   if (seen && seen.stamp === stamp) return seen.states;
   const { branch, commit } = await repository.head();
@@ -40,17 +39,13 @@ export async function refStates(repository: Repository): Promise<RefStates> {
   for (const [name, { id, target }] of refs) if (!target) states.set(name, id);
   for (const { id } of stashes.toReversed()) states.set(STASH + id.slice(0, 12), id);
   for (const [file, entry] of parseStaged(staged)) states.set(STAGED + file, entry);
-  if (stamp && stamp === stampOfRefs(repository)) remember(lastSeen, root, { stamp, states }, MOST_REMEMBERED);
+  if (stamp && stamp === stampOfStates(repository)) remember(lastSeen, root, { stamp, states }, MOST_REMEMBERED);
   return states;
 }
 
-/** It changes whenever a ref or the index does, and so saves git processes before and after most commands. */
-function stampOfRefs({ gitFolder, commonFolder }: Repository): string | undefined {
-  const loose = listBelow(path.join(commonFolder, 'refs'), MOST_LOOSE);
-  if (!loose.whole || statOf(path.join(commonFolder, 'reftable'))) return undefined;
-  const small = [...loose.files, path.join(gitFolder, 'HEAD'), path.join(commonFolder, 'logs/refs/stash')];
-  const large = [path.join(commonFolder, 'packed-refs'), path.join(gitFolder, 'index')];
-  return JSON.stringify([small.map((file) => [file, readFile(file)?.toString()]), large.map(statOf).map(stampOf)]);
+function stampOfStates(repository: Repository): string | undefined {
+  const refs = stampOfRefs(repository);
+  return refs && refs + stampOfFiles([path.join(repository.gitFolder, 'index')]);
 }
 
 /** The full names of the branches that the repository's other work trees have checked out. */

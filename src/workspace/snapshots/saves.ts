@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { attempt, readFile } from '../disk';
-import { decodeNames, encodeNames } from '../names';
+import { readFile } from '../disk';
+import { encodeNames } from '../names';
+import { watchFolder } from '../watch/events';
 
 const MOST_FOLDERS = 2000;
 const MOST_BYTES = 16 * 1024 * 1024;
@@ -22,7 +23,7 @@ export class Saves {
   readonly byEditor = new Map<string, { bytes: Buffer; at: number }>();
   /** What watched files held after each write, by anyone, oldest first. Null where it was gone too soon to be read. */
   readonly versions = new Map<string, (Buffer | null)[]>();
-  private readonly watchers: fs.FSWatcher[] = [];
+  private readonly stops: (() => void)[] = [];
   private room = MOST_BYTES;
 
   /** Whether `versions` has all since the snapshot. It has not after a restart. */
@@ -38,12 +39,11 @@ export class Saves {
       0,
       MOST_FOLDERS,
     )) {
-      const listen = (event: string, name: Buffer | null) => {
-        const file = name && path.join(folder, decodeNames(name));
-        if (file && (whole.has(folder) || named.has(file))) this.noteVersion(file, event === 'change');
-      };
-      const watcher = attempt(() => fs.watch(encodeNames(folder), { persistent: false, encoding: 'buffer' }, listen));
-      if (watcher) this.watchers.push(watcher.on('error', () => {}));
+      const stop = watchFolder(folder, (name, event) => {
+        const file = path.join(folder, name);
+        if (whole.has(folder) || named.has(file)) this.noteVersion(file, event === 'change');
+      });
+      if (stop) this.stops.push(stop);
     }
   }
 
@@ -58,7 +58,7 @@ export class Saves {
   }
 
   close(): void {
-    for (const watcher of this.watchers) watcher.close();
+    for (const stop of this.stops) stop();
   }
 
   private noteVersion(file: string, wasWritten: boolean): void {

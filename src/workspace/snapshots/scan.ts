@@ -6,6 +6,7 @@ import { blobId } from '../../model/digest';
 import { remember } from '../../model/recent';
 import { MOST_KEPT, readFile, roomIn, statOf } from '../disk';
 import { encodeNames } from '../names';
+import { settledStamp } from '../stamps';
 import type { SnapshotStore } from './store';
 
 const MIB = 1024 * 1024;
@@ -13,8 +14,6 @@ const MIB = 1024 * 1024;
 const LARGEST_READ = 8 * MIB;
 /** Of the files that an action does not name, one scan reads this much anew, and keeps `inAll` with what it had. */
 const MOST_UNNAMED = { bytes: 256 * MIB, files: 10_000, inAll: 512 * MIB };
-/** A file's times may not show a second change that follows the first this closely. */
-const CLOCK_GRAIN_MS = 2000;
 const MOST_REMEMBERED = 50_000;
 
 /** What is at a path. A file whose bytes were not kept has no blob, and only `stamp` shows whether it changed. */
@@ -95,7 +94,7 @@ export class DiskScan {
       if (bytes || !named) return bytes ? blobId(bytes) : null;
     }
     const blob = bytes ? this.store.put(bytes) : await this.store.putFile(file);
-    if (Date.now() - stat.ctimeMs > CLOCK_GRAIN_MS) remember(blobsByStamp, stamp, blob, MOST_REMEMBERED);
+    if (settledStamp(stat)) remember(blobsByStamp, stamp, blob, MOST_REMEMBERED);
     return blob;
   }
 

@@ -13,6 +13,7 @@ import { messageOf } from '../../model/text';
 import type { Places } from '../../model/workspace';
 import { isInside, listBelow, MOST_KEPT, statOf } from '../disk';
 import { openRepository } from '../git';
+import { changesBetween, listLargeFolder } from './large-folders';
 import { branchesElsewhere, branchOf, refChanges, refStates } from './refs';
 import { DiskScan, type FolderState, inodeIn, type PathState, stampOf } from './scan';
 import type { SnapshotStore } from './store';
@@ -50,11 +51,11 @@ export interface Snapshot {
   at: number;
   files: Record<string, PathState>;
   folders: Record<string, FolderState | null>;
-  /** See `Uncommitted`. */
-  unlisted: Record<string, string[]>;
+  /** Folders that are too large to keep. Where a loss inside one matters, it has the blob of its listing. */
+  unlisted: Record<string, string | null>;
   refs: Record<string, { states: Record<string, string>; elsewhere: string[] }>;
   /** Missing unless git listed the uncommitted work. */
-  git?: { commit?: string };
+  git?: Pick<Uncommitted, 'commit' | 'moment'>;
   /** See `DiskScan`. */
   secrets: Record<string, string>;
 }
@@ -90,11 +91,12 @@ export async function takeSnapshot(
   const scan = new DiskScan(store);
   for (const [file, named] of files) snapshot.files[file] = await scan.at(file, named);
   for (const folder of [...folders, ...unlisted.keys()]) scan.folderAt(folder);
+  for (const [folder, matters] of unlisted)
+    snapshot.unlisted[folder] = matters ? await listLargeFolder(folder, store, isRebuildable).catch(() => null) : null;
   return {
     ...snapshot,
     folders: Object.fromEntries(scan.folders),
-    unlisted: Object.fromEntries(unlisted),
-    git: work?.status && { commit: work.commit },
+    git: work?.status && { commit: work.commit, moment: work.moment },
     secrets: scan.secrets,
   };
 }
@@ -107,7 +109,7 @@ function listCovered({ paths, trees, watched }: Coverage, work: Uncommitted | un
   for (const top of trees) {
     const isOutput = statOf(top)?.isDirectory() && isRebuildable(top, true);
     const found = listBelow(top, isOutput ? MOST_IN_REBUILDABLE : MOST_KEPT.names);
-    if (!found.whole) unlisted.set(top, unlisted.get(top) ?? []);
+    if (!found.whole) unlisted.set(top, unlisted.get(top) ?? false);
     else {
       unlisted.delete(top);
       for (const file of [top, ...found.files]) files.set(file, true);
@@ -131,7 +133,7 @@ export async function compareWith(
     orGap(refsSince(snapshot)),
   ]);
   const now = listCovered(snapshot.coverage, work?.now, isRebuildable);
-  const disk = new DiskComparison(snapshot, store, now);
+  const disk = new DiskComparison(snapshot, store, now, isRebuildable);
   const files = await disk.files(work?.clean ?? new Map());
   const notKept = files.filter(
     // Git still has a clean file that Writ could not copy.
@@ -156,7 +158,7 @@ async function workSince({ coverage, git, files }: Snapshot, store: SnapshotStor
   const clean = new Map<string, PathState>();
   // With the repository gone, every file would seem to be new.
   if (git && !repository) return { clean };
-  const now = await uncommittedWork(places, repository, isRebuildable);
+  const now = await uncommittedWork(places, repository, isRebuildable, git?.moment ?? null);
   if (!repository) return { now, clean };
   const committed = new Map<string, TreeEntry>();
   for (const [file, entry] of await formerlyClean(git.commit, now, repository))
@@ -201,6 +203,7 @@ class DiskComparison {
     private readonly snapshot: Snapshot,
     private readonly store: SnapshotStore,
     private readonly now: ReturnType<typeof listCovered>,
+    private readonly isRebuildable: IsRebuildable,
   ) {
     this.scan = new DiskScan(store, false);
     const { coverage, files, folders } = snapshot;
@@ -240,7 +243,7 @@ class DiskComparison {
       if (!same) changes.push({ path: file, before, after });
     }
     for (const { before, after } of changes) for (const state of [before, after]) this.storeIfSecret(state?.blob);
-    return [...changes, ...this.inUnlistedFolders()].sort((one, other) => (one.path < other.path ? -1 : 1));
+    return [...changes, ...(await this.inUnlistedFolders())].sort((one, other) => (one.path < other.path ? -1 : 1));
   }
 
   folders(): FolderChange[] {
@@ -260,17 +263,20 @@ class DiskComparison {
     });
   }
 
-  /** Of these, only that they or their first files have gone, or that they are new, can be told. */
-  private inUnlistedFolders(): FileChange[] {
-    const { snapshot, now } = this;
+  /** Of these, only which files have changed or gone, or that a whole folder is new, can be told. */
+  private async inUnlistedFolders(): Promise<FileChange[]> {
+    const { snapshot, now, store } = this;
     const changes: FileChange[] = [];
-    for (const [folder, first] of Object.entries(snapshot.unlisted)) {
-      const isGone = (file: string) => !statOf(this.presentPath(file));
-      const listed = new Set(now.unlisted.get(folder));
-      if (isGone(folder)) changes.push({ path: folder, before: FOLDER, after: null });
-      else
-        for (const file of first.filter((each) => !listed.has(each) && !snapshot.files[each] && isGone(each)))
-          changes.push({ path: file, before: { blob: null, mode: '100644' }, after: null });
+    for (const [folder, before] of Object.entries(snapshot.unlisted)) {
+      const here = this.presentPath(folder);
+      if (!statOf(here)) changes.push({ path: folder, before: FOLDER, after: null });
+      else if (before) {
+        const after = await listLargeFolder(here, store, this.isRebuildable).catch(() => before);
+        // A listing has an end, so a file that it lacks may still be there.
+        for (const change of changesBetween(folder, before, after, store))
+          if (!snapshot.files[change.path] && (change.after || !statOf(this.presentPath(change.path))))
+            changes.push(change);
+      }
     }
     for (const folder of now.unlisted.keys())
       if (folder === this.formerPath(folder) && !snapshot.folders[folder] && !this.wasUnlisted(folder))

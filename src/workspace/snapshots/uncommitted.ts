@@ -2,11 +2,11 @@ import path from 'node:path';
 import type { FileState } from '../../model/delta';
 import type { Repository, StatusEntry, TreeEntry } from '../../model/repository';
 import type { Places } from '../../model/workspace';
-import { isInside, listBelow, namesIn, readFile, statOf } from '../disk';
+import { isInside, listBelow, namesIn, statOf } from '../disk';
 import { openRepository } from '../git';
-import { parseStatus, parseTree, STATUS_FORMAT } from '../git/listings';
+import { parseTree } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
-import { decodeNames } from '../names';
+import { submodulesOf, workTreeStatus } from '../watch/status';
 import type { SnapshotStore } from './store';
 
 /** A folder that git does not list is kept up to this many names. Each name costs time before and after every command. */
@@ -21,25 +21,28 @@ export type IsRebuildable = (file: string, ignored: boolean) => boolean;
 export interface Uncommitted {
   files: string[];
   folders: string[];
-  /** Folders that are too large to keep, each with its first files, by which a deletion in it shows. */
-  unlisted: Map<string, string[]>;
+  /** Folders that are too large to keep, each with whether a loss inside it matters. */
+  unlisted: Map<string, boolean>;
   commit?: string;
+  /** See `WorkTreeStatus`. */
+  moment?: string;
   /** By absolute path. Missing where the files were listed without git. */
   status?: Map<string, StatusEntry>;
 }
 
-/** It costs one `git status`. */
+/** It may have a few files too many, and `status` lacks those. That is not so if anything was written `exactSince`. */
 export async function uncommittedWork(
   places: Places,
   repository: Repository | undefined,
   isRebuildable: IsRebuildable,
+  exactSince?: string | null,
 ): Promise<Uncommitted> {
   const { root, home, writHome } = places;
   const work: Uncommitted = { files: [], folders: [], unlisted: new Map() };
   const isKept = (file: string) => file !== writHome && !NEVER_KEPT.test(file.slice(root.length));
-  const add = (top: string, most: number, noticesDeletions = most === MOST_IN_FOLDER.other) => {
+  const add = (top: string, most: number) => {
     const { files, folders, whole } = isKept(top) ? listBelow(top, most) : { files: [], folders: [], whole: false };
-    if (!whole) return void work.unlisted.set(top, noticesDeletions ? files.filter(isKept) : []);
+    if (!whole) return void work.unlisted.set(top, isKept(top) && most === MOST_IN_FOLDER.other);
     work.files.push(...files.filter(isKept));
     work.folders.push(...folders.filter(isKept));
   };
@@ -52,11 +55,13 @@ export async function uncommittedWork(
     return work;
   }
 
-  const status = await statusOf(places, repository);
+  const { entries, touched, moment } = await workTreeStatus(places, repository, exactSince);
+  work.files.push(...touched.map((name) => path.join(root, name)));
+  work.moment = moment;
   work.status = new Map();
   work.commit = (await repository.head()).commit;
   // Git lists changed files first and ignored ones last, which is also the order in which they deserve to be kept.
-  for (const entry of status) {
+  for (const entry of entries) {
     const file = path.resolve(root, entry.path);
     // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
     if (!work.status.has(file)) work.status.set(file, entry);
@@ -68,25 +73,15 @@ export async function uncommittedWork(
 
 /** The uncommitted files of submodules, and of clones that are too large to keep whole. Git lists neither from above. */
 export async function innerWork(places: Places, { unlisted }: Uncommitted): Promise<string[]> {
-  const modules = readFile(path.join(places.root, '.gitmodules'))?.toString() ?? '';
-  const submodules = [...modules.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)].map(([, name = '']) =>
-    path.join(places.root, name),
-  );
-  const roots = [...submodules, ...unlisted.keys()].filter(
-    (root) => root !== places.root && statOf(path.join(root, '.git')),
-  );
+  const submodules = submodulesOf(places.root).map((name) => path.join(places.root, name));
+  const roots = [...submodules, ...[...unlisted.keys()].filter((root) => statOf(path.join(root, '.git')))];
   const lists = roots.slice(0, MOST_INNER_REPOSITORIES).map(async (root) => {
     const repository = await openRepository(root, places.home);
-    const status = repository ? await statusOf({ ...places, root }, repository).catch(() => []) : [];
-    return status.filter(({ state }) => state !== 'ignored').map((entry) => path.resolve(root, entry.path));
+    const status = repository && (await workTreeStatus(places, repository).catch(() => undefined));
+    const listed = status?.entries.filter(({ state }) => state !== 'ignored').map((entry) => entry.path) ?? [];
+    return [...(status?.touched ?? []), ...listed].map((name) => path.resolve(root, name));
   });
   return (await Promise.all(lists)).flat();
-}
-
-async function statusOf(places: Places, repository: Repository): Promise<StatusEntry[]> {
-  const settings = withoutFilters(await repository.config());
-  const listing = await runGit(places, ['status', ...STATUS_FORMAT, '--ignore-submodules=all'], { settings });
-  return parseStatus(decodeNames(listing));
 }
 
 /** For files that were clean at `commit` and have changed since: what they held. Null for a file that was not there. */
