@@ -201,16 +201,18 @@ export function isLocked(file: string, writes: Writes): boolean {
   return LOCKED[writes].includes(row?.locked);
 }
 
+const lockedNames: Partial<Record<Writes, string[]>> = {};
+
 /**
  * What such code must leave alone at the top of a project, whether it is there yet or not. A tool's dot-folder counts as a
  * whole, so that no file can be added to it. `present` is the top's listing, for the names that only a pattern gives.
  */
 export function lockedAtTop(writes: Writes, present: readonly string[]): string[] {
-  const spelled = ROWS.filter(([, { locked }]) => LOCKED[writes].includes(locked))
+  lockedNames[writes] ??= ROWS.filter(([, { locked }]) => LOCKED[writes].includes(locked))
     .flatMap(([, { files }]) => names(files).flatMap(expanded))
     .map((glob) => (glob.startsWith('.') ? glob.replace(/\/.*/, '') : glob))
     .filter((name) => !name.includes('*'));
   // Writ's policy, and the choice of the programs that git runs on a file, are not read as files of the kinds above.
   const others = writes === 'settings' ? ['.gitattributes'] : ['.gitattributes', '.writ'];
-  return [...new Set([...spelled, ...others, ...present.filter((name) => isLocked(name, writes))])];
+  return [...new Set([...lockedNames[writes], ...others, ...present.filter((name) => isLocked(name, writes))])];
 }

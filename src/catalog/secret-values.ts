@@ -94,17 +94,31 @@ const MOST_ENTRIES = 10_000;
 const NOT_SEARCHED = wordSet('.git vendor venv site-packages target pods');
 const ASSET = /\.(?:md|s?css|html|svg|png|jpg|map|snap)$/;
 
-/** Every recursive search asks for these, and listing a whole project each time would double the cost of a read. */
-const candidates = new Map<string, { stamp: string; names: string[] }>();
+/** What the search has to look at in one folder, of so many names that are neither source nor assets. */
+interface Candidates {
+  names: number;
+  files: string[];
+  folders: string[];
+}
 
-/** The names in a folder that are neither source nor assets. */
-function candidatesIn(workspace: Workspace, folder: string): string[] {
+/** Every recursive search asks for these, and listing a whole project each time would double the cost of a read. */
+const candidates = new Map<string, Candidates & { stamp: string }>();
+
+function candidatesIn(workspace: Workspace, folder: string): Candidates {
   const stamp = workspace.listingStamp?.(folder);
   const known = candidates.get(folder);
-  if (known && known.stamp === stamp) return known.names;
+  if (known && known.stamp === stamp) return known;
   const names = workspace.list(folder).filter((name) => !isSource(name) && !ASSET.test(name));
-  if (stamp) remember(candidates, folder, { stamp, names: names.slice(0, MOST_ENTRIES + 1) }, MOST_ENTRIES);
-  return names;
+  const found: Candidates = { names: names.length, files: [], folders: [] };
+  for (const name of names.slice(0, MOST_ENTRIES)) {
+    const file = path.join(folder, name);
+    const type = workspace.entry(file)?.type;
+    if (type === 'file' && isSecretPath(file)) found.files.push(file);
+    const isSearched = type === 'directory' && !NOT_SEARCHED.has(name.toLowerCase()) && !isToolOutput(name);
+    if (isSearched && !isFixture(`${name}/`)) found.folders.push(file);
+  }
+  if (stamp) remember(candidates, folder, { ...found, stamp }, MOST_ENTRIES);
+  return found;
 }
 
 /** The secret files in a folder and below it, but for those of dependencies and fixtures. */
@@ -112,14 +126,12 @@ export function secretFilesBelow(workspace: Workspace, top: string): string[] {
   const found: string[] = [];
   const folders = [top];
   let entries = 0;
-  for (const folder of folders)
-    for (const name of candidatesIn(workspace, folder)) {
-      if (++entries > MOST_ENTRIES) return found;
-      const file = path.join(folder, name);
-      const type = workspace.entry(file)?.type;
-      if (type === 'file' && isSecretPath(file, () => readText(workspace, file))) found.push(file);
-      const isSearched = type === 'directory' && !NOT_SEARCHED.has(name.toLowerCase()) && !isToolOutput(name);
-      if (isSearched && !isFixture(`${name}/`)) folders.push(file);
-    }
+  for (const folder of folders) {
+    if (entries > MOST_ENTRIES) break;
+    const inFolder = candidatesIn(workspace, folder);
+    entries += inFolder.names;
+    found.push(...inFolder.files.filter((file) => isSecretPath(file, () => readText(workspace, file))));
+    folders.push(...inFolder.folders);
+  }
   return found;
 }

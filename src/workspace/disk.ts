@@ -17,6 +17,7 @@ const RESERVE = 4 * MIB;
 /** The real disk, for one action. */
 export function openWorkspace(places: Places): Workspace {
   const repositories = new Map<string, Promise<Repository | undefined>>();
+  const workTrees = new Map<string, string | undefined>();
   return {
     ...places,
     environment: process.env,
@@ -34,7 +35,7 @@ export function openWorkspace(places: Places): Workspace {
       return bytes <= MOST_KEPT.always || bytes <= Math.min(MOST_KEPT.bytes, roomIn(places.writHome));
     },
     async repository(directory) {
-      const root = workTreeOf(directory);
+      const root = workTreeOf(directory, workTrees);
       if (root === undefined) return undefined;
       if (!repositories.has(root)) repositories.set(root, openRepository(root, places.home));
       return repositories.get(root);

@@ -33,12 +33,12 @@ import { stampOfFiles } from './stamps';
 const MOST_PATHS = 100;
 const LARGEST_BLOB = 16 * 1024 * 1024;
 
-/** The top of the work tree that holds this folder. It starts no process. */
-export function workTreeOf(directory: string): string | undefined {
-  for (let current = directory; ; current = path.dirname(current)) {
-    if (gitFoldersOf(current)) return current;
-    if (current === path.dirname(current)) return undefined;
-  }
+/** The top of the work tree that holds this folder. It starts no process, and notes its answers in `known`. */
+export function workTreeOf(folder: string, known = new Map<string, string | undefined>()): string | undefined {
+  const above = path.dirname(folder);
+  if (!known.has(folder))
+    known.set(folder, gitFoldersOf(folder) ? folder : above === folder ? undefined : workTreeOf(above, known));
+  return known.get(folder);
 }
 
 /** The repository at `root` as it stands now. It remembers its answers, so open one for each action. */

@@ -41,16 +41,22 @@ export function coverageOf({ action, analysis, scope }: Facts, session: Session)
   const places = isOwnTree ? { ...session.places, root } : session.places;
   const isFolder = ({ before, after }: FileChange) => before?.mode === '040000' || after?.mode === '040000';
   const written = (kind: DiskWrite['kind']) => writes.filter((each) => each.kind === kind).map((each) => each.path);
-  // Both the link and what it leads to, for settings that live in a folder of dotfiles.
-  const spellings = (file: string) => [path.join(realPath(path.dirname(file)), path.basename(file)), realPath(file)];
   return {
     places,
     paths: [...delta.files.filter((each) => !isFolder(each)).map((each) => each.path), ...written('permissions')],
     trees: [...new Set([...written('folder'), ...delta.files.filter(isFolder).map((each) => each.path)])],
-    watched: delta.exact ? [] : protectedFiles(session.places).flatMap(spellings),
+    watched: delta.exact ? [] : withLinkTargets(protectedFiles(session.places)),
     repositories: [...new Set([...delta.refs.map((ref) => ref.repository), ...(mayUseGit ? [places.root] : [])])],
     uncommitted: !delta.exact,
   };
+}
+
+/** Both the link and what it leads to, for settings that live in a folder of dotfiles. */
+function withLinkTargets(files: readonly string[]): string[] {
+  const folders = new Map([...new Set(files.map(path.dirname))].map((folder) => [folder, realPath(folder)]));
+  return files
+    .map((file) => path.join(folders.get(path.dirname(file)) ?? '', path.basename(file)))
+    .flatMap((file) => (statOf(file)?.isSymbolicLink() ? [file, realPath(file)] : file));
 }
 
 export function expectationsOf({ analysis, action }: Facts, rehearsed: readonly FileChange[]): Expectations {
