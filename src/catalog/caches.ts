@@ -38,6 +38,37 @@ export const PROGRAMS_IN_CACHES = names(`
 /** Where package managers keep programs that they fetch and later run with no sandbox. Confined code gets folders of its own. */
 export const FETCHED_PROGRAMS = ['.npm/_npx', '.local/share/pnpm/.tools'];
 
+/** In a project: where installed packages lie. Marked code may change them only as it installs. */
+export const DEPENDENCY_FOLDERS = names('node_modules .venv venv');
+
+/** In node_modules: where builds and tests keep their own notes. The first are made, since a sandbox cannot make them. */
+export const NOTES_IN_MODULES = {
+  made: names('.cache .vite .vite-temp .tmp'),
+  others: names('.astro .nitro .mf .vitest .vitest-cache .experimental-vitest-cache .vue-global-types .tanstack'),
+};
+
+/**
+ * Below the home folder: the caches whose content other projects run unchecked, each with the programs and the files of a
+ * project that show a need to fill it. Marked code may change no others. With no signs, only an install may.
+ */
+export const CODE_CACHES: { folders: string[]; signs?: RegExp }[] = (
+  [
+    ['.cargo/{registry,git} {.cache,Library/Caches}/sccache', /^(cargo|Cargo\.toml)$/],
+    ['go/pkg {.cache,Library/Caches}/go-build', /^(go|go\.mod|go\.work)$/],
+    [
+      '.m2/{repository,wrapper} .gradle/{caches,native,wrapper,jdks} .ivy2 .sbt/boot .cache/coursier',
+      /^(mvnw?|gradlew?|sbt|pom\.xml|deps\.edn|project\.clj|build\.(xml|mill|sbt|gradle(\.kts)?))$/,
+    ],
+    ['.nuget/packages', /^dotnet$|\.[cf]sproj$/],
+    ['.pnpm-store {.local/share,Library}/pnpm/store', /^(pnp[mx]|pnpm-lock\.yaml)$/],
+    ['.yarn/berry {.cache/yarn,Library/Caches/Yarn}', /^(yarn|yarn\.lock)$/],
+    ['.bun/install/cache', /^(bunx?|bun\.lockb?)$/],
+    ['.cache/uv', /^(uvx?|uv\.lock|pyproject\.toml|tox\.ini|requirements.*\.txt)$/],
+    ['.cache/{pre-commit,prek}', /^(pre-commit|prek|\.pre-commit-config\.yaml)$/],
+    ['{.cache,Library/Caches}/{pypoetry/virtualenvs,ms-playwright,node-gyp} .cache/puppeteer .node-gyp'],
+  ] as const
+).map(([folders, signs]) => ({ folders: names(folders).flatMap(expanded), signs }));
+
 /** In a project: folders that only tools write to. */
 const TOOL_FOLDERS = new Set(
   names(`node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo

@@ -51,6 +51,7 @@ export const PROGRAM_NEEDS = table<Need>({
     'machine',
   'lint-staged nano-staged pretty-quick pre-commit prek lefthook': 'staging',
   'simple-git-hooks yorkie': 'machine',
+  'virtualenv maturin prisma zenstack patch-package node-gyp electron-rebuild': 'environment',
   'oxfmt taplo pyproject-fmt sort-package-json syncpack toml-sort treefmt': 'formatting',
   'swift xcodebuild xcrun pod fastlane brew osascript codesign playwright cypress': 'mac-services',
 });
@@ -67,6 +68,9 @@ export const HUSKY = {
   stubs: '.husky/_',
   steps: ['.husky/_', '.husky'].map((folder) => ['git', 'config', 'core.hooksPath', folder]),
 };
+
+/** Docker's official images whose own command is a shell or a prompt, which starts no file that lies beside it. */
+export const BARE_IMAGES = names('scratch alpine busybox debian ubuntu node python golang rust');
 
 /** Clients that the machine provides, and that run none of a project's code. A confined script may have one started outside. */
 export const CLIENTS = names(`
@@ -85,3 +89,6 @@ export const LOADS_PROJECT_CODE = names(`
 
 /** They fetch a program that the project declares and has not installed yet. */
 export const PACKAGE_RUNNERS = names('npx npm pnpx pnpm yarn bunx uvx uv');
+
+/** They bring a project's lockfile and packages up to date before they run its code. */
+export const INSTALL_AS_THEY_RUN = names('uv deno pdm rye hatch');

@@ -30,6 +30,7 @@ export function decide(manifest: Manifest, policy: Policy, mode: Mode): Ruling {
     objections.push(deny('nobody-to-ask', 'This needs a person, and the job runs unattended.'));
   const verdict = strictest(objections.map((objection) => objection.verdict));
   const reasons = objections
+    .filter((objection) => !repeats(objection, objections, manifest))
     .toSorted((a, b) => Number(isDenial(b)) - Number(isDenial(a)))
     .map(({ verdict: _, ...reason }) => reason);
   if (verdict === 'allow') return { verdict, reasons: approvalIn(manifest), consumes };
@@ -44,6 +45,13 @@ export function decide(manifest: Manifest, policy: Policy, mode: Mode): Ruling {
     consumes: [],
     unenforced: verdict,
   };
+}
+
+/** Whether code may run with no sandbox is one question, however many steps would run it. */
+function repeats(objection: Objection, all: readonly Objection[], { effects }: Manifest): boolean {
+  const subjectOf = ({ code, effect = -1 }: Objection) => code === 'unconfined' && effects[effect]?.subject?.key;
+  const subject = subjectOf(objection);
+  return Boolean(subject) && all.find((other) => subjectOf(other) === subject) !== objection;
 }
 
 function approvalIn({ effects }: Manifest): Reason[] {

@@ -30,7 +30,7 @@ export type ConfigTopic = z.infer<typeof ConfigTopic>;
  * - `machine`: what no sandbox gives, such as a daemon, a desktop, other rights or any host
  * - `mac-services`: on macOS, the system's services, or a sandbox of its own
  * - `manifests`: to write manifests and lockfiles
- * - `environment`: to change the packages of whichever environment is active
+ * - `environment`: to change installed packages, in the project or in whichever environment is active
  * - `formatting`: to reformat any file, one that runs later too
  * - `staging`: to stage and stash changes, as a hook manager does
  * - `hook`: to be started by git, which itself needs the user's keys
@@ -91,6 +91,8 @@ export const Effect = z.strictObject({
   startsIn: z.string().optional(),
   /** A `code.run` of code that stands in the command, not in a file. */
   inline: z.literal(true).optional(),
+  /** A `code.run` that can run no file of the checkout but these, which include those that say so. */
+  runsOnly: z.array(z.string()).optional(),
   fields: z.array(Field),
   /** Values that it adds to the workspace's structured state. They keep the origin that they have now. */
   introduces: z.array(Field).optional(),

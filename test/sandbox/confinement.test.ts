@@ -211,12 +211,30 @@ test.for([
   ['. ./b.test.js', true],
   ["trap 'echo done' EXIT; npm test", false],
   ['npm run up', true],
+  ['docker compose up -d', false],
   ['docker build .', true],
   ['alembic current', true],
   ["trap 'npm test' EXIT; false && npm test", true],
   ['npm test; npm test 3>log', true],
 ])('with marked code, `%s` asks: %s', async ([command, asks]) => {
   expect((await (await openMarked()).propose(command)).codes.includes('unconfined')).toBe(asks);
+});
+
+test.for([
+  ['npm test', ['node_modules', '.venv', '.cargo/registry', '.cache/ms-playwright']],
+  ['cargo test', ['node_modules', '.venv', '.cache/ms-playwright']],
+  ['bash -c "cargo --version; npm test"', ['node_modules', '.venv', '.cargo/registry', '.cache/ms-playwright']],
+  ['bash -c "rm -rf node_modules/.cache; npm test"', ['.venv', '.cargo/registry', '.cache/ms-playwright']],
+  ['npm ci', ['.cargo/registry']],
+  ['python3 -m venv .venv', ['.cargo/registry']],
+])('marked code under `%s` cannot change %j', async ([command, expected]) => {
+  withFile(path.join(root, 'node_modules/.cache/old'), '');
+  const watched = ['node_modules', '.venv', '.cargo/registry', '.cache/ms-playwright'];
+  const lockedBy = async (session) => {
+    const [{ readOnly }] = await session.permitsOf(command);
+    return watched.filter((name) => readOnly.some((file) => file.endsWith(name)));
+  };
+  expect([await lockedBy(await open()), await lockedBy(await openMarked())]).toEqual([[], expected]);
 });
 
 test('with no marked code, what cannot be confined passes', async () => {

@@ -137,3 +137,119 @@ test.for([
   const agent = await open().session(...before);
   expect((await agent.propose(command)).codes.includes('unconfined')).toBe(asks);
 });
+
+/** A forge with pull request 17, which changes a.js and adds a file, and with a branch of the user's own. */
+function openWithForge() {
+  const opened = open();
+  const forge = path.join(opened.machine.temp, 'forge.git');
+  opened.sh(`git init -q --bare ${forge}; git remote set-url origin ${forge}
+    git switch -qc work; echo 'theirs();' | tee a.js > c.js; git add -A; git commit -qm theirs
+    git push -q origin main work:refs/pull/17/head
+    git reset -q --hard main; echo 'mine();' > d.js; git add -A; git commit -qm mine; git push -q origin work
+    git switch -q main`);
+  return opened;
+}
+const FETCH = 'git fetch -q origin pull/17/head';
+
+test.for([
+  [`${FETCH}:theirs`, 'git switch -q theirs', true],
+  [`${FETCH}:theirs`, 'git switch -q --detach theirs', true],
+  [`${FETCH}:theirs`, 'git switch -q work; git merge -q --no-edit theirs', true],
+  [`${FETCH}; git branch theirs FETCH_HEAD`, 'git switch -qc more theirs; git commit -q --allow-empty -m more', true],
+  [`${FETCH}:theirs; git fetch -q`, 'git switch -q work', false],
+  [`${FETCH}:theirs`, 'git switch -q theirs; git push -q origin theirs:main', false],
+  [`${FETCH}:theirs`, 'true', false],
+])('after a session ran `%s`, and the user `%s`, code is marked: %s', async ([command, script, marked]) => {
+  const { session, isMarked, restart, sh } = openWithForge();
+  await session({ command, run: true });
+  restart();
+  sh(`git fetch -q; ${script}`);
+  expect(await isMarked()).toBe(marked);
+});
+
+test.for([
+  ['git switch theirs', true],
+  ['git cherry-pick theirs', true],
+  ['git checkout theirs -- c.js', true],
+  ['git merge --squash theirs', true],
+  ['git switch work', false],
+  ['git branch copy theirs', false],
+])('of a pull request that the user fetched, `%s` brings marked code: %s', async ([command, marked]) => {
+  const { session, isMarked, sh } = openWithForge();
+  sh(`${FETCH}:theirs; git fetch -q`);
+  const atOnce = (await (await session()).propose(`${command} && npm test`)).codes.includes('unconfined');
+  await session({ command, run: true });
+  expect([atOnce, await isMarked()]).toEqual([marked, marked]);
+});
+
+test.for([
+  ['true', true],
+  ['rm -r node_modules; mkdir -p node_modules/.bin', false],
+  ['rm -r node_modules/.bin', false],
+  ['git push -q origin theirs:main', false],
+])('what was installed for a pull request stays marked off its branch, after `%s`: %s', async ([script, marked]) => {
+  const { session, isMarked, sh } = openWithForge();
+  sh(`${FETCH}:theirs; git switch -q theirs`);
+  const agent = await session();
+  const { call } = await agent.propose('npm ci');
+  sh('mkdir -p node_modules/.bin');
+  await agent.finish('npm ci', call);
+  sh(`git switch -q main; ${script}`);
+  expect(await isMarked()).toBe(marked);
+});
+
+const COPIES = 'FROM node:22\r\n# The app\r\nWORKDIR /app\r\nCOPY . .\r\nEXPOSE 80\r\n';
+const DB = 'db: { image: "postgres:17", ports: ["5432:5432"], volumes: ["data:/data"], environment: ["A=${A}"] }';
+
+test.for([
+  ['up -d', DB, '', false],
+  ['up -d', `${DB}, api: { build: . }`, COPIES, false],
+  ['up -d db', `${DB}, api: { build: . }`, `${COPIES}CMD node a.js`, false],
+  ['up', 'db: { image: postgres, volumes: ["./db:/docker-entrypoint-initdb.d"] }', '', false],
+  ['build', 'db: { build: db }', '', false],
+  ['up -d', `${DB}, api: { build: . }`, `${COPIES}CMD node a.js`, true],
+  ['build', 'api: { build: . }', `${COPIES}run npm test`, true],
+  ['up', 'api: { build: ., command: npm start }', COPIES, true],
+  ['up', 'api: { build: . }', 'FROM php:8-apache\nCOPY . /var/www/html', true],
+  ['up', 'api: { build: . }', 'FROM node:22\nCOPY a.js /usr/local/bin/node', true],
+  ['up', 'api: { build: . }', `# syntax=acme/reader\n${COPIES}`, true],
+  ['up', 'api: { image: node, volumes: [".:/app"] }', '', true],
+  ['up', 'api: { image: node, volumes: [{ type: bind, source: ./a.js, target: /a.js }] }', '', true],
+  ['up', 'api: { image: node, volumes: ["${PWD}:/app"] }', '', true],
+  ['up', 'api: { extends: { file: more.yaml, service: api } }', '', true],
+  ['up web', 'web: { image: nginx, depends_on: [api] }, api: { build: ., command: npm start }', COPIES, true],
+  ['up --exit-code-from db', `${DB}, api: { build: ., command: npm start }`, COPIES, true],
+  ['run db sh', DB, '', true],
+])(
+  'with a.js marked, `docker compose %s` of %s, built by %j, asks: %s',
+  async ([words, services, Dockerfile, asks]) => {
+    const files = {
+      'compose.yaml': `services: { ${services} }`,
+      Dockerfile,
+      'db/Dockerfile': 'FROM a\nRUN b',
+      'a.js': '',
+    };
+    const { root, session } = open({ files });
+    const agent = await session(ISSUE, write(root, 'a.js'));
+    expect((await agent.propose(`docker compose ${words}`)).codes).toEqual(asks ? ['unconfined'] : []);
+  },
+);
+
+test.for([
+  ['echo "# more" >> compose.yaml', 'docker compose up'],
+  ['echo "services: {}" > compose.override.yaml', 'docker compose up'],
+  ['echo COMPOSE_FILE=other.yaml > .env', 'docker compose up'],
+  ['true', 'echo "# more" >> compose.yaml; docker compose up'],
+  ['true', 'frobnicate; docker compose up'],
+])('services that the default branch does not vouch for ask, after `%s`: %s', async ([script, command]) => {
+  const { root, session, sh } = open({ files: { 'compose.yaml': `services: { ${DB} }` } });
+  const agent = await session(ISSUE, write(root, 'a.js'));
+  sh(script);
+  expect((await agent.propose(command)).reasons.map(({ message }) => message).join()).toContain('docker compose up');
+});
+
+test('several steps with no sandbox are one question', async () => {
+  const { root, session } = open();
+  const agent = await session(ISSUE, write(root, 'a.js'));
+  expect((await agent.propose('npm test && docker build . && node a.js')).codes).toEqual(['unconfined']);
+});

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { proposalOrigin } from '../../effects/git/outside-refs';
 import { zoneOf } from '../../effects/paths/zones';
 import { WRAPPING } from '../../hosts/wrapping/hosts';
 import type { Subject } from '../../model/answer';
@@ -8,16 +7,20 @@ import type { Decision } from '../../model/decision';
 import type { FileChange } from '../../model/delta';
 import type { Effect } from '../../model/effect';
 import type { AttributedEffect } from '../../model/manifest';
+import { wordSet } from '../../model/words';
 import type { Workspace } from '../../model/workspace';
 import { isOpened, type Openings, readOpenings } from '../../sandbox/confine/openings';
 import { realPath } from '../../workspace/places';
 import type { Facts, Scope, Session } from '../session';
 import { type ConfinedCommand, Launches } from './launches';
 import { describeMark, isCode, type MarkedCode, Marks, withoutOutput } from './marks';
-import { effectsOf, isUnknown, type Part, partOf, rootsOf, runsCode } from './parts';
+import { changesPackages, effectsOf, isUnknown, type Part, partOf, rootsOf, runsCode } from './parts';
+import { proposalIn } from './proposals';
 
 /** One answer covers all that cannot be confined, since the question is whether the marked code may run at all. */
 const MARKED_CODE: Subject = { key: 'marked code', about: 'running marked code with no sandbox, where none can apply' };
+
+const CHECKS_OUT = wordSet('checkout switch restore reset merge rebase cherry-pick read-tree worktree');
 
 export interface Containment {
   /** The action's effects. Each that runs code says whether it is confined, and whether marked code could run with it. */
@@ -61,8 +64,10 @@ export class Confinement {
       [...new Set([workspace.root, places.topOf(action.cwd), ...(roots ?? []), ...scripts])],
       workspace,
     );
-    const incoming = proposalIn(analysis.effects);
+    const incoming = await this.incoming(analysis.effects, action.cwd, workspace);
+    const outOfReach = marks.length > 0 || history.exposed ? await this.runningOnlyPublished(facts) : [];
     const marked = (effect: Effect) => {
+      if (outOfReach.includes(effect)) return undefined;
       // Each command of a sourced file is an effect of its own, so only a mark on the file itself counts for it.
       if (effect.target === 'source')
         return effect.path && marks.find((mark) => (mark.path ?? effect.path) === effect.path)?.about;
@@ -82,10 +87,11 @@ export class Confinement {
       .filter((command) => !exempted.includes(command))
       .flatMap((command) => partOf(command, effectsOf(command, analysis.effects), workspace) ?? [])
       .filter(({ code }) => confinesAll || code.some(isUnknown));
-    const savesQuestion = parts.some(({ code }) => code.some((effect) => isUnknown(effect) || marked(effect)));
+    const runsMarked = parts.some(({ code }) => code.some(marked));
+    const savesQuestion = runsMarked || parts.some(({ code }) => code.some(isUnknown));
     const { confined, rewrite } =
       line && roots && parts.length > 0
-        ? await this.confine(facts, parts, { line, roots, openings, marks, savesQuestion })
+        ? await this.confine(facts, parts, { line, roots, openings, marks, runsMarked, savesQuestion })
         : { confined: [], rewrite: undefined };
 
     const inSandbox = new Set(confined.flatMap(({ code }) => code));
@@ -115,13 +121,17 @@ export class Confinement {
 
   /** Marks what an action turned out to write. Marked code that it ran may have copied itself. */
   async markObserved(decision: Decision, changes: readonly FileChange[], workspace: Workspace): Promise<void> {
-    const ranMarked = decision.manifest.effects.some(({ marked }) => marked !== undefined);
+    const { effects } = decision.manifest;
+    if (proposalIn(effects)) await this.marks.addFetched(effects, decision.cwd, workspace);
+    const ranMarked = effects.some(({ marked }) => marked !== undefined);
+    if (ranMarked && effects.some(changesPackages))
+      await this.marks.addInstalled(this.session.surroundings.places(decision.cwd).root, workspace);
     const origin =
-      proposalIn(decision.manifest.effects) ??
+      (changes.length > 0 ? await this.incoming(effects, decision.cwd, workspace) : undefined) ??
       this.exposure() ??
       (ranMarked ? 'outside text in an earlier session' : undefined);
     this.marks.add(origin === undefined ? changes : await withoutOutput(changes, workspace), origin);
-    if (decision.command !== undefined && (changes.length > 0 || decision.manifest.effects.some(runsCode)))
+    if (decision.command !== undefined && (changes.length > 0 || effects.some(runsCode)))
       await this.marks.review(workspace);
   }
 
@@ -129,7 +139,14 @@ export class Confinement {
   private async confine(
     facts: Facts,
     parts: readonly Part[],
-    found: { line: CommandLine; roots: string[]; openings: Openings; marks: MarkedCode[]; savesQuestion: boolean },
+    found: {
+      line: CommandLine;
+      roots: string[];
+      openings: Openings;
+      marks: MarkedCode[];
+      runsMarked: boolean;
+      savesQuestion: boolean;
+    },
   ): Promise<{ confined: readonly Part[]; rewrite?: ConfinedCommand }> {
     const { action, scope } = facts;
     const { sandbox, replays, assumesSandbox } = this.session.surroundings;
@@ -166,6 +183,23 @@ export class Confinement {
     return { confined: fitting, rewrite };
   }
 
+  /** Somebody else's code that these effects fetch, or take from a ref that was fetched before. */
+  private async incoming(effects: readonly Effect[], cwd: string, workspace: Workspace): Promise<string | undefined> {
+    const commands = effects.flatMap(({ parsed }) => (parsed ? [parsed.operands] : []));
+    const words = commands.flatMap(([name = '', ...operands]) => (CHECKS_OUT.has(name) ? operands : []));
+    return proposalIn(effects) ?? this.marks.proposalAmong(words, cwd, workspace);
+  }
+
+  /** The effects that can run only files which are as the default branch has them. That holds whatever else is marked. */
+  private async runningOnlyPublished({ analysis, scope: { workspace } }: Facts): Promise<Effect[]> {
+    const isPublished = async (file: string) =>
+      !analysis.delta.files.some((change) => change.path === file) && this.marks.isPublished(file, workspace);
+    const found = [];
+    for (const effect of analysis.effects)
+      if (effect.runsOnly && (await Promise.all(effect.runsOnly.map(isPublished))).every(Boolean)) found.push(effect);
+    return found;
+  }
+
   /** Code that an exposed agent puts into the command itself, or writes with it, has no mark yet. */
   private writtenNow({ inline, script }: Effect, { analysis, scope: { workspace } }: Facts): string | undefined {
     const origin = this.exposure();
@@ -181,9 +215,4 @@ export class Confinement {
     const { exposed, evidence } = this.session.history;
     return exposed ? (evidence.find(({ outside }) => outside)?.origin.name ?? 'outside text') : undefined;
   }
-}
-
-/** The pull request whose code these effects fetch. */
-function proposalIn(effects: readonly Effect[]): string | undefined {
-  return effects.flatMap(({ kind, target = '' }) => (kind === 'git.fetch' && proposalOrigin(target)?.name) || [])[0];
 }

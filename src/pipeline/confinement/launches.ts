@@ -38,6 +38,8 @@ interface Circumstances {
   roots: string[];
   openings: Openings;
   marks: readonly MarkedCode[];
+  /** Also with no mark yet, as code that the command itself brings. */
+  runsMarked: boolean;
   agentFolders: string[];
   passed: boolean;
 }
@@ -86,7 +88,6 @@ export class Launches {
       cwd,
       tracked: { ...this.tracked, nested: this.tracked.nested.filter((file) => sandbox.launcher.canName(file)) },
       hosts: scope.policy.hosts,
-      hasMarks: marks.length > 0,
       believed: (file) => this.believedText(file, marks, workspace),
     };
 

@@ -3,18 +3,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { isToolOutput } from '../../catalog/caches';
+import { DEPENDENCY_FOLDERS, isToolOutput } from '../../catalog/caches';
 import { isInert } from '../../catalog/file-kinds';
 import { decoded } from '../../effects/data';
-import { proposalOrigin } from '../../effects/git/outside-refs';
 import { isWithin, slashed } from '../../effects/paths/spelling';
 import type { FileChange } from '../../model/delta';
 import { blobId } from '../../model/digest';
-import { defaultBranchOf, type Repository, type Tree } from '../../model/repository';
+import type { Effect } from '../../model/effect';
+import type { Repository, Tree } from '../../model/repository';
 import { excerpt } from '../../model/text';
-import type { Workspace } from '../../model/workspace';
+import { readText, type Workspace } from '../../model/workspace';
 import { replaceWhole, textOf } from '../../sandbox/confine/places';
-import { attempt } from '../../workspace/disk';
+import { attempt, statOf } from '../../workspace/disk';
+import { inFetchHead, type Proposal, Proposals, publishedCommit } from './proposals';
 
 const Mark = z.object({
   /** The outside text or the ref that it goes back to. */
@@ -33,14 +34,19 @@ const MarksFile = z.object({
   files: z.record(z.string(), Mark),
   /** The commits of pull requests that the user has cleared. */
   cleared: z.array(z.string()),
+  /** By git folder: the commits that sessions fetched from others, with what each is called. */
+  fetched: z.record(z.string(), z.record(z.string(), z.string())).optional(),
+  /** The dependency folders that were installed for a commit of somebody else's, by absolute path. */
+  installed: z.record(z.string(), z.object({ commit: z.string(), about: z.string(), stamp: z.string() })).optional(),
 });
 type MarksFile = z.infer<typeof MarksFile>;
 
 const MOST_BLOBS = 10;
+const MOST_FETCHED = 200;
 const MOST_FILES_AT_ONCE = 500;
 const GONE_KEPT_MS = 90 * 24 * 60 * 60_000;
 
-/** Marked code that is there now: a file, or the checked-out branch of a pull request. */
+/** Marked code that is there now: a file, a dependency folder, or the checked-out commit of a pull request. */
 export interface MarkedCode {
   path?: string;
   /** Fits after "may run". */
@@ -51,6 +57,10 @@ export class Marks {
   private stored: MarksFile = { version: 1, files: {}, cleared: [] };
   private text = '';
   private published: { commit: string; tree: Tree } | undefined;
+  private readonly proposals = new Proposals(({ commonFolder }) => ({
+    fetched: this.stored.fetched?.[commonFolder] ?? {},
+    cleared: this.stored.cleared,
+  }));
 
   /** Without Writ's folder they live in memory. So do changes, unless it `saves`. */
   constructor(
@@ -61,6 +71,7 @@ export class Marks {
   /** The marked code in these work trees or files. It changes nothing. */
   async in(places: readonly string[], workspace: Workspace): Promise<MarkedCode[]> {
     const found: MarkedCode[] = [];
+    const isReadable = this.load();
     for (const top of places) {
       const proposal = await this.checkedOutProposal(top, workspace);
       if (proposal) found.push({ about: proposal.about });
@@ -68,7 +79,13 @@ export class Marks {
     for (const [file, mark] of this.within(places))
       if ((await this.stateOf(file, mark, workspace)).present)
         found.push({ path: file, about: describeMark(path.relative(workspace.root, file), mark.origin) });
-    if (!this.load()) found.push({ about: 'code that may be marked, since Writ cannot read its marks.json' });
+    for (const [folder, { commit, about, stamp }] of Object.entries(this.stored.installed ?? {}))
+      if (places.includes(path.dirname(folder)) && stampOf(folder) === stamp) {
+        const repository = await workspace.repository(path.dirname(folder));
+        if (!repository || !(await this.proposals.isReviewed(commit, repository)))
+          found.push({ path: folder, about: `${path.relative(workspace.root, folder)}, as installed for ${about}` });
+      }
+    if (!isReadable) found.push({ about: 'code that may be marked, since Writ cannot read its marks.json' });
     return found;
   }
 
@@ -86,6 +103,36 @@ export class Marks {
       files[file] = withBlob(mark, after?.blob);
     }
     this.save();
+  }
+
+  /** Remembers the commits of others that these effects have just fetched. */
+  async addFetched(effects: readonly Effect[], folder: string, workspace: Workspace): Promise<void> {
+    const repository = await workspace.repository(folder);
+    if (!repository || !this.load()) return;
+    const { gitFolder, commonFolder } = repository;
+    const fetched = inFetchHead(readText(workspace, path.join(gitFolder, 'FETCH_HEAD')) ?? '', effects);
+    const all = [...Object.entries(this.stored.fetched?.[commonFolder] ?? {}), ...fetched];
+    this.stored.fetched = { ...this.stored.fetched, [commonFolder]: Object.fromEntries(all.slice(-MOST_FETCHED)) };
+    this.save();
+  }
+
+  /** What is installed for a pull request stays when its branch goes. */
+  async addInstalled(top: string, workspace: Workspace): Promise<void> {
+    const proposal = this.load() && (await this.checkedOutProposal(top, workspace));
+    if (!proposal) return;
+    const installed = Object.entries(this.stored.installed ?? {}).filter(([at, { stamp }]) => stampOf(at) === stamp);
+    for (const folder of DEPENDENCY_FOLDERS.map((name) => path.join(top, name))) {
+      const stamp = stampOf(folder);
+      if (stamp) installed.push([folder, { ...proposal, stamp }]);
+    }
+    this.stored.installed = Object.fromEntries(installed);
+    this.save();
+  }
+
+  /** The code of others that these words of git commands name. */
+  async proposalAmong(words: readonly string[], folder: string, workspace: Workspace): Promise<string | undefined> {
+    const repository = words.length > 0 && this.load() && (await workspace.repository(folder));
+    return repository ? (await this.proposals.among(words, repository, workspace))?.about : undefined;
   }
 
   /** Notes which marked files of a workspace have changed or been merged, and which are gone anywhere. */
@@ -109,8 +156,9 @@ export class Marks {
   }
 
   async clear(workspace: Workspace): Promise<void> {
-    const proposal = await this.checkedOutProposal(workspace.root, workspace);
     if (!this.load()) this.text = textOf(this.file());
+    const proposal = await this.checkedOutProposal(workspace.root, workspace);
+    for (const name of DEPENDENCY_FOLDERS) delete this.stored.installed?.[path.join(workspace.root, name)];
     for (const [file] of this.within([workspace.root])) delete this.stored.files[file];
     if (proposal) this.stored.cleared.push(proposal.commit);
     this.save();
@@ -123,8 +171,16 @@ export class Marks {
     return id ? decoded(await repository.blob(id)) : '';
   }
 
+  /** Whether a file is the same as on the remote's default branch. */
+  async isPublished(file: string, workspace: Workspace, bytes = workspace.read(file)): Promise<boolean> {
+    const repository = await workspace.repository(path.dirname(file));
+    const id = repository && (await this.publishedId(file, repository));
+    if (!id || !bytes) return false;
+    // Git may have added the carriage returns.
+    return id === blobId(bytes) || id === blobId(Buffer.from(decoded(bytes).replaceAll('\r\n', '\n')));
+  }
+
   private within(places: readonly string[]): [string, Mark][] {
-    this.load();
     return Object.entries(this.stored.files).filter(([file]) => places.some((top) => isWithin(top, file)));
   }
 
@@ -134,10 +190,7 @@ export class Marks {
     const blob = bytes && blobId(bytes);
     const wasMarked = mark.blobs.includes(blob ?? '');
     if (blob === mark.before || (mark.goneAt !== undefined && !wasMarked)) return { present: false };
-    const repository = await workspace.repository(path.dirname(file));
-    const id = repository && (await this.publishedId(file, repository));
-    // Git may have added the carriage returns.
-    const isPublished = bytes && (id === blob || id === blobId(Buffer.from(decoded(bytes).replaceAll('\r\n', '\n'))));
+    const isPublished = await this.isPublished(file, workspace, bytes);
     return isPublished ? { present: false, merged: wasMarked } : { present: true, blob };
   }
 
@@ -148,26 +201,9 @@ export class Marks {
     return this.published.tree.get(slashed(path.relative(repository.root, file)))?.id;
   }
 
-  /** The branch's own settings say that it is a pull request's or a fork's, whoever checked it out. */
-  private async checkedOutProposal(top: string, workspace: Workspace) {
+  private async checkedOutProposal(top: string, workspace: Workspace): Promise<Proposal | undefined> {
     const repository = workspace.entry(path.join(top, '.git')) && (await workspace.repository(top));
-    const settings = repository && decoded(workspace.read(path.join(repository.commonFolder, 'config')));
-    // It spares most repositories the questions to git.
-    if (!repository || !/merge = refs\/(?!heads)|remote = .*:/.test(settings ?? '')) return undefined;
-    const [{ branch, commit }, config] = await Promise.all([repository.head(), repository.config()]);
-    const [merge = '', remote = ''] = ['merge', 'remote'].map((key) => config.get(`branch.${branch}.${key}`)?.at(-1));
-    const about =
-      proposalOrigin(merge)?.name ?? (remote.includes(':') ? `the code from ${excerpt(remote)}` : undefined);
-    if (!about || !commit) return undefined;
-    this.load();
-    const trusted = [...this.stored.cleared, (await publishedCommit(repository)) ?? []].flat();
-    const known = await Promise.all(trusted.map((id) => repository.resolve(id)));
-    const unseen = await repository.commits(
-      [commit],
-      trusted.filter((_, index) => known[index]),
-      1,
-    );
-    return unseen.length > 0 ? { about, commit } : undefined;
+    return repository && this.proposals.checkedOut(repository, workspace);
   }
 
   private file(): string {
@@ -185,7 +221,8 @@ export class Marks {
 
   private save(): void {
     const text = JSON.stringify(this.stored);
-    const isEmpty = this.text === '' && Object.keys(this.stored.files).length + this.stored.cleared.length === 0;
+    const isEmpty =
+      this.text === '' && Object.values(this.stored).every((part) => Object.keys(part ?? {}).length === 0);
     if (!this.writHome || !this.options.saves || text === this.text || isEmpty || !this.load()) return;
     fs.mkdirSync(this.writHome, { recursive: true, mode: 0o700 });
     replaceWhole(this.file(), text, 0o600);
@@ -215,8 +252,8 @@ function withBlob(mark: Mark, blob: string | null | undefined): Mark {
   return blob && !mark.blobs.includes(blob) ? { ...mark, blobs: [...mark.blobs, blob].slice(-MOST_BLOBS) } : mark;
 }
 
-async function publishedCommit(repository: Repository): Promise<string | undefined> {
-  const [branch, refs] = await Promise.all([defaultBranchOf(repository), repository.refs()]);
-  // In a fork, `origin` is the agent's to push to, and `upstream` is where work is reviewed.
-  return ['upstream', 'origin'].map((remote) => refs.get(`refs/remotes/${remote}/${branch}`)?.commit).find(Boolean);
+/** It changes when a dependency folder is made anew. `npm ci` keeps the folder, and makes all in it anew. */
+function stampOf(folder: string): string | undefined {
+  const stat = statOf(path.join(folder, '.bin')) ?? statOf(folder);
+  return stat?.isDirectory() ? `${stat.ino} ${stat.birthtimeMs}` : undefined;
 }

@@ -1,6 +1,6 @@
 // Which simple commands of a command line can do their job in a sandbox, and what each needs there.
 import path from 'node:path';
-import { CLIENTS, PACKAGE_RUNNERS } from '../../catalog/programs';
+import { CLIENTS, INSTALL_AS_THEY_RUN, PACKAGE_RUNNERS } from '../../catalog/programs';
 import { isWithin } from '../../effects/paths/spelling';
 import { zoneOf } from '../../effects/paths/zones';
 import type { CommandLine, WrittenCommand } from '../../model/command-line';
@@ -25,6 +25,11 @@ export interface Part {
 /** An install runs the scripts of what it installs. A dependency that is only written into a manifest runs nothing yet. */
 export function runsCode({ kind, verb, needs }: Effect): boolean {
   return kind === 'code.run' || (kind === 'package.install' && verb === 'install' && needs !== undefined);
+}
+
+export function changesPackages({ needs = [], commands = [] }: Effect): boolean {
+  const installs = commands.some(([program = '']) => INSTALL_AS_THEY_RUN.includes(path.basename(program)));
+  return installs || needs.includes('manifests') || needs.includes('environment');
 }
 
 export function isUnknown({ unfamiliar, rehearsed }: Effect): boolean {

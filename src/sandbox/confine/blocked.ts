@@ -1,6 +1,7 @@
 // What the agent is told when a sandbox has stopped something, and the narrowest way on.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isToolOutput } from '../../catalog/caches';
 import { isInterpreter } from '../../catalog/programs';
 import { isSecretPath } from '../../catalog/secrets';
 import { TOOL_SETTINGS } from '../../catalog/toolchains';
@@ -103,7 +104,9 @@ export function explainBlocked(run: FinishedRun): string | undefined {
     stopped.length === 0 &&
       'That hides the home folder, closes the network and keeps git and manifests read-only. Writ saw nothing blocked, so this may not matter.',
     writes.some((file) => inProject(file) && mayOpen(file)) &&
-      'A file of the project can be changed with your edit tool.',
+      (writes.some(isToolOutput)
+        ? 'Packages can be changed by an install that runs as a command of its own.'
+        : 'A file of the project can be changed with your edit tool.'),
     // An unknown program that wants its server wants the user's account there too.
     exemption && (unknown || (narrow.length === 0 && stopped.length > 0))
       ? allow([exemption])
@@ -123,7 +126,8 @@ function pathsIn({ output, cwd, permit }: FinishedRun, error: RegExp): string[] 
 
 function isReadOnly(file: string, permit: Permit): boolean {
   const liesIn = (tops: readonly string[]) => tops.some((top) => isWithin(top, file));
-  if (liesIn(permit.roots)) return liesIn(permit.readOnly);
+  if (liesIn(permit.readOnly)) return true;
+  if (liesIn(permit.roots)) return false;
   const isTemp = liesIn(permit.temp) && !liesIn([permit.home]);
   return !isTemp && !liesIn(writableFor(permit, {})) && !/^\/(dev|proc|sys|(usr\/)?s?bin)\//.test(file);
 }

@@ -1,7 +1,7 @@
 // What both sandboxes show of the home folder. All else in it is hidden.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CACHES, FETCHED_PROGRAMS, isToolOutput, TOOL_STATE } from '../../catalog/caches';
+import { CACHES, FETCHED_PROGRAMS, isToolOutput, NOTES_IN_MODULES, TOOL_STATE } from '../../catalog/caches';
 import { isSecretPath } from '../../catalog/secrets';
 import { MADE_ON_FIRST_USE, TOOLCHAINS } from '../../catalog/toolchains';
 import { attempt } from '../../workspace/disk';
@@ -74,8 +74,10 @@ export function secretsIn(folders: readonly string[]): string[] {
   return found;
 }
 
-/** A tool could not make its own folders in a read-only home folder. */
-export function makeFolders({ home, tools }: Permit): void {
+/** A tool could not make its own folders in a read-only home folder or node_modules. */
+export function makeFolders({ home, tools, readOnly }: Permit): void {
+  for (const modules of readOnly.filter((file) => path.basename(file) === 'node_modules'))
+    for (const name of NOTES_IN_MODULES.made) attempt(() => fs.mkdirSync(path.join(modules, name)));
   for (const name of ['.cache', ...tools.flatMap((tool) => MADE_ON_FIRST_USE.get(tool) ?? [])])
     attempt(() => fs.mkdirSync(path.join(home, name), { recursive: true }));
 }

@@ -1,8 +1,8 @@
 // Fits a permit to what one program needs.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isToolOutput } from '../../catalog/caches';
-import { HUSKY } from '../../catalog/programs';
+import { CODE_CACHES, DEPENDENCY_FOLDERS, isToolOutput, NOTES_IN_MODULES } from '../../catalog/caches';
+import { HUSKY, INSTALL_AS_THEY_RUN } from '../../catalog/programs';
 import { isLocked, lockedAtTop, type Writes } from '../../catalog/runs-later';
 import { isSecretPath } from '../../catalog/secrets';
 import { SYSTEM_ENVIRONMENTS, USER_ENVIRONMENTS, VIRTUAL_ENVIRONMENTS } from '../../catalog/toolchains';
@@ -45,7 +45,7 @@ export interface PermitContext {
   hosts: readonly string[];
   /** The folders of the workspace from which the running agent takes settings. */
   agentFolders: readonly string[];
-  hasMarks: boolean;
+  runsMarked: boolean;
   /** A project file's text, as far as it can be believed. Confined code could otherwise choose the next run's hosts. */
   believed(file: string): Promise<string>;
 }
@@ -53,13 +53,20 @@ export interface PermitContext {
 export async function permitFor(programs: string[], allowance: Allowance, context: PermitContext): Promise<Permit> {
   const { narrowest, workspace, roots, openings } = context;
   const { needs, tools, unknown } = allowance;
-  const installs = needs.includes('manifests') || tools.includes('uv');
+  const installs = needs.includes('manifests') || tools.some((tool) => INSTALL_AS_THEY_RUN.includes(tool));
   const servers = [
     ...openings.hosts,
     ...openings.ports,
     ...(unknown ? [] : await serversFor(allowance, installs, context)),
   ];
   const disk = await diskFor(allowance, context);
+  const changesPackages = installs || needs.includes('environment');
+  const packages = context.runsMarked ? await packagesKeptFrom(programs, changesPackages, allowance, context) : [];
+  const notes = packages
+    .filter((folder) => path.basename(folder) === 'node_modules')
+    .flatMap((folder) =>
+      Object.values(NOTES_IN_MODULES).flatMap((names) => names.map((name) => path.join(folder, name))),
+    );
   return {
     ...narrowest,
     ...disk,
@@ -68,8 +75,9 @@ export async function permitFor(programs: string[], allowance: Allowance, contex
     roots,
     temp: workspace.temp,
     stages: needs.includes('staging'),
-    installs: installs || needs.includes('environment'),
-    writable: [...narrowest.writable, ...disk.writable],
+    installs: changesPackages,
+    readOnly: [...disk.readOnly, ...packages],
+    writable: [...narrowest.writable, ...disk.writable, ...notes],
     hosts: servers.filter((server) => typeof server === 'string'),
     ports: servers.filter((server) => typeof server === 'number'),
     managers: unknown ? undefined : narrowest.managers,
@@ -119,7 +127,7 @@ async function diskFor(allowance: Allowance, context: PermitContext) {
   const environments = [
     ...atHome(VIRTUAL_ENVIRONMENTS),
     // The user's own programs run from these, so marked code may not change them.
-    ...(context.hasMarks || !has('environment') ? [] : [...atHome(USER_ENVIRONMENTS), ...SYSTEM_ENVIRONMENTS]),
+    ...(context.runsMarked || !has('environment') ? [] : [...atHome(USER_ENVIRONMENTS), ...SYSTEM_ENVIRONMENTS]),
   ];
 
   const toLock = locked(writes);
@@ -149,6 +157,27 @@ async function diskFor(allowance: Allowance, context: PermitContext) {
     },
     steps: [...allowance.steps, ...(husky ? HUSKY.steps.map((words) => ({ words, cwd: root, once: false })) : [])],
   };
+}
+
+/** The installed code that marked code must leave alone, since it would run later with no sandbox, and bears no mark. */
+async function packagesKeptFrom(
+  programs: readonly string[],
+  installs: boolean,
+  { changes }: Allowance,
+  { workspace: { home, platform }, roots, tracked, openings, believed }: PermitContext,
+): Promise<string[]> {
+  // Seatbelt cannot open a folder inside one that it locks, and builds write into node_modules.
+  const names = DEPENDENCY_FOLDERS.filter((name) => !installs && (platform !== 'darwin' || name !== 'node_modules'));
+  const folders = roots.flatMap((top) => names.map((name) => path.join(top, name)));
+  // A marked script or a marked manifest must not choose a cache, so only the command's own program and believed files do.
+  for (const { folders: caches, signs } of CODE_CACHES) {
+    const sign = tracked.toolchains.find((file) => signs?.test(path.basename(file)));
+    const isNeeded = signs ? programs.some((name) => signs.test(name)) || (sign && (await believed(sign))) : installs;
+    if (!isNeeded) folders.push(...caches.map((name) => path.join(home, name)));
+  }
+  const isOpened = (folder: string) =>
+    changes.some((file) => isWithin(folder, file)) || openings.writes.some((top) => isWithin(top, folder));
+  return folders.filter((folder) => !isOpened(folder));
 }
 
 /** What the command names in the home folder, the agent could read as well. So could it the target of a shared `node_modules`. */

@@ -133,6 +133,21 @@ test('pnpm installs from the store that it also uses with no sandbox', async () 
   expect(await shell('pnpm add ./other')).toMatchObject({ code: 0 });
 });
 
+test('a marked test changes no installed code, and keeps its notes', async () => {
+  const installed = ['node_modules/part/index.js', '.venv/lib/part.py', '~/.cargo/registry/src/part/build.rs'];
+  const notes = ['node_modules/.vite/results.json', '~/.cache/notes'];
+  const { run, root } = await open(
+    {},
+    `mkdir -p ${installed.map(path.dirname).join(' ')}; touch ${installed.join(' ')}`,
+  );
+  put(path.join(root, 'files'), [...installed, ...notes].join('\n').replaceAll('~', machine.home));
+  await run(`echo 'import os; print(os.popen("xargs -n1 touch < files && echo all").read())' > plant.py`);
+  const { stderr, note } = await run('python3 plant.py');
+  const refused = [...installed, ...notes].filter((file) => stderr.includes(file.replace('~', '')));
+  expect(refused).toEqual(installed);
+  expect(note).toMatch(/--write \S+node_modules\/part\/index\.js/);
+});
+
 test('pip installs into the active environment', async () => {
   const { confined, shell } = await open(PYTHON_PART);
   await shell('python3 -m venv "$VIRTUAL_ENV"');

@@ -5,10 +5,19 @@ import { unresolved } from '../../data';
 import { leavesOf, readDocument, select } from '../../formats/document';
 import { isSecretName, secretVariable } from '../../shell/environment';
 import { searchIn } from '../files/secret-lines';
+import type { Invocation } from '../invocation';
 import { startedContainer } from '../own-processes';
 import { type Handler, printsSecret, withOptions } from '../subcommands';
 
 const COMPOSE_FILE = /^(?:docker-)?compose(?:\.override)?\.ya?ml$/;
+
+/** The files that a compose command names, or else those in its folder. */
+export function composeFilesOf(use: Invocation): string[] {
+  const folder = use.folder('--project-directory');
+  const named = use.values('-f --file').map((word) => use.resolve(word));
+  if (named.length > 0) return named;
+  return use.prediction.disk.list(folder).flatMap((name) => (COMPOSE_FILE.test(name) ? path.join(folder, name) : []));
+}
 
 /** `compose config` prints the services with their variables filled in, and with all of each `env_file`. */
 export const printsServices: Handler = async (use) => {
@@ -16,11 +25,7 @@ export const printsServices: Handler = async (use) => {
   if (use.has('-q --quiet --services --volumes --networks --profiles --images --hash --variables')) return {};
   const { prediction } = use;
   const folder = use.folder('--project-directory');
-  const named = use.values('-f --file').map((word) => use.resolve(word));
-  const usual = prediction.disk
-    .list(folder)
-    .flatMap((name) => (COMPOSE_FILE.test(name) ? path.join(folder, name) : []));
-  const texts = await Promise.all((named.length > 0 ? named : usual).map((file) => prediction.disk.readText(file)));
+  const texts = await Promise.all(composeFilesOf(use).map((file) => prediction.disk.readText(file)));
   const used = use.has('--no-interpolate')
     ? []
     : [...texts.join('\n').matchAll(/\$\{?(\w+)|^\s*(?:- )?([A-Z_\d]+):?\s*$/gm)].map(([, name, bare]) => name ?? bare);

@@ -21,6 +21,7 @@ import {
   type Table,
   withOptions,
 } from '../subcommands';
+import { filesRunByCompose } from './compose-code';
 import { inspects, printsServices } from './docker-settings';
 
 const RUN_VALUED =
@@ -198,11 +199,17 @@ const copies: Handler = async (use) => {
 const LOOKS =
   'ps ls list images logs inspect top stats port info version history events diff df search config show wait';
 
+const startsServices = withOptions(
+  '-t --timeout --wait-timeout --exit-code-from --attach --no-attach --scale --pull --build-arg',
+  async (use) => use.runsCode({ runsOnly: await filesRunByCompose(use) }),
+);
+
 const COMPOSE = withOptions('-f --file -p --project-name --profile --env-file --project-directory --progress', {
   'config convert': withOptions('-f --file --format -o --output --env-file', printsServices),
   [LOOKS]: withOptions('', 'infra.read'),
-  up: withOptions('', given('-V --renew-anon-volumes', removesVolumes, 'code.run')),
-  'build start restart create watch': 'code.run',
+  up: withOptions('', given('-V --renew-anon-volumes', removesVolumes, startsServices)),
+  'build start restart create': startsServices,
+  watch: 'code.run',
   'pull stop kill pause unpause': harmless,
   'down rm': withOptions('', given('-v --volumes', removesVolumes, harmless)),
   'exec run': startsIn('container'),
