@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { EFFECT_KINDS } from '../src/model/effect-kind';
 import { REASON_CODES } from '../src/model/verdict';
@@ -16,6 +17,26 @@ test('every reason code is documented as the source says it', () => {
 test('every kind of effect and every key of a policy is documented, and the example is valid', () => {
   const rows = Object.entries(EFFECT_KINDS).map(([kind, { about }]) => `| \`${kind}\` | ${about} |`);
   const keys = Object.keys(PolicyFile.shape).filter((key) => !['$schema', 'version'].includes(key));
-  expect(missingFrom('docs/policy.md', [...rows, ...keys.map((key) => `| \`${key}`)])).toEqual([]);
+  expect(missingFrom('docs/policy-reference.md', [...rows, ...keys.map((key) => `| \`${key}`)])).toEqual([]);
   expect(parsePolicy(/```jsonc\n(.*?)```/s.exec(read('docs/policy.md'))[1]).problems).toEqual([]);
+});
+
+test('every link between the pages leads to a file, and to a heading that is there', () => {
+  const pages = ['README.md', 'CHANGELOG.md', ...fs.readdirSync('docs').map((name) => `docs/${name}`)];
+  const anchorsOf = (page) =>
+    (read(page).match(/(?<=^#+ ).*/gm) ?? []).map((title) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = pages
+    .filter((page) => page.endsWith('.md'))
+    .flatMap((page) =>
+      [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, file, anchor]) => {
+        const target = file ? path.join(path.dirname(page), file) : page;
+        return fs.existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
+      }),
+    );
+  expect(broken).toEqual([]);
 });
