@@ -16,6 +16,15 @@ export function isFormatterCommand(words: readonly string[]): boolean {
 export const GENERATED_HEADER =
   /@generated|\b(auto-?)?generated\b.*\b(do not|don't) (edit|modify)|\bauto-?generated (file|by)/is;
 
+/** The drafts and backups that editors make and remove as they save. */
+export const EDITORS_DRAFT =
+  /(~|#|\.sw[a-p]|-swp|\.tmp(\.\S*)?|___|\.lock|[/\\](4913|(\.#|~\$|\.goutputstream-)[^/\\]*))$/;
+
+/** What lies beside a file that is open or being saved in Vim, nano, Emacs, Kate, a JetBrains IDE or an office program. */
+export function editorsMarksOf(name: string): string[] {
+  return names('.@.swp .#@ #@# .@.kate-swp @___jb_tmp___ .~lock.@# ~$@').map((mark) => mark.replace('@', () => name));
+}
+
 /** Files in which programs keep records. */
 export const DATA_FILE = /\.(json|jsonl|ndjson|csv|tsv|db|sqlite3?|(db|sqlite3?)-(wal|shm|journal))$/i;
 

@@ -25,6 +25,7 @@ export const SavedAuthorship = z.strictObject({
   folders: z.array(z.string()),
   commits: z.array(z.string()),
   recent: z.array(SeenWork).optional(),
+  presumed: z.array(z.tuple([z.string(), z.string()])).optional(),
 });
 type SavedAuthorship = z.infer<typeof SavedAuthorship>;
 
@@ -45,6 +46,8 @@ export class Authorship {
   /** Folders that agents made, too large to list. That says nothing of any one file's content. */
   private readonly folders: Set<string>;
   private readonly commits: Set<string>;
+  /** Content that counts as the agents' although a person may have had a hand in it, with the file that held it. */
+  private readonly presumed: Map<string, string>;
   /** Oldest first. */
   private readonly recent: SeenWork[];
 
@@ -53,6 +56,7 @@ export class Authorship {
     this.displaced = new Set(saved?.displaced);
     this.folders = new Set(saved?.folders);
     this.commits = new Set(saved?.commits);
+    this.presumed = new Map(saved?.presumed);
     this.recent = saved?.recent ?? [];
   }
 
@@ -64,6 +68,7 @@ export class Authorship {
       folders: newest(this.folders),
       commits: newest(this.commits),
       recent: this.recent,
+      presumed: [...this.presumed],
     };
   }
 
@@ -71,7 +76,8 @@ export class Authorship {
   changed(changes: readonly FileChange[]): void {
     // What appears unread while something else goes unread may be a person's work under a new name.
     const mayMove = changes.some(({ before, after }) => before?.blob === null && !after);
-    for (const { path, before, after } of changes) {
+    for (const { path, before, after, presumed } of changes) {
+      if (presumed && after?.blob) remember(this.presumed, after.blob, path, MOST_SAVED);
       if (mayMove && !before && after?.blob === null) continue;
       if (!before && after?.mode === '040000') this.folders.add(path);
       const from = before && (before.blob ?? UNKNOWN_BLOB);
@@ -143,6 +149,14 @@ export class Authorship {
     const run = this.runs.get(path);
     if (!run) return blob === undefined && [...this.folders].some((folder) => path.startsWith(folder + sep));
     return this.startOf(run) === null && (blob === undefined || run.blobs.includes(blob));
+  }
+
+  isPresumed(blob: string): boolean {
+    return this.presumed.has(blob);
+  }
+
+  presumedIn(folder: string): { path: string; blob: string }[] {
+    return [...this.presumed].flatMap(([blob, path]) => (path.startsWith(folder + sep) ? { path, blob } : []));
   }
 
   writtenWith(blob: string): string[] {

@@ -22,6 +22,8 @@ export const FileChange = z.strictObject({
   before: FileState.nullable(),
   after: FileState.nullable(),
   writer,
+  /** It counts as the action's, since the code that ran writes this file. A person may have saved it too. */
+  presumed: z.literal(true).optional(),
 });
 export type FileChange = z.infer<typeof FileChange>;
 

@@ -11,6 +11,8 @@ export interface CallResult {
   outputFile?: string;
   /** The host reports before the call has finished: an edit still on its way to the disk, a background command. */
   early?: boolean;
+  /** How long it ran, without the wait at the host's own prompt. */
+  durationMs?: number;
   /** What a person answered to a `question`. */
   answers?: { question: string; answer: string }[];
 }

@@ -129,6 +129,7 @@ export class Pipeline {
   /** Ends a call's lease, verifies what it did, and records its output as evidence. */
   finish(action: Action, result: CallResult): Promise<Feedback> {
     const session = this.session(action);
+    const reportedAt = Date.now();
     return session.inOrder(async () => {
       const key = callKeyOf(action);
       const awaited = session.history.leases.awaiting(key);
@@ -145,8 +146,8 @@ export class Pipeline {
       const { outputs, escapes } = admitted
         ? { outputs: awaited.outputs, escapes: [] }
         : await judgeAfterwards(action, awaited, session);
-      const verified = awaited && (await session.verifier.verify(awaited.id, result.early === true));
-      escapes.push(...(verified?.escapes ?? []));
+      const verified = awaited && (await session.verifier.verify(awaited.id, result, reportedAt));
+      escapes.push(...(verified ?? []));
 
       const scope = session.scope();
       recordReplies(action, result, session, scope);
@@ -154,7 +155,10 @@ export class Pipeline {
       const { evidence, quarantinedView } = session.provenance.readResult(call, scope);
       session.recordEvidence(evidence, action.call, scope);
       session.confinement.prepare(scope);
-      const notes = [...(verified?.losses ?? []), ...session.confinement.launches.finish(action, awaited, result)];
+      const notes = [
+        ...session.verifier.takeNotices(),
+        ...session.confinement.launches.finish(action, awaited, result),
+      ];
       return { escapes, notes, output: scope.policy.replacesOutput ? quarantinedView : undefined };
     });
   }

@@ -3,6 +3,7 @@ import { isSecretPath } from '../catalog/secrets';
 import type { Decision, Verification } from '../model/decision';
 import { type FileChange, partsOf } from '../model/delta';
 import { blobId } from '../model/digest';
+import type { CallResult } from '../model/event';
 import type { Verdict } from '../model/verdict';
 import type { Workspace } from '../model/workspace';
 import type { FollowedCall, OpenCall, Snapshots } from '../workspace/snapshots';
@@ -10,8 +11,9 @@ import { Saves, type Watched } from '../workspace/snapshots/saves';
 import { compareWith, takeSnapshot } from '../workspace/snapshots/snapshot';
 import type { Facts, Session } from './session';
 import { coverageOf, expectationsOf, placesToWatch, rebuildableIn } from './verification/expectations';
-import { escapesOf, lossesOf } from './verification/notices';
-import { attribute } from './verification/writers';
+import { Losses } from './verification/losses';
+import { describeLosses, escapesOf } from './verification/notices';
+import { Writers } from './verification/writers';
 
 /** VS Code's Local agent reports an edit up to three seconds before it is on the disk. */
 const LANDING_MS = 4000;
@@ -21,18 +23,11 @@ const FOLLOWED_MS = { inBackground: HOUR_MS, withoutResult: 24 * HOUR_MS };
 /** Each of a session's open calls costs a comparison at every request. */
 const MOST_OPEN = 20;
 const MOST_SHOWN = 20;
+/** A result reaches Writ within this time of the call's end. */
+const DELIVERY_MS = 1500;
 
 /** What is kept before a call is admitted. */
 type Kept = Omit<OpenCall, 'decision'> & { watched: Watched };
-
-/** What the agent and the user are told after a call. */
-export interface VerifiedCall {
-  escapes: string[];
-  /** Work that the call destroyed and Writ had not foreseen. */
-  losses: string[];
-}
-
-const NOTHING_FOUND: VerifiedCall = { escapes: [], losses: [] };
 
 /** Keeps the state before each of a session's calls, and compares afterwards. */
 export class Verifier {
@@ -45,8 +40,9 @@ export class Verifier {
     ) => Promise<void>,
   ) {}
 
-  /** Files that are too large to keep. That one of them changes with every test run is said once. */
   private readonly toldOf = new Set<string>();
+  /** Losses that the agent has not heard of. With no window open, only the agent can tell the user. */
+  private readonly notices: string[] = [];
 
   /** Call it before the decision is recorded: what cannot be kept is not admitted. */
   async keep(facts: Facts, verdict: Verdict, rehearsed: readonly FileChange[]): Promise<Kept | undefined> {
@@ -63,7 +59,7 @@ export class Verifier {
     if (verdict === 'deny')
       for (const { path: file } of analysis.delta.files.slice(0, MOST_SHOWN))
         keepForDiff(file, scope.workspace.read(file));
-    const coverage = snapshots && verdict !== 'deny' && coverageOf(facts, this.session);
+    const coverage = snapshots && verdict !== 'deny' && (await coverageOf(facts, this.session));
     if (!coverage) return undefined;
 
     const snapshot = await takeSnapshot(coverage, snapshots, rebuildableIn(scope.workspace, coverage.places));
@@ -81,23 +77,29 @@ export class Verifier {
     this.session.surroundings.snapshots?.close(id);
   }
 
-  /** Records what the call really did. `early`: the host reports it before it has ended. */
-  async verify(id: string, early: boolean): Promise<VerifiedCall> {
+  takeNotices(): string[] {
+    return this.notices.splice(0).map((loss) => `Writ: ${loss} Tell the user.`);
+  }
+
+  /** Records what the call really did, and returns its escapes. */
+  async verify(id: string, { early, durationMs }: CallResult, reportedAt: number): Promise<string[]> {
     const { snapshots } = this.session.surroundings;
     const call = this.openCalls().find(({ decision }) => decision.id === id);
-    if (!call || !snapshots) return NOTHING_FOUND;
+    if (!call || !snapshots) return [];
     if (early && call.decision.command === undefined && call.decision.delta.files.length > 0) {
       // The host is not kept waiting for its own edit. The session's next step is, so that it sees the edit.
       this.session.inOrder(() => this.checkOnceLanded(call, snapshots)).catch(console.error);
-      return NOTHING_FOUND;
+      return [];
     }
-    if (!early && !call.expects.runsOn) return this.check(call, snapshots, { goesOn: false, hasResult: true });
+    const startedAt = durationMs === undefined ? undefined : reportedAt - durationMs - DELIVERY_MS;
+    if (!early && !call.expects.runsOn)
+      return this.check(call, snapshots, { goesOn: false, hasResult: true, startedAt });
     call.inBackground = true;
-    const findings = await this.check(call, snapshots, { goesOn: true, hasResult: true });
+    const escapes = await this.check(call, snapshots, { goesOn: true, hasResult: true, startedAt });
     // One snapshot of all uncommitted work serves all that a session has running.
     for (const other of call.snapshot.coverage.uncommitted ? this.openCalls() : [])
       if (other.inBackground && other.decision.id !== id) await this.check(other, snapshots, { goesOn: false });
-    return findings;
+    return escapes;
   }
 
   /** Records what the calls that have no result, or run in the background, have done so far. */
@@ -125,6 +127,7 @@ export class Verifier {
   private async checkOnceLanded(call: FollowedCall, snapshots: Snapshots): Promise<void> {
     // The editor saves such an edit in several steps, none of which is a person's.
     call.saves.ignoreVersions();
+    call.passing.close();
     for (const end = Date.now() + LANDING_MS; !this.hasLanded(call.decision) && Date.now() < end; ) await sleep(100);
     await this.check(call, snapshots, { goesOn: false, hasResult: true });
   }
@@ -132,8 +135,8 @@ export class Verifier {
   private async check(
     call: FollowedCall,
     snapshots: Snapshots,
-    { goesOn, hasResult = false }: { goesOn: boolean; hasResult?: boolean },
-  ): Promise<VerifiedCall> {
+    { goesOn, hasResult = false, startedAt }: { goesOn: boolean; hasResult?: boolean; startedAt?: number },
+  ): Promise<string[]> {
     const { surroundings } = this.session;
     const { decision, snapshot } = call;
     const { places } = snapshot.coverage;
@@ -148,8 +151,9 @@ export class Verifier {
       const others = surroundings.ledger.overview.authorship
         .seenSince(snapshot.at)
         .filter(({ id }) => id !== decision.id);
-      const witnesses = { call, others, running, hasResult, workspace, blobs: snapshots, isRebuildable };
-      return { ...(await attribute(found, witnesses)), notKept: found.notKept, workspace };
+      const witnesses = { call, others, running, hasResult, startedAt, workspace, blobs: snapshots, isRebuildable };
+      const writers = new Writers(found, witnesses);
+      return { observed: await writers.observed(), writers, workspace };
     };
 
     let result = await compare();
@@ -158,25 +162,26 @@ export class Verifier {
     const parts = partsOf(result.observed).filter(({ writer }) => !(mayNotHaveRun && writer));
     if (parts.length === 0 && (mayNotHaveRun || (goesOn && !hasResult))) {
       if (!goesOn) snapshots.close(decision.id);
-      return NOTHING_FOUND;
+      return [];
     }
     // The next snapshot is taken before the last comparison, so that nothing falls between the two.
     const next = goesOn && (await takeSnapshot(snapshot.coverage, snapshots, rebuildableIn(result.workspace, places)));
     if (next) result = await compare();
-    const { observed, overtaken, workspace } = result;
-    const own = new Map(observed.files.map((change) => [change.path, change]));
-    const notKept = result.notKept.filter((file) => own.has(file));
+    const { observed, writers, workspace } = result;
+    const own = new Set(observed.files.map((change) => change.path));
+    const notKept = writers.found.notKept.filter((file) => own.has(file));
     // Long after the call, a changed setting is more likely the user's doing.
     const escapes = hasResult ? escapesOf(observed, call, running) : [];
-    const news = notKept.filter((file) => !own.get(file)?.after || !this.toldOf.has(file));
-    for (const file of news) this.toldOf.add(file);
-    const losses = lossesOf(decision, overtaken, news);
+    const isNews = (key: string) => !this.toldOf.has(key) && !!this.toldOf.add(key);
+    const found = await new Losses(observed, writers, { overview: surroundings.ledger.overview, isNews }).find(notKept);
+    const losses = describeLosses(found, decision);
     this.record(decision, { observed, escapes, notKept }, losses);
+    this.notices.push(...losses);
     await this.onChanges(decision, observed.files, workspace);
     if (next) snapshots.keepOpen({ ...call, snapshot: next });
     else snapshots.close(decision.id);
     if (snapshots.needsPruning) surroundings.onStoreGrown?.();
-    return { escapes, losses: losses.map((loss) => `Writ: ${loss} Tell the user.`) };
+    return escapes;
   }
 
   private openCalls(): FollowedCall[] {

@@ -94,7 +94,8 @@ export function editorMethods(parts: Parts): Methods {
     undo: (request) => activity.undo(request),
     catchUp: () => activity.catchUp().then(() => ({})),
     saved({ path }) {
-      for (const { saves } of snapshots.openCalls()) saves.noteEditorSave(realPath(path));
+      for (const { saves, passing } of snapshots.openCalls())
+        for (const witness of [saves, passing]) witness.noteEditorSave(realPath(path));
       return {};
     },
     agents: (input) => status.agents(input),

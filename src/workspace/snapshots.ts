@@ -4,6 +4,7 @@ import type { Decision } from '../model/decision';
 import { type Delta, type DeltaPart, isStaged, isStash, isUndoable, partsOf, type RefChange } from '../model/delta';
 import { attempt, namesIn, statOf } from './disk';
 import { runGit } from './git/run';
+import { PassingVersions } from './snapshots/passing';
 import { undoRefs } from './snapshots/refs';
 import { DiskUndo } from './snapshots/restore';
 import { Saves } from './snapshots/saves';
@@ -35,7 +36,7 @@ export interface OpenCall {
   inBackground?: true;
 }
 
-export type FollowedCall = OpenCall & { saves: Saves };
+export type FollowedCall = OpenCall & { saves: Saves; passing: PassingVersions };
 
 interface UndoOptions {
   dryRun?: boolean;
@@ -64,7 +65,12 @@ export class Snapshots extends SnapshotStore {
       const file = path.join(this.openFolder, name);
       const { version, ...call } = attempt(() => JSON.parse(fs.readFileSync(file, 'utf8'))) ?? {};
       if (version === OPEN_CALLS_VERSION && name.endsWith('.json'))
-        return [[call.decision.id, { ...call, saves: new Saves() }] as const];
+        return [
+          [
+            call.decision.id,
+            { ...call, saves: new Saves(), passing: new PassingVersions(call.snapshot, this) },
+          ] as const,
+        ];
       fs.rmSync(file, { force: true });
       return [];
     }),
@@ -88,14 +94,19 @@ export class Snapshots extends SnapshotStore {
 
   keepOpen({ decision, snapshot, expects, inBackground }: OpenCall, saves = new Saves()): void {
     const call = { decision, snapshot, expects, inBackground };
-    this.open.get(decision.id)?.saves.close();
-    this.open.set(decision.id, { ...call, saves });
+    this.stopWatching(decision.id);
+    this.open.set(decision.id, { ...call, saves, passing: new PassingVersions(snapshot, this) });
     writeWhole(this.fileOfCall(decision.id), JSON.stringify({ version: OPEN_CALLS_VERSION, ...call }));
   }
 
   close(id: string): void {
-    this.open.get(id)?.saves.close();
+    this.stopWatching(id);
     if (this.open.delete(id)) fs.rmSync(this.fileOfCall(id), { force: true });
+  }
+
+  stopWatching(id: string): void {
+    this.open.get(id)?.saves.close();
+    this.open.get(id)?.passing.close();
   }
 
   /** Takes back these observed deltas, given oldest first, where nothing has changed since. */

@@ -149,3 +149,31 @@ test.skipIf(process.platform !== 'linux').each([
   expect((await undo()).left).toEqual([]);
   expect(state()).toBe(before);
 });
+
+/** Stores its input as Git LFS does, and prints the pointer. */
+const LFS_CLEAN = `const fs = require('fs'), bytes = fs.readFileSync(0);
+const id = require('crypto').createHash('sha256').update(bytes).digest('hex');
+const folder = ['.git/lfs/objects', id.slice(0, 2), id.slice(2, 4)].join('/');
+fs.mkdirSync(folder, { recursive: true });
+fs.writeFileSync(folder + '/' + id, bytes);
+console.log('version https://git-lfs.github.com/spec/v1\\noid sha256:' + id + '\\nsize ' + bytes.length);`;
+
+test.each([
+  ['filter=lfs', "git config filter.lfs.clean 'node clean.cjs'"],
+  ['filter=strip', "git config filter.strip.clean 'grep -v output'"],
+  ['ident', ':'],
+])('a clean file with the attribute %s that a test run changes comes back as it was', async (attribute, configure) => {
+  const setup = `${configure}; echo '*.book ${attribute}' > .gitattributes; printf 'cell\\noutput\\n' | tee a.book > b.book
+    touch -t 202001010000 *.book; git add .; git commit -qm books`;
+  const { run, sh, undo, read } = await openScene({ files: { 'clean.cjs': LFS_CLEAN }, setup });
+  await run('npm test', { does: () => sh('rm a.book; echo other > b.book') });
+  expect((await undo({ pick: 'all' })).left).toEqual([]);
+  expect(['a.book', 'b.book'].map(read)).toEqual(Array(2).fill('cell\noutput\n'));
+});
+
+test('what a program is given outside the workspace comes back', async () => {
+  const { run, sh, undo } = await openScene({ setup: "mkdir ~/'My notes'; echo mine > ~/'My notes'/plan.md" });
+  await run("node test.js --tidy ~/'My notes'", { does: () => sh("rm -r ~/'My notes'") });
+  await undo();
+  expect(sh("cat ~/'My notes'/plan.md")).toBe('mine\n');
+});

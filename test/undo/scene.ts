@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { vi } from 'vitest';
+import { blobId } from '../../src/model/digest';
 import { editorMethods } from '../../src/service/editor-methods';
 import { openMachine, put } from '../support/machine';
 import { openService, openSession } from '../support/session';
@@ -31,7 +32,8 @@ export async function openScene({ files = {}, ...repository } = {}, machine = op
     append: (name, text) => fs.appendFileSync(at(name), text),
     /** A new service takes over, with nothing but what the last one left on the disk. */
     restart() {
-      for (const { saves } of scene.service?.snapshots.openCalls() ?? []) saves.close();
+      for (const { decision } of scene.service?.snapshots.openCalls() ?? [])
+        scene.service.snapshots.stopWatching(decision.id);
       scene.service = openService(machine);
       scene.editor = editorMethods(scene.service);
       scene.service.windows.tell = (event) => event.type === 'escape' && scene.notices.push(...event.messages);
@@ -65,6 +67,15 @@ export async function openScene({ files = {}, ...repository } = {}, machine = op
             .some(({ saves }) => saves.versions.get(at(name))?.at(-1)?.toString() === scene.read(name)),
         20_000,
       ),
+    /** Saves a file as another editor would, and waits until the service has a copy of that version. */
+    async saveAndRest(name, text) {
+      const versions = () =>
+        scene.service.snapshots.openCalls().flatMap(({ passing }) => passing.versions.get(at(name)) ?? []);
+      const blob = blobId(Buffer.from(text));
+      const isKept = () => versions().some((version) => version.blob === blob);
+      // A watch may not have begun yet.
+      await vi.waitUntil(() => isKept() || void scene.save(name, text), { timeout: 20_000, interval: 700 });
+    },
   };
   scene.restart();
   await scene.agent.prompt('Work on the cart.');

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { openScene, prose } from './scene';
 
 const MESSY = `echo staged >> tax.js; git add tax.js; echo later >> tax.js; git branch side
-  mkdir -p private/empty; echo key > private/a; chmod 600 private/a; chmod 700 private; chmod 750 private/empty`;
+  mkdir -p private/empty uploads/new; echo key > private/a; chmod 600 private/a; chmod 700 private; chmod 750 private/empty`;
 const STATE = `git status -sb; git diff --cached; git diff; git for-each-ref; git stash list
   find . -path ./.git -prune -o -exec ls -ld {} + | awk '{print $1, $NF}' | sort`;
 
@@ -15,6 +15,8 @@ test.each([
   'git commit -qam work',
   'git commit -qm work && git reset -q --soft HEAD~ && git add -A',
   'git stash -q',
+  'git stash -qu',
+  'git clean -qfd',
   'git reset -q --hard',
   'git switch -qc topic && git commit -qam work',
   'chmod 600 cart.js',

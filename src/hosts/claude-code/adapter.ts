@@ -25,10 +25,12 @@ export const claudeCode: HookAdapter = {
   canAsk: true,
   rewrites: ['Bash', 'Monitor'],
   interpret: (tool, payload, context) => ({ operation: claudeOperation(tool, payload.tool_input, context) }),
-  result: ({ tool }, payload) =>
-    payload.hook_event_name === 'PostToolUseFailure'
+  result: ({ tool }, payload) => ({
+    ...(payload.hook_event_name === 'PostToolUseFailure'
       ? claudeResult(tool, payload.error, true)
-      : claudeResult(tool, payload.tool_response),
+      : claudeResult(tool, payload.tool_response)),
+    ...(typeof payload.duration_ms === 'number' && { durationMs: payload.duration_ms }),
+  }),
   prompt: (text) => ({ text, typed: !NOT_TYPED.test(text) }),
   untypedTurn: ({ transcript_path: transcript, prompt_id: turn }) =>
     transcript && turn && isUntyped(transcript, turn) ? turn : undefined,

@@ -14,6 +14,7 @@ import type { Watched } from '../../workspace/snapshots/saves';
 import type { Coverage, Snapshot } from '../../workspace/snapshots/snapshot';
 import type { IsRebuildable } from '../../workspace/snapshots/uncommitted';
 import type { Facts, Session } from '../session';
+import { filesOutside, filteredFiles, untrackedFolders } from './beyond-status';
 
 /** Git commands that write files, or bring in commits, which Writ may be unable to predict. */
 const GIT_WRITES = /^(merge|rebase|cherry-pick|revert|am|apply|switch|restore|reset|stash|bisect)\b/;
@@ -25,13 +26,19 @@ export const runsCode = ({ kind }: Effect) => kind === 'code.run' || kind === 'u
 export const changesGit = ({ kind }: Effect) => kind === 'git.change' || kind === 'git.commit';
 export const discardsWork = ({ kind, verb = '' }: Effect) => kind === 'git.change' && GIT_DISCARDS.includes(verb);
 
+function cleansFolders({ kind, verb, commands }: Effect): boolean {
+  const takesUntracked = (word: string) => /^(-[a-z]*[ua]|--include|--all)/.test(word);
+  return kind === 'git.change' && (verb === 'clean' || (verb === 'stash' && !!commands?.at(-1)?.some(takesUntracked)));
+}
+
 export function hasGitWriteFiles({ kind, verb = '', commands }: Effect): boolean {
   if (kind === 'git.fetch') return commands?.at(-1)?.includes('pull') ?? false;
   return kind === 'git.change' && GIT_WRITES.test(verb);
 }
 
 /** Nothing for an action that leaves the disk alone. */
-export function coverageOf({ action, analysis, scope }: Facts, session: Session): Coverage | undefined {
+export async function coverageOf(facts: Facts, session: Session): Promise<Coverage | undefined> {
+  const { action, analysis, scope } = facts;
   const { delta, effects, writes = [] } = analysis;
   const mayUseGit = !delta.exact || effects.some(changesGit);
   if (!mayUseGit && delta.files.length + delta.refs.length + writes.length === 0) return undefined;
@@ -41,9 +48,19 @@ export function coverageOf({ action, analysis, scope }: Facts, session: Session)
   const places = isOwnTree ? { ...session.places, root } : session.places;
   const isFolder = ({ before, after }: FileChange) => before?.mode === '040000' || after?.mode === '040000';
   const written = (kind: DiskWrite['kind']) => writes.filter((each) => each.kind === kind).map((each) => each.path);
+  // Where git cannot read the repository, the snapshot keeps the workspace as if it had none.
+  const [filtered, cleaned] = await Promise.all([
+    delta.exact ? [] : filteredFiles(places, scope.workspace).catch(() => []),
+    effects.some(cleansFolders) ? untrackedFolders(places).catch(() => []) : [],
+  ]);
   return {
     places,
-    paths: [...delta.files.filter((each) => !isFolder(each)).map((each) => each.path), ...written('permissions')],
+    paths: [
+      ...delta.files.filter((each) => !isFolder(each)).map((each) => each.path),
+      ...written('permissions'),
+      ...cleaned,
+    ],
+    kept: [...filtered, ...filesOutside(operandsOf(facts), scope.workspace)],
     trees: [...new Set([...written('folder'), ...delta.files.filter(isFolder).map((each) => each.path)])],
     watched: delta.exact ? [] : withLinkTargets(protectedFiles(session.places)),
     repositories: [...new Set([...delta.refs.map((ref) => ref.repository), ...(mayUseGit ? [places.root] : [])])],
@@ -59,23 +76,28 @@ function withLinkTargets(files: readonly string[]): string[] {
     .flatMap((file) => (statOf(file)?.isSymbolicLink() ? [file, realPath(file)] : file));
 }
 
-export function expectationsOf({ analysis, action }: Facts, rehearsed: readonly FileChange[]): Expectations {
-  const { delta, effects, writes = [], commandLine } = analysis;
-  const steps = new Map<string, number>();
-  for (const { path: file } of writes) steps.set(file, (steps.get(file) ?? 0) + 1);
-  const stepsAt = (file: string): number =>
-    (steps.get(file) ?? 0) + (file === path.dirname(file) ? 0 : stepsAt(path.dirname(file)));
-  const operands = effects
+/** The words that the action gives to code, each taken for a path. */
+function operandsOf({ analysis, action }: Facts): string[] {
+  return analysis.effects
     .filter(runsCode)
     .flatMap(({ commands }) => commands?.at(-1)?.slice(1) ?? [])
     .slice(0, MOST_WORDS)
     .map((word) => word.replace(/^--?[\w-]+(=|$)/, ''))
-    .filter((word) => /^\S{1,200}$/.test(word));
+    .filter((word) => /^.{1,200}$/.test(word))
+    .map((word) => path.resolve(action.cwd, word));
+}
+
+export function expectationsOf(facts: Facts, rehearsed: readonly FileChange[]): Expectations {
+  const { delta, writes = [], commandLine } = facts.analysis;
+  const steps = new Map<string, number>();
+  for (const { path: file } of writes) steps.set(file, (steps.get(file) ?? 0) + 1);
+  const stepsAt = (file: string): number =>
+    (steps.get(file) ?? 0) + (file === path.dirname(file) ? 0 : stepsAt(path.dirname(file)));
   const written = [...delta.files.map((each) => each.path), ...steps.keys()];
   return {
     writes: Object.fromEntries(written.map((file) => [file, stepsAt(file)])),
     streams: writes.filter(({ kind }) => kind === 'output').map((each) => each.path),
-    newPaths: operands.map((word) => path.resolve(action.cwd, word)).filter((file) => !statOf(file)),
+    newPaths: operandsOf(facts).filter((file) => !statOf(file)),
     rehearsed: Object.fromEntries(rehearsed.map((change) => [change.path, change.after?.blob ?? null])),
     runsOn: commandLine?.background ?? false,
   };

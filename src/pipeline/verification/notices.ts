@@ -2,10 +2,10 @@
 import path from 'node:path';
 import type { Decision } from '../../model/decision';
 import { type Delta, isStaged, isStash } from '../../model/delta';
-import { excerpt, listed } from '../../model/text';
+import { excerpt, listed, visible } from '../../model/text';
 import { isInside } from '../../workspace/disk';
 import type { OpenCall } from '../../workspace/snapshots';
-import type { Overtaken } from './writers';
+import type { UnaskedLoss } from './losses';
 
 /** What did not happen is no escape, and nor is a change of a file that another `running` call names. */
 export function escapesOf(observed: Delta, { decision, snapshot }: OpenCall, running: readonly Decision[]): string[] {
@@ -29,22 +29,26 @@ export function escapesOf(observed: Delta, { decision, snapshot }: OpenCall, run
   return escapes;
 }
 
-/** Work that the call destroyed, and that no question had named. */
-export function lossesOf(decision: Decision, overtaken: readonly Overtaken[], notKept: readonly string[]): string[] {
-  const names = (files: readonly string[]) => listed(files.map((file) => shown(file, decision)));
-  const saved = (kept: boolean) => overtaken.filter((each) => each.kept === kept).map((each) => each.path);
-  const asked = decision.manifest.effects.flatMap(({ loss, path: top }) => (loss && top ? top : []));
-  const unasked = notKept.filter((file) => !asked.some((top) => isInside(top, file)));
-  const sentences: [string[], (names: string) => string][] = [
-    [saved(true), (files) => `${overwrote(files)} \`writ undo ${decision.id}\` brings it back.`],
-    [saved(false), (files) => `${overwrote(files)} Undo has only the text from before.`],
-    [unasked, (files) => `Writ had no room to keep ${files}, changed or deleted during this call. There is no undo.`],
-  ];
-  return sentences.flatMap(([files, sentence]) => (files.length > 0 ? sentence(names(files)) : []));
-}
-
-function overwrote(files: string): string {
-  return `Someone saved ${files} while this call waited, and the call then removed that text.`;
+export function describeLosses(losses: readonly UnaskedLoss[], decision: Decision): string[] {
+  const undo = `\`writ undo ${decision.id}\``;
+  const overwrote = 'while this call waited, and the call then removed that text.';
+  const sentences: Record<UnaskedLoss['how'], (files: string, copies: string) => string> = {
+    overtaken: (files) => `Someone saved ${files} ${overwrote} ${undo} brings it back.`,
+    missed: (files) => `Someone saved ${files} ${overwrote} Undo has only the text from before.`,
+    passing: (files, copies) =>
+      `Text was saved in ${files} while this call was open, and is gone. In case it is the user's, Writ kept ${copies}.`,
+    unkept: (files) => `Writ had no room to keep ${files}, changed or deleted during this call. There is no undo.`,
+    destroyed: (files) =>
+      `What no commit holds of ${files} was deleted or replaced during this call. ${undo} with \`--all\` brings it back.`,
+    presumed: (files) =>
+      `This call discarded changes in ${files} that Writ took for a program's. If the user edited there while it ran, ${undo} brings that back.`,
+  };
+  return Object.entries(sentences).flatMap(([how, sentence]) => {
+    const these = losses.filter((loss) => loss.how === how);
+    const copies = these.flatMap(({ copy }) => (copy ? visible(copy) : []));
+    const files = listed(these.map((loss) => shown(loss.path, decision)));
+    return these.length > 0 ? sentence(files, listed(copies)) : [];
+  });
 }
 
 function shown(file: string, { manifest: { workspace } }: Decision): string {

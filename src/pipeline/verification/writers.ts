@@ -1,7 +1,13 @@
 // Who made each change that is seen after a call. It is the action's only on evidence, since a person or another
 // session may have been working at the same time.
 import path from 'node:path';
-import { GENERATED_HEADER, isFormatterCommand, TEST_SNAPSHOT } from '../../catalog/writers';
+import {
+  EDITORS_DRAFT,
+  editorsMarksOf,
+  GENERATED_HEADER,
+  isFormatterCommand,
+  TEST_SNAPSHOT,
+} from '../../catalog/writers';
 import type { SeenWork } from '../../ledger/authorship';
 import type { BlobStore } from '../../model/blobs';
 import type { Decision } from '../../model/decision';
@@ -21,19 +27,18 @@ import {
 import { blobId } from '../../model/digest';
 import type { Effect } from '../../model/effect';
 import type { Workspace } from '../../model/workspace';
-import { isInside } from '../../workspace/disk';
+import { isInside, statOf } from '../../workspace/disk';
 import type { FollowedCall } from '../../workspace/snapshots';
 import type { Comparison } from '../../workspace/snapshots/snapshot';
 import type { IsRebuildable } from '../../workspace/snapshots/uncommitted';
 import { changesGit, discardsWork, hasGitWriteFiles, runsCode } from './expectations';
+import { sharesLines, wordsOf } from './likeness';
 import { isProjectsData, writesFile } from './writing-code';
 
-/** The drafts and backups that editors make and remove as they save. */
-const EDITORS_DRAFT = /(~|#|\.sw[a-p]|\.tmp(\.\S*)?|___|\.lock|[/\\]4913)$/;
 /** A deletion that is found later than this is not put down to a call. */
 const LONGEST_UNSEEN_MS = 2 * 60 * 60 * 1000;
 
-interface Witnesses {
+export interface Witnesses {
   call: FollowedCall;
   /** What other calls and undos were seen to do since the snapshot, oldest first. */
   others: readonly SeenWork[];
@@ -41,34 +46,16 @@ interface Witnesses {
   running: readonly Decision[];
   /** The call has just reported. Otherwise it may have ended long ago, or never started. */
   hasResult: boolean;
+  /** The call did not run before this time. Few hosts tell. */
+  startedAt?: number;
   workspace: Workspace;
   blobs: BlobStore;
   isRebuildable: IsRebuildable;
 }
 
-/** A file that someone saved while the call waited, and that it then replaced. */
-export interface Overtaken {
-  path: string;
-  /** Whether undo has that text. */
-  kept: boolean;
-}
-
-interface Attributed {
-  /** Without what is known to be someone else's. */
-  observed: Delta;
-  overtaken: Overtaken[];
-}
-
-export async function attribute(found: Comparison, witnesses: Witnesses): Promise<Attributed> {
-  const writers = new Writers(found, witnesses);
-  const refs = await writers.refs();
-  const files = await writers.files(refs);
-  const { exact, gaps } = found;
-  return { observed: { exact, gaps, files, folders: writers.folders(files), refs }, overtaken: writers.overtaken };
-}
-
-class Writers {
-  readonly overtaken: Overtaken[] = [];
+export class Writers {
+  /** The files that someone saved while the call waited, and that it then replaced, each with whether undo has that text. */
+  readonly overtaken = new Map<string, boolean>();
   private readonly decision: Decision;
   private readonly effects: readonly Effect[];
   private readonly promised: Map<string, FileChange>;
@@ -76,8 +63,8 @@ class Writers {
   private scripts?: string[];
 
   constructor(
-    private readonly found: Comparison,
-    private readonly witnesses: Witnesses,
+    readonly found: Comparison,
+    readonly witnesses: Witnesses,
   ) {
     this.decision = witnesses.call.decision;
     this.isRecent = witnesses.hasResult || Date.now() - witnesses.call.snapshot.at < LONGEST_UNSEEN_MS;
@@ -85,7 +72,43 @@ class Writers {
     this.promised = new Map(this.decision.delta.files.map((change) => [change.path, change]));
   }
 
-  async refs(): Promise<RefChange[]> {
+  /** The changes, without what is known to be someone else's. */
+  async observed(): Promise<Delta> {
+    const refs = await this.refs();
+    const files = await this.files(refs);
+    return { exact: this.found.exact, gaps: this.found.gaps, files, folders: this.folders(files), refs };
+  }
+
+  /** Whether the code that ran is known to write the file. */
+  async isWrittenByCode(file: string): Promise<boolean> {
+    const { workspace } = this.witnesses;
+    if (!this.effects.some(runsCode)) return false;
+    this.scripts ??= [
+      this.decision.command ?? '',
+      ...this.effects.flatMap(({ kind, path: script }) =>
+        kind === 'code.run' && script ? new TextDecoder().decode(workspace.read(script)) : [],
+      ),
+    ];
+    return (
+      TEST_SNAPSHOT.test(file) || this.scripts.some((code) => writesFile(code, file)) || isProjectsData(file, workspace)
+    );
+  }
+
+  /** Whether another editor has the file open, or had while the call was. */
+  isInEditor(file: string): boolean {
+    const { touched } = this.witnesses.call.passing;
+    const marks = editorsMarksOf(path.basename(file)).map((name) => path.join(path.dirname(file), name));
+    return touched.has(`${file}~`) || marks.some((mark) => touched.has(mark) || statOf(mark));
+  }
+
+  isIgnored(file: string): boolean {
+    const state = this.found.status.get(file)?.state;
+    // Git lists nothing of a file that is gone.
+    if (state) return state === 'ignored';
+    return file !== path.dirname(file) && this.isIgnored(path.dirname(file));
+  }
+
+  private async refs(): Promise<RefChange[]> {
     const theirs = this.witnesses.others.flatMap(({ delta }) => delta.refs);
     const refs: RefChange[] = [];
     for (const change of this.found.refs) {
@@ -100,7 +123,7 @@ class Writers {
     return refs;
   }
 
-  async files(refs: readonly RefChange[]): Promise<FileChange[]> {
+  private async files(refs: readonly RefChange[]): Promise<FileChange[]> {
     const { call, isRebuildable } = this.witnesses;
     const seen = new Map(this.found.files.map((change) => [change.path, change]));
     // A file that was saved and then put back as it was shows no difference.
@@ -111,10 +134,10 @@ class Writers {
       const [earlier, own] = await this.apartFromOthers(change);
       if (earlier) changes.push({ ...earlier, writer: 'unknown' });
       if (!own || (own.before === own.after && own.before?.blob !== null)) continue;
-      const isOwn = await this.wrote(own, refs);
-      const isIgnored = this.isIgnored(own.path);
-      const isBuilt = !this.promised.has(own.path) && isRebuildable(own.path, isIgnored);
-      changes.push(isBuilt ? { ...own, writer: 'build' } : isOwn ? own : { ...own, writer: 'unknown' });
+      const isBuilt = !this.promised.has(own.path) && isRebuildable(own.path, this.isIgnored(own.path));
+      const isOwn = !isBuilt && (await this.wrote(own, refs));
+      if (isOwn) changes.push(isOwn === 'presumed' ? { ...own, presumed: true } : own);
+      else changes.push({ ...own, writer: isBuilt ? 'build' : 'unknown' });
     }
 
     // Bringing a file back loses nothing, so a deletion is the action's unless it is part of someone's rename or checkout.
@@ -127,7 +150,7 @@ class Writers {
     });
   }
 
-  folders(files: readonly FileChange[]): FolderChange[] {
+  private folders(files: readonly FileChange[]): FolderChange[] {
     const { paths, trees } = this.witnesses.call.snapshot.coverage;
     const named = new Set(paths);
     const holdsOwn = new Set<string>();
@@ -164,7 +187,7 @@ class Writers {
     if (saved && saved.at > (last?.to ?? 0)) {
       if (blobId(saved.bytes) === after?.blob) return [undefined, keepsPromise ? change : undefined];
       const isDiscarded = sameContent(before, after) && this.effects.some(discardsWork);
-      if (!after || keepsPromise || isDiscarded) this.overtaken.push({ path: file, kept: true });
+      if (!after || keepsPromise || isDiscarded) this.overtaken.set(file, true);
       return [undefined, { ...change, before: this.stored(saved.bytes, change) }];
     }
     if (first && last) {
@@ -174,7 +197,7 @@ class Writers {
     }
 
     const version = await this.savedMeanwhile(change);
-    if (version !== undefined) this.overtaken.push({ path: file, kept: version !== null });
+    if (version !== undefined) this.overtaken.set(file, version !== null);
     if (!version) return [undefined, change];
     const between = this.stored(version, change);
     return [before ? { ...change, after: between } : undefined, { ...change, before: between }];
@@ -213,21 +236,25 @@ class Writers {
   }
 
   /** For a file that the action writes with bytes that were not known: whether nobody else did. */
-  private wasSoleWriter(change: FileChange): boolean {
+  private wasSoleWriter(change: FileChange): boolean | 'presumed' {
     const { expects, saves } = this.witnesses.call;
     const { path: file, before } = change;
     const writes = expects.writes[file] ?? 1;
     if (expects.streams.includes(file)) return this.versionsBefore(change).length < writes;
-    if (!saves.isWatching) return this.witnesses.hasResult && (!before || !this.effects.some(runsCode));
+    if (!saves.isWatching) {
+      const isLikely = this.witnesses.hasResult && (!before || !this.effects.some(runsCode));
+      const versions = this.witnesses.call.passing.versions.get(file) ?? [];
+      return isLikely && (versions.every(({ blob }) => blob === change.after?.blob) || 'presumed');
+    }
     // A formatter's version is no further one.
     return new Set(saves.versions.get(file)?.map(wordsOf)).size <= writes;
   }
 
-  private async wrote(change: FileChange, refs: readonly RefChange[]): Promise<boolean> {
-    const { call, workspace } = this.witnesses;
+  private async wrote(change: FileChange, refs: readonly RefChange[]): Promise<boolean | 'presumed'> {
+    const { call, startedAt } = this.witnesses;
     const { path: file, before, after } = change;
     const promise = this.promised.get(file);
-    if (this.overtaken.some((each) => each.path === file)) return true;
+    if (this.overtaken.has(file)) return true;
     if (before?.blob && before.blob === after?.blob && (promise || this.isNamed(file))) return true;
     if (promise?.after?.blob === null && after) return this.wasSoleWriter(change);
     // A hook or an editor may have formatted what the action wrote.
@@ -235,27 +262,29 @@ class Writers {
       return true;
     if (call.expects.rehearsed[file] === (after?.blob ?? null)) return true;
     if (!after || this.decision.delta.exact) return false;
+    if (startedAt && (statOf(file)?.ctimeMs ?? Infinity) < startedAt) return false;
+    if (this.gitWrote(file, refs)) return true;
+    if (this.isInEditor(file)) return false;
 
     const wholeFolders = this.decision.delta.files.filter((each) => each.after?.mode === '040000');
     if (
       !before &&
       [...call.expects.newPaths, ...wholeFolders.map((each) => each.path)].some((top) => isInside(top, file))
     )
-      return true;
-    if (this.gitWrote(file, refs)) return true;
+      return this.mayHaveBeenEdited(change) ? 'presumed' : true;
     // A commit's hooks run formatters.
     const formats = ({ kind, commands = [] }: Effect) => kind === 'git.commit' || commands.some(isFormatterCommand);
     if (this.effects.some(formats) && this.hasSameWords(before?.blob, after.blob)) return true;
     if (!this.effects.some(runsCode)) return false;
-    if (TEST_SNAPSHOT.test(file) || GENERATED_HEADER.test(this.textOf(after.blob).split('\n', 5).join('\n')))
-      return true;
-    this.scripts ??= [
-      this.decision.command ?? '',
-      ...this.effects.flatMap(({ kind, path: script }) =>
-        kind === 'code.run' && script ? new TextDecoder().decode(workspace.read(script)) : [],
-      ),
-    ];
-    return this.scripts.some((code) => writesFile(code, file)) || isProjectsData(file, workspace);
+    if (GENERATED_HEADER.test(this.textOf(after.blob).split('\n', 5).join('\n'))) return true;
+    return (await this.isWrittenByCode(file)) && (!this.mayHaveBeenEdited(change) || 'presumed');
+  }
+
+  /** A person can edit a program's new file only once that has rested at another version. */
+  private mayHaveBeenEdited({ path: file, before, after }: FileChange): boolean {
+    const { passing, inBackground } = this.witnesses.call;
+    const versions = passing.versions.get(file) ?? [];
+    return !!before || !!inBackground || !this.witnesses.hasResult || versions.some(({ blob }) => blob !== after?.blob);
   }
 
   /** Git stages all that it writes, and an editor stages nothing. After `git add`, that tells them apart no longer. */
@@ -306,13 +335,6 @@ class Writers {
     return this.isNamed(file) || ((uncommitted || this.effects.some(changesGit)) && isInside(places.root, file));
   }
 
-  private isIgnored(file: string): boolean {
-    const state = this.found.status.get(file)?.state;
-    // Git lists nothing of a file that is gone.
-    if (state) return state === 'ignored';
-    return file !== path.dirname(file) && this.isIgnored(path.dirname(file));
-  }
-
   private unchanged(file: string): FileChange {
     const { workspace } = this.witnesses;
     const [entry, bytes] = [workspace.entry(file), workspace.read(file)];
@@ -334,16 +356,4 @@ class Writers {
     const [first, second] = [one, other].map((blob) => (blob ? this.witnesses.blobs.get(blob) : undefined));
     return !!first && !!second && wordsOf(first) === wordsOf(second);
   }
-}
-
-/** What a formatter leaves as it is: the words, numbers and operators, in whatever order and layout. */
-function wordsOf(bytes: Uint8Array | null): string {
-  const text = new TextDecoder().decode(bytes ?? undefined).toLowerCase();
-  return (text.match(/[\p{L}\p{N}]+|[+<>=!&]/gu) ?? []).sort().join(' ');
-}
-
-function sharesLines(bytes: Buffer | null, text: string): boolean {
-  const lines = bytes?.toString().split('\n').filter(Boolean) ?? [];
-  const others = new Set(text.split('\n'));
-  return lines.filter((line) => others.has(line)).length * 2 >= lines.length;
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { blobId } from '../../model/digest';
-import type { IndexEntry, StatusEntry } from '../../model/repository';
+import type { IndexEntry, Repository, StatusEntry } from '../../model/repository';
 import { encodeNames } from '../names';
 
 /** The status, in which those of the `filtered` files that are what the index points to count as the index's. */
@@ -21,6 +21,12 @@ export async function withLfsFiles(
       entries.push({ ...entry, unstaged: false });
   }
   return entries;
+}
+
+/** Where the content lies that these bytes point to, if they are a pointer. */
+export function lfsObjectOf(bytes: Buffer, { commonFolder }: Repository): string | undefined {
+  const id = /^version https:\/\/git-lfs\S+\noid sha256:([0-9a-f]{64})\n/.exec(bytes.toString('latin1', 0, 200))?.[1];
+  return id && path.join(commonFolder, 'lfs', 'objects', id.slice(0, 2), id.slice(2, 4), id);
 }
 
 async function isPointedTo(file: string, { id }: IndexEntry): Promise<boolean> {

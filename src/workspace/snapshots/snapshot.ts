@@ -39,6 +39,8 @@ export interface Coverage {
   trees: string[];
   /** Files that are compared although the action does not name them. */
   watched: string[];
+  /** More files that are kept as far as there is room, since git could not bring them back. */
+  kept?: string[];
   /** The work trees whose refs and index are compared. */
   repositories: string[];
   /** All uncommitted work in `places.root` as well. */
@@ -102,7 +104,8 @@ export async function takeSnapshot(
 }
 
 /** Each file with whether the action names it. Those come first, so that they are kept whatever else is not. */
-function listCovered({ paths, trees, watched }: Coverage, work: Uncommitted | undefined, isRebuildable: IsRebuildable) {
+function listCovered(coverage: Coverage, work: Uncommitted | undefined, isRebuildable: IsRebuildable) {
+  const { paths, trees, watched, kept = [] } = coverage;
   const files = new Map(paths.map((file) => [file, true]));
   const folders = [...paths, ...trees, ...(work?.folders ?? [])];
   const unlisted = new Map(work?.unlisted);
@@ -116,7 +119,7 @@ function listCovered({ paths, trees, watched }: Coverage, work: Uncommitted | un
       folders.push(...found.folders);
     }
   }
-  for (const file of [...watched, ...(work?.files ?? [])]) if (!files.has(file)) files.set(file, false);
+  for (const file of [...watched, ...(work?.files ?? []), ...kept]) if (!files.has(file)) files.set(file, false);
   return { files, folders, unlisted };
 }
 

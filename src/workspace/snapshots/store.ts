@@ -3,10 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { BlobStore } from '../../model/blobs';
 import { blobId, digest } from '../../model/digest';
-import { readFile, statOf } from '../disk';
+import { namesIn, readFile, statOf } from '../disk';
 import { encodeNames } from '../names';
 
 const FORMAT = 'v1';
+const RESCUED = 'rescued';
 const MIB = 1024 * 1024;
 const HOUR_MS = 60 * 60 * 1000;
 const LARGEST_IN_MEMORY = 32 * MIB;
@@ -72,6 +73,15 @@ export class SnapshotStore implements BlobStore {
     return fs.promises.copyFile(this.fileOf(blob), encodeNames(file), COPYFILE_FICLONE);
   }
 
+  /** Puts a copy under the file's own name where a person can open it, and says where. Nothing if one is there. */
+  async rescue(blob: string, name: string): Promise<string | undefined> {
+    const copy = path.join(this.folder, RESCUED, blob.slice(0, 12), name);
+    if (statOf(copy)) return undefined;
+    fs.mkdirSync(path.dirname(copy), { recursive: true, mode: 0o700 });
+    await this.copyOut(blob, copy);
+    return copy;
+  }
+
   /** Says whether the blob is here, and keeps it for longer if so. */
   renew(blob: string, size: number): boolean {
     const stat = statOf(this.fileOf(blob));
@@ -92,6 +102,11 @@ export class SnapshotStore implements BlobStore {
    */
   async prune(onlyCopies: () => ReadonlySet<string>, now = Date.now()): Promise<void> {
     this.grownBy = 0;
+    const isOld = ({ mtimeMs }: fs.Stats) => now - mtimeMs > this.caps.days * 24 * HOUR_MS;
+    for (const name of namesIn(path.join(this.folder, RESCUED))) {
+      const folder = path.join(this.folder, RESCUED, name);
+      if (isOld(fs.statSync(folder))) fs.rmSync(folder, { recursive: true, force: true });
+    }
     const top = path.join(this.folder, FORMAT);
     const kept = [];
     for (const name of fs.existsSync(top) ? await fs.promises.readdir(top, { recursive: true }) : []) {
@@ -100,8 +115,7 @@ export class SnapshotStore implements BlobStore {
       if (!stat?.isFile()) continue;
       const blob = name.replace(path.sep, '');
       // A killed service leaves its draft behind.
-      if (isKey(blob) ? now - stat.mtimeMs > this.caps.days * 24 * HOUR_MS : now - stat.ctimeMs > HOUR_MS / 6)
-        fs.rmSync(file, { force: true });
+      if (isKey(blob) ? isOld(stat) : now - stat.ctimeMs > HOUR_MS / 6) fs.rmSync(file, { force: true });
       else if (isKey(blob)) kept.push({ file, blob, size: stat.size, at: stat.mtimeMs });
     }
     if (kept.reduce((sum, { size }) => sum + size, 0) <= this.caps.bytes) return;

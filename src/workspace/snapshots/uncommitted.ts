@@ -4,9 +4,11 @@ import type { Repository, StatusEntry, TreeEntry } from '../../model/repository'
 import type { Places } from '../../model/workspace';
 import { isInside, listBelow, namesIn, statOf } from '../disk';
 import { openRepository } from '../git';
+import { lfsObjectOf } from '../git/lfs';
 import { parseTree } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
 import { submodulesOf, workTreeStatus } from '../watch/status';
+import { DiskScan } from './scan';
 import type { SnapshotStore } from './store';
 
 /** A folder that git does not list is kept up to this many names. Each name costs time before and after every command. */
@@ -114,6 +116,7 @@ export async function keepCommitted(
   const nameOf = (file: string) => path.relative(repository.root, file).replaceAll(path.sep, '/');
   const input = [...entries.values()].map(({ id }) => `${id}\n`).join('');
   const conversions = await repository.conversions([...entries.keys()].map(nameOf));
+  const lfsScan = new DiskScan(store, false);
   let rest = await runGit(places, ['cat-file', '--batch'], { input }).catch(() => Buffer.alloc(0));
   for (const [file, { id, mode }] of entries) {
     // Each answer is "ID blob SIZE", the bytes and a line break, or else "ID missing".
@@ -123,9 +126,13 @@ export async function keepCommitted(
     rest = rest.subarray(start + (bytes ? size + 1 : 0));
     if (bytes && mode !== '120000' && conversions.get(nameOf(file)) === 'always') {
       const settings = withoutFilters(await repository.config());
-      const converted = await runGit(places, ['cat-file', '--filters', `--path=${nameOf(file)}`, id], { settings });
-      // With no line ending changed, a filter such as Git LFS is at work, and Writ runs none.
-      bytes = converted.equals(bytes) ? undefined : converted;
+      // Writ runs no filter. Git LFS has the bytes in a file of its own, and what is under another was kept beforehand.
+      const object = lfsObjectOf(bytes, repository);
+      if (object && mode !== '160000') {
+        states.set(file, { blob: (await lfsScan.at(object, false)).state?.blob ?? null, mode });
+        continue;
+      }
+      bytes = await runGit(places, ['cat-file', '--filters', `--path=${nameOf(file)}`, id], { settings });
     }
     if (mode !== '160000') states.set(file, { blob: bytes ? store.put(bytes) : null, mode });
   }

@@ -17,6 +17,7 @@ const QUEUE_LENGTH = limitOf('max_queued_events');
 /** All of a user's programs share the limit, and the editor needs its part. */
 const MOST_WATCHES = Math.min(limitOf('max_user_watches') / 4, 50_000);
 
+const everyEvent = new Set<(file: string) => void>();
 let watches = 0;
 let eventsThisTurn = 0;
 let overflows = 0;
@@ -32,13 +33,21 @@ export function watchFolder(folder: string, listener: Listener): (() => void) | 
   const watcher = attempt(() =>
     fs.watch(encodeNames(folder), { persistent: false, encoding: 'buffer' }, (event, name) => {
       countEvent();
-      if (name) listener(decodeNames(name), event);
+      if (!name) return;
+      listener(decodeNames(name), event);
+      for (const hear of everyEvent) hear(path.join(folder, decodeNames(name)));
     }),
   );
   if (!watcher) return undefined;
   watches++;
   watcher.on('error', () => overflows++).once('close', () => watches--);
   return () => watcher.close();
+}
+
+/** Reports the events of all watched folders, whoever watches them, until the returned function is called. */
+export function onEveryEvent(listener: (file: string) => void): () => void {
+  everyEvent.add(listener);
+  return () => everyEvent.delete(listener);
 }
 
 /** Like `watchFolder`, but only where every change has an event, and while there is room. */
