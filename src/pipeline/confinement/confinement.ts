@@ -130,7 +130,10 @@ export class Confinement {
       (changes.length > 0 ? await this.incoming(effects, decision.cwd, workspace) : undefined) ??
       this.exposure() ??
       (ranMarked ? 'outside text in an earlier session' : undefined);
-    this.marks.add(origin === undefined ? changes : await withoutOutput(changes, workspace), origin);
+    // What the action names is marked whatever it is, so git need not be asked after an edit.
+    const named = new Set(decision.delta.exact ? decision.delta.files.map((change) => change.path) : []);
+    const isAllNamed = this.exposure() !== undefined && changes.every((change) => named.has(change.path));
+    this.marks.add(origin === undefined || isAllNamed ? changes : await withoutOutput(changes, workspace), origin);
     if (decision.command !== undefined && (changes.length > 0 || effects.some(runsCode)))
       await this.marks.review(workspace);
   }

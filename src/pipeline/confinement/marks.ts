@@ -10,6 +10,7 @@ import { isWithin, slashed } from '../../effects/paths/spelling';
 import type { FileChange } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import type { Effect } from '../../model/effect';
+import { remember } from '../../model/recent';
 import type { Repository, Tree } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { readText, type Workspace } from '../../model/workspace';
@@ -42,6 +43,7 @@ const MarksFile = z.object({
 type MarksFile = z.infer<typeof MarksFile>;
 
 const MOST_BLOBS = 10;
+const MOST_REMEMBERED = 5000;
 const MOST_FETCHED = 200;
 const MOST_FILES_AT_ONCE = 500;
 const GONE_KEPT_MS = 90 * 24 * 60 * 60_000;
@@ -57,6 +59,9 @@ export class Marks {
   private stored: MarksFile = { version: 1, files: {}, cleared: [] };
   private text = '';
   private published: { commit: string; tree: Tree } | undefined;
+  /** Every marked file is looked at before and after each run of code, and these keep that quick. */
+  private readonly lastRead = new Map<string, { stamp?: string; ids: string[] }>();
+  private readonly commits = new WeakMap<Repository, string | undefined>();
   private readonly proposals = new Proposals(({ commonFolder }) => ({
     fetched: this.stored.fetched?.[commonFolder] ?? {},
     cleared: this.stored.cleared,
@@ -172,12 +177,21 @@ export class Marks {
   }
 
   /** Whether a file is the same as on the remote's default branch. */
-  async isPublished(file: string, workspace: Workspace, bytes = workspace.read(file)): Promise<boolean> {
+  async isPublished(file: string, workspace: Workspace, ids = this.idsOf(file, workspace)): Promise<boolean> {
     const repository = await workspace.repository(path.dirname(file));
     const id = repository && (await this.publishedId(file, repository));
-    if (!id || !bytes) return false;
-    // Git may have added the carriage returns.
-    return id === blobId(bytes) || id === blobId(Buffer.from(decoded(bytes).replaceAll('\r\n', '\n')));
+    return id !== undefined && ids.includes(id);
+  }
+
+  /** The blob of a file, and that without carriage returns, which git may have added. None where it cannot be read. */
+  private idsOf(file: string, workspace: Workspace): string[] {
+    const stamp = workspace.listingStamp?.(file);
+    const known = this.lastRead.get(file);
+    if (stamp && known?.stamp === stamp) return known.ids;
+    const bytes = workspace.read(file);
+    const ids = bytes ? [bytes, Buffer.from(decoded(bytes).replaceAll('\r\n', '\n'))].map((each) => blobId(each)) : [];
+    remember(this.lastRead, file, { stamp, ids }, MOST_REMEMBERED);
+    return ids;
   }
 
   private within(places: readonly string[]): [string, Mark][] {
@@ -185,17 +199,18 @@ export class Marks {
   }
 
   private async stateOf(file: string, mark: Mark, workspace: Workspace) {
-    if (!workspace.entry(file)) return { present: false };
-    const bytes = workspace.read(file);
-    const blob = bytes && blobId(bytes);
+    const ids = this.idsOf(file, workspace);
+    const [blob] = ids;
+    if (!blob && !workspace.entry(file)) return { present: false };
     const wasMarked = mark.blobs.includes(blob ?? '');
     if (blob === mark.before || (mark.goneAt !== undefined && !wasMarked)) return { present: false };
-    const isPublished = await this.isPublished(file, workspace, bytes);
+    const isPublished = await this.isPublished(file, workspace, ids);
     return isPublished ? { present: false, merged: wasMarked } : { present: true, blob };
   }
 
   private async publishedId(file: string, repository: Repository): Promise<string | undefined> {
-    const commit = await publishedCommit(repository);
+    if (!this.commits.has(repository)) this.commits.set(repository, await publishedCommit(repository));
+    const commit = this.commits.get(repository);
     if (!commit) return undefined;
     if (this.published?.commit !== commit) this.published = { commit, tree: await repository.tree(commit) };
     return this.published.tree.get(slashed(path.relative(repository.root, file)))?.id;
