@@ -5,7 +5,7 @@ import { openMachine } from '../support/machine';
 import { CALLS, ciLog, hookedSession, largeRepository, median, nodeStart, report } from './measure';
 
 const ROUNDS = 25;
-const TARGETS = { read: 0.6, edit: 0.75, 'test run': 2.5 };
+const TARGETS = { read: 0.6, edit: 0.6, 'test run': 0.9 };
 
 /** A guard that matches command text and keeps no state. */
 const PEER = 'cc-safety-net@2.4.5';

@@ -63,13 +63,14 @@ export function hookedSession(machine, root, { session = `bench-${++calls}`, oth
   return {
     prompt: (prompt) => fire('UserPromptSubmit', { prompt }),
     /** The time of the hook before the call, and of the one after it. */
-    call({ tool, input }, stdout = '') {
+    call({ tool, input }, stdout = '', meanwhile = () => {}) {
       const payload = { tool_name: tool, tool_input: input, tool_use_id: `call-${++calls}` };
       const before = fire('PreToolUse', payload);
       expect(before.stdout).not.toMatch(/"(ask|deny)"/);
       if (other) return { before: before.ms, after: 0 };
       if (tool === 'Edit')
         put(input.file_path, fs.readFileSync(input.file_path, 'utf8').replace(input.old_string, input.new_string));
+      meanwhile();
       return {
         before: before.ms,
         after: fire('PostToolUse', { ...payload, tool_response: { stdout, stderr: '' } }).ms,
