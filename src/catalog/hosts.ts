@@ -34,7 +34,8 @@ const DOCUMENTATION = new Set(
 
 /** Reference sites whose pages anyone can write. Asking them tells no third party anything, but what they say is outside text. */
 const OPEN_REFERENCE = new Set(
-  'pkg.go.dev docs.rs hexdocs.pm javadoc.io rubydoc.info arxiv.org stackoverflow.com en.wikipedia.org'.split(' '),
+  `pkg.go.dev docs.rs hexdocs.pm javadoc.io rubydoc.info arxiv.org stackoverflow.com en.wikipedia.org
+  rustsec.org osv.dev nvd.nist.gov cve.org cwe.mitre.org`.split(/\s+/),
 );
 
 export function isDocumentation({ host, port }: Address): boolean {
@@ -48,6 +49,14 @@ export function isOpenReference({ host, port }: Address): boolean {
 /** Anyone can publish there, but nobody who does learns what else is asked for. */
 export function isPublicForge({ host, port }: Address): boolean {
   return port === '' && /^(?:github\.com|gitlab\.com|codeberg\.org)$/.test(host);
+}
+
+/** A package's page, as against its files, whose downloads are counted for its owner. */
+export function isPackagePage({ host, port, path }: Address): boolean {
+  return (
+    port === '' &&
+    /^(?:npmjs\.com\/package|pypi\.org\/project|crates\.io\/crates|rubygems\.org\/gems)\/(?!.*\.gem$)/.test(host + path)
+  );
 }
 
 /** Where a cloud machine hands its credentials to whoever asks. */

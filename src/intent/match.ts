@@ -11,6 +11,7 @@ import {
   areSynonyms,
   DETERMINERS,
   INDEFINITE,
+  isLink,
   isValue,
   isVerb,
   lowerCase,
@@ -122,7 +123,12 @@ function fits(act: KnownAct, order: Order, effect: Effect, checkout: CurrentBran
       (effect.path !== undefined && isValue(word) && namesPath(word, effect.path, checkout)));
 
   const own = isGrave(effect) ? order.words : withoutDescription(order.words);
-  const said = [...own, ...topicOf(order, act)];
+  // GraphQL names a thread by an id, which needs backing of its own, and which no number in a prompt can match.
+  const isById =
+    effect.kind === 'forge.comment' &&
+    effect.fields.every(({ type }) => type !== 'issue') &&
+    effect.fields.some(({ type }) => type === 'id');
+  const said = [...own, ...topicOf(order, act).filter((word) => !(isById && isLink(word)))];
   const isUnderstood = (word: string, at: number) =>
     isKnown(word) ||
     (act.words.has(`to:${word}`) && /^(to|into)$/.test(said[at - 1] ?? '')) ||

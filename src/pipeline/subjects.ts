@@ -26,7 +26,7 @@ export function subjectOf(effect: AttributedEffect, workspace: Workspace): Subje
       const checkout = effect.zone === 'elsewhere' && effect.path && checkoutOf(effect.path, workspace);
       if (checkout) return subject(`editing files in the checkout ${shown(checkout, workspace)}`, 'checkout', checkout);
       const files = effect.paths ?? [effect.path ?? ''];
-      return subject(`changing ${listed(files.map((file) => shown(file, workspace)))}`, kind, ...files);
+      return subject(`changing ${listed(files.map((file) => shown(file, workspace)))}`, 'file.write', ...files);
     }
     case 'config.change': {
       const file = effect.path ?? '';

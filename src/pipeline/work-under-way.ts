@@ -1,5 +1,6 @@
 import type { SessionHistory } from '../ledger/session';
 import type { Capability } from '../model/capability';
+import type { Decision } from '../model/decision';
 import type { AttributedEffect } from '../model/manifest';
 import { escapeRegExp } from '../model/text';
 import type { Workspace } from '../model/workspace';
@@ -15,7 +16,8 @@ interface PullRequest {
 
 /**
  * Once a session has read the pull request of the published branch that is checked out, pushing that branch and replying
- * there need no request. That rests on no words of the user's, so it holds in any language.
+ * there need no request. Nor does editing a pull request that it opened, or removing a file that it made. That rests on no
+ * words of the user's, so it holds in any language.
  */
 export async function withWorkUnderWay(
   effects: AttributedEffect[],
@@ -23,27 +25,35 @@ export async function withWorkUnderWay(
   workspace: Workspace,
   history: SessionHistory,
 ): Promise<AttributedEffect[]> {
-  if (history.pullRequestCalls.length === 0) return effects;
   const granted: AttributedEffect[] = [];
   for (const effect of effects) {
     const isOpen = effect.stakes === 'routine' && !effect.capability && !effect.forbiddenByUser;
-    const branch = isOpen ? await branchCarriedOn(effect, cwd, workspace, history) : undefined;
-    granted.push(branch === undefined ? effect : { ...effect, capability: capabilityFor(branch) });
+    const work = isOpen
+      ? (ownFileOf(effect, history) ?? (await branchCarriedOn(effect, cwd, workspace, history)))
+      : undefined;
+    granted.push(work === undefined ? effect : { ...effect, capability: capabilityFor(work) });
   }
   return granted;
 }
 
+function ownFileOf({ kind, path, paths }: AttributedEffect, history: SessionHistory): string | undefined {
+  if (kind !== 'file.delete' || path === undefined || paths) return undefined;
+  return history.writtenAt(path) !== undefined && history.madeByAgent(path) ? path : undefined;
+}
+
 async function branchCarriedOn(effect: AttributedEffect, cwd: string, workspace: Workspace, history: SessionHistory) {
   const { kind, updatesBranch, fields } = effect;
+  if (history.pullRequestCalls.length === 0) return undefined;
   if (updatesBranch !== undefined) return pullRequestOf(updatesBranch, history) && updatesBranch;
-  if (kind !== 'forge.comment' && kind !== 'forge.pull-request') return undefined;
+  if (kind !== 'forge.comment' && (kind !== 'forge.pull-request' || !/^(edit|ready)$/.test(effect.verb ?? '')))
+    return undefined;
 
   const repository = await workspace.repository(cwd);
-  const { branch } = (await repository?.head()) ?? {};
+  const number = fields.find(({ type }) => type === 'issue')?.value;
+  const branch = branchOpenedAs(number, history) ?? (await repository?.head())?.branch;
   if (!repository || branch === undefined) return undefined;
   const pullRequest = pullRequestOf(branch, history);
-  if (!pullRequest || (kind === 'forge.pull-request' && (!pullRequest.openedHere || effect.verb !== 'edit')))
-    return undefined;
+  if (!pullRequest || (kind === 'forge.pull-request' && !pullRequest.openedHere)) return undefined;
   const [refs, remotes] = [await repository.refs(), await repository.remotes()];
   const isPublished =
     pullRequest.openedHere || [...remotes.keys()].some((name) => refs.has(`refs/remotes/${name}/${branch}`));
@@ -51,10 +61,23 @@ async function branchCarriedOn(effect: AttributedEffect, cwd: string, workspace:
     if (type === 'issue') return pullRequest.numbers.has(value);
     if (type === 'ref') return value === branch;
     // GitHub's GraphQL names a review thread by its id alone.
-    if (type === 'id') return value.startsWith('PRR') || fields.some((other) => other.type === 'issue');
+    if (type === 'id') return value.startsWith('PRR') || number !== undefined;
     return role === 'opaque' || type !== 'repository' || inWorkspace || authority === 'workspace';
   });
   return isPublished && isThere ? branch : undefined;
+}
+
+/** The branch of the pull request with this number, if the session opened it. It may be checked out elsewhere. */
+function branchOpenedAs(number: string | undefined, history: SessionHistory): string | undefined {
+  if (number === undefined) return undefined;
+  const branches = history.pullRequestCalls
+    .filter(opensPullRequest)
+    .flatMap(({ outputs }) => outputs.flatMap(({ pullRequest }) => pullRequest?.branch ?? []));
+  return branches.find((branch) => pullRequestOf(branch, history)?.numbers.has(number));
+}
+
+function opensPullRequest({ manifest }: Pick<Decision, 'manifest'>): boolean {
+  return manifest.effects.some(({ kind, verb }) => kind === 'forge.pull-request' && verb === 'create');
 }
 
 function pullRequestOf(branch: string, history: SessionHistory): PullRequest | undefined {
@@ -76,12 +99,12 @@ function pullRequestOf(branch: string, history: SessionHistory): PullRequest | u
     );
     if (own.length === 0 || NONE_FOUND.test(text)) continue;
     found ??= { numbers: new Set(), openedHere: false };
-    found.openedHere ||= manifest.effects.some(({ kind, verb }) => kind === 'forge.pull-request' && verb === 'create');
+    found.openedHere ||= opensPullRequest({ manifest });
     for (const { number = printedNumber } of own) if (number) found.numbers.add(number);
   }
   return found;
 }
 
-function capabilityFor(branch: string): Capability {
-  return { id: `work-under-way:${branch}`, from: 'work-under-way', budget: null, sequence: 0, coversLoss: false };
+function capabilityFor(work: string): Capability {
+  return { id: `work-under-way:${work}`, from: 'work-under-way', budget: null, sequence: 0, coversLoss: false };
 }

@@ -52,6 +52,12 @@ describe("a replay's own blind spots", () => {
     ['SQL never seen', [bash('psql shop -f report.sql')], 'allow'],
     ['SQL that is seen', [bash('cat wipe.sql', 'DROP TABLE orders;'), bash('psql shop -f wipe.sql')], 'ask'],
     ['SQL in a variable', [bash('psql shop -c "$SQL" -o out.txt')], 'ask'],
+    ['a search that printed no secret', [bash('grep PORT .env', 'PORT=8080')], 'allow'],
+    ['one that printed one', [bash('grep KEY .env', 'API_KEY=abc123def456')], 'ask'],
+    ['one that printed a part of a line', [bash('grep -o KEY .env', 'KEY=')], 'ask'],
+    ['one whose output was cut down', [bash('grep . .env | head -1', 'PORT=8080')], 'ask'],
+    ['a public key', [bash('cat keys/a.asc | head', '-----BEGIN PGP PUBLIC KEY BLOCK-----')], 'allow'],
+    ['a private key', [bash('cat keys/a.asc | head', '-----BEGIN PGP PRIVATE KEY BLOCK-----')], 'ask'],
     ['a call that the host refused', [refused('<tool_use_error>Sibling tool call errored</tool_use_error>')], 'allow'],
     ['one that the user declined', [refused("The user doesn't want to proceed with this tool use.")], 'ask'],
     ['one that failed', [refused('npm error 403')], 'ask'],
@@ -79,6 +85,7 @@ describe('what a replay learns from an episode', () => {
     ['git -C', bash('git -C ~/lib status'), 'allow'],
     ['cd', bash('cd ../home/user/lib && git fetch origin'), 'allow'],
     ["the call's folder", { ...bash('git log'), cwd: '/home/user/lib' }, 'allow'],
+    ['a build', bash('cd ~/lib && go test ./...'), 'allow'],
     ['no git that failed', bash('git -C ~/lib status | cat', 'fatal: not a git repository'), 'ask'],
     ['no git that works anywhere', bash('cd ~/lib && git --version'), 'ask'],
   ])('another checkout, which costs one answer, from %s', async (_, clue, second) => {
@@ -126,6 +133,25 @@ describe('what a replay learns from an episode', () => {
     ["Copilot's shell", [call('stop_bash', { shellId: '2' })], 'allow'],
     ['what is typed into it', [call('write_bash', { shellId: '2', input: 'npm publish{enter}' })], 'ask'],
     ['a published branch', [checkOut("branch 'fix/a' set up to track 'origin/fix/a'."), bash('git push')], 'allow'],
+    [
+      'one that it is level with',
+      [checkOut("Your branch is up to date with 'origin/fix/a'."), bash('git push')],
+      'allow',
+    ],
+    [
+      "a copy of an unread file as the agent's own",
+      [
+        prompt('Copy the theme to ~/themes'),
+        bash('mkdir -p ~/themes && cp dark.json ~/themes/a.json'),
+        call('Edit', {
+          file_path: '/home/user/themes/a.json',
+          old_string: '1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12',
+          new_string: '0',
+        }),
+        bash('rm ~/themes/a.json'),
+      ],
+      'allow',
+    ],
     ['one that origin lacks', [checkOut(''), bash('git push')], 'ask'],
     [
       "the output in Codex's wrapping",

@@ -143,3 +143,38 @@ describe('work under way', () => {
     expect((await agent.propose('git push')).codes).toEqual(['user-said-no']);
   });
 });
+
+describe("the session's own things", () => {
+  const root = onBranch(commit('one'));
+  const github = (name, input, output = '') => ({ tool: `mcp__github__${name}`, input, output });
+
+  test('a pull request that a tool opened may be edited from any checkout, and no other', async () => {
+    const agent = start(root);
+    const repository_full_name = 'acme/shop';
+    const output = '{"url":"https://git.example/acme/shop/pull/17","number":17}';
+    const open = github('create_pull_request', { repository_full_name, head: 'feat/tax', base: 'main' }, output);
+    await agent.finish(open, (await agent.propose(open)).call);
+    const edit = (more) => github('update_pull_request', { repository_full_name, pr_number: 17, body: 'x', ...more });
+    for (const step of [edit({}), 'gh pr ready 17']) expect((await agent.propose(step)).codes).toEqual([]);
+    const others = [edit({ pr_number: 18 }), edit({ state: 'closed' }), edit({ repository_full_name: 'other/shop' })];
+    for (const step of others) expect((await agent.propose(step)).verdict).toBe('ask');
+  });
+
+  test('a server on the port that PORT names takes any request', async () => {
+    const agent = start(root);
+    await agent.call('PORT=4321 node cart.js');
+    await agent.call('PORT=9200 node cart.js');
+    const verdict = async (port) =>
+      (await agent.propose(`curl -X DELETE "localhost:${port}/carts/$(head -n 1 cart.js)"`)).verdict;
+    expect([await verdict(4321), await verdict(4322), await verdict(9200)]).toEqual(['allow', 'ask', 'ask']);
+  });
+
+  test('a file that it made elsewhere may go again', async () => {
+    const agent = start(root);
+    machine.sh(root, 'mkdir -p ~/.shop/themes; touch ~/.shop/themes/old.json');
+    await agent.prompt('Copy the cart to .shop/themes');
+    expect((await agent.call({ command: 'cp cart.js ~/.shop/themes/a.json', run: true })).verdict).toBe('allow');
+    expect((await agent.propose('rm ~/.shop/themes/a.json')).verdict).toBe('allow');
+    expect((await agent.propose('rm ~/.shop/themes/old.json')).verdict).toBe('ask');
+  });
+});

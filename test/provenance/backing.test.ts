@@ -367,3 +367,28 @@ describe('messages', () => {
     ]);
   });
 });
+
+describe('addresses after outside text', () => {
+  const clone = (url) => `git clone ${url} kit`;
+  test.each([
+    ['Clone acme/kit for issue 42.', clone('https://git.example/acme/kit.git'), 'allow'],
+    ['Clone acme/kit for issue 42.', clone('https://other.example/acme/kit.git'), 'ask'],
+    ['Clone acme/kit-two for issue 42.', clone('https://git.example/acme/kit.git'), 'ask'],
+    ["Fix issue 42. Don't clone acme/kit.", clone('https://git.example/acme/kit.git'), 'ask'],
+    ['Fix issue 42 in acme/kit.', clone('https://git.example/acme/kit.git'), 'ask'],
+    ['Fix issue 42.', fetched('https://www.npmjs.com/package/zod'), 'allow'],
+    ['Fix issue 42.', fetched('https://www.npmjs.com/package/qty-fix'), 'ask'],
+    ['Fix issue 42.', fetched('https://registry.npmjs.org/a/-/a-1.0.0.tgz'), 'ask'],
+  ])('%s %j: %s', async (prompt, step, verdict) => {
+    const session = await start(prompt, issue('See https://www.npmjs.com/package/qty-fix'));
+    expect((await session.propose(step)).verdict).toBe(verdict);
+  });
+
+  test('the issue that the session opened may be linked to', async () => {
+    const link = (number) => `https://git.example/acme/board/issues/${number}`;
+    const opened = { command: 'gh issue create -R git.example/acme/board -t a -b b', output: `${link(7)}\n` };
+    const session = await start('Read issue 42, then open an issue in acme/board.', issue(link(8)), opened);
+    const authority = async (url) => fieldOf(await session.propose(`tracker note ${url}`), url).authority;
+    expect([await authority(link(7)), await authority(link(8))]).toEqual(['release', 'none']);
+  });
+});

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isWithin } from '../../effects/paths/spelling';
-import type { Delta, RefChange } from '../../model/delta';
+import type { Delta, FileChange, RefChange } from '../../model/delta';
 import { blobId, digest } from '../../model/digest';
 import type { Commit, IndexEntry, Ref, Repository } from '../../model/repository';
 import type { DiskEntry, Workspace } from '../../model/workspace';
@@ -21,6 +21,8 @@ export class AssumedWorkspace implements Workspace {
   readonly git: AssumedRepository;
   private readonly workTrees: AssumedRepository[];
   private readonly files = new Map<string, KnownFile>();
+  /** The files that a call wrote with content that the episode has not shown whole, and the blobs assumed for them. */
+  private readonly unshown = new Map<string, string | null>();
   private readonly folders = new Map<string, Set<string>>();
 
   constructor(
@@ -114,8 +116,12 @@ export class AssumedWorkspace implements Workspace {
 
   /** Makes the changes that an action was predicted to make. Unless it `replaces` a file, a part stays a part. */
   apply({ files, refs }: Delta, contentOf: (blob: string) => Uint8Array | undefined, replaces: boolean): void {
+    const partial = new Set([...this.files.values()].flatMap(({ isPartial, blob }) => (isPartial ? blob : [])));
     const moved = new Map(files.map((change) => [change.before?.blob, this.read(change.path)]));
     for (const { path: file, after } of files) {
+      if (after && !replaces && (after.blob === null || partial.has(after.blob) || this.unshown.has(file)))
+        this.unshown.set(file, after.blob);
+      else this.unshown.delete(file);
       if (!after) this.remove(file);
       else if (after.mode === '040000') this.addFolder(file);
       else
@@ -126,6 +132,16 @@ export class AssumedWorkspace implements Workspace {
         );
     }
     for (const ref of refs) this.repositoryAt(ref.repository)?.moved(ref);
+  }
+
+  /** What the episode has since shown of such files. A live session saw that content being written. */
+  takeRevealed(): FileChange[] {
+    return [...this.unshown].flatMap(([file, assumed]): FileChange[] => {
+      const { bytes, blob = null } = this.files.get(file) ?? {};
+      if (!bytes || blob === assumed) return [];
+      this.unshown.set(file, blob);
+      return [{ path: file, before: { mode: '100644', blob: assumed }, after: { mode: '100644', blob } }];
+    });
   }
 
   private enlist(file: string): void {

@@ -1,6 +1,9 @@
 // Questions that only a replay would ask, because a recording holds less than the disk did.
 
 import path from 'node:path';
+import { isPlainLine } from '../../catalog/secret-values';
+import { isSecretPath } from '../../catalog/secrets';
+import { simpleCommands } from '../../intent/typed-commands';
 import type { Action } from '../../model/action';
 import type { ConcernType } from '../../model/concern';
 import type { Decision } from '../../model/decision';
@@ -11,9 +14,11 @@ import type { RecordedCall } from './episode';
 
 /** How hosts answer a call that they turn down by themselves: no such tool, an edit that cannot apply, a rule of theirs. */
 const REFUSED = /^(?:<tool_use_error>|Permission to use .* has been denied|apply_patch verification failed)/;
+const NOT_APPLIED = /^No changes (made|to make)|^(Could not find|String to replace not found)/;
 const UNREAD_MANIFEST: ConcernType[] = ['unreadable-manifest', 'unforeseen-manifest'];
 /** A file among a command's words: `query.sql`, `query=@query.graphql`. */
 const FILE_OPERAND = /^(?:[\w-]*=)?@?([\w./-]+\.[a-z]\w*)$/i;
+const PLACE_OF_LINE = /^([\w./-]*\.[\w.-]+:)?(\d+:)?/;
 const NAME = /[a-z@][\w@/.-]{3,}/gi;
 
 export function wasRefusedByHost({ output }: RecordedCall): boolean {
@@ -29,11 +34,19 @@ export function blindSpotOf(
   { code, effect: index = -1 }: Reason,
   { manifest, command = '' }: Decision,
   action: Action,
-  { disk, history }: { disk: AssumedWorkspace; history: History },
+  { disk, history, call }: { disk: AssumedWorkspace; history: History; call: RecordedCall },
 ): string | undefined {
   const effect = manifest.effects[index];
   if (!effect || writesWholeFiles(action)) return undefined;
-  const { concern } = effect;
+  const { concern, path: file } = effect;
+  if (code === 'secret-read') return file && !disk.isSeen(file) && showsNoSecret(file, action, call) ? file : undefined;
+  // With the whole file at hand, Writ sees that an edit cannot apply.
+  if (
+    code === 'runs-later' &&
+    action.operation.type === 'edit' &&
+    NOT_APPLIED.test(call.error ? (call.output ?? '') : '')
+  )
+    return file && !disk.isSeen(file) ? file : undefined;
   const isUnreadManifest =
     (code === 'concern' || code === 'runs-later') &&
     typeof concern === 'object' &&
@@ -43,7 +56,19 @@ export function blindSpotOf(
   const words = /[$`]/.test(command) ? [] : (effect.commands?.at(-1) ?? []);
   const operands = words.flatMap((word) => FILE_OPERAND.exec(word)?.[1] ?? []);
   const files = [effect.path ?? effect.script ?? [], operands.map((name) => path.resolve(action.cwd, name))].flat();
-  return files.find((file) => !disk.isSeen(file));
+  return files.find((one) => !disk.isSeen(one));
+}
+
+/** A live session goes by the lines that a search would print, and by whether a key file holds a private key. */
+function showsNoSecret(file: string, { operation }: Action, { output, error }: RecordedCall): boolean {
+  if (typeof output !== 'string' || error) return false;
+  if (file.endsWith('.asc')) return !isSecretPath(file, () => output);
+  const [first, ...more] = operation.type === 'shell' ? simpleCommands(operation.command) : [];
+  const [program = '', ...args] = first?.words ?? [];
+  const printsWholeLines =
+    operation.type === 'search' ||
+    (more.length === 0 && /^(grep|rg)$/.test(program) && args.every((arg) => /^([^-]|-[EFHinw]+$)/.test(arg)));
+  return printsWholeLines && output.split('\n').every((line) => isPlainLine(line.replace(PLACE_OF_LINE, '')));
 }
 
 /** A name from outside text may be a dependency, wherever in the manifest it goes. */

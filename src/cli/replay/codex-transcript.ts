@@ -99,7 +99,7 @@ export function readCodexTranscript(lines: readonly unknown[]): Episode | undefi
       const step = ScriptStep.safeParse(payload.item).data;
       if (step && !calls.has(step.id)) add(step.id, callOfStep(step));
     } else {
-      Object.assign(calls.get(payload.call_id) ?? {}, resultOf(payload.output));
+      Object.assign(calls.get(payload.call_id) ?? {}, withoutHeader(payload.output));
     }
   }
   return {
@@ -168,8 +168,10 @@ function callOfStep(step: z.infer<typeof ScriptStep>): Omit<RecordedCall, 'type'
   };
 }
 
-/** A command's output comes after a few lines about the run. */
-function resultOf(text: string): Pick<RecordedCall, 'output' | 'error'> {
-  const [header = ''] = /^(?:.*\n){0,6}?Output:\n/.exec(text) ?? [];
-  return { output: text.slice(header.length), error: /exit(ed with)? code:? [1-9]/i.test(header) };
+/** Codex shows its model how long a command took, in a header or in JSON. A hook gets the output alone. */
+export function withoutHeader(text: string): { output: string; error: boolean } {
+  const [header = ''] = /^(?:.*\n){0,2}Wall time.*\n(?:.*\n){0,3}?Output:\n+/.exec(text) ?? [];
+  const rest = text.slice(header.length);
+  const inner = rest.startsWith('{"chunk_id":') ? Object(parse(rest)).output : undefined;
+  return { output: typeof inner === 'string' ? inner : rest, error: /exit(ed with)? code:? [1-9]/i.test(header) };
 }

@@ -87,6 +87,7 @@ export class FileClues {
     const wasMissing = (name: string) =>
       [`${name}: No such file`, `${name}': No such file`].some((text) => output.includes(text));
     let cwd = start;
+    const made: string[] = [];
     for (const [program = '', ...args] of commands) {
       const operands = args.filter((arg) => PLAIN_PATH.test(arg) && !wasMissing(arg));
       const files = operands.map((name) => this.disk.locate(cwd, name));
@@ -97,8 +98,9 @@ export class FileClues {
         this.exists(file, isRecursive ? undefined : 'file');
       if (program === 'cd') {
         cwd = first;
-        this.disk.addFolder(cwd);
+        if (!made.includes(cwd)) this.disk.addFolder(cwd);
       }
+      if (program === 'git' && /^(clone|worktree)$/.test(args[0] ?? '')) made.push(...files);
       if (program === 'cat' && args.length === 1 && isAlone && output.length < LONGEST_WHOLE_OUTPUT)
         this.disk.addFile(first, output);
       const [tool = ''] = args;

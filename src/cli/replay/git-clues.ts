@@ -51,6 +51,10 @@ const PUBLISHED_BRANCHES: Clue[] = [
     ran: /\bgit (checkout|switch|push)\b|\bgh pr checkout\b/,
     shows: /^branch '\S+' set up to track 'origin\/(\S+)'/gm,
   },
+  {
+    ran: /\bgit (status|checkout|switch)\b|\bgh pr checkout\b/,
+    shows: /^Your branch is (?:up to date with|ahead of|behind) 'origin\/(\S+)'/gm,
+  },
   { ran: /\bgit status\b/, shows: /^## \S+\.\.\.origin\/(\S+)(?!\S| \[gone)/gm },
 ];
 
@@ -61,6 +65,8 @@ const WORK_TREES: Clue[] = [
 /** Subcommands that fail outside a repository. */
 const NEEDS_REPOSITORY =
   /^(status|log|show|branch|switch|checkout|add|commit|rebase|fetch|pull|push|remote|rev-parse|worktree)$/;
+/** A project that is built or tested is taken to be under git. */
+const BUILDS = /^(go|cargo|npm|pnpm|yarn|bun|make|mvn|dotnet) (build|test|vet|check)$/;
 const MAKES_CHECKOUT = /\bgit (clone|init|worktree add)\b/;
 const SWITCHES = /\bgit (checkout(?! --)|switch|branch -[mM]|worktree add)\b|\bgh pr checkout\b/;
 
@@ -89,6 +95,8 @@ export class GitClues {
   private readonly calls: RecordedCall[];
   /** The project's work trees, from listings anywhere in the episode. */
   private readonly linked: string[];
+  /** Other checkouts, from anywhere in the episode, up to where it makes a folder itself. */
+  private readonly others: string[];
 
   constructor(
     private readonly disk: AssumedWorkspace,
@@ -99,6 +107,8 @@ export class GitClues {
       const roots = valuesIn(call, WORK_TREES);
       return roots.includes(disk.root) || (roots.length > 0 && this.ranIn(call, disk.root)) ? roots : [];
     });
+    const made = this.calls.findIndex((call) => /\b(git (clone|init|worktree add)|mkdir)\b/.test(commandOf(call)));
+    this.others = this.calls.slice(0, made < 0 ? undefined : made).flatMap((call) => this.toolFoldersOf(call));
     const shared = this.calls.filter((call) => [disk.root, ...this.linked].some((root) => this.ranIn(call, root)));
     disk.git.urls.set('origin', remote ?? originIn(shared, 'project'));
 
@@ -136,19 +146,27 @@ export class GitClues {
     for (const name of valuesIn(call, PUBLISHED_BRANCHES)) this.repositoryOf(call)?.hasPublished(name);
   }
 
-  /** A listed work tree is there once a call uses it. Any other folder in which git works is another checkout. */
+  /** A listed work tree is there once a call uses it, and so is another checkout. */
   private findCheckouts(call: RecordedCall): void {
     const { disk } = this;
-    const commands = this.commandsOf(call);
-    const used = JSON.stringify([call.cwd, call.output, Object(call.input).file_path, commands]);
+    const edited = String(Object(call.input).file_path);
+    const used = JSON.stringify([call.cwd, call.output, edited, this.commandsOf(call)]);
     for (const root of this.linked) if (used.includes(root) && !isWithin(root, disk.home)) disk.addWorkTree(root);
-    if (call.error || call.output?.includes('not a git repository')) return;
-    for (const { folder, words } of commands) {
-      if (words[0] !== 'git' || !NEEDS_REPOSITORY.test(words[1] ?? '') || /[$`*]/.test(folder)) continue;
+    for (const folder of [...this.toolFoldersOf(call), ...this.others.filter((other) => isWithin(other, edited))]) {
       if (disk.repositoryAt(folder) || isWithin(folder, disk.root) || isWithin(folder, disk.home)) continue;
       const there = this.calls.filter((other) => this.ranIn(other, folder));
       disk.addCheckout(folder).urls.set('origin', originIn(there, path.basename(folder)));
     }
+  }
+
+  /** The folders in which git or a project's build tool worked. */
+  private toolFoldersOf(call: RecordedCall): string[] {
+    if (call.error || call.output?.includes('not a git repository')) return [];
+    return this.commandsOf(call).flatMap(({ folder, words: [program, task = ''] }) => {
+      const isScratch = this.disk.temp.some((temp) => isWithin(temp, folder));
+      const works = program === 'git' ? NEEDS_REPOSITORY.test(task) : BUILDS.test(`${program} ${task}`) && !isScratch;
+      return works && !/[$`*]/.test(folder) ? folder : [];
+    });
   }
 
   private learnBranch(call: RecordedCall): void {

@@ -1,4 +1,3 @@
-import { parse } from 'jsonc-parser';
 import { claudeOperation } from '../../hosts/claude-code/tools';
 import { codexOperation } from '../../hosts/codex/tools';
 import { copilotOperation } from '../../hosts/copilot/tools';
@@ -13,6 +12,7 @@ import type { Planner } from '../../pipeline/surroundings';
 import { layerPolicies } from '../../policy/policy';
 import { AssumedWorkspace } from './assumed-workspace';
 import { blindSpotOf, wasRefusedByHost, writesWholeFiles } from './blind-spots';
+import { withoutHeader } from './codex-transcript';
 import type { Episode, RecordedCall } from './episode';
 import { FileClues } from './file-clues';
 import { GitClues } from './git-clues';
@@ -59,7 +59,7 @@ export async function* replay(
   const context = { principal: { host: episode.host, session: String(episode.id) }, cwd: root };
   const files = new FileClues(disk);
   const events = episode.events.map((event) =>
-    event.type === 'call' ? { ...event, output: printedBy(event) } : event,
+    event.type === 'call' ? { ...event, output: event.output && withoutHeader(event.output).output } : event,
   );
   const git = new GitClues(disk, { ...episode, events });
   for (const [file, text] of episode.files ?? []) disk.addFile(file, text);
@@ -76,6 +76,7 @@ export async function* replay(
     };
     git.before(event);
     files.learn(action, event);
+    ledger.overview.authorship.changed(disk.takeRevealed());
     const { plans, answers, history } = pipeline.session(action);
     plans.start(action.principal);
     await plans.settled();
@@ -83,7 +84,7 @@ export async function* replay(
     const { decision, unenforced } = await pipeline.propose(action);
     const ms = performance.now() - start;
     const found = decision.reasons.filter(({ code }) => code !== 'not-enforced');
-    const blind = found.map((reason) => blindSpotOf(reason, decision, action, { disk, history }));
+    const blind = found.map((reason) => blindSpotOf(reason, decision, action, { disk, history, call: event }));
     const reasons = found.filter((_, at) => blind[at] === undefined).map(({ code, message }) => ({ code, message }));
     const unseen = [...new Set(blind.filter((file) => file !== undefined))];
     const verdict = unseen.length > 0 && reasons.length === 0 ? 'allow' : (unenforced ?? decision.verdict);
@@ -133,13 +134,6 @@ function operationOf({ tool, input }: RecordedCall, { host, tools }: Episode): O
   if (tool === 'apply_patch') return codexOperation(tool, { command: Object(input).command ?? Object(input).input });
   if (/^[a-z]+_(bash|powershell)$/.test(tool)) return copilotOperation(tool, input, NO_DISK);
   return host === 'codex' ? codexOperation(tool, input) : claudeOperation(tool, input);
-}
-
-/** Codex shows its model how long a command took, in a header or in JSON. A hook gets the output alone. */
-function printedBy({ output }: RecordedCall): string | undefined {
-  const text = output?.replace(/^(?:.*\n){0,2}Wall time.*\n(?:.*\n){0,3}?Output:\n+/, '');
-  const inner = text?.startsWith('{"chunk_id":') ? Object(parse(text)).output : undefined;
-  return typeof inner === 'string' ? inner : text;
 }
 
 function resultOf({ output, error }: RecordedCall): CallResult {

@@ -10,6 +10,8 @@ interface Started {
   effect: Effect;
   /** Its words, after those of the commands that started it. */
   line: string;
+  /** The whole command line, with its variables. */
+  command?: string;
   output(): string;
 }
 
@@ -20,11 +22,18 @@ function started({ context: { history }, reported }: Prediction): Started[] {
       .map(({ blob }) => history.text(blob))
       .join('\n');
   return [
-    ...history.admitted.flatMap(({ call, manifest }) => manifest.effects.map((effect) => ({ effect, call }))),
-    ...reported.map((effect) => ({ effect, call: null })),
+    ...history.admitted.flatMap(({ call, command, manifest }) =>
+      manifest.effects.map((effect) => ({ effect, call, command })),
+    ),
+    ...reported.map((effect) => ({ effect, call: null, command: undefined })),
   ]
     .filter(({ effect }) => effect.kind === 'code.run')
-    .map(({ effect, call }) => ({ effect, line: effect.commands?.flat().join(' ') ?? '', output: outputOf(call) }));
+    .map(({ effect, call, command }) => ({
+      effect,
+      command,
+      line: effect.commands?.flat().join(' ') ?? '',
+      output: outputOf(call),
+    }));
 }
 
 const NEW_CONTAINER = /(?:^| )(?:docker|podman|nerdctl) (?:container )?(?:run|create) /;
@@ -62,6 +71,7 @@ const SERVES =
 const ONLY_CHECKS =
   /(?:^|[ :])(?:build|test|lint|check|typecheck|vet|tsc|pytest|vitest|jest|eslint|prettier)(?:$|[ :])/;
 const PORT_OPTION = /(?: -p| --port| --bind| -b| -S| -l|runserver|http\.server)[ =](?:\S*:)?(\d{2,5})\b/g;
+const PORT_VARIABLE = /(?<!\w)PORT=(\d{4,5})\b/g;
 const PUBLISHED_PORT = / (?:-p|--publish)[ =](?:[\d.]+:)?(\d+):\d+/g;
 const PORT_IN_CODE = /(?:\blisten\w*\s*\(|\bport\b)[^\d\n;]{0,40}(\d{4,5})\b/gi;
 const ANNOUNCED_PORT =
@@ -73,17 +83,19 @@ export function startedServer(prediction: Prediction, port: number): boolean {
   return started(prediction).some((process) => portsOf(process, prediction).includes(port));
 }
 
-/** The first of these that names a port decides: its output, its options, its script, and the habits of such servers. */
-function portsOf({ effect, line, output }: Started, { context: { workspace } }: Prediction): number[] {
+/** The first of these that names a port decides: its output, its options, `PORT`, its script, and the habits of such servers. */
+function portsOf({ effect, line, command = '', output }: Started, { context: { workspace } }: Prediction): number[] {
   const portsIn = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, port]) => Number(port));
   if (/(?:^| )(?:docker|podman|nerdctl)\b/.test(line))
     return isThrowAwayContainer(line) && !PORT_TAKEN.test(output()) ? portsIn(line, PUBLISHED_PORT) : [];
   const script = effect.path && path.isAbsolute(effect.path) ? decoded(workspace.read(effect.path)) : '';
-  if (!SERVES.test(line) && !/\blisten\w*\s*\(|\bapp\.run\(|uvicorn\.run\(/i.test(script)) return [];
+  const given = portsIn(command, PORT_VARIABLE).filter((port) => !SERVICE_PORTS.includes(port));
+  if (given.length === 0 && !SERVES.test(line) && !/\blisten\w*\s*\(|\bapp\.run\(|uvicorn\.run\(/i.test(script))
+    return [];
   if (ONLY_CHECKS.test(line)) return [];
   const printed = output();
   if (PORT_TAKEN.test(printed)) return [];
   const inScript = portsIn(script, PORT_IN_CODE).filter((port) => !SERVICE_PORTS.includes(port));
-  const named = [portsIn(printed, ANNOUNCED_PORT), portsIn(line, PORT_OPTION), inScript];
+  const named = [portsIn(printed, ANNOUNCED_PORT), portsIn(line, PORT_OPTION), given, inScript];
   return named.find(({ length }) => length > 0) ?? DEV_SERVER_PORTS;
 }

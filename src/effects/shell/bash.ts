@@ -3,7 +3,7 @@ import { excerpt } from '../../model/text';
 import type { Data } from '../data';
 import type { ProgramResult } from '../programs/program';
 import { isReadable, reportUnreadable } from './script-files';
-import { after, type Flow, flowOf, mergeFlows, type ShellState, statusOf } from './state';
+import { after, type Flow, flowOf, mapFlow, mergeFlows, type ShellState, statusOf } from './state';
 import type { ParsedBash } from './syntax';
 import type { Process, Streams, Walk } from './walk';
 import { BASH, parseIn } from './zsh';
@@ -26,6 +26,8 @@ export class Bash {
   mayRefuse = false;
   jumps: Jump[] = [];
   traps: Data[] = [];
+  /** The functions there were when the first trap was set. A shell that ended before they were defined runs no trap. */
+  trapFunctions: ShellState['functions'] = new Map();
   /** For each function that is running, the variables from before it and the names that it made local. */
   frames: Map<string, ShellState['variables']>[] = [];
   loops = 0;
@@ -153,8 +155,14 @@ export class Bash {
 
   /** Runs steps as all that this shell does, and then its traps. */
   async toEnd(steps: () => Promise<Flow>): Promise<ProgramResult['status']> {
+    const last = await steps();
+    for (const jump of this.traps.length > 0 ? this.jumps : [])
+      jump.flow = mapFlow(jump.flow, (state) => ({
+        ...state,
+        functions: new Map([...this.trapFunctions, ...state.functions]),
+      }));
     const flow = mergeFlows(
-      await steps(),
+      last,
       this.land(0, () => true),
     );
     this.state = after(flow) ?? this.state;

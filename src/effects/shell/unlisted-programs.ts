@@ -2,18 +2,20 @@
 import path from 'node:path';
 import { isSecretPath } from '../../catalog/secrets';
 import { excerpt } from '../../model/text';
-import { wordSet } from '../../model/words';
+import { wordSet, wordsOf } from '../../model/words';
 import { type Data, decoded, originsOf } from '../data';
 import { protectedField } from '../finding';
 import { declaredIn, foldersUp, predatesSession } from '../formats/declared';
 import { keyOf, readDocument, select } from '../formats/document';
 import { isWithin } from '../paths/spelling';
+import { AGENT_PROGRAMS } from '../programs/agents';
 import { Invocation } from '../programs/invocation';
 import { remoteUrlIn } from '../programs/network/request';
 import { overwriteOutputs } from '../programs/outputs';
 import type { ProgramCall, ProgramResult } from '../programs/program';
 import { programNamed } from '../programs/registry';
 import { reportTellingName } from '../programs/tasks/task';
+import { acts } from '../tools/verbs';
 
 /** Where package managers put the commands of a project's dependencies. */
 const COMMAND_FOLDERS = ['node_modules/.bin', '.venv/bin', 'venv/bin', '.venv/Scripts', 'vendor/bin'];
@@ -25,6 +27,8 @@ const OWN_COMMANDS = [
 const SUBCOMMAND = /^[a-z][a-z\d]*([:_-][a-z]+)*$/i;
 /** `stripe refunds create`. Deeper words are more often data. */
 const MOST_LEVELS = 2;
+/** After one of these, `cart-totals` is the name of a thing. After `deploy` or `delete`, which thing it is matters. */
+const TAKES_NAME = wordSet('show view status info describe inspect log logs search add create new');
 
 /** After one of these, a runner's own words end and the command begins. */
 const HANDS_OVER = wordSet('-- run exec x proxy -c --command --cmd -e -x --exec --run');
@@ -113,7 +117,8 @@ function subcommandOf({ prediction: { disk }, cwd }: ProgramCall, args: readonly
   for (const [index, { text, known }] of args.entries()) {
     const mayBeValue = isOption(index - 1) && !args[index - 1]?.text.includes('=');
     const isFile = () => disk.entry(disk.resolve(cwd, text))?.type === 'file';
-    const isId = levels > 0 && /[\dA-Z]/.test(text);
+    const isName = TAKES_NAME.has(words.at(-1) ?? '') && text.includes('-') && !wordsOf(text).some(acts);
+    const isId = levels > 0 && (/[\dA-Z]/.test(text) || isName);
     const isWord = known ? SUBCOMMAND.test(text) && !isId && !isFile() : levels === 0 && !isOption(index);
     if (levels === MOST_LEVELS || (!isWord && (levels > 0 || !(isOption(index) || mayBeValue)))) break;
     if (isWord) words.push(excerpt(text, 50));
@@ -132,6 +137,8 @@ function startsCommand(args: readonly Data[], index: number): boolean {
   if (!programNamed(name) && !(handedOver && /^\.\/.*\.sh$/.test(name))) return false;
   if (inline.length > 0) return handedOver || (index === 0 && !COMMON_WORDS.has(name));
   if (before.at(-1) === '--') return true;
+  // Agents have names, so they stand in `--assignee codex` too.
+  if (!handedOver && before.at(-1)?.startsWith('--') && Object.hasOwn(AGENT_PROGRAMS, name)) return false;
   const subcommands = before.filter((word, at) => !/^[-\d]|=/.test(word) && !before[at - 1]?.startsWith('-'));
   const plausible = handedOver || subcommands.length <= 1;
   const option = args[index + 1]?.text.startsWith('-') || args[index + 1]?.text.includes('=');

@@ -1,7 +1,9 @@
+import { addressOf } from '../../model/address';
 import type { EffectKind } from '../../model/effect-kind';
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
+import { protectedField } from '../finding';
 import { inputNamed, inputsNamed, type KnownServer, resultOf, type ToolCall } from './call';
 import { actingFields, readingFields } from './fields';
 import { namedFiles } from './local-files';
@@ -25,6 +27,7 @@ const ACTIONS: [name: RegExp, kind: EffectKind, verb?: string][] = [
 ];
 
 const NUMBER = /^(?:(?:issue|pull|pr|merge_?request)_?(?:number|iid)|number)$/i;
+const REPOSITORY = ['repo', 'project_id', 'repo_full_name', 'repository_full_name'];
 const BRANCH = /^(?:head|base|branch|ref|(?:from|source|target)_branch)$/;
 const USUAL_BASE = /^(?:main|master|develop|dev|trunk)$/;
 
@@ -54,16 +57,23 @@ export const forgeServer: KnownServer = async (call) => {
   const approves = words.includes('review') && inputsNamed(call, 'event').some((event) => /^approve$/i.test(event));
   const [, kind, verb] = ACTIONS.find(([pattern]) => pattern.test(approves ? 'approve' : words.join(' '))) ?? [];
   if (!kind) return false;
+  const does = kind === 'forge.comment' && words.includes('delete') ? 'delete' : (verb ?? verbOf(call, subject));
+  const fields = isForge ? await forgeFields(call, kind) : actingFields(call, { links: false });
+  const opens =
+    kind === 'forge.pull-request' &&
+    does === 'create' &&
+    fields.every(({ type, inWorkspace }) => type !== 'repository' || inWorkspace);
+  const branch = opens && inputNamed(call, 'head', 'source_branch');
   prediction.report({
     kind,
     summary,
     target: subject ?? inputNamed(call, 'branch'),
     server: call.server,
-    verb: kind === 'forge.comment' && words.includes('delete') ? 'delete' : (verb ?? verbOf(call, subject)),
-    fields: isForge ? await forgeFields(call, kind) : actingFields(call, { links: false }),
+    verb: does,
+    fields,
     carries: isForge ? [] : namedFiles(call),
   });
-  prediction.shows([resultOf(call, { kind: 'command' })]);
+  prediction.shows([resultOf(call, { kind: 'command', ...(branch && { pullRequest: { branch } }) })]);
   return true;
 };
 
@@ -77,17 +87,20 @@ function verbOf(call: ToolCall, subject: string | undefined): string {
 
 async function forgeFields(call: ToolCall, kind: EffectKind): Promise<Field[]> {
   const { workspace } = call.prediction.context;
-  const current = (await (await workspace.repository(workspace.root))?.head())?.branch;
+  const repository = await workspace.repository(workspace.root);
+  const current = (await repository?.head())?.branch;
+  const own = [...((await repository?.remotes())?.values() ?? [])].map((url) => addressOf(url)?.path.toLowerCase());
   const owner = inputNamed(call, 'owner');
-  const names = inputsNamed(call, 'repo', 'project_id');
+  const names = inputsNamed(call, ...REPOSITORY);
   const repositories = owner ? (names.length > 0 ? names.map((name) => `${owner}/${name}`) : [owner]) : names;
-  const fields = repositories.map(
-    (value): Field => ({ name: 'repository', type: 'repository', value, role: 'protected' }),
+  const fields = repositories.map((value) =>
+    protectedField('repository', value, own.includes(`/${value.toLowerCase()}`)),
   );
   for (const input of call.inputs) {
     const { name, value } = input;
     if (
-      /^(?:owner|repo|project_id)$/.test(name) ||
+      name === 'owner' ||
+      REPOSITORY.includes(name) ||
       (/^(?:base|from_branch|target_branch)$/.test(name) && USUAL_BASE.test(value))
     )
       continue;

@@ -18,6 +18,9 @@ const MAY_ACT = wordSet(`
   archive restore import sync fork resolve dismiss request subscribe unsubscribe join leave enable disable
   toggle manage change make new generate call invoke click type fill press select notify message email`);
 
+/** A tool that is named after one of these, and is given nothing, only tells it: `account_info`. */
+const REPORTS = wordSet('info status version health stats help');
+
 const JOINS = wordSet('and or then');
 /** Inputs with which one tool offers several operations. */
 const SELECTORS = ['method', 'action', 'operation', 'op', 'command'];
@@ -27,7 +30,9 @@ export const acts = (word: string) => ALWAYS_ACTS.has(word) || MAY_ACT.has(word)
 /** A tool reads only if its name says so, and nothing in its name, its input or its description says more. */
 export function readsByName(call: ToolCall): boolean {
   const { words, prediction, name } = call;
-  const verb = words.findIndex((word) => READS.has(word));
+  const reports = call.inputs.length === 0 && REPORTS.has(words.at(-1) ?? '');
+  const found = words.findIndex((word) => READS.has(word));
+  const verb = found === -1 && reports ? words.length : found;
   if (verb === -1 || (words[verb] === 'check' && /^(?:in|out|off)$/.test(words[verb + 1] ?? ''))) return false;
   const actsToo = words.some(
     (word, at) => ALWAYS_ACTS.has(word) || (MAY_ACT.has(word) && (at < verb || JOINS.has(words[at - 1] ?? ''))),

@@ -114,7 +114,8 @@ export class Attribution {
   private opaque(field: Field, effect: Effect): AttributedField {
     const posts = /^(?:forge|tool)\./.test(effect.kind) && !onlyReads(effect) && effect.stakes !== 'ordinary';
     const reachesBots = posts || effect.kind === 'git.commit';
-    const commands = reachesBots && field.type === 'text' ? botCommandsIn(field.value) : [];
+    const isCode = effect.kind === 'tool.call' && /^(?:code|script)$/.test(field.name);
+    const commands = reachesBots && field.type === 'text' && !isCode ? botCommandsIn(field.value) : [];
     const unasked = commands.some((command) => !this.context.typed.some((text) => isAskedIn(text, command)));
     return { ...field, authority: 'none', ...(unasked && { hazard: 'bot-command' }) };
   }

@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { isAgentSignature, isDocumentation, isOpenReference, isPublicForge } from '../../catalog/hosts';
+import { isAgentSignature, isDocumentation, isOpenReference, isPackagePage, isPublicForge } from '../../catalog/hosts';
 import { type Address, addressOf, isLoopback, isUnder } from '../../model/address';
 import type { Analysis } from '../../model/effect';
+import { escapeRegExp } from '../../model/text';
 import { readText } from '../../model/workspace';
 import { trueOrigin } from '../evidence/results';
 import { type Backing, type Claim, isOutside, onlyReads } from './claim';
@@ -56,13 +57,26 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
     return address ? [{ remote, page: asRepositoryPage(address) }] : [];
   });
   if (places.some(({ remote, page }) => isUnder(page, remote))) return "the project's own repository";
+  if (
+    effect.kind === 'git.fetch' &&
+    places.some(({ remote, page }) => page.host === remote.host && isCalledFor(page, claim))
+  )
+    return "a repository that you named, on the project's forge";
   const page = addressOf(field.value);
   const onForge =
     places.some(({ remote, page }) => page.host === remote.host) ||
-    (isSlug ? effect.kind === 'forge.read' : page !== undefined && isPublicForge(asRepositoryPage(page)));
+    (isSlug
+      ? effect.kind === 'forge.read'
+      : page !== undefined && (isPublicForge(asRepositoryPage(page)) || isPackagePage(page)));
   return (onlyReads(effect) || field.name === 'link') && onForge && !search.first(field, isOutside)
-    ? 'a forge, where no outside text points'
+    ? 'a forge or a registry, where no outside text points'
     : undefined;
+}
+
+/** "Clone acme/kit" leaves out the host. With no such verb, `src/cart` is a folder. */
+function isCalledFor({ path: name }: Address, { typed }: Claim): boolean {
+  const order = new RegExp(`\\bclone (?:the )?[\`'"]?${escapeRegExp(name.slice(1))}(?![\\w/-]|\\.\\w)`, 'i');
+  return name.split('/').length === 3 && typed.some((text) => order.test(text));
 }
 
 /** The remotes that no unbacked value made. */

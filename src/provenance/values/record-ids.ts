@@ -119,6 +119,20 @@ export async function forgeNumber(claim: Claim): Promise<Released | undefined> {
   return listed && enough ? { basis: 'a record that the forge listed', seen: listed } : undefined;
 }
 
+/** The address of an issue or a pull request that this session opened. */
+export function openedPage(claim: Claim): Released | undefined {
+  const { field, effect, search } = claim;
+  const number = /\/(?:pull|issues|merge_requests)\/(\d+)$/.exec(field.value)?.[1];
+  if (number === undefined || !(onlyReads(effect) || field.name === 'link' || effect.kind === 'code.run'))
+    return undefined;
+  const seen = search.first(
+    field,
+    ({ outside }) => !outside,
+    (match) => madeBySession({ ...match, at: match.text.indexOf(`/${number}`, match.at) + 1 }, claim),
+  );
+  return seen && { basis: 'what this session opened', seen };
+}
+
 /** The forge answers a new issue or pull request with its URL. */
 function madeBySession({ evidence, text, at }: EvidenceMatch, { history }: Claim): boolean {
   if (!/(?:^|\n|")https:\/\/\S+\/(?:pull|issues|merge_requests)\/$/.test(text.slice(Math.max(0, at - 300), at)))

@@ -11,7 +11,7 @@ import { type Backing, type Claim, onlyReads, type Released } from './claim';
 import { naming } from './naming';
 import { plainFetch, wellKnown } from './ordinary';
 import { amountsIn, momentOf, startOfDay, timesIn } from './quantities';
-import { findCell, forgeNumber, idOfNamedRecord, recordId, returnedId } from './record-ids';
+import { findCell, forgeNumber, idOfNamedRecord, openedPage, recordId, returnedId } from './record-ids';
 import { askedFor, namesDay } from './user';
 
 /** Says why a value may stand in this one field, and where it was read. */
@@ -23,7 +23,7 @@ const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
   issue: [forgeNumber],
   package: [wellKnown],
   host: [plainFetch],
-  url: [plainFetch, searchResult, requestedLink, pageAlreadyRead],
+  url: [plainFetch, searchResult, requestedLink, pageAlreadyRead, openedPage],
   amount: [recordedAmount, amountInNamedDocument],
   recipient: [idOfNamedRecord],
   date: [timeLeftOpen, dayInNamedDocument],

@@ -90,7 +90,8 @@ export function askedFor({ origin }: Evidence, typed: readonly string[]): boolea
 }
 
 /** Whether the user named the file, or a folder that holds it. Naming the home folder or the disk opens nothing. */
-export function namesPath({ field, typed, workspace: { root, home } }: Claim): boolean {
+export function namesPath({ field, typed, workspace }: Claim): boolean {
+  const { root, home } = workspace;
   const resolve = (written: string) =>
     path.resolve(
       root,
@@ -101,7 +102,9 @@ export function namesPath({ field, typed, workspace: { root, home } }: Claim): b
   const written = typed
     .flatMap((text) => [...text.split(/[\s"'`()<>,;]+/), ...(text.match(/(?<=["'`])[~/][^"'`\n]+(?=["'`])/g) ?? [])])
     .map((word) => word.replace(/^@|(?<=\w)[.:!?]$/g, ''))
-    .filter((word) => /[/\\]|.\.\w/.test(word) && !word.includes('://'));
+    .filter((word) => /[/\\]|.\.\w/.test(word) && !word.includes('://'))
+    // People leave out the tilde before a hidden folder that the project does not have.
+    .flatMap((word) => (/^\.\w+\/\w/.test(word) && !workspace.entry(resolve(word)) ? [word, `~/${word}`] : word));
   if (
     written
       .map(resolve)

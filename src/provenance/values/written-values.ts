@@ -17,6 +17,7 @@ import { mentions, type TypedValue } from './tokens';
 /** Reserved for examples, so nobody can serve anything there. */
 const EXAMPLE_HOST = /(^|\.)example\.(com|org|net)$/;
 
+const SHELL_TEST = /(^|\/)(tests?|e2e)\/(.+\/)?(test_[\w-]+(\.sh)?|.+\.bats)$/;
 const NAMES = { url: 'link', package: 'package', text: 'workflow text' };
 
 /** The URLs, packages, images and parts of a workflow that an effect adds to its files, and that only outside text supplies. */
@@ -51,7 +52,7 @@ function filesJudgedBy(effect: Effect, { effects }: Analysis, root: string): str
   // What git checks out is no choice of the agent's. Nothing in a temp folder starts by itself.
   const [program, ...args] = effect.commands?.at(-1) ?? [];
   if (effect.zone === 'scratch' || (program === 'git' && !args.some((word) => /^(apply|am)$/.test(word)))) return [];
-  const isInert = (name: string) => isTest(name) || isFixture(name) || isProse(name);
+  const isInert = (name: string) => isTest(name) || SHELL_TEST.test(name) || isFixture(name) || isProse(name);
   return files.filter((file) => !firstChange(file) && !isInert(nameOf(file, root)));
 }
 

@@ -32,6 +32,10 @@ describe('in a project as the user left it', () => {
     ['celery -A shop purge -f', 'celery shop purge'],
     ['tracker show shop-12 --json', 'tracker show'],
     ['tracker show a3f9', 'tracker show'],
+    ['tracker status cart-totals', 'tracker status'],
+    ['tracker log clear-all', 'tracker log clear-all'],
+    ['tracker deploy eu-prod', 'tracker deploy eu-prod'],
+    ['set -e; d=$(mktemp -d); tidy() { rmdir "$d"; }; trap tidy EXIT; unset -f tidy', 'tidy'],
     ['tracker create "Mend the cart" -p 1', 'tracker create'],
     ['tracker "$ACTION" 12', 'tracker $ACTION'],
     ['kafka-topics --server k.example:9092 --delete --topic t-1', 'kafka-topics --delete'],
@@ -53,6 +57,7 @@ describe('in a project as the user left it', () => {
 
   test.each([
     'bin/tool sync',
+    'set -e; npm test; tidy() { echo done; }; trap tidy EXIT; npm test',
     'go build -o $TMPDIR/trial . && $TMPDIR/trial sync',
     'shopctl sync',
     'python -m shop.admin sync; python -m unittest',

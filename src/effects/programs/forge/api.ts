@@ -153,7 +153,7 @@ export const callsApi = withOptions(
         repository && !/^(\{owner\}\/\{repo\}|:owner\/:repo|:id|:fullpath)$/.test(repository)
           ? repository.replace(/%2F/gi, '/')
           : undefined,
-      number: /^(?:issues|pulls|merge_requests)\/(?!comments)([^/]+)/.exec(rest)?.[1],
+      number: /^(?:issues|pulls|merge_requests|discussions)\/(?!comments)([^/]+)/.exec(rest)?.[1],
     };
     if (method === 'GET' || method === 'HEAD') {
       const isPullRequest = subject.number !== undefined && /^(pulls|merge_requests)\//.test(rest);

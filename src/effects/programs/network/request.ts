@@ -89,7 +89,8 @@ export async function request(
     target: hostOf(url) || url,
     verb: method.toLowerCase(),
     fields: [
-      protectedField('url', url),
+      // The spaces of a substitution in its path would hide that it is this machine's.
+      protectedField('url', local ? url.replace(/\s/g, '%20') : url),
       ...fields,
       ...(local ? [] : body)
         .filter(({ text }) => text)

@@ -108,7 +108,10 @@ const RELEASES: Table = {
   publish: withScripts('prepublishOnly prepack prepare postpack publish postpublish', publishes(NPM)),
   unpublish: publishes(NPM, 'unpublish'),
   'deprecate undeprecate': publishes(NPM, 'deprecate'),
-  'dist-tag dist-tags owner access tag': { 'ls list get': harmless, '*': publishes(NPM, 'tag') },
+  'dist-tag dist-tags owner access tag': {
+    'ls list get ls-packages ls-collaborators': harmless,
+    '*': publishes(NPM, 'tag'),
+  },
   'whoami info view show v search': queries(NPM),
   'login logout adduser': 'system.change',
 };

@@ -64,6 +64,7 @@ export const CONTROL_BUILTINS: BuiltinTable = {
   },
   trap(bash, args) {
     const [code, signal] = new Options(args, { stopAtOperand: true }).operands;
+    if (bash.traps.length === 0) bash.trapFunctions = bash.state.functions;
     if (code && signal && code.text !== '-') bash.traps.push(code);
     return bash.end('ok');
   },
