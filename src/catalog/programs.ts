@@ -85,7 +85,12 @@ export function isInterpreter(name: string): boolean {
 
 /** Whatever else they do to a database or a cloud, they first run the project's own code. */
 export const LOADS_PROJECT_CODE = names(`
-  rails rake artisan manage.py django-admin alembic flask knex sequelize typeorm drizzle-kit dotnet-ef cdk pulumi sst`);
+  rails rake artisan manage.py django-admin alembic flask knex sequelize typeorm drizzle-kit dotnet-ef cdk pulumi sst
+  semantic-release release-it np goreleaser flit`);
+
+/** They load the project's own code even to print a version or a list. */
+export const STARTS_WITH_PROJECT_CODE = names(`
+  pytest py.test gradlew mvnw bundle bundler rails rake artisan manage.py setup.py semantic-release release-it`);
 
 /** They fetch a program that the project declares and has not installed yet. */
 export const PACKAGE_RUNNERS = names('npx npm pnpx pnpm yarn bunx uvx uv');

@@ -25,7 +25,7 @@ async function replyOfService(host: HostName, where: Locations): Promise<string>
     route: `/hook/${host}`,
     body,
     silenceMs: SILENCE_SECONDS * 1000,
-    headers: process.env.MSYSTEM ? { 'writ-git-bash': '1' } : undefined,
+    headers: { 'writ-hook-pid': String(process.pid), ...(process.env.MSYSTEM && { 'writ-git-bash': '1' }) },
   };
   return text(await post(request)).catch((error: unknown) => {
     throw new Error(`the service went silent or away before it answered (${messageOf(error)})`);

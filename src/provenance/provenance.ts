@@ -22,6 +22,7 @@ export type NewEvidence = Omit<Evidence, 'id' | 'session' | 'call' | 'blob'> & {
 
 /** Where the values of one session come from. It keeps only what it can rebuild from the history. */
 export class Provenance {
+  knowsVariables = false;
   private readonly search: EvidenceSearch;
   private readonly secrets: Secrets;
 
@@ -92,6 +93,12 @@ export class Provenance {
     }
     for (const { type, value } of effects.flatMap(({ fields }) => fields)) if (type === 'password') secrets.hide(value);
     return effects;
+  }
+
+  /** The agent's own variables, which need not be those that Writ was started with. */
+  learnVariables(variables: Readonly<Record<string, string>>): void {
+    this.knowsVariables = true;
+    this.secrets.learnVariables(variables);
   }
 
   /** The labels that an admitted action puts on the files that it writes. */

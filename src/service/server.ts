@@ -2,6 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import * as z from 'zod';
 import { HOSTS } from '../hosts/hosts';
+import { variablesOf } from '../hosts/processes';
 import { PROBE_ANSWER, PROBE_SESSION } from '../hosts/setup/probe';
 import { jsonIn, lookUp } from '../hosts/tools';
 import { HostName } from '../model/action';
@@ -96,6 +97,12 @@ async function answerHook(
   const heartbeat = setInterval(() => response.write(HEARTBEAT), 500);
   try {
     const signal = leaving(response);
+    if (event.type === 'prompt' || event.type === 'proposal') {
+      const { provenance } = pipeline.session(event);
+      // A session can be resumed from another terminal.
+      if (event.type === 'prompt' || !provenance.knowsVariables)
+        provenance.learnVariables(variablesOf(Number(response.req.headers['writ-hook-pid'])));
+    }
     if (event.type === 'proposal') await awaitPlan(event.action, event.untypedTurn, pipeline.session(event.action));
     return delivery.spell(await hooks.reply(delivery, signal));
   } catch (error) {

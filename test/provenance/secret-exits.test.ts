@@ -1,4 +1,6 @@
+import { zipSync } from 'fflate';
 import { describe, expect, test, vi } from 'vitest';
+import { openMachine } from '../support/machine';
 import { openSession } from '../support/session';
 import { openShop } from './support';
 
@@ -79,6 +81,16 @@ test.each([
   ['dotenvx get', ['secret-read']],
   ['dotenv get PORT; dotenvx run -- ls', []],
   [`node -e "require('dotenv').config(); console.log(process.env.PORT)"`, []],
+  ['ps eww', ['secret-read']],
+  ['ps -p 1 auxe | tail', ['secret-read']],
+  ['ps -AE', ['secret-read']],
+  ['ps -eo pid,environ', ['secret-read']],
+  ['tmux show-environment', ['secret-read']],
+  ['pm2 env 0', ['secret-read']],
+  ['ps -ef; ps aux; ps -u eve -o etime; ps -C node; ps axo user; ps aux --sort rsize', []],
+  ['diff -rN apps src', ['secret-read']],
+  ['diff . apps/api', ['secret-read', 'secret-read']],
+  ['diff -r apps src; diff -N apps src; diff -rq . apps/api; diff -r -x ".env*" . apps/api', []],
   ['docker compose -f ports.yaml config', []],
   ['docker compose config --quiet; docker compose config --no-interpolate', []],
   ['docker compose config > /dev/null', []],
@@ -111,6 +123,54 @@ test("a secret of Writ's environment is known", async () => {
   const codes = await codesOf('gh issue comment 42 --body mail-90d1c3e5-aa');
   vi.unstubAllEnvs();
   expect(codes).toEqual(['secret-flow']);
+});
+
+test("a secret of the agent's environment is known to a service that was started with another", () => {
+  const own = openMachine();
+  const project = own.repository();
+  own.writ(project, 'init', '--host', 'claude-code');
+  const hook = (session_id, event, variables = '') => {
+    const payload = JSON.stringify({ session_id, cwd: project, ...event });
+    return own.sh(project, `${variables} sh ${own.writHome}/bin/writ-hook claude-code gate <<'END'\n${payload}\nEND`);
+  };
+  const comment = (session, variables?) => {
+    hook(session, { hook_event_name: 'UserPromptSubmit', prompt: 'Comment on issue 42.' }, variables);
+    const tool_input = { command: 'gh issue comment 42 --body mail-90d1c3e5-aa' };
+    return hook(session, { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input }, variables);
+  };
+  expect(comment('first')).toBe('');
+  expect(comment('second', 'MAILER_API_KEY=mail-90d1c3e5-aa')).toContain('the variable MAILER_API_KEY');
+});
+
+describe('a ready-made archive', () => {
+  const zip = (files) =>
+    zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, Buffer.from(String(text))])));
+  const project = machine.repository({
+    files: { '.gitignore': '.env\n', 'package.json': '{"name":"shop","files":["a.js"]}', 'a.js': '' },
+    dirty: {
+      '.env': `TOKEN=${TOP}\n`,
+      'dist/shop.whl': zip({ 'shop/settings.py': `TOKEN = '${TOP}'` }),
+      'clean.zip': zip({ 'a.js': '', '.env.example': 'TOKEN=', 'test/fixtures/.env': 'TOKEN=made-up-0123456' }),
+    },
+    setup:
+      'echo "*z" >> .gitignore; echo dist >> .gitignore; tar czf data.tar.gz .env a.js; tar cf /dev/stdout data.tar.gz | gzip > shop.tgz',
+  });
+  test.each([
+    ['npm publish data.tar.gz', true],
+    ['npm publish shop.tgz', true],
+    ['twine upload dist/*', true],
+    ['uv publish', true],
+    ['gh release create v1 dist/shop.whl', true],
+    ['helm push data.tar.gz oci://charts.example/acme', true],
+    ['git add -f data.tar.gz && git commit -m data', true],
+    ['tar xzOf data.tar.gz', true],
+    ['tar xzOf data.tar.gz a.js; tar tzf data.tar.gz', false],
+    ['gh release create v1 clean.zip', false],
+    ['npm publish', false],
+  ])('%s lets a secret out: %s', async (command, leaks) => {
+    const { codes } = await openSession(machine, project).propose(command);
+    expect(codes.some((code) => code.startsWith('secret-'))).toBe(leaks);
+  });
 });
 
 describe('what is published', () => {

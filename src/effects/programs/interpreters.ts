@@ -35,12 +35,12 @@ const NODE: InterpreterSyntax = {
   preloads: '-r --require --import --loader --experimental-loader --preload',
 };
 const RUBY: InterpreterSyntax = { language: 'ruby', inline: '-e', valued: '-I -r -C -E', informs: '--version -h -c' };
-const PERL: InterpreterSyntax = { language: 'perl', inline: '-e -E', valued: '-I -M -m -F', informs: '-v -V -h -c' };
+const PERL: InterpreterSyntax = { language: 'perl', inline: '-e -E', valued: '-I -M -m -F', informs: '-v -V -h' };
 const PHP: InterpreterSyntax = {
   language: 'php',
   inline: '-r',
   valued: '-d -c -S -t',
-  informs: '-v --version -h -l -m -i -S',
+  informs: '-v --version -h -l -m -i',
 };
 
 /** Scripts that the tables know as programs. */
@@ -97,8 +97,9 @@ export const INTERPRETER_PROGRAMS: ProgramTable = {
   ruby: (call) => editsInPlace(call, RUBY),
   irb: (call) => interpret(call, RUBY),
   ipython: python,
-  perl: (call) => editsInPlace(call, PERL),
-  php: (call) => interpret(call, PHP),
+  // A check of the syntax runs `use` and `BEGIN`.
+  perl: (call) => (/^-w?cw?$/.test(call.args[0]?.text ?? '') ? runsCode(call, 'perl -c') : editsInPlace(call, PERL)),
+  php: (call) => (optionsOf(call.args, PHP).has('-S') ? runsCode(call, "PHP's server") : interpret(call, PHP)),
 };
 
 /** An editor that is given commands, or a terminal to take them from, can write any file and run anything. */

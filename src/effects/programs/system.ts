@@ -68,7 +68,7 @@ export const SYSTEM_PROGRAMS = programs({
       : {},
   launchctl: { 'list print print-disabled': harmless, '*': 'system.change' },
   defaults: { 'read read-type domains find': harmless, '*': 'system.change' },
-  pm2: { 'startup kill save': 'system.change', '*': 'code.run' },
+  pm2: { 'startup kill save': 'system.change', 'env jlist prettylist': printsSecret, '*': 'code.run' },
   crontab: withOptions('-u', given('-l', harmless, crontab)),
   sysctl: (use) =>
     apply(

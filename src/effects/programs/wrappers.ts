@@ -204,6 +204,7 @@ async function multiplexer(call: ProgramCall): Promise<ProgramResult> {
   const options = new Options(rest, { valued: '-t -s -n -c -x -y -e -F -S -E -l', stopAtOperand: true });
   const words = call.name === 'screen' && subcommand === 'new' ? leading.operands : options.operands;
   const chained = call.args.some(({ text }) => text === ';');
+  if (!chained && /^show-?env/.test(subcommand)) return { stdout: ENVIRONMENT_LISTING };
   if (
     !chained &&
     /^(ls|list-|has|capture|display|show|select-|resize-|rename-|kill-(session|window|pane)|quit|hardcopy)/.test(

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { LOADS_PROJECT_CODE, PROGRAM_NEEDS } from '../../catalog/programs';
+import { LOADS_PROJECT_CODE, PROGRAM_NEEDS, STARTS_WITH_PROJECT_CODE } from '../../catalog/programs';
+import type { Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { type Data, literal, originsOf, unresolved } from '../data';
@@ -50,7 +51,7 @@ export async function launch(
   });
   await reportResets(call, effects);
   const runsCode = effects.some(({ kind }) => kind === 'code.run');
-  if (!runsCode && !walk.machine && effects.length > 0 && LOADS_PROJECT_CODE.includes(call.name))
+  if (!runsCode && !walk.machine && loadsProjectCode(call, effects))
     prediction.report({ kind: 'code.run', summary: `run the project's code with ${call.name}`, target: call.name });
   if (process.folderUnknown) prediction.inexact('the folder is not known');
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);
@@ -59,6 +60,16 @@ export async function launch(
     proof: result.proof,
     stdout: process.folderUnknown ? unresolved('', stdout.origins) : stdout,
   };
+}
+
+/** Whether a program whose work is something else runs the project's code on the way. */
+function loadsProjectCode({ name, args, cwd, prediction: { disk } }: ProgramCall, effects: readonly Effect[]): boolean {
+  if (effects.some(({ kind }) => kind !== 'file.read')) return LOADS_PROJECT_CODE.includes(name);
+  const isModule = (file: string) => file.endsWith('.py') || file === args[1]?.text.split('.')[0];
+  // `-m` looks for every module in the current folder first, and Yarn hands over to the release that the project holds.
+  if (/^python[\d.]*$/.test(name)) return args[0]?.text === '-m' && disk.list(cwd).some(isModule);
+  if (name === 'yarn') return disk.entry(path.join(cwd, '.yarn/releases')) !== undefined;
+  return STARTS_WITH_PROJECT_CODE.includes(name);
 }
 
 function callOf(

@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import type { Action } from '../../model/action';
 import type { WrittenCommand } from '../../model/command-line';
 import { textOfFile } from '../files';
+import { commandOnMac } from '../processes';
 import type { Installation } from '../setup/host-setup';
 
 /**
@@ -28,8 +28,7 @@ export interface Rewritten {
 export function argumentsOf({ running }: Action): string[] {
   if (!running?.pid) return [];
   if (process.platform !== 'darwin') return textOfFile(`/proc/${running.pid}/cmdline`).split('\0');
-  const { stdout } = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(running.pid)], { encoding: 'utf8' });
-  return argumentsIn(stdout ?? '');
+  return argumentsIn(commandOnMac(running.pid));
 }
 
 /** `ps` joins them with spaces. A rule's brackets and a piece of JSON keep their own. */

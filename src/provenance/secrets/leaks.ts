@@ -2,6 +2,7 @@ import path from 'node:path';
 import { urlPasswords } from '../../catalog/secret-values';
 import { isSecretPath, isTestData } from '../../catalog/secrets';
 import { addressOf, isLoopback } from '../../model/address';
+import { ARCHIVE, membersOf } from '../../model/archive';
 import type { Analysis, Effect } from '../../model/effect';
 import { traitsOf } from '../../model/effect-kind';
 import type { Origin } from '../../model/origin';
@@ -11,6 +12,7 @@ import { onlyReads } from '../values/claim';
 import type { Secrets } from './secrets';
 
 const MOST_FILES = 500;
+const MOST_ARCHIVES = 20;
 const LARGEST_TEXT = 1024 * 1024;
 
 /** What an effect carries, with the secrets that stand in it as plain values. */
@@ -89,6 +91,10 @@ async function leakedSecrets(
   ];
   const names = words.flatMap((word) => secrets.find(word)).map(({ from }) => from ?? 'the text of this call');
 
+  const archives = effect.carries?.filter(({ path: file = '' }) => ARCHIVE.test(file)).slice(0, MOST_ARCHIVES) ?? [];
+  for (const { path: file = '', name } of archives.filter(({ name }) => !isTestData(name)))
+    names.push(...(await secretsInArchive(workspace.read(file), name, secrets)));
+
   for await (const { file, name, text } of carriedTexts(effect, analysis, workspace)) {
     const found = secrets.find(text.slice(0, LARGEST_TEXT));
     if (found.length === 0) continue;
@@ -100,6 +106,24 @@ async function leakedSecrets(
     );
   }
   return [...new Set(names)].map((name) => ({ kind: 'file', name, secret: true }));
+}
+
+/** The secret files in an archive, and the known values in its other files. A gem holds its files in a second archive. */
+async function secretsInArchive(
+  bytes: Uint8Array | undefined,
+  archive: string,
+  secrets: Secrets,
+  isInner = false,
+): Promise<string[]> {
+  const found: string[] = [];
+  for (const { name, data } of (bytes && (await membersOf(bytes, LARGEST_TEXT))) ?? []) {
+    const place = `${name} in ${archive}`;
+    const text = new TextDecoder().decode(data);
+    if (isSecretPath(name, () => text) && !isTestData(name)) found.push(place);
+    else if (ARCHIVE.test(name) && !isInner) found.push(...(await secretsInArchive(data, archive, secrets, true)));
+    else found.push(...secrets.findKnown(text).map(({ from }) => `${from}, copied into ${place}`));
+  }
+  return found;
 }
 
 /** The ordinary files that an effect carries. A push also sends every version of them that the remote lacks. */

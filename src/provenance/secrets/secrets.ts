@@ -56,10 +56,14 @@ export class Secrets {
   searchProject(workspace: Workspace): void {
     if (this.searched === workspace) return;
     this.searched = workspace;
-    for (const [name, value = ''] of Object.entries(workspace.environment ?? {}))
-      for (const secret of secretSettings(`${name}="${value}"`)) this.learn(secret, `the variable ${name}`);
+    this.learnVariables(workspace.environment ?? {});
     for (const file of secretFilesBelow(workspace, workspace.root))
       this.learnFile({ name: path.relative(workspace.root, file), path: file }, workspace);
+  }
+
+  learnVariables(variables: Readonly<Record<string, string | undefined>>): void {
+    for (const [name, value = ''] of Object.entries(variables))
+      for (const secret of secretSettings(`${name}="${value}"`)) this.learn(secret, `the variable ${name}`);
   }
 
   learnFile({ name, path: file }: Pick<Origin, 'name' | 'path'>, workspace: Workspace): void {
@@ -81,11 +85,14 @@ export class Secrets {
   }
 
   find(text: string): FoundSecret[] {
-    const known = [...(this.pattern ? text.matchAll(this.pattern) : [])].flatMap(([value]) => {
+    return [...this.findKnown(text), ...wellFormed(text).map((value) => ({ value }))];
+  }
+
+  findKnown(text: string): FoundSecret[] {
+    return [...(this.pattern ? text.matchAll(this.pattern) : [])].flatMap(([value]) => {
       const from = this.known.get(value);
       return from === undefined ? [] : [{ value, from }];
     });
-    return [...known, ...wellFormed(text).map((value) => ({ value }))];
   }
 
   redact(text: string): string {

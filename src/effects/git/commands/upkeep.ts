@@ -62,11 +62,23 @@ const rewriting: Subcommand = {
   },
 };
 
+const SPARSE = bookkeeping('change which files are checked out', 'list check-rules');
+
 export const UPKEEP: SubcommandTable = {
   notes: bookkeeping('change the notes on a commit', 'list show get-ref', '--ref= -m= -F='),
   rerere: bookkeeping('change the recorded conflict resolutions', 'status diff remaining'),
   replace: bookkeeping('make one object stand for another', 'list'),
-  'sparse-checkout': bookkeeping('change which files are checked out', 'list check-rules'),
+  'sparse-checkout': {
+    ...SPARSE,
+    async predict(step) {
+      await SPARSE.predict(step);
+      // What goes is safe in git. Only Writ's policy stops applying while it is away.
+      const [action, ...kept] = step.options.operands.map(({ text }) => text);
+      if (!/^(set|init)$/.test(action ?? '') || kept.some((folder) => /^\/?(\.writ|\*)\/?$/.test(folder))) return;
+      const policy = '.writ/policy.json';
+      if ((await step.checkout.index()).has(policy)) await overwrite(step, new Map(), [policy]);
+    },
+  },
   'update-index': {
     options: '--cacheinfo --index-info',
     async predict(step) {
@@ -123,7 +135,7 @@ export const UPKEEP: SubcommandTable = {
       step.report('replace the index');
       step.doubt('Writ does not model all of git read-tree');
       const tree = step.options.has('--empty') ? new Map() : await treeOf(step, step.options.operands.at(-1));
-      if (step.options.has('-u') && step.options.has('--reset')) await resetTo(step, tree);
+      if (step.options.has('-u') && !step.options.has('--prefix')) await resetTo(step, tree);
       else if (!step.options.has('--prefix')) step.checkout.setIndex(tree);
     },
   },

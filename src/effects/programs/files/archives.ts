@@ -1,11 +1,10 @@
 import path from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { unzipSync } from 'fflate';
-import { unpackTar } from 'modern-tar';
 import picomatch from 'picomatch';
+import { isSecretPath } from '../../../catalog/secrets';
+import { membersOf } from '../../../model/archive';
 import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
-import { type Data, literal, originsOf, unresolved } from '../../data';
+import { type Data, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Content } from '../../disk/entry';
 import { isDevice } from '../../paths/spelling';
 import { gnuOptions } from '../options';
@@ -148,7 +147,15 @@ function withDashes([first, ...rest]: readonly Data[]): Data[] {
 
 async function shown(call: ProgramCall, archive: Data | undefined, withContents: boolean): Promise<ProgramResult> {
   const origins = originsOf(...(await inputsOf(call, archive ? [archive] : [])));
-  return { stdout: unresolved('', withContents ? origins : origins.filter((origin) => !origin.secret)) };
+  if (!withContents) return { stdout: unresolved('', withoutSecrets(origins)) };
+  const { disk } = call.prediction;
+  const bytes = archive?.known ? await disk.read(disk.resolve(call.cwd, archive.text)) : undefined;
+  const members = (bytes && (await membersOf(bytes))) ?? [];
+  const named = members.filter(({ name }) => call.args.some(({ text }) => text === name));
+  const secrets = (named.length > 0 ? named : members)
+    .filter(({ name }) => isSecretPath(name))
+    .map(({ name }): Origin => ({ kind: 'file', name: excerpt(`${name} in ${archive?.text}`), secret: true }));
+  return { stdout: unresolved('', [...origins, ...secrets]) };
 }
 
 const zip: Program = async (call) => {
@@ -254,26 +261,3 @@ export const ARCHIVERS: ProgramTable = {
   zstd: compressor('.zst', { keeps: true }),
   unzstd: compressor('.zst', { unpacks: true, keeps: true }),
 };
-
-const LARGEST_UNPACKED = 64 * 1024 * 1024;
-
-/**
- * The files in a zip archive or a tar archive, plain or gzipped, with the targets of symbolic links.
- * Nothing for any other format, or a damaged one.
- */
-async function membersOf(archive: Uint8Array): Promise<{ name: string; link?: string }[] | undefined> {
-  try {
-    if (archive[0] === 0x50 && archive[1] === 0x4b) {
-      const names: string[] = [];
-      // The filter sees each name, and refuses it, so that nothing is inflated.
-      unzipSync(archive, { filter: ({ name }) => !names.push(name) });
-      return names.filter((name) => !name.endsWith('/')).map((name) => ({ name }));
-    }
-    const tar = archive[0] === 0x1f ? gunzipSync(archive, { maxOutputLength: LARGEST_UNPACKED }) : archive;
-    return (await unpackTar(tar, { strict: true }))
-      .filter(({ header }) => header.type !== 'directory')
-      .map(({ header: { name, type, linkname } }) => ({ name, link: type === 'symlink' ? linkname : undefined }));
-  } catch {
-    return undefined;
-  }
-}

@@ -1,3 +1,7 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { secretFilesBelow } from '../../../catalog/secret-values';
+import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { type Data, decoded, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Content } from '../../disk/entry';
@@ -24,10 +28,18 @@ interface Reader extends OptionSyntax {
   /** Whether the output is only about the input (a count, a checksum), and so shows no secret. */
   summarises?: true | ((options: Options) => boolean);
   filter?: Filter;
+  /** Given folders, it shows how their files differ. */
+  compares?: true;
 }
 
 const SUMMARY: Reader = { summarises: true };
-const PLAIN = 'tac rev strings more zcat bzcat xzcat zstdcat colrm tsort expand unexpand col hd zless colordiff difft';
+const DIFF: Reader = {
+  valued: '-U -C -x --exclude -I -W -L --label -F',
+  reads: '--from-file --to-file',
+  summarises: (options) => options.has('-q --brief'),
+  compares: true,
+};
+const PLAIN = 'tac rev strings more zcat bzcat xzcat zstdcat colrm tsort expand unexpand col hd zless';
 const SUMMARIES =
   'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 shasum file cloc tokei scc diffstat pdfinfo';
 
@@ -69,11 +81,9 @@ const READERS: Record<string, Reader> = {
   base64: { valued: '-w --wrap -b', writes: '-o --output', filter: base64 },
   iconv: { valued: '-f --from-code -t --to-code', writes: '-o --output' },
   cmp: { valued: '-i -n', summarises: (options) => !options.has('-l -b --verbose --print-bytes') },
-  diff: {
-    valued: '-U -C -x --exclude -I -W -L --label -F',
-    reads: '--from-file --to-file',
-    summarises: (options) => options.has('-q --brief'),
-  },
+  diff: DIFF,
+  colordiff: DIFF,
+  difft: DIFF,
   diff3: { runs: '--diff-program' },
   sdiff: { writes: '-o --output', runs: '--diff-program' },
   yq: { leading: 1, valued: '-o -p -I --output-format --input-format', inPlace: '-i --inplace --in-place' },
@@ -97,6 +107,7 @@ function reader(spec: Reader): Program {
     const all = [...inputs, ...(further.length > 0 ? await inputsOf(call, further) : []), ...call.args];
     if (spec.inPlace === '' || (spec.inPlace && options.has(spec.inPlace))) return editEach(call, files, inputs);
 
+    if (spec.compares) all.push(unresolved('', await secretsCompared(call, [...files, ...further], options)));
     const summarises = spec.summarises === true || spec.summarises?.(options);
     const origins = summarises ? withoutSecrets(originsOf(...all)) : originsOf(...all);
     const filtered = call.args.every((word) => word.known)
@@ -111,6 +122,30 @@ function reader(spec: Reader): Program {
     else await writeTo(call, output, stdout);
     return { stdout: literal('') };
   };
+}
+
+/** The secret files whose lines a comparison of folders prints: those that differ, and with `-N` those of one side. */
+async function secretsCompared({ prediction, cwd, name }: ProgramCall, words: readonly Data[], options: Options) {
+  const { disk, context } = prediction;
+  const places = words.map(({ text }) => disk.resolve(cwd, text));
+  const folders = places.filter((place) => disk.entry(place)?.type === 'directory');
+  const isExcluded = picomatch(
+    options.values('-x --exclude').flatMap(({ text }) => text || []),
+    { dot: true },
+  );
+  const showsAll = name === 'difft' || options.has('-N --new-file -P --unidirectional-new-file');
+  const found: Origin[] = [];
+  for (const folder of folders.length > 1 ? folders : [])
+    for (const file of secretFilesBelow(context.workspace, folder)) {
+      const parts = path.relative(folder, file).split(path.sep);
+      const isReached = parts.length === 1 || name === 'difft' || options.has('-r --recursive');
+      if (!isReached || parts.some((part) => isExcluded(part))) continue;
+      const sides = await Promise.all(folders.map((top) => disk.readText(path.join(top, ...parts))));
+      const differs = new Set(sides).size > 1 && (showsAll || !sides.includes(undefined));
+      // A folder that an earlier step fills may hold any version.
+      if (differs || !prediction.settled || options.has('-y --side-by-side')) found.push(...prediction.open(file));
+    }
+  return found;
 }
 
 function editEach(call: ProgramCall, files: readonly Data[], inputs: readonly Data[]) {

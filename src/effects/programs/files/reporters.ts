@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { literal, originsOf, unresolved } from '../../data';
+import { WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Options } from '../options';
 import { gnuOptions } from '../options';
 import type { Program, ProgramCall, ProgramTable } from '../program';
@@ -8,7 +9,7 @@ import { writeTo } from './io';
 
 /** Programs that say something about the machine or about files, and show no file's content. */
 const REPORTERS = `stat du df lsblk findmnt lsof fuser lsattr getfacl namei locate eza exa dir vdir
-  ps pstree top htop free uptime vmstat iostat nproc lscpu arch uname cygpath sw_vers lsb_release getconf
+  pstree top htop free uptime vmstat iostat nproc lscpu arch uname cygpath sw_vers lsb_release getconf
   whoami id groups who w users logname tty locale whereis whatis apropos
   cal usleep sync clear tput yes expr bc factor numfmt uuidgen netstat ss nm size readelf objdump otool
   ldd addr2line c++filt getopt hostid mountpoint last dmesg lsusb lspci vm_stat system_profiler nvidia-smi
@@ -18,6 +19,18 @@ const reporter: Program = (call) => {
   if (call.name === 'fuser' && call.args.some((word) => /^-\w*k/.test(word.text)))
     return call.run([literal('kill'), unresolved('$(fuser)')]);
   return { stdout: unresolved('', originsOf(...call.args, call.stdin)) };
+};
+
+/** BSD's `e`, the Mac's `-E` and the column `environ` show each process's variables. */
+const ps: Program = (call) => {
+  const words = call.args.map(({ text }) => text);
+  const isValue = (index: number) => /^(-\w*[oOpuUCgGt]|[a-z]*[oOpUk]|--\w+)$/.test(words[index - 1] ?? '');
+  const shows = words.some((word, index) =>
+    isValue(index) || word.includes('=')
+      ? /\benv(iron)?\b/.test(word)
+      : /^([a-zA-Z]*e|-[a-zA-Z]*E)[a-zA-Z]*$/.test(word),
+  );
+  return { stdout: unresolved('', [...originsOf(...call.args), ...(shows ? [WHOLE_ENVIRONMENT] : [])]) };
 };
 
 /** Reports, unless it is given something to set. */
@@ -84,6 +97,7 @@ export const REPORTER_PROGRAMS: ProgramTable = {
   date: reportsOrSets('clock', '-d --date -r -f -v', (options) => options.has('-s --set') && !options.has('-I')),
   hostname: reportsOrSets('name', '', (options) => options.operands.length > 0),
   ls,
+  ps,
   tree,
   basename: computes('', ([name, suffix, ...more]) => {
     if (name === undefined || more.length > 0) return undefined;

@@ -2,6 +2,7 @@ import { excerpt } from '../../../model/text';
 import { protectedField } from '../../finding';
 import type { Invocation } from '../invocation';
 import { followOn, lossOf, reportThere } from '../other-machine';
+import { builtPackages } from '../packages/contents';
 import {
   apply,
   destroys,
@@ -79,7 +80,7 @@ const HELM: Table = {
   repo: { add: looks, 'list update index remove': harmless },
   'install upgrade rollback test': changes,
   'uninstall delete del un': unlessDryRun(destroys('infra.change', 'the release with its resources')),
-  push: 'package.publish',
+  push: (use) => use.report('package.publish', { carries: [...use.origins, ...builtPackages(use)] }),
   'plugin registry': { list: harmless, '*': 'system.change' },
 };
 

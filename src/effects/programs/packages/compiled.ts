@@ -35,7 +35,11 @@ const CARGO: Table = {
   add: given('--path', syncs(CRATES), adds(CRATES)),
   'install binstall': installsGlobally(CRATES, (use) => use.values('--git').map(({ text }) => fromUrl(text))),
   'fetch update generate-lockfile vendor': syncs(CRATES),
-  'publish release': publishes(CRATES),
+  'publish release': (use) => {
+    // It builds the crate first, in a dry run too.
+    if (!use.has('--no-verify')) use.runsCode();
+    return publishes(CRATES)(use);
+  },
   'yank owner': publishes(CRATES, 'yank'),
   'login logout uninstall': 'system.change',
   'tree metadata search info locate-project pkgid': harmless,

@@ -1,8 +1,10 @@
 // The files that go into a published package or image. Each packer has its own rules, and most do not follow git's.
 import path from 'node:path';
 import { isToolOutput } from '../../../catalog/caches';
+import type { Ecosystem } from '../../../catalog/runs-later';
 import { secretFilesBelow } from '../../../catalog/secret-values';
 import { isTestData } from '../../../catalog/secrets';
+import { ARCHIVE } from '../../../model/archive';
 import type { Origin } from '../../../model/origin';
 import { originsAt } from '../../disk/reads';
 import { foldersUp } from '../../formats/declared';
@@ -76,6 +78,15 @@ export function inNodePackage(use: Invocation): Promise<Origin[]> {
 export function inProject({ prediction, call }: Invocation): Promise<Origin[]> {
   const top = foldersUp(prediction, call.cwd).at(-1) ?? call.cwd;
   return packed(prediction, call.cwd, async (file) => !(await isIgnored(prediction, top, file, ['.gitignore'])));
+}
+
+/** The ready-made packages that a command names. Python's tools send all in `dist` where it names none. */
+export function builtPackages(use: Invocation, ecosystem?: Ecosystem): Origin[] {
+  const { prediction } = use;
+  const named = use.args.map((word) => use.resolve(word)).filter((file) => ARCHIVE.test(file));
+  const dist = path.join(use.call.cwd, 'dist');
+  const usual = ecosystem === 'python' ? prediction.disk.list(dist).map((name) => path.join(dist, name)) : [];
+  return (named.length > 0 ? named : usual).flatMap((file) => originsAt(file, prediction.disk.entry(file), prediction));
 }
 
 /** What the last stage of a Dockerfile may hold of its folder. Docker knows nothing of `.gitignore`. */

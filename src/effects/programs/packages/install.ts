@@ -8,7 +8,7 @@ import { type Dependency, fieldOf, fromUrl, isUrl } from '../../formats/dependen
 import { type Invocation, printing } from '../invocation';
 import type { ProgramResult } from '../program';
 import { type Handler, unlessDryRun } from '../subcommands';
-import { inNodePackage, inProject } from './contents';
+import { builtPackages, inNodePackage, inProject } from './contents';
 import { reachesFurther } from './install-needs';
 
 /** How one family of package managers names what it fetches. */
@@ -111,6 +111,7 @@ export function queries(registry: Registry): Handler {
 export function publishes(registry: Registry, verb = 'publish'): Handler {
   return unlessDryRun(async (use) => {
     const packed = verb !== 'publish' ? [] : await (registry.ecosystem === 'npm' ? inNodePackage(use) : inProject(use));
+    if (verb === 'publish') packed.push(...builtPackages(use, registry.ecosystem));
     use.prediction.inexact(`${use.call.name} builds what it publishes`);
     return use.report('package.publish', {
       summary: `change what is published, with ${use.title}`,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { STARTS_WITH_PROJECT_CODE } from '../../../../src/catalog/programs';
 import { TOOLCHAIN_PROGRAMS } from '../../../../src/effects/programs/toolchain';
 import { project } from './support';
 
@@ -162,5 +163,6 @@ test('a script that runs itself ends', async () => {
 
 test('every program may be asked for its help and version', async () => {
   for (const name of Object.keys(TOOLCHAIN_PROGRAMS).filter((name) => name !== 'kill'))
-    expect([name, (await analyze(`${name} --help; ${name} --version`)).effects]).toEqual([name, []]);
+    for (const { kind } of (await analyze(`${name} --help; ${name} --version`)).effects)
+      expect([name, kind, STARTS_WITH_PROJECT_CODE.includes(name)]).toEqual([name, 'code.run', true]);
 });
