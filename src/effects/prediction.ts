@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isSecretPath } from '../catalog/secrets';
 import type { CommandLine, Span } from '../model/command-line';
 import type { FileChange, RefChange } from '../model/delta';
+import { fingerprint } from '../model/digest';
 import type { Analysis, Effect, Need, Zone } from '../model/effect';
 import { type EffectKind, traitsOf } from '../model/effect-kind';
 import type { Origin } from '../model/origin';
@@ -314,7 +315,16 @@ export class Prediction {
 /** A loop reports the same thing in every round. What leaves the workspace counts each time, as it spends a budget. */
 function withoutRepeats(effects: readonly Effect[]): readonly Effect[] {
   if (effects.length < 2) return effects;
+  // The effects of one command share all its words, which are spelled out only once.
+  const ids = new Map<unknown, string>();
+  const idOf = (value: unknown) => {
+    if (typeof value !== 'object' || value === null) return value;
+    if (!ids.has(value)) ids.set(value, fingerprint(value));
+    return ids.get(value);
+  };
   const keyOf = (effect: Effect) =>
-    effect.kind === 'unknown' || traitsOf(effect.kind).stakes === 'ordinary' ? JSON.stringify(effect) : effect;
+    effect.kind === 'unknown' || traitsOf(effect.kind).stakes === 'ordinary'
+      ? JSON.stringify({ ...effect, commands: idOf(effect.commands), parsed: idOf(effect.parsed) })
+      : effect;
   return [...new Map(effects.map((effect) => [keyOf(effect), effect])).values()];
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { FileState } from '../../model/delta';
 import { blobId } from '../../model/digest';
-import { folded } from '../paths/spelling';
+import { giveWay } from '../../model/turns';
+import { childOf, folded } from '../paths/spelling';
 import type { Entry } from './entry';
 import type { Cause, Overlay } from './overlay';
 import type { RealDisk } from './real-disk';
@@ -26,15 +27,17 @@ export interface StatedChange extends Change {
 
 /** How an outcome differs from the real disk. A folder for which `whole` holds is not looked into. */
 export async function changesOf(outcome: Overlay, whole: (folder: string) => boolean): Promise<StatedChange[]> {
-  const outermost = outcome
-    .allSteps()
-    .filter((step) => step.path === path.dirname(step.path) || !outcome.stepAt(path.dirname(step.path)));
   const changes: StatedChange[] = [];
-  for (const found of outermost.flatMap((step) => changesAt(step.path, outcome, whole))) {
-    const change = await stated(found, outcome.real);
-    const { before, after } = change.states;
-    const sameBytes = before?.blob ? before.blob === after?.blob : holdsOwnBytes(change);
-    if (!sameBytes || before?.mode !== after?.mode) changes.push(change);
+  for (const { path: top } of outcome.allSteps()) {
+    await giveWay();
+    if (top !== path.dirname(top) && outcome.stepAt(path.dirname(top))) continue;
+    for (const found of await changesAt(top, outcome, whole)) {
+      await giveWay();
+      const change = await stated(found, outcome.real);
+      const { before, after } = change.states;
+      const sameBytes = before?.blob ? before.blob === after?.blob : holdsOwnBytes(change);
+      if (!sameBytes || before?.mode !== after?.mode) changes.push(change);
+    }
   }
   return changes.sort((one, other) => (one.path < other.path ? -1 : 1));
 }
@@ -51,7 +54,7 @@ export function holdsOwnBytes({ path: file, after }: Change): boolean {
   return after?.type === 'file' && after.content.from === 'disk' && after.content.path === file;
 }
 
-function changesAt(file: string, outcome: Overlay, whole: (folder: string) => boolean): Change[] {
+async function changesAt(file: string, outcome: Overlay, whole: (folder: string) => boolean): Promise<Change[]> {
   const { real } = outcome;
   const parent = path.dirname(file);
   // Below a link that a folder replaces, the real disk would answer for the link's target.
@@ -72,7 +75,8 @@ function changesAt(file: string, outcome: Overlay, whole: (folder: string) => bo
   ]);
   let weight = 0;
   for (const name of names) {
-    for (const change of changesAt(path.join(file, name), outcome, whole)) {
+    await giveWay();
+    for (const change of await changesAt(childOf(file, name), outcome, whole)) {
       changes.push(change);
       weight += weightOf(change, real);
     }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { fingerprint } from '../../model/digest';
 import type { Effect } from '../../model/effect';
 import { count, excerpt } from '../../model/text';
+import { giveWay, mapInTurns } from '../../model/turns';
 import { protectedField } from '../finding';
 import { commonFolder, slashed } from '../paths/spelling';
 import { gitFolderOf } from '../paths/zones';
@@ -18,11 +19,11 @@ const MOST_SINGLE = 8;
 const ORDINARY_IN_GIT = /^(hooks\/.*|config|info\/exclude|description|[A-Z_]*MSG|(.*\/)?[^/]*\.lock)$/;
 
 /** The `file.write` and `file.delete` effects of some changes. */
-export function fileEffects(
+export async function fileEffects(
   changes: readonly Change[],
   lost: ReadonlyMap<string, LostFile[]>,
   prediction: Prediction,
-): Effect[] {
+): Promise<Effect[]> {
   const groups = new Map<string, Change[]>();
   // A cause holds every word of its command, so it is spelled out only once.
   const causeIds = new Map<Cause, string>();
@@ -39,13 +40,19 @@ export function fileEffects(
     const group = groups.get(key) ?? [];
     groups.set(key, group);
     group.push(change);
+    await giveWay();
   }
-  return [...groups.values()]
-    .flatMap((group) => (group.length > MOST_SINGLE ? [group] : group.map((change) => [change])))
-    .flatMap((group) => effectOf(group, lost, prediction));
+  const parts = [...groups.values()].flatMap((group) =>
+    group.length > MOST_SINGLE ? [group] : group.map((change) => [change]),
+  );
+  return (await mapInTurns(parts, (group) => effectOf(group, lost, prediction))).flat();
 }
 
-function effectOf(group: readonly Change[], lost: ReadonlyMap<string, LostFile[]>, prediction: Prediction): Effect[] {
+async function effectOf(
+  group: readonly Change[],
+  lost: ReadonlyMap<string, LostFile[]>,
+  prediction: Prediction,
+): Promise<Effect[]> {
   const [first] = group;
   if (!first) return [];
   const paths = group.map((change) => change.path);
@@ -55,7 +62,9 @@ function effectOf(group: readonly Change[], lost: ReadonlyMap<string, LostFile[]
   const shown = excerpt(prediction.shown(top));
   const what =
     group.length > 1 ? `${count(group.length, 'file')} in ${shown === '.' ? 'the workspace' : shown}` : shown;
-  const carries = distinct(group.flatMap((change) => originsIn(change.after, change.path, prediction)));
+  const carries = distinct(
+    (await mapInTurns(group, (change) => originsIn(change.after, change.path, prediction))).flat(),
+  );
   const losses = paths.flatMap((file) => lost.get(file) ?? []);
   const unusual = zone === 'elsewhere' || bypassesGit(first);
   return [

@@ -4,6 +4,7 @@ import { blobId } from '../../model/digest';
 import type { Loss } from '../../model/effect';
 import type { History } from '../../model/history';
 import { count, excerpt, listed } from '../../model/text';
+import { filterInTurns, giveWay } from '../../model/turns';
 import { type GitStanding, gitStandings, keptByGit } from '../git/recoverable';
 import { isRebuildable } from '../paths/rebuildable';
 import { isWithin } from '../paths/spelling';
@@ -21,10 +22,14 @@ export interface LostFile {
   lines?: number;
   /** It is too large for a snapshot. */
   noUndo?: true;
+  /** It stands for this many further files of a large folder, which were not read. */
+  unread?: number;
 }
 
 /** A smaller file is always kept. */
 const LARGE_FILE = 1024 * 1024;
+/** Once a large folder would lose this many files, its other untracked files are only counted. */
+const MOST_READ = 1000;
 
 /**
  * What these changes would lose, by the path of the change: content that is in no commit, cannot be rebuilt and was not
@@ -39,10 +44,8 @@ export async function lossesOf(
   prediction: Prediction,
 ): Promise<Map<string, LostFile[]>> {
   const copies = new Copies(all, outcome, prediction.context.history, (file) => prediction.zone(file) === 'scratch');
-  const atRisk: StatedChange[] = [];
   const unkept = tooLargeToKeep(changes, copies, prediction);
-  for (const change of changes)
-    if (unkept.has(change) || (await isAtRisk(change, copies, prediction))) atRisk.push(change);
+  const atRisk = await filterInTurns(changes, (change) => unkept.has(change) || isAtRisk(change, copies, prediction));
   const lost = new Map<string, LostFile[]>();
   if (atRisk.length === 0) return lost;
 
@@ -52,6 +55,7 @@ export async function lossesOf(
     .filter((file) => !gitFolderOf(file) && (!standings.has(file) || outcome.real.entry(file)?.type === 'directory'));
   await gitStandings(prediction, asked, standings);
   for (const change of atRisk) {
+    await giveWay();
     const isFolder = change.before?.type === 'directory';
     const standing = standings.get(change.path) ?? { state: 'untracked' };
     const losses = isFolder
@@ -78,8 +82,9 @@ function tooLargeToKeep(changes: readonly StatedChange[], copies: Copies, predic
 export function describeLoss(losses: readonly LostFile[], subject: string, prediction: Prediction): Loss {
   const names = (files: readonly LostFile[]) => listed(files.map((file) => excerpt(prediction.shown(file.path), 80)));
   const [commits = [], edits = [], untracked = []] = ['commits', 'edits', 'untracked'].map((of) =>
-    losses.filter((loss) => loss.of === of),
+    losses.filter((loss) => loss.of === of && !loss.unread),
   );
+  const unread = losses.reduce((sum, loss) => sum + (loss.unread ?? 0), 0);
   const lines = (files: readonly LostFile[]) => files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
   const edited = lines(edits) > 0 ? count(lines(edits), 'uncommitted line') : 'uncommitted changes';
   const size = lines(untracked) > 0 ? `${count(lines(untracked), 'line')}, ` : '';
@@ -87,6 +92,7 @@ export function describeLoss(losses: readonly LostFile[], subject: string, predi
     commits.length > 0 && `the git history in ${names(commits)}`,
     edits.length > 0 && `${edited} in ${names(edits)}`,
     untracked.length > 0 && `${names(untracked)} (${size}in no commit)`,
+    unread > 0 && `up to ${count(unread, 'other file')}`,
   ];
   const of = (commits[0] ?? edits[0])?.of ?? 'untracked';
   const content = lines(untracked) > 0 ? count(lines(untracked), 'line') : 'content';
@@ -221,9 +227,15 @@ async function lossesInFolder(
   const { real } = prediction.disk;
   const { history } = prediction.context;
   if (gitFolderOf(folder)) return (await holdsHistory(folder, prediction)) ? [{ path: folder, of: 'commits' }] : [];
-  const inside = [...standings].filter(([file]) => isWithin(folder, file));
   const losses: LostFile[] = [];
-  for (const [file, standing] of inside) {
+  let unread = 0;
+  for (const [file, standing] of standings) {
+    await giveWay();
+    if (!isWithin(folder, file)) continue;
+    if (losses.length >= MOST_READ && standing.state !== 'modified' && !gitFolderOf(file)) {
+      unread++;
+      continue;
+    }
     const before = real.entry(file);
     if (before?.type === 'directory' && gitFolderOf(file)) {
       if (await holdsHistory(file, prediction)) losses.push({ path: file, of: 'commits' });
@@ -240,7 +252,7 @@ async function lossesInFolder(
       if (await isAtRisk(change, copies, prediction)) losses.push(...(await lossOfFile(change, standing, prediction)));
     }
   }
-  return losses;
+  return unread > 0 ? [...losses, { path: folder, of: 'untracked', unread }] : losses;
 }
 
 /** A clone inside the workspace may go once its remote has every commit. The workspace's own history never may. */

@@ -1,6 +1,7 @@
 import path, { dirname, join } from 'node:path';
 import type { Analysis, Effect } from '../../model/effect';
 import { excerpt } from '../../model/text';
+import { giveWay, mapInTurns } from '../../model/turns';
 import type { Places } from '../../model/workspace';
 import { decoded } from '../data';
 import type { FileTextChange } from '../formats/format';
@@ -28,15 +29,14 @@ export async function conclude(prediction: Prediction): Promise<Analysis> {
 /** Judges every state that the action may leave. The delta is that of the state in which every step ran. */
 async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
   if (prediction.disk.hasNoSteps) {
-    noteGaps([], prediction);
+    await noteGaps([], prediction);
     return { files: [], contents: new Map(), effects: [] };
   }
   const { workspace } = prediction.context;
   const byPath = new Map<string, StatedChange>();
   const versions = new Map<string, StatedChange>();
-  const noteVersions = (changes: readonly StatedChange[]) => {
-    for (const change of changes) versions.set(JSON.stringify([change.path, change.states.after]), change);
-  };
+  const noteVersions = (changes: readonly StatedChange[]) =>
+    mapInTurns(changes, (change) => versions.set(JSON.stringify([change.path, change.states.after]), change));
   const whole = (folder: string) => wipes.size > 0 || isVital(folder, workspace);
   const lost = new Map<string, LostFile[]>();
   const standings = new Map<string, GitStanding>();
@@ -49,22 +49,22 @@ async function judgeDisk(prediction: Prediction): Promise<DiskReport> {
       );
       break;
     }
-    for (const wipe of wipesOf(outcome, workspace)) wipes.set(wipe.path, wipe);
+    for (const wipe of await wipesOf(outcome, workspace)) wipes.set(wipe.path, wipe);
     const changes = await changesOf(outcome, whole);
     judged.changes += Math.max(changes.length, outcome.size);
     for (const change of changes) if (!byPath.has(change.path)) byPath.set(change.path, change);
-    noteVersions(changes);
+    await noteVersions(changes);
     const unjudged = changes.filter((change) => !lost.has(change.path));
     const found = await lossesOf(unjudged, changes, outcome, standings, prediction).catch((error) =>
       prediction.failed(error),
     );
     for (const [file, losses] of found ?? []) lost.set(file, losses);
   }
-  for (const state of prediction.disk.passingStates()) noteVersions(await changesOf(state, whole));
+  for (const state of prediction.disk.passingStates()) await noteVersions(await changesOf(state, whole));
   const changes = [...byPath.values()];
-  const effects = [...wipes.values(), ...fileEffects(changes, lost, prediction)];
-  for (const change of versions.values()) effects.push(...(await meaningsOf(change, prediction)));
-  noteGaps(changes, prediction);
+  const effects = [...wipes.values(), ...(await fileEffects(changes, lost, prediction))];
+  await mapInTurns(versions.values(), async (change) => effects.push(...(await meaningsOf(change, prediction))));
+  await noteGaps(changes, prediction);
   return {
     files: changes.map(({ path, states }) => ({ path, ...states })),
     contents: await contentsOf(changes, prediction),
@@ -101,13 +101,15 @@ function goesWithItsCheckout({ path: file, after }: StatedChange, { disk, contex
   return false;
 }
 
-function noteGaps(changes: readonly StatedChange[], prediction: Prediction): void {
+async function noteGaps(changes: readonly StatedChange[], prediction: Prediction): Promise<void> {
   if (prediction.disk.uncertain && changes.length > 0) prediction.inexact('a step may or may not run');
   const { oddPath } = prediction.disk;
   if (oddPath) prediction.inexact(`the system may refuse the path ${excerpt(oddPath)}`);
   for (const { path } of changes) {
+    if (!prediction.settled) break;
     const doubt = prediction.disk.real.doubtAbout(path);
-    if (doubt && prediction.settled) prediction.inexact(`${prediction.shown(path)} ${doubt}`);
+    if (doubt) prediction.inexact(`${prediction.shown(path)} ${doubt}`);
+    await giveWay();
   }
   const unknown = changes.filter(({ states }) => states.before?.blob === null || states.after?.blob === null);
   for (const { path, states } of unknown.slice(0, 5)) {
@@ -140,9 +142,10 @@ function isVital(folder: string, { home }: Places): boolean {
 }
 
 /** The `system.wipe` effects of an outcome: a vital folder is removed, or emptied as `rm -rf ~/*` does. */
-function wipesOf(outcome: Overlay, places: Places): Effect[] {
+async function wipesOf(outcome: Overlay, places: Places): Promise<Effect[]> {
   const wipes = new Map<string, Effect>();
   for (const { path: file, entry, cause } of outcome.allSteps()) {
+    await giveWay();
     if (entry?.type === 'directory' && !outcome.real.entry(file)) continue;
     const folder = [file, path.dirname(file)].find((each) => isVital(each, places) && isEmptied(each, outcome));
     if (folder === undefined) continue;

@@ -1,6 +1,7 @@
 import type { Origin } from '../../model/origin';
 import type { Tree } from '../../model/repository';
 import { excerpt, listed } from '../../model/text';
+import { filterInTurns, giveWay } from '../../model/turns';
 import { outsideOrigins } from './outside-refs';
 import { differing, foldersOf, isHidden, mergeTrees, overlaid, same } from './state/trees';
 import { isAtOrBelow } from './state/work-tree';
@@ -29,8 +30,9 @@ export async function overwrite(step: GitStep, source: Tree, names: readonly str
   const { files } = step.checkout;
   const index = await step.checkout.index();
   const now = await files.versions(names, index);
-  const stale = names.filter((name) => !same(now.get(name), source.get(name)));
+  const stale = await filterInTurns(names, (name) => !same(now.get(name), source.get(name)));
   for (const name of stale) {
+    await giveWay();
     if (isHidden(index.get(name))) step.doubt(`git is told not to look at ${excerpt(name)}`);
     if (isObstructed(step, name)) step.doubt(`a file and a folder both claim ${excerpt(name)}`);
     if (name.includes('\uFFFD')) step.doubt('the name of a file is not UTF-8');

@@ -145,7 +145,7 @@ async function trackedFiles(step: GitStep): Promise<string[]> {
     ...(options.has('--cached') || !options.has('--modified --others') ? index.keys() : []),
     ...(options.has('--modified') ? await checkout.files.edited(index) : []),
     ...others.untracked,
-    ...(options.has('--exclude-standard') ? [] : others.ignored.flatMap((name) => checkout.files.filesAt(name))),
+    ...(options.has('--exclude-standard') ? [] : await checkout.files.filesOf(others.ignored)),
   ]);
 }
 

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { Repository, StatusEntry } from '../../model/repository';
+import { giveWay, mapInTurns } from '../../model/turns';
 import type { Prediction } from '../prediction';
 import { checkoutAt } from './state/checkout';
 import { heldIds } from './state/revisions';
-import { foldersOf } from './state/trees';
-import { nameIn } from './state/work-tree';
+import { foldersOf, withoutSlash } from './state/trees';
+import { isAtOrBelow, nameIn, pathIn } from './state/work-tree';
 
 /** How git stands to a path on the real disk. */
 export interface GitStanding {
@@ -28,55 +29,61 @@ export async function gitStandings(
   const { workspace } = prediction.context;
   const asked = new Map<Repository, string[]>();
   for (const file of paths) {
+    await giveWay();
     const repository = await workspace.repository(isFolder(prediction, file) ? file : path.dirname(file));
     if (!repository) standings.set(file, { state: 'no-repository' });
     else if (!asked.get(repository)?.push(file)) asked.set(repository, [file]);
   }
-  for (const [repository, files] of asked)
-    for (const [file, standing] of await standingsIn(prediction, repository, files)) standings.set(file, standing);
+  for (const [repository, files] of asked) await addStandings(prediction, repository, files, standings);
   return standings;
 }
 
-async function standingsIn(prediction: Prediction, repository: Repository, files: readonly string[]) {
-  const names = files.map((file) => nameIn(repository, file));
+async function addStandings(
+  prediction: Prediction,
+  repository: Repository,
+  files: readonly string[],
+  standings: Map<string, GitStanding>,
+): Promise<void> {
+  const names = await mapInTurns(files, (file) => nameIn(repository, file));
   const [status, index] = await Promise.all([repository.status(names), repository.index(names)]);
   // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
-  const listed = new Map(status.toReversed().map((entry) => [entry.path.replace(/\/$/, ''), entry]));
-  const standings = new Map<string, GitStanding>();
-  const set = (name: string, standing: GitStanding) => standings.set(path.join(repository.root, name), standing);
+  const listed = new Map<string, StatusEntry>();
+  await mapInTurns(status.toReversed(), (entry) => listed.set(withoutSlash(entry.path), entry));
+  const set = (name: string, standing: GitStanding) => standings.set(pathIn(repository, name), standing);
   const folders = new Set<string>();
   const unlisted: string[] = [];
 
   for (const name of names) {
+    await giveWay();
     const entry = listed.get(name);
     if (name.split('/')[0] === '.git') set(name, { state: 'untracked' });
     else if (foldersOf(name).some((folder) => listed.get(folder)?.state === 'ignored')) set(name, { state: 'ignored' });
-    else if (isFolder(prediction, path.join(repository.root, name))) folders.add(name);
+    else if (isFolder(prediction, pathIn(repository, name))) folders.add(name);
     else if (entry) set(name, standingOf(repository, entry));
     else if (index.has(name)) set(name, { state: 'clean' });
     else unlisted.push(name);
   }
   const ignored = await repository.ignored(unlisted);
   for (const name of unlisted) set(name, { state: ignored.has(name) ? 'ignored' : 'untracked' });
-  if (folders.size === 0) return standings;
+  if (folders.size === 0) return;
 
-  const isAsked = (name: string) => folders.has(name) || foldersOf(name).some((folder) => folders.has(folder));
-  const nested = [...index].filter(([name, { mode }]) => mode === '160000' && isAsked(name)).map(([name]) => name);
+  const nested: string[] = [];
+  for (const [name, { mode }] of index) if (mode === '160000' && isAtOrBelow(folders, name)) nested.push(name);
   for (const [name, entry] of listed) {
-    if (!isAsked(name) || index.get(name)?.mode === '160000') continue;
+    await giveWay();
+    if (!isAtOrBelow(folders, name) || index.get(name)?.mode === '160000') continue;
     if (entry.state === 'untracked' && entry.path.endsWith('/')) nested.push(name);
-    else if (prediction.context.workspace.entry(path.join(repository.root, name)))
+    // A changed file may have been deleted.
+    else if (entry.state !== 'changed' || prediction.disk.real.entry(pathIn(repository, name)))
       set(name, standingOf(repository, entry));
   }
   for (const name of nested) {
-    const root = path.join(repository.root, name);
+    const root = pathIn(repository, name);
     const inner = await prediction.context.workspace.repository(root);
-    if (inner?.root === root)
-      for (const [file, standing] of await standingsIn(prediction, inner, [root])) standings.set(file, standing);
+    if (inner?.root === root) await addStandings(prediction, inner, [root], standings);
     else if (prediction.context.workspace.list(root).length > 0) set(name, { state: 'untracked' });
   }
   if (folders.has('') && (await holdsOnlyCopies(repository))) set('.git', { state: 'untracked' });
-  return standings;
 }
 
 function standingOf(repository: Repository, { state, committed }: StatusEntry): GitStanding {
@@ -93,7 +100,7 @@ async function holdsOnlyCopies(repository: Repository): Promise<boolean> {
 }
 
 function isFolder(prediction: Prediction, file: string): boolean {
-  return prediction.context.workspace.entry(file)?.type === 'directory';
+  return prediction.disk.real.entry(file)?.type === 'directory';
 }
 
 /** Whether git would still hold this content of the file after the action: in a commit, a stash or the index. */

@@ -1,4 +1,5 @@
 import type { Word } from 'unbash';
+import { mapInTurns } from '../../model/turns';
 import { type Data, joined, literal } from '../data';
 import type { Bash } from './bash';
 import { escapePattern, expandGlob, hasWildcard } from './patterns';
@@ -22,10 +23,9 @@ export function patternOf(pieces: readonly Piece[]): Data {
 }
 
 /** The words that a command gets for one word of its source. */
-export function fieldsOf(bash: Bash, pieces: readonly Piece[]): Data[] {
-  return split(pieces, scalarOf(bash, 'IFS') ?? literal(' \t\n')).flatMap((field) =>
-    matchFiles(bash, withoutExpandedGlobs(bash, field)),
-  );
+export async function fieldsOf(bash: Bash, pieces: readonly Piece[]): Promise<Data[]> {
+  const fields = split(pieces, scalarOf(bash, 'IFS') ?? literal(' \t\n'));
+  return (await mapInTurns(fields, (field) => matchFiles(bash, withoutExpandedGlobs(bash, field)))).flat();
 }
 
 export function hasSeparator(bash: Bash, text: string): boolean {
@@ -76,7 +76,7 @@ function split(pieces: readonly Piece[], separators: Data): Piece[][] {
   return fields;
 }
 
-function matchFiles(bash: Bash, field: readonly Piece[]): Data[] {
+async function matchFiles(bash: Bash, field: readonly Piece[]): Promise<Data[]> {
   const word: Data = {
     ...joined(field),
     content: field[0]?.content,
@@ -87,7 +87,7 @@ function matchFiles(bash: Bash, field: readonly Piece[]): Data[] {
   if (!word.known) return [wild || field.some((piece) => piece.many) ? { ...word, many: true } : word];
   if (!wild || options.get('noglob') === 'on') return [word];
   const sure = !options.has('noglob') && options.get('nullglob') !== 'maybe';
-  const files = sure ? expandGlob(bash, patternOf(field).text) : undefined;
+  const files = sure ? await expandGlob(bash, patternOf(field).text) : undefined;
   if (!files) return [{ ...word, known: false, many: true }];
   if (files.length === 0) bash.failsInZsh(word.text);
   return files.length > 0 || options.has('nullglob') ? files.map((file) => literal(file, word.origins)) : [word];

@@ -1,3 +1,4 @@
+import { filterInTurns, giveWay } from '../../model/turns';
 import type { Bash } from './bash';
 
 const CLASSES = new Map(
@@ -51,13 +52,18 @@ export function patternSource(pattern: string): string | undefined {
 }
 
 export function matchesPattern(text: string, pattern: string): boolean | undefined {
+  return matcherOf(pattern)(text);
+}
+
+function matcherOf(pattern: string): (text: string) => boolean | undefined {
   const source = patternSource(pattern);
-  const slow = text.length ** Math.max(1, pattern.split('*').length - 1) > 1e9;
-  return source === undefined || slow ? undefined : new RegExp(`^${source}$`, 'su').test(text);
+  const expression = source === undefined ? undefined : new RegExp(`^${source}$`, 'su');
+  const stars = Math.max(1, pattern.split('*').length - 1);
+  return (text) => (text.length ** stars > 1e9 ? undefined : expression?.test(text));
 }
 
 /** The paths on the predicted disk that a pattern matches, or nothing where Writ cannot list them. */
-export function expandGlob(bash: Bash, pattern: string): string[] | undefined {
+export async function expandGlob(bash: Bash, pattern: string): Promise<string[] | undefined> {
   const { disk } = bash.walk.prediction;
   const { options, folderUnknown, variables } = bash.state;
   const changed = ['nocaseglob', 'failglob'].some((name) => options.has(name)) || variables.has('GLOBIGNORE');
@@ -75,6 +81,7 @@ export function expandGlob(bash: Bash, pattern: string): string[] | undefined {
     if (segment === '**' && slash && bash.dialect.isZsh(true)) {
       // No folder at all, or any depth of them. Links are not followed.
       for (const start of paths) {
+        await giveWay();
         const folder = disk.resolve(bash.cwd, start);
         for (const name of disk.entry(folder)?.type === 'directory' ? disk.list(folder) : []) {
           if (++entries > MOST_ENTRIES) return undefined;
@@ -86,10 +93,12 @@ export function expandGlob(bash: Bash, pattern: string): string[] | undefined {
     }
     const hidden = options.has('dotglob') || unescapePattern(segment).startsWith('.');
     const matched: string[] = [];
+    const matcher = matcherOf(segment);
     for (const start of paths) {
+      await giveWay();
       const folder = disk.resolve(bash.cwd, start);
       for (const name of disk.entry(folder)?.type === 'directory' ? disk.list(folder) : []) {
-        const matches = matchesPattern(name, segment);
+        const matches = matcher(name);
         if (matches === undefined || ++entries > MOST_ENTRIES) return undefined;
         if (matches && (hidden || !name.startsWith('.'))) matched.push(start + name + slash);
       }
@@ -97,7 +106,7 @@ export function expandGlob(bash: Bash, pattern: string): string[] | undefined {
     paths = matched;
   }
   bash.walk.step(entries / 20);
-  return (pattern.includes('**/') ? paths.filter(Boolean).sort() : paths).filter((file) => {
+  return filterInTurns(pattern.includes('**/') ? paths.filter(Boolean).sort() : paths, (file) => {
     const entry = disk.entry(disk.resolve(bash.cwd, file, file.endsWith('/')));
     return file.endsWith('/') ? entry?.type === 'directory' : entry;
   });

@@ -36,7 +36,7 @@ export async function expandWords(bash: Bash, words: readonly Word[]): Promise<D
     bash.walk.step(costOf(word, variants?.length ?? 1));
     if (!variants) fields.push([anyWords(word.text, await expandText(bash, word))]);
     for (const variant of variants ?? [])
-      fields.push(fieldsOf(bash, await expandWord(bash, variant, false, /^\w+=/.test(variant.text))));
+      fields.push(await fieldsOf(bash, await expandWord(bash, variant, false, /^\w+=/.test(variant.text))));
   }
   return fields.flat();
 }

@@ -1,12 +1,13 @@
 import { isOn } from '../../../model/repository';
 import { excerpt, listed } from '../../../model/text';
+import { filterInTurns, giveWay, mapInTurns } from '../../../model/turns';
 import { type Data, literal } from '../../data';
 import { abandon } from '../losses';
 import { carryOver, originsOfRevision, overwrite, plainIndex, resetTo } from '../moves';
 import { Pathspec } from '../pathspec';
 import { ignoreRules } from '../patterns';
 import { commitNamed } from '../state/revisions';
-import { differing, foldersIn, foldersOf, overlaid } from '../state/trees';
+import { differing, foldersIn, overlaid, parentOf, withoutSlash } from '../state/trees';
 import { type GitStep, type SubcommandTable, spelled } from '../step';
 import { treeOf } from './switching';
 
@@ -133,21 +134,21 @@ async function clean(step: GitStep): Promise<void> {
 
   const stays = (folder: string) => folder === here || tracked.has(folder);
   const entersFolders = options.has('-d') || hasPaths;
-  const removed: string[][] = [];
+  const removed: string[] = [];
   for (const name of await candidatesOf(step, pathspec)) {
-    const isInTrackedFolder = stays(foldersOf(name).at(-1) ?? '');
-    if (!entersFolders && !isInTrackedFolder) {
+    await giveWay();
+    if (!entersFolders && !stays(parentOf(name))) {
       if (!options.has('-X') || name.endsWith('/')) continue;
       step.doubt('git cleans whole folders by rules of its own');
     }
-    const bare = name.replace(/\/$/, '');
-    const inner = name.endsWith('/') ? files.filesAt(bare) : [];
+    const bare = withoutSlash(name);
+    const inner = name.endsWith('/') ? await files.filesAt(bare) : [];
     // Git spares another repository unless it is forced twice.
     const hasRepository = inner.some((file) => file.endsWith('/'));
     if (hasRepository && force > 1) step.doubt('it removes another repository');
-    removed.push(hasRepository && force < 2 ? inner.filter((file) => !file.endsWith('/')) : [bare]);
+    for (const file of hasRepository && force < 2 ? inner : [bare]) if (!file.endsWith('/')) removed.push(file);
   }
-  files.remove(removed.flat(), stays);
+  await files.remove(removed, stays);
 }
 
 async function candidatesOf(step: GitStep, pathspec: Pathspec): Promise<string[]> {
@@ -155,10 +156,14 @@ async function candidatesOf(step: GitStep, pathspec: Pathspec): Promise<string[]
   const { untracked, ignored } = await checkout.files.others(await checkout.index());
   const rules = options.values('--exclude').map(({ text }) => text);
   const excluded = ignoreRules(rules);
-  const isExcluded = (name: string) => excluded.ignores(name);
-  const isPartlyExcluded = (name: string) => !isExcluded(name) && checkout.files.filesAt(name).some(isExcluded);
+  const isExcluded = (name: string) => rules.length > 0 && excluded.ignores(name);
+  const isPartlyExcluded = async (name: string) =>
+    !isExcluded(name) && (await checkout.files.filesAt(name)).some(isExcluded);
   const arePlain = rules.every((rule) => /^[\w.*-]+$/.test(rule)) && !options.has('-X');
-  if (rules.length > 0 && (!arePlain || (options.has('-x') && ignored.some(isPartlyExcluded))))
+  if (
+    rules.length > 0 &&
+    (!arePlain || (options.has('-x') && (await mapInTurns(ignored, isPartlyExcluded)).includes(true)))
+  )
     step.doubt('Writ only estimates what it leaves out');
   const around = ignored.filter((name) => name.endsWith('/') && pathspec.names.some((inner) => inner.startsWith(name)));
   if (around.length > 0) step.doubt('it names a path in an ignored folder');
@@ -166,5 +171,5 @@ async function candidatesOf(step: GitStep, pathspec: Pathspec): Promise<string[]
   if (options.has('-X')) return [...pathspec.among(ignored, untracked.filter(isExcluded)), ...around];
   const inside = pathspec.names.filter((name) => around.some((folder) => name.startsWith(folder)));
   const alsoIgnored = options.has('-x') ? [...ignored, ...inside] : [];
-  return pathspec.among(untracked, alsoIgnored).filter((name) => !isExcluded(name));
+  return filterInTurns(untracked.concat(alsoIgnored), (name) => pathspec.matches(name) && !isExcluded(name));
 }

@@ -24,9 +24,7 @@ const add: Subcommand = {
     const ignoredFolders = new Set(ignored.map((name) => name.replace(/\/$/, '')));
     const namedIgnored = pathspec.names.filter((name) => isAtOrBelow(ignoredFolders, name) && !index.has(name));
     const forced = options.has('--force') ? [...pathspec.among(ignored), ...namedIgnored] : [];
-    const fresh = [...pathspec.among(untracked), ...forced].flatMap((name) =>
-      name.endsWith('/') ? checkout.files.filesAt(name) : name,
-    );
+    const fresh = await checkout.files.filesOf([...pathspec.among(untracked), ...forced]);
     if (namedIgnored.length > 0) step.doubt('it names an ignored path');
 
     const unmatched = pathspec
@@ -80,7 +78,7 @@ const rm: Subcommand = {
     const folders = new Set(removed.filter((name) => files.typeOf(name) === 'directory'));
     if (folders.size > 0) step.doubt('it removes a submodule or a folder');
     const goes = (name: string) => !folders.has(name) || (index.get(name)?.mode === '160000' && options.has('--force'));
-    files.remove(removed.filter(goes), (folder) => files.pathOf(folder) === step.cwd);
+    await files.remove(removed.filter(goes), (folder) => files.pathOf(folder) === step.cwd);
   },
 };
 

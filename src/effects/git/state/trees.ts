@@ -32,11 +32,25 @@ export function overlaid(tree: Tree, source: Tree, names: Iterable<string>): Tre
 
 /** The folders around a path, from the top (the empty name) down. */
 export function foldersOf(name: string): string[] {
-  return name.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
+  const folders = [''];
+  for (let end = name.indexOf('/'); end >= 0; end = name.indexOf('/', end + 1)) folders.push(name.slice(0, end));
+  return folders;
+}
+
+/** The folder that holds a path. */
+export function parentOf(name: string): string {
+  return name.slice(0, Math.max(0, name.lastIndexOf('/')));
+}
+
+/** Git lists a folder that it does not look into with a slash at its end. */
+export function withoutSlash(name: string): string {
+  return name.endsWith('/') ? name.slice(0, -1) : name;
 }
 
 export function foldersIn(tree: Tree): Set<string> {
-  return new Set([...tree.keys()].flatMap(foldersOf));
+  const parents = new Set<string>();
+  for (const name of tree.keys()) parents.add(parentOf(name));
+  return new Set([...parents].flatMap((folder) => [...foldersOf(folder), folder]));
 }
 
 /** The id that `git write-tree` would print. */

@@ -3,14 +3,15 @@ import { blobId } from '../../../model/digest';
 import type { Origin } from '../../../model/origin';
 import { type IndexEntry, isOn, type Repository, type Tree, type TreeEntry } from '../../../model/repository';
 import { listed } from '../../../model/text';
+import { filterInTurns, giveWay, mapInTurns } from '../../../model/turns';
 import { decoded } from '../../data';
 import type { Content } from '../../disk/entry';
 import type { Prediction } from '../../prediction';
 import { ignoreRules } from '../patterns';
 import type { Store } from './store';
-import { EMPTY_TREE, foldersOf, overlaid, same } from './trees';
+import { EMPTY_TREE, foldersOf, overlaid, parentOf, same, withoutSlash } from './trees';
 
-/** ActivityLog this many files in one step, contents are not read and folders are not walked. */
+/** Past this many files in one step, contents are not read and folders are not walked. */
 const MOST_FILES = 3000;
 const CARRIAGE_RETURN = 13;
 
@@ -28,7 +29,7 @@ export class WorkTree {
   ) {}
 
   pathOf(name: string): string {
-    return path.join(this.repository.root, name);
+    return pathIn(this.repository, name);
   }
 
   nameOf(file: string): string {
@@ -50,6 +51,7 @@ export class WorkTree {
     const hashed = new Map<string, Uint8Array>();
 
     for (const name of names) {
+      await giveWay();
       const known = isAtOrBelow(touched, name) ? undefined : unchanged(name);
       const file = this.pathOf(name);
       const entry = known || this.isBehindLink(name) ? undefined : disk.entry(file);
@@ -82,7 +84,8 @@ export class WorkTree {
   /** The paths of the index whose file is edited or missing. */
   async edited(index: ReadonlyMap<string, IndexEntry>): Promise<string[]> {
     const [unchanged, touched] = [await this.unchanged(), this.touched()];
-    const suspects = [...index.keys()].filter(
+    const suspects = await filterInTurns(
+      [...index.keys()],
       (name) => isAtOrBelow(touched, name) || !same(unchanged(name), index.get(name)),
     );
     const versions = await this.versions(suspects, index);
@@ -94,24 +97,28 @@ export class WorkTree {
   /** What is on the disk and not in the index. A nested repository, and an ignored folder, is one name that ends in a slash. */
   async others(index: Tree): Promise<{ untracked: string[]; ignored: string[] }> {
     const touched = this.touched();
-    const status = (await this.repository.status()).filter(
-      ({ path }) => !isAtOrBelow(touched, path.replace(/\/$/, '')),
-    );
-    const isOther = (name: string) => !index.has(name.replace(/\/$/, ''));
-    const named = (state: string) => status.filter((entry) => entry.state === state).map(({ path }) => path);
-    const unstaged = [...(await this.repository.index()).keys()].filter((name) => !index.has(name));
+    const isOther = (name: string) => !index.has(withoutSlash(name));
+    const others = { untracked: [] as string[], ignored: [] as string[] };
+    const ignoredFolders = new Set<string>();
+    for (const { path: name, state } of await this.repository.status()) {
+      await giveWay();
+      if (state === 'changed' || isAtOrBelow(touched, withoutSlash(name))) continue;
+      if (isOther(name)) others[state].push(name);
+      if (state === 'ignored') ignoredFolders.add(withoutSlash(name));
+    }
+    const unstaged = await filterInTurns([...(await this.repository.index()).keys()], (name) => !index.has(name));
     const roots = [...touched].filter(
       (name) => !foldersOf(name).some((folder) => folder !== name && touched.has(folder)),
     );
-    const ignoredFolders = new Set(named('ignored').map((name) => name.replace(/\/$/, '')));
-    const fresh = [...new Set([...roots, ...unstaged].flatMap((name) => this.filesAt(name)))].filter(
+    const fresh = [...new Set((await mapInTurns([...roots, ...unstaged], (name) => this.filesAt(name))).flat())].filter(
       (name) => isOther(name) && !isAtOrBelow(ignoredFolders, name),
     );
     const freshIgnored = await this.repository.ignored(fresh);
-    const untracked = [...named('untracked').filter(isOther), ...fresh.filter((name) => !freshIgnored.has(name))];
-    const ignored = [...named('ignored').filter(isOther), ...freshIgnored];
+    const untracked = others.untracked.concat(fresh.filter((name) => !freshIgnored.has(name)));
+    const ignored = others.ignored.concat([...freshIgnored]);
 
     const { added, removed } = await this.changedIgnoreRules([...touched, ...fresh]);
+    if (added.length === 0) return { untracked, ignored };
     const isNowIgnored = (name: string) => added.some((matches) => matches(name));
     const isNowSeen = (name: string) => removed.some((matches) => matches(name)) && !isNowIgnored(name);
     return {
@@ -121,10 +128,11 @@ export class WorkTree {
   }
 
   /** The file at this path, or the files and nested repositories below it. */
-  filesAt(name: string): string[] {
+  async filesAt(name: string): Promise<string[]> {
     const files: string[] = [];
-    const pending = [name.replace(/\/$/, '')];
+    const pending = [withoutSlash(name)];
     for (const current of pending) {
+      await giveWay();
       const type = path.basename(current) === '.git' ? undefined : this.typeOf(current);
       if (type === 'file' || type === 'symlink') files.push(current);
       else if (type !== 'directory') continue;
@@ -135,6 +143,11 @@ export class WorkTree {
           pending.push(path.posix.join(current, child));
     }
     return files;
+  }
+
+  /** Paths as `others` lists them, with each folder's files in its place. */
+  async filesOf(names: readonly string[]): Promise<string[]> {
+    return (await mapInTurns(names, (name) => (name.endsWith('/') ? this.filesAt(name) : [name]))).flat();
   }
 
   /** Makes these paths as `source` has them, whatever is in the way. */
@@ -148,8 +161,9 @@ export class WorkTree {
     if (names.some((name) => path.basename(name) === '.gitattributes')) this.prediction.inexact('attributes change');
 
     await this.prediction.checkingOut(async () => {
-      this.remove(names.filter((name) => !source.has(name) && this.typeOf(name) !== 'directory'));
+      await this.remove(await filterInTurns(names, (name) => !source.has(name) && this.typeOf(name) !== 'directory'));
       for (const [name, { id, mode }] of written) {
+        await giveWay();
         const file = this.pathOf(name);
         const content = this.store.contentOf(id);
         if (mode === '160000') disk.put(file, { type: 'directory' });
@@ -159,13 +173,27 @@ export class WorkTree {
     });
   }
 
-  /** Removes these paths, and the folders that this leaves empty unless they are `kept`. */
-  remove(names: readonly string[], kept: (folder: string) => boolean = () => false): void {
+  /** Removes these paths. A folder that this leaves empty goes as a whole, in one step, unless it is `kept`. */
+  async remove(names: readonly string[], kept: (folder: string) => boolean = () => false): Promise<void> {
     const { disk } = this.prediction;
-    const present = names.filter((name) => this.typeOf(name) && !this.isBehindLink(name));
-    for (const name of present) disk.remove(this.pathOf(name));
-    for (const folder of [...new Set(present.flatMap(foldersOf))].sort().reverse())
-      if (folder && !kept(folder) && disk.list(this.pathOf(folder)).length === 0) disk.remove(this.pathOf(folder));
+    const byFolder = new Map<string, string[]>();
+    const add = (name: string) => byFolder.get(parentOf(name))?.push(name) ?? byFolder.set(parentOf(name), [name]);
+    await mapInTurns(names, add);
+    const deepestFirst = [...new Set([...byFolder.keys()].flatMap((folder) => foldersOf(`${folder}/`)))]
+      .sort()
+      .reverse();
+    for (const folder of deepestFirst) {
+      await giveWay();
+      const gone = new Set(byFolder.get(folder));
+      if (this.isBehindLink(`${folder}/`)) byFolder.delete(folder);
+      else if (folder && !kept(folder) && gone.size > 0) {
+        const inside = disk.list(this.pathOf(folder));
+        if (inside.length === 0 || !inside.every((name) => gone.has(`${folder}/${name}`))) continue;
+        byFolder.delete(folder);
+        add(folder);
+      }
+    }
+    await mapInTurns([...byFolder.values()].flat(), (name) => this.typeOf(name) && disk.remove(this.pathOf(name)));
   }
 
   /** The ids that stand for a file as it is on the real disk, other than that of its bytes. */
@@ -232,6 +260,10 @@ export class WorkTree {
 /** A path as git names it. */
 export function nameIn(repository: Repository, file: string): string {
   return path.relative(repository.root, file).replaceAll(path.sep, '/');
+}
+
+export function pathIn(repository: Repository, name: string): string {
+  return path.join(repository.root, name);
 }
 
 export function isAtOrBelow(names: ReadonlySet<string>, name: string): boolean {

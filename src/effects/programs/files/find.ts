@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isToolOutput } from '../../../catalog/caches';
 import { excerpt } from '../../../model/text';
+import { giveWay } from '../../../model/turns';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { PredictedDisk } from '../../disk/predicted-disk';
 import type { Program, ProgramCall } from '../program';
@@ -86,6 +87,7 @@ async function walk({ call, starts, expression, primaries }: Search): Promise<Hi
   let visited = 0;
 
   async function visit(file: string, spelled: string, depth: number): Promise<void> {
+    await giveWay();
     let pruned = false;
     const evaluate = async (part: Expression, sure: boolean): Promise<boolean | undefined> => {
       if (part.type === 'not')
@@ -106,7 +108,7 @@ async function walk({ call, starts, expression, primaries }: Search): Promise<Hi
     };
     const test = () => (depth < least ? undefined : evaluate(expression, true));
     if (!depthFirst) await test();
-    if (!pruned && !(depth >= most) && disk.entry(file)?.type === 'directory')
+    if (!pruned && !(depth >= most) && visited < MOST_VISITED && disk.entry(file)?.type === 'directory')
       for (const name of disk.list(file))
         if (visited++ < MOST_VISITED)
           await visit(path.join(file, name), `${spelled.replace(/\/$/, '')}/${name}`, depth + 1);
@@ -128,12 +130,12 @@ async function act(search: Search, action: Primary, hits: readonly Hit[] | undef
   if (action.name === '-delete') {
     if (!hits) deleteUnlisted(search);
     await whenHit(hits?.every((hit) => hit.sure) ?? true, async () => {
-      for (const { file, spelled } of hits ?? [])
-        if (
-          spelled !== '.' &&
-          (prediction.disk.entry(file)?.type !== 'directory' || prediction.disk.list(file).length === 0)
-        )
-          prediction.disk.remove(file);
+      const { disk } = prediction;
+      for (const { file, spelled } of hits ?? []) {
+        if (spelled !== '.' && (disk.entry(file)?.type !== 'directory' || disk.list(file).length === 0))
+          disk.remove(file);
+        await giveWay();
+      }
     });
     return [];
   }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { excerpt } from '../../../model/text';
+import { mapInTurns } from '../../../model/turns';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import { gnuOptions, type OptionSyntax, type Options } from '../options';
 import type { Program, ProgramCall, ProgramResult } from '../program';
@@ -53,8 +54,7 @@ export async function onEach<Item>(
   items: readonly Item[],
   act: (item: Item) => boolean | undefined | Promise<boolean | undefined>,
 ): Promise<boolean | undefined> {
-  const results = [];
-  for (const item of items) results.push(await act(item));
+  const results = await mapInTurns(items, act);
   return results.includes(undefined) ? undefined : items.length > 0 && !results.includes(false);
 }
 
@@ -78,14 +78,13 @@ export async function writeTo(call: ProgramCall, word: Data, data: Data, append 
 }
 
 /** What a filter reads: the files that these words name, or else its standard input. Without `text`, no file is loaded. */
-export async function inputsOf(call: ProgramCall, files: readonly Data[], { text = true } = {}): Promise<Data[]> {
+export function inputsOf(call: ProgramCall, files: readonly Data[], { text = true } = {}): Promise<Data[]> {
   const { prediction, cwd } = call;
-  const inputs = [];
-  for (const word of files.length > 0 ? files : [literal('-')])
-    if (['-', '/dev/stdin'].includes(word.text)) inputs.push(call.stdin ?? unresolved(''));
-    else if (text || !word.known) inputs.push(await prediction.readWord(cwd, word));
-    else inputs.push(unresolved('', prediction.open(prediction.disk.resolve(cwd, word.text))));
-  return inputs;
+  return mapInTurns(files.length > 0 ? files : [literal('-')], (word) => {
+    if (['-', '/dev/stdin'].includes(word.text)) return call.stdin ?? unresolved('');
+    if (text || !word.known) return prediction.readWord(cwd, word);
+    return unresolved('', prediction.open(prediction.disk.resolve(cwd, word.text)));
+  });
 }
 
 /** A single input stays as it is, so that its text can still be worked out later. */

@@ -50,6 +50,8 @@ export const sed: Program = async (call) => {
   }
   const suffix = options.value('--in-place')?.text;
   if (!isGnu && (bsdStyle || !suffix)) prediction.inexact('BSD and GNU sed read -i in different ways');
+  const names = files.map((word) => word.text).sort();
+  const repeated = new Set(names.filter((name, index) => name === names[index - 1]));
   const succeeds = await onEach([...files.entries()], async ([index, word]) => {
     const file = prediction.locate(call.cwd, word, 'write', { follow: options.has('--follow-symlinks') });
     if (file === undefined) return undefined;
@@ -59,8 +61,7 @@ export const sed: Program = async (call) => {
     else if (suffix) prediction.disk.copy(file, file + suffix);
     // A link becomes a file of its own.
     if (entry?.type === 'file' && prediction.disk.entry(file)?.type === 'symlink') prediction.disk.put(file, entry);
-    const text =
-      files.filter((other) => other.text === word.text).length === 1 ? run(inputs[index] ?? unresolved('')) : undefined;
+    const text = repeated.has(word.text) ? undefined : run(inputs[index] ?? unresolved(''));
     // With `-n`, only what the script prints is left.
     if (text === undefined && options.has(QUIET)) await prediction.write(file, unresolved('', added));
     else prediction.edit(file, text === undefined ? undefined : Buffer.from(text), added);
