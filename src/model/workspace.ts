@@ -33,7 +33,7 @@ export interface Workspace extends Places {
   /** Whether the user may change this file or folder, which exists. Left out, they may change all. */
   writable?(path: string): boolean;
   /** Whether a snapshot has room for these files and folders together. Left out, it has. */
-  canKeep?(paths: readonly string[]): boolean;
+  canKeep?(paths: readonly string[]): Promise<boolean>;
   /** The repository whose work tree holds this folder. */
   repository(directory: string): Promise<Repository | undefined>;
 }

@@ -1,3 +1,4 @@
+import { giveWay, mapInTurns } from '../model/turns';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../model/repository';
@@ -27,11 +28,11 @@ export function openWorkspace(places: Places): Workspace {
     listingStamp: (folder) => settledStamp(statOf(folder)),
     ...(process.platform === 'win32' && { unaliased }),
     writable: (file) => attempt(() => fs.accessSync(encodeNames(file), fs.constants.W_OK) ?? true) ?? false,
-    canKeep(paths) {
-      const listings = paths.map((top) => listBelow(top, MOST_KEPT.names));
+    async canKeep(paths) {
+      const listings = await mapInTurns(paths, (top) => listBelow(top, MOST_KEPT.names));
       const files = listings.flatMap((listing) => listing.files);
       if (listings.some(({ whole }) => !whole) || files.length > MOST_KEPT.names) return false;
-      const bytes = files.reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0);
+      const bytes = (await mapInTurns(files, (file) => statOf(file)?.size ?? 0)).reduce((sum, size) => sum + size, 0);
       return bytes <= MOST_KEPT.always || bytes <= Math.min(MOST_KEPT.bytes, roomIn(places.writHome));
     },
     async repository(directory) {
@@ -80,11 +81,12 @@ export function namesIn(folder: string): string[] {
 }
 
 /** What is at or below a path, up to `most` names. `files` has the links too. */
-export function listBelow(top: string, most: number): { files: string[]; folders: string[]; whole: boolean } {
+export async function listBelow(top: string, most: number): Promise<{ files: string[]; folders: string[]; whole: boolean }> {
   if (!statOf(top)?.isDirectory()) return { files: [top], folders: [], whole: true };
   const files: string[] = [];
   const folders = [top];
   for (const folder of folders) {
+    await giveWay();
     const read = () => fs.readdirSync(encodeNames(folder), { withFileTypes: true, encoding: 'buffer' });
     for (const found of attempt(read) ?? []) {
       (found.isDirectory() ? folders : files).push(path.join(folder, decodeNames(found.name)));

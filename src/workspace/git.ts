@@ -67,7 +67,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
       git(['status', ...what, '--', ...scope], { settings }),
       index(...scope),
     ]);
-    const found = withHiddenEdits(root, parseStatus(listing), entries);
+    const found = withHiddenEdits(root, await parseStatus(listing), entries);
     if (![...(await config()).keys()].some((key) => key.startsWith('filter.lfs.'))) return found;
     const edited = found.filter(({ state, unstaged }) => state === 'changed' && unstaged).map((entry) => entry.path);
     const filtered = [...(await conversions(edited))].flatMap(([file, how]) => (how === 'always' ? [file] : []));

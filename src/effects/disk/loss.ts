@@ -44,7 +44,7 @@ export async function lossesOf(
   prediction: Prediction,
 ): Promise<Map<string, LostFile[]>> {
   const copies = new Copies(all, outcome, prediction.context.history, (file) => prediction.zone(file) === 'scratch');
-  const unkept = tooLargeToKeep(changes, copies, prediction);
+  const unkept = await tooLargeToKeep(changes, copies, prediction);
   const atRisk = await filterInTurns(changes, (change) => unkept.has(change) || isAtRisk(change, copies, prediction));
   const lost = new Map<string, LostFile[]>();
   if (atRisk.length === 0) return lost;
@@ -62,16 +62,16 @@ export async function lossesOf(
       ? await lossesInFolder(change.path, standings, copies, outcome, prediction)
       : await lossOfFile(change, standing, prediction, unkept.has(change));
     if (losses.length === 0) continue;
-    const noUndo = unkept.has(change) || (isFolder && prediction.context.workspace.canKeep?.([change.path]) === false);
+    const noUndo = unkept.has(change) || (isFolder && (await prediction.context.workspace.canKeep?.([change.path])) === false);
     lost.set(change.path, noUndo ? losses.map((loss) => ({ ...loss, noUndo })) : losses);
   }
   return lost;
 }
 
 /** Undo is what makes an edit in place harmless. Where there can be none, any change of a file's bytes is a loss. */
-function tooLargeToKeep(changes: readonly StatedChange[], copies: Copies, prediction: Prediction): Set<StatedChange> {
+async function tooLargeToKeep(changes: readonly StatedChange[], copies: Copies, prediction: Prediction): Promise<Set<StatedChange>> {
   const large = changes.filter((change) => prediction.disk.real.size(change.path) > LARGE_FILE);
-  if (large.length === 0 || prediction.context.workspace.canKeep?.(large.map((change) => change.path)) !== false)
+  if (large.length === 0 || (await prediction.context.workspace.canKeep?.(large.map((change) => change.path))) !== false)
     return new Set();
   const survives = (change: StatedChange) =>
     holdsOwnBytes(change) || copies.holdFile(change.path, change.states.before?.blob ?? undefined);

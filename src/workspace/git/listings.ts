@@ -1,3 +1,4 @@
+import { mapInTurns } from '../../model/turns';
 import { CONFLICT } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import type { Commit, IndexEntry, Ref, StatusEntry, Tree, TreeEntry } from '../../model/repository';
@@ -35,54 +36,48 @@ export function parseCommits(listing: string): Commit[] {
 }
 
 /** From `ls-tree -r -z`. */
-export function parseTree(listing: string): Tree {
+export async function parseTree(listing: string): Promise<Tree> {
   const tree = new Map<string, TreeEntry>();
-  for (const record of records(listing)) {
+  await mapInTurns(records(listing), (record) => {
     const [[mode, , id], path] = splitAtTab(record);
     const entry = entryOf(mode, id);
     if (entry) tree.set(path, entry);
-  }
+  });
   return tree;
 }
 
 /** From `ls-files --stage -v -z`, whose tag is `S` for skip-worktree and in lower case for assume-unchanged. */
-export function parseIndex(listing: string): Map<string, IndexEntry> {
+export async function parseIndex(listing: string): Promise<Map<string, IndexEntry>> {
   const index = new Map<string, IndexEntry>();
-  for (const record of records(listing)) {
+  await mapInTurns(records(listing), (record) => {
     const [[tag = '', mode, id, stage], path] = splitAtTab(record);
     const entry: IndexEntry | undefined = entryOf(mode, id);
-    if (!entry) continue;
+    if (!entry) return;
     if (stage !== '0') entry.flag = 'conflicted';
     else if (tag.toUpperCase() === 'S') entry.flag = 'skip-worktree';
     else if (tag === tag.toLowerCase()) entry.flag = 'assume-unchanged';
     index.set(path, entry);
-  }
+  });
   return index;
 }
 
 /** From `status --porcelain=v2 --no-renames -z`. */
-export function parseStatus(listing: string): StatusEntry[] {
-  return records(listing).flatMap((record): StatusEntry[] => {
-    const words = record.split(' ');
-    const from = (start: number) => words.slice(start).join(' ');
-    switch (words[0]) {
-      case '?':
-        return [{ path: from(1), state: 'untracked', unstaged: true }];
-      case '!':
-        return [{ path: from(1), state: 'ignored', unstaged: true }];
-      case 'u':
-        return [{ path: from(10), state: 'changed', committed: entryOf(words[4], words[8]), unstaged: true }];
-      case '1': {
-        const inWorkTree = words[1]?.[1];
-        const entry = { path: from(8), committed: entryOf(words[3], words[6]), unstaged: inWorkTree !== '.' };
-        // Once its file is gone, an announced path looks like a deleted empty file.
-        const intended = inWorkTree === 'A' || (words[1] === '.D' && words[7] === EMPTY_BLOB);
-        return [{ ...entry, state: 'changed', ...(intended && { intended }) }];
-      }
-      default:
-        return [];
-    }
-  });
+export async function parseStatus(listing: string): Promise<StatusEntry[]> {
+  return (await mapInTurns(records(listing), statusEntryOf)).filter((entry) => entry !== undefined);
+}
+
+function statusEntryOf(record: string): StatusEntry | undefined {
+  if (record.startsWith('? ')) return { path: record.slice(2), state: 'untracked', unstaged: true };
+  if (record.startsWith('! ')) return { path: record.slice(2), state: 'ignored', unstaged: true };
+  const words = record.split(' ');
+  const from = (start: number) => words.slice(start).join(' ');
+  if (words[0] === 'u') return { path: from(10), state: 'changed', committed: entryOf(words[4], words[8]), unstaged: true };
+  if (words[0] !== '1') return undefined;
+  const inWorkTree = words[1]?.[1];
+  const entry = { path: from(8), committed: entryOf(words[3], words[6]), unstaged: inWorkTree !== '.' };
+  // Once its file is gone, an announced path looks like a deleted empty file.
+  const intended = inWorkTree === 'A' || (words[1] === '.D' && words[7] === EMPTY_BLOB);
+  return { ...entry, state: 'changed', ...(intended && { intended }) };
 }
 
 /** From `diff-tree -r -z`: modes and ids before and after, then the path. A merge has one "before" for each parent. */

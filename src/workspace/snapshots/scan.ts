@@ -1,3 +1,4 @@
+import { giveWay } from '../../model/turns';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isSecretPath } from '../../catalog/secrets';
@@ -54,6 +55,7 @@ export class DiskScan {
   ) {}
 
   async at(file: string, named: boolean): Promise<PathState> {
+    await giveWay();
     const stat = this.folderAt(path.dirname(file)) ? statOf(file) : undefined;
     if (stat?.isSymbolicLink())
       return { state: { blob: this.store.put(fs.readlinkSync(encodeNames(file), 'buffer')), mode: '120000' } };
