@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Repository } from '../model/repository';
 import type { DiskEntry, Places, Workspace } from '../model/workspace';
 import { openRepository, workTreeOf } from './git';
-import { decodeNames, encodeNames } from './names';
+import { decodeNames, encodeNames, isPlainName } from './names';
 import { settledStamp } from './stamps';
 
 const MIB = 1024 * 1024;
@@ -77,6 +77,9 @@ export function readFile(file: string, largest = LARGEST_READ): Buffer | undefin
 }
 
 export function namesIn(folder: string): string[] {
+  const names = attempt(() => fs.readdirSync(encodeNames(folder))) ?? [];
+  // Names as bytes take three times as long.
+  if (names.every(isPlainName)) return names;
   return attempt(() => fs.readdirSync(encodeNames(folder), 'buffer').map(decodeNames)) ?? [];
 }
 

@@ -14,6 +14,11 @@ export function decodeNames(bytes: Buffer): string {
   });
 }
 
+/** Whether a name that Node read as UTF-8 is what `decodeNames` would give. */
+export function isPlainName(name: string): boolean {
+  return !name.includes('\uFFFD') && !STRAY_BYTES.test(name);
+}
+
 /** What to give the file system or git for a text from `decodeNames`. */
 export function encodeNames(text: string): string | Buffer {
   if (!STRAY_BYTES.test(text)) return text;

@@ -225,7 +225,7 @@ async function lossesInFolder(
   prediction: Prediction,
 ): Promise<LostFile[]> {
   const { real } = prediction.disk;
-  const { history } = prediction.context;
+  const { history, workspace } = prediction.context;
   if (gitFolderOf(folder)) return (await holdsHistory(folder, prediction)) ? [{ path: folder, of: 'commits' }] : [];
   const losses: LostFile[] = [];
   let unread = 0;
@@ -236,15 +236,14 @@ async function lossesInFolder(
       unread++;
       continue;
     }
+    // This comes before the file is read. In a temp folder, it is its former place that counts.
+    const isJudgedHere = !gitFolderOf(file) && prediction.zone(folder) !== 'scratch';
+    if (isJudgedHere && isRebuildable(file, standing.state, workspace.root, real)) continue;
     const before = real.entry(file);
     if (before?.type === 'directory' && gitFolderOf(file)) {
       if (await holdsHistory(file, prediction)) losses.push({ path: file, of: 'commits' });
     } else if (before?.type === 'directory') {
-      if (
-        standing.state === 'clean' ||
-        isRebuildable(file, standing.state, prediction.context.workspace.root, real) ||
-        history.madeByAgent(file)
-      )
+      if (standing.state === 'clean' || isRebuildable(file, standing.state, workspace.root, real) || history.madeByAgent(file))
         continue;
       losses.push({ path: file, of: 'untracked' });
     } else if (before?.type === 'file') {

@@ -11,6 +11,7 @@ import type { GitStep } from './step';
 export async function plainIndex(step: GitStep): Promise<Tree> {
   const [index, status] = await Promise.all([step.checkout.index(), step.checkout.repository.status()]);
   for (const { path: name, intended } of status) {
+    await giveWay();
     if (intended || index.get(name)?.flag)
       step.doubt(`${excerpt(name)} is conflicted, hidden from git or only announced`);
     if (name.includes('\uFFFD')) step.doubt('the name of a file is not UTF-8');

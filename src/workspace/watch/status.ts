@@ -133,7 +133,7 @@ class WatchedStatus {
 
     const isWhole = !isCurrent || scopeOf(outermost).length === 0;
     const scopes = new Set(isWhole ? [''] : outermost);
-    const isAsked = ({ path: file }: StatusEntry) => isAtOrBelow(scopes, file.replace(/\/$/, ''));
+    const isAsked = ({ path: file }: StatusEntry) => isWhole || isAtOrBelow(scopes, file.replace(/\/$/, ''));
     const found = await gitStatus(this.places, repository, [...scopes]);
     // Git answered for a folder above, whose other files would have to go.
     if (!found.every(isAsked)) return this.askGit(repository, true);
