@@ -4,6 +4,7 @@ import type { Decision, Verification } from '../model/decision';
 import { type FileChange, partsOf } from '../model/delta';
 import { blobId } from '../model/digest';
 import type { CallResult } from '../model/event';
+import { mapInTurns } from '../model/turns';
 import type { Verdict } from '../model/verdict';
 import type { Workspace } from '../model/workspace';
 import type { FollowedCall, OpenCall, Snapshots } from '../workspace/snapshots';
@@ -54,8 +55,9 @@ export class Verifier {
         secrets[blobId(bytes)] = Buffer.from(bytes).toString('base64');
       else if (bytes) ledger.blobs.put(bytes);
     };
-    for (const { path: file, after } of analysis.delta.files)
-      keepForDiff(file, analysis.contents.get(after?.blob ?? ''));
+    await mapInTurns(analysis.delta.files, ({ path: file, after }) =>
+      keepForDiff(file, analysis.contents.get(after?.blob ?? '')),
+    );
     if (verdict === 'deny')
       for (const { path: file } of analysis.delta.files.slice(0, MOST_SHOWN))
         keepForDiff(file, scope.workspace.read(file));

@@ -1,7 +1,7 @@
-import { giveWay, mapInTurns } from '../model/turns';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../model/repository';
+import { mapInTurns } from '../model/turns';
 import type { DiskEntry, Places, Workspace } from '../model/workspace';
 import { openRepository, workTreeOf } from './git';
 import { decodeNames, encodeNames, isPlainName } from './names';
@@ -29,7 +29,7 @@ export function openWorkspace(places: Places): Workspace {
     ...(process.platform === 'win32' && { unaliased }),
     writable: (file) => attempt(() => fs.accessSync(encodeNames(file), fs.constants.W_OK) ?? true) ?? false,
     async canKeep(paths) {
-      const listings = await mapInTurns(paths, (top) => listBelow(top, MOST_KEPT.names));
+      const listings = await mapInTurns(paths, (top) => listBelowInTurns(top, MOST_KEPT.names));
       const files = listings.flatMap((listing) => listing.files);
       if (listings.some(({ whole }) => !whole) || files.length > MOST_KEPT.names) return false;
       const bytes = (await mapInTurns(files, (file) => statOf(file)?.size ?? 0)).reduce((sum, size) => sum + size, 0);
@@ -83,20 +83,36 @@ export function namesIn(folder: string): string[] {
   return attempt(() => fs.readdirSync(encodeNames(folder), 'buffer').map(decodeNames)) ?? [];
 }
 
-/** What is at or below a path, up to `most` names. `files` has the links too. */
-export async function listBelow(top: string, most: number): Promise<{ files: string[]; folders: string[]; whole: boolean }> {
-  if (!statOf(top)?.isDirectory()) return { files: [top], folders: [], whole: true };
-  const files: string[] = [];
-  const folders = [top];
+/** What is at or below a path. `files` has the links too. */
+interface Listing {
+  files: string[];
+  folders: string[];
+  whole: boolean;
+}
+
+/** Lists up to `most` names. */
+export function listBelow(top: string, most: number): Listing {
+  return [...growingListing(top, most)].at(-1) as Listing;
+}
+
+/** The same, for many thousands. */
+export async function listBelowInTurns(top: string, most: number): Promise<Listing> {
+  return (await mapInTurns(growingListing(top, most), (listing) => listing)).at(-1) as Listing;
+}
+
+/** Gives the one listing after each folder, and so at least once. */
+function* growingListing(top: string, most: number): Generator<Listing> {
+  if (!statOf(top)?.isDirectory()) return yield { files: [top], folders: [], whole: true };
+  const listing: Listing = { files: [], folders: [top], whole: true };
+  const { files, folders } = listing;
   for (const folder of folders) {
-    await giveWay();
     const read = () => fs.readdirSync(encodeNames(folder), { withFileTypes: true, encoding: 'buffer' });
     for (const found of attempt(read) ?? []) {
       (found.isDirectory() ? folders : files).push(path.join(folder, decodeNames(found.name)));
-      if (folders.length + files.length > most) return { files, folders, whole: false };
+      if (folders.length + files.length > most) return yield { files, folders, whole: false };
     }
+    yield listing;
   }
-  return { files, folders, whole: true };
 }
 
 /** How many bytes Writ may take in a folder, which need not exist yet: half of what is free. */

@@ -62,16 +62,24 @@ export async function lossesOf(
       ? await lossesInFolder(change.path, standings, copies, outcome, prediction)
       : await lossOfFile(change, standing, prediction, unkept.has(change));
     if (losses.length === 0) continue;
-    const noUndo = unkept.has(change) || (isFolder && (await prediction.context.workspace.canKeep?.([change.path])) === false);
+    const noUndo =
+      unkept.has(change) || (isFolder && (await prediction.context.workspace.canKeep?.([change.path])) === false);
     lost.set(change.path, noUndo ? losses.map((loss) => ({ ...loss, noUndo })) : losses);
   }
   return lost;
 }
 
 /** Undo is what makes an edit in place harmless. Where there can be none, any change of a file's bytes is a loss. */
-async function tooLargeToKeep(changes: readonly StatedChange[], copies: Copies, prediction: Prediction): Promise<Set<StatedChange>> {
+async function tooLargeToKeep(
+  changes: readonly StatedChange[],
+  copies: Copies,
+  prediction: Prediction,
+): Promise<Set<StatedChange>> {
   const large = changes.filter((change) => prediction.disk.real.size(change.path) > LARGE_FILE);
-  if (large.length === 0 || (await prediction.context.workspace.canKeep?.(large.map((change) => change.path))) !== false)
+  if (
+    large.length === 0 ||
+    (await prediction.context.workspace.canKeep?.(large.map((change) => change.path))) !== false
+  )
     return new Set();
   const survives = (change: StatedChange) =>
     holdsOwnBytes(change) || copies.holdFile(change.path, change.states.before?.blob ?? undefined);
@@ -243,7 +251,11 @@ async function lossesInFolder(
     if (before?.type === 'directory' && gitFolderOf(file)) {
       if (await holdsHistory(file, prediction)) losses.push({ path: file, of: 'commits' });
     } else if (before?.type === 'directory') {
-      if (standing.state === 'clean' || isRebuildable(file, standing.state, workspace.root, real) || history.madeByAgent(file))
+      if (
+        standing.state === 'clean' ||
+        isRebuildable(file, standing.state, workspace.root, real) ||
+        history.madeByAgent(file)
+      )
         continue;
       losses.push({ path: file, of: 'untracked' });
     } else if (before?.type === 'file') {

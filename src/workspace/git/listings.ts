@@ -1,7 +1,7 @@
-import { mapInTurns } from '../../model/turns';
 import { CONFLICT } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import type { Commit, IndexEntry, Ref, StatusEntry, Tree, TreeEntry } from '../../model/repository';
+import { mapInTurns } from '../../model/turns';
 
 const EMPTY_BLOB = blobId(new Uint8Array());
 
@@ -71,7 +71,8 @@ function statusEntryOf(record: string): StatusEntry | undefined {
   if (record.startsWith('! ')) return { path: record.slice(2), state: 'ignored', unstaged: true };
   const words = record.split(' ');
   const from = (start: number) => words.slice(start).join(' ');
-  if (words[0] === 'u') return { path: from(10), state: 'changed', committed: entryOf(words[4], words[8]), unstaged: true };
+  if (words[0] === 'u')
+    return { path: from(10), state: 'changed', committed: entryOf(words[4], words[8]), unstaged: true };
   if (words[0] !== '1') return undefined;
   const inWorkTree = words[1]?.[1];
   const entry = { path: from(8), committed: entryOf(words[3], words[6]), unstaged: inWorkTree !== '.' };

@@ -171,7 +171,7 @@ async function restore(file: string, state: FileState, store: SnapshotStore, isU
   const folder = path.dirname(file);
   makeFolder(folder);
   if (statOf(file)?.isDirectory()) {
-    const { files, whole } = await listBelow(file, 100);
+    const { files, whole } = listBelow(file, 100);
     if (files.length > 0 || !whole) throw new Error('has become a folder');
     fs.rmSync(encodeNames(file), { recursive: true });
   }

@@ -1,10 +1,10 @@
-import { giveWay } from '../../model/turns';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isSecretPath } from '../../catalog/secrets';
 import type { FileState } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import { remember } from '../../model/recent';
+import { giveWay } from '../../model/turns';
 import { MOST_KEPT, readFile, roomIn, statOf } from '../disk';
 import { encodeNames } from '../names';
 import { settledStamp } from '../stamps';

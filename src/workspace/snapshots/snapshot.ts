@@ -10,8 +10,9 @@ import {
 } from '../../model/delta';
 import type { Repository, TreeEntry } from '../../model/repository';
 import { messageOf } from '../../model/text';
+import { mapInTurns } from '../../model/turns';
 import type { Places } from '../../model/workspace';
-import { isInside, listBelow, MOST_KEPT, statOf } from '../disk';
+import { isInside, listBelowInTurns, MOST_KEPT, statOf } from '../disk';
 import { openRepository } from '../git';
 import { changesBetween, listLargeFolder } from './large-folders';
 import { branchesElsewhere, branchOf, refChanges, refStates } from './refs';
@@ -89,10 +90,10 @@ export async function takeSnapshot(
       .catch(() => uncommittedWork(places, undefined, isRebuildable));
   const [work] = await Promise.all([uncommitted ? listWork() : undefined, ...repositories.map(keepRefs)]);
   if (work?.status) work.files.push(...(await innerWork(places, work)));
-  const { files, folders, unlisted } = listCovered(coverage, work, isRebuildable);
+  const { files, folders, unlisted } = await listCovered(coverage, work, isRebuildable);
   const scan = new DiskScan(store);
   for (const [file, named] of files) snapshot.files[file] = await scan.at(file, named);
-  for (const folder of [...folders, ...unlisted.keys()]) scan.folderAt(folder);
+  await mapInTurns([...folders, ...unlisted.keys()], (folder) => scan.folderAt(folder));
   for (const [folder, matters] of unlisted)
     snapshot.unlisted[folder] = matters ? await listLargeFolder(folder, store, isRebuildable).catch(() => null) : null;
   return {
@@ -104,14 +105,14 @@ export async function takeSnapshot(
 }
 
 /** Each file with whether the action names it. Those come first, so that they are kept whatever else is not. */
-function listCovered(coverage: Coverage, work: Uncommitted | undefined, isRebuildable: IsRebuildable) {
+async function listCovered(coverage: Coverage, work: Uncommitted | undefined, isRebuildable: IsRebuildable) {
   const { paths, trees, watched, kept = [] } = coverage;
   const files = new Map(paths.map((file) => [file, true]));
   const folders = [...paths, ...trees, ...(work?.folders ?? [])];
   const unlisted = new Map(work?.unlisted);
   for (const top of trees) {
     const isOutput = statOf(top)?.isDirectory() && isRebuildable(top, true);
-    const found = listBelow(top, isOutput ? MOST_IN_REBUILDABLE : MOST_KEPT.names);
+    const found = await listBelowInTurns(top, isOutput ? MOST_IN_REBUILDABLE : MOST_KEPT.names);
     if (!found.whole) unlisted.set(top, unlisted.get(top) ?? false);
     else {
       unlisted.delete(top);
@@ -119,7 +120,7 @@ function listCovered(coverage: Coverage, work: Uncommitted | undefined, isRebuil
       folders.push(...found.folders);
     }
   }
-  for (const file of [...watched, ...(work?.files ?? []), ...kept]) if (!files.has(file)) files.set(file, false);
+  await mapInTurns(watched.concat(work?.files ?? [], kept), (file) => files.has(file) || files.set(file, false));
   return { files, folders, unlisted };
 }
 
@@ -135,7 +136,7 @@ export async function compareWith(
     snapshot.coverage.uncommitted ? orGap(workSince(snapshot, store, isRebuildable)) : undefined,
     orGap(refsSince(snapshot)),
   ]);
-  const now = listCovered(snapshot.coverage, work?.now, isRebuildable);
+  const now = await listCovered(snapshot.coverage, work?.now, isRebuildable);
   const disk = new DiskComparison(snapshot, store, now, isRebuildable);
   const files = await disk.files(work?.clean ?? new Map());
   const notKept = files.filter(
@@ -205,7 +206,7 @@ class DiskComparison {
   constructor(
     private readonly snapshot: Snapshot,
     private readonly store: SnapshotStore,
-    private readonly now: ReturnType<typeof listCovered>,
+    private readonly now: Awaited<ReturnType<typeof listCovered>>,
     private readonly isRebuildable: IsRebuildable,
   ) {
     this.scan = new DiskScan(store, false);
@@ -229,7 +230,7 @@ class DiskComparison {
     const { snapshot, now } = this;
     const changes: FileChange[] = [];
     const all = [...Object.keys(snapshot.files), ...clean.keys(), ...now.files.keys()];
-    for (const file of new Set(all.map((each) => this.formerPath(each)))) {
+    for (const file of new Set(await mapInTurns(all, (each) => this.formerPath(each)))) {
       const old = snapshot.files[file] ?? clean.get(file);
       // It may have been there all along.
       if (!old && this.wasUnlisted(file)) continue;

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { FileState } from '../../model/delta';
 import type { Repository, StatusEntry, TreeEntry } from '../../model/repository';
+import { giveWay } from '../../model/turns';
 import type { Places } from '../../model/workspace';
 import { isInside, listBelow, namesIn, statOf } from '../disk';
 import { openRepository } from '../git';
@@ -64,6 +65,7 @@ export async function uncommittedWork(
   work.commit = (await repository.head()).commit;
   // Git lists changed files first and ignored ones last, which is also the order in which they deserve to be kept.
   for (const entry of entries) {
+    await giveWay();
     const file = path.resolve(root, entry.path);
     // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
     if (!work.status.has(file)) work.status.set(file, entry);
@@ -98,6 +100,7 @@ export async function formerlyClean(
   const treeOf = async (id?: string) => (id ? repository.tree(id) : parseTree(''));
   const [old, now] = await Promise.all([treeOf(commit), treeOf(after.commit)]);
   for (const name of new Set([...old.keys(), ...now.keys()])) {
+    await giveWay();
     const [was, is] = [old.get(name), now.get(name)];
     if (was?.id !== is?.id || was?.mode !== is?.mode) held.set(path.join(repository.root, name), was ?? null);
   }
@@ -119,6 +122,7 @@ export async function keepCommitted(
   const lfsScan = new DiskScan(store, false);
   let rest = await runGit(places, ['cat-file', '--batch'], { input }).catch(() => Buffer.alloc(0));
   for (const [file, { id, mode }] of entries) {
+    await giveWay();
     // Each answer is "ID blob SIZE", the bytes and a line break, or else "ID missing".
     const start = rest.indexOf('\n') + 1;
     const size = Number(rest.toString('latin1', 0, start).split(' ')[2]);
