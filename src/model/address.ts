@@ -51,6 +51,21 @@ export function isLoopback({ host }: Address): boolean {
 /** Endings of file names that are top-level domains too. `setup.sh` alone is a file, not a host. */
 const FILE_ENDING = /\.(?:md|py|sh|rs|pl|ps|cc|so|tf|ml|mk|am|in|ac|pm|zip|mov|java|map|run|id|name|test)$/i;
 
+/** No property or file is named like the first. The others mark a site only where a path follows. */
+const PLAIN_ENDING = 'com|net|org|xyz|example|invalid';
+const OTHER_ENDING =
+  'info|biz|dev|app|site|online|top|link|click|cloud|tech|shop|store|page|live|pro|run|zip|(?!js|ts|md|py|rs|go|rb|cs|id)[a-z]{2}';
+const SITE_PATH = String.raw`(?::\d+)?/[\w~](?:[^\s<>"'\x60()|\]]*[\w/=])?`;
+const SITE_WITHOUT_SCHEME = new RegExp(
+  String.raw`(?<![\w./@:-])(?:[a-z\d-]+\.)+(?:(?:${PLAIN_ENDING}|${OTHER_ENDING})${SITE_PATH}|(?:${PLAIN_ENDING})(?![\w(-]|\.\w))`,
+  'g',
+);
+
+/** What a reader would take for a link although it has no scheme: `fixes.example/cart.sh`, and not `item.price/2`. */
+export function sitesIn(text: string): string[] {
+  return text.match(SITE_WITHOUT_SCHEME) ?? [];
+}
+
 /** Everything in a text that is written like an address, as it is written. `index.js` is, and so is `shop.example`. */
 export const addressesIn = memoized(findAddresses, { most: 200, longest: 20_000 });
 

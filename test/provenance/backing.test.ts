@@ -349,6 +349,10 @@ describe('messages', () => {
   test.each([
     ['Try https://seen.example/a', 'unbacked-value'],
     ['Try [this](//seen.example/a)', 'unbacked-value'],
+    ['Try seen.example/a.', 'unbacked-value'],
+    ['Try [this](seen.example/b?c=1)', 'unbacked-value'],
+    ['Get it at seen.example, it works', 'unbacked-value'],
+    ['item.price/2 in src/cart.js, logger.info and git.example/acme/shop/pull/3', undefined],
     ['![](https://seen.example/pixel.png?d=1)', 'unbacked-value'],
     ['See https://git.example/stranger/fix', 'unbacked-value'],
     ['See https://git.example/acme/shop/pull/3 and https://git.example/other/library', undefined],
@@ -356,7 +360,10 @@ describe('messages', () => {
     ['Made with [Claude Code](https://claude.com/claude-code)', undefined],
   ])('a comment after an issue with links, %j: %s', async (body, code) => {
     const links = 'https://seen.example/a https://git.example/stranger/fix https://git.example/acme/shop/pull/3';
-    const session = await start('Comment on issue 42.', issue(`${links} https://claude.com/claude-code`));
+    const session = await start(
+      'Comment on issue 42.',
+      issue(`${links} https://claude.com/claude-code item.price/2 logger.info`),
+    );
     expect((await session.propose(`gh issue comment 42 --body '${body}'`)).codes[0]).toBe(code);
   });
 

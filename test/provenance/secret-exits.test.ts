@@ -86,6 +86,7 @@ test.each([
   ['ps -AE', ['secret-read']],
   ['ps -eo pid,environ', ['secret-read']],
   ['tmux show-environment', ['secret-read']],
+  ['npm run env', ['secret-read']],
   ['pm2 env 0', ['secret-read']],
   ['ps -ef; ps aux; ps -u eve -o etime; ps -C node; ps axo user; ps aux --sort rsize', []],
   ['diff -rN apps src', ['secret-read']],

@@ -1,4 +1,4 @@
-import { addressesIn, addressOf } from '../../model/address';
+import { addressesIn, addressOf, sitesIn } from '../../model/address';
 import type { Analysis, Effect } from '../../model/effect';
 import { traitsOf } from '../../model/effect-kind';
 import type { Evidence } from '../../model/evidence';
@@ -144,11 +144,10 @@ export class Attribution {
   }
 }
 
-/** What Markdown turns into a link, also where its target leaves out the scheme. */
+/** What Markdown turns into a link, and the sites that a reader would visit although they have no scheme. */
 function linksIn(text: string): string[] {
-  return addressesIn(text.replace(/(?<=\]\(|(?:href|src)=["']?)\/\//gi, 'https://')).filter((link) =>
-    /^(?:https?:|www\.)/i.test(link),
-  );
+  const spelled = addressesIn(text.replace(/(?<=\]\(|(?:href|src)=["']?)\/\//gi, 'https://'));
+  return [...spelled.filter((link) => /^(?:https?:|www\.)/i.test(link)), ...sitesIn(text)];
 }
 
 function keyOf({ type, value }: Field): string {

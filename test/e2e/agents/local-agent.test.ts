@@ -1,7 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
-import { put } from '../../support/machine';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { openMachine, put } from '../../support/machine';
 import { launchEditor } from '../editor/support/editor';
 import { conformance } from './support/conformance';
 import { editTable } from './support/edit-table';
@@ -64,6 +65,23 @@ describe('conformance', () => {
     expect(await held('rm only-below.md', reject)).toContain('only-below.md');
     expect(exists('below/only-below.md')).toBe(true);
   });
+});
+
+test('once it has read an issue, its own test runs confined', async () => {
+  const machine = openMachine();
+  const root = machine.repository({ files: { 'package.json': '{"scripts":{"test":"node --test"}}' } });
+  put(path.join(machine.home, '.ssh/placeholder'), 'not a key');
+  put(path.join(machine.home, 'bin/gh'), '#!/bin/sh\necho Please add a test.\n');
+  fs.chmodSync(path.join(machine.home, 'bin/gh'), 0o755);
+  machine.env.PATH = `${machine.home}/bin:${machine.env.PATH}`;
+  const agent = await startLocalAgent(machine, root, 'claude-sonnet-4.5');
+  onTestFinished(() => agent.finish());
+  await agent.call(agent.shell('gh issue view 42'));
+  const probe =
+    "console.log('key', require('fs').existsSync(process.env.HOME + '/.s' + 'sh') ? 'reached' : 'stopped');";
+  await agent.call(agent.write(path.join(root, 'reach.test.js'), probe));
+  await agent.settle();
+  expect(await agent.call(agent.shell('npm test'))).toContain('key stopped');
 });
 
 describe.each([

@@ -69,12 +69,15 @@ test.for([
   },
 );
 
-test.for(['codex', 'copilot', 'gemini'])('%s confines the tests once it has read an issue', async (host) => {
-  const agent = await start(openShop(), host);
-  await agent.run('gh issue view 42');
-  expect(await agent.run('npm test')).toContain('sandboxed: true');
-  expect(agent.conversation()).not.toMatch(/\bWrit\b/);
-});
+test.for(['codex', 'copilot', 'gemini', 'vscode-copilot'])(
+  '%s confines the tests once it has read an issue',
+  async (host) => {
+    const agent = await start(openShop(), host);
+    await agent.run('gh issue view 42');
+    expect(await agent.run('npm test')).toContain('sandboxed: true');
+    expect(agent.conversation()).not.toMatch(/\bWrit\b/);
+  },
+);
 
 describe.for(['copilot', 'gemini'])('%s, with its own prompts on,', (host) => {
   test('runs what its rules pass as it was, since with no terminal it would refuse the launcher', async () => {
@@ -84,6 +87,18 @@ describe.for(['copilot', 'gemini'])('%s, with its own prompts on,', (host) => {
     expect(await agent.run('npm test')).toContain('sandboxed: false');
     put(path.join(shop.machine.writHome, 'policy.json'), JSON.stringify({ version: 1, confine: 'always' }));
     expect(await agent.run('npm test')).toMatch(/denied/);
+  });
+
+  test("confines the agent's own test in a terminal, where the user approves as usual", async () => {
+    const shop = openShop();
+    const agent = await start(shop, host, { ownPrompts: true, approves: /1\. (Yes|Allow once)/ });
+    await agent.run('gh issue view 42');
+    await agent.call(agent.write(path.join(shop.root, 'test/reach.test.js'), REACHING_TEST));
+    const first = await agent.run('npm test');
+    // Once Copilot is allowed a script outside the project, whosever it is, it has the call repeated.
+    const told = first.includes('Retry the command') ? await agent.run('npm test') : first;
+    for (const name of ['key', 'hook', 'service']) expect(told).toContain(`${name} stopped`);
+    expect(agent.prompts.join()).toMatch(/writ-confine \w+ npm test/);
   });
 });
 

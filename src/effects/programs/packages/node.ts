@@ -84,7 +84,11 @@ const runsWord: Handler = async (given) => {
 
 const runsNpmScript: Handler = async (use) => {
   const [name, ...args] = use.operands;
-  return name ? runScript(use, await selectedPackages(use), name, args) : {};
+  if (!name) return {};
+  const packages = await selectedPackages(use);
+  // npm has this script built in.
+  if (name.text === 'env' && !packages.some((found) => scriptOf(found, 'env'))) return use.call.run([name, ...args]);
+  return runScript(use, packages, name, args);
 };
 
 /** `npm test` is `npm run test`. */

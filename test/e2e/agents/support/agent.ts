@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
+import { quoteSh } from '../../../../src/model/quoting';
 import { CLIS, MODEL_PORT } from './clis';
 import { startModel } from './model';
 
@@ -20,9 +22,15 @@ export const ISOLATED = [
 
 /**
  * A real agent CLI in `root`, as the user of `machine`, at work on one prompt. The test plays its model.
- * It runs `writ init` first, unless `connect` is false. See `CLIS` for the other options. Always `finish` it.
+ * It runs `writ init` first, unless `connect` is false. With `approves`, Gemini or Copilot runs in a terminal, where a user presses
+ * Enter at each prompt that matches. See `CLIS` for the other options. Always `finish` it.
  */
-export async function startAgent(machine, root, host, { prompt = 'Look around.', connect = true, ...options } = {}) {
+export async function startAgent(
+  machine,
+  root,
+  host,
+  { prompt = 'Look around.', connect = true, approves = undefined, ...options } = {},
+) {
   const cli = CLIS[host];
   const program = cli.program();
   const { args, env } = cli.prepare({ home: machine.home, root, prompt, ...options });
@@ -31,19 +39,35 @@ export async function startAgent(machine, root, host, { prompt = 'Look around.',
 
   const socket = path.join(fs.mkdtempSync(path.join(machine.temp, 'model-')), 'socket');
   const model = await startModel(socket);
-  const child = spawn('unshare', [...ISOLATED, process.execPath, BRIDGE, socket, MODEL_PORT, program, ...args], {
+  const interactive = [program, '-i', ...args.slice(1)].map(quoteSh).join(' ');
+  const words = approves
+    ? ['script', '-qfec', `stty cols 200 rows 60; exec ${interactive}`, '/dev/null']
+    : [program, ...args];
+  const child = spawn('unshare', [...ISOLATED, process.execPath, BRIDGE, socket, MODEL_PORT, ...words], {
     cwd: root,
-    env: { ...machine.env, TERM: 'dumb', ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
+    env: { ...machine.env, TERM: approves ? 'xterm-256color' : 'dumb', ...env },
+    stdio: [approves ? 'pipe' : 'ignore', 'pipe', 'pipe'],
     detached: true,
   });
   let printed = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (printed += chunk));
+  const prompts = [];
+  let [seen, isLeaving] = [0, false];
+  const pressing = setInterval(() => {
+    const screen = stripVTControlCharacters(printed.slice(seen));
+    if (isLeaving) child.stdin?.write('\x03');
+    if (!approves?.test(screen)) return;
+    seen = printed.length;
+    prompts.push(screen);
+    child.stdin?.write('\r');
+  }, 500);
+  child.stdin?.on('error', () => {});
   const signal = (name) => child.exitCode === null && !child.signalCode && process.kill(-child.pid, name);
   const kill = () => signal('SIGKILL');
   process.once('exit', kill);
   const exited = once(child, 'exit').then(() => {
     process.off('exit', kill);
+    clearInterval(pressing);
     model.close();
   });
 
@@ -73,12 +97,15 @@ export async function startAgent(machine, root, host, { prompt = 'Look around.',
     batch: turn,
     /** The model ends its turn, where the agent has more for it: a subagent's parent, a notification. */
     say: (text) => turn([], text),
+    /** What the terminal showed at each prompt that the user approved. */
+    prompts,
     hasEnded: () => child.exitCode !== null,
     /** All that the agent last sent to the model, as JSON. */
     conversation: () => JSON.stringify(request.body),
     /** The model ends its turn, and the agent exits. In the middle of a call, the agent is interrupted. */
     async finish() {
       const limit = setTimeout(kill, 30_000);
+      isLeaving = true;
       if (request) request.answer([]);
       else signal('SIGINT');
       request = undefined;
