@@ -105,7 +105,7 @@ interface Candidates {
 const candidates = new Map<string, Candidates & { stamp: string }>();
 
 function candidatesIn(workspace: Workspace, folder: string): Candidates {
-  const stamp = workspace.listingStamp?.(folder);
+  const stamp = workspace.stamp?.(folder);
   const known = candidates.get(folder);
   if (known && known.stamp === stamp) return known;
   const names = workspace.list(folder).filter((name) => !isSource(name) && !ASSET.test(name));

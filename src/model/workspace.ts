@@ -26,8 +26,8 @@ export interface Workspace extends Places {
   /** Nothing where the file is missing, unreadable or too large. */
   read(path: string): Uint8Array | undefined;
   list(directory: string): string[];
-  /** While this stays the same, so do the names in the folder. Nothing where that cannot be told. */
-  listingStamp?(directory: string): string | undefined;
+  /** While this stays the same, so do a folder's names or a file's bytes. Nothing where that cannot be told. */
+  stamp?(file: string): string | undefined;
   /** On Windows, the path that a mapped drive or a short name such as PROGRA~1 stands for. */
   unaliased?(path: string): string;
   /** Whether the user may change this file or folder, which exists. Left out, they may change all. */

@@ -29,7 +29,7 @@ export function afterBatch(workspace: Workspace, { principal, operation }: CallK
       .flatMap((file) => path.relative(folder, file).split(path.sep, 1));
   return {
     ...workspace,
-    listingStamp: undefined,
+    stamp: undefined,
     entry: (file) =>
       written.get(file)?.entry ??
       workspace.entry(file) ??

@@ -25,7 +25,7 @@ export function openWorkspace(places: Places): Workspace {
     entry,
     read: (file) => readFile(file),
     list: namesIn,
-    listingStamp: (folder) => settledStamp(statOf(folder)),
+    stamp: (file) => settledStamp(statOf(file)),
     ...(process.platform === 'win32' && { unaliased }),
     writable: (file) => attempt(() => fs.accessSync(encodeNames(file), fs.constants.W_OK) ?? true) ?? false,
     async canKeep(paths) {

@@ -26,12 +26,15 @@ async function watchedRepository() {
   fs.cpSync(template, root, { recursive: true });
   const status = async (exactSince?) =>
     workTreeStatus(machine.places(root), await openRepository(root, machine.home), exactSince);
-  for (let round = 0; round < 3; round++) await status(null);
+  const settle = async () => {
+    for (let round = 0; round < 4; round++) await status(null).then(() => sleep(5));
+  };
+  await settle();
   const byGit = async () =>
     parseStatus(
       decodeNames(await runGit(machine.places(root), ['status', ...STATUS_FORMAT, '--ignore-submodules=all'])),
     );
-  return { root, status, byGit, sh: (script) => machine.sh(root, `set +e; { ${script}\n} 2>/dev/null; true`) };
+  return { root, status, settle, byGit, sh: (script) => machine.sh(root, `set +e; { ${script}\n} 2>/dev/null; true`) };
 }
 const sorted = (entries) => entries.map((entry) => JSON.stringify(entry)).sort();
 
@@ -45,7 +48,8 @@ const change = fc.oneof(
   { weight: 2, arbitrary: anything.map((name) => `rm -rf ${name}`) },
   { weight: 3, arbitrary: fc.tuple(anything, anything).map(([from, to]) => `mv -T ${from} ${to}`) },
   fc.tuple(folder, folder).map(([one, other]) => `mv ${one} aside; mv ${other} ${one}; mv aside ${other}`),
-  fc.tuple(folder, anything).map(([from, to]) => `rm -rf ${to}; ln -s $PWD/${from} ${to}`),
+  // Each link gets a folder of its own, since git skips what lies behind a loop of links.
+  anything.map((name) => `rm -rf ${name}; ln -s $(mktemp -d) ${name}`),
   file.map((name) => `echo saved > draft; mv draft ${name}`),
   anything.map((name) => `chmod +x ${name}`),
   folder.map((name) => `mkdir -p ${name}`),
@@ -115,10 +119,10 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
   });
 
   test('a work tree that is replaced by another is read anew', async () => {
-    const { root, status, sh } = await watchedRepository();
+    const { root, status, settle, sh } = await watchedRepository();
     fs.rmSync(root, { recursive: true });
     fs.cpSync(template, root, { recursive: true });
-    for (let round = 0; round < 3; round++) await status(null);
+    await settle();
     sh('echo more >> a');
     expect((await status(null)).entries.map((entry) => entry.path)).toEqual(['a']);
   });

@@ -185,7 +185,7 @@ export class Marks {
 
   /** The blob of a file, and that without carriage returns, which git may have added. None where it cannot be read. */
   private idsOf(file: string, workspace: Workspace): string[] {
-    const stamp = workspace.listingStamp?.(file);
+    const stamp = workspace.stamp?.(file);
     const known = this.lastRead.get(file);
     if (stamp && known?.stamp === stamp) return known.ids;
     const bytes = workspace.read(file);

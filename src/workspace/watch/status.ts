@@ -79,6 +79,8 @@ class WatchedStatus {
   /** Which root folder is watched, and since which loss of events. */
   private epoch?: string;
   private isWatching: boolean;
+  /** All folders are getting their watches, which no hook waits for. */
+  private isSettingUp = false;
   /** The last question to git, and the watches that its answer calls for. The next one waits for both. */
   private asking: Promise<unknown> = Promise.resolve();
   private following?: Promise<void>;
@@ -95,7 +97,7 @@ class WatchedStatus {
   async current(repository: Repository, exactSince?: string | null): Promise<WorkTreeStatus> {
     // Where case is ignored, an event may spell a name otherwise than git does.
     if (isOn((await repository.config()).get('core.ignorecase')?.at(-1))) this.stopWatching();
-    if (!this.isWatching) return { entries: await gitStatus(this.places, repository), touched: [] };
+    if (!this.isWatching || this.isSettingUp) return { entries: await gitStatus(this.places, repository), touched: [] };
     this.unused.refresh();
     this.quiet.refresh();
     const basis = await this.synchronise(repository);
@@ -126,7 +128,8 @@ class WatchedStatus {
   private async askGit(repository: Repository, whole = false): Promise<readonly StatusEntry[]> {
     const basis = await this.synchronise(repository);
     const { listing: old, events: asOf } = this;
-    const paths = new Set([...this.touched.keys()].map((file) => this.scopeFor(file)));
+    const touched = [...this.touched.keys()];
+    const paths = new Set(touched.map((file) => this.scopeFor(file)));
     const outermost = [...paths].filter((file) => file === '' || !isAtOrBelow(paths, parentOf(file)));
     const isCurrent = old?.basis === basis && !whole;
     if (isCurrent && outermost.length === 0) return old.entries;
@@ -140,7 +143,7 @@ class WatchedStatus {
     const entries = [...(old?.entries.filter((entry) => !isAsked(entry)) ?? []), ...found];
     entries.sort((one, other) => ORDER[one.state] - ORDER[other.state]);
     const listing = { entries, basis, scannedAt: isWhole ? Date.now() : old.scannedAt };
-    this.following = this.follow(repository, listing, [...scopes], asOf).catch(() => this.stopWatching());
+    this.following = this.follow(repository, listing, touched, asOf).catch(() => this.stopWatching());
     return entries;
   }
 
@@ -148,7 +151,7 @@ class WatchedStatus {
   private async follow(
     { root, gitFolder }: Repository,
     listing: Pick<Listing, 'entries' | 'basis' | 'scannedAt'>,
-    scopes: readonly string[],
+    touched: readonly string[],
     asOf: number,
   ): Promise<void> {
     if (!this.isWatching) return;
@@ -159,7 +162,11 @@ class WatchedStatus {
     const repositories = [...foldersThatAre('untracked'), ...submodulesOf(root)];
     this.stopWatchingGit ??= watchFolder(gitFolder, () => this.quiet.refresh());
     const skipped = new Set([...foldersThatAre('ignored'), ...repositories]);
-    await this.folders.cover(scopes, skipped);
+    const before = this.listing?.skipped ?? new Set<string>();
+    const nowOtherwise = [...before, ...skipped].filter((folder) => before.has(folder) !== skipped.has(folder));
+    this.isSettingUp = touched.includes('');
+    await this.folders.cover(this.isSettingUp ? [''] : [...touched, ...nowOtherwise], skipped);
+    this.isSettingUp = false;
     await awaitEvents(this.places.writHome);
     for (const [file, touch] of this.touched)
       if (touch.event <= asOf) this.touched.delete(file);
