@@ -102,6 +102,8 @@ export class ActivityLog {
     const deltas = changes.map((change) => change.delta);
     const undone = await this.snapshots.undo(deltas, {
       dryRun,
+      // An undo is recorded when it has ended.
+      since: changes[0].isUndo ? 0 : changes[0].at,
       wants,
       isUnsaved: (file) => unsaved?.text(file) !== undefined || dirty.includes(file),
     });

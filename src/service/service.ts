@@ -61,7 +61,9 @@ export async function runService(where: Locations): Promise<void> {
     if (fs.statSync(where.secret, { throwIfNoEntry: false })?.ino !== ino) process.kill(process.pid, 'SIGKILL');
     parts.status.publish();
     steadyExport.keepUpWith(store.seq);
-    if (parts.windows.all.size === 0 && Date.now() - lastRequestAt > IDLE_MS) exit();
+    // A person may come back to a host's prompt after hours, and save a file before they answer.
+    const isNeeded = parts.windows.all.size > 0 || parts.snapshots.openCalls().some((call) => !call.inBackground);
+    if (!isNeeded && Date.now() - lastRequestAt > IDLE_MS) exit();
   }, 2000);
   const steadyExport = new SteadyExport(() => parts.policies.everywhere().collectors);
   const prune = () =>

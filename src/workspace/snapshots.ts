@@ -12,6 +12,8 @@ import type { Snapshot } from './snapshots/snapshot';
 import { SnapshotStore, writeWhole } from './snapshots/store';
 
 const OPEN_CALLS_VERSION = 1;
+/** The ending of the file beside an open call's that lists its `PassingVersions`. */
+const VERSIONS = '.versions';
 
 /** What is known beforehand of an action's own writes, beyond its delta. */
 export interface Expectations {
@@ -40,6 +42,8 @@ export type FollowedCall = OpenCall & { saves: Saves; passing: PassingVersions }
 
 interface UndoOptions {
   dryRun?: boolean;
+  /** When the first of the changes was proposed. */
+  since?: number;
   /** Which parts to take back. By default all. */
   wants?(part: DeltaPart): boolean;
   isUnsaved?(file: string): boolean;
@@ -63,13 +67,11 @@ export class Snapshots extends SnapshotStore {
   private readonly open = new Map<string, FollowedCall>(
     namesIn(this.openFolder).flatMap((name) => {
       const file = path.join(this.openFolder, name);
+      if (name.endsWith(VERSIONS) && statOf(this.fileOfCall(path.basename(name, VERSIONS)))) return [];
       const { version, ...call } = attempt(() => JSON.parse(fs.readFileSync(file, 'utf8'))) ?? {};
       if (version === OPEN_CALLS_VERSION && name.endsWith('.json'))
         return [
-          [
-            call.decision.id,
-            { ...call, saves: new Saves(), passing: new PassingVersions(call.snapshot, this) },
-          ] as const,
+          [call.decision.id, { ...call, saves: new Saves(), passing: this.passingVersionsOf(call).resume() }] as const,
         ];
       fs.rmSync(file, { force: true });
       return [];
@@ -94,13 +96,13 @@ export class Snapshots extends SnapshotStore {
 
   keepOpen({ decision, snapshot, expects, inBackground }: OpenCall, saves = new Saves()): void {
     const call = { decision, snapshot, expects, inBackground };
-    this.stopWatching(decision.id);
-    this.open.set(decision.id, { ...call, saves, passing: new PassingVersions(snapshot, this) });
+    this.forgetVersions(decision.id);
+    this.open.set(decision.id, { ...call, saves, passing: this.passingVersionsOf(call) });
     writeWhole(this.fileOfCall(decision.id), JSON.stringify({ version: OPEN_CALLS_VERSION, ...call }));
   }
 
   close(id: string): void {
-    this.stopWatching(id);
+    this.forgetVersions(id);
     if (this.open.delete(id)) fs.rmSync(this.fileOfCall(id), { force: true });
   }
 
@@ -111,13 +113,13 @@ export class Snapshots extends SnapshotStore {
 
   /** Takes back these observed deltas, given oldest first, where nothing has changed since. */
   async undo(deltas: readonly Delta[], options: UndoOptions = {}): Promise<Undone> {
-    const { dryRun = false, wants = () => true, isUnsaved = () => false } = options;
+    const { dryRun = false, since = 0, wants = () => true, isUnsaved = () => false } = options;
     const newestFirst = deltas.toReversed();
     const onDisk = newestFirst.map(({ files, folders = [] }) => ({
       files: files.filter(wants),
       folders: folders.filter(wants),
     }));
-    const disk = await new DiskUndo(onDisk, this, { dryRun, isUnsaved }).run();
+    const disk = await new DiskUndo(onDisk, this, { dryRun, since, isUnsaved }).run();
     const { left } = disk;
     const taken = new Set<DeltaPart>(disk.taken);
     const delta: Delta = { exact: true, gaps: [], ...disk.done, refs: [] };
@@ -145,8 +147,17 @@ export class Snapshots extends SnapshotStore {
     return { delta, taken, left };
   }
 
-  private fileOfCall(id: string): string {
-    return path.join(this.openFolder, `${id}.json`);
+  private passingVersionsOf({ decision, snapshot, expects }: OpenCall): PassingVersions {
+    return new PassingVersions(snapshot, Object.keys(expects.writes), this, this.fileOfCall(decision.id, VERSIONS));
+  }
+
+  private forgetVersions(id: string): void {
+    this.stopWatching(id);
+    if (this.open.get(id)?.passing.versions.size) fs.rmSync(this.fileOfCall(id, VERSIONS), { force: true });
+  }
+
+  private fileOfCall(id: string, ending = '.json'): string {
+    return path.join(this.openFolder, id + ending);
   }
 }
 

@@ -68,3 +68,30 @@ test('a read-only disk denies and says so', async () => {
   run('mount -o remount,bind,rw "$WRIT_HOME"');
   expect(refusal()).toBeUndefined();
 });
+
+const canMountImages = process.getuid?.() === 0 && fs.existsSync('/dev/loop-control');
+
+test.runIf(canMountImages)('on a disk with reflinks, a large file is kept and restored with no room taken', () => {
+  const machine = openMachine();
+  const call = { session_id: 's', cwd: path.join(machine.home, 'shop'), tool_name: 'Bash', tool_use_id: 'one' };
+  const hook = (event) => {
+    const payload = { ...call, hook_event_name: event, tool_input: { command: 'rm rows.bin' }, tool_response: '' };
+    return `echo '${JSON.stringify(payload)}' | writ hook claude-code >/dev/null`;
+  };
+  const script = `writ() { '${process.execPath}' '${WRIT}' "$@"; }
+    report() { sync -f .; df --output=used -m . | tail -1; }
+    truncate -s 400M $TMPDIR/disk; mkfs.xfs -q $TMPDIR/disk; mount -o loop $TMPDIR/disk ~
+    trap 'writ service stop >/dev/null' EXIT
+    mkdir ~/shop; cd ~/shop; head -c 60M /dev/urandom > rows.bin; cksum rows.bin > $TMPDIR/sum
+    report; ${hook('PreToolUse')}; report
+    rm rows.bin; ${hook('PostToolUse')}; writ undo >/dev/null; report
+    cksum rows.bin | cmp - $TMPDIR/sum`;
+  const { status, stdout, stderr } = spawnSync('unshare', ['-m', 'bash', '-ec', script], {
+    env: machine.env,
+    encoding: 'utf8',
+  });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  const megabytes = stdout.trim().split(/\s+/).map(Number);
+  expect(megabytes).toHaveLength(3);
+  expect(Math.max(...megabytes) - Math.min(...megabytes)).toBeLessThan(10);
+});

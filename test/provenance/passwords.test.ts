@@ -31,6 +31,9 @@ const FORMS = [
   'aws configure set aws_secret_access_key @@',
   'kubectl create secret generic db --from-literal=password=@@',
   'frobnicate --client-secret @@',
+  'keytool -list -storepass @@',
+  'openssl enc -k @@ -in a',
+  'htpasswd -b users me @@',
 ];
 
 test.each(FORMS)('%s leaves no password in what is stored', async (form) => {
@@ -63,6 +66,7 @@ test.each([
   'Log in as admin, password @@, and look at the orders.',
   'user: me\r\npassword: @@\r\n',
   'My API key is `@@`',
+  'The creds are admin / @@',
   'This fails:\n```\n$ PGPASSWORD=@@ psql\nFATAL: no such role\n```',
 ])('the prompt %j leaves no password in what is stored', async (form) => {
   const session = openSession(machine, root);

@@ -177,3 +177,19 @@ test('what a program is given outside the workspace comes back', async () => {
   await undo();
   expect(sh("cat ~/'My notes'/plan.md")).toBe('mine\n');
 });
+
+test.each(['assume-unchanged', 'skip-worktree'])('an edit that %s hides from git comes back', async (flag) => {
+  const { run, sh, undo, read } = await openScene({ setup: `git update-index --${flag} cart.js; echo mine > cart.js` });
+  expect((await run('npm test', { does: () => sh('rm cart.js') })).feedback.note).toContain('cart.js');
+  await undo();
+  expect(read('cart.js')).toBe('mine\n');
+});
+
+test("what a switch writes through a filter is the action's", async () => {
+  const setup = `git config filter.code.clean 'tr a-z n-za-m'; git config filter.code.smudge 'tr a-z n-za-m'
+    echo '*.txt filter=code' > .gitattributes; echo one > a.txt; git add .; git commit -qm one
+    git switch -qc side; echo two > a.txt; git commit -qam two; git switch -q main`;
+  const { run, undo, read } = await openScene({ setup });
+  await run('git switch -q side');
+  expect([(await undo()).left, read('a.txt')]).toEqual([[], 'one\n']);
+});

@@ -104,6 +104,27 @@ test.each([false, true])('a large save while the prompt is open is kept (in the 
   expect(copyIn(feedback.note) === text).toBe(true);
 });
 
+test.each([
+  ['echo a > notes.md; echo b >> notes.md', 'notes.md', prose('late')],
+  ['cp same.bin art.bin', 'art.bin', 'new\0art'],
+  ['node test.js', 'art.bin', 'new\0art', 'echo other > art.bin'],
+])('a save before `%s` is kept, also over a restart', async (command, file, text, program = command) => {
+  const scene = await openScene({ dirty: { ...SHOP.dirty, 'art.bin': 'old\0art', 'same.bin': 'old\0art' } });
+  const { call } = await scene.agent.propose(command);
+  await scene.saveAndRest(file, text);
+  scene.restart();
+  scene.sh(program);
+  expect(copyIn((await scene.agent.finish(command, call)).note)).toBe(text);
+});
+
+test('a save that the call only moves is not called lost', async () => {
+  const { run, saveAndRest, sh, notices } = await openScene(SHOP);
+  await run('mv notes.md docs', {
+    does: () => saveAndRest('notes.md', prose('late')).then(() => sh('mv notes.md docs')),
+  });
+  expect(notices.join()).not.toContain('saved');
+});
+
 test('a person who goes on writing, and a server that rewrites its records, lose nothing', async () => {
   const { run, saveAndRest } = await openScene(SHOP);
   const { feedback } = await run('npm test', {

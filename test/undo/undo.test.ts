@@ -25,6 +25,7 @@ test.each([
   'rm -r private',
   'mv private public',
   'mkdir -p one/two',
+  'echo 1 > uploads/new/file',
 ])('`%s` is undone whole, and so is its undo', async (command) => {
   const { run, sh, undo } = await openScene({ setup: MESSY });
   const before = sh(STATE);

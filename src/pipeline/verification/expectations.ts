@@ -14,7 +14,7 @@ import type { Watched } from '../../workspace/snapshots/saves';
 import type { Coverage, Snapshot } from '../../workspace/snapshots/snapshot';
 import type { IsRebuildable } from '../../workspace/snapshots/uncommitted';
 import type { Facts, Session } from '../session';
-import { filesOutside, filteredFiles, untrackedFolders } from './beyond-status';
+import { filesOutside, seeminglyClean, untrackedFolders } from './beyond-status';
 
 /** Git commands that write files, or bring in commits, which Writ may be unable to predict. */
 const GIT_WRITES = /^(merge|rebase|cherry-pick|revert|am|apply|switch|restore|reset|stash|bisect)\b/;
@@ -48,9 +48,8 @@ export async function coverageOf(facts: Facts, session: Session): Promise<Covera
   const places = isOwnTree ? { ...session.places, root } : session.places;
   const isFolder = ({ before, after }: FileChange) => before?.mode === '040000' || after?.mode === '040000';
   const written = (kind: DiskWrite['kind']) => writes.filter((each) => each.kind === kind).map((each) => each.path);
-  // Where git cannot read the repository, the snapshot keeps the workspace as if it had none.
-  const [filtered, cleaned] = await Promise.all([
-    delta.exact ? [] : filteredFiles(places, scope.workspace).catch(() => []),
+  const [hidden, cleaned] = await Promise.all([
+    delta.exact ? [] : seeminglyClean(places, scope.workspace),
     effects.some(cleansFolders) ? untrackedFolders(places).catch(() => []) : [],
   ]);
   return {
@@ -60,7 +59,7 @@ export async function coverageOf(facts: Facts, session: Session): Promise<Covera
       ...written('permissions'),
       ...cleaned,
     ],
-    kept: [...filtered, ...filesOutside(operandsOf(facts), scope.workspace)],
+    kept: [...hidden, ...filesOutside(operandsOf(facts), scope.workspace)],
     trees: [...new Set([...written('folder'), ...delta.files.filter(isFolder).map((each) => each.path)])],
     watched: delta.exact ? [] : withLinkTargets(protectedFiles(session.places)),
     repositories: [...new Set([...delta.refs.map((ref) => ref.repository), ...(mayUseGit ? [places.root] : [])])],

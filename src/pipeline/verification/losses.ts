@@ -1,6 +1,6 @@
 // Work that a call destroyed although no question had named it. Writ could not know beforehand, so it tells at once.
 import path from 'node:path';
-import { EDITORS_DRAFT } from '../../catalog/writers';
+import { DATA_FILE, EDITORS_DRAFT } from '../../catalog/writers';
 import type { Overview } from '../../ledger/overview';
 import { type Delta, type FileChange, isStash } from '../../model/delta';
 import { isInside, statOf } from '../../workspace/disk';
@@ -11,8 +11,8 @@ import { discardsWork, runsCode } from './expectations';
 import { sharesLines, wordsOf } from './likeness';
 import type { Witnesses, Writers } from './writers';
 
-/** A new file that a running program has removed within this time is its own temp file. */
-const TEMP_FILE_MS = 1000;
+/** A new file in a new folder, or with such a name, that a program has removed within this time is its temp file. */
+const TEMP_FILE = { ms: 1000, name: /te?mp|\d{4}/i };
 const MOST_PRESUMED = 200;
 /** Where git holds a file's content: the index, this branch and the last one, and the newest stash. */
 const HELD_IN = [':0', 'HEAD', '@{-1}', 'stash', 'stash^3'];
@@ -60,7 +60,7 @@ export class Losses {
     const asked = this.context.call.decision.manifest.effects.flatMap(({ loss, path: top }) => (loss && top) || []);
     const passing = await this.passing();
     const overtaken = [...this.writers.overtaken]
-      .filter(([file]) => !passing.some((loss) => loss.path === file))
+      .filter(([file, isKept]) => !(isKept && this.wasMoved(file)) && !passing.some((loss) => loss.path === file))
       .map(([file, isKept]): UnaskedLoss => ({ path: file, how: isKept ? 'overtaken' : 'missed' }));
     const unkept = notKept
       .filter((file) => this.context.isNews(`unkept ${file}`) || !this.changes.get(file)?.after)
@@ -166,20 +166,29 @@ export class Losses {
     for (const [index, version] of versions.entries()) {
       const { blob, from, to } = version;
       const next = versions[index + 1];
-      const isThere = !next && to === undefined && statOf(file);
+      const isThere = (!next && to === undefined && statOf(file)) || (blob && this.isOnDisk(file, blob));
       if (isThere || next?.byPerson || (blob && (accounted.has(blob) || this.left.has(blob)))) continue;
       // The person went on writing, unless the file went back to what it was.
       const successor = next ? next.blob : now?.after?.blob;
       const isReverted = successor === (now?.before ?? call.snapshot.files[file]?.state)?.blob;
       const isRewritten = !next && now && now.writer !== 'unknown' && this.isNotTheCalls(file, version);
-      if (successor && !isReverted && !isRewritten && this.continues(blob, successor)) continue;
+      const isArtwork = !!now?.before && !DATA_FILE.test(file);
+      if (successor && !isReverted && !isRewritten && this.continues(blob, successor, !isArtwork)) continue;
       if (successor && this.hasAllOf(blob, successor)) continue;
       if (this.isNotTheCalls(file, version)) return version;
-      if (file in call.expects.writes || !blob || (await this.writers.isWrittenByCode(file))) continue;
+      if (!blob || this.passesThroughVersions(file) || (await this.writers.isWrittenByCode(file))) continue;
       const isNew = !call.snapshot.files[file]?.state && !now?.before && !statOf(file);
-      if (!isNew || ((to ?? Date.now()) - from >= TEMP_FILE_MS && !isIgnored)) return version;
+      const isTemp = !statOf(path.dirname(file)) || TEMP_FILE.name.test(path.basename(file));
+      if (!isNew || !isTemp || ((to ?? Date.now()) - from >= TEMP_FILE.ms && !isIgnored)) return version;
     }
     return undefined;
+  }
+
+  /** Whether the command's own steps may leave the file at versions that Writ did not predict, and for a while. */
+  private passesThroughVersions(file: string): boolean {
+    const { expects, decision } = this.context.call;
+    const isUnknown = decision.delta.files.some((each) => each.path === file && each.after?.blob === null);
+    return expects.streams.includes(file) || (this.runsCode && ((expects.writes[file] ?? 0) > 1 || isUnknown));
   }
 
   private isNotTheCalls(file: string, { from, byPerson }: PassingVersion): boolean {
@@ -195,10 +204,10 @@ export class Losses {
     return found.filter((each) => keys.has(keyOf(each.path)));
   }
 
-  /** Whether the later content is an edit of the earlier. Of bytes that are no text that is assumed. */
-  private continues(earlier: string | null | undefined, later: string | null | undefined): boolean {
+  /** Whether the later content is an edit of the earlier. Of bytes that are no text, that can only be `assumed`. */
+  private continues(earlier: string | null | undefined, later: string | null | undefined, assumed = true): boolean {
     const [from, to] = [earlier, later].map((blob) => (blob ? this.context.blobs.get(blob) : undefined));
-    if (!from || !to || from.includes(0)) return to?.length !== 0;
+    if (!from || !to || from.includes(0)) return assumed && to?.length !== 0;
     const words = new Set(wordsOf(to).split(' '));
     const own = wordsOf(from).split(' ');
     return (
@@ -210,6 +219,11 @@ export class Losses {
   private hasAllOf(earlier: string | null, later: string): boolean {
     const [from, to] = [earlier, later].map((blob) => (blob ? this.context.blobs.get(blob) : undefined));
     return !!from && !!to && (Buffer.from(to).includes(Buffer.from(from)) || wordsOf(from) === wordsOf(to));
+  }
+
+  private wasMoved(file: string): boolean {
+    const blob = this.changes.get(file)?.before?.blob;
+    return !!blob && this.left.has(blob);
   }
 
   private isOnDisk(file: string, blob: string): boolean {

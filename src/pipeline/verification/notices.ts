@@ -39,7 +39,7 @@ export function describeLosses(losses: readonly UnaskedLoss[], decision: Decisio
       `Text was saved in ${files} while this call was open, and is gone. In case it is the user's, Writ kept ${copies}.`,
     unkept: (files) => `Writ had no room to keep ${files}, changed or deleted during this call. There is no undo.`,
     destroyed: (files) =>
-      `What no commit holds of ${files} was deleted or replaced during this call. ${undo} with \`--all\` brings it back.`,
+      `What no commit holds of ${files} was deleted or replaced during this call. \`writ undo ${decision.id} --all\` brings it back.`,
     presumed: (files) =>
       `This call discarded changes in ${files} that Writ took for a program's. If the user edited there while it ran, ${undo} brings that back.`,
   };

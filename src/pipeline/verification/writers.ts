@@ -263,7 +263,7 @@ export class Writers {
     if (call.expects.rehearsed[file] === (after?.blob ?? null)) return true;
     if (!after || this.decision.delta.exact) return false;
     if (startedAt && (statOf(file)?.ctimeMs ?? Infinity) < startedAt) return false;
-    if (this.gitWrote(file, refs)) return true;
+    if (await this.gitWrote(file, refs)) return true;
     if (this.isInEditor(file)) return false;
 
     const wholeFolders = this.decision.delta.files.filter((each) => each.after?.mode === '040000');
@@ -288,14 +288,24 @@ export class Writers {
   }
 
   /** Git stages all that it writes, and an editor stages nothing. After `git add`, that tells them apart no longer. */
-  private gitWrote(file: string, refs: readonly RefChange[]): boolean {
+  private async gitWrote(file: string, refs: readonly RefChange[]): Promise<boolean> {
     const stages = ({ kind, verb }: Effect) => kind === 'git.commit' || (kind === 'git.change' && verb === 'add');
     if (!this.effects.some(hasGitWriteFiles) || this.effects.some(stages) || this.isIgnored(file)) return false;
     const isConflict = ({ repository, name, after }: RefChange) =>
       after === CONFLICT && path.join(repository, name.slice(STAGED.length)) === file;
     const { git, coverage } = this.witnesses.call.snapshot;
     if (!this.witnesses.hasResult || !git || !isInside(coverage.places.root, file)) return false;
-    return !this.found.status.get(file)?.unstaged || refs.some(isConflict);
+    if (!this.found.status.get(file)?.unstaged || refs.some(isConflict)) return true;
+
+    // Writ runs no filter, so a file that git has only just written through one seems edited.
+    const repository = await this.witnesses.workspace.repository(coverage.places.root);
+    const name = path.relative(coverage.places.root, file).replaceAll(path.sep, '/');
+    if (!repository || (await repository.conversions([name])).get(name) !== 'always') return false;
+    const [written, indexed] = [file, path.join(repository.gitFolder, 'index')].map((each) => statOf(each)?.mtimeMs);
+    const staged = (await repository.index([name])).get(name)?.id;
+    return (
+      !!written && !!indexed && written <= indexed && staged !== (await repository.resolve(`${git.commit}:${name}`))
+    );
   }
 
   private async movedRef(change: RefChange, promise: RefChange | undefined): Promise<boolean> {

@@ -10,7 +10,7 @@ const MASK = '[secret]';
 const GAP = String.raw`[ \t\0]+`;
 const VALUE = String.raw`"(?:[^"\\\0]|\\.)*"|'[^'\0]*'|\\"[^"\\\0]*|[^\s\0"'\\;&|]+`;
 const SECRET_NAME = [
-  'pass(?:word|wd|phrase)|(?<![a-z])pass|sshpass|(?<=[_;])pwd|secret|token|credentials?|[_-]auth|cookie|signature',
+  'pass(?:word|wd|phrase)|(?<![a-z])pass|(?:ssh|store|key)pass|(?<=[_;])pwd|secret|token|credentials?|[_-]auth|cookie|signature',
   '(?:api|access|secret|private|account|license|subscription)[_-]?key',
 ].join('|');
 
@@ -22,6 +22,9 @@ const PASSWORD_OPTIONS = {
   '(?:redis|valkey)-cli': `-a${GAP}`,
   'sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub': `-P${GAP}`,
   'ldap[a-z]+': `-w${GAP}`,
+  openssl: `-[kK]${GAP}`,
+  htpasswd: String.raw`-[a-zA-Z]*b[a-zA-Z]*(?:${GAP}[^\s\0]+){2}${GAP}`,
+  'keytool|jarsigner': `-[a-z]*pass${GAP}`,
   smbclient: String.raw`-U[ \t\0]*["']?[^\s\0%]*%`,
   'secret[ \\0]set': `(?:-b|--body)${GAP}`,
 };
@@ -51,7 +54,7 @@ const QUOTING_KEYS = wordSet('command summary message value name url target verb
 
 /** "The password for staging is hunter2", "log in with password hunter2". */
 const IN_PROSE = new RegExp(
-  String.raw`(\b(?:${SECRET_NAME}|pw|pwd|(?:api|access) key)\b(?:(?: [\w.@-]{1,60}){0,4}? (?:is|was|to)| ?=)?:? +)(${VALUE})`,
+  String.raw`(\b(?:${SECRET_NAME}|pw|pwd|creds|passwort|(?:api|access) key)(?:'s)?\b(?:(?: [\w.@-]{1,60}){0,4}? (?:is|are|was|to)| ?=)?:? +(?:[\w.@-]{1,60} / )?)(${VALUE})`,
   'gi',
 );
 /** After a space in a sentence, this is the next word, a number, or a name in code. A prohibition may need it. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
-import { attempt, isInside, listBelow, statOf } from '../disk';
+import { attempt, isInside, listBelow, readFile, statOf } from '../disk';
 import { onEveryEvent, watchFolder } from '../watch/events';
 import { DiskScan } from './scan';
 import type { Snapshot } from './snapshot';
@@ -45,17 +45,29 @@ export class PassingVersions {
   private copying: Promise<unknown> = Promise.resolve();
   private timer?: NodeJS.Timeout;
 
+  /** `written`: the files that the call writes, if only with the bytes that they have. `log` outlives the service. */
   constructor(
     private readonly snapshot: Snapshot,
+    written: readonly string[],
     private readonly store: SnapshotStore,
+    private readonly log: string,
   ) {
     this.scans = { small: new DiskScan(store, false), large: new DiskScan(store, false) };
-    this.named = new Set(snapshot.coverage.paths);
+    this.named = new Set([...snapshot.coverage.paths, ...written]);
     const start = setTimeout(() => this.start(), START_MS).unref();
     this.stops.push(
       () => clearTimeout(start),
       onEveryEvent((file) => this.touch(file)),
     );
+  }
+
+  /** Takes over what an earlier service had copied. */
+  resume(): this {
+    for (const line of readFile(this.log)?.toString().split('\n') ?? []) {
+      const { file, ...version } = attempt(() => JSON.parse(line)) ?? {};
+      if (file) this.versions.set(file, [...(this.versions.get(file) ?? []), { ...version, to: Date.now() }]);
+    }
+    return this;
   }
 
   noteEditorSave(file: string): void {
@@ -148,7 +160,14 @@ export class PassingVersions {
     const { state } = await this.scans[stat.size > LARGEST_SMALL ? 'large' : 'small'].at(file, this.named.has(file));
     const versions = this.versions.get(file) ?? [];
     const last = versions.at(-1);
-    if (last && last.blob === state?.blob) last.to = undefined;
-    else if (state) this.versions.set(file, [...versions, { ...version, blob: state.blob }]);
+    if (last && last.blob === state?.blob)
+      Object.assign(last, { to: undefined, byPerson: last.byPerson ?? version.byPerson });
+    else if (state) {
+      // A large file may have been written again while it was copied.
+      const to = this.unsettled.get(file)?.from;
+      this.versions.set(file, [...versions, { ...version, blob: state.blob, to }]);
+      if (this.stops.length > 0)
+        fs.appendFileSync(this.log, `${JSON.stringify({ file, ...version, blob: state.blob })}\n`, { mode: 0o600 });
+    }
   }
 }

@@ -11,6 +11,9 @@ import { DiskScan, stampOf } from './scan';
 import { movedPath } from './snapshot';
 import type { SnapshotStore } from './store';
 
+/** A file's times lag behind the clock by up to this much. */
+const CLOCK_TICK_MS = 10;
+
 interface DiskChanges {
   files: FileChange[];
   folders: FolderChange[];
@@ -39,7 +42,7 @@ export class DiskUndo {
   constructor(
     actions: readonly DiskChanges[],
     private readonly store: SnapshotStore,
-    private readonly options: { dryRun: boolean; isUnsaved(file: string): boolean },
+    private readonly options: { dryRun: boolean; since: number; isUnsaved(file: string): boolean },
   ) {
     this.scan = new DiskScan(store);
     // Undo does not change git's list of work trees. One that was added stays, and one that came and went stays gone.
@@ -124,7 +127,7 @@ export class DiskUndo {
       if (!this.options.dryRun) {
         const isUntouched = () => stampOf(statOf(file)) === stamp;
         if (after) await restore(file, after, this.store, isUntouched);
-        else if (isUntouched()) remove(file);
+        else if (isUntouched()) remove(file, this.options.since);
         else throw new Error('has changed since');
       }
       this.done.files.push(step);
@@ -157,11 +160,12 @@ function addsWorkTree({ path: file, before, after }: FileChange): boolean {
   return path.basename(file) === '.git' && !before && after?.mode === '100644';
 }
 
-/** Inside a repository, the folders that this empties go too, as with git. */
-function remove(file: string): void {
+/** Inside a repository, the folders that this empties go too, if they were made `since` the work began. */
+function remove(file: string, since: number): void {
   fs.unlinkSync(encodeNames(file));
   if (workTreeOf(path.dirname(file)) === undefined) return;
-  for (let folder = path.dirname(file); namesIn(folder).length === 0; folder = path.dirname(folder))
+  const isNew = (folder: string) => (statOf(folder)?.birthtimeMs || Infinity) >= since - CLOCK_TICK_MS;
+  for (let folder = path.dirname(file); namesIn(folder).length === 0 && isNew(folder); folder = path.dirname(folder))
     fs.rmdirSync(encodeNames(folder));
 }
 

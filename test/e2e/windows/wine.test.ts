@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { digest } from '../../../src/model/digest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { blobId, digest } from '../../../src/model/digest';
 import { put } from '../../support/machine';
 import { NODE, openWine } from './wine';
 
@@ -54,6 +54,20 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('Windows 
     const pipe = `\\\\.\\pipe\\writ-${digest(`${HOME}\\.writ\\run\\writ.sock`).slice(0, 16)}`;
     const status = "http.get({ socketPath: process.argv[1], path: '/status' }, (reply) => reply.pipe(process.stdout))";
     expect(JSON.parse(run(NODE, ['-e', status, pipe]).stdout).pid).toBe(Number(pid));
+  });
+
+  test('a save in another editor, which the call then destroys, is kept', async () => {
+    const file = `${ROOT}\\plan.md`;
+    const call = ['PowerShell', { command: 'Remove-Item .\\plan.md' }];
+    put(real(file), 'Old.\r\n');
+    expect(verdict(...call, { fields: { tool_use_id: 'saved' } })).toMatch(/^ask/);
+    const isCopied = () =>
+      fs.existsSync(real(`${HOME}\\.writ\\blobs\\v1\\${blobId(Buffer.from('Mine.\r\n')).replace(/../, '$&\\')}`));
+    await vi.waitUntil(() => isCopied() || void put(real(file), 'Mine.\r\n'), { timeout: 60_000, interval: 1000 });
+    fs.rmSync(real(file));
+    const fields = { tool_use_id: 'saved', hook_event_name: 'PostToolUse', tool_response: '' };
+    const note = JSON.parse(hook(...call, { fields }).stdout).hookSpecificOutput.additionalContext;
+    expect(read(/Writ kept (.*plan\.md)/.exec(note)[1])).toBe('Mine.\r\n');
   });
 
   test.each([
