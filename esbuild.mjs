@@ -31,7 +31,7 @@ const builds = await Promise.all([
     entryPoints: {
       writ: 'src/cli/main.ts',
       hook: 'src/cli/hook-client.ts',
-      confine: 'src/sandbox/confine/outside.ts',
+      confine: 'src/sandbox/confine/keeper.ts',
       confined: 'src/sandbox/confine/inside.ts',
       'confined-step': 'src/sandbox/confine/step-client.ts',
       'confine-proxy': 'src/sandbox/confine/proxy.ts',

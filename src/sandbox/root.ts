@@ -1,6 +1,7 @@
 // Root owns the machine's device nodes and the files of /proc. An owner needs no capability to change them, so dropping
 // capabilities does not protect them from a sandbox that root starts. Only a read-only mount does.
 import fs from 'node:fs';
+import path from 'node:path';
 import { shellWord } from '../model/quoting';
 
 /** Never a folder of the PATH, where a project can put a program of its own. */
@@ -35,10 +36,14 @@ export function shielded(sandbox: readonly string[], shielding: Shielding): stri
   if (!isRoot()) return [...sandbox];
   const [bubblewrap = ''] = sandbox;
   const devices = [...new Set([...STANDARD_DEVICES, ...shielding.devices])].filter(fs.existsSync);
+  // Each mount costs a process, so those nodes that share the mount of /dev are covered together.
+  const mounted = fs.readFileSync('/proc/self/mountinfo', 'latin1').split(' ');
+  const mountOf = (device: string) => (path.dirname(device) === '/dev' && !mounted.includes(device) ? '/dev' : device);
+  const mounts = [...new Set(devices.map(mountOf))].sort();
   const script = `set -e; PATH=${SYSTEM_FOLDERS.join(':')}
 echo ${shielding.namespaces} >/proc/sys/user/max_user_namespaces
+for place in ${mounts.map(shellWord).join(' ')}; do mount -n -o remount,bind,ro,nosuid "$place"; done
 for device in ${devices.map(shellWord).join(' ')}; do
-  mount -n -o remount,bind,ro,nosuid "$device"
   for n in ${shielding.descriptors.join(' ')}; do
     if [ /proc/self/fd/$n -ef "$device" ]; then eval "exec $n<>\\"\\$device\\""; fi
   done
@@ -48,7 +53,7 @@ exec "$@"`;
     // A container's root may lack these capabilities. They hold only in the new namespace.
     ...[bubblewrap, '--unshare-user', '--cap-add', 'CAP_SYS_ADMIN', '--cap-add', 'CAP_SYS_RESOURCE'],
     ...[...shielding.options, '--dev-bind', '/', '/'],
-    ...devices.flatMap((device) => ['--dev-bind', device, device]),
+    ...mounts.flatMap((place) => ['--dev-bind', place, place]),
     ...['--', '/bin/sh', '-c', script, 'sh', ...sandbox],
   ];
 }

@@ -1,6 +1,7 @@
 // The variables that let a command's tools work in a sandbox.
 import path from 'node:path';
 import type { Variables } from './home';
+import type { OpenNetwork } from './messages';
 import type { Permit } from './permit';
 import { textOf } from './places';
 
@@ -30,6 +31,20 @@ export function javaOptions(proxyPort: number | undefined): string {
   ]
     .map((option) => `-D${option}`)
     .join(' ');
+}
+
+/** What leads a command on Linux to the proxy, and to the steps that run outside. */
+export function networkVariables(
+  { proxied }: Permit,
+  env: Variables,
+  { proxyPort, stepPort }: OpenNetwork,
+): Record<string, string> {
+  const java = javaOptions(proxied ? proxyPort : undefined);
+  return {
+    ...(proxied && proxyVariables(proxyPort)),
+    ...Object.fromEntries(JAVA_VARIABLES.map((name) => [name, `${env[name] ?? ''} ${java}`])),
+    WRIT_STEP_PORT: String(stepPort),
+  };
 }
 
 /** Defaults for the permit's tools, which the command's own variables replace. */

@@ -1,9 +1,9 @@
 // How the program behind the launcher begins, on either system.
-import fs from 'node:fs';
-import { type Permit, Permits } from './permit';
+import type { Permit, Permits } from './permit';
 import { existing } from './places';
 
 export const CANNOT_RUN = 126;
+export const NO_LEASE = 'Writ: no lease covers this, so it did not run. Run the command again as you first wrote it.';
 
 interface LauncherCall {
   permits: Permits;
@@ -17,20 +17,14 @@ export interface PermittedRun extends Omit<LauncherCall, 'words'> {
   permit: Permit;
 }
 
-export function invocationIn([folder = '', launcher = '', key = '', ...words]: readonly string[]): LauncherCall {
-  return { permits: new Permits(folder, launcher), key, words };
-}
-
-export function permitFor({ permits, key, words: [program = ''] }: LauncherCall): Permit {
+export function permitFor({ permits, key, words: [program = ''] }: LauncherCall): Permit | undefined {
   const permit = permits.find(key, program);
   // A root that did not exist when the permit was written may have come as a link to anywhere.
-  if (permit) return { ...permit, roots: permit.roots.filter((root) => existing([root])[0] === root) };
-  fs.writeSync(2, 'Writ: no lease covers this, so it did not run. Run the command again as you first wrote it.\n');
-  process.exit(CANNOT_RUN);
+  return permit && { ...permit, roots: permit.roots.filter((root) => existing([root])[0] === root) };
 }
 
-export function fail({ permits, key }: LauncherCall, why: string): never {
-  fs.writeSync(2, `Writ could not start its sandbox, so the command did not run: ${why}\n`);
+/** Tells the service that a sandbox did not start, and gives what to tell the agent. */
+export function failureOf({ permits, key }: Omit<LauncherCall, 'words'>, why: string): string {
   if (/^\w+$/.test(key)) permits.report(key, { type: 'start', value: why });
-  process.exit(CANNOT_RUN);
+  return `Writ could not start its sandbox, so the command did not run: ${why}`;
 }

@@ -8,34 +8,39 @@ import { CANNOT_RUN } from './launch';
 import { type Permit, Permits } from './permit';
 import { replaceWhole } from './places';
 import { findLeaks } from './probe';
+import { linuxScript } from './script';
+
+interface ScriptParts {
+  /** The path of one of the system's programs. */
+  program(name: string): string;
+  /** The words that run the bundle with these quoted arguments, and with none of the command's environment. */
+  start(...args: string[]): string;
+  /** The folder of the permits, quoted. */
+  permits: string;
+  hooks: string;
+}
 
 interface Backend {
   bundle: string;
   /** What to say where one of the system's programs is missing. */
-  missing: string;
-  /** `start` gives the words that run the bundle with these arguments, and with none of the command's environment. */
-  script(program: (name: string) => string, start: (...args: string[]) => string, hooks: string): string;
+  missing(name: string): string;
+  script(parts: ScriptParts): string;
 }
 
 const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = {
   linux: {
     bundle: 'confine.cjs',
-    missing: 'bubblewrap is not installed',
-    script: (program, start, hooks) => `#!/bin/sh
-# Written by Writ. The environment goes in as data, so that NODE_OPTIONS and its like apply only inside the sandbox.
-${hooks}
-exec ${start(program('bwrap'))} 3<<END
-$(${program('base64')} /proc/$$/environ)
-END
-`,
+    missing: (name) => `${name === 'bwrap' ? 'bubblewrap' : name} is not installed`,
+    script: ({ program, start, permits, hooks }) =>
+      linuxScript(program, { node: start(...['bwrap', 'nsenter', 'bash'].map(program).map(quoteSh)), permits, hooks }),
   },
   darwin: {
     bundle: 'confine-seatbelt.cjs',
-    missing: 'this system has no sandbox-exec',
-    script: (program, start, hooks) => `#!/bin/bash -p
+    missing: () => 'this system has no sandbox-exec',
+    script: ({ program, start, hooks }) => `#!/bin/bash -p
 # Written by Writ. This shell becomes the command. Writ's program prints how, and stays behind as its proxy.
 ${hooks}
-eval "$(exec ${start(program('sandbox-exec'), program('netstat'), '$$', '"$PATH"')} </dev/null &)"
+eval "$(exec ${start(...['sandbox-exec', 'netstat'].map(program).map(quoteSh), '$$', '"$PATH"')} "$@" </dev/null &)"
 exit ${CANNOT_RUN}
 `,
   },
@@ -77,7 +82,7 @@ export class Launcher {
     try {
       const missing: string[] = [];
       const script = this.scriptOf(backend, missing);
-      if (missing.length > 0) return backend.missing;
+      if (missing[0]) return backend.missing(missing[0]);
       replaceWhole(this.file, script, 0o700);
       this.permits.prune();
       const leaks = await findLeaks(this.permits, permit);
@@ -93,12 +98,13 @@ export class Launcher {
     const program = (name: string) => {
       const found = this.system.folders.map((folder) => path.join(folder, name)).find(fs.existsSync);
       if (!found) missing.push(name);
-      return quoteSh(found ?? name);
+      return found ?? name;
     };
     const node = [process.execPath, path.join(this.where.bin, 'dist', bundle)].map(quoteSh);
-    const permits = [this.permits.folder, this.file].map(quoteSh);
+    const permits = quoteSh(this.permits.folder);
     const hooks = installHooks(path.join(this.where.bin, 'git-hooks'), this.file, this.permits.folder);
-    const clean = `${program('env')} -i ELECTRON_RUN_AS_NODE=1 PATH=/usr/bin:/bin`;
-    return script(program, (...args) => [clean, ...node, ...args, ...permits, '"$@"'].join(' '), hooks);
+    const clean = `${quoteSh(program('env'))} -i ELECTRON_RUN_AS_NODE=1 PATH=/usr/bin:/bin`;
+    const start = (...args: string[]) => [clean, ...node, ...args, permits, quoteSh(this.file)].join(' ');
+    return script({ program, start, permits, hooks });
   }
 }

@@ -49,12 +49,6 @@ export class Neighbours {
     return this.runs().some(({ alive, ports }) => alive && ports.includes(port));
   }
 
-  /** Another process goes on with this sandbox. */
-  passTo(pid: number): void {
-    this.serve([]);
-    fs.renameSync(this.file, path.join(this.folder, `${pid}.run`));
-  }
-
   leave(): void {
     fs.rmSync(this.file, { force: true });
     if (this.runs().some(({ alive }) => alive)) return;

@@ -10,22 +10,23 @@ import { quoteSh } from '../../../model/quoting';
 import { messageOf } from '../../../model/text';
 import { JAVA_VARIABLES, javaOptions, proxyVariables } from '../environment';
 import { findProgram, makeFolders } from '../home';
-import { fail, invocationIn, permitFor } from '../launch';
+import { CANNOT_RUN, failureOf, NO_LEASE, permitFor } from '../launch';
+import { Permits } from '../permit';
 import { copyIn, holdsTokens, withoutTokens } from '../places';
 import { createProxy } from '../proxy';
 import { listenersIn, profileFor } from './profile';
 
 const LOOK_EVERY_MS = 100;
 
-const [sandboxExec = '', netstat = '', shell = '', PATH = '', ...rest] = process.argv.slice(2);
-const invocation = invocationIn(rest);
+const [sandboxExec = '', netstat = '', shell = '', PATH = '', folder = '', launcher = '', key = '', ...command] =
+  process.argv.slice(2);
+const permits = new Permits(folder, launcher);
 
-run().catch((error) => fail(invocation, messageOf(error)));
+run().catch((error) => fail(failureOf({ permits, key }, messageOf(error))));
 
 async function run(): Promise<void> {
-  const { permits, key } = invocation;
-  const permit = permitFor(invocation);
-  const programs = findProgram(invocation.words[0] ?? '', { PATH });
+  const permit = permitFor({ permits, key, words: command }) ?? fail(NO_LEASE);
+  const programs = findProgram(command[0] ?? '', { PATH });
   // The library protects names below the working folder, such as a `.vscode` that a package ships. The permit says what to protect.
   process.chdir(permits.folder);
   makeFolders(permit);
@@ -57,6 +58,11 @@ async function run(): Promise<void> {
     fs.openSync('/dev/null', 'w');
   }
   setInterval(() => isAlive(Number(shell)) || process.exit(), LOOK_EVERY_MS);
+}
+
+function fail(message: string): never {
+  fs.writeSync(2, `${message}\n`);
+  process.exit(CANNOT_RUN);
 }
 
 function isAlive(pid: number): boolean {
