@@ -70,6 +70,8 @@ export interface Repository {
   /** The id of the object that a revision names, if there is one. */
   resolve(revision: string): Promise<string | undefined>;
   tree(commit: string): Promise<Tree>;
+  /** The id of each folder below the top. */
+  folders(commit: string): Promise<Map<string, string>>;
   /** Nothing where it is too large, or not fetched yet. */
   blob(id: string): Promise<Uint8Array | undefined>;
   /** The newest `most` commits that `from` reach and `without` do not. */

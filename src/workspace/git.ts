@@ -16,6 +16,7 @@ import {
   COMMIT_FORMAT,
   parseChanges,
   parseCommits,
+  parseFolders,
   parseIndex,
   parseRefs,
   parseStatus,
@@ -86,8 +87,8 @@ export async function openRepository(root: string, home?: string): Promise<Repos
     config,
     refs,
     resolve,
-    index: (paths) => index(...scopeOf(paths)),
-    status: (paths) => status(...scopeOf(paths)),
+    index: (paths) => index.known() ?? index(...scopeOf(paths)),
+    status: (paths) => status.known() ?? status(...scopeOf(paths)),
     head: memoized(async () => {
       const known = headFromFiles(folders);
       if (known) return known;
@@ -107,7 +108,10 @@ export async function openRepository(root: string, home?: string): Promise<Repos
         ? parseCommits(await listWithGit(place, ['rev-list', '--walk-reflogs', COMMIT_FORMAT, 'refs/stash', '--']))
         : [],
     ),
-    tree: memoized(async (commit) => parseTree(await git(['ls-tree', '-r', '-z', '--end-of-options', commit]))),
+    tree: memoized(async (commit) =>
+      parseTree(await git(['ls-tree', '-r', '-z', '--end-of-options', commit]), await index.known()),
+    ),
+    folders: async (commit) => parseFolders(await git(['ls-tree', '-r', '-d', '-z', '--end-of-options', commit])),
     blob: (id) => runGit(place, ['cat-file', 'blob', id], { largest: LARGEST_BLOB }).catch(() => undefined),
     async commits(from, without, most) {
       if (from.length === 0) return [];
@@ -145,8 +149,9 @@ function lines(words: readonly string[]): string {
 
 /** Git calls an assume-unchanged or skip-worktree file clean without looking. Its edits can be lost all the same. */
 function withHiddenEdits(root: string, status: StatusEntry[], index: ReadonlyMap<string, IndexEntry>): StatusEntry[] {
-  for (const [file, { flag, ...entry }] of index) {
+  for (const [file, { flag, id, mode }] of index) {
     if (!flag || flag === 'conflicted') continue;
+    const entry = { id, mode };
     const onDisk = encodeNames(path.join(root, file));
     const stat = fs.existsSync(onDisk) ? fs.lstatSync(onDisk) : undefined;
     if (!stat?.isFile() || (stat.size <= LARGEST_BLOB && blobId(fs.readFileSync(onDisk)) === entry.id)) continue;
@@ -179,12 +184,14 @@ function conversionsOf(paths: readonly string[], listing: string, config: Readon
 
 function memoized<Args extends string[], Answer>(ask: (...args: Args) => Promise<Answer>) {
   const answers = new Map<string, Promise<Answer>>();
-  return (...args: Args): Promise<Answer> => {
+  const remembering = (...args: Args): Promise<Answer> => {
     const key = args.join('\0');
     const answer = answers.get(key) ?? ask(...args);
     answers.set(key, answer);
     return answer;
   };
+  /** `known` gives the answer to the question without arguments, if that has been asked. */
+  return Object.assign(remembering, { known: () => answers.get('') });
 }
 
 /** Where the work tree at `root` keeps its state. In a linked work tree or a submodule, `.git` is a file that says where. */

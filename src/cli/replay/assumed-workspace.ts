@@ -242,6 +242,10 @@ export class AssumedRepository implements Repository {
     return this.tracked();
   }
 
+  async folders() {
+    return new Map<string, string>();
+  }
+
   async commits(from: readonly string[], without: readonly string[]) {
     return from.includes(COMMIT.id) && without.length === 0 ? [COMMIT] : [];
   }

@@ -3,6 +3,7 @@ import { isToolOutput } from '../../catalog/caches';
 import { singular, wordsOf } from '../../model/words';
 import { type Data, decoded, literal, unresolved } from '../data';
 import { checkoutAt } from '../git/state/checkout';
+import { isWithin } from '../paths/spelling';
 import type { Invocation } from './invocation';
 import type { ProgramCall } from './program';
 
@@ -84,5 +85,6 @@ async function uncommittedBelow({ prediction }: Invocation, top: string): Promis
   const status = await checkout.repository.status([checkout.files.nameOf(top)]);
   return status
     .filter(({ path: name, state }) => state !== 'ignored' && checkout.files.typeOf(name) === 'file')
-    .map(({ path: name }) => checkout.files.pathOf(name));
+    .map(({ path: name }) => checkout.files.pathOf(name))
+    .filter((file) => isWithin(top, file));
 }

@@ -1,5 +1,6 @@
 import { CONFLICT } from '../../model/delta';
 import { blobId } from '../../model/digest';
+import { PatchedMap } from '../../model/patched-map';
 import type { Commit, IndexEntry, Ref, StatusEntry, Tree, TreeEntry } from '../../model/repository';
 import { mapInTurns } from '../../model/turns';
 
@@ -35,15 +36,32 @@ export function parseCommits(listing: string): Commit[] {
     });
 }
 
-/** From `ls-tree -r -z`. */
-export async function parseTree(listing: string): Promise<Tree> {
-  const tree = new Map<string, TreeEntry>();
+/** From `ls-tree -r -z`. It is held as its differences from the index, which git lists in the same order. */
+export async function parseTree(listing: string, index: ReadonlyMap<string, IndexEntry> = new Map()): Promise<Tree> {
+  const changes = new Map<string, TreeEntry | undefined>();
+  const ahead = index.keys();
   await mapInTurns(records(listing), (record) => {
     const [[mode, , id], path] = splitAtTab(record);
     const entry = entryOf(mode, id);
-    if (entry) tree.set(path, entry);
+    if (!entry) return;
+    const staged = changes.has(path) ? undefined : index.get(path);
+    if (staged)
+      for (let name = ahead.next().value; name && name !== path; name = ahead.next().value)
+        changes.set(name, undefined);
+    if (!staged || staged.flag || staged.id !== id || staged.mode !== mode) changes.set(path, entry);
   });
-  return tree;
+  for (const name of ahead) changes.set(name, undefined);
+  return index.size > 0 ? new PatchedMap(index, changes) : (changes as Tree);
+}
+
+/** From `ls-tree -r -d -z`. */
+export async function parseFolders(listing: string): Promise<Map<string, string>> {
+  const folders = new Map<string, string>();
+  await mapInTurns(records(listing), (record) => {
+    const [[, type, id = ''], path] = splitAtTab(record);
+    if (type === 'tree') folders.set(path, id);
+  });
+  return folders;
 }
 
 /** From `ls-files --stage -v -z`, whose tag is `S` for skip-worktree and in lower case for assume-unchanged. */

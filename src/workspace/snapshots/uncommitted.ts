@@ -6,8 +6,9 @@ import type { Places } from '../../model/workspace';
 import { isInside, listBelow, namesIn, statOf } from '../disk';
 import { openRepository } from '../git';
 import { lfsObjectOf } from '../git/lfs';
-import { parseTree } from '../git/listings';
+import { parseChanges } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
+import { decodeNames } from '../names';
 import { submodulesOf, workTreeStatus } from '../watch/status';
 import { DiskScan } from './scan';
 import type { SnapshotStore } from './store';
@@ -97,13 +98,19 @@ export async function formerlyClean(
   const held = new Map<string, TreeEntry | null>();
   for (const [file, { committed }] of after.status ?? []) if (committed) held.set(file, committed);
   if (commit === after.commit) return held;
-  const treeOf = async (id?: string) => (id ? repository.tree(id) : parseTree(''));
-  const [old, now] = await Promise.all([treeOf(commit), treeOf(after.commit)]);
-  for (const name of new Set([...old.keys(), ...now.keys()])) {
-    await giveWay();
-    const [was, is] = [old.get(name), now.get(name)];
-    if (was?.id !== is?.id || was?.mode !== is?.mode) held.set(path.join(repository.root, name), was ?? null);
-  }
+  const noFiles = async () => String(await runGit(repository, ['hash-object', '-t', 'tree', '--stdin'])).trim();
+  const sides = [after.commit ?? (await noFiles()), commit ?? (await noFiles())];
+  const listing = await runGit(repository, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=none',
+    ...sides,
+    '--',
+  ]);
+  for (const { path: name, entry } of parseChanges(decodeNames(listing)))
+    held.set(path.join(repository.root, name), entry);
   return held;
 }
 

@@ -73,10 +73,11 @@ async function push(step: GitStep): Promise<void> {
     if (options.has('--set-upstream') && remote.name && source)
       setUpstream(step, shortName(source), remote.name, destination);
   }
-  prediction.assume(
-    `${step.checkout.repository.root} push ${remote.shown}`,
-    JSON.stringify(updates.map(({ destination, commit }) => [destination, commit && step.store.inDelta(commit)])),
-  );
+  const pushed = updates.map(async ({ destination, commit }) => [
+    destination,
+    commit && (await step.store.inDelta(commit)),
+  ]);
+  prediction.assume(`${step.checkout.repository.root} push ${remote.shown}`, JSON.stringify(await Promise.all(pushed)));
 }
 
 async function reportPush(step: GitStep, remote: Remote, updates: readonly Update[]): Promise<void> {

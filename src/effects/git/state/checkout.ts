@@ -132,7 +132,7 @@ export class Checkout {
       repository: this.repository.root,
       name: 'HEAD',
       before: real.branch === undefined ? (real.commit ?? null) : `ref: refs/heads/${real.branch}`,
-      after: head.branch === undefined ? this.store.inDelta(head.commit) : `ref: refs/heads/${head.branch}`,
+      after: head.branch === undefined ? await this.store.inDelta(head.commit) : `ref: refs/heads/${head.branch}`,
     });
   }
 }
@@ -190,6 +190,7 @@ export function emptyRepository(root: string, head: RealHead = { branch: 'main' 
     refs: empty,
     index: empty,
     tree: empty,
+    folders: empty,
     conversions: empty,
     stashes: none,
     status: none,

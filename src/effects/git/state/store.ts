@@ -1,7 +1,10 @@
 import type { Commit, Repository, Tree, TreeEntry } from '../../../model/repository';
 import type { Content } from '../../disk/entry';
 import type { Prediction } from '../../prediction';
-import { differing, EMPTY_TREE, treeId } from './trees';
+import { differing, EMPTY_TREE, foldersOf, treeId } from './trees';
+
+/** From here on it is quicker to ask git for the ids of the unchanged folders than to work them out. */
+const MANY_FILES = 1000;
 
 /** A commit, stash or annotated tag that the steps so far would make. */
 export interface PlannedCommit extends Commit {
@@ -66,14 +69,19 @@ export class Store {
         repository: this.repository.root,
         name: moved,
         before: refs.get(moved)?.id ?? null,
-        after: id && this.inDelta(id),
+        after: id && (await this.inDelta(id)),
       });
   }
 
   /** A commit as a delta names it. */
-  inDelta(id: string): string | { tree: string } {
-    const planned = this.planned.get(id);
-    return planned ? { tree: treeId(planned.tree) } : id;
+  async inDelta(id: string): Promise<string | { tree: string }> {
+    const tree = this.planned.get(id)?.tree;
+    if (!tree) return id;
+    const [base] = this.walk([id]).real;
+    if (!base || tree.size < MANY_FILES) return { tree: await treeId(tree) };
+    const [known, before] = await Promise.all([this.repository.folders(base), this.tree(base)]);
+    for (const folder of differing(before, tree).flatMap(foldersOf)) known.delete(folder);
+    return { tree: await treeId(tree, known) };
   }
 
   plan(commit: Omit<PlannedCommit, 'id' | 'scope'>): string {

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { PatchedMap } from '../../../model/patched-map';
 import type { IndexEntry, Tree, TreeEntry } from '../../../model/repository';
+import { giveWay, mapInTurns } from '../../../model/turns';
 
 export const EMPTY_TREE: Tree = new Map();
 
@@ -15,19 +17,22 @@ export function isHidden(entry: IndexEntry | undefined): boolean {
 /** The paths at which two trees differ. */
 export function differing(one: Tree, other: Tree): string[] {
   if (one === other) return [];
+  const [left, right] = [new PatchedMap(one), new PatchedMap(other)];
+  if (left.base === right.base) {
+    const patched = new Set([...left.changes.keys(), ...right.changes.keys()]);
+    const names = [...patched].filter((name) => !same(one.get(name), other.get(name))).sort();
+    return [...names.filter((name) => one.has(name)), ...names.filter((name) => !one.has(name))];
+  }
   const changed = [...one].filter(([name, entry]) => !same(entry, other.get(name))).map(([name]) => name);
   return changed.concat([...other.keys()].filter((name) => !one.has(name)));
 }
 
 /** A copy of `tree` in which these paths are as `source` has them. */
 export function overlaid(tree: Tree, source: Tree, names: Iterable<string>): Tree {
-  const result = new Map(tree);
-  for (const name of names) {
-    const entry = source.get(name);
-    if (entry) result.set(name, entry);
-    else result.delete(name);
-  }
-  return result;
+  return new PatchedMap(
+    tree,
+    [...names].map((name) => [name, source.get(name)]),
+  );
 }
 
 /** The folders around a path, from the top (the empty name) down. */
@@ -53,16 +58,28 @@ export function foldersIn(tree: Tree): Set<string> {
   return new Set([...parents].flatMap((folder) => [...foldersOf(folder), folder]));
 }
 
-/** The id that `git write-tree` would print. */
-export function treeId(tree: Tree): string {
-  return folderId([...tree]);
+/** The id that `git write-tree` would print. The files in a folder whose id is `known` are not looked at. */
+export async function treeId(tree: Tree, known: ReadonlyMap<string, string> = new Map()): Promise<string> {
+  const rows = new Map<string, Row>();
+  let passed: string | undefined;
+  await mapInTurns(tree, ([name, entry]) => {
+    if (passed && name.startsWith(passed)) return;
+    const folder = foldersOf(name).find((each) => known.has(each));
+    passed = folder && `${folder}/`;
+    rows.set(folder ?? name, folder ? { id: known.get(folder) ?? '', mode: FOLDER } : entry);
+  });
+  return folderId([...rows]);
 }
 
-function folderId(files: [name: string, entry: TreeEntry][]): string {
+const FOLDER = '40000';
+type Row = TreeEntry | { id: string; mode: typeof FOLDER };
+
+async function folderId(files: [name: string, entry: Row][]): Promise<string> {
+  await giveWay();
   const rows: { order: Buffer; bytes: Buffer }[] = [];
-  const add = (mode: string, name: string, id: string, order = name) =>
+  const add = (mode: string, name: string, id: string) =>
     rows.push({
-      order: Buffer.from(order),
+      order: Buffer.from(mode === FOLDER ? `${name}/` : name),
       bytes: Buffer.concat([Buffer.from(`${mode} ${name}\0`), Buffer.from(id, 'hex')]),
     });
   const folders = new Map<string, typeof files>();
@@ -72,7 +89,7 @@ function folderId(files: [name: string, entry: TreeEntry][]): string {
     else if (!folders.get(name.slice(0, slash))?.push([name.slice(slash + 1), entry]))
       folders.set(name.slice(0, slash), [[name.slice(slash + 1), entry]]);
   }
-  for (const [name, inner] of folders) add('40000', name, folderId(inner), `${name}/`);
+  for (const [name, inner] of folders) add(FOLDER, name, await folderId(inner));
   const body = Buffer.concat(rows.sort((one, other) => one.order.compare(other.order)).map((row) => row.bytes));
   return createHash('sha1').update(`tree ${body.length}\0`).update(body).digest('hex');
 }
