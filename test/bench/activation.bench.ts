@@ -2,20 +2,20 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sharedShop } from '../e2e/editor/support/shop';
+import { median, report } from './measure';
 
-const STARTS = 7;
+const STARTS = 5;
 
-async function report(title, measure) {
+async function reportMedian(title, measure, target?) {
   const times = [];
   while (times.length < STARTS) times.push(await measure());
-  const median = times.toSorted((a, b) => a - b)[Math.floor(STARTS / 2)];
-  console.log(`Activation, ${title}: median ${median} ms of ${STARTS} starts (${times.join(', ')})`);
-  expect(median).toBeGreaterThan(0);
+  expect(median(times)).toBeGreaterThan(0);
+  report(`activation, ${title}`, median(times), 'ms', target);
 }
 
 test('processor time of the extension alone', () => {
   const args = ['test/bench/activation-alone.cjs', path.join(DIST_FOLDER, 'extension.cjs')];
-  return report('processor time without an editor', () => Number(execFileSync(process.execPath, args)));
+  return reportMedian('processor time without an editor', () => Number(execFileSync(process.execPath, args)), 100);
 });
 
 describe('in real VS Code', () => {
@@ -23,7 +23,7 @@ describe('in real VS Code', () => {
 
   // Elapsed time, so it includes waiting for a core while the editor starts everything else.
   test('the time that it reports for loading the code and running activate', () =>
-    report('as VS Code reports it', async () => {
+    reportMedian('as VS Code reports it', async () => {
       const { page, statusBar, command } = shop.editor;
       await page.reload();
       await statusBar.waitFor();

@@ -11,11 +11,21 @@ test('what confinement adds to a command', () => {
   const plain = 'node empty.js';
   const { actual } = exposedSession(machine, cwd).propose(plain);
   expect(actual).toContain('writ-confine');
-  const rounds = Array.from({ length: 21 }, () => ({
-    node: nodeStart(machine),
-    added: timeCommand(machine, actual, { cwd }).ms - timeCommand(machine, plain, { cwd }).ms,
-  }));
-  const added = median(rounds.map((round) => round.added));
-  report('confinement adds to a command', added / median(rounds.map((round) => round.node)), 'Node starts', 4);
-  report('confinement adds to a command', added, 'ms');
+  function measure(name, rounds, target, prepare = () => {}) {
+    const times = Array.from({ length: rounds }, () => {
+      prepare();
+      const added = timeCommand(machine, actual, { cwd }).ms - timeCommand(machine, plain, { cwd }).ms;
+      return { added, node: nodeStart(machine) };
+    });
+    report(
+      name,
+      median(times.map(({ added }) => added)) / median(times.map(({ node }) => node)),
+      'Node starts',
+      target,
+    );
+  }
+  measure('confinement adds to a command', 21, 1.5);
+  // A keeper ends when its folder goes, as it does after five idle minutes.
+  const endKeepers = () => machine.sh(cwd, `rm -rf '${machine.writHome}'/run/permits/*.keeper`);
+  measure('confinement adds to the first command after a pause', 5, undefined, endKeepers);
 });

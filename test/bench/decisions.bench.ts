@@ -17,13 +17,13 @@ function timesOfReplay() {
 
 test.runIf(RECORDING)('the decision itself, over recorded calls', () => {
   // These are times and not ratios, so one run moves with whatever else the machine does.
-  const runs = Array.from({ length: 5 }, timesOfReplay);
+  const runs = Array.from({ length: 3 }, timesOfReplay);
   for (const [name, share, target] of [
     ['median', 0.5, 1],
     ['99th percentile', 0.99, 10],
   ] as const) {
     const figures = runs.map((times) => percentile(times, share));
     const range = `${Math.min(...figures).toFixed(2)} to ${Math.max(...figures).toFixed(2)}`;
-    report(`a decision, ${name} (five runs: ${range})`, median(figures), 'ms', target);
+    report(`a decision, ${name} (three runs: ${range})`, median(figures), 'ms', target);
   }
 });

@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
+import { post } from '../../src/protocol/transport';
 import { put } from '../support/machine';
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
@@ -45,6 +47,22 @@ export const CALLS = {
   }),
   'test run': () => ({ tool: 'Bash', input: { command: 'npm test' } }),
 };
+
+/** One of Claude Code's events, straight to the service's socket. */
+export async function sendHook({ socket }, event, { session, id = session, cwd, tool, input, stdout = '' }) {
+  const body = JSON.stringify({
+    session_id: session,
+    cwd,
+    hook_event_name: event,
+    tool_name: tool,
+    tool_input: input,
+    tool_use_id: id,
+    ...(event === 'PostToolUse' && { tool_response: { stdout, stderr: '' } }),
+  });
+  const start = performance.now();
+  const reply = await text(await post({ socket, route: '/hook/claude-code', body }));
+  return { ms: performance.now() - start, reply: reply.trim() };
+}
 
 let calls = 0;
 

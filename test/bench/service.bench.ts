@@ -1,40 +1,42 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { Ledger } from '../../src/ledger/ledger';
+import { readLedger } from '../../src/ledger/segments';
+import { LedgerStore } from '../../src/ledger/store';
 import { locations } from '../../src/protocol/locations';
 import { ensureService, serviceInfo, stopService } from '../../src/protocol/service-control';
-import { post } from '../../src/protocol/transport';
 import { openMachine, put } from '../support/machine';
-import { CALLS, largeRepository, median, report } from './measure';
+import { CALLS, largeRepository, median, report, sendHook } from './measure';
 
 const SESSION_LENGTH = 1000;
 
 let calls = 0;
 
 /** Milliseconds until the service has answered a proposal. Its result is then reported too. */
-async function call({ socket }, root, session, { tool, input }, stdout = '') {
-  const fire = async (event, more = {}) => {
-    const payload = {
-      session_id: session,
-      cwd: root,
-      hook_event_name: event,
-      tool_name: tool,
-      tool_input: input,
-      tool_use_id: id,
-      ...more,
-    };
-    return text(await post({ socket, route: '/hook/claude-code', body: JSON.stringify(payload) }));
-  };
-  const id = `call-${++calls}`;
-  const start = performance.now();
-  const reply = await fire('PreToolUse');
-  const ms = performance.now() - start;
-  if (tool === 'Edit') put(input.file_path, 'export let v;\n');
-  await fire('PostToolUse', { tool_response: { stdout, stderr: '' } });
-  return { ms, reply: reply.trim() };
+async function call(where, cwd, session, step, stdout = '') {
+  const sent = { session, id: `call-${++calls}`, cwd, ...step, stdout };
+  const answer = await sendHook(where, 'PreToolUse', sent);
+  if (step.tool === 'Edit') put(step.input.file_path, 'export let v;\n');
+  await sendHook(where, 'PostToolUse', sent);
+  return answer;
+}
+
+/** Makes the ledger ten times as long, with copies of its sessions under other ids. Living them would take minutes. */
+function multiplyLedger(where) {
+  const lines = [...readLedger(where.ledger)].map(({ record }) => JSON.stringify(record));
+  const store = new LedgerStore(where.ledger);
+  const ledger = new Ledger(undefined, store);
+  for (let copy = 1; copy < 10; copy++)
+    for (const line of lines) {
+      const renamed = line
+        .replaceAll('"session-', `"session-${copy}`)
+        .replace(/"[0-9a-f]([0-9a-f]{11})"/g, `"${copy}$1"`);
+      ledger.record(JSON.parse(renamed));
+    }
+  store.close();
 }
 
 test('a long history', async () => {
@@ -42,22 +44,17 @@ test('a long history', async () => {
   const root = largeRepository(machine, 2000);
   const where = locations(machine.env);
   await ensureService(where);
-  for (let n = 1; n <= 100_000; n++) {
+  for (let n = 0; n < 10_000; n++) {
     const step = n % 5 === 0 ? CALLS.edit(root, n % 2000) : CALLS.read(root, n);
     if (step.tool === 'Edit') put(step.input.file_path, 'export const v;\n');
-    const { reply } = await call(
-      where,
-      root,
-      `session-${Math.floor(n / SESSION_LENGTH)}`,
-      step,
-      `src/f${n % 500}.js: found\n`,
-    );
-    expect(reply).toBe('');
-    if (n !== 10_000) continue;
-    const kib = execFileSync('ps', ['-o', 'rss=', '-p', String((await serviceInfo(where)).pid)]);
-    report('memory of the service after 10,000 actions', Number(kib) / 1000, 'MB', 150);
+    const session = `session-${Math.floor(n / SESSION_LENGTH)}`;
+    expect((await call(where, root, session, step, `src/f${n % 500}.js: found\n`)).reply).toBe('');
   }
+  const kib = execFileSync('ps', ['-o', 'rss=', '-p', String((await serviceInfo(where)).pid)]);
+  report('memory of the service after 10,000 actions', Number(kib) / 1000, 'MB', 150);
 
+  await stopService(where);
+  multiplyLedger(where);
   const starts = [];
   for (const _ of [1, 2, 3, 4, 5]) {
     await stopService(where);

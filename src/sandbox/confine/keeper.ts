@@ -29,7 +29,7 @@ setInterval(() => {
   if (idleSince && (Date.now() - idleSince > IDLE_MS || !fs.existsSync(folder))) process.exit();
 }, LOOK_EVERY_MS);
 
-serve();
+void serve();
 
 async function serve(): Promise<never> {
   for (;;) {

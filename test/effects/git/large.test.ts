@@ -6,7 +6,7 @@ import { openMachine, put } from '../../support/machine';
 
 const machine = openMachine(afterAll);
 const many = (top, size) =>
-  Object.fromEntries(Array.from({ length: size }, (_, n) => [`${top}/d${n % 7}/e${n % 3}/f${n}.js`, `${n}\n`]));
+  Object.fromEntries(Array.from({ length: size }, (_, n) => [`${top}/d${n % 7}/e${n % 3}/f${n}.js`, `${top} ${n}\n`]));
 const template = machine.repository({
   // In git's order a folder comes as if its name ended in a slash, and so between these two.
   files: { ...many('src', 1100), 'src/d1.txt': 'a\n', 'src/d10': 'b\n', 'old/only.txt': 'c\n' },
