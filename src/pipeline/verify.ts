@@ -42,6 +42,7 @@ export class Verifier {
   ) {}
 
   private readonly toldOf = new Set<string>();
+  private readonly appeared: Set<string | null | undefined> = new Set();
   /** Losses that the agent has not heard of. With no window open, only the agent can tell the user. */
   private readonly notices: string[] = [];
 
@@ -175,7 +176,8 @@ export class Verifier {
     // Long after the call, a changed setting is more likely the user's doing.
     const escapes = hasResult ? escapesOf(observed, call, running) : [];
     const isNews = (key: string) => !this.toldOf.has(key) && !!this.toldOf.add(key);
-    const found = await new Losses(observed, writers, { overview: surroundings.ledger.overview, isNews }).find(notKept);
+    const memory = { authorship: surroundings.ledger.overview.authorship, appeared: this.appeared, isNews };
+    const found = await new Losses(observed, writers, memory).find(notKept);
     const losses = describeLosses(found, decision);
     this.record(decision, { observed, escapes, notKept }, losses);
     this.notices.push(...losses);

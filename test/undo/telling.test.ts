@@ -106,6 +106,7 @@ test.each([false, true])('a large save while the prompt is open is kept (in the 
 
 test.each([
   ['echo a > notes.md; echo b >> notes.md', 'notes.md', prose('late')],
+  ['date > notes.md', 'notes.md', prose('late')],
   ['cp same.bin art.bin', 'art.bin', 'new\0art'],
   ['node test.js', 'art.bin', 'new\0art', 'echo other > art.bin'],
 ])('a save before `%s` is kept, also over a restart', async (command, file, text, program = command) => {
@@ -152,6 +153,34 @@ test.each([
   expect(feedback.note).toEqual(file && expect.stringContaining(`of ${file} was deleted or replaced`));
   await undo({ id, pick: 'all' });
   expect(file && read(file)).toBe(before);
+});
+
+test("a report that each run replaces is told of once, and a person's work each time", async () => {
+  const { run, save, notices } = await openScene(SHOP);
+  for (const word of ['one', 'two', 'three']) {
+    save('todo.txt', prose(word));
+    await run('npm test', { does: () => [save('todo.txt', ''), save('report.xml', word)] });
+  }
+  expect(['report.xml', 'todo.txt'].map((name) => notices.filter((text) => text.includes(name)).length)).toEqual([
+    1, 3,
+  ]);
+});
+
+test("a person's rows in a file that the tests then overwrite are told of, and the tests' own are not", async () => {
+  const { run, save, notices } = await openScene(SHOP);
+  save('data/db.json', ROWS);
+  for (const rows of ['[1]', '[2]', '[3]']) await run('npm test', { does: () => save('data/db.json', rows) });
+  expect(notices).toEqual([expect.stringContaining('of data/db.json was deleted or replaced')]);
+});
+
+test('output that pauses as it grows is no save', async () => {
+  const { run, saveAndRest } = await openScene(SHOP);
+  const { feedback } = await run('npm test > out.txt', {
+    async does() {
+      for (const text of ['1', '1 of 2\n', '1 of 2\n2 of 2\n']) await saveAndRest('out.txt', text);
+    },
+  });
+  expect(feedback).toEqual(QUIET);
 });
 
 test('the agent hears of a loss that was found between its calls', async () => {

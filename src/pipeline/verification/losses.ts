@@ -1,7 +1,7 @@
 // Work that a call destroyed although no question had named it. Writ could not know beforehand, so it tells at once.
 import path from 'node:path';
 import { DATA_FILE, EDITORS_DRAFT } from '../../catalog/writers';
-import type { Overview } from '../../ledger/overview';
+import type { Authorship } from '../../ledger/authorship';
 import { type Delta, type FileChange, isStash } from '../../model/delta';
 import { isInside, statOf } from '../../workspace/disk';
 import { runGit } from '../../workspace/git/run';
@@ -32,7 +32,9 @@ export interface UnaskedLoss {
 }
 
 interface Memory {
-  overview: Overview;
+  authorship: Authorship;
+  /** The content that was seen to appear during the session's calls, written by nobody that Writ knows. */
+  appeared: Set<string | null | undefined>;
   /** True once for each key. What a program does at every run is told once. */
   isNews(key: string): boolean;
 }
@@ -42,14 +44,14 @@ export class Losses {
   /** What the call left anywhere, so that a move loses nothing. */
   private readonly left: Set<string | null | undefined>;
   private readonly runsCode: boolean;
-  private readonly context: Witnesses & Memory & Pick<Overview, 'authorship'>;
+  private readonly context: Witnesses & Memory;
 
   constructor(
     private readonly observed: Delta,
     private readonly writers: Writers,
     memory: Memory,
   ) {
-    this.context = { ...writers.witnesses, ...memory, authorship: memory.overview.authorship };
+    this.context = { ...writers.witnesses, ...memory };
     this.changes = new Map(observed.files.map((change) => [change.path, change]));
     this.left = new Set([...this.changes.values()].map(({ after }) => after?.blob));
     this.runsCode = this.context.call.decision.manifest.effects.some(runsCode);
@@ -71,6 +73,8 @@ export class Losses {
       ...(await this.presumed()),
       ...(await this.inDroppedRefs()),
     ];
+    for (const { after, writer } of this.observed.files)
+      if (writer === 'unknown') this.context.appeared.add(after?.blob);
     return [...overtaken, ...passing, ...others.filter((loss) => !asked.some((top) => isInside(top, loss.path)))];
   }
 
@@ -109,7 +113,7 @@ export class Losses {
 
   /** Uncommitted work, or a file outside the workspace, that changed unforeseen while code ran. */
   private async destroyed(): Promise<UnaskedLoss[]> {
-    const { call, authorship, hasResult, overview } = this.context;
+    const { call, authorship, hasResult, appeared } = this.context;
     const { overtaken, found } = this.writers;
     if (!this.runsCode || !(hasResult || call.inBackground)) return [];
     const { files, git, coverage } = call.snapshot;
@@ -120,20 +124,23 @@ export class Losses {
       const isReverted =
         !!git && !found.status.has(file) && isInside(coverage.places.root, file) && !this.writers.isIgnored(file);
       if (!after) return !EDITORS_DRAFT.test(file);
-      return isReverted || (!presumed && writer === 'unknown' && !this.continues(before.blob, after.blob));
+      return isReverted || ((presumed || writer === 'unknown') && !this.continues(before.blob, after.blob));
     };
     const changes = [...this.changes.values()].filter(isGone);
-    const lost = await this.notInGit(changes, ({ before }) => before?.blob, [...HELD_IN, git?.commit ?? 'HEAD']);
-    const hasAppeared = (file: string) => overview.changedAt.has(file);
-    return this.news(lost, (file) => (hasAppeared(file) ? kindOf(file) : file)).map(({ path: file }) => ({
-      path: file,
-      how: 'destroyed',
-    }));
+    const revisions = [...HELD_IN, git?.commit ?? 'HEAD'];
+    const uncommitted = await this.notInGit(changes, ({ before }) => before?.blob, revisions);
+    const beforeAgents = ({ path: file, before }: FileChange) => authorship.editedFrom(file, before?.blob ?? '');
+    const lost = await this.notInGit(uncommitted, beforeAgents, revisions);
+    // What appeared while an earlier call ran may be a report that each run replaces. A person's edit since then is not.
+    const news = new Set(this.news(lost, kindOf));
+    return lost
+      .filter((change) => news.has(change) || !appeared.has(change.before?.blob))
+      .map(({ path: file }) => ({ path: file, how: 'destroyed' }));
   }
 
   /** Versions that were written after the snapshot, and are gone again. */
   private async passing(): Promise<UnaskedLoss[]> {
-    const { passing, snapshot } = this.context.call;
+    const { passing, decision } = this.context.call;
     await passing.copied();
     const found: { path: string; blob: string | null; isSure: boolean }[] = [];
     for (const [file, versions] of passing.versions) {
@@ -142,7 +149,7 @@ export class Losses {
     }
     const lost = await this.notInGit(found, ({ blob }) => blob, 'anywhere');
     const doubtful = lost.filter(({ isSure }) => !isSure);
-    const keyOf = (file: string) => (snapshot.files[file]?.state ? file : kindOf(file));
+    const keyOf = (file: string) => (this.existed(file) ? `${file} ${decision.operation}` : `new ${kindOf(file)}`);
     const losses: UnaskedLoss[] = [];
     for (const { path: file, blob } of [...lost.filter(({ isSure }) => isSure), ...this.news(doubtful, keyOf)]) {
       const copy = blob && (await passing.rescue(file, blob).catch(() => null));
@@ -152,7 +159,7 @@ export class Losses {
   }
 
   private async firstLost(file: string, versions: readonly PassingVersion[]): Promise<PassingVersion | undefined> {
-    const { call, others, running, isRebuildable } = this.context;
+    const { call, others, running, isRebuildable, blobs } = this.context;
     const isIgnored = this.writers.isIgnored(file);
     if (this.writers.overtaken.get(file) || EDITORS_DRAFT.test(file) || isRebuildable(file, isIgnored))
       return undefined;
@@ -164,7 +171,7 @@ export class Losses {
     ]);
     const now = this.changes.get(file);
     for (const [index, version] of versions.entries()) {
-      const { blob, from, to } = version;
+      const { blob, size, from, to } = version;
       const next = versions[index + 1];
       const isThere = (!next && to === undefined && statOf(file)) || (blob && this.isOnDisk(file, blob));
       if (isThere || next?.byPerson || (blob && (accounted.has(blob) || this.left.has(blob)))) continue;
@@ -175,11 +182,13 @@ export class Losses {
       const isArtwork = !!now?.before && !DATA_FILE.test(file);
       if (successor && !isReverted && !isRewritten && this.continues(blob, successor, !isArtwork)) continue;
       if (successor && this.hasAllOf(blob, successor)) continue;
+      // Of output that is too large to read, only its growth shows that it is the same.
+      const isOutput = call.expects.streams.includes(file) && !(blob && blobs.get(blob));
+      if (isOutput && size < (next?.size ?? statOf(file)?.size ?? 0)) continue;
       if (this.isNotTheCalls(file, version)) return version;
       if (!blob || this.passesThroughVersions(file) || (await this.writers.isWrittenByCode(file))) continue;
-      const isNew = !call.snapshot.files[file]?.state && !now?.before && !statOf(file);
       const isTemp = !statOf(path.dirname(file)) || TEMP_FILE.name.test(path.basename(file));
-      if (!isNew || !isTemp || ((to ?? Date.now()) - from >= TEMP_FILE.ms && !isIgnored)) return version;
+      if (this.existed(file) || !isTemp || ((to ?? Date.now()) - from >= TEMP_FILE.ms && !isIgnored)) return version;
     }
     return undefined;
   }
@@ -188,7 +197,8 @@ export class Losses {
   private passesThroughVersions(file: string): boolean {
     const { expects, decision } = this.context.call;
     const isUnknown = decision.delta.files.some((each) => each.path === file && each.after?.blob === null);
-    return expects.streams.includes(file) || (this.runsCode && ((expects.writes[file] ?? 0) > 1 || isUnknown));
+    const isRewritten = (expects.writes[file] ?? 0) > 1;
+    return expects.streams.includes(file) ? isRewritten : this.runsCode && (isRewritten || isUnknown);
   }
 
   private isNotTheCalls(file: string, { from, byPerson }: PassingVersion): boolean {
@@ -219,6 +229,11 @@ export class Losses {
   private hasAllOf(earlier: string | null, later: string): boolean {
     const [from, to] = [earlier, later].map((blob) => (blob ? this.context.blobs.get(blob) : undefined));
     return !!from && !!to && (Buffer.from(to).includes(Buffer.from(from)) || wordsOf(from) === wordsOf(to));
+  }
+
+  /** Before the call or after it. */
+  private existed(file: string): boolean {
+    return !!(this.context.call.snapshot.files[file]?.state ?? this.changes.get(file)?.before ?? statOf(file));
   }
 
   private wasMoved(file: string): boolean {

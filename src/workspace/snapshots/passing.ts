@@ -20,12 +20,15 @@ const LARGEST_SMALL = 2 * 1024 * 1024;
 /** What a file held for a time. The blob is null where there was no room for it. */
 export interface PassingVersion {
   blob: string | null;
+  size: number;
   from: number;
   /** When the file was next written or removed. */
   to?: number;
   /** A person saved it in the editor. */
   byPerson?: true;
 }
+
+type Write = Pick<PassingVersion, 'from' | 'byPerson'>;
 
 /**
  * Copies each version that a file rests at while a call is open, whoever wrote it and whatever its size. A snapshot
@@ -36,7 +39,7 @@ export class PassingVersions {
   readonly versions = new Map<string, PassingVersion[]>();
   /** Each path that had an event. An editor's drafts are among them. */
   readonly touched = new Set<string>();
-  private readonly unsettled = new Map<string, Omit<PassingVersion, 'blob'>>();
+  private readonly unsettled = new Map<string, Write>();
   private readonly watched = new Set<string>();
   private readonly stops: (() => void)[] = [];
   /** Each has room of its own, so that a busy database leaves some for a person's text. */
@@ -148,7 +151,7 @@ export class PassingVersions {
         this.copying = this.copying.then(() => this.copy(file, version)).catch(console.error);
   }
 
-  private async copy(file: string, version: Omit<PassingVersion, 'blob'>): Promise<void> {
+  private async copy(file: string, version: Write): Promise<void> {
     const stat = statOf(file);
     if (this.stops.length === 0) return;
     if (stat?.isDirectory() && !this.snapshot.folders[file] && !this.watched.has(file)) {
@@ -165,9 +168,11 @@ export class PassingVersions {
     else if (state) {
       // A large file may have been written again while it was copied.
       const to = this.unsettled.get(file)?.from;
-      this.versions.set(file, [...versions, { ...version, blob: state.blob, to }]);
+      this.versions.set(file, [...versions, { ...version, blob: state.blob, size: stat.size, to }]);
       if (this.stops.length > 0)
-        fs.appendFileSync(this.log, `${JSON.stringify({ file, ...version, blob: state.blob })}\n`, { mode: 0o600 });
+        fs.appendFileSync(this.log, `${JSON.stringify({ file, ...version, blob: state.blob, size: stat.size })}\n`, {
+          mode: 0o600,
+        });
     }
   }
 }
