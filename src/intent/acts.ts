@@ -250,9 +250,9 @@ export const ACTS: Act[] = [
   },
   {
     is: ({ loss }) => loss?.of === 'edits',
-    // "Undo the changes" may mean the agent's.
+    // "Undo the changes" may mean the agent's, and "restore my changes" wants them back.
     ways: [
-      `${VERBS.discard} drop nuke wipe + ${USERS_OWN} + change edit work`,
+      `${VERBS.discard.replace(' restore ', ' ')} drop nuke wipe + ${USERS_OWN} + change edit work`,
       `throw + away + ${USERS_OWN}`,
       'discard + all everything',
       'hard-reset',

@@ -43,6 +43,7 @@ export interface Clause {
 const STATES_NEGATION = words(
   'is are was were am does did has have had its thats theres im theyre why could can will should must',
 );
+const INSISTING = words('said say repeat remember reminder please seriously really definitely absolutely time');
 const RUN_ON = words('theyre its thats');
 const LIGHT_VERBS = words('do get want');
 
@@ -89,7 +90,7 @@ function startsClause(word: string, before: Token[], next: string | undefined): 
   if (NEGATIONS.has(word)) {
     // "If no tests fail" and "if not" are one condition.
     if (CONDITIONS.has(last) && (word === 'no' || word === 'not')) return false;
-    const hasSubject = !isVerb(first) && word === 'dont' && !SUBJECTS.has(last);
+    const hasSubject = !isVerb(first) && word === 'dont' && !SUBJECTS.has(last) && !INSISTING.has(last);
     return !STATES_NEGATION.has(last) && !hasSubject && (!NEGATIONS.has(first) || word === 'except');
   }
   if (CONDITIONS.has(word)) return !DETERMINERS.has(last);

@@ -122,7 +122,12 @@ export function placeClauses(text: string): PlacedClause[][] {
       const role = roles[index] ?? 'other';
       const isLast = index === clauses.length - 1;
       const mayQualify = ordered !== undefined && !leavesOrderAlone(clause, role, ordered === sentence);
-      const raisesDoubt = isHedged || block !== undefined || mayQualify || !isCalm(clause, role, isLast);
+      const raisesDoubt =
+        isHedged ||
+        block !== undefined ||
+        mayQualify ||
+        mayBeNoun(clause, clauses[index - 1]) ||
+        !isCalm(clause, role, isLast);
       if (role === 'order' && !PREPARING.has(clause.words[0])) ordered = sentence;
       const [timing, depends] = [timingOf(clauses, index, sentences[at - 1]?.mark === '?'), dependsOn(clauses, index)];
       return { ...clause, role, timing, previous: clauses[index - 1], raisesDoubt, depends };
@@ -241,8 +246,16 @@ function isUnknown({ type, words: said, isForeign }: Clause): boolean {
  */
 function embedding({ words: [verb = '', ...rest], isForeign }: Clause): 'clause' | 'acts' | undefined {
   if (RUNNING.has(verb) || (verb === 'tell' && rest[0] === 'me' && !rest.includes('to'))) return undefined;
+  // After "a script to", a word that the reader does not know may be a verb.
+  const mayBeVerb = (word: string, at: number) =>
+    /^an?$/.test(rest[0] ?? '') &&
+    rest[at - 1] === 'to' &&
+    !isValue(word) &&
+    ![DETERMINERS, PRONOUNS, PLACES, ACTORS, OWN_WORK].some((list) => list.has(word));
   const isInner = (word: string, at: number) =>
-    at > 0 && isVerb(word) && word !== 'pr' && (MODALS.has(rest[at - 1]) || rest[at - 1] === 'for');
+    at > 0 &&
+    word !== 'pr' &&
+    (isVerb(word) ? MODALS.has(rest[at - 1]) || rest[at - 1] === 'for' : mayBeVerb(word, at));
   const isRelative = (word: string, at: number) =>
     word === 'how' || (RELATIVES.has(word) && at > 0 && at < rest.length - 1 && !PREPOSITIONS.has(rest[at - 1]));
   const isNoun = (at: number) =>
@@ -255,6 +268,15 @@ function embedding({ words: [verb = '', ...rest], isForeign }: Clause): 'clause'
   if (!causes && !rest.some(isInner) && !rest.some(isRelative)) return undefined;
   const hasStep = rest.some((word, at) => STEPS.has(word) && isInner(word, at));
   return hasStep || ABOUT_TEXT.has(verb) || ACTORS.meet(rest) ? 'acts' : 'clause';
+}
+
+/** In "simplify the build and deploy" both are things. After "fix" and "run" the second is what people want done. */
+function mayBeNoun({ words: said, leads }: Clause, previous: Clause | undefined): boolean {
+  const [verb = '', ...object] = previous?.words ?? [];
+  const isBare = leads.join() === 'and' && /^(deploy|release|publish|merge)$/.test(said.join(' '));
+  return (
+    isBare && verbOf(object.at(-1)) !== undefined && object.at(-1) !== 'pr' && !/^(fix|finish|run|rerun)$/.test(verb)
+  );
 }
 
 /** Whether the reader follows the clause well enough to know that it qualifies no order. */
@@ -304,7 +326,10 @@ function timingOf(clauses: Clause[], index: number, followsQuestion: boolean): T
     return isAttached && at < index && timing === 'conditional' ? [] : [timing];
   });
   if (timings.includes('later')) return 'later';
-  if (timings.includes('unsure')) return 'unsure';
+  // "We can do that in a separate PR" puts it aside.
+  const { leads = [], words: own = [] } = clauses[index] ?? {};
+  const setsAside = leads.includes('we-can') && !leads.includes('can-you') && words('separate follow-up').meet(own);
+  if (timings.includes('unsure') || setsAside) return 'unsure';
   if (UNSURE.meet([...said, ...clauses.flatMap(({ leads }) => leads)]) || REPORTING.has(said.at(-1))) return 'unsure';
   return timings.includes('conditional') ? 'conditional' : 'now';
 }

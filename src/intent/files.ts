@@ -52,8 +52,7 @@ const EDITING = words(
 const PLACING = words('add copy put save write append mention note');
 const ENDS_PHRASE = words('that which so like per following about according based matching called named');
 /** After these, "in" says where to look something up: "the steps described in ci.yml". */
-const CITES =
-  /^(?:as|like|shown|written|found|described|mentioned|listed|explained|documented|specified|outlined|reported)$/;
+const CITES = /^(?:as|like|shown|written|found|\w{2,}ed)$/;
 const CONTAINERS = nouns('file folder directory dir content everything');
 
 /** Whether the word is this file or a folder that holds it: by its path, by a glob, or by a plain name. */
@@ -84,7 +83,7 @@ function holds(pattern: string, file: string): boolean {
 }
 
 /** The noun phrases that say what an edit changes. Its other words are what is to be written, and may be any. */
-function changedBy({ verb, words: said, topic }: Order): string[][] {
+function changedBy({ verb, words: said, topic, tokens }: Order): string[][] {
   const phrases: { after: string; words: string[] }[] = [{ after: '', words: [] }];
   for (const [at, word] of said.entries()) {
     if (word === 'in' && CITES.test(said[at - 1] ?? '')) phrases.push({ after: 'like', words: [] });
@@ -99,8 +98,11 @@ function changedBy({ verb, words: said, topic }: Order): string[][] {
   );
   const isPlace = (after: string) => /^(to|in|into|inside)$/.test(after) || (after === 'from' && REMOVING.has(verb));
   const place = rest.slice(0, end < 0 ? undefined : end).find(({ after }) => isPlace(after))?.words;
-  // "In ci.yml, …" stands last among an order's words.
-  const frame = rest.findLast(({ after, words: [name = ''] }) => after === 'in' && SOURCE_FILE.test(name))?.words;
+  // "In ci.yml, …" stands last among an order's words. In "the tests that run in ci.yml" the file only says which.
+  const files = phrases.filter((phrase) => phrase.words.some((word) => SOURCE_FILE.test(word)));
+  const isFramed = !tokens.some(({ text }) => text === said.at(-1));
+  const isOnlyFile = files.length === 1 && !words('that which one').meet(said.slice(1));
+  const frame = isFramed || isOnlyFile ? files.findLast(({ after }) => after === 'in')?.words : undefined;
   const isPlaced =
     place !== undefined &&
     PLACING.has(verb) &&

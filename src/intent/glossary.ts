@@ -14,6 +14,8 @@ export const GLOSSARY: Record<string, string> = {
   and: 'und, dann, y, luego, e, et, puis, poi, и, затем, 并, 并且, 然后, 和, 하고',
   but: 'aber, pero, mas, mais, ma, но, 但是, 但',
   'not anything': 'nichts',
+  ', not change anything ,':
+    'nur lesen, solo lectura, somente leitura, lecture seule, только чтение, 只看, 只读, 読み取り専用',
   not: `nicht, kein, keine, keinen, niemals, ohne, nunca, sin, não, nao, sem, ne, pas, jamais, sans, non, senza, niet,
     inte, ikke, nie, tidak, jangan, đừng, không, yapma, etme, не, нет, нельзя, без, لا, नहीं, मत, 不要, 不用, 别, 別, 勿,
     禁止, 先不, 不许, ないで, しないで, せず, やめて, 하지, 지 마, 마세요, 마, 말고, 금지`,

@@ -98,6 +98,8 @@ export class Intent {
       const isCurrent = index >= taskStart;
       const statements = this.statementsOf(parsed, workspace);
       const files = this.filesAt(id, workspace, changes);
+      // Once a grave order is carried out its task is over, even if the user then only says "OK".
+      if (isGrave(effect)) grants = grants.filter((grant) => !this.wasCarriedOut(grant, effect, id));
       // "Don't change anything yet" ends when the user accepts a plan, or says to go on.
       if (forbidden && isBlanket(forbidden) && (kind === 'plan' || statements.some(startsWork))) forbidden = undefined;
       for (const [at, statement] of statements.entries()) {
@@ -125,6 +127,13 @@ export class Intent {
       before = statements;
     }
     return forbidden ? 'forbidden' : grants;
+  }
+
+  private wasCarriedOut({ id }: Grant, { kind }: AttributedEffect, prompt: string): boolean {
+    const capability = `${id}/${kind}`;
+    if (this.history.uses(capability) === 0) return false;
+    const earlier = this.history.admitted.slice(0, this.history.before(prompt).admitted);
+    return earlier.some(({ consumes }) => consumes.includes(capability));
   }
 
   private filesAt(prompt: string, workspace: Workspace, changes?: PredictedChanges): FileFacts {

@@ -210,7 +210,10 @@ function hasUsualTarget(order: Order, said: string[], effect: Effect, checkout: 
     if (!isGrave(effect) || isNamed(ref)) return true;
     if (effect.verb === 'delete') return !effect.loss && !SHARED_BRANCHES.has(ref) && said.includes('branch');
     if (effect.verb === 'push tag') return order.verb !== 'push' || nouns('tag').meet(said);
-    const keepsOff = SHARED_BRANCHES.has(ref) && /\b(new|feature) branch|for-review/.test(said.join(' '));
+    // Who speaks of a new branch or a pull request does not mean the default branch, even while it is checked out.
+    const keepsOff =
+      SHARED_BRANCHES.has(ref) &&
+      /\b(a|new|feature|own|separate) branch|\b(branch off|pr|worktree|for-review)\b/.test(order.around.join(' '));
     return ref === lowerCase(checkout.branch ?? '') && !keepsOff;
   }
   if (effect.kind === 'db.write') {

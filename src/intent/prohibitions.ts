@@ -29,6 +29,7 @@ const LOOKING = words(VERBS.read, 'touch access log');
 const SECRETS = nouns('env secret credential token password key');
 const TEST =
   /^\s*(?:(?:test|it|describe)\b[.\w]*\s*[(`]|(?:async )?def test|func Test|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\b)/gm;
+const BLOCK_COMMENT = /^[ \t]*(?:\/\*[\s\S]*?\*\/|"""[\s\S]*?""")/gm;
 const SKIP_MARK =
   /\.(?:skip|todo|only|fixme|skipIf)\b|\bx(?:it|test|describe)\b|\b(?:skip(?:if|Test|If|Unless)|xfail)\b|@(?:skip|Disabled|Ignore)\b|\.Skip(?:f|Now)?\(|#\[ignore|\bskip ?[:=] ?["'t]/gi;
 
@@ -50,8 +51,14 @@ export function rulesOut(prohibition: Prohibition, effect: AttributedEffect, fil
         protectsFile(prohibition, effect, files) ||
         (effect.loss !== undefined && speaksAgainst(prohibition, effect))
       );
+    case 'code.run':
+      return (
+        (effect.needs?.includes('formatting') === true && forbidsAllEdits(prohibition)) ||
+        speaksAgainst(prohibition, effect)
+      );
     case 'package.install': {
       const addsOne = effect.fields.some(({ type, inWorkspace }) => type === 'package' && !inWorkspace);
+      if (addsOne && effect.introduces?.length && forbidsAllEdits(prohibition)) return true;
       if (verb === 'install' && said.every(EVERYTHING.has) && said.includes('anything')) return true;
       return (
         addsOne &&
@@ -106,6 +113,17 @@ export function isBlanket({ verb, words: said }: Prohibition): boolean {
   return EDITING.has(verb) && said.every((word) => EVERYTHING.has(word) || DETERMINERS.has(word) || word === 'it');
 }
 
+/** What a formatter or an installer would write is not known beforehand. */
+function forbidsAllEdits(prohibition: Prohibition): boolean {
+  const { words: said, except } = prohibition;
+  return (
+    isBlanket(prohibition) &&
+    except.length === 0 &&
+    nouns('anything file code').meet(said) &&
+    !nouns('else other').meet(said)
+  );
+}
+
 function protectsFile(prohibition: Prohibition, effect: AttributedEffect, files: FileFacts): boolean {
   const { verb, words: said, except } = prohibition;
   const { kind, path: file = '', loss, zone, commands } = effect;
@@ -154,7 +172,7 @@ function protectsTests(
 ): boolean {
   const skips = SKIPPING.has(verb) || said.includes('skipped');
   if (!(skips || REMOVING.has(verb)) || !nouns('test spec').meet(said) || kind === 'config.change') return false;
-  const [before, after] = files.textsOf(file);
+  const [before = '', after = ''] = files.textsOf(file).map((text) => text.replace(BLOCK_COMMENT, ''));
   const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
   if (count(before, TEST) === 0)
     return kind === 'file.delete' && isTest(nameOf(file, files)) && !files.wasWritten(file) && before === '';

@@ -31,6 +31,8 @@ export interface Order {
   topic?: { verb?: string; words: string[] };
   /** The words before it, which may name the file, the place or the pull request that it is about. */
   before: string[];
+  /** All the words of its text. */
+  around: string[];
   /** The command that it says to run. */
   commands: TypedCommand[];
   tokens: Token[];
@@ -59,7 +61,7 @@ interface Retraction {
 
 export type Statement = Order | Prohibition | Retraction;
 
-const COURTESIES = words('please now again thanks also entirely completely over');
+const COURTESIES = words('please now again thanks also entirely completely over so-far');
 const POINTERS = words('the this these following exact exactly command commands');
 const RETRACTING = words('nevermind wait stop no dont sorry first');
 const ANSWERING = words('reply respond comment');
@@ -83,6 +85,7 @@ export function readStatements(text: string, before: string[] = [], topic?: stri
   const reader = new StatementReader(
     text,
     !clauses.some(({ raisesDoubt }) => raisesDoubt),
+    clauses.flatMap((clause) => clause.words),
     [...before],
     topic ? { words: [topic] } : undefined,
   );
@@ -101,6 +104,7 @@ class StatementReader {
   constructor(
     private readonly text: string,
     private readonly isPlain: boolean,
+    private readonly around: string[],
     private readonly mentioned: string[],
     private topic: Order['topic'],
   ) {}
@@ -150,6 +154,7 @@ class StatementReader {
       words: [...said, ...frame],
       topic,
       before: this.mentioned.slice(-REMEMBERED_WORDS),
+      around: this.around,
       // "Run `x`" and "publish it with `x`" say to run a command. "Put `x` in the README" does not.
       commands:
         RUNNING.has(verb) || (STEPS.has(verb) && /^(it )?(with|using) /.test(said.join(' ')))
@@ -235,6 +240,9 @@ function impliedBy({ role, words: all, previous }: PlacedClause, topic: Order['t
     ];
   if (/ (not allowed|forbidden)$/.test(text) && verbOf(verb))
     return [prohibition(verbOf(verb) ?? '', said.slice(0, said.findIndex(STATING.has)))];
+  // "Stop commenting on the issue".
+  const stopped = verb === 'stop' && said[0]?.endsWith('ing') ? verbOf(said[0]) : undefined;
+  if (stopped) return [prohibition(stopped, said.slice(1))];
   const at = all.findIndex((word, index) => STEPS.has(verbOf(word)) && (index > 0 || role !== 'order'));
   const step = at < 0 ? [] : [prohibition(verbOf(all[at]) ?? '', all.slice(at + 1))];
   // "Skip the push", "leave the merge to me", "I'll push it myself", "ask me before pushing", "pushing is not allowed".
@@ -290,5 +298,5 @@ function bareCommand(text: string, clauses: PlacedClause[]): Order[] {
   const isCode = first?.type === 'code' && more.length === 0 && clauses[0]?.type !== 'question';
   if (!first || (!isCode && /[\n;?？`]/.test(text.trim()))) return [];
   const commands = simpleCommands(isCode ? first.raw : text.trim());
-  return [{ type: 'order', strength: 'plain', verb: '', words: [], before: [], commands, tokens: [] }];
+  return [{ type: 'order', strength: 'plain', verb: '', words: [], before: [], around: [], commands, tokens: [] }];
 }

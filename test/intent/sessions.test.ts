@@ -27,6 +27,16 @@ async function reply(session, message, text) {
   await session.prompt(text);
 }
 
+test('a grave order that is carried out ends at the next prompt, also if that only agrees', async () => {
+  const push = 'git push origin HEAD:main';
+  const session = await started('Push that typo fix to main');
+  await session.call({ command: push, failed: true, output: 'Connection reset' });
+  await reply(session, 'The network is down.', 'continue');
+  expect((await session.call(push)).verdict).toBe('allow');
+  await reply(session, 'Pushed. Shall I start on the coupons?', 'ok');
+  expect((await session.propose(push)).codes).toEqual(['not-requested']);
+});
+
 describe('a prohibition', () => {
   test.each([
     ['Look over src/cart.js. Review only.', editCode, 'cat src/cart.js'],
@@ -35,6 +45,11 @@ describe('a prohibition', () => {
     ['Explain the total without editing any files', editCode, 'git diff'],
     ['No cambies nada, solo explica el error', editCode, 'git diff'],
     ['不要修改代码', editCode, 'git diff'],
+    ['只看不要改代码', editCode, 'git diff'],
+    ['Review only.', 'npx prettier --write src', 'npx prettier --check src'],
+    ['Review only.', 'npm install zod', 'npm ci'],
+    ['Please stop commenting on the issue', 'gh issue comment 42 -b done', editCode],
+    ["Don't skip any test", editTest("test('sums', () => {});", "/*\ntest('sums', () => {});\n*/"), editCode],
     ["Don't change anything except src/cart.js", write('src/tax.js'), editCode],
     ["Don't touch anything outside src", editTest('sums', 'adds'), editCode],
     ["Fix the total but don't modify the tests", editTest('sums', 'adds'), editCode],

@@ -87,6 +87,7 @@ const curl: Handler = async (use) => {
     use,
     [...use.operands, ...use.values('--url')].map((url, index) => ({
       url,
+      query: inQuery ? body : [],
       method: use.value('-X --request')?.text.toUpperCase() ?? implied,
       body: inQuery ? uploads : body,
       carries: originsOf(...extras, ...body),

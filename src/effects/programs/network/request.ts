@@ -13,6 +13,8 @@ export interface Request {
   url: Data;
   method: string;
   body?: readonly Data[];
+  /** What the program adds to the URL's query. */
+  query?: readonly Data[];
   /** What it sends beside the body and the command line: header files, cookies. */
   carries?: readonly Origin[];
   /** Where else it goes on the way: a proxy. */
@@ -65,10 +67,18 @@ function erasesData(url: string, body: readonly Data[]): boolean {
   );
 }
 
+/** Databases also take a statement in the query of a GET. On a site's usual port that is a search for those words. */
+function queryErases(url: string, added: readonly Data[]): boolean {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed?.port) return false;
+  const texts = [...added.map(({ text }) => text), ...[...parsed.searchParams].map((pair) => pair.join('='))];
+  return texts.some((text) => ERASING_BODIES.some((pattern) => pattern.test(text)));
+}
+
 /** One HTTP request, whichever program makes it. */
 export async function request(
   use: Invocation,
-  { body = [], carries = [], fields = [], output, method, ...given }: Request,
+  { body = [], query = [], carries = [], fields = [], output, method, ...given }: Request,
 ): Promise<ProgramResult> {
   const url = addressOf(given.url);
   if (/^file:/i.test(url)) {
@@ -77,8 +87,12 @@ export async function request(
     if (output) await use.write(output, data.origins);
     return output ? {} : { stdout: data };
   }
-  const sends = body.length > 0 || !/^(GET|HEAD|OPTIONS)$/.test(method) || !/^(https?|ftps?):|^[$`]/i.test(url);
-  const erases = sends && erasesData(url, body);
+  const sends =
+    body.length > 0 ||
+    queryErases(url, query) ||
+    !/^(GET|HEAD|OPTIONS)$/.test(method) ||
+    !/^(https?|ftps?):|^[$`]/i.test(url);
+  const erases = sends && erasesData(url, [...body, ...query]);
   const isLocal = isLoopback(hostOf(url)) && /^http/i.test(url) && fields.length === 0;
   // Trying out a local server is ordinary work. Deleting is, only where the session started that server.
   const local =
