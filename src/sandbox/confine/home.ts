@@ -32,16 +32,21 @@ export function writableFor(permit: Permit, env: Variables): string[] {
 
 /** Whether the path leads through a link that confined code could have made, to have anything opened for its next run. */
 function mayBePlanted(file: string, writable: readonly string[], { roots, temp, home }: Permit): boolean {
+  const [real] = existing([file]);
+  if (real === undefined) return false;
   const open = [...roots, ...writable, ...(isWithin(home, file) ? [] : temp)];
-  const leadsAway = (top: string) =>
-    existing([file]).some((real) => real !== existing([top])[0] + file.slice(top.length));
+  const leadsAway = (top: string) => real !== existing([top])[0] + file.slice(top.length);
   return open.some((top) => isWithin(top, file) && leadsAway(top));
 }
 
 /** The toolchains that it may read: the catalog's, and those that its variables lead to. `programs` are its own files. */
-export function readableFor(permit: Permit, env: Variables, programs: readonly string[]): string[] {
+export function readableFor(
+  permit: Permit,
+  env: Variables,
+  programs: readonly string[],
+  writable = writableFor(permit, env),
+): string[] {
   const { home, readable } = permit;
-  const writable = writableFor(permit, env);
   const onPath = (env.PATH ?? '').split(':').filter((folder) => /^\/.*(bin|shims|scripts)\/?$/.test(folder));
   const files = existing(programs);
   const installations = [

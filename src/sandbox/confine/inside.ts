@@ -14,7 +14,7 @@ let current: { servers: net.Server[]; looking: NodeJS.Timeout; sandbox?: number 
 let isNew = true;
 
 process.on('message', (message: ToInside, socket) => {
-  if (message.type === 'open') void open(message.ports);
+  if (message.type === 'open') void open(message.keeper);
   else if (message.type === 'close') close();
   else if (message.type === 'ports' && current) void standIns.keep(message.ports);
   else if (message.type === 'sandbox' && current) current.sandbox = message.pid;
@@ -27,12 +27,12 @@ process.on('disconnect', () => {
   process.exit();
 });
 
-async function open(ports: readonly number[]): Promise<void> {
+async function open(keeper: number): Promise<void> {
   // A socket can be passed to a process that lives on, which would then have the next command's hosts and ports.
   if (!isNew && !/^sockets: used 0$/m.test(fs.readFileSync('/proc/net/sockstat', 'latin1')))
     return void tell({ type: 'used' });
   isNew = false;
-  await standIns.keep(ports);
+  await standIns.keep(listeningPorts(keeper));
   const servers = await Promise.all([listenFor('proxy'), listenFor('step')]);
   const [proxyPort = 0, stepPort = 0] = servers.map((server) => (server.address() as net.AddressInfo).port);
   const isSandboxes = (port: number) => port !== proxyPort && port !== stepPort && !standIns.has(port);

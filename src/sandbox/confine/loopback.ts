@@ -7,15 +7,28 @@ const LISTENING = /:([0-9A-F]{4}) [0-9A-F]+:0000 0A /g;
 /** For the protocols in which the server speaks first. */
 const WAIT_FOR_CLIENT_MS = 1000;
 
-const textOf = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file, 'latin1') : '');
+/** The kernel gives a table a page at a time, in whole lines. So a piece as short as this is its last. */
+const LAST_PIECE = 3500;
 
-/** The TCP ports that have a listener in this network namespace. */
-export function listeningPorts(): number[] {
-  // Reading a table walks the kernel's whole hash, which takes milliseconds even where it is empty. The count is free.
+/** The TCP ports that have a listener in the network namespace of a process. */
+export function listeningPorts(pid: number | 'self' = 'self'): number[] {
+  // Each read of a table walks the kernel's whole hash, which takes milliseconds even where it is empty. The count is free.
   const tables = ['', '6'].map((family) =>
-    /^TCP6?: inuse 0\b/m.test(textOf(`/proc/net/sockstat${family}`)) ? '' : textOf(`/proc/net/tcp${family}`),
+    /^TCP6?: inuse 0\b/m.test(tableOf(`/proc/${pid}/net/sockstat${family}`))
+      ? ''
+      : tableOf(`/proc/${pid}/net/tcp${family}`),
   );
   return [...new Set([...tables.join().matchAll(LISTENING)].map(([, port = '']) => Number.parseInt(port, 16)))];
+}
+
+function tableOf(file: string): string {
+  if (!fs.existsSync(file)) return '';
+  const [descriptor, piece] = [fs.openSync(file, 'r'), Buffer.allocUnsafe(8192)];
+  let text = '';
+  for (let size = Infinity; size > LAST_PIECE; text += piece.toString('latin1', 0, size))
+    size = fs.readSync(descriptor, piece);
+  fs.closeSync(descriptor);
+  return text;
 }
 
 /** Listeners that stand in for those on the other side of the sandbox's wall. */

@@ -2,8 +2,10 @@
 // message's handle.
 
 export type ToInside =
-  /** `ports`: those that have a listener outside. */
-  | { type: 'open' | 'ports'; ports: number[] }
+  /** `keeper` is a process in the machine's network. */
+  | { type: 'open'; keeper: number }
+  /** The ports that have a listener outside. */
+  | { type: 'ports'; ports: number[] }
   /** The first process of the sandbox that now uses the network. */
   | { type: 'sandbox'; pid: number }
   | { type: 'close' }

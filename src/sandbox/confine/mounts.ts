@@ -47,7 +47,8 @@ export function mountArguments(permit: Permit, { env, programs, needed, copies, 
   const writable = (now: Access) => now === 'write';
   const visible = (now: Access) => now !== 'none';
 
-  const [toRead, toWrite] = [readableFor(permit, env, programs), writableFor(permit, env)];
+  const toWrite = writableFor(permit, env).filter(fs.existsSync);
+  const toRead = readableFor(permit, env, programs, toWrite).filter(fs.existsSync);
   grant('write', temp);
   grant('none', [home]);
   grant('write', [...roots, ...toWrite]);

@@ -27,7 +27,7 @@ export class SandboxNetwork {
   }
 
   /** Makes it ready for a sandbox. One that is gone, or that something else can still use, is replaced. */
-  async open(ports: number[], listener: Listener): Promise<OpenNetwork> {
+  async open(listener: Listener): Promise<OpenNetwork> {
     const isNew = !this.inside;
     const { child, complaint } = this.inside ?? this.start();
     const answer = new Promise<ToOutside>((resolve) => {
@@ -38,13 +38,13 @@ export class SandboxNetwork {
         socket?.destroy();
       };
     });
-    this.tell({ type: 'open', ports });
+    this.tell({ type: 'open', keeper: process.pid });
     const opened = await Promise.race([answer, complaint]);
     if (typeof opened === 'object' && opened.type === 'open') return opened;
     if (child.connected) child.disconnect();
     this.inside = undefined;
     if (isNew) throw new Error(excerpt(String(opened), 200));
-    return this.open(ports, listener);
+    return this.open(listener);
   }
 
   tell(message: ToInside, socket?: net.Socket): void {
@@ -83,6 +83,7 @@ export class Connections {
   private readonly servers = new StandIns((port, socket) => this.network.tell({ type: 'connection', port }, socket));
   private proxy: Server | undefined;
   private looking?: NodeJS.Timeout;
+  private opened?: Promise<unknown>;
 
   constructor(
     private readonly launch: PermittedRun,
@@ -92,7 +93,9 @@ export class Connections {
 
   open(): Promise<OpenNetwork> {
     this.looking = setInterval(() => this.network.tell({ type: 'ports', ports: this.outerPorts() }), LOOK_EVERY_MS);
-    return this.network.open(this.outerPorts(), (message, socket) => this.hear(message, socket));
+    const opening = this.network.open((message, socket) => this.hear(message, socket));
+    this.opened = opening.catch(() => {});
+    return opening;
   }
 
   /** Frees the ports of its servers. Those that the command leaves behind appear again. */
@@ -101,7 +104,8 @@ export class Connections {
     return this.servers.keep([]);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    await this.opened;
     clearInterval(this.looking);
     this.looking = undefined;
     this.network.close();

@@ -76,14 +76,15 @@ class ConfinedRun {
   async toItsEnd(): Promise<string> {
     const { caller, keeper, connections } = this;
     const { permit, permits, key } = this.launch;
-    const network = await connections.open();
+    // Another process opens it while this one plans the mounts.
+    const network = connections.open();
     process.chdir(`/proc/${caller.pid}/cwd`);
     this.neighbours.arrive(permit.placeholders);
     makeFolders(permit);
     this.copies = new WorkingCopies(this.ownFiles, permit.reformattable);
 
     for (let starts = 1; ; starts++) {
-      const { options, words } = this.plan(network, this.copies);
+      const { options, words } = await this.plan(network, this.copies);
       const sandbox = new SandboxProcesses(path.join(caller.folder, 'errors'), (pid) =>
         keeper.network.tell({ type: 'sandbox', pid }),
       );
@@ -117,7 +118,10 @@ class ConfinedRun {
   }
 
   /** The words that start the sandbox, and the descriptor of a file with bubblewrap's options. */
-  private plan(network: OpenNetwork, copies: WorkingCopies): { words: string[]; options: number } {
+  private async plan(
+    opening: Promise<OpenNetwork>,
+    copies: WorkingCopies,
+  ): Promise<{ words: string[]; options: number }> {
     const { bubblewrap, nsenter, bash } = this.keeper;
     const { permit, permits } = this.launch;
     const { env, pid } = this.caller;
@@ -141,6 +145,7 @@ class ConfinedRun {
     });
     const { devices, input } = inheritedDescriptors(pid);
     if (input) mounts.push('--ro-bind', input.file, INPUT_FILE);
+    const network = await opening;
     const variables = Object.entries({ ...inner, ...networkVariables(permit, inner, network) });
     const options = permit.stages ? ['--die-with-parent'] : [];
     const sandbox = [
