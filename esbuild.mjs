@@ -22,6 +22,23 @@ const sqlWasmInsideDist = {
     })),
 };
 
+/** These tables are a third of the command's size and are seldom needed. As part of it, they would always be in memory. */
+const TABLES = {
+  'npm-high-impact': 'npm-high-impact',
+  unhomoglyph: 'unhomoglyph',
+  './well-known-packages.json': './src/catalog/well-known-packages.json',
+};
+const tableFile = (name) => `tables/${path.parse(name).name}`;
+const tablesApart = {
+  name: 'tables-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /high-impact|unhomoglyph|well-known/ }, ({ kind, path: name }) =>
+      kind === 'dynamic-import' && Object.hasOwn(TABLES, name)
+        ? { path: `./${tableFile(name)}.cjs`, external: true }
+        : undefined,
+    ),
+};
+
 const common = { bundle: true, minify: true, metafile: true, outdir: 'dist', logLevel: 'warning' };
 
 rmSync('dist', { recursive: true, force: true });
@@ -39,6 +56,7 @@ const builds = await Promise.all([
       export: 'src/audit/export.ts',
       extension: 'src/extension/main.ts',
       uninstall: 'src/extension/uninstall.ts',
+      ...Object.fromEntries(Object.entries(TABLES).map(([name, source]) => [tableFile(name), source])),
     },
     outExtension: { '.js': '.cjs' },
     platform: 'node',
@@ -48,7 +66,8 @@ const builds = await Promise.all([
     mainFields: ['module', 'main'],
     define: { ...BUILD_CONSTANTS, DIST_FOLDER: '__dirname', 'import.meta.url': '__bundleUrl' },
     banner: { js: "'use strict';const __bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
-    plugins: [sqlWasmInsideDist],
+    supported: { 'dynamic-import': false },
+    plugins: [sqlWasmInsideDist, tablesApart],
   }),
   build({
     ...common,

@@ -10,6 +10,8 @@ import type { Locations } from './locations';
 import { post, SilenceError } from './transport';
 
 const START_LIMIT_MS = 15_000;
+/** By default V8 lets garbage grow to several times what the service holds. */
+const SMALL_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=50'];
 
 const ServiceInfo = z.object({ version: z.string(), pid: z.number() });
 
@@ -49,7 +51,7 @@ const serviceEnvironment = ({ home, writHome }: Locations) => ({
 
 export function launchService(where: Locations, program: string): ChildProcess {
   const log = fs.openSync(where.serviceLog, 'a', 0o600);
-  const service = spawn(process.execPath, [program, 'service', 'run'], {
+  const service = spawn(process.execPath, [...SMALL_HEAP, program, 'service', 'run'], {
     cwd: where.writHome,
     env: serviceEnvironment(where),
     stdio: ['ignore', log, log],
