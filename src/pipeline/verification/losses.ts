@@ -14,6 +14,8 @@ import type { Witnesses, Writers } from './writers';
 /** A new file in a new folder, or with such a name, that a program has removed within this time is its temp file. */
 const TEMP_FILE = { ms: 1000, name: /te?mp|\d{4}/i };
 const MOST_PRESUMED = 200;
+/** Larger files are compared by their size. */
+const LARGEST_COMPARED = 1024 * 1024;
 /** Where git holds a file's content: the index, this branch and the last one, and the newest stash. */
 const HELD_IN = [':0', 'HEAD', '@{-1}', 'stash', 'stash^3'];
 
@@ -124,6 +126,7 @@ export class Losses {
       const isReverted =
         !!git && !found.status.has(file) && isInside(coverage.places.root, file) && !this.writers.isIgnored(file);
       if (!after) return !EDITORS_DRAFT.test(file);
+      if (!isReverted && (statOf(file)?.size ?? 0) > LARGEST_COMPARED) return false;
       return isReverted || ((presumed || writer === 'unknown') && !this.continues(before.blob, after.blob));
     };
     const changes = [...this.changes.values()].filter(isGone);
@@ -218,6 +221,7 @@ export class Losses {
   private continues(earlier: string | null | undefined, later: string | null | undefined, assumed = true): boolean {
     const [from, to] = [earlier, later].map((blob) => (blob ? this.context.blobs.get(blob) : undefined));
     if (!from || !to || from.includes(0)) return assumed && to?.length !== 0;
+    if (Math.max(from.length, to.length) > LARGEST_COMPARED) return to.length * 2 >= from.length;
     const words = new Set(wordsOf(to).split(' '));
     const own = wordsOf(from).split(' ');
     return (
@@ -228,7 +232,9 @@ export class Losses {
   /** As after a program has added to the text, or formatted it. */
   private hasAllOf(earlier: string | null, later: string): boolean {
     const [from, to] = [earlier, later].map((blob) => (blob ? this.context.blobs.get(blob) : undefined));
-    return !!from && !!to && (Buffer.from(to).includes(Buffer.from(from)) || wordsOf(from) === wordsOf(to));
+    if (!from || !to) return false;
+    const isSmall = Math.max(from.length, to.length) <= LARGEST_COMPARED;
+    return Buffer.from(to).includes(Buffer.from(from)) || (isSmall && wordsOf(from) === wordsOf(to));
   }
 
   /** Before the call or after it. */

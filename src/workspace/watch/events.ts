@@ -18,6 +18,7 @@ const QUEUE_LENGTH = limitOf('max_queued_events');
 const MOST_WATCHES = Math.min(limitOf('max_user_watches') / 4, 50_000);
 
 const everyEvent = new Set<(file: string) => void>();
+const unannounced = new Set<string>();
 let watches = 0;
 let eventsThisTurn = 0;
 let overflows = 0;
@@ -35,7 +36,7 @@ export function watchFolder(folder: string, listener: Listener): (() => void) | 
       countEvent();
       if (!name) return;
       listener(decodeNames(name), event);
-      for (const hear of everyEvent) hear(path.join(folder, decodeNames(name)));
+      if (everyEvent.size > 0) announce(path.join(folder, decodeNames(name)));
     }),
   );
   if (!watcher) return undefined;
@@ -48,6 +49,17 @@ export function watchFolder(folder: string, listener: Listener): (() => void) | 
 export function onEveryEvent(listener: (file: string) => void): () => void {
   everyEvent.add(listener);
   return () => everyEvent.delete(listener);
+}
+
+/** Many may watch one folder and many may listen, so a path is announced once in a turn. */
+function announce(file: string): void {
+  if (unannounced.size === 0)
+    setImmediate(() => {
+      const files = [...unannounced];
+      unannounced.clear();
+      for (const hear of everyEvent) for (const each of files) hear(each);
+    });
+  unannounced.add(file);
 }
 
 /** Like `watchFolder`, but only where every change has an event, and while there is room. */
