@@ -34,7 +34,7 @@ const tablesApart = {
   setup: (bundler) =>
     bundler.onResolve({ filter: /high-impact|unhomoglyph|well-known/ }, ({ kind, path: name }) =>
       kind === 'dynamic-import' && Object.hasOwn(TABLES, name)
-        ? { path: `./${tableFile(name)}.cjs`, external: true }
+        ? { path: `./${tableFile(name)}.mjs`, external: true }
         : undefined,
     ),
 };
@@ -56,7 +56,6 @@ const builds = await Promise.all([
       export: 'src/audit/export.ts',
       extension: 'src/extension/main.ts',
       uninstall: 'src/extension/uninstall.ts',
-      ...Object.fromEntries(Object.entries(TABLES).map(([name, source]) => [tableFile(name), source])),
     },
     outExtension: { '.js': '.cjs' },
     platform: 'node',
@@ -66,7 +65,6 @@ const builds = await Promise.all([
     mainFields: ['module', 'main'],
     define: { ...BUILD_CONSTANTS, DIST_FOLDER: '__dirname', 'import.meta.url': '__bundleUrl' },
     banner: { js: "'use strict';const __bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
-    supported: { 'dynamic-import': false },
     plugins: [sqlWasmInsideDist, tablesApart],
   }),
   build({
@@ -78,6 +76,13 @@ const builds = await Promise.all([
     minify: false,
     platform: 'node',
     target: 'node20',
+    format: 'esm',
+  }),
+  build({
+    ...common,
+    entryPoints: Object.fromEntries(Object.entries(TABLES).map(([name, source]) => [tableFile(name), source])),
+    outExtension: { '.js': '.mjs' },
+    platform: 'node',
     format: 'esm',
   }),
   build({ ...common, entryPoints: { webview: 'src/webview/main.ts' }, platform: 'browser', target: 'es2022' }),
