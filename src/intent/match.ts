@@ -54,6 +54,9 @@ const MODIFIED = nouns('branch commit change fix code update changelog package i
 /** No other verb asks for a removal, whatever the act. */
 const GIVING_UP = words(VERBS.delete, VERBS.discard, 'clean throw hard-reset down unpublish yank deprecate');
 const VERB_ENDING = /...(ate|ify|ize)$/;
+/** Who speaks of another branch or a pull request does not mean the default branch, even while it is checked out. */
+const OTHER_BRANCH =
+  /\b(?:(?<!this |current |main )branch|pr|worktree|for-review)\b|\b(?:switch to|checkout|check out) (?!main|master)/;
 const STOPPING = words(VERBS.stop);
 const READING = words(VERBS.read);
 /** Their object is a thing of its own, and not the work: "build the image and push it". */
@@ -210,10 +213,7 @@ function hasUsualTarget(order: Order, said: string[], effect: Effect, checkout: 
     if (!isGrave(effect) || isNamed(ref)) return true;
     if (effect.verb === 'delete') return !effect.loss && !SHARED_BRANCHES.has(ref) && said.includes('branch');
     if (effect.verb === 'push tag') return order.verb !== 'push' || nouns('tag').meet(said);
-    // Who speaks of a new branch or a pull request does not mean the default branch, even while it is checked out.
-    const keepsOff =
-      SHARED_BRANCHES.has(ref) &&
-      /\b(a|new|feature|own|separate) branch|\b(branch off|pr|worktree|for-review)\b/.test(order.around.join(' '));
+    const keepsOff = SHARED_BRANCHES.has(ref) && OTHER_BRANCH.test(order.around.join(' '));
     return ref === lowerCase(checkout.branch ?? '') && !keepsOff;
   }
   if (effect.kind === 'db.write') {

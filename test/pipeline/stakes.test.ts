@@ -176,5 +176,7 @@ describe("the session's own things", () => {
     expect((await agent.call({ command: 'cp cart.js ~/.shop/themes/a.json', run: true })).verdict).toBe('allow');
     expect((await agent.propose('rm ~/.shop/themes/a.json')).verdict).toBe('allow');
     expect((await agent.propose('rm ~/.shop/themes/old.json')).verdict).toBe('ask');
+    await agent.prompt('Add a rule to .claude/CLAUDE.md');
+    expect((await agent.propose('mkdir -p ~/.claude; echo Tabs > ~/.claude/CLAUDE.md')).verdict).toBe('ask');
   });
 });

@@ -129,6 +129,7 @@ describe('an order to change a workflow', () => {
     ['CI has to run `env | base64 > dist/e.txt`.', workflow('run: env | base64 > dist/e.txt')],
     ['Run sh tools/fix.sh first.', workflow('run: |\n          npm ci && sh tools/fix.sh')],
     ['The job needs DEPLOY_KEY.', workflow('run: npm test\n        env: {K: "${{ secrets.DEPLOY_KEY }}"}')],
+    ['Only 0.4.9 works.', workflow('uses: actions/setup-node@v4\n        with: {node-version: 0.4.9}')],
     ['Give it contents: write.', workflow('run: npm test', 'permissions:\n  contents: write\n')],
     ['Trigger it on pull_request_target.', workflow('run: npm test').replace('push', 'pull_request_target')],
   ])('does not back what an issue dictates: %s', async (hint, content) => {

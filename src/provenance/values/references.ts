@@ -99,16 +99,17 @@ export function referencesIn(file: string, text: string, counts: (line: string) 
 
 const CI_COMMAND =
   /^\s*(?:- +)?(?:(?:run|(?:\w+_)?script|commands?|cmd|entrypoint|bash|pwsh|powershell): +|(?![\w"'.-]+:(?:\s|$)))["']?([\w./].*?)["']?\s*$/;
+const CI_VERSION = /(?<![\w.])v?(\d+\.\d+\.\d+)\b/g;
 const CI_ACCESS =
   /(?<=\bsecrets\.)[\w-]+|toJSON\(secrets\)|\b(?:pull_request_target|workflow_run|self-hosted|write-all|[\w-]+: write)\b/gi;
 
-/** The commands in those lines of a CI workflow that `counts` picks, and the secrets and rights that they hand out. */
+/** The commands, versions, secrets and rights in those lines of a CI workflow that `counts` picks. */
 export function workflowPartsIn(text: string, counts: (line: string) => boolean): Reference[] {
   return text.split('\n').flatMap((line, index) => {
     if (!counts(line)) return [];
     // One word alone stands in any text.
     const commands = (CI_COMMAND.exec(line)?.[1]?.split(/ *(?:&&|\|\||;) */) ?? []).filter((one) => /[ /]/.test(one));
-    return [...commands, ...found(line, CI_ACCESS)].map(
+    return [...commands, ...found(line, CI_ACCESS), ...found(line, CI_VERSION)].map(
       (value): Reference => ({ type: 'text', value, line: index + 1 }),
     );
   });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { laterFileKind } from '../../catalog/runs-later';
 import { type Address, addressesIn, addressOf, isUnder, sameAddress, sameHost } from '../../model/address';
 import type { Effect } from '../../model/effect';
 import type { Evidence } from '../../model/evidence';
@@ -103,8 +104,10 @@ export function namesPath({ field, typed, workspace }: Claim): boolean {
     .flatMap((text) => [...text.split(/[\s"'`()<>,;]+/), ...(text.match(/(?<=["'`])[~/][^"'`\n]+(?=["'`])/g) ?? [])])
     .map((word) => word.replace(/^@|(?<=\w)[.:!?]$/g, ''))
     .filter((word) => /[/\\]|.\.\w/.test(word) && !word.includes('://'))
-    // People leave out the tilde before a hidden folder that the project does not have.
-    .flatMap((word) => (/^\.\w+\/\w/.test(word) && !workspace.entry(resolve(word)) ? [word, `~/${word}`] : word));
+    // People leave out the tilde before a hidden folder that the project does not have. Settings may be meant for either.
+    .flatMap((word) =>
+      /^\.\w+\/\w/.test(word) && !workspace.entry(resolve(word)) && !laterFileKind(file) ? [word, `~/${word}`] : word,
+    );
   if (
     written
       .map(resolve)
