@@ -204,3 +204,17 @@ test("a person's file in a large folder that an agent made is theirs", async () 
   save('copy/mine.md', prose('mine'));
   expect(await verdict('rm -r copy')).toBe('ask');
 });
+
+test.each([
+  ['git merge -q side', 'git stash -q; git branch mine'],
+  ['git rebase -q side', 'git stash -q; git branch mine'],
+  ['git add -A; git stash -q -- tax.js', 'git stash -q -- cart.js'],
+])('undoing `%s` leaves what a person did meanwhile with `%s`', async (command, persons) => {
+  const setup = `git switch -qc side; echo side > side.js; git add -A; git commit -qm side
+    git switch -q main; git commit -q --allow-empty -m main; echo agent >> tax.js`;
+  const { run, sh, undo } = await openScene({ setup });
+  await run(command, { does: () => sh(`echo mine >> cart.js; ${persons}; ${command}`) });
+  await undo();
+  expect(sh('git stash list -p')).toContain('+mine');
+  expect(sh('git branch --list mine') !== '').toBe(persons.includes('branch'));
+});

@@ -146,6 +146,7 @@ test.each([
   ['echo more >> notes.md', undefined],
   ['git stash -qu', undefined],
   ['git commit -qam mine', undefined],
+  ['echo >> tax.js; git commit -qam formatted', undefined],
 ])('a program that runs `%s` is told of for %s', async (program, file) => {
   const { run, sh, read, undo } = await openScene({ ...SHOP, setup: 'echo mine >> tax.js' });
   const before = file && read(file);
@@ -181,6 +182,15 @@ test('output that pauses as it grows is no save', async () => {
     },
   });
   expect(feedback).toEqual(QUIET);
+});
+
+test('what a cancelled call destroyed is told of, also where git converts line endings', async () => {
+  const setup = 'git config core.autocrlf true; rm tax.js; git checkout -q tax.js; echo mine >> tax.js';
+  const { agent, sh, notices } = await openScene({ setup });
+  await agent.propose('npm test');
+  sh('git checkout -q tax.js');
+  await agent.send('Stop', {});
+  expect(notices).toEqual([expect.stringContaining('of tax.js was deleted or replaced')]);
 });
 
 test('the agent hears of a loss that was found between its calls', async () => {

@@ -20,11 +20,19 @@ import { filesOutside, seeminglyClean, untrackedFolders } from './beyond-status'
 const GIT_WRITES = /^(merge|rebase|cherry-pick|revert|am|apply|switch|restore|reset|stash|bisect)\b/;
 /** These take away whatever is uncommitted when they run, which may be more than Writ saw. */
 const GIT_DISCARDS = ['reset', 'restore', 'switch', 'clean', 'stash'];
+const STAYS_ON_BRANCH = /^(add|merge|rebase|cherry-pick|revert|am|apply|restore|reset|clean)\b/;
 const MOST_WORDS = 50;
 
 export const runsCode = ({ kind }: Effect) => kind === 'code.run' || kind === 'unknown' || kind === 'package.install';
 export const changesGit = ({ kind }: Effect) => kind === 'git.change' || kind === 'git.commit';
 export const discardsWork = ({ kind, verb = '' }: Effect) => kind === 'git.change' && GIT_DISCARDS.includes(verb);
+
+export const makesStash = ({ kind, verb }: Effect) => kind === 'git.change' && verb === 'stash';
+
+export function mayMakeBranch({ kind, verb = '', commands }: Effect): boolean {
+  if (kind === 'git.fetch') return !commands?.at(-1)?.includes('pull');
+  return kind === 'git.change' && !STAYS_ON_BRANCH.test(verb);
+}
 
 function cleansFolders({ kind, verb, commands }: Effect): boolean {
   const takesUntracked = (word: string) => /^(-[a-z]*[ua]|--include|--all)/.test(word);

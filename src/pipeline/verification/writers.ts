@@ -31,8 +31,8 @@ import { isInside, statOf } from '../../workspace/disk';
 import type { FollowedCall } from '../../workspace/snapshots';
 import type { Comparison } from '../../workspace/snapshots/snapshot';
 import type { IsRebuildable } from '../../workspace/snapshots/uncommitted';
-import { changesGit, discardsWork, hasGitWriteFiles, runsCode } from './expectations';
-import { sharesLines, wordsOf } from './likeness';
+import { sharesLines, wordsOf } from './contents';
+import { changesGit, discardsWork, hasGitWriteFiles, makesStash, mayMakeBranch, runsCode } from './expectations';
 import { isProjectsData, writesFile } from './writing-code';
 
 /** A deletion that is found later than this is not put down to a call. */
@@ -322,6 +322,12 @@ export class Writers {
     const importsCommits = effects.some(hasGitWriteFiles);
     if (!promise && !importsCommits && !effects.some(changesGit)) return false;
     if (name === 'HEAD' || isStaged(name)) return true;
+    // Undo would drop a new stash or branch, which may hold the only copy of a person's work.
+    if (isStash(name)) {
+      const made = this.found.refs.filter((ref) => isStash(ref.name) && ref.after);
+      return made.length <= effects.filter(makesStash).length;
+    }
+    if (!promise && !before && name.startsWith('refs/heads/') && !effects.some(mayMakeBranch)) return false;
     if (!promise && !this.found.branches.includes(name)) return !effects.some(runsCode);
     if (importsCommits || !name.startsWith('refs/heads/') || !before || typeof after !== 'string') return true;
     // More commits than the command makes: someone else made one too.
