@@ -39,7 +39,7 @@ function versionSettings(root: DocumentNode): FileSetting[] {
     .filter((leaf) => isVersion(leaf) && VERSION.test(leaf.text ?? ''))
     .flatMap((leaf) => {
       const key = leaf.path.findLast((part) => !/^\d+$/.test(part)) ?? '';
-      return setting(leaf, `a version for "${excerpt(key, 40)}"`, key, { restrains: false, onlyIfExposed: true });
+      return setting(leaf, `a value of "${excerpt(key, 40)}"`, key, { restrains: false, onlyIfExposed: true });
     });
 }
 
