@@ -86,6 +86,7 @@ test('only the parts that run code are wrapped', async () => {
     '»pytest --help; »./gradlew --version; »bundle list; cargo --version',
     '»php -S localhost:8000',
     '»perl -c a.pl',
+    '».venv/bin/pip list; pip list',
     '»python3 -m json.tool package.json',
     'cd web && python3 -m json.tool package.json',
     '»pnpm install',

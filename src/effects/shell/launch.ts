@@ -51,7 +51,7 @@ export async function launch(
   });
   await reportResets(call, effects);
   const runsCode = effects.some(({ kind }) => kind === 'code.run');
-  if (!runsCode && !walk.machine && loadsProjectCode(call, effects))
+  if (!runsCode && !walk.machine && loadsProjectCode(call, command, effects))
     prediction.report({ kind: 'code.run', summary: `run the project's code with ${call.name}`, target: call.name });
   if (process.folderUnknown) prediction.inexact('the folder is not known');
   const stdout = result.stdout ?? unresolved('', [...originsOf(input, ...outputs), ...read]);
@@ -63,11 +63,17 @@ export async function launch(
 }
 
 /** Whether a program whose work is something else runs the project's code on the way. */
-function loadsProjectCode({ name, args, cwd, prediction: { disk } }: ProgramCall, effects: readonly Effect[]): boolean {
+function loadsProjectCode(
+  { name, args, cwd, prediction: { disk } }: ProgramCall,
+  word: Data,
+  effects: readonly Effect[],
+): boolean {
   if (effects.some(({ kind }) => kind !== 'file.read')) return LOADS_PROJECT_CODE.includes(name);
-  const isModule = (file: string) => file.endsWith('.py') || file === args[1]?.text.split('.')[0];
+  if (INSTALLED.test(`/${word.text}`)) return true;
+  const at = args.findIndex(({ text }) => /^-[a-zA-Z]*m$/.test(text));
+  const isModule = (file: string) => file.endsWith('.py') || file === args[at + 1]?.text.split('.')[0];
   // `-m` looks for every module in the current folder first, and Yarn hands over to the release that the project holds.
-  if (/^python[\d.]*$/.test(name)) return args[0]?.text === '-m' && disk.list(cwd).some(isModule);
+  if (/^python[\d.]*$/.test(name)) return at >= 0 && disk.list(cwd).some(isModule);
   if (name === 'yarn') return disk.entry(path.join(cwd, '.yarn/releases')) !== undefined;
   return STARTS_WITH_PROJECT_CODE.includes(name);
 }
