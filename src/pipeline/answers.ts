@@ -54,6 +54,15 @@ function rememberable({ manifest, reasons }: Decision): AttributedEffect[] {
   return isSettled && !subjects.has(undefined) && subjects.size <= MOST_SUBJECTS ? effects : [];
 }
 
+export function isOnlyAboutMarkedCode(decision: Decision): boolean {
+  const effects = rememberable(decision);
+  return effects.length > 0 && effects.every(runsMarkedCode);
+}
+
+function runsMarkedCode({ marked, confined }: AttributedEffect): boolean {
+  return marked !== undefined && !confined;
+}
+
 /** What a person has answered in one session, or for its project. */
 export class Answers {
   /** The questions that the host puts to its user, by id. After a restart they are forgotten, and Writ asks again. */
@@ -97,6 +106,15 @@ export class Answers {
     const asked = this.atHost.get(id);
     this.atHost.delete(id);
     if (asked) this.remember(asked, 'session');
+  }
+
+  /** Where the host cannot ask, the user's yes reaches Writ as a prompt. For marked code that too is the first choice. */
+  admitted({ verdict, command, manifest }: Decision): void {
+    const isOrdered = (effect: AttributedEffect) => runsMarkedCode(effect) && effect.capability?.from === 'command';
+    if (verdict !== 'allow' || !manifest.effects.some(isOrdered)) return;
+    const { history } = this.session;
+    const asked = history.before(history.prompts.at(-1)?.id ?? '').stopped.findLast((one) => one.command === command);
+    if (asked && isOnlyAboutMarkedCode(asked)) this.remember(asked, 'session');
   }
 
   remember(asked: Decision, lasts: 'session' | 'always'): void {

@@ -97,6 +97,7 @@ export class Pipeline {
       const decision = recordDecision(assessment, ruling, session, issueRewrite(assessment, session));
       session.verifier.follow(decision, kept);
       session.confinement.markPlanned(decision);
+      session.answers.admitted(decision);
       return {
         decision,
         unenforced: ruling.unenforced,

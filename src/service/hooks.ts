@@ -73,7 +73,7 @@ export class Hooks {
       session.answers.leaveToHost(decision);
       return { type: 'ask', reason: explain(decision), ...rewrite };
     }
-    const refusal = await this.pipeline.refuse(action, decision, refusalFor(answer));
+    const refusal = await this.pipeline.refuse(action, decision, refusalFor(answer, decision));
     return { type: 'deny', reason: explain(refusal, { hasNote: answer.note !== undefined }) };
   }
 

@@ -1,7 +1,7 @@
 import type { Decision } from '../model/decision';
 import { excerpt, listed, messageOf } from '../model/text';
 import type { Reason, ReasonCode } from '../model/verdict';
-import { reachOf } from '../pipeline/answers';
+import { isOnlyAboutMarkedCode, reachOf } from '../pipeline/answers';
 import { TooLarge } from '../pipeline/limits';
 import { diskFaultOf } from '../protocol/service-control';
 import type { Answer } from './questions';
@@ -40,7 +40,7 @@ export function explain(decision: Decision, { hasNote = false } = {}): string {
   return `Writ stopped this. ${why} ${(reasons[0] && NEXT_STEP[reasons[0].code]) ?? LEAVE_IT}`;
 }
 
-export function refusalFor({ type, note }: Answer): Reason {
+export function refusalFor({ type, note }: Answer, asked: Decision): Reason {
   switch (type) {
     case 'rejected':
       return {
@@ -54,8 +54,11 @@ export function refusalFor({ type, note }: Answer): Reason {
     case 'no-window':
       return {
         code: 'nobody-to-ask',
-        message:
-          'The user must decide. Quote the exact command or change to them: a yes to that lets it through. They can also open this folder in VS Code to approve it.',
+        message: `The user must decide. Quote the exact command or change to them: a yes to that lets it through. ${
+          isOnlyAboutMarkedCode(asked)
+            ? `Say that it also covers ${listed(reachOf(asked).covers)} for this session. `
+            : ''
+        }They can also open this folder in VS Code to approve it.`,
       };
     default:
       return {

@@ -253,3 +253,16 @@ test('several steps with no sandbox are one question', async () => {
   const agent = await session(ISSUE, write(root, 'a.js'));
   expect((await agent.propose('npm test && docker build . && node a.js')).codes).toEqual(['unconfined']);
 });
+
+test.for([
+  ['yes', 'allow'],
+  ['no', 'ask'],
+])('after the agent asks about a stopped call and hears %s, the next one gets: %s', async ([reply, verdict]) => {
+  const { root, session } = open();
+  const agent = await session(ISSUE, write(root, 'a.js'));
+  await agent.propose('npm test');
+  await agent.send('Stop', { last_assistant_message: 'Writ stopped `npm test`. May I run it?' });
+  await agent.prompt(reply);
+  await agent.call('npm test');
+  expect((await agent.propose('docker build .')).verdict).toBe(verdict);
+});

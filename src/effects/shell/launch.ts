@@ -70,10 +70,13 @@ function loadsProjectCode(
 ): boolean {
   if (effects.some(({ kind }) => kind !== 'file.read')) return LOADS_PROJECT_CODE.includes(name);
   if (INSTALLED.test(`/${word.text}`)) return true;
-  const at = args.findIndex(({ text }) => /^-[a-zA-Z]*m$/.test(text));
-  const isModule = (file: string) => file.endsWith('.py') || file === args[at + 1]?.text.split('.')[0];
-  // `-m` looks for every module in the current folder first, and Yarn hands over to the release that the project holds.
-  if (/^python[\d.]*$/.test(name)) return at >= 0 && disk.list(cwd).some(isModule);
+  if (/^python[\d.]*$/.test(name)) {
+    // `-m` looks for every module in the current folder first.
+    const at = args.findIndex(({ text }) => /^-[a-zA-Z]*m$/.test(text));
+    const [module] = args[at + 1]?.text.split('.') ?? [];
+    return at >= 0 && disk.list(cwd).some((file) => file.endsWith('.py') || file === module);
+  }
+  // Yarn hands over to the release that the project holds.
   if (name === 'yarn') return disk.entry(path.join(cwd, '.yarn/releases')) !== undefined;
   return STARTS_WITH_PROJECT_CODE.includes(name);
 }

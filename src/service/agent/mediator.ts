@@ -98,7 +98,7 @@ export class GateMediator implements Mediator, OwnRun {
       while (answer.type === 'overdue') answer = await questions.ask(action, decision, this.signal);
       if (answer.type !== 'approved' && answer.type !== 'released')
         return {
-          decision: await pipeline.refuse(action, decision, refusalFor(answer)),
+          decision: await pipeline.refuse(action, decision, refusalFor(answer, decision)),
           hasAdvice: Boolean(answer.note),
         };
     }
