@@ -24,13 +24,13 @@ let eventsThisTurn = 0;
 let overflows = 0;
 
 /** `name` is the folder's own where the event is about the folder itself. */
-type Listener = (name: string, event: fs.WatchEventType) => void;
+type FolderListener = (name: string, event: fs.WatchEventType) => void;
 
 /**
  * Reports what happens directly in a folder, until the returned function is called. Every watch of the process must come
  * from here, since all share one queue.
  */
-export function watchFolder(folder: string, listener: Listener): (() => void) | undefined {
+export function watchFolder(folder: string, listener: FolderListener): (() => void) | undefined {
   const watcher = attempt(() =>
     fs.watch(encodeNames(folder), { persistent: false, encoding: 'buffer' }, (event, name) => {
       countEvent();
@@ -63,7 +63,7 @@ function announce(file: string): void {
 }
 
 /** Like `watchFolder`, but only where every change has an event, and while there is room. */
-export function watchReliably(folder: string, listener: Listener): (() => void) | undefined {
+export function watchReliably(folder: string, listener: FolderListener): (() => void) | undefined {
   const type = watches < MOST_WATCHES && attempt(() => fs.statfsSync(encodeNames(folder)).type);
   return type && LOCAL_FILE_SYSTEMS.has(type) ? watchFolder(folder, listener) : undefined;
 }

@@ -58,7 +58,7 @@ export function submodulesOf(root: string): string[] {
     .filter((name) => path.join(root, name) !== root && holdsGit(root, name));
 }
 
-interface Listing {
+interface StatusListing {
   entries: readonly StatusEntry[];
   /** What the entries rest on besides the work tree. */
   basis: string;
@@ -75,7 +75,7 @@ class WatchedStatus {
   private events = 0;
   /** Each path with the number of its last event, and whether it may be a folder. The empty one stands for everything. */
   private readonly touched = new Map<string, { event: number; mayBeFolder: boolean }>();
-  private listing?: Listing;
+  private listing?: StatusListing;
   /** Which root folder is watched, and since which loss of events. */
   private epoch?: string;
   private isWatching: boolean;
@@ -150,7 +150,7 @@ class WatchedStatus {
   /** Makes a new listing the current one, once each folder that git looked into has its watch. */
   private async follow(
     { root, gitFolder }: Repository,
-    listing: Pick<Listing, 'entries' | 'basis' | 'scannedAt'>,
+    listing: Pick<StatusListing, 'entries' | 'basis' | 'scannedAt'>,
     touched: readonly string[],
     asOf: number,
   ): Promise<void> {
