@@ -7,12 +7,12 @@ const RECORDING = process.env.WRIT_BENCH_RECORDING;
 
 function timesOfReplay() {
   const rows = execFileSync(process.execPath, [WRIT, 'replay', '--json', '--time', RECORDING], { maxBuffer: Infinity });
-  const times = String(rows)
+  expect(String(rows)).not.toContain('"writ-error"');
+  // A call that the host itself refused never reached Writ, and has no time.
+  return String(rows)
     .trim()
     .split('\n')
-    .map((row) => JSON.parse(row).ms);
-  expect(times).not.toContain(undefined);
-  return times;
+    .flatMap((row) => JSON.parse(row).ms ?? []);
 }
 
 test.runIf(RECORDING)('the decision itself, over recorded calls', () => {
