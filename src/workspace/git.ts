@@ -11,6 +11,7 @@ import {
   type Repository,
   type StatusEntry,
 } from '../model/repository';
+import { BlobReader, LARGEST_BLOB } from './git/blobs';
 import { withLfsFiles } from './git/lfs';
 import {
   COMMIT_FORMAT,
@@ -32,7 +33,6 @@ import { stampOfFiles } from './stamps';
 
 /** Beyond this, asking about the whole work tree is as quick, and fits any command line. */
 const MOST_PATHS = 100;
-const LARGEST_BLOB = 16 * 1024 * 1024;
 
 /** The top of the work tree that holds this folder. It starts no process, and notes its answers in `known`. */
 export function workTreeOf(folder: string, known = new Map<string, string | undefined>()): string | undefined {
@@ -48,6 +48,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
   if (!folders) return undefined;
   const place = { root, home };
   const git = async (args: string[], options?: GitOptions) => decodeNames(await runGit(place, args, options));
+  const blobs = new BlobReader(place);
   const config = memoized(() => readConfig(place, folders));
   const refs = memoized(() => readRefs(place, folders));
   const index = memoized(async (...scope: string[]) =>
@@ -69,6 +70,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
       index(...scope),
     ]);
     const found = withHiddenEdits(root, await parseStatus(listing), entries);
+    blobs.expect(found.flatMap(({ committed }) => committed?.id ?? []));
     if (![...(await config()).keys()].some((key) => key.startsWith('filter.lfs.'))) return found;
     const edited = found.filter(({ state, unstaged }) => state === 'changed' && unstaged).map((entry) => entry.path);
     const filtered = [...(await conversions(edited))].flatMap(([file, how]) => (how === 'always' ? [file] : []));
@@ -112,7 +114,7 @@ export async function openRepository(root: string, home?: string): Promise<Repos
       parseTree(await git(['ls-tree', '-r', '-z', '--end-of-options', commit]), await index.known()),
     ),
     folders: async (commit) => parseFolders(await git(['ls-tree', '-r', '-d', '-z', '--end-of-options', commit])),
-    blob: (id) => runGit(place, ['cat-file', 'blob', id], { largest: LARGEST_BLOB }).catch(() => undefined),
+    blob: (id) => blobs.read(id),
     async commits(from, without, most) {
       if (from.length === 0) return [];
       const input = lines([...from, ...without.map((id) => `^${id}`)]);

@@ -13,6 +13,7 @@ const machine = openMachine(afterAll);
 const [root, elsewhere] = [largeRepository(machine, 1000), largeRepository(machine, 200)];
 const neighbour = hookedSession(machine, elsewhere);
 const where = locations(machine.env);
+neighbour.prompt('Look around.');
 machine.sh(root, `printf 'node_modules\\ndata\\n' > .gitignore; git add -A; git commit -qm ignore`);
 
 let large = path.join(root, 'node_modules');

@@ -5,6 +5,7 @@ import { giveWay } from '../../model/turns';
 import type { Places } from '../../model/workspace';
 import { isInside, listBelow, namesIn, statOf } from '../disk';
 import { openRepository } from '../git';
+import { readBlobs } from '../git/blobs';
 import { lfsObjectOf } from '../git/lfs';
 import { parseChanges } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
@@ -124,17 +125,15 @@ export async function keepCommitted(
   const states = new Map<string, FileState>();
   if (entries.size === 0) return states;
   const nameOf = (file: string) => path.relative(repository.root, file).replaceAll(path.sep, '/');
-  const input = [...entries.values()].map(({ id }) => `${id}\n`).join('');
   const conversions = await repository.conversions([...entries.keys()].map(nameOf));
   const lfsScan = new DiskScan(store, false);
-  let rest = await runGit(places, ['cat-file', '--batch'], { input }).catch(() => Buffer.alloc(0));
+  const blobs = await readBlobs(
+    places,
+    [...entries.values()].map(({ id }) => id),
+  ).catch(() => undefined);
   for (const [file, { id, mode }] of entries) {
     await giveWay();
-    // Each answer is "ID blob SIZE", the bytes and a line break, or else "ID missing".
-    const start = rest.indexOf('\n') + 1;
-    const size = Number(rest.toString('latin1', 0, start).split(' ')[2]);
-    let bytes: Buffer | undefined = Number.isNaN(size) ? undefined : rest.subarray(start, start + size);
-    rest = rest.subarray(start + (bytes ? size + 1 : 0));
+    let bytes = blobs?.get(id);
     if (bytes && mode !== '120000' && conversions.get(nameOf(file)) === 'always') {
       const settings = withoutFilters(await repository.config());
       // Writ runs no filter. Git LFS has the bytes in a file of its own, and what is under another was kept beforehand.

@@ -48,6 +48,15 @@ test('cleaning a large folder is one change, whose loss counts the files that we
   expect(removal.effects.find(({ loss }) => loss).loss.what).toMatch(/^1 uncommitted line in src\/d1\.txt/);
 });
 
+test('the lines that discarding many edits loses are counted in each file', async () => {
+  const root = copyOfTemplate();
+  machine.sh(root, 'for file in src/d[12]/*/*; do printf "one\\ntwo\\n" >> $file; done');
+  const edited = machine.sh(root, 'git diff --name-only').trim().split('\n').length;
+  const { effects } = await analyzeIn(machine, root, 'git checkout .');
+  expect(edited).toBeGreaterThan(200);
+  expect(effects.find(({ loss }) => loss).loss.what).toMatch(new RegExp(`^${2 * edited} uncommitted lines`));
+});
+
 test('a folder that keeps one file is cleaned around it', async () => {
   const root = copyOfTemplate();
   for (const name of ['made/a/one', 'made/b/two', 'made/b/kept.env']) put(path.join(root, name), 'text\n');
