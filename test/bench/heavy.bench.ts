@@ -3,12 +3,15 @@ import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
 import { locations } from '../../src/protocol/locations';
+import { roomIn } from '../../src/workspace/disk';
 import { openMachine } from '../support/machine';
 import { CALLS, hookedSession, largeRepository, median, report, sendHook, timeCommand } from './measure';
 
 const FILES = 100_000;
 const FOLDERS = 2000;
 
+// In memory where there is room: on some disks, making and removing that many files takes minutes.
+if (roomIn('/dev/shm') > 2 ** 30 && fs.existsSync('/dev/shm')) process.env.TMPDIR = '/dev/shm';
 const machine = openMachine(afterAll);
 const [root, elsewhere] = [largeRepository(machine, 1000), largeRepository(machine, 200)];
 const neighbour = hookedSession(machine, elsewhere);
