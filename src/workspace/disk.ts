@@ -84,26 +84,26 @@ export function namesIn(folder: string): string[] {
 }
 
 /** What is at or below a path. `files` has the links too. */
-interface Listing {
+interface NamesBelow {
   files: string[];
   folders: string[];
   whole: boolean;
 }
 
 /** Lists up to `most` names. */
-export function listBelow(top: string, most: number): Listing {
-  return [...growingListing(top, most)].at(-1) as Listing;
+export function listBelow(top: string, most: number): NamesBelow {
+  return [...growingListing(top, most)].at(-1) as NamesBelow;
 }
 
 /** The same, for many thousands. */
-export async function listBelowInTurns(top: string, most: number): Promise<Listing> {
-  return (await mapInTurns(growingListing(top, most), (listing) => listing)).at(-1) as Listing;
+export async function listBelowInTurns(top: string, most: number): Promise<NamesBelow> {
+  return (await mapInTurns(growingListing(top, most), (listing) => listing)).at(-1) as NamesBelow;
 }
 
 /** Gives the one listing after each folder, and so at least once. */
-function* growingListing(top: string, most: number): Generator<Listing> {
+function* growingListing(top: string, most: number): Generator<NamesBelow> {
   if (!statOf(top)?.isDirectory()) return yield { files: [top], folders: [], whole: true };
-  const listing: Listing = { files: [], folders: [top], whole: true };
+  const listing: NamesBelow = { files: [], folders: [top], whole: true };
   const { files, folders } = listing;
   for (const folder of folders) {
     const read = () => fs.readdirSync(encodeNames(folder), { withFileTypes: true, encoding: 'buffer' });

@@ -15,19 +15,19 @@ import type { OutsideSteps } from './outside-steps';
 const LOOK_EVERY_MS = 1000;
 const MOST_SERVERS = 50;
 
-type Listener = (message: ToOutside, socket?: net.Socket) => void;
+type NetworkListener = (message: ToOutside, socket?: net.Socket) => void;
 
 /** The network that a keeper's sandboxes use, one after the other. It lives as long as the process of `inside.ts`. */
 export class SandboxNetwork {
   private inside?: { child: ChildProcess; complaint: Promise<string> };
-  private listener?: Listener;
+  private listener?: NetworkListener;
 
   constructor(private readonly bubblewrap: string) {
     this.start();
   }
 
   /** Makes it ready for a sandbox. One that is gone, or that something else can still use, is replaced. */
-  async open(listener: Listener): Promise<OpenNetwork> {
+  async open(listener: NetworkListener): Promise<OpenNetwork> {
     const isNew = !this.inside;
     const { child, complaint } = this.inside ?? this.start();
     const answer = new Promise<ToOutside>((resolve) => {

@@ -60,7 +60,7 @@ export function foldersIn(tree: Tree): Set<string> {
 
 /** The id that `git write-tree` would print. The files in a folder whose id is `known` are not looked at. */
 export async function treeId(tree: Tree, known: ReadonlyMap<string, string> = new Map()): Promise<string> {
-  const rows = new Map<string, Row>();
+  const rows = new Map<string, FolderRow>();
   let passed: string | undefined;
   await mapInTurns(tree, ([name, entry]) => {
     if (passed && name.startsWith(passed)) return;
@@ -72,9 +72,9 @@ export async function treeId(tree: Tree, known: ReadonlyMap<string, string> = ne
 }
 
 const FOLDER = '40000';
-type Row = TreeEntry | { id: string; mode: typeof FOLDER };
+type FolderRow = TreeEntry | { id: string; mode: typeof FOLDER };
 
-async function folderId(files: [name: string, entry: Row][]): Promise<string> {
+async function folderId(files: [name: string, entry: FolderRow][]): Promise<string> {
   await giveWay();
   const rows: { order: Buffer; bytes: Buffer }[] = [];
   const add = (mode: string, name: string, id: string) =>
