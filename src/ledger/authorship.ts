@@ -151,6 +151,10 @@ export class Authorship {
     return this.startOf(run) === null && (blob === undefined || run.blobs.includes(blob));
   }
 
+  wasDisplaced(blob: string): boolean {
+    return this.displaced.has(blob);
+  }
+
   isPresumed(blob: string): boolean {
     return this.presumed.has(blob);
   }

@@ -105,6 +105,7 @@ export class ActivityLog {
       // An undo is recorded when it has ended.
       since: changes[0].isUndo ? 0 : changes[0].at,
       wants,
+      wasDisplaced: (blob) => !changes[0]?.isUndo && ledger.overview.authorship.wasDisplaced(blob),
       isUnsaved: (file) => unsaved?.text(file) !== undefined || dirty.includes(file),
     });
     const items = itemsOf(undone, deltas, isChosen, wants);

@@ -1,8 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Decision } from '../model/decision';
-import { type Delta, type DeltaPart, isStaged, isStash, isUndoable, partsOf, type RefChange } from '../model/delta';
-import { attempt, namesIn, statOf } from './disk';
+import {
+  type Delta,
+  type DeltaPart,
+  isStaged,
+  isStash,
+  isUndoable,
+  partsOf,
+  type RefChange,
+  STAGED,
+} from '../model/delta';
+import { blobId } from '../model/digest';
+import { attempt, namesIn, readFile, statOf } from './disk';
 import { runGit } from './git/run';
 import { PassingVersions } from './snapshots/passing';
 import { undoRefs } from './snapshots/refs';
@@ -47,6 +57,8 @@ interface UndoOptions {
   /** Which parts to take back. By default all. */
   wants?(part: DeltaPart): boolean;
   isUnsaved?(file: string): boolean;
+  /** Whether this is a person's content that an agent has removed from its file. */
+  wasDisplaced?(blob: string): boolean;
 }
 
 export interface Undone {
@@ -113,7 +125,13 @@ export class Snapshots extends SnapshotStore {
 
   /** Takes back these observed deltas, given oldest first, where nothing has changed since. */
   async undo(deltas: readonly Delta[], options: UndoOptions = {}): Promise<Undone> {
-    const { dryRun = false, since = 0, wants = () => true, isUnsaved = () => false } = options;
+    const {
+      dryRun = false,
+      since = 0,
+      wants = () => true,
+      isUnsaved = () => false,
+      wasDisplaced = () => false,
+    } = options;
     const newestFirst = deltas.toReversed();
     const onDisk = newestFirst.map(({ files, folders = [] }) => ({
       files: files.filter(wants),
@@ -136,7 +154,9 @@ export class Snapshots extends SnapshotStore {
         for (const [name, why] of undone.left) left.set(name, why);
       }
     };
-    await undoAll(({ name }) => !isStash(name));
+    const onlyStaged = new Set(newestFirst.flatMap((each) => lastCopiesIn(each, disk, wasDisplaced)).filter(wants));
+    await undoAll((ref) => !isStash(ref.name) && !onlyStaged.has(ref));
+    for (const { name } of onlyStaged) left.set(name, 'is the last copy of that version');
     // A stash is dropped last, and only once all that it put away is back.
     const stays = new Set<string>();
     for (const each of newestFirst)
@@ -165,6 +185,22 @@ export class Snapshots extends SnapshotStore {
 function workTreeFor({ repository, name, after }: RefChange, all: readonly RefChange[]): string {
   const isShared = name.startsWith('refs/') && after !== null && !statOf(repository);
   return (isShared && all.find((other) => statOf(other.repository))?.repository) || repository;
+}
+
+/** The staged versions that their file no longer has. An agent may replace a file unasked while the index holds it. */
+function lastCopiesIn({ refs }: Delta, disk: DiskUndo, wasDisplaced: (blob: string) => boolean): RefChange[] {
+  // What a reset has staged is in the commit that undo brings back.
+  if (refs.some(({ name }) => name === 'HEAD' || name.startsWith('refs/heads/'))) return [];
+  return refs.filter(({ repository, name, after }) => {
+    const blob = isStaged(name) && typeof after === 'string' && /^1\d+ (\w+)/.exec(after)?.[1];
+    const file = path.join(repository, name.slice(STAGED.length));
+    if (!blob || !(disk.left.has(file) || wasDisplaced(blob))) return false;
+    const bytes = readFile(file);
+    const taken = disk.taken.flatMap((part) => (part.path === file ? [part.before, part.after] : []));
+    return (
+      !(bytes && blobId(bytes) === blob) && !taken.some((state) => typeof state === 'object' && state?.blob === blob)
+    );
+  });
 }
 
 async function isPutBack(stash: RefChange, delta: Delta, taken: ReadonlySet<DeltaPart>): Promise<boolean> {

@@ -44,6 +44,18 @@ test('a stash stays while a file that it holds cannot be put back', async () => 
   expect(sh('git show stash:tax.js')).toContain('later');
 });
 
+test.each(['agent', 'other'])(
+  "a person's version stays staged once the %s session has replaced its file",
+  async (who) => {
+    const scene = await openScene({ setup: 'echo mine >> tax.js; echo mine >> cart.js' });
+    await scene.run('git add -A');
+    await scene.run('echo done > tax.js', { agent: scene[who] });
+    scene.append('tax.js', 'later\n');
+    expect((await scene.undo()).left).toContain('staged tax.js');
+    expect(scene.sh('git diff --cached --name-only; git show :tax.js | tail -1')).toBe('tax.js\nmine\n');
+  },
+);
+
 test('a large folder moves back whole, with the edits before and after its move', async () => {
   const { run, write, save, sh, undo, verdict, at } = await openScene();
   for (let n = 0; n < 2100; n++) save(`data/${n}.csv`, `row ${n}\n`);
