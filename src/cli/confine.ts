@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { isWithin } from '../model/paths';
 import { Marks } from '../pipeline/confinement/marks';
 import { locations } from '../protocol/locations';
 import { Openings, readOpenings, saveOpenings } from '../sandbox/confine/openings';
 import { Sandbox } from '../sandbox/confine/sandbox';
-import { isWithin } from '../sandbox/paths';
 import { openWorkspace } from '../workspace/disk';
 import { placesFor, realPath } from '../workspace/places';
 import { print } from './terminal';

@@ -7,6 +7,7 @@ import { fingerprint } from '../model/digest';
 import type { Analysis, Effect, Need, Zone } from '../model/effect';
 import { type EffectKind, traitsOf } from '../model/effect-kind';
 import type { Origin } from '../model/origin';
+import { isWithin } from '../model/paths';
 import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
 import { type Data, literal, unresolved } from './data';
@@ -17,7 +18,7 @@ import { distinct, mergeReads, originsAt, secretReads, secretsBelow } from './di
 import { Effort } from './effort';
 import type { Finding } from './finding';
 import { ownFileIn, tampering, tamperingByRead } from './guard/protected-files';
-import { below, isDiskDevice, isWithin, refuseLongPath, slashed } from './paths/spelling';
+import { below, isDiskDevice, refuseLongPath, slashed } from './paths/spelling';
 import { standInFor } from './paths/unresolved';
 import { zoneOf } from './paths/zones';
 

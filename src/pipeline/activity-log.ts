@@ -4,9 +4,9 @@ import { readLedger } from '../ledger/segments';
 import type { PastAction, PastUndo } from '../model/decision';
 import { type Delta, type DeltaPart, followsRemote, nameOf, partsOf } from '../model/delta';
 import type { Evidence } from '../model/evidence';
+import { isWithin } from '../model/paths';
 import { remember } from '../model/recent';
 import type { UndoItem, UndoReport, UndoRequest } from '../protocol/undo';
-import { isInside } from '../workspace/disk';
 import { realPath } from '../workspace/places';
 import type { Snapshots, Undone } from '../workspace/snapshots';
 import type { Pipeline } from './pipeline';
@@ -169,7 +169,7 @@ function itemsOf(
   // A folder that came or went with its files needs no line of its own.
   const folders = (done.folders ?? []).filter(
     ({ path, before, after, movedTo }) =>
-      movedTo || (before !== null && after !== null) || !done.files.some((file) => isInside(path, file.path)),
+      movedTo || (before !== null && after !== null) || !done.files.some((file) => isWithin(path, file.path)),
   );
   const reasons = new Map(left);
   const doubtful = new Set(parts.filter((part) => isChosen(part) && !wants(part)).map(nameOf));

@@ -3,9 +3,9 @@ import { addressOf, isLoopback } from '../model/address';
 import { type Subject, subject } from '../model/answer';
 import { type FieldType, isUnbacked } from '../model/field';
 import type { AttributedEffect } from '../model/manifest';
+import { isWithin } from '../model/paths';
 import { listed } from '../model/text';
 import type { Workspace } from '../model/workspace';
-import { isInside } from '../workspace/disk';
 
 /** What one answer about this effect may cover. A grave effect has no subject, so its answer is never remembered. */
 export function subjectOf(effect: AttributedEffect, workspace: Workspace): Subject | undefined {
@@ -96,9 +96,9 @@ export function spans({ kind }: AttributedEffect, type: FieldType): boolean {
 
 /** The work tree that holds a path. One that holds the home folder or the project too is far more than a checkout. */
 function checkoutOf(file: string, workspace: Workspace): string | undefined {
-  for (let folder = file; !isInside(folder, workspace.home); folder = path.dirname(folder)) {
+  for (let folder = file; !isWithin(folder, workspace.home); folder = path.dirname(folder)) {
     if (folder === workspace.root) return folder;
-    if (isInside(folder, workspace.root) || folder === path.dirname(folder)) return undefined;
+    if (isWithin(folder, workspace.root) || folder === path.dirname(folder)) return undefined;
     if (workspace.entry(path.join(folder, '.git'))) return folder;
   }
   return undefined;

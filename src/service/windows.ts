@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { isWithin } from '../model/paths';
 import type { EditorEvent } from '../protocol/editor';
 
 export interface Window {
@@ -9,8 +9,7 @@ export interface Window {
 
 /** A window on a subfolder of the workspace is on it, and so is one on a folder that holds it. */
 export function isOn(folders: readonly string[], workspace: string): boolean {
-  const holds = (outer: string, inner: string) => path.join(inner, path.sep).startsWith(path.join(outer, path.sep));
-  return folders.some((folder) => holds(folder, workspace) || holds(workspace, folder));
+  return folders.some((folder) => isWithin(folder, workspace) || isWithin(workspace, folder));
 }
 
 /** The editor windows that are connected. */

@@ -122,10 +122,6 @@ export function roomIn(folder: string): number {
   return folder === path.dirname(folder) ? Infinity : roomIn(path.dirname(folder));
 }
 
-export function isInside(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
-}
-
 /** Nothing where the file is gone or may not be read. */
 export function attempt<Result>(read: () => Result): Result | undefined {
   try {

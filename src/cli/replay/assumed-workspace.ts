@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { isWithin } from '../../effects/paths/spelling';
 import type { Delta, FileChange, RefChange } from '../../model/delta';
 import { blobId, digest } from '../../model/digest';
+import { isWithin } from '../../model/paths';
 import type { Commit, IndexEntry, Ref, Repository } from '../../model/repository';
 import type { DiskEntry, Workspace } from '../../model/workspace';
 

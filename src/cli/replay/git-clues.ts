@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { isWithin } from '../../effects/paths/spelling';
 import { simpleCommands } from '../../intent/typed-commands';
+import { isWithin } from '../../model/paths';
 import type { AssumedWorkspace } from './assumed-workspace';
 import type { Episode, RecordedCall } from './episode';
 

@@ -1,5 +1,6 @@
 import path, { dirname, join } from 'node:path';
 import type { Analysis, Effect } from '../../model/effect';
+import { isWithin } from '../../model/paths';
 import { excerpt } from '../../model/text';
 import { giveWay, mapInTurns } from '../../model/turns';
 import type { Places } from '../../model/workspace';
@@ -8,7 +9,7 @@ import type { FileTextChange } from '../formats/format';
 import { meaningOf } from '../formats/meaning';
 import type { GitStanding } from '../git/recoverable';
 import { tamperingByChange } from '../guard/protected-files';
-import { isWithin, slashed } from '../paths/spelling';
+import { slashed } from '../paths/spelling';
 import type { DiskReport, Prediction } from '../prediction';
 import { changesOf, type StatedChange } from './changes';
 import type { Entry } from './entry';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Ecosystem } from '../../catalog/runs-later';
+import { isWithin } from '../../model/paths';
 import { decoded } from '../data';
-import { isWithin } from '../paths/spelling';
 import type { Prediction } from '../prediction';
 import { type Dependency, identityOf } from './dependency';
 import { formatOf, readAs } from './formats';

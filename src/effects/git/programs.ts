@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { isWithin } from '../../model/paths';
 import { isOn } from '../../model/repository';
 import { excerpt } from '../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../data';
-import { isWithin } from '../paths/spelling';
 import { gitOptions } from '../programs/options';
 import type { ProgramCall, ProgramResult, ProgramTable } from '../programs/program';
 import { BRANCHES } from './commands/branches';

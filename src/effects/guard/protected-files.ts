@@ -2,12 +2,13 @@ import path from 'node:path';
 import { digest } from '../../model/digest';
 import { HOST_TRAITS } from '../../model/hosts';
 import { managedPolicyFile } from '../../model/managed-policy';
+import { isWithin } from '../../model/paths';
 import { listed } from '../../model/text';
 import type { Places, Workspace } from '../../model/workspace';
 import { decoded } from '../data';
 import type { Finding } from '../finding';
 import type { FileTextChange } from '../formats/format';
-import { folded, isWithin, slashed } from '../paths/spelling';
+import { folded, slashed } from '../paths/spelling';
 import { parseSettings, settingsFileAt, switchesFlipped, valueAt } from './switches';
 
 const USER_FILES = Object.values(HOST_TRAITS).flatMap(({ userFiles = [] }) => userFiles);

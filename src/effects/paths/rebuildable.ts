@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
 import { isSecretPath } from '../../catalog/secrets';
+import { isWithin } from '../../model/paths';
 import { wordSet } from '../../model/words';
 import type { RealDisk } from '../disk/real-disk';
 import type { GitStanding } from '../git/recoverable';
-import { folded, isWithin } from './spelling';
+import { folded } from './spelling';
 
 /** Build output where git ignores them or they lie beside a project's manifest. Elsewhere they may hold source. */
 const OUTPUT_FOLDERS = wordSet('dist _build target coverage .cache .output _site test-results');

@@ -1,15 +1,11 @@
 import path from 'node:path';
+import { isWithin } from '../../model/paths';
 import type { Places } from '../../model/workspace';
 import { TooComplex } from '../effort';
 
 /** One form for the spellings that some file system takes for the same name. */
 export function folded(name: string): string {
   return name.normalize('NFC').toLowerCase();
-}
-
-/** Whether a path is this folder or lies below it. */
-export function isWithin(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 }
 
 /** `path.join` for a normal folder and one name, which need no normalising. */

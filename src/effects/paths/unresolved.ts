@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { isOutsideText } from '../../model/origin';
+import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
 import type { Data } from '../data';
 import type { PredictedDisk } from '../disk/predicted-disk';
-import { isWithin } from './spelling';
 import { zoneOf } from './zones';
 
 const LOG_OR_BACKUP = /\.(log|bak|backup|orig|old|out|tmp)\b/;

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { AGENT_NOTES, CACHES } from '../../catalog/caches';
 import type { Zone } from '../../model/effect';
+import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
 import { decoded } from '../data';
-import { below, folded, isWithin, slashed } from './spelling';
+import { below, folded, slashed } from './spelling';
 
 const SCRATCH_AT_HOME = [...CACHES, ...AGENT_NOTES];
 const AGENT_MEMORY = /^\.claude\/projects\/[^/]+\/memory(\/|$)/;

@@ -1,14 +1,15 @@
 // Follows a command on a machine whose files Writ cannot see: a server, a pod, a container.
+
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
 import { deletesFiles, onlyLooks } from '../../catalog/remote-commands';
 import { addressOf, isLoopback } from '../../model/address';
 import type { Effect, Loss } from '../../model/effect';
 import type { Field } from '../../model/field';
+import { isWithin } from '../../model/paths';
 import { excerpt, listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import { type Data, literal, originsOf, unresolved } from '../data';
-import { isWithin } from '../paths/spelling';
 import { Prediction } from '../prediction';
 import { isSecretName, secretVariable } from '../shell/environment';
 import { CLIENT_PROGRAMS } from './databases/clients';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
+import { isWithin } from '../../model/paths';
 import { singular, wordsOf } from '../../model/words';
 import { type Data, decoded, literal, unresolved } from '../data';
 import { checkoutAt } from '../git/state/checkout';
-import { isWithin } from '../paths/spelling';
 import type { Invocation } from './invocation';
 import type { ProgramCall } from './program';
 

@@ -1,13 +1,14 @@
 // Programs that no table lists. One is either the project's own, or unknown and so confined or asked about.
+
 import path from 'node:path';
 import { isSecretPath } from '../../catalog/secrets';
+import { isWithin } from '../../model/paths';
 import { excerpt } from '../../model/text';
 import { wordSet, wordsOf } from '../../model/words';
 import { type Data, decoded, originsOf } from '../data';
 import { protectedField } from '../finding';
 import { declaredIn, foldersUp, predatesSession } from '../formats/declared';
 import { keyOf, readDocument, select } from '../formats/document';
-import { isWithin } from '../paths/spelling';
 import { AGENT_PROGRAMS } from '../programs/agents';
 import { Invocation } from '../programs/invocation';
 import { remoteUrlIn } from '../programs/network/request';

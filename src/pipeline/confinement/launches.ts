@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../../effects/paths/spelling';
 import type { Action } from '../../model/action';
 import type { CommandLine } from '../../model/command-line';
 import type { Decision } from '../../model/decision';
 import { digest } from '../../model/digest';
 import type { CallResult } from '../../model/event';
+import { isWithin } from '../../model/paths';
 import { listed } from '../../model/text';
 import type { Workspace } from '../../model/workspace';
 import { explainBlocked, type FinishedRun } from '../../sandbox/confine/blocked';

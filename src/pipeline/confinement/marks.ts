@@ -1,15 +1,17 @@
 // Code that an exposed session wrote, or that somebody else's ref brought, is marked: in later sessions too, until it is
 // gone, is on the remote's default branch, or the user clears it.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { DEPENDENCY_FOLDERS, isToolOutput } from '../../catalog/caches';
 import { isInert } from '../../catalog/file-kinds';
 import { decoded } from '../../effects/data';
-import { isWithin, slashed } from '../../effects/paths/spelling';
+import { slashed } from '../../effects/paths/spelling';
 import type { FileChange } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import type { Effect } from '../../model/effect';
+import { isWithin } from '../../model/paths';
 import { remember } from '../../model/recent';
 import type { Repository, Tree } from '../../model/repository';
 import { excerpt } from '../../model/text';

@@ -1,11 +1,12 @@
 // Which simple commands of a command line can do their job in a sandbox, and what each needs there.
+
 import path from 'node:path';
 import { CLIENTS, INSTALL_AS_THEY_RUN, PACKAGE_RUNNERS } from '../../catalog/programs';
-import { isWithin } from '../../effects/paths/spelling';
 import { zoneOf } from '../../effects/paths/zones';
 import type { CommandLine, WrittenCommand } from '../../model/command-line';
 import type { Effect } from '../../model/effect';
 import { traitsOf } from '../../model/effect-kind';
+import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
 import type { Allowance } from '../../sandbox/confine/permit-writer';
 import { type Server, serverOf } from '../../sandbox/confine/registries';

@@ -1,12 +1,14 @@
 // What an action can destroy, and `git status` does not list.
+
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
 import { isSecretPath } from '../../catalog/secrets';
 import { zoneOf } from '../../effects/paths/zones';
+import { isWithin } from '../../model/paths';
 import { remember } from '../../model/recent';
 import type { Repository } from '../../model/repository';
 import type { Places, Workspace } from '../../model/workspace';
-import { isInside, listBelow, statOf } from '../../workspace/disk';
+import { listBelow, statOf } from '../../workspace/disk';
 import { records } from '../../workspace/git/listings';
 import { runGit } from '../../workspace/git/run';
 import { decodeNames } from '../../workspace/names';
@@ -63,10 +65,10 @@ export async function untrackedFolders(places: Places): Promise<string[]> {
 /** The files at these paths that are in the home folder and outside this work tree, but for secrets and paths that hold too much. */
 export function filesOutside(paths: readonly string[], workspace: Workspace): string[] {
   return paths
-    .filter((top) => !isInside(workspace.root, top) && statOf(top))
+    .filter((top) => !isWithin(workspace.root, top) && statOf(top))
     .map(realPath)
-    .filter((top) => isInside(workspace.home, top) && !isInside(top, workspace.root))
-    .filter((top) => zoneOf(top, workspace) !== 'scratch' && !isInside(workspace.writHome, top))
+    .filter((top) => isWithin(workspace.home, top) && !isWithin(top, workspace.root))
+    .filter((top) => zoneOf(top, workspace) !== 'scratch' && !isWithin(workspace.writHome, top))
     .flatMap((top) => {
       const { files, whole } = listBelow(top, MOST_OUTSIDE.names);
       const fits = whole && files.reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0) <= MOST_OUTSIDE.bytes;

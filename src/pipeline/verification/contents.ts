@@ -1,9 +1,10 @@
 // How much two versions of a file have in common, and where else one of them is.
+
 import path from 'node:path';
 import type { BlobStore } from '../../model/blobs';
 import { blobId } from '../../model/digest';
+import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
-import { isInside } from '../../workspace/disk';
 import { runGit } from '../../workspace/git/run';
 import { decodeNames } from '../../workspace/names';
 
@@ -48,7 +49,7 @@ export class Contents {
     const { root } = this.workspace;
     const spellings = found.flatMap((each) => {
       const blob = blobOf(each);
-      if (!blob || !isInside(root, each.path) || each.path.includes('\n')) return [];
+      if (!blob || !isWithin(root, each.path) || each.path.includes('\n')) return [];
       const name = path.relative(root, each.path).replaceAll(path.sep, '/');
       return revisions === 'anywhere'
         ? [blob, this.withUnixLines(blob)]

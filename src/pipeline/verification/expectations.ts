@@ -1,4 +1,5 @@
 // What an action's analysis says about where to look before and after it.
+
 import path from 'node:path';
 import { RealDisk } from '../../effects/disk/real-disk';
 import { protectedFiles } from '../../effects/guard/protected-files';
@@ -6,8 +7,9 @@ import { isRebuildable } from '../../effects/paths/rebuildable';
 import { zoneOf } from '../../effects/paths/zones';
 import type { DiskWrite, FileChange } from '../../model/delta';
 import type { Effect } from '../../model/effect';
+import { isWithin } from '../../model/paths';
 import type { Places, Workspace } from '../../model/workspace';
-import { isInside, statOf } from '../../workspace/disk';
+import { statOf } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
 import type { Expectations } from '../../workspace/snapshots';
 import type { Watched } from '../../workspace/snapshots/saves';
@@ -118,7 +120,7 @@ export async function placesToWatch({ analysis, scope }: Facts, snapshot: Snapsh
   // Only of an exact delta is it known that the action itself writes no other file there.
   if (!delta.exact) return { files, folders: [] };
   const folders = Object.keys(snapshot.folders).filter(
-    (folder) => snapshot.folders[folder] && trees.some((top) => isInside(top, folder)),
+    (folder) => snapshot.folders[folder] && trees.some((top) => isWithin(top, folder)),
   );
   if (!effects.some(discardsWork)) return { files, folders };
   const index = await (await scope.workspace.repository(places.root))?.index();

@@ -1,9 +1,11 @@
 // Work that a call destroyed although no question had named it. Writ could not know beforehand, so it tells at once.
+
 import path from 'node:path';
 import { EDITORS_DRAFT } from '../../catalog/writers';
 import type { Authorship } from '../../ledger/authorship';
 import { type Delta, type FileChange, isStash } from '../../model/delta';
-import { isInside, statOf } from '../../workspace/disk';
+import { isWithin } from '../../model/paths';
+import { statOf } from '../../workspace/disk';
 import { Contents, LARGEST_COMPARED } from './contents';
 import { discardsWork, runsCode } from './expectations';
 import { type LostSave, LostSaves } from './lost-saves';
@@ -71,7 +73,7 @@ export class Losses {
     ];
     for (const { after, writer } of this.observed.files)
       if (writer === 'unknown') this.context.appeared.add(after?.blob);
-    return [...overtaken, ...passing, ...others.filter((loss) => !asked.some((top) => isInside(top, loss.path)))];
+    return [...overtaken, ...passing, ...others.filter((loss) => !asked.some((top) => isWithin(top, loss.path)))];
   }
 
   private async presumed(): Promise<UnaskedLoss[]> {

@@ -1,9 +1,10 @@
 // What the agent and the user are told after a call.
+
 import path from 'node:path';
 import type { Decision } from '../../model/decision';
 import { type Delta, isStaged, isStash } from '../../model/delta';
+import { isWithin } from '../../model/paths';
 import { excerpt, listed, visible } from '../../model/text';
-import { isInside } from '../../workspace/disk';
 import type { OpenCall } from '../../workspace/snapshots';
 import type { UnaskedLoss } from './losses';
 
@@ -52,5 +53,5 @@ export function describeLosses(losses: readonly UnaskedLoss[], decision: Decisio
 }
 
 function shown(file: string, { manifest: { workspace } }: Decision): string {
-  return excerpt(isInside(workspace, file) ? path.relative(workspace, file) : file);
+  return excerpt(isWithin(workspace, file) ? path.relative(workspace, file) : file);
 }

@@ -1,5 +1,6 @@
 // Who made each change that is seen after a call. It is the action's only on evidence, since a person or another
 // session may have been working at the same time.
+
 import path from 'node:path';
 import {
   EDITORS_DRAFT,
@@ -26,8 +27,9 @@ import {
 } from '../../model/delta';
 import { blobId } from '../../model/digest';
 import type { Effect } from '../../model/effect';
+import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
-import { isInside, statOf } from '../../workspace/disk';
+import { statOf } from '../../workspace/disk';
 import type { FollowedCall } from '../../workspace/snapshots';
 import type { Comparison } from '../../workspace/snapshots/snapshot';
 import type { IsRebuildable } from '../../workspace/snapshots/uncommitted';
@@ -161,7 +163,7 @@ export class Writers {
     return this.found.folders.flatMap((change): FolderChange | [] => {
       const isOwn =
         named.has(change.path) ||
-        tops.some((top) => isInside(top, change.path) || (change.before === null && isInside(change.path, top)));
+        tops.some((top) => isWithin(top, change.path) || (change.before === null && isWithin(change.path, top)));
       if (isOwn) return this.witnesses.isRebuildable(change.path, false) ? { ...change, writer: 'build' } : change;
       return made.includes(change) ? [] : { ...change, writer: 'unknown' };
     });
@@ -269,7 +271,7 @@ export class Writers {
     const wholeFolders = this.decision.delta.files.filter((each) => each.after?.mode === '040000');
     if (
       !before &&
-      [...call.expects.newPaths, ...wholeFolders.map((each) => each.path)].some((top) => isInside(top, file))
+      [...call.expects.newPaths, ...wholeFolders.map((each) => each.path)].some((top) => isWithin(top, file))
     )
       return this.mayHaveBeenEdited(change) ? 'presumed' : true;
     // A commit's hooks run formatters.
@@ -294,7 +296,7 @@ export class Writers {
     const isConflict = ({ repository, name, after }: RefChange) =>
       after === CONFLICT && path.join(repository, name.slice(STAGED.length)) === file;
     const { git, coverage } = this.witnesses.call.snapshot;
-    if (!this.witnesses.hasResult || !git || !isInside(coverage.places.root, file)) return false;
+    if (!this.witnesses.hasResult || !git || !isWithin(coverage.places.root, file)) return false;
     if (!this.found.status.get(file)?.unstaged || refs.some(isConflict)) return true;
 
     // Writ runs no filter, so a file that git has only just written through one seems edited.
@@ -342,13 +344,13 @@ export class Writers {
 
   private isNamed(file: string): boolean {
     const { paths, trees } = this.witnesses.call.snapshot.coverage;
-    return paths.includes(file) || trees.some((top) => isInside(top, file));
+    return paths.includes(file) || trees.some((top) => isWithin(top, file));
   }
 
   /** Whether the action could have changed the file at all. */
   private isCovered(file: string): boolean {
     const { places, uncommitted } = this.witnesses.call.snapshot.coverage;
-    return this.isNamed(file) || ((uncommitted || this.effects.some(changesGit)) && isInside(places.root, file));
+    return this.isNamed(file) || ((uncommitted || this.effects.some(changesGit)) && isWithin(places.root, file));
   }
 
   private unchanged(file: string): FileChange {

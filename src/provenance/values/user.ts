@@ -3,6 +3,7 @@ import { laterFileKind } from '../../catalog/runs-later';
 import { type Address, addressesIn, addressOf, isUnder, sameAddress, sameHost } from '../../model/address';
 import type { Effect } from '../../model/effect';
 import type { Evidence } from '../../model/evidence';
+import { isWithin } from '../../model/paths';
 import { type Claim, isOutside, onlyReads } from './claim';
 import { naming } from './naming';
 import { amountsIn, daysIn, momentOf, startOfDay, timesIn } from './quantities';
@@ -99,7 +100,6 @@ export function namesPath({ field, typed, workspace }: Claim): boolean {
       written.replace(/^(?:~|\$HOME|\$\{HOME\})(?=[/\\]|$)/, () => home),
     );
   const file = resolve(field.value);
-  const holds = (folder: string, inner: string) => path.join(inner, path.sep).startsWith(path.join(folder, path.sep));
   const written = typed
     .flatMap((text) => [...text.split(/[\s"'`()<>,;]+/), ...(text.match(/(?<=["'`])[~/][^"'`\n]+(?=["'`])/g) ?? [])])
     .map((word) => word.replace(/^@|(?<=\w)[.:!?]$/g, ''))
@@ -111,7 +111,7 @@ export function namesPath({ field, typed, workspace }: Claim): boolean {
   if (
     written
       .map(resolve)
-      .some((named) => named === file || (holds(named, file) && !holds(named, home) && !holds(named, root)))
+      .some((named) => named === file || (isWithin(named, file) && !isWithin(named, home) && !isWithin(named, root)))
   )
     return true;
   // People call ~/.zshrc "my .zshrc" or "my zshrc".

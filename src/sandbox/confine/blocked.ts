@@ -1,13 +1,14 @@
 // What the agent is told when a sandbox has stopped something, and the narrowest way on.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
 import { isInterpreter } from '../../catalog/programs';
 import { isSecretPath } from '../../catalog/secrets';
 import { TOOL_SETTINGS } from '../../catalog/toolchains';
+import { isWithin } from '../../model/paths';
 import { quoteSh, shellWord } from '../../model/quoting';
 import { excerpt, listed } from '../../model/text';
-import { isWithin } from '../paths';
 import { readableFor, writableFor } from './home';
 import type { Blocked, Permit } from './permit';
 

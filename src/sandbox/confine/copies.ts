@@ -1,10 +1,11 @@
 // Confined code works on a copy of the project's workflows and settings, so that a formatter can do its job there.
 // What it only reformatted is written back when it ends. If it is killed, or changed more, the real files stay as they are.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { laterFileKind } from '../../catalog/runs-later';
+import { isWithin } from '../../model/paths';
 import { attempt } from '../../workspace/disk';
-import { isWithin } from '../paths';
 import { existing, textOf } from './places';
 
 /** A larger folder is read-only instead. */

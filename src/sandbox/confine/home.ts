@@ -1,11 +1,12 @@
 // What both sandboxes show of the home folder. All else in it is hidden.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { CACHES, FETCHED_PROGRAMS, isToolOutput, NOTES_IN_MODULES, TOOL_STATE } from '../../catalog/caches';
 import { isSecretPath } from '../../catalog/secrets';
 import { MADE_ON_FIRST_USE, TOOLCHAINS } from '../../catalog/toolchains';
+import { isWithin } from '../../model/paths';
 import { attempt } from '../../workspace/disk';
-import { isWithin } from '../paths';
 import type { Permit } from './permit';
 import { existing, textOf } from './places';
 

@@ -4,7 +4,7 @@ import { PROGRAMS_IN_CACHES } from '../../catalog/caches';
 import { names } from '../../catalog/globs';
 import { HIDDEN_AT_HOME } from '../../catalog/secrets';
 import { TOOL_SETTINGS } from '../../catalog/toolchains';
-import { isWithin } from '../paths';
+import { isWithin } from '../../model/paths';
 import { procArguments } from '../root';
 import { readableFor, secretsIn, type Variables, writableFor } from './home';
 import type { Permit } from './permit';

@@ -1,4 +1,5 @@
 // Fits a permit to what one program needs.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { CODE_CACHES, DEPENDENCY_FOLDERS, isToolOutput, NOTES_IN_MODULES } from '../../catalog/caches';
@@ -7,8 +8,8 @@ import { isLocked, lockedAtTop, type Writes } from '../../catalog/runs-later';
 import { isSecretPath } from '../../catalog/secrets';
 import { SYSTEM_ENVIRONMENTS, USER_ENVIRONMENTS, VIRTUAL_ENVIRONMENTS } from '../../catalog/toolchains';
 import type { Need } from '../../model/effect';
+import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
-import { isWithin } from '../paths';
 import { lockedInGit, placeholdersInGit } from './git-hooks';
 import type { Openings } from './openings';
 import type { OutsideStep, Permit } from './permit';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../model/paths';
 import { excerpt } from '../../model/text';
 import { attempt, statOf } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
-import { isWithin } from '../paths';
 import type { DiskView } from './view';
 
 /** Calls that reach past the view's files, or past strace. They all fail. */

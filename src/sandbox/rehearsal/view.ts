@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../model/paths';
 import { attempt, statOf } from '../../workspace/disk';
 import { realPath } from '../../workspace/places';
-import { isWithin } from '../paths';
 
 /** The memory file systems of a rehearsal are mounted here, where only its own processes see them. */
 export const MEMORY = '/dev/shm';

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isToolOutput } from '../../catalog/caches';
-import { attempt, isInside, listBelow, readFile, statOf } from '../disk';
+import { isWithin } from '../../model/paths';
+import { attempt, listBelow, readFile, statOf } from '../disk';
 import { onEveryEvent, watchFolder } from '../watch/events';
 import { DiskScan } from './scan';
 import type { Snapshot } from './snapshot';
@@ -124,11 +125,11 @@ export class PassingVersions {
     const { places, trees, uncommitted, repositories } = this.snapshot.coverage;
     if (this.named.has(file)) return true;
     const top = [...(uncommitted || repositories.length > 0 ? [places.root] : []), ...trees].find((each) =>
-      isInside(each, file),
+      isWithin(each, file),
     );
     const name = top === undefined ? undefined : file.slice(top.length);
     return (
-      name !== undefined && !/[/\\]\.git([/\\]|$)/.test(name) && !isToolOutput(name) && !isInside(places.writHome, file)
+      name !== undefined && !/[/\\]\.git([/\\]|$)/.test(name) && !isToolOutput(name) && !isWithin(places.writHome, file)
     );
   }
 

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { type FileChange, type FileState, type FolderChange, sameContent } from '../../model/delta';
+import { isWithin } from '../../model/paths';
 import { messageOf } from '../../model/text';
-import { isInside, listBelow, namesIn, statOf } from '../disk';
+import { listBelow, namesIn, statOf } from '../disk';
 import { workTreeOf } from '../git';
 import { encodeNames } from '../names';
 import { realPath } from '../places';
@@ -49,7 +50,7 @@ export class DiskUndo {
     const added = actions.flatMap(({ files }) => files.filter(addsWorkTree).map((each) => path.dirname(each.path)));
     for (const top of added.filter(statOf)) this.left.set(top, 'is a work tree, which git worktree remove takes away');
     const add = <Part extends FileChange | FolderChange>(groups: Map<string, Part[]>, change: Part) => {
-      if (added.some((top) => isInside(top, change.path) && (change.path === path.join(top, '.git') || !statOf(top))))
+      if (added.some((top) => isWithin(top, change.path) && (change.path === path.join(top, '.git') || !statOf(top))))
         return;
       const here = this.moves.reduceRight((file, move) => movedPath(file, move.path, move.movedTo), change.path);
       groups.set(here, [...(groups.get(here) ?? []), change]);

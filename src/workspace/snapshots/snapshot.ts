@@ -8,11 +8,12 @@ import {
   type RefChange,
   sameContent,
 } from '../../model/delta';
+import { isWithin } from '../../model/paths';
 import type { Repository, TreeEntry } from '../../model/repository';
 import { messageOf } from '../../model/text';
 import { mapInTurns } from '../../model/turns';
 import type { Places } from '../../model/workspace';
-import { isInside, listBelowInTurns, MOST_KEPT, statOf } from '../disk';
+import { listBelowInTurns, MOST_KEPT, statOf } from '../disk';
 import { openRepository } from '../git';
 import { changesBetween, listLargeFolder } from './large-folders';
 import { branchesElsewhere, branchOf, refChanges, refStates } from './refs';
@@ -216,7 +217,7 @@ class DiskComparison {
     for (const from of coverage.trees.filter((top) => folders[top] && !statOf(top))) {
       const to = fresh.find((top) => this.scan.folderAt(top)?.inode === folders[from]?.inode);
       // The files of a small folder are all in the delta, and go back one by one if they were kept.
-      const named = coverage.paths.filter((file) => isInside(from, file));
+      const named = coverage.paths.filter((file) => isWithin(from, file));
       if (to && (named.length === 0 || named.some(isUnkept))) this.moves.set(from, to);
     }
     for (const from of coverage.paths.filter((file) => isUnkept(file) && !statOf(this.presentPath(file)))) {
@@ -254,7 +255,7 @@ class DiskComparison {
     const { folders, coverage } = this.snapshot;
     const made = this.now.folders
       .map((folder) => this.formerPath(folder))
-      .filter((folder) => !(folder in folders) && coverage.trees.some((top) => isInside(top, folder)))
+      .filter((folder) => !(folder in folders) && coverage.trees.some((top) => isWithin(top, folder)))
       .filter((folder) => !this.wasUnlisted(folder));
     return [...new Set([...Object.keys(folders), ...made])].sort().flatMap((folder): FolderChange | [] => {
       const before = folders[folder]?.permissions ?? null;
@@ -308,7 +309,7 @@ class DiskComparison {
 
 /** Where a file is after the folder `from` has been renamed. */
 export function movedPath(file: string, from: string, to: string): string {
-  return isInside(from, file) ? to + file.slice(from.length) : file;
+  return isWithin(from, file) ? to + file.slice(from.length) : file;
 }
 
 function withPermissionsOf(model: FileState | null, state: FileState): FileState {

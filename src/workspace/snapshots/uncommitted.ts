@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { FileState } from '../../model/delta';
+import { isWithin } from '../../model/paths';
 import type { Repository, StatusEntry, TreeEntry } from '../../model/repository';
 import { giveWay } from '../../model/turns';
 import type { Places } from '../../model/workspace';
-import { isInside, listBelow, namesIn, statOf } from '../disk';
+import { listBelow, namesIn, statOf } from '../disk';
 import { openRepository } from '../git';
 import { readBlobs } from '../git/blobs';
 import { lfsObjectOf } from '../git/lfs';
@@ -54,7 +55,7 @@ export async function uncommittedWork(
   const limitOf = (top: string, ignored: boolean) =>
     MOST_IN_FOLDER[isRebuildable(top, ignored) ? 'rebuildable' : 'other'];
   if (!repository) {
-    const holdsHome = isInside(root, home);
+    const holdsHome = isWithin(root, home);
     for (const top of namesIn(root).map((name) => path.join(root, name)))
       if (!holdsHome || !path.basename(top).startsWith('.')) add(top, holdsHome ? 0 : limitOf(top, false));
     return work;

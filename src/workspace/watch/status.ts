@@ -1,9 +1,11 @@
 // A work tree's `git status`, kept current between calls: git is asked only about the paths that have had an event.
+
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
+import { isWithin } from '../../model/paths';
 import { isOn, type Repository, type StatusEntry } from '../../model/repository';
 import type { Places } from '../../model/workspace';
-import { isInside, readFile, statOf } from '../disk';
+import { readFile, statOf } from '../disk';
 import { openRepository, scopeOf } from '../git';
 import { parseStatus, STATUS_FORMAT } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
@@ -91,7 +93,7 @@ class WatchedStatus {
   constructor(private readonly places: Places) {
     this.folders = new WatchedFolders(places.root, (file, wasFolder) => this.touch(file, wasFolder));
     // Writ's own writes would keep it busy.
-    this.isWatching = process.platform === 'linux' && !isInside(places.root, places.writHome);
+    this.isWatching = process.platform === 'linux' && !isWithin(places.root, places.writHome);
   }
 
   async current(repository: Repository, exactSince?: string | null): Promise<WorkTreeStatus> {

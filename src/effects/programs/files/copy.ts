@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { isWithin } from '../../../model/paths';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import { type Entry, UNSEEN_FILE } from '../../disk/entry';
-import { isWithin } from '../../paths/spelling';
 import { Options } from '../options';
 import type { Program, ProgramCall, ProgramTable } from '../program';
 import { canWrite, changer, mayBeBsd, onEach } from './io';

@@ -1,11 +1,13 @@
 // Whether a search would print a secret. Most searches of a project pass over its secret files without a match.
+
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { examplesFor, isPlainLine, secretFilesBelow } from '../../../catalog/secret-values';
 import type { Operation } from '../../../model/action';
 import type { Origin } from '../../../model/origin';
+import { isWithin } from '../../../model/paths';
 import { withoutSecrets } from '../../data';
-import { isWithin, slashed } from '../../paths/spelling';
+import { slashed } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import { posixRegex } from './posix-regex';
 

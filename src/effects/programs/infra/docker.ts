@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { isWithin } from '../../../model/paths';
 import { excerpt } from '../../../model/text';
 import { type Data, literal, unresolved, withoutSecrets } from '../../data';
 import { type Finding, protectedField } from '../../finding';
 import { predatesSession } from '../../formats/declared';
-import { isWithin } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
 import { followOn, lossOf, type RemoteRun, reportThere } from '../other-machine';

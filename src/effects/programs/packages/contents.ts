@@ -1,4 +1,5 @@
 // The files that go into a published package or image. Each packer has its own rules, and most do not follow git's.
+
 import path from 'node:path';
 import { isToolOutput } from '../../../catalog/caches';
 import type { Ecosystem } from '../../../catalog/runs-later';
@@ -6,11 +7,12 @@ import { secretFilesBelow } from '../../../catalog/secret-values';
 import { isTestData } from '../../../catalog/secrets';
 import { ARCHIVE } from '../../../model/archive';
 import type { Origin } from '../../../model/origin';
+import { isWithin } from '../../../model/paths';
 import { originsAt } from '../../disk/reads';
 import { foldersUp } from '../../formats/declared';
 import { readDocument, select, textAt } from '../../formats/document';
 import { ignoreRules } from '../../git/patterns';
-import { isWithin, slashed } from '../../paths/spelling';
+import { slashed } from '../../paths/spelling';
 import type { Prediction } from '../../prediction';
 import type { Invocation } from '../invocation';
 

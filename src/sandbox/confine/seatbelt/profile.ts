@@ -3,7 +3,7 @@ import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { PROGRAMS_IN_CACHES } from '../../../catalog/caches';
 import { HIDDEN_AT_HOME } from '../../../catalog/secrets';
 import { TOOL_SETTINGS } from '../../../catalog/toolchains';
-import { isWithin } from '../../paths';
+import { isWithin } from '../../../model/paths';
 import { readableFor, type Variables, writableFor } from '../home';
 import type { Permit } from '../permit';
 import { existing, holdsTokens } from '../places';
