@@ -48,8 +48,8 @@ const builds = await Promise.all([
     entryPoints: {
       writ: 'src/cli/main.ts',
       hook: 'src/cli/hook-client.ts',
-      confine: 'src/sandbox/confine/keeper.ts',
-      confined: 'src/sandbox/confine/inside.ts',
+      'confine-keeper': 'src/sandbox/confine/keeper.ts',
+      'confine-network': 'src/sandbox/confine/inside.ts',
       'confined-step': 'src/sandbox/confine/step-client.ts',
       'confine-proxy': 'src/sandbox/confine/proxy.ts',
       'confine-seatbelt': 'src/sandbox/confine/seatbelt/main.ts',

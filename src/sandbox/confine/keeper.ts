@@ -14,7 +14,7 @@ const LOOK_EVERY_MS = 1000;
 
 const [bubblewrap = '', nsenter = '', bash = '', permitsFolder = '', launcher = '', folder = ''] =
   process.argv.slice(2);
-const ownFiles = ['confine.cjs', 'confined.cjs'].map((name) => path.join(DIST_FOLDER, name));
+const ownFiles = ['confine-keeper.cjs', 'confine-network.cjs'].map((name) => path.join(DIST_FOLDER, name));
 const circumstances = circumstancesOf('self');
 const network = new SandboxNetwork(bubblewrap);
 let idleSince: number | undefined = Date.now();

@@ -29,7 +29,7 @@ interface Backend {
 
 const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = {
   linux: {
-    bundle: 'confine.cjs',
+    bundle: 'confine-keeper.cjs',
     missing: (name) => `${name === 'bwrap' ? 'bubblewrap' : name} is not installed`,
     script: ({ program, start, permits, hooks }) =>
       linuxScript(program, { node: start(...['bwrap', 'nsenter', 'bash'].map(program).map(quoteSh)), permits, hooks }),
@@ -62,7 +62,7 @@ export class Launcher {
   }
 
   isInstallable(): boolean {
-    return fs.existsSync(path.join(this.where.bin, 'dist', 'confine.cjs'));
+    return fs.existsSync(path.join(this.where.bin, 'dist', 'confine-keeper.cjs'));
   }
 
   /** Seatbelt's wrapper takes a path with one of these characters for a pattern, which would not match that path. */

@@ -58,10 +58,14 @@ export class SandboxNetwork {
 
   private start() {
     const isolation = ['--unshare-user', '--unshare-net', '--cap-drop', 'ALL', '--dev-bind', '/', '/'];
-    const child = spawn(this.bubblewrap, [...isolation, process.execPath, path.join(DIST_FOLDER, 'confined.cjs')], {
-      cwd: '/',
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    });
+    const child = spawn(
+      this.bubblewrap,
+      [...isolation, process.execPath, path.join(DIST_FOLDER, 'confine-network.cjs')],
+      {
+        cwd: '/',
+        stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      },
+    );
     child.on('message', (message: ToOutside, handle) => {
       const socket = handle instanceof net.Socket ? handle : undefined;
       if (this.listener && child === this.inside?.child) this.listener(message, socket);

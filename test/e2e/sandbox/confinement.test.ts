@@ -332,7 +332,7 @@ test('where the sandbox breaks, nothing runs, and marked code is asked about aga
     verdict: undefined,
     actual: expect.stringMatching(/writ-confine/),
   });
-  fs.rmSync(path.join(other.writHome, 'bin/dist/confined.cjs'));
+  fs.rmSync(path.join(other.writHome, 'bin/dist/confine-network.cjs'));
   expect(await run('node show.js')).toMatchObject({
     code: 126,
     stdout: '',

@@ -35,7 +35,7 @@ const commandLines = () =>
   });
 const keepers = (): { pid: number; isBusy: boolean }[] =>
   commandLines()
-    .filter(({ words }) => words[1] === path.join(machine.writHome, 'bin/dist/confine.cjs'))
+    .filter(({ words }) => words[1] === path.join(machine.writHome, 'bin/dist/confine-keeper.cjs'))
     .map(({ pid, words }) => ({ pid, isBusy: fs.existsSync(`${words.at(-2)}/taken`) }));
 const allIdle = () => soon(() => expect(keepers().filter(({ isBusy }) => isBusy)).toEqual([]));
 
