@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openMachine } from '../support/machine';
@@ -102,7 +103,8 @@ test("with two sessions, a person's saves, kills and undos in any order, nothing
     for (const [index, { type, who, file, command, inEditor }] of [...events, ...ending].entries()) {
       const agent = scene[who];
       if (type === 'save') {
-        saved.push(prose(`person${index}x`, 6));
+        // The same text in an earlier run's repository would count as a copy.
+        saved.push(prose(`${path.basename(scene.root)}person${index}x`, 6));
         scene.save(file, (scene.read(file) ?? '') + saved.at(-1));
         if (inEditor) scene.editor.saved({ path: scene.at(file) });
       } else if (type === 'edit') await scene.write(file, `${scene.read(file) ?? ''}agent ${index}\n`, agent);
