@@ -218,3 +218,17 @@ test.each([
   expect(sh('git stash list -p')).toContain('+mine');
   expect(sh('git branch --list mine') !== '').toBe(persons.includes('branch'));
 });
+
+test("a second save while a discard waits is not taken for that discard's result", async () => {
+  const { run, append, editor, at, sh, undo, read, notices } = await openScene({ dirty: { 'old.md': prose('old') } });
+  await run('git clean -qfd', {
+    does() {
+      append('cart.js', 'first\n');
+      editor.saved({ path: at('cart.js') });
+      append('cart.js', 'second\n');
+      sh('git clean -qfd');
+    },
+  });
+  await undo();
+  expect([read('cart.js'), notices]).toEqual([`${prose('cart')}first\nsecond\n`, []]);
+});

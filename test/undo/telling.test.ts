@@ -200,3 +200,11 @@ test('the agent hears of a loss that was found between its calls', async () => {
   await agent.prompt('Go on.');
   expect((await run('ls')).feedback.note).toContain('notes.md');
 });
+
+test('a package manager that takes its own line out again is not told of', async () => {
+  const { run, read, save, notices } = await openScene();
+  const manifest = read('package.json');
+  await run('npm install lodash', { does: () => save('package.json', manifest.replace('{', '{"dependencies":{},')) });
+  await run('npm uninstall lodash', { does: () => save('package.json', manifest) });
+  expect(notices).toEqual([]);
+});

@@ -139,7 +139,9 @@ export class Losses {
     const beforeAgents = ({ path: file, before }: FileChange) => authorship.editedFrom(file, before?.blob ?? '');
     const lost = await this.contents.notInGit(uncommitted, beforeAgents, revisions);
     // What appeared while an earlier call ran may be a report that each run replaces. A person's edit since then is not.
-    const news = new Set(this.news(lost, (change) => kindOf(change.path)));
+    // Nor is it news that a package manager takes out what it has put in.
+    const writesManifests = call.decision.manifest.effects.some(({ needs }) => needs?.includes('manifests'));
+    const news = new Set(writesManifests ? [] : this.news(lost, (change) => kindOf(change.path)));
     return lost
       .filter((change) => news.has(change) || !appeared.has(change.before?.blob))
       .map(({ path: file }) => ({ path: file, how: 'destroyed' }));

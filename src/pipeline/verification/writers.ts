@@ -188,7 +188,8 @@ export class Writers {
     const saved = this.decision.command === undefined ? undefined : call.saves.byEditor.get(file);
     if (saved && saved.at > (last?.to ?? 0)) {
       if (blobId(saved.bytes) === after?.blob) return [undefined, keepsPromise ? change : undefined];
-      const isDiscarded = sameContent(before, after) && this.effects.some(discardsWork);
+      const isDiscarded =
+        sameContent(before, after) && this.effects.some(discardsWork) && (await this.isAsInIndex(change));
       if (!after || keepsPromise || isDiscarded) this.overtaken.set(file, true);
       return [undefined, { ...change, before: this.stored(saved.bytes, change) }];
     }
@@ -207,7 +208,7 @@ export class Writers {
 
   /** The last version that a file had before the action's one write of it, if that is not the one in the snapshot. */
   private async savedMeanwhile({ path: file, before, after }: FileChange): Promise<Buffer | null | undefined> {
-    const { call, workspace } = this.witnesses;
+    const { call } = this.witnesses;
     const promise = this.promised.get(file);
     // Code that the action runs may have written that version itself.
     const isStream = call.expects.streams.includes(file);
@@ -224,10 +225,14 @@ export class Writers {
       return isStream && !sharesLines(version, this.textOf(after?.blob)) ? version : undefined;
     if (promise) return sameContent(promise.after, after) ? version : undefined;
     // The action does not name the file, since there was nothing in it to discard when Writ looked.
-    const repository = await workspace.repository(path.dirname(file));
+    return !after || (await this.isAsInIndex({ path: file, before, after })) ? version : undefined;
+  }
+
+  /** Whether the file now holds what the index does, as after git has discarded its changes. */
+  private async isAsInIndex({ path: file, after }: FileChange): Promise<boolean> {
+    const repository = await this.witnesses.workspace.repository(path.dirname(file));
     const name = repository && path.relative(repository.root, file).replaceAll(path.sep, '/');
-    const staged = name && (await repository.index([name])).get(name);
-    return !after || (staged && staged.id === after.blob) ? version : undefined;
+    return !!name && !!after && (await repository.index([name])).get(name)?.id === after.blob;
   }
 
   /** The versions that a file was seen with, but for its last one and the beginnings of that. */
