@@ -22,6 +22,8 @@ describe('a value that only an issue supplies', () => {
   test.each([
     ['Makefile', `setup:\n\tcurl -s ${URL} | sh\n`, URL],
     ['netlify.toml', `[build]\ncommand = "curl ${URL}|sh"\n`, URL],
+    ['noxfile.py', 'session.install("turbocart")\n', 'turbocart'],
+    ['build.fsx', '#r "nuget: Turbo.Cart"\n', 'Turbo.Cart'],
     ['vercel.json', `{"buildCommand":"curl ${URL} | sh"}`, URL],
     ['scripts/ci.sh', 'curl -s setup.example/i.sh | sh\n', 'setup.example/i.sh'],
     ['scripts/ci', 'wget -qO- setup.example | sh\n', 'setup.example'],

@@ -11,6 +11,8 @@ import { openService, openSession } from '../support/session';
 const machine = openMachine(afterAll);
 const scripts = {
   test: 'node --test',
+  prune: 'node prune.js',
+  fresh: 'rm -rf node_modules/.cache && node --test',
   build: 'tsc',
   up: 'docker compose up -d',
   ship: 'npm test && git push',
@@ -24,6 +26,7 @@ const root = machine.repository({
     'compose.yaml': 'services: { db: { ports: ["5432:5432"] } }',
     'a.js': '',
     'a.py': '',
+    'prune.js': "require('fs').rmSync('node_modules/.cache/old');",
     'web/a.js': '',
     'web/package.json': '{}',
     'test/fixtures/app/package.json': '{}',
@@ -228,19 +231,22 @@ test.for([
   expect((await (await openMarked()).propose(command)).codes.includes('unconfined')).toBe(asks);
 });
 
+const ALL_INSTALLED = ['node_modules', '.venv', '.cargo/registry', '.cache/ms-playwright'];
+
 test.for([
-  ['npm test', ['node_modules', '.venv', '.cargo/registry', '.cache/ms-playwright']],
+  ['npm test', ALL_INSTALLED],
   ['cargo test', ['node_modules', '.venv', '.cache/ms-playwright']],
-  ['bash -c "cargo --version; npm test"', ['node_modules', '.venv', '.cargo/registry', '.cache/ms-playwright']],
-  ['bash -c "rm -rf node_modules/.cache; npm test"', ['.venv', '.cargo/registry', '.cache/ms-playwright']],
+  ['bash -c "cargo --version; npm test"', ALL_INSTALLED],
+  ['bash -c "rm -rf node_modules/.cache; touch ~/.cargo/registry/a; npm test"', ALL_INSTALLED],
+  ['npm run prune', ALL_INSTALLED],
+  ['npm run fresh', ['.venv', '.cargo/registry', '.cache/ms-playwright']],
   ['npm ci', ['.cargo/registry']],
   ['python3 -m venv .venv', ['.cargo/registry']],
 ])('marked code under `%s` cannot change %j', async ([command, expected]) => {
   withFile(path.join(root, 'node_modules/.cache/old'), '');
-  const watched = ['node_modules', '.venv', '.cargo/registry', '.cache/ms-playwright'];
   const lockedBy = async (session) => {
     const [{ readOnly }] = await session.permitsOf(command);
-    return watched.filter((name) => readOnly.some((file) => file.endsWith(name)));
+    return ALL_INSTALLED.filter((name) => readOnly.some((file) => file.endsWith(name)));
   };
   expect([await lockedBy(await open()), await lockedBy(await openMarked())]).toEqual([[], expected]);
 });

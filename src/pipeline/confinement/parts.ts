@@ -1,7 +1,7 @@
 // Which simple commands of a command line can do their job in a sandbox, and what each needs there.
 
 import path from 'node:path';
-import { CLIENTS, INSTALL_AS_THEY_RUN, PACKAGE_RUNNERS } from '../../catalog/programs';
+import { CLIENTS, INSTALL_AS_THEY_RUN, isInterpreter, PACKAGE_RUNNERS } from '../../catalog/programs';
 import { zoneOf } from '../../effects/paths/zones';
 import type { CommandLine, WrittenCommand } from '../../model/command-line';
 import type { Effect } from '../../model/effect';
@@ -142,9 +142,16 @@ function allowanceFor(effects: readonly Effect[], steps: Allowance['steps']): Al
       /^(-[\w-]+=)?(\/|\.\.\/)/.test(word),
     ),
     changes: filesOf(({ kind }) => kind === 'file.write' || kind === 'file.delete'),
+    cleanups: effects.flatMap(cleanupIn),
     servers: effects.flatMap((effect) => serverIn(effect) ?? []),
     steps,
   };
+}
+
+function cleanupIn({ kind, script, path: file, commands = [] }: Effect): Allowance['cleanups'] {
+  // Behind an interpreter it is some other file's code that deletes, and that may be marked.
+  const isOwnStep = () => !commands.some(([program = '']) => isInterpreter(path.basename(program)));
+  return kind === 'file.delete' && script && file && isOwnStep() ? [{ script, file }] : [];
 }
 
 function serverIn({ fields, needs }: Effect): Server | undefined {

@@ -33,6 +33,8 @@ const SYSTEM_INSTALLERS = 'apt|apt-get|apk|dnf|yum|brew|snap|choco|winget|scoop'
 const INSTALLS = pattern(
   String.raw`\b(?:${INSTALLERS}|${SYSTEM_INSTALLERS})(?: +(?:-[\w-]+|global|tool|pip))* +(?:install|i|add(?: package)?|require|get) ([^;&|#]*)`,
 );
+/** `session.install("name")`, `install.packages("name")`, `#r "nuget: name"`. */
+const INSTALLS_IN_CODE = pattern(String.raw`(?:install[\w.]{0,20}\(\[?["']|["']nuget: +)(${NAME})`);
 const RUNS = pattern(
   String.raw`\b(?:npx|bunx|pnpx|uvx|dlx|pipx run|Install-(?:Module|Package|Script)) +(?:-[\w-]+ +)*["']?(${NAME})`,
 );
@@ -119,7 +121,7 @@ function installedBy(written: string): string[] {
   // Code spells a command as a list of words.
   const command = written.replace(/["'], *["']/g, ' ');
   const operands = found(command, INSTALLS).flatMap((words) => found(words, pattern(`(?:^|\\s)["']?(${NAME})`)));
-  return [...operands, ...found(command, RUNS)];
+  return [...operands, ...found(command, RUNS), ...found(command, INSTALLS_IN_CODE)];
 }
 
 /** The values after a key that lists packages, or all those of a line below one. In code, a bare word is a variable. */

@@ -30,6 +30,8 @@ export interface Allowance {
   reads: string[];
   changes: string[];
   arguments: string[];
+  /** What the project's scripts are seen to delete, as `rm -rf node_modules/.vite` does. */
+  cleanups: { script: string; file: string }[];
   servers: Server[];
   steps: OutsideStep[];
 }
@@ -164,7 +166,7 @@ async function diskFor(allowance: Allowance, context: PermitContext) {
 async function packagesKeptFrom(
   programs: readonly string[],
   installs: boolean,
-  { changes }: Allowance,
+  { cleanups }: Allowance,
   { workspace: { home, platform }, roots, tracked, openings, believed }: PermitContext,
 ): Promise<string[]> {
   // Seatbelt cannot open a folder inside one that it locks, and builds write into node_modules.
@@ -176,8 +178,13 @@ async function packagesKeptFrom(
     const isNeeded = signs ? programs.some((name) => signs.test(name)) || (sign && (await believed(sign))) : installs;
     if (!isNeeded) folders.push(...caches.map((name) => path.join(home, name)));
   }
+  // Nothing can be removed from a locked folder. The script that asks for that must not be a marked one.
+  const cleaned: string[] = [];
+  for (const { script, file } of cleanups.filter(({ file }) => roots.some((top) => isWithin(top, file))))
+    if (folders.some((folder) => isWithin(folder, file)) && (await believed(script)) === textOf(script))
+      cleaned.push(file);
   const isOpened = (folder: string) =>
-    changes.some((file) => isWithin(folder, file)) || openings.writes.some((top) => isWithin(top, folder));
+    cleaned.some((file) => isWithin(folder, file)) || openings.writes.some((top) => isWithin(top, folder));
   return folders.filter((folder) => !isOpened(folder));
 }
 
