@@ -141,6 +141,8 @@ test.each([
   ['rm notes.md', 'notes.md'],
   ['echo > local/plan.md', 'local/plan.md'],
   ['git checkout -q tax.js', 'tax.js'],
+  ['echo other > art.png', 'art.png'],
+  ['echo row >> dev.sqlite', undefined],
   ['rm docs/guide.md', undefined],
   ['mv notes.md docs', undefined],
   ['echo more >> notes.md', undefined],
@@ -148,7 +150,10 @@ test.each([
   ['git commit -qam mine', undefined],
   ['echo >> tax.js; git commit -qam formatted', undefined],
 ])('a program that runs `%s` is told of for %s', async (program, file) => {
-  const { run, sh, read, undo } = await openScene({ ...SHOP, setup: 'echo mine >> tax.js' });
+  const { run, sh, read, undo } = await openScene({
+    ...SHOP,
+    setup: "echo mine >> tax.js; printf 'a\\0b' | tee art.png > dev.sqlite",
+  });
   const before = file && read(file);
   const { feedback, id } = await run('npm test', { does: () => sh(program) });
   expect(feedback.note).toEqual(file && expect.stringContaining(`of ${file} was deleted or replaced`));

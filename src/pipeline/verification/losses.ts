@@ -1,7 +1,7 @@
 // Work that a call destroyed although no question had named it. Writ could not know beforehand, so it tells at once.
 
 import path from 'node:path';
-import { EDITORS_DRAFT } from '../../catalog/writers';
+import { DATA_FILE, EDITORS_DRAFT } from '../../catalog/writers';
 import type { Authorship } from '../../ledger/authorship';
 import { type Delta, type FileChange, isStash } from '../../model/delta';
 import { isWithin } from '../../model/paths';
@@ -131,8 +131,10 @@ export class Losses {
       const { path: file, before, after, writer, presumed } = change;
       if (!after) return (hasResult || !writer) && !EDITORS_DRAFT.test(file);
       if (reverted.has(change)) return true;
-      const isSmall = (statOf(file)?.size ?? 0) <= LARGEST_COMPARED;
-      return (presumed || writer === 'unknown') && isSmall && !this.contents.continues(before?.blob, after.blob);
+      // A database changes with every test run, and a picture or a document does not.
+      const isData = DATA_FILE.test(file) || this.writers.isIgnored(file);
+      if (!(presumed || writer === 'unknown') || (isData && (statOf(file)?.size ?? 0) > LARGEST_COMPARED)) return false;
+      return !this.contents.continues(before?.blob, after.blob, isData);
     });
     const revisions = [...HELD_IN, start];
     const uncommitted = await this.contents.notInGit(changes, ({ before }) => before?.blob, revisions);
