@@ -10,16 +10,21 @@ const inert = new Proxy(Object, {
   construct: () => inert,
   set: () => true,
 });
+const api = require('node:fs').readFileSync(require.resolve('@types/vscode/index.d.ts'), 'utf8');
 const vscode = Object.fromEntries(
-  'chat commands comments languages window workspace Disposable Uri EventEmitter MarkdownString StatusBarAlignment ThemeIcon ThemeColor TreeItemCollapsibleState'
-    .split(' ')
-    .map((name) => [name, inert]),
+  api.match(/(?<=^\t(?:export )?(?:namespace|class|enum) )\w+/gm).map((name) => [name, inert]),
 );
+const packageJSON = require('../../package.json');
 const load = Module._load;
 Module._load = (name, ...rest) => (name === 'vscode' ? vscode : load(name, ...rest));
 
 const start = process.cpuUsage();
-require(process.argv[2]).activate({ subscriptions: [], globalState: inert, secrets: inert });
+require(process.argv[2]).activate({
+  subscriptions: [],
+  globalState: inert,
+  secrets: inert,
+  extension: { packageJSON },
+});
 const { user, system } = process.cpuUsage(start);
 console.log(Math.round((user + system) / 1000));
 process.exit();
