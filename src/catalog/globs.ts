@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { memoized } from '../model/recent';
 
 /** A list from names with white space between them. */
 export const names = (text: string): string[] => text.trim().split(/\s+/);
@@ -7,7 +8,7 @@ export const names = (text: string): string[] => text.trim().split(/\s+/);
 export function anywhere(globs: readonly string[]): (file: string) => boolean {
   const sources = globs.map((glob) => picomatch.makeRe(glob, { dot: true, fastpaths: false }).source.slice(1));
   const pattern = new RegExp(`(?:^|/)(?:${sources.join('|')})`, 'si');
-  return (file) => pattern.test(file.replaceAll('\\', '/').replace(/^\/+/, ''));
+  return memoized((file) => pattern.test(file.replaceAll('\\', '/').replace(/^\/+/, '')), { most: 200, longest: 500 });
 }
 
 /** Each spelling of a glob with braces: `a.{b,c}` gives `a.b` and `a.c`. */

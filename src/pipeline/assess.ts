@@ -8,6 +8,7 @@ import { stakesOf } from '../model/stakes';
 import { excerpt } from '../model/text';
 import { type Ruling, strictest } from '../model/verdict';
 import { floorMatches } from '../policy/matching';
+import { awaitPoll } from '../workspace/watch/events';
 import { callKeyOf } from './call-key';
 import type { ConfinedCommand } from './confinement/launches';
 import { afterBatch } from './host-quirks';
@@ -26,6 +27,7 @@ export interface Assessment extends Facts {
 /** Takes an action through the stages up to the gate's ruling. It records nothing, so it can be asked again. */
 export async function assess(action: Action, session: LiveSession): Promise<Assessment> {
   checkInputSize(action.input);
+  await awaitPoll();
   const stated = await runStages(action, session);
   const cwd = session.terminal.otherFolderFor(action);
   if (cwd === undefined) return stated;

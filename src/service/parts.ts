@@ -10,6 +10,7 @@ import type { ToolReply } from '../protocol/planning';
 import { openWorkspace } from '../workspace/disk';
 import { placesFor } from '../workspace/places';
 import { Snapshots } from '../workspace/snapshots';
+import { withWatchedStamps } from '../workspace/watch/status';
 import { Hooks } from './hooks';
 import { PATIENCE, Questions } from './questions';
 import { StatusFeed } from './status';
@@ -21,7 +22,7 @@ export function machineSurroundings(where: Locations, ledger: Ledger, policies =
   return {
     ledger,
     places: (folder) => placesFor(folder, where),
-    workspace: openWorkspace,
+    workspace: (places) => withWatchedStamps(openWorkspace(places)),
     policy: (places) => policies.of(places),
     projectAnswers: new ProjectAnswers(where.answers),
     marks: new Marks(where.writHome),

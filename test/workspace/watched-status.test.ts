@@ -3,11 +3,14 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test, vi } from 'vitest';
+import { secretFilesBelow } from '../../src/catalog/secret-values';
+import { openWorkspace } from '../../src/workspace/disk';
 import { openRepository } from '../../src/workspace/git';
 import { parseStatus, STATUS_FORMAT } from '../../src/workspace/git/listings';
 import { runGit } from '../../src/workspace/git/run';
 import { decodeNames } from '../../src/workspace/names';
-import { workTreeStatus } from '../../src/workspace/watch/status';
+import { awaitPoll } from '../../src/workspace/watch/events';
+import { withWatchedStamps, workTreeStatus } from '../../src/workspace/watch/status';
 import { openMachine, put } from '../support/machine';
 import { propertyRuns } from '../support/property';
 
@@ -125,6 +128,21 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     await settle();
     sh('echo more >> a');
     expect((await status(null)).entries.map((entry) => entry.path)).toEqual(['a']);
+  });
+
+  test.each([
+    ['echo A=1 > src/lib/.env', 'src/lib/.env'],
+    ['mkdir aside; echo A=1 > aside/.env; mv src/lib old; mv aside src/lib', 'src/lib/.env'],
+    ['mv $PWD $PWD-old; cp -r $PWD-old $PWD; echo A=1 > $PWD/src/.env', 'src/.env'],
+  ])('the stamps of watched folders show the secret file of `%s`', async (script, name) => {
+    const { root, sh } = await watchedRepository();
+    const secretFiles = async () => {
+      await awaitPoll();
+      return secretFilesBelow(withWatchedStamps(openWorkspace(machine.places(root))), root);
+    };
+    expect(await secretFiles()).toEqual([]);
+    sh(script);
+    expect(await secretFiles()).toEqual([path.join(root, name)]);
   });
 
   test.each([

@@ -149,7 +149,8 @@ esac
 
 # With -T, curl reads its input only once it has connected, which leaves the input to the Node client otherwise.
 # With -N, the next heartbeat ends curl if this shell has been killed.
-reply=$(exec ${quoteSh(curl)} -q -sN --noproxy '*' --unix-socket ${quoteSh(where.hookSocket)} -X POST -T - -H Expect: \\
+# Loading a locale and setting up TLS would take a tenth of its time.
+reply=$(LC_ALL=C GNUTLS_NO_IMPLICIT_INIT=1 exec ${quoteSh(curl)} -q -sN --noproxy '*' --unix-socket ${quoteSh(where.hookSocket)} -X POST -T - -H Expect: \\
   -H "Writ-Agent-Pid: $PPID" -H "Writ-Hook-Pid: $$" \\
   --speed-limit 1 --speed-time ${SILENCE_SECONDS} --max-time $deadline -w '%{http_code}' "http://localhost/hook/$1" 2>/dev/null) 2>/dev/null
 case $?:$reply in

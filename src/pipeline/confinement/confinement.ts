@@ -116,7 +116,7 @@ export class Confinement {
   markPlanned({ delta, verdict, manifest }: Decision): void {
     if (verdict === 'deny') return;
     this.fetchedProposal ||= proposalIn(manifest.effects) !== undefined;
-    this.marks.add(delta.files, this.exposure());
+    this.marks.add(delta.files, this.exposure(), { arePlanned: true });
   }
 
   /** Marks what an action turned out to write. Marked code that it ran may have copied itself. */

@@ -97,7 +97,7 @@ export class Marks {
   }
 
   /** Marks the code among these changes. With no `origin`, only a copy or a new name of marked content is. */
-  add(changes: readonly FileChange[], origin: string | undefined): void {
+  add(changes: readonly FileChange[], origin: string | undefined, { arePlanned = false } = {}): void {
     if (changes.length === 0 || !this.load()) return;
     const { files } = this.stored;
     const origins = new Map(Object.values(files).flatMap((mark) => mark.blobs.map((blob) => [blob, mark.origin])));
@@ -109,7 +109,9 @@ export class Marks {
       const mark = isNew ? { origin: from, before: before?.blob ?? null, blobs: old?.blobs ?? [] } : old;
       files[file] = withBlob(mark, after?.blob);
     }
-    this.save();
+    // The hook need not wait: the call's snapshot is on the disk, and comparing with it marks the files again.
+    if (arePlanned) setImmediate(() => attempt(() => this.save()));
+    else this.save();
   }
 
   /** Remembers the commits of others that these effects have just fetched. */

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { attempt } from '../disk';
 import { decodeNames, encodeNames } from '../names';
 
@@ -88,6 +89,16 @@ export async function awaitEvents(scratch: string): Promise<number> {
   clearTimeout(timer);
   stop?.();
   return hasArrived ? overflows : ++overflows;
+}
+
+/** Waits until the events that are queued have been read. The first turn may have read its events already. */
+export async function awaitPoll(): Promise<void> {
+  if (watches > 0) await nextTurn().then(() => nextTurn());
+}
+
+/** What `awaitEvents` would return, as far as is known now. */
+export function lossesSoFar(): number {
+  return overflows;
 }
 
 /** Node drops the kernel's notice of an overflow. But it reads the queue to its end in one turn, so a full one shows. */

@@ -11,7 +11,11 @@ interface WatchedFolder {
   stop(): void;
   /** By name. */
   inner: Map<string, WatchedFolder>;
+  /** A new number whenever a name in it comes or goes. */
+  stamp: number;
 }
+
+let lastStamp = 0;
 
 /** A watch on each folder of a tree. Paths are relative to its root, which is the empty one. */
 export class WatchedFolders {
@@ -45,6 +49,10 @@ export class WatchedFolders {
     for (const scope of scopes) await visit(scope, this.at(parentOf(scope)), false);
   }
 
+  stampOf(folder: string): number | undefined {
+    return this.at(folder)?.stamp;
+  }
+
   drop(folder = ''): void {
     const stop = ({ stop: end, inner }: WatchedFolder) => {
       end();
@@ -61,7 +69,8 @@ export class WatchedFolders {
     const place = path.join(this.root, folder);
     if (!isOpenFolder(place)) return undefined;
     const inner = new Map<string, WatchedFolder>();
-    const stop = watchReliably(place, (name) => {
+    const stop = watchReliably(place, (name, event) => {
+      if (event === 'rename') watched.stamp = ++lastStamp;
       const file = path.join(folder, name);
       const wasFolder = inner.has(name);
       // A watch follows its folder, and so no longer says anything about the old name.
@@ -70,7 +79,7 @@ export class WatchedFolders {
     });
     if (!stop && isOpenFolder(place)) throw new Error(`${place} cannot be watched`);
     if (!stop) return undefined;
-    const watched = { stop, inner };
+    const watched: WatchedFolder = { stop, inner, stamp: ++lastStamp };
     if (folder === '') this.top = watched;
     else parent?.inner.set(path.basename(folder), watched);
     return watched;

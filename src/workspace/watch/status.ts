@@ -4,14 +4,14 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { isWithin } from '../../model/paths';
 import { isOn, type Repository, type StatusEntry } from '../../model/repository';
-import type { Places } from '../../model/workspace';
+import type { Places, Workspace } from '../../model/workspace';
 import { readFile, statOf } from '../disk';
 import { openRepository, scopeOf } from '../git';
 import { parseStatus, STATUS_FORMAT } from '../git/listings';
 import { runGit, withoutFilters } from '../git/run';
 import { decodeNames } from '../names';
 import { stampOfFiles } from '../stamps';
-import { awaitEvents, watchFolder } from './events';
+import { awaitEvents, lossesSoFar, watchFolder } from './events';
 import { parentOf, WatchedFolders } from './folders';
 
 const MINUTE_MS = 60_000;
@@ -50,6 +50,18 @@ export async function workTreeStatus(
   const status = watched.get(root) ?? new WatchedStatus({ ...places, root });
   watched.set(root, status);
   return status.current(repository, exactSince);
+}
+
+/**
+ * The same workspace, in which the stamp of a watched folder costs no look at the disk. It is as current as the events that
+ * have been read, so call `awaitPoll` first.
+ */
+export function withWatchedStamps(workspace: Workspace): Workspace {
+  const { root, stamp } = workspace;
+  const folders = watched.get(root)?.intactFolders();
+  if (!folders) return workspace;
+  const byWatch = (file: string) => (isWithin(root, file) ? folders.stampOf(file.slice(root.length + 1)) : undefined);
+  return { ...workspace, stamp: (file) => byWatch(file)?.toString() ?? stamp?.(file) };
 }
 
 /** The folders of the submodules that are checked out, from the top of the work tree. */
@@ -112,12 +124,21 @@ class WatchedStatus {
     return { entries, touched: [], moment };
   }
 
+  /** Nothing where a watch may have missed an event, or be on another folder than its name says. */
+  intactFolders(): WatchedFolders | undefined {
+    return this.epoch === this.epochAt(lossesSoFar()) ? this.folders : undefined;
+  }
+
+  private epochAt(losses: number): string {
+    const stat = statOf(this.places.root);
+    return [losses, stat?.dev, stat?.ino, stat?.birthtimeMs].join();
+  }
+
   /** Brings `touched` up to date, and returns the basis that a listing must have. */
   private async synchronise(repository: Repository): Promise<string> {
     const { root, writHome } = this.places;
     const [losses, basis] = await Promise.all([awaitEvents(writHome), basisOf(repository, this.places)]);
-    const stat = statOf(root);
-    const epoch = [losses, stat?.dev, stat?.ino, stat?.birthtimeMs].join();
+    const epoch = this.epochAt(losses);
     if (epoch !== this.epoch) {
       this.epoch = epoch;
       this.folders.drop();
