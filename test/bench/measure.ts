@@ -89,9 +89,10 @@ export function hookedSession(machine, root, { session = `bench-${++calls}`, oth
       if (tool === 'Edit')
         put(input.file_path, fs.readFileSync(input.file_path, 'utf8').replace(input.old_string, input.new_string));
       meanwhile();
+      const ran = JSON.parse(before.stdout || '{}').hookSpecificOutput?.updatedInput ?? input;
       return {
         before: before.ms,
-        after: fire('PostToolUse', { ...payload, tool_response: { stdout, stderr: '' } }).ms,
+        after: fire('PostToolUse', { ...payload, tool_input: ran, tool_response: { stdout, stderr: '' } }).ms,
       };
     },
   };
