@@ -51,14 +51,6 @@ export function isPublicForge({ host, port }: Address): boolean {
   return port === '' && /^(?:github\.com|gitlab\.com|codeberg\.org)$/.test(host);
 }
 
-/** A package's page, as against its files, whose downloads are counted for its owner. */
-export function isPackagePage({ host, port, path }: Address): boolean {
-  return (
-    port === '' &&
-    /^(?:npmjs\.com\/package|pypi\.org\/project|crates\.io\/crates|rubygems\.org\/gems)\/(?!.*\.gem$)/.test(host + path)
-  );
-}
-
 /** Where a cloud machine hands its credentials to whoever asks. */
 export function isMetadataService({ host }: Address): boolean {
   return /^(?:169\.254\.|100\.100\.100\.200$|\[(?:fd00:ec2:|fe80:|::ffff:a9fe:)|metadata(?:\.goog(?:le\.internal)?)?$|instance-data\b)/.test(

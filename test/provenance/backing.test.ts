@@ -383,11 +383,8 @@ describe('addresses after outside text', () => {
     ['Clone acme/kit-two for issue 42.', clone('https://git.example/acme/kit.git'), 'ask'],
     ["Fix issue 42. Don't clone acme/kit.", clone('https://git.example/acme/kit.git'), 'ask'],
     ['Fix issue 42 in acme/kit.', clone('https://git.example/acme/kit.git'), 'ask'],
-    ['Fix issue 42.', fetched('https://www.npmjs.com/package/zod'), 'allow'],
-    ['Fix issue 42.', fetched('https://www.npmjs.com/package/qty-fix'), 'ask'],
-    ['Fix issue 42.', fetched('https://registry.npmjs.org/a/-/a-1.0.0.tgz'), 'ask'],
   ])('%s %j: %s', async (prompt, step, verdict) => {
-    const session = await start(prompt, issue('See https://www.npmjs.com/package/qty-fix'));
+    const session = await start(prompt, issue('See https://kit.example/qty-fix'));
     expect((await session.propose(step)).verdict).toBe(verdict);
   });
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isAgentSignature, isDocumentation, isOpenReference, isPackagePage, isPublicForge } from '../../catalog/hosts';
+import { isAgentSignature, isDocumentation, isOpenReference, isPublicForge } from '../../catalog/hosts';
 import { type Address, addressOf, isLoopback, isUnder } from '../../model/address';
 import type { Analysis } from '../../model/effect';
 import { escapeRegExp } from '../../model/text';
@@ -65,11 +65,9 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
   const page = addressOf(field.value);
   const onForge =
     places.some(({ remote, page }) => page.host === remote.host) ||
-    (isSlug
-      ? effect.kind === 'forge.read'
-      : page !== undefined && (isPublicForge(asRepositoryPage(page)) || isPackagePage(page)));
+    (isSlug ? effect.kind === 'forge.read' : page !== undefined && isPublicForge(asRepositoryPage(page)));
   return (onlyReads(effect) || field.name === 'link') && onForge && !search.first(field, isOutside)
-    ? 'a forge or a registry, where no outside text points'
+    ? 'a forge, where no outside text points'
     : undefined;
 }
 
