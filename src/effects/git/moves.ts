@@ -1,10 +1,10 @@
+import { foldersOf, isAtOrBelow } from '../../model/git-names';
 import type { Origin } from '../../model/origin';
 import type { Tree } from '../../model/repository';
 import { excerpt, listed } from '../../model/text';
 import { filterInTurns, giveWay } from '../../model/turns';
 import { outsideOrigins } from './outside-refs';
-import { differing, foldersOf, isHidden, mergeTrees, overlaid, same } from './state/trees';
-import { isAtOrBelow } from './state/work-tree';
+import { differing, isHidden, mergeTrees, overlaid, same } from './state/trees';
 import type { GitStep } from './step';
 
 /** The index, with a doubt where it holds entries whose treatment Writ does not model. */

@@ -1,11 +1,11 @@
 import path from 'node:path';
+import { foldersOf, isAtOrBelow, withoutSlash } from '../../model/git-names';
 import type { Repository, StatusEntry } from '../../model/repository';
 import { giveWay, mapInTurns } from '../../model/turns';
 import type { Prediction } from '../prediction';
 import { checkoutAt } from './state/checkout';
 import { heldIds } from './state/revisions';
-import { foldersOf, withoutSlash } from './state/trees';
-import { isAtOrBelow, nameIn, pathIn } from './state/work-tree';
+import { nameIn, pathIn } from './state/work-tree';
 
 /** How git stands to a path on the real disk. */
 export interface GitStanding {

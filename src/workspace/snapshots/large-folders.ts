@@ -1,9 +1,9 @@
 // A folder that is too large to keep is listed instead, so that the user hears at once of what a command destroys in it.
 // The listings are blobs: one for the files of each folder, and one that names those.
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FileChange } from '../../model/delta';
 import { remember } from '../../model/recent';
+import { giveWay } from '../../model/turns';
 import { namesIn, statOf } from '../disk';
 import { settledStamp } from '../stamps';
 import { awaitEvents, watchReliably } from '../watch/events';
@@ -13,7 +13,6 @@ import type { IsRebuildable } from './uncommitted';
 const MOST_NAMES = 500_000;
 /** With no watch, this many files are looked at each time. Beyond them, only folders whose own time has changed are. */
 const MOST_UNWATCHED = 20_000;
-const NAMES_IN_A_TURN = 500;
 const MOST_REMEMBERED = 32;
 const MOST_REPORTED = 2000;
 const UNKEPT = { blob: null, mode: '100644' } as const;
@@ -122,7 +121,8 @@ class LargeFolder {
     const names = namesIn(place);
     // Another checkout has its own sessions, and git has most of its files.
     for (const name of names.includes('.git') ? [] : names) {
-      if (listed.names++ % NAMES_IN_A_TURN === 0) await nextTurn();
+      await giveWay();
+      listed.names++;
       const file = path.join(place, name);
       const stat = statOf(file);
       if (stat?.isFile()) files.push([name, `${stat.ino}:${stat.size}:${stat.mtimeMs}`]);

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { parentOf } from '../../model/git-names';
+import { giveWay } from '../../model/turns';
 import { attempt, statOf } from '../disk';
 import { decodeNames, encodeNames } from '../names';
 import { watchReliably } from './events';
-
-const LONGEST_TURN_MS = 5;
 
 interface WatchedFolder {
   stop(): void;
@@ -31,12 +30,8 @@ export class WatchedFolders {
    * changed, since it may have been before its watch began. Throws where one cannot be watched.
    */
   async cover(scopes: readonly string[], skipped: ReadonlySet<string>): Promise<void> {
-    let turnEndsAt = performance.now() + LONGEST_TURN_MS;
     const visit = async (folder: string, parent: WatchedFolder | undefined, isInNew: boolean): Promise<void> => {
-      if (performance.now() > turnEndsAt) {
-        await nextTurn();
-        turnEndsAt = performance.now() + LONGEST_TURN_MS;
-      }
+      await giveWay();
       // The folder above may have been moved meanwhile.
       if (folder !== '' && (!parent || parent !== this.at(parentOf(folder)))) return;
       if (skipped.has(folder) || path.basename(folder) === '.git') return this.drop(folder);
@@ -106,8 +101,4 @@ export class WatchedFolders {
 function isOpenFolder(place: string): boolean {
   const isReadable = () => attempt(() => fs.accessSync(encodeNames(place), fs.constants.R_OK) ?? true) ?? false;
   return statOf(place)?.isDirectory() === true && isReadable();
-}
-
-export function parentOf(file: string): string {
-  return file.slice(0, Math.max(0, file.lastIndexOf('/')));
 }

@@ -2,6 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
+import { isAtOrBelow, parentOf, withoutSlash } from '../../model/git-names';
 import { isWithin } from '../../model/paths';
 import { isOn, type Repository, type StatusEntry } from '../../model/repository';
 import type { Places, Workspace } from '../../model/workspace';
@@ -12,7 +13,7 @@ import { runGit, withoutFilters } from '../git/run';
 import { decodeNames } from '../names';
 import { stampOfFiles } from '../stamps';
 import { awaitEvents, lossesSoFar, watchFolder } from './events';
-import { parentOf, WatchedFolders } from './folders';
+import { WatchedFolders } from './folders';
 
 const MINUTE_MS = 60_000;
 /** After this long with no question and no event, git catches up, so that the next hook finds little left to do. */
@@ -159,7 +160,7 @@ class WatchedStatus {
 
     const isWhole = !isCurrent || scopeOf(outermost).length === 0;
     const scopes = new Set(isWhole ? [''] : outermost);
-    const isAsked = ({ path: file }: StatusEntry) => isWhole || isAtOrBelow(scopes, file.replace(/\/$/, ''));
+    const isAsked = ({ path: file }: StatusEntry) => isWhole || isAtOrBelow(scopes, withoutSlash(file));
     const found = await gitStatus(this.places, repository, [...scopes]);
     // Git answered for a folder above, whose other files would have to go.
     if (!found.every(isAsked)) return this.askGit(repository, true);
@@ -278,8 +279,4 @@ async function basisOf(repository: Repository, { home }: Places): Promise<string
 
 function holdsGit(root: string, folder: string): boolean {
   return statOf(path.join(root, folder, '.git')) !== undefined;
-}
-
-function isAtOrBelow(scopes: ReadonlySet<string>, file: string): boolean {
-  return scopes.has(file) || (file !== '' && isAtOrBelow(scopes, parentOf(file)));
 }

@@ -1,3 +1,4 @@
+import { parentOf, withoutSlash } from '../../../model/git-names';
 import { isOn } from '../../../model/repository';
 import { excerpt, listed } from '../../../model/text';
 import { filterInTurns, giveWay, mapInTurns } from '../../../model/turns';
@@ -7,7 +8,7 @@ import { carryOver, originsOfRevision, overwrite, plainIndex, resetTo } from '..
 import { Pathspec } from '../pathspec';
 import { ignoreRules } from '../patterns';
 import { commitNamed } from '../state/revisions';
-import { differing, foldersIn, overlaid, parentOf, withoutSlash } from '../state/trees';
+import { differing, foldersIn, overlaid } from '../state/trees';
 import { type GitStep, type SubcommandTable, spelled } from '../step';
 import { treeOf } from './switching';
 

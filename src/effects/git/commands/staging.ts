@@ -1,11 +1,11 @@
 import path from 'node:path';
+import { isAtOrBelow } from '../../../model/git-names';
 import type { TreeEntry } from '../../../model/repository';
 import { listed } from '../../../model/text';
 import { plainIndex } from '../moves';
 import { Pathspec } from '../pathspec';
 import { judgeStaged } from '../staged-work';
 import { isHidden, overlaid, same } from '../state/trees';
-import { isAtOrBelow } from '../state/work-tree';
 import { type GitStep, type Subcommand, type SubcommandTable, spelled } from '../step';
 
 const add: Subcommand = {

@@ -1,7 +1,8 @@
+import { foldersOf } from '../../../model/git-names';
 import type { Commit, Repository, Tree, TreeEntry } from '../../../model/repository';
 import type { Content } from '../../disk/entry';
 import type { Prediction } from '../../prediction';
-import { differing, EMPTY_TREE, foldersOf, treeId } from './trees';
+import { differing, EMPTY_TREE, treeId } from './trees';
 
 /** From here on it is quicker to ask git for the ids of the unchanged folders than to work them out. */
 const MANY_FILES = 1000;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { foldersOf, parentOf } from '../../../model/git-names';
 import { PatchedMap } from '../../../model/patched-map';
 import type { IndexEntry, Tree, TreeEntry } from '../../../model/repository';
 import { giveWay, mapInTurns } from '../../../model/turns';
@@ -33,23 +34,6 @@ export function overlaid(tree: Tree, source: Tree, names: Iterable<string>): Tre
     tree,
     [...names].map((name) => [name, source.get(name)]),
   );
-}
-
-/** The folders around a path, from the top (the empty name) down. */
-export function foldersOf(name: string): string[] {
-  const folders = [''];
-  for (let end = name.indexOf('/'); end >= 0; end = name.indexOf('/', end + 1)) folders.push(name.slice(0, end));
-  return folders;
-}
-
-/** The folder that holds a path. */
-export function parentOf(name: string): string {
-  return name.slice(0, Math.max(0, name.lastIndexOf('/')));
-}
-
-/** Git lists a folder that it does not look into with a slash at its end. */
-export function withoutSlash(name: string): string {
-  return name.endsWith('/') ? name.slice(0, -1) : name;
 }
 
 export function foldersIn(tree: Tree): Set<string> {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { blobId } from '../../../model/digest';
+import { foldersOf, isAtOrBelow, parentOf, withoutSlash } from '../../../model/git-names';
 import type { Origin } from '../../../model/origin';
 import { type IndexEntry, isOn, type Repository, type Tree, type TreeEntry } from '../../../model/repository';
 import { listed } from '../../../model/text';
@@ -9,7 +10,7 @@ import type { Content } from '../../disk/entry';
 import type { Prediction } from '../../prediction';
 import { ignoreRules } from '../patterns';
 import type { Store } from './store';
-import { EMPTY_TREE, foldersOf, overlaid, parentOf, same, withoutSlash } from './trees';
+import { EMPTY_TREE, overlaid, same } from './trees';
 
 /** Past this many files in one step, contents are not read and folders are not walked. */
 const MOST_FILES = 3000;
@@ -264,8 +265,4 @@ export function nameIn(repository: Repository, file: string): string {
 
 export function pathIn(repository: Repository, name: string): string {
   return path.join(repository.root, name);
-}
-
-export function isAtOrBelow(names: ReadonlySet<string>, name: string): boolean {
-  return names.size > 0 && (names.has(name) || foldersOf(name).some((folder) => names.has(folder)));
 }
