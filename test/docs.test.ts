@@ -40,3 +40,8 @@ test('every link between the pages leads to a file, and to a heading that is the
     );
   expect(broken).toEqual([]);
 });
+
+test('every file that the architecture page names exists', () => {
+  const named = read('docs/architecture.md').match(/(?<=`)[\w/.-]+\.ts(?=`)/g);
+  expect(named.filter((file) => !fs.existsSync(file.startsWith('test/') ? file : `src/${file}`))).toEqual([]);
+});
