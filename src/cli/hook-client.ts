@@ -9,7 +9,7 @@ async function main(name = ''): Promise<void> {
   await relayHook(host, locations());
 }
 
-// The installed script calls this where curl is missing or no service runs, and says how to go on if it fails.
+// The installed script calls this where Perl is missing or no service runs, and says how to go on if it fails.
 main(process.argv[2]).catch((error: unknown) => {
   console.error(`Writ failed: ${visible(messageOf(error))}.`);
   process.exit(2);

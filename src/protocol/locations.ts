@@ -34,7 +34,7 @@ export function locations(env: NodeJS.ProcessEnv = process.env) {
     pid: within('run', 'pid'),
     serviceLog: within('run', 'service.log'),
     socket,
-    /** Where curl reaches the service. Release 0.1 does not listen here, so a hook replaces its service as a missing one. */
+    /** Where hooks reach the service. Release 0.1 does not listen here, so a hook replaces its service as a missing one. */
     hookSocket: `${socket}.2`,
   };
 }

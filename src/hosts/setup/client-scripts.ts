@@ -5,6 +5,7 @@ import { managedPolicyFile } from '../../model/managed-policy';
 import { quotePowerShell, quoteSh } from '../../model/quoting';
 import type { HookAdapter } from '../adapter';
 import { type Installation, onWindows, type Role } from './host-setup';
+import { PERL_CLIENT, PERL_EXIT, PERL_VARIABLES } from './perl-client';
 
 /** The clients give up after this long without a heartbeat. */
 export const SILENCE_SECONDS = 15;
@@ -39,7 +40,7 @@ const OTHER_RUNTIMES = [
 /** What the scripts start. `runtime` is Node, or an editor that can run as Node. */
 interface Programs {
   runtime: string;
-  curl: string;
+  perl: string;
 }
 
 const escapeBatch = (text: string) => text.replaceAll('%', '%%');
@@ -114,7 +115,7 @@ export function clientScripts(
   return scripts;
 }
 
-function shellScripts(where: Installation, { runtime, curl }: Programs): [string, string] {
+function shellScripts(where: Installation, { runtime, perl }: Programs): [string, string] {
   const dist = (name: string) => quoteSh(path.join(where.bin, 'dist', name));
   const header = `#!/bin/sh
 # ${WRITTEN_BY_WRIT}
@@ -147,18 +148,16 @@ ${impatient.map((host) => `  ${host}) deadline=${deadlineSeconds(host)} ;;`).joi
   *) deadline=${DEADLINE_SECONDS} ;;
 esac
 
-# With -T, curl reads its input only once it has connected, which leaves the input to the Node client otherwise.
-# With -N, the next heartbeat ends curl if this shell has been killed.
-# Loading a locale and setting up TLS would take a tenth of its time.
-reply=$(LC_ALL=C GNUTLS_NO_IMPLICIT_INIT=1 exec ${quoteSh(curl)} -q -sN --noproxy '*' --unix-socket ${quoteSh(where.hookSocket)} -X POST -T - -H Expect: \\
-  -H "Writ-Agent-Pid: $PPID" -H "Writ-Hook-Pid: $$" \\
-  --speed-limit 1 --speed-time ${SILENCE_SECONDS} --max-time $deadline -w '%{http_code}' "http://localhost/hook/$1" 2>/dev/null) 2>/dev/null
+client=${quoteSh(PERL_CLIENT)}
+# Perl reads its input only once it has connected, which leaves the input to the Node client otherwise.
+reply=$(unset ${PERL_VARIABLES}; LC_ALL=C exec ${quoteSh(perl)} -f -e "$client" \\
+  ${quoteSh(where.hookSocket)} "$1" "$PPID" $$ ${SILENCE_SECONDS} $deadline 2>/dev/null) 2>/dev/null
 case $?:$reply in
   0:*200) reply=\${reply%200} fault= ;;
-  0:*) fault="Writ failed: \${reply%???}" ;;
-  2:* | 7:* | 12[67]:*) reply=$(node_run ${dist('hook.cjs')} "$1") && fault= || fault='Writ could not judge this call.' ;;
-  28:*) fault="Writ's service does not answer." ;;
-  *) fault="Writ's service went away before it answered." ;;
+  0:?*) fault="Writ failed: \${reply%???}" ;;
+  ${PERL_EXIT.silent}:*) fault="Writ's service does not answer." ;;
+  ${PERL_EXIT.cutOff}:* | 129:* | 1[3-9]?:* | *:?*) fault="Writ's service went away before it answered." ;;
+  *) reply=$(node_run ${dist('hook.cjs')} "$1") && fault= || fault='Writ could not judge this call.' ;;
 esac
 
 if [ -z "$fault" ]; then

@@ -56,10 +56,10 @@ const NOT_RUN_BY_HOOKS = [
 function installClient(where: Installation): void {
   fs.mkdirSync(where.bin, { recursive: true, mode: 0o700 });
   const copy = path.join(where.bin, 'dist');
-  // The system's own curl, because a project can put another first on an agent's PATH. Without it, Node is the client.
-  const curl = ['/usr/bin/curl', '/bin/curl', '/run/current-system/sw/bin/curl'].find(fs.existsSync) ?? '/usr/bin/curl';
+  // The system's own Perl, because a project can put another first on an agent's PATH. Without it, Node is the client.
+  const perl = ['/usr/bin/perl', '/bin/perl', '/run/current-system/sw/bin/perl'].find(fs.existsSync) ?? '/usr/bin/perl';
   const adapters = Object.values(HOSTS).map(({ adapter }) => adapter);
-  const scripts = clientScripts(where, { runtime: process.execPath, curl }, adapters);
+  const scripts = clientScripts(where, { runtime: process.execPath, perl }, adapters);
   if (newerIsInstalled(where) && [...scripts.keys(), path.join(copy, 'writ.cjs')].every(fs.existsSync)) return;
 
   for (const name of fs.readdirSync(DIST_FOLDER, { recursive: true, encoding: 'utf8' })) {
