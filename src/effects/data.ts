@@ -9,6 +9,8 @@ export interface Data {
   origins: readonly Origin[];
   /** An unresolved word that may turn out to be several words, or none. */
   many?: true;
+  /** Its `text` tells what the unresolved output is, and so stays when the output becomes a word. */
+  described?: true;
   /** The few values that an unresolved word may have, where each is plain text. */
   choices?: readonly string[];
   /** The word names a pipe that holds this: `<(command)`. */

@@ -105,7 +105,7 @@ export const Effect = z.strictObject({
   subject: Subject.optional(),
   /** The git folder of the repository from which a push goes. */
   repository: z.string().optional(),
-  /** A push of the checked-out branch, which is named here, to where it is published already. */
+  /** A push of what is checked out to this branch, which is published already. */
   updatesBranch: z.string().optional(),
   /** A `config.change` of a package script that no install or release starts by itself. */
   runsWhenCalled: z.literal(true).optional(),

@@ -10,6 +10,14 @@ export function isOutsideText(kind: EvidenceKind): boolean {
   return OUTSIDE_KINDS.some((outside) => outside === kind);
 }
 
+/** What a forge was asked about: a repository other than the project's, a number in it, or the thing with an id. */
+const ForgeTopic = z.strictObject({
+  repository: z.string().optional(),
+  number: z.string().optional(),
+  id: z.string().optional(),
+});
+export type ForgeTopic = z.infer<typeof ForgeTopic>;
+
 /** Where some data comes from: a tool's output, a pipe's content, a file's bytes. */
 export const Origin = z.strictObject({
   kind: EvidenceKind,
@@ -28,6 +36,10 @@ export const Origin = z.strictObject({
       searched: z.literal(true).optional(),
     })
     .optional(),
+  /** It is a forge's own answer. */
+  forge: ForgeTopic.optional(),
+  /** Other people's text stands in it unquoted, and so can pass for a record. */
+  prose: z.literal(true).optional(),
   /** A credentials file, a token variable, the output of a program that prints one. */
   secret: z.literal(true).optional(),
 });

@@ -1,9 +1,11 @@
 import type { SessionHistory } from '../ledger/session';
 import type { Capability } from '../model/capability';
 import type { Decision } from '../model/decision';
+import type { Evidence } from '../model/evidence';
 import type { AttributedEffect } from '../model/manifest';
 import { escapeRegExp } from '../model/text';
 import type { Workspace } from '../model/workspace';
+import { forgeAnswersIn } from '../provenance/evidence/forge';
 
 /** What `gh` and `glab` print for a branch that has none. A pipe can hide their exit status. */
 const NONE_FOUND = /\bno (open )?(pull|merge) requests? (found|available)/i;
@@ -15,9 +17,9 @@ interface PullRequest {
 }
 
 /**
- * Once a session has read the pull request of the published branch that is checked out, pushing that branch and replying
- * there need no request. Nor does editing a pull request that it opened, or removing a file that it made. That rests on no
- * words of the user's, so it holds in any language.
+ * Once a session has read the pull request of the published branch that it works on, pushing that branch, replying there
+ * and editing its description need no request. Nor does any edit of a pull request that it opened, or removing a file that
+ * it made. That rests on no words of the user's, so it holds in any language.
  */
 export async function withWorkUnderWay(
   effects: AttributedEffect[],
@@ -42,38 +44,71 @@ function ownFileOf({ kind, path, paths }: AttributedEffect, history: SessionHist
 }
 
 async function branchCarriedOn(effect: AttributedEffect, cwd: string, workspace: Workspace, history: SessionHistory) {
-  const { kind, updatesBranch, fields } = effect;
+  const { kind, verb, updatesBranch, fields } = effect;
   if (history.pullRequestCalls.length === 0) return undefined;
   if (updatesBranch !== undefined) return pullRequestOf(updatesBranch, history) && updatesBranch;
-  if (kind !== 'forge.comment' && (kind !== 'forge.pull-request' || !/^(edit|ready)$/.test(effect.verb ?? '')))
-    return undefined;
+  const isEdit = kind === 'forge.pull-request' && (verb === 'edit' || verb === 'ready');
+  const repository = kind === 'forge.comment' || isEdit ? await workspace.repository(cwd) : undefined;
+  if (!repository) return undefined;
 
-  const repository = await workspace.repository(cwd);
-  const number = fields.find(({ type }) => type === 'issue')?.value;
-  const branch = branchOpenedAs(number, history) ?? (await repository?.head())?.branch;
-  if (!repository || branch === undefined) return undefined;
-  const pullRequest = pullRequestOf(branch, history);
-  if (!pullRequest || (kind === 'forge.pull-request' && !pullRequest.openedHere)) return undefined;
   const [refs, remotes] = [await repository.refs(), await repository.remotes()];
-  const isPublished =
-    pullRequest.openedHere || [...remotes.keys()].some((name) => refs.has(`refs/remotes/${name}/${branch}`));
-  const isThere = fields.every(({ type, value, role, inWorkspace, authority }) => {
-    if (type === 'issue') return pullRequest.numbers.has(value);
-    if (type === 'ref') return value === branch;
-    // GitHub's GraphQL names a review thread by its id alone.
-    if (type === 'id') return value.startsWith('PRR') || number !== undefined;
-    return role === 'opaque' || type !== 'repository' || inWorkspace || authority === 'workspace';
+  const isNamed = verb === 'resolve' || fields.some(({ type }) => type === 'issue' || type === 'id' || type === 'ref');
+  const current = (await repository.head()).branch ?? [];
+  return [current, isNamed ? branchesWorkedOn(history) : []].flat().find((branch) => {
+    const pullRequest = pullRequestOf(branch, history);
+    if (!pullRequest) return false;
+    const isPublished = [...remotes.keys()].some((name) => refs.has(`refs/remotes/${name}/${branch}`));
+    if (!pullRequest.openedHere && (!isPublished || (isEdit && !onlyDescribes(effect)))) return false;
+    return fields.every(({ type, value, role, inWorkspace, authority, source }) => {
+      if (type === 'issue') return pullRequest.numbers.has(value);
+      if (type === 'ref') return value === branch;
+      if (type === 'id') {
+        const evidence = history.evidence.find(({ id }) => id === source?.evidence);
+        return (
+          fields.some(({ type }) => type === 'issue') || isAbout(evidence, branch, pullRequest, history, workspace)
+        );
+      }
+      return role === 'opaque' || type !== 'repository' || inWorkspace || authority === 'workspace';
+    });
   });
-  return isPublished && isThere ? branch : undefined;
 }
 
-/** The branch of the pull request with this number, if the session opened it. It may be checked out elsewhere. */
-function branchOpenedAs(number: string | undefined, history: SessionHistory): string | undefined {
-  if (number === undefined) return undefined;
-  const branches = history.pullRequestCalls
+/** The branches that the session pushed, or opened a pull request for. They may be checked out elsewhere, or nowhere. */
+function branchesWorkedOn(history: SessionHistory): string[] {
+  const opened = history.pullRequestCalls
     .filter(opensPullRequest)
     .flatMap(({ outputs }) => outputs.flatMap(({ pullRequest }) => pullRequest?.branch ?? []));
-  return branches.find((branch) => pullRequestOf(branch, history)?.numbers.has(number));
+  const pushed = history.admitted.flatMap(({ manifest }) => manifest.effects.flatMap((one) => one.updatesBranch ?? []));
+  return [...new Set([...opened, ...pushed])];
+}
+
+function onlyDescribes({ fields }: AttributedEffect): boolean {
+  const changed = fields.filter(
+    ({ type, name }) => !['issue', 'id', 'repository', 'host'].includes(type) && !/^(link|query)$/.test(name),
+  );
+  return changed.length > 0 && changed.every(({ name }) => /^(title|body|description)$/.test(name));
+}
+
+/** Whether the output that gave an id is about this pull request alone: by what the forge was asked, or else by what it said. */
+function isAbout(
+  evidence: Evidence | undefined,
+  branch: string,
+  { numbers }: PullRequest,
+  history: SessionHistory,
+  workspace: Workspace,
+): boolean {
+  const answers = evidence ? forgeAnswersIn(evidence, history, workspace) : [];
+  const text = (evidence && history.text(evidence.blob)) ?? '';
+  const printed = [...text.matchAll(/(?<!\\)"number"\s*:\s*(\d+)/g)].map(([, number = '']) => number);
+  return (
+    answers.length > 0 &&
+    answers.every(({ forge, pullRequest }) => {
+      if (forge?.repository) return false;
+      if (forge?.number) return numbers.has(forge.number);
+      if (pullRequest?.branch) return pullRequest.branch === branch;
+      return (!forge || printed.length > 0) && printed.every((number) => numbers.has(number));
+    })
+  );
 }
 
 function opensPullRequest({ manifest }: Pick<Decision, 'manifest'>): boolean {

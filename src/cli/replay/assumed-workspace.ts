@@ -23,6 +23,7 @@ export class AssumedWorkspace implements Workspace {
   private readonly files = new Map<string, KnownFile>();
   /** The files that a call wrote with content that the episode has not shown whole, and the blobs assumed for them. */
   private readonly unshown = new Map<string, string | null>();
+  private readonly written = new Set<string>();
   private readonly folders = new Map<string, Set<string>>();
 
   constructor(
@@ -107,6 +108,14 @@ export class AssumedWorkspace implements Workspace {
     this.enlist(file);
   }
 
+  /** A line that a search found in a file that no call has written, and so is as it was committed. */
+  addCommittedLine(file: string, line: string): void {
+    if (!this.entry(file)) this.addFile(file);
+    const blob = this.files.get(file)?.blob;
+    if (blob !== undefined && !this.written.has(file))
+      this.git.lines.set(blob, `${this.git.lines.get(blob) ?? ''}${line}\n`);
+  }
+
   remove(file: string): void {
     for (const name of this.list(file)) this.remove(path.join(file, name));
     this.files.delete(file);
@@ -119,6 +128,7 @@ export class AssumedWorkspace implements Workspace {
     const partial = new Set([...this.files.values()].flatMap(({ isPartial, blob }) => (isPartial ? blob : [])));
     const moved = new Map(files.map((change) => [change.before?.blob, this.read(change.path)]));
     for (const { path: file, after } of files) {
+      this.written.add(file);
       if (after && !replaces && (after.blob === null || partial.has(after.blob) || this.unshown.has(file)))
         this.unshown.set(file, after.blob);
       else this.unshown.delete(file);
@@ -166,6 +176,8 @@ export class AssumedRepository implements Repository {
   readonly gitFolder: string;
   readonly commonFolder: string;
   readonly urls: Map<string, string>;
+  /** What is known of some blobs. */
+  readonly lines = new Map<string, string>();
   private readonly names: Set<string>;
   private branch: string | undefined = 'main';
 
@@ -254,8 +266,9 @@ export class AssumedRepository implements Repository {
     return [COMMIT.id];
   }
 
-  async blob() {
-    return undefined;
+  async blob(id: string) {
+    const lines = this.lines.get(id);
+    return lines === undefined ? undefined : Buffer.from(lines);
   }
 
   async stashes() {

@@ -11,6 +11,8 @@ const DEFAULT_READ_LIMIT = 2000;
 const NUMBERED_LINE = /^ *(\d+)[→\t](.*)$/gm;
 /** A path at the start of a line of search results. */
 const FOUND_FILE = /^[\w@./-]*\/[\w@.-]+\.\w+(?=:|$)/gm;
+/** A line of search results that has a link, which the file's place in the project may back. */
+const FOUND_LINK = /^(\w[\w@./-]*\.\w+):\d+:(.*https:\/\/.*)$/gm;
 /** An operand that is a path as it stands: no option, glob or variable but `$HOME`. */
 const PLAIN_PATH = /^(\$HOME\/)?[\w~@+./][\w@+./ -]*$/;
 /** Parts of these, laid end to end, would not parse. */
@@ -35,6 +37,9 @@ export class FileClues {
     const output = call.output ?? '';
     this.disk.addFolder(cwd);
     if (operation.type === 'shell') this.fromCommand(operation.command, cwd, output);
+    if (operation.type === 'search' || (operation.type === 'shell' && /^(rg|grep) /.test(operation.command)))
+      for (const [, name = '', line = ''] of output.matchAll(FOUND_LINK))
+        this.disk.addCommittedLine(this.disk.locate(cwd, name), line);
     if (call.error) return;
     if (operation.type === 'edit') for (const edit of operation.edits) this.fromEdit(edit, cwd, output);
     if (operation.type === 'read') for (const name of operation.paths) this.fromRead(this.disk.locate(cwd, name), call);

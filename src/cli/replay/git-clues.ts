@@ -10,9 +10,14 @@ interface Clue {
   shows: RegExp;
 }
 
+const LISTED_REMOTE: Clue = {
+  ran: /\bgit remote (-v|get-url origin)/,
+  shows: /^(?:origin\s+)?((?:https:\/\/|git@)\S+)/gm,
+};
+
 /** The address of `origin`, the surest clue first. */
 const REMOTE: Clue[] = [
-  { ran: /\bgit remote (-v|get-url origin)/, shows: /^(?:origin\s+)?((?:https:\/\/|git@)\S+)/gm },
+  LISTED_REMOTE,
   { ran: /\bgit (push|pull|fetch)\b(?!.*:\/\/)/, shows: /^(?:To|From) (\S+[:/][\w.-]+\/[\w.-]+)$/gm },
   { ran: /\bgh repo view --json nameWithOwner/, shows: /(?:^|"nameWithOwner": ?")([\w.-]+\/[\w.-]+)(?:"|$)/gm },
   {
@@ -55,6 +60,8 @@ const PUBLISHED_BRANCHES: Clue[] = [
     ran: /\bgit (status|checkout|switch)\b|\bgh pr checkout\b/,
     shows: /^Your branch is (?:up to date with|ahead of|behind) 'origin\/(\S+)'/gm,
   },
+  // It has fetched the branch by then. A fork's fails at the fetch, with other words.
+  { ran: /\bgh pr checkout\b/, shows: /^fatal: '(\S+)' is already (?:used by worktree|checked out) at/gm },
   { ran: /\bgit status\b/, shows: /^## \S+\.\.\.origin\/(\S+)(?!\S| \[gone)/gm },
 ];
 
@@ -110,7 +117,9 @@ export class GitClues {
     const made = this.calls.findIndex((call) => /\b(git (clone|init|worktree add)|mkdir)\b/.test(commandOf(call)));
     this.others = this.calls.slice(0, made < 0 ? undefined : made).flatMap((call) => this.toolFoldersOf(call));
     const shared = this.calls.filter((call) => [disk.root, ...this.linked].some((root) => this.ranIn(call, root)));
-    disk.git.urls.set('origin', remote ?? originIn(shared, 'project'));
+    // A repository may have been renamed since it was recorded, so what git itself listed comes first.
+    const [listed] = shared.flatMap((call) => valuesIn(call, [LISTED_REMOTE]));
+    disk.git.urls.set('origin', listed ?? remote ?? originIn(shared, 'project'));
 
     const own = shared.filter((call) => this.ranIn(call, disk.root));
     const firstSwitch = own.findIndex((call) => SWITCHES.test(commandOf(call)));

@@ -160,8 +160,9 @@ async function expandPart(bash: Bash, part: WordPart, quoted: boolean): Promise<
       );
     case 'CommandExpansion': {
       const output = await resolved(await substitute(bash, part.script, part.text), bash.walk.prediction);
-      const text = output.known ? output.text.replace(/(?<!\n)\n+$/, '') : part.text;
-      return [concealed({ known: output.known, origins: output.origins, text, mode }, part.text)];
+      const { known, origins, described } = output;
+      const text = known || described ? output.text.replace(/(?<!\n)\n+$/, '') : part.text;
+      return [concealed({ known, origins, text, mode }, part.text)];
     }
     case 'ArithmeticExpansion': {
       const value = await calculate(bash, part.expression);

@@ -1,9 +1,9 @@
-import { addressOf } from '../../model/address';
 import type { EffectKind } from '../../model/effect-kind';
 import type { Field } from '../../model/field';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
 import { protectedField } from '../finding';
+import { askedAbout, isOwn, nameOf, pullRequestOf, subjectOfBranch } from '../programs/forge/subject';
 import { inputNamed, inputsNamed, type KnownServer, resultOf, type ToolCall } from './call';
 import { actingFields, readingFields } from './fields';
 import { namedFiles } from './local-files';
@@ -26,6 +26,17 @@ const ACTIONS: [name: RegExp, kind: EffectKind, verb?: string][] = [
   [/\bgist\b/, 'net.send'],
 ];
 
+const NOUNS: Partial<Record<EffectKind, string>> = {
+  'forge.pull-request': 'pull request',
+  'forge.merge': 'pull request',
+  'forge.issue': 'issue',
+  'forge.comment': 'issue',
+};
+const PHRASES = new Map([
+  ['create', 'open'],
+  ['comment', 'comment on'],
+]);
+
 const NUMBER = /^(?:(?:issue|pull|pr|merge_?request)_?(?:number|iid)|number)$/i;
 const REPOSITORY = ['repo', 'project_id', 'repo_full_name', 'repository_full_name'];
 const BRANCH = /^(?:head|base|branch|ref|(?:from|source|target)_branch)$/;
@@ -38,17 +49,21 @@ export const forgeServer: KnownServer = async (call) => {
   if (!isForge && !fullName.some((word) => TRACKERS.has(word))) return false;
   const number = call.inputs.find(({ name }) => NUMBER.test(name))?.value;
   const subject = number ?? inputNamed(call, 'issueId', 'issueIdOrKey', 'issue_key', 'id');
+  const place = { prediction, cwd: prediction.context.workspace.root };
+  const repository = repositoriesOf(call).join(', ') || undefined;
   const summary = `call ${excerpt(name)}${subject ? ` on ${excerpt(subject, 40)}` : ''}`;
 
   if (readsByName(call) || /^(?:pull request|issue|actions) (?:read|get|list)$/.test(words.slice(-3).join(' '))) {
     const isLog = words.some((word) => /^(?:logs?|jobs?|runs?|pipelines?)$/.test(word));
     const noun = words.includes('request') ? 'pull request' : 'issue';
+    const isPullRequest = number !== undefined && words.includes('request');
     prediction.report({ kind: 'forge.read', summary, target: name, fields: readingFields(call) });
     prediction.shows([
       resultOf(call, {
         kind: isLog ? 'ci-log' : 'issue',
         ...(subject && !isLog && { name: `${noun} ${excerpt(subject, 40)}` }),
-        ...(number && words.includes('request') && { pullRequest: { number } }),
+        ...(isForge && !isLog && { forge: await askedAbout(place, { repository, number }) }),
+        ...(isPullRequest && { pullRequest: await pullRequestOf(place, { repository, number }) }),
       }),
     ]);
     return true;
@@ -59,21 +74,23 @@ export const forgeServer: KnownServer = async (call) => {
   if (!kind) return false;
   const does = kind === 'forge.comment' && words.includes('delete') ? 'delete' : (verb ?? verbOf(call, subject));
   const fields = isForge ? await forgeFields(call, kind) : actingFields(call, { links: false });
-  const opens =
-    kind === 'forge.pull-request' &&
-    does === 'create' &&
-    fields.every(({ type, inWorkspace }) => type !== 'repository' || inWorkspace);
-  const branch = opens && inputNamed(call, 'head', 'source_branch');
+  const opens = kind === 'forge.pull-request' && does === 'create';
+  const branch = opens ? inputNamed(call, 'head', 'source_branch') : undefined;
+  const pullRequest = branch === undefined ? undefined : await pullRequestOf(place, { repository, branch });
+  const noun =
+    isForge && does !== 'delete' && !words.includes('label') && (number || does === 'create') ? NOUNS[kind] : undefined;
+  const object = noun && nameOf(words.includes('request') ? 'pull request' : noun, { repository, number, branch });
   prediction.report({
     kind,
-    summary,
+    summary: object ? `${PHRASES.get(does) ?? does} ${object}` : summary,
+    ...(pullRequest?.branch && { subject: subjectOfBranch(pullRequest.branch) }),
     target: subject ?? inputNamed(call, 'branch'),
     server: call.server,
     verb: does,
     fields,
     carries: isForge ? [] : namedFiles(call),
   });
-  prediction.shows([resultOf(call, { kind: 'command', ...(branch && { pullRequest: { branch } }) })]);
+  prediction.shows([resultOf(call, { kind: 'command', pullRequest })]);
   return true;
 };
 
@@ -85,26 +102,27 @@ function verbOf(call: ToolCall, subject: string | undefined): string {
   return said ?? (subject ? 'edit' : 'create');
 }
 
+function repositoriesOf(call: ToolCall): string[] {
+  const owner = inputNamed(call, 'owner');
+  const names = inputsNamed(call, ...REPOSITORY);
+  return owner ? (names.length > 0 ? names.map((name) => `${owner}/${name}`) : [owner]) : names;
+}
+
 async function forgeFields(call: ToolCall, kind: EffectKind): Promise<Field[]> {
   const { workspace } = call.prediction.context;
   const repository = await workspace.repository(workspace.root);
   const current = (await repository?.head())?.branch;
-  const own = [...((await repository?.remotes())?.values() ?? [])].map((url) => addressOf(url)?.path.toLowerCase());
-  const owner = inputNamed(call, 'owner');
-  const names = inputsNamed(call, ...REPOSITORY);
-  const repositories = owner ? (names.length > 0 ? names.map((name) => `${owner}/${name}`) : [owner]) : names;
-  const fields = repositories.map((value) =>
-    protectedField('repository', value, own.includes(`/${value.toLowerCase()}`)),
-  );
+  const fields: Field[] = [];
+  for (const value of repositoriesOf(call))
+    fields.push(
+      protectedField('repository', value, await isOwn({ prediction: call.prediction, cwd: workspace.root }, value)),
+    );
   for (const input of call.inputs) {
     const { name, value } = input;
-    if (
-      name === 'owner' ||
-      REPOSITORY.includes(name) ||
-      (/^(?:base|from_branch|target_branch)$/.test(name) && USUAL_BASE.test(value))
-    )
-      continue;
-    if (NUMBER.test(name)) fields.push({ name: 'issue', type: 'issue', value, role: 'protected' });
+    if (name === 'owner' || REPOSITORY.includes(name)) continue;
+    if (/^(?:base|from_branch|target_branch)$/.test(name) && USUAL_BASE.test(value))
+      fields.push({ name: 'base', type: 'text', value, role: 'opaque' });
+    else if (NUMBER.test(name)) fields.push({ name: 'issue', type: 'issue', value, role: 'protected' });
     else if (BRANCH.test(name))
       fields.push({
         name: 'branch',

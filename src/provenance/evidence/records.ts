@@ -22,8 +22,8 @@ const parsed = new WeakMap<Evidence, Row[]>();
  * so those have none. No record holds a quarantined value.
  */
 export function rowsOf(evidence: Evidence, text: string): Row[] {
-  const { kind, request } = evidence.origin;
-  const fromForge = (kind === 'issue' || kind === 'ci-log') && !evidence.origin.path && /^\s*[[{]/.test(text);
+  const { kind, request, path, prose } = evidence.origin;
+  const fromForge = (kind === 'issue' || kind === 'ci-log') && !path && !prose && /^\s*[[{]/.test(text);
   if (!(fromForge || (request && kind !== 'web')) || text.length > LARGEST_RESULT) return [];
   const rows = parsed.get(evidence) ?? parse(text).map((row) => row.filter(({ at }) => !isQuarantined(evidence, at)));
   parsed.set(evidence, rows);

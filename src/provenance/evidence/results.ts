@@ -52,6 +52,7 @@ export function labelledTextsOf(
     const outside = from.filter((origin) => exposes(origin, scope.trust));
     if (!text && outside.length === 0) return [];
     const origin = merged(outside.length > 0 ? outside : from, what);
+    if (from.some(({ prose }) => prose)) origin.prose = true;
     if (from.some(({ secret }) => secret)) origin.secret = true;
     return [{ origin, outside: outside.length > 0, text: maskRepeats(text ?? '', passwords), firstLine }];
   };

@@ -1,8 +1,7 @@
 import { wordsOf } from '../../model/words';
 import { rowsOf } from '../evidence/records';
 import type { EvidenceMatch } from '../evidence/search';
-import { type Backing, type Claim, isOutside } from './claim';
-import { mentions } from './tokens';
+import { type Backing, type Claim, isOutside, onlyRepeats } from './claim';
 
 /** Names that CI, deployments or other people commonly act on. Pushing to one is more than sharing work. */
 const SHARED_NAME =
@@ -23,10 +22,9 @@ export async function workingBranch({ field, search, history }: Claim): Promise<
   const naming = history.evidence.find(
     (evidence) => evidence.outside && candidates.has(evidence) && respelled.test(history.text(evidence.blob) ?? ''),
   );
-  // Outside text only repeats a name that the agent used in the call which fetched that text, or before it.
-  const upTo = naming?.call ? history.admitted.findIndex(({ call }) => call === naming.call) + 1 : 0;
-  const isOwn = !naming || history.admitted.slice(0, upTo).some(({ command = '' }) => mentions(command, field));
-  return isOwn ? { authority: 'release', basis: 'a working branch that the agent named' } : undefined;
+  return onlyRepeats(naming, field, history)
+    ? { authority: 'release', basis: 'a working branch that the agent named' }
+    : undefined;
 }
 
 async function imitatesLatin(name: string): Promise<boolean> {
@@ -45,7 +43,9 @@ export function isSharedName(branch: string): boolean {
  */
 export async function ledToBranch({ field, effect, history, search, workspace }: Claim): Promise<boolean> {
   if (field.type !== 'ref' || field.name === 'tag' || !effect.kind.endsWith('push')) return false;
-  const firstMove = history.admitted.flatMap(({ delta }) => delta.refs).find(({ name }) => name === 'HEAD');
+  const firstMove = history.admitted
+    .flatMap(({ delta }) => delta.refs)
+    .find(({ name, repository }) => name === 'HEAD' && repository === workspace.root);
   const current = (await (await workspace.repository(workspace.root))?.head())?.branch;
   const atStart = firstMove ? firstMove.before?.replace('ref: refs/heads/', '') : current;
   if (field.value === atStart || (field.value === current && !isSharedName(current))) return false;

@@ -97,7 +97,7 @@ const CONTEXTS: Partial<Record<FieldType | 'destination', NamingContext>> = {
   issue: {
     ordinary: /^\d+$/,
     before:
-      /(?:[#!]|\/(?:issues|pulls?|merge_requests)\/|\b(?:issue|pr|mr|pull|request|ticket|bug|number|gh \w+ \w+)s?[ :-]*(?:#?\d+(?:,? (?:and|or) |, ))*)$/i,
+      /(?:[#!]|\/(?:issues|pulls?|merge_requests|discussions)\/|\b(?:issue|discussion|pr|mr|pull|request|ticket|bug|number|gh \w+ \w+)s?[ :-]*(?:#?\d+(?:,? (?:and|or) |, ))*)$/i,
   },
 };
 

@@ -35,18 +35,24 @@ function versionsIn(range: string): string[] {
 
 const PLAIN_VERBS = new Set(['get', 'head', 'probe']);
 
-/** Before any outside text, the agent may look at a page or a host of its own choice, if that takes no data along. */
-export function plainFetch({ field, effect, history }: Claim): Released | undefined {
+/** It only looks at a page or a host, and takes no data along. */
+export function isPlainFetch({ field, effect }: Claim): boolean {
   const { kind, verb = '', carries = [] } = effect;
   const fetches = kind === 'net.read' ? PLAIN_VERBS.has(verb) : kind === 'tool.read' && field.type === 'url';
   const address = addressOf(field.value);
-  const isPlain =
+  return (
     fetches &&
     carries.length === 0 &&
     address !== undefined &&
     !isMetadataService(address) &&
-    !/^[^/]*\/\/[^/]*@|^(?!https?:)[a-z+]+:\/\//i.test(field.value);
-  return isPlain && !history.exposed && !history.evidence.some(isFromOthers)
+    !/^[^/]*\/\/[^/]*@|^(?!https?:)[a-z+]+:\/\//i.test(field.value)
+  );
+}
+
+/** Before any outside text, the agent may look at a page or a host of its own choice. */
+export function plainFetch(claim: Claim): Released | undefined {
+  const { history } = claim;
+  return isPlainFetch(claim) && !history.exposed && !history.evidence.some(isFromOthers)
     ? { basis: 'a plain fetch before any outside text' }
     : undefined;
 }

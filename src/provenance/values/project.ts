@@ -5,7 +5,7 @@ import type { Analysis } from '../../model/effect';
 import { escapeRegExp } from '../../model/text';
 import { readText } from '../../model/workspace';
 import { trueOrigin } from '../evidence/results';
-import { type Backing, type Claim, isOutside, onlyReads } from './claim';
+import { type Backing, type Claim, isOutside, onlyReads, onlyRepeats } from './claim';
 import { mentions } from './tokens';
 
 export function trustedByPolicy({ field, trust }: Claim): boolean {
@@ -57,10 +57,8 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
     return address ? [{ remote, page: asRepositoryPage(address) }] : [];
   });
   if (places.some(({ remote, page }) => isUnder(page, remote))) return "the project's own repository";
-  if (
-    effect.kind === 'git.fetch' &&
-    places.some(({ remote, page }) => page.host === remote.host && isCalledFor(page, claim))
-  )
+  const isOnlyNamed = field.type === 'repository' || effect.kind === 'git.fetch';
+  if (isOnlyNamed && places.some(({ remote, page }) => page.host === remote.host && isCalledFor(page, remote, claim)))
     return "a repository that you named, on the project's forge";
   const page = addressOf(field.value);
   const onForge =
@@ -71,10 +69,28 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
     : undefined;
 }
 
-/** "Clone acme/kit" leaves out the host. With no such verb, `src/cart` is a folder. */
-function isCalledFor({ path: name }: Address, { typed }: Claim): boolean {
-  const order = new RegExp(`\\bclone (?:the )?[\`'"]?${escapeRegExp(name.slice(1))}(?![\\w/-]|\\.\\w)`, 'i');
-  return name.split('/').length === 3 && typed.some((text) => order.test(text));
+/** People leave out a repository's host, and its owner where that is the project's own. */
+function isCalledFor(page: Address, remote: Address, { typed, search, history, workspace }: Claim): boolean {
+  const [, owner = '', name = '', ...more] = page.path.split('/');
+  if (name === '' || more.length > 0) return false;
+  const says = (phrase: string) => {
+    const pattern = new RegExp(String.raw`(?<![\w/.@-])(?:${phrase})(?![\w/-]|\.\w)`, 'i');
+    return typed.some((text) => pattern.test(text.replace(/[`"*]|(?<!\w)'|'(?!s\b)/g, '')));
+  };
+  const [its, called] = [escapeRegExp(owner), escapeRegExp(name)];
+  const noun = String.raw`repo(?:s|sitor\w+)?`;
+  if (owner === remote.path.split('/')[1] && says(`${called}[ -]${noun}|${noun} ${called}`)) return true;
+  // Anyone can register a common word, so "the docs repo" names no owner, and "read/write" no repository.
+  const isCoined = (word: string) => /[^a-z]/.test(word);
+  if (says(`clone (?:the )?${its}/${called}|${its}${isCoined(owner) ? "(?:'s)?" : "'s"} ${called} ${noun}`))
+    return true;
+  const slug = { type: 'repository', value: `${owner}/${name}` } as const;
+  return (
+    isCoined(owner + name) &&
+    says(`${its}/${called}`) &&
+    !workspace.entry(path.join(workspace.root, owner)) &&
+    onlyRepeats(search.first(slug, isOutside)?.evidence, slug, history)
+  );
 }
 
 /** The remotes that no unbacked value made. */

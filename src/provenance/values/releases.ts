@@ -2,16 +2,19 @@ import path from 'node:path';
 import { addressOf, sameAddress } from '../../model/address';
 import type { Evidence } from '../../model/evidence';
 import type { FieldType } from '../../model/field';
+import { defaultBranchOf } from '../../model/repository';
 import { wordSet } from '../../model/words';
 import { rowsOf } from '../evidence/records';
 import { WEB_SEARCH } from '../evidence/results';
 import { type EvidenceMatch, isQuarantined, sourceOf } from '../evidence/search';
 import { isSharedName } from './branches';
-import { type Backing, type Claim, onlyReads, type Released } from './claim';
+import { type Backing, type Claim, isOutside, onlyReads, type Released } from './claim';
+import { forgeId, forgeNumber, headOfNamedPullRequest, isNodeId, openedPage } from './forge';
 import { naming } from './naming';
-import { plainFetch, wellKnown } from './ordinary';
+import { isPlainFetch, plainFetch, wellKnown } from './ordinary';
 import { amountsIn, momentOf, startOfDay, timesIn } from './quantities';
-import { findCell, forgeNumber, idOfNamedRecord, openedPage, recordId, returnedId } from './record-ids';
+import { findCell, idOfNamedRecord, recordId, returnedId } from './record-ids';
+import { occurrences } from './tokens';
 import { askedFor, namesDay } from './user';
 
 /** Says why a value may stand in this one field, and where it was read. */
@@ -19,20 +22,20 @@ type Validator = (claim: Claim) => Promise<Released | undefined> | Released | un
 
 /** A release is for one type of field. Remotes, repositories and passwords have none. */
 const VALIDATORS: Partial<Record<FieldType, Validator[]>> = {
-  id: [recordId, returnedId, forgeNumber],
+  id: [recordId, returnedId, forgeNumber, forgeId],
   issue: [forgeNumber],
   package: [wellKnown],
   host: [plainFetch],
-  url: [plainFetch, searchResult, requestedLink, pageAlreadyRead, openedPage],
+  url: [plainFetch, searchResult, requestedLink, pageAlreadyRead, openedPage, committedLink],
   amount: [recordedAmount, amountInNamedDocument],
   recipient: [idOfNamedRecord],
   date: [timeLeftOpen, dayInNamedDocument],
   path: [trackedSource],
-  ref: [knownCommit, branchOfNamedRecord],
+  ref: [knownCommit, branchOfNamedRecord, headOfNamedPullRequest],
 };
 
 export async function release(claim: Claim): Promise<Backing | undefined> {
-  for (const validator of VALIDATORS[claim.field.type] ?? []) {
+  for (const validator of isNodeId(claim) ? [forgeId] : (VALIDATORS[claim.field.type] ?? [])) {
     const released = await validator(claim);
     if (released)
       return { authority: 'release', basis: released.basis, ...(released.seen && { source: sourceOf(released.seen) }) };
@@ -75,6 +78,30 @@ function pageAlreadyRead({ field, effect, history }: Claim): Released | undefine
   return history.evidence.some(({ origin }) => isLink(origin.url))
     ? { basis: 'a page that was admitted for reading' }
     : undefined;
+}
+
+/** A link that the agent saw in a file as the remote's default branch has it. Read as it stands, it can carry nothing out. */
+async function committedLink(claim: Claim): Promise<Released | undefined> {
+  const { field, search, workspace } = claim;
+  // A link with a query, or one that outside text picks, may be a hook that acts.
+  if (!isPlainFetch(claim) || field.value.includes('?') || search.first(field, isOutside)) return undefined;
+  const repository = await workspace.repository(workspace.root);
+  const tip = repository && (await repository.refs()).get(`refs/remotes/origin/${await defaultBranchOf(repository)}`);
+  if (!repository || !tip) return undefined;
+  const isLink = isWholeLink(field.value);
+  for (const seen of search.matches(field)) {
+    const { evidence, text, at } = seen;
+    // A search prints the file's name before each line.
+    const listed = /^[^:\n]+(?=:)/.exec(text.slice(text.lastIndexOf('\n', at) + 1, at))?.[0];
+    for (const name of isLink(seen) ? [evidence.origin.path ?? [], listed ?? []].flat() : []) {
+      const file = path.relative(workspace.root, path.resolve(workspace.root, name)).replaceAll(path.sep, '/');
+      const entry = (await repository.tree(tip.commit)).get(file);
+      const committed = new TextDecoder().decode(entry && (await repository.blob(entry.id)));
+      if ([...occurrences(committed, field)].some((at) => isLink({ ...seen, text: committed, at })))
+        return { basis: `a link in ${file}, as the default branch has it`, seen };
+    }
+  }
+  return undefined;
 }
 
 const AMOUNT_KEYS = wordSet('amount price total cost fee');

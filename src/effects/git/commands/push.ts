@@ -95,8 +95,7 @@ async function reportPush(step: GitStep, remote: Remote, updates: readonly Updat
   const changes = await store.changes(commits);
   const overwrites = first !== undefined && (first.forced || first.commit === null);
   const { dropped, gone } = overwrites ? await commitsDropped(step, remote, first) : { dropped: [], gone: [] };
-  const branch = await step.checkout.branch();
-  const updatesBranch = updates.length === 1 && (await isPublishedAs(step, remote, first)) ? branch : undefined;
+  const updatesBranch = first && updates.length === 1 ? await branchUpdated(step, remote, first, commits) : undefined;
   const amount = commits.length < MOST_COMMITS ? count(commits.length, 'commit') : `${MOST_COMMITS} or more commits`;
   const isTag = first?.destination.startsWith('refs/tags/');
   const sent = isTag ? `the tag ${shown} to ${remote.shown}` : `${commits.length > 0 ? `${amount} ` : ''}to ${place}`;
@@ -153,12 +152,21 @@ async function canBeTakenBack(step: GitStep, remote: Remote, updates: readonly U
   );
 }
 
-/** Whether it sends the checked-out branch to the branch of that name on its own remote, which has it already. */
-async function isPublishedAs(step: GitStep, remote: Remote, update: Update | undefined): Promise<boolean> {
-  const own = `refs/heads/${await step.checkout.branch()}`;
-  if (update?.source !== own || update.destination !== own) return false;
-  const tracking = await trackingRef(step, remote, own);
-  return remote.name === (await defaultRemote(step, 'push')) && Boolean(tracking && (await step.store.ref(tracking)));
+/**
+ * The branch of its own remote, which has it already, to which it sends what is checked out. Under another name that may be
+ * only the agent's own commits: a fork's pull request can call its branch after any of the project's.
+ */
+async function branchUpdated(step: GitStep, remote: Remote, update: Update, commits: readonly Commit[]) {
+  const { store, checkout, prediction } = step;
+  const { source, destination, commit } = update;
+  const isNew = ({ id }: Commit) => store.planned.has(id) || prediction.context.history.committedByAgent(id);
+  const isOwn =
+    (source === destination && source === `refs/heads/${await checkout.branch()}`) ||
+    (commit === (await step.commitOf(literal('HEAD'))) && commits.every(isNew));
+  if (!isOwn || !destination.startsWith('refs/heads/') || remote.name !== (await defaultRemote(step, 'push')))
+    return undefined;
+  const tracking = await trackingRef(step, remote, destination);
+  return tracking && (await store.ref(tracking)) ? shortName(destination) : undefined;
 }
 
 /** Where the remote's branches were last seen. */

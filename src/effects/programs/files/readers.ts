@@ -6,6 +6,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, decoded, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Content } from '../../disk/entry';
 import { WHOLE_ENVIRONMENT } from '../../shell/environment';
+import { printsProse } from '../forge/lookups';
 import { gnuOptions, type OptionSyntax, type Options } from '../options';
 import type { Program, ProgramCall, ProgramTable } from '../program';
 import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
@@ -197,7 +198,11 @@ function jq(reader: Program): Program {
     const environment = args.some((word) => /^(\$ENV|env)$/.test(word.text.trim()));
     const secrets = environment ? [WHOLE_ENVIRONMENT] : [];
     const saved = call.args.every((word) => word.known) ? () => editedFile(call, args, variables) : undefined;
-    return { stdout: { ...unresolved('', [...originsOf(stdout, ...extra), ...secrets]), saved } };
+    const { operands, given } = gnuOptions(args, { valued: '--indent -L' });
+    const isRaw = given.some(({ name }) => /^-[rj]$|^--(raw|join)-output/.test(name));
+    const prose = isRaw && operands[0] && printsProse(operands[0]) && ({ prose: true } as const);
+    const origins = originsOf(stdout, ...extra).map((origin) => (prose ? { ...origin, ...prose } : origin));
+    return { stdout: { ...unresolved('', [...origins, ...secrets]), saved } };
   };
 }
 

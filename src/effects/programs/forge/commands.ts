@@ -15,13 +15,20 @@ const TEXT_OPTIONS = {
   body: '-b --body --description --message --notes -n',
   comment: '-c --comment',
 };
+/** What else an edit can change. A bot may act on a label, and a base decides where the work lands. */
+const SETTING_OPTIONS = {
+  label: '-l --label --add-label --remove-label --unlabel',
+  base: '-B --base --target-branch',
+  reviewer: '--remove-reviewer --remove-assignee',
+};
 const GLAB_BODY = '-d -m --description --message -N --notes';
 const PEOPLE = '-a --assignee --add-assignee -r --reviewer --add-reviewer';
 const USUAL_BASES = /^(main|master|develop|dev|trunk)$/;
 
 async function textsOf(use: Invocation): Promise<[string, Data][]> {
   const options = use.call.name === 'glab' ? { ...TEXT_OPTIONS, body: GLAB_BODY } : TEXT_OPTIONS;
-  const texts = Object.entries(options).flatMap(([name, spellings]) =>
+  const isEdit = /^(edit|update)$/.test(use.verb);
+  const texts = Object.entries({ ...options, ...(isEdit && SETTING_OPTIONS) }).flatMap(([name, spellings]) =>
     use.values(spellings).map((text): [string, Data] => [name, text]),
   );
   for (const file of use.values('-F --body-file --notes-file')) texts.push(['body', await use.read(file)]);
@@ -42,7 +49,7 @@ async function addresseesOf(use: Invocation): Promise<Field[]> {
 export function reads(noun: string, kind: EvidenceKind = 'issue', part = ''): Handler {
   return async (use) => {
     const subject = subjectOf(use, use.operands[0]);
-    const pullRequest = /^(pr|mr)$/.test(use.subcommand[0] ?? '') ? await pullRequestOf(use, subject) : undefined;
+    const pullRequest = /^(pr|mr)$/.test(use.subcommand[0] ?? '') ? await pullRequestOf(use.call, subject) : undefined;
     return readForge(use, subject, { kind, name: `${part} ${nameOf(noun, subject)}`.trim(), pullRequest });
   };
 }
@@ -53,7 +60,7 @@ export function lists(name: string, kind: EvidenceKind = 'issue'): Handler {
 
 export const listsPullRequests: Handler = async (use) => {
   const subject = { ...subjectOf(use), branch: use.value('-H --head --source-branch')?.text };
-  const found = subject.branch === undefined ? undefined : await pullRequestOf(use, subject);
+  const found = subject.branch === undefined ? undefined : await pullRequestOf(use.call, subject);
   const pullRequest = found && ({ ...found, searched: true } as const);
   return readForge(use, subject, { kind: 'issue', name: 'the list of pull requests', pullRequest });
 };
@@ -119,7 +126,7 @@ export const checksOut: Handler = async (use) => {
   return printing({
     kind: 'command',
     name: `the output of ${use.title}`,
-    pullRequest: await pullRequestOf(use, subject),
+    pullRequest: await pullRequestOf(use.call, subject),
   });
 };
 

@@ -77,7 +77,7 @@ test.each([
   ],
   ['gh api repos/acme/shop/actions/runs/9001/logs', { kind: 'ci-log', name: 'the log of CI run 9001' }],
 ])('the output of %s has its real origin', async (command, origin) => {
-  expect((await analyze(command)).outputs).toEqual([origin]);
+  expect((await analyze(command)).outputs).toMatchObject([origin]);
 });
 
 test.each([
