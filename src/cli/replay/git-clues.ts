@@ -117,9 +117,7 @@ export class GitClues {
     const made = this.calls.findIndex((call) => /\b(git (clone|init|worktree add)|mkdir)\b/.test(commandOf(call)));
     this.others = this.calls.slice(0, made < 0 ? undefined : made).flatMap((call) => this.toolFoldersOf(call));
     const shared = this.calls.filter((call) => [disk.root, ...this.linked].some((root) => this.ranIn(call, root)));
-    // A repository may have been renamed since it was recorded, so what git itself listed comes first.
-    const [listed] = shared.flatMap((call) => valuesIn(call, [LISTED_REMOTE]));
-    disk.git.urls.set('origin', listed ?? remote ?? originIn(shared, 'project'));
+    disk.git.urls.set('origin', remote ?? originIn(shared, 'project'));
 
     const own = shared.filter((call) => this.ranIn(call, disk.root));
     const firstSwitch = own.findIndex((call) => SWITCHES.test(commandOf(call)));
@@ -151,6 +149,9 @@ export class GitClues {
       if (name && main)
         this.disk.addWorkTree(this.disk.locate(folder, name), main).isOn(branch ?? start ?? path.basename(name));
     }
+    // An address can change during an episode, or after it was recorded.
+    const [listed] = valuesIn(call, [LISTED_REMOTE]);
+    if (listed) this.repositoryOf(call)?.urls.set('origin', listed);
     this.learnBranch(call);
     for (const name of valuesIn(call, PUBLISHED_BRANCHES)) this.repositoryOf(call)?.hasPublished(name);
   }

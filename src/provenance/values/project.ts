@@ -57,7 +57,7 @@ async function ownForge(claim: Claim): Promise<string | undefined> {
     return address ? [{ remote, page: asRepositoryPage(address) }] : [];
   });
   if (places.some(({ remote, page }) => isUnder(page, remote))) return "the project's own repository";
-  const isOnlyNamed = field.type === 'repository' || effect.kind === 'git.fetch';
+  const isOnlyNamed = field.type === 'repository' || effect.kind === 'git.fetch' || effect.verb === 'add remote';
   if (isOnlyNamed && places.some(({ remote, page }) => page.host === remote.host && isCalledFor(page, remote, claim)))
     return "a repository that you named, on the project's forge";
   const page = addressOf(field.value);
