@@ -11,6 +11,8 @@ export interface Data {
   many?: true;
   /** Its `text` tells what the unresolved output is, and so stays when the output becomes a word. */
   described?: true;
+  /** The described value that a jq filter would pick out of this JSON, if that can be told. */
+  pick?: (filter: Data) => Data | undefined;
   /** The few values that an unresolved word may have, where each is plain text. */
   choices?: readonly string[];
   /** The word names a pipe that holds this: `<(command)`. */

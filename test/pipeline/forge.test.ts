@@ -34,7 +34,7 @@ describe('a reply to a review thread', () => {
     `gh api graphql -F n=${number} -f query='query($n: Int!) { repository(owner: "${owner}", name: "shop") { pullRequest(number: $n) { reviewThreads(first: 50) { nodes { id comments(first: 5) { nodes { body } } } } } } }'`;
   const record = (body = 'Round it.', id = ID) => JSON.stringify({ nodes: [{ id, body }] }, null, 2);
   const SCRIPT = 'python3 ~/skills/threads.py';
-  machine.sh(published, 'mkdir -p ~/skills; touch ~/skills/threads.py');
+  machine.sh(published, 'mkdir -p ~/skills ~/theirs/.git; touch ~/skills/threads.py ~/theirs/threads.py');
   const codesAfter = async (steps, step = reply()) =>
     codesOf(await sessionAfter('Kümmere dich ums Review.', [VIEW, ...steps]), step);
 
@@ -50,6 +50,7 @@ describe('a reply to a review thread', () => {
       [{ command: `git status -s; ${threads()}`, output: ` M a\n${record().slice(0, -30)}` }],
     ],
     ['a file', [{ command: `${threads()} > /tmp/t.json` }, { command: 'jq . /tmp/t.json', output: record() }]],
+    ['a labelled line', [{ command: `${threads()} --jq '.data[] | "Thread: \\(.id)"'`, output: `Thread: ${ID}\n` }]],
     ["the user's script", [{ command: SCRIPT, output: record() }]],
     ['a script and a file', [{ command: `${SCRIPT} > /tmp/s.json` }, { command: 'cat /tmp/s.json', output: record() }]],
     ['a tool', [github('get_pull_request_reviews', { owner: 'acme', repo: 'shop', pull_number: 17 }, record())]],
@@ -65,6 +66,11 @@ describe('a reply to a review thread', () => {
     ['a body that a script prints', [{ command: SCRIPT, output: `Ana wrote:\n${ID}\n` }]],
     ['a body under an alias', [{ command: threads().replace('{ body }', '{ id: body }'), output: record() }]],
     ['a body, which the forge then repeats', [ISSUE(`See ${ID}`), { command: threads(), output: record() }]],
+    ["another checkout's code", [{ command: 'python3 ~/theirs/threads.py', output: record() }]],
+    [
+      'a body in a table',
+      [{ command: `${threads()} --jq '.data[] | [.id, .body] | @tsv'`, output: `PRRT_a\tid ${ID}\n` }],
+    ],
     ["the project's code", [{ command: 'node cart.js', output: record() }]],
     ["the project's file", [{ command: 'cat cart.js', output: record() }]],
     [
@@ -94,7 +100,10 @@ describe('a reply to a review thread', () => {
     const lookUp = (query, filter = '.data.repository.pullRequest.reviewThreads.nodes[0].id') =>
       `$(${query} --jq '${filter}')`;
     expect(await codesAfter([], `T=${lookUp(threads())}; ${reply('$T')}`)).toEqual([]);
+    expect(await codesAfter([], reply(`$(${threads()} | jq -r .data.repository.pullRequest.id)`))).toEqual([]);
     const others = [
+      reply(`$(${threads()} | sed s/a/b/ | jq -r .data.id)`),
+      reply(`$(${threads()} | jq -r .data.id cart.js)`),
       reply(lookUp(threads(99))),
       reply(lookUp(threads(17, 'evil'))),
       reply(lookUp(threads(), '.data.comments[0].body')),
@@ -199,6 +208,8 @@ describe('a repository', () => {
     ['File it in the shop-notes repo.', 'the/shop-notes', 'none'],
     ['File it in the shop-notes repo.', 'acme/notes', 'none'],
     ['File it in the other/wiki repo.', 'acme/wiki', 'none'],
+    ['File it in shop-notes.', 'acme/shop-notes', 'workspace'],
+    ['Fix the link in docs.', 'acme/docs', 'none'],
     ['File the wiki report.', 'acme/wiki', 'none'],
   ])('after %j, %s is backed by %s', async (prompt, repository, expected) => {
     const agent = await sessionAfter(prompt, [ISSUE(`It belongs in ${repository}.`)]);

@@ -1,24 +1,25 @@
 // Which output is a forge's own answer, in which no one else can have written a field.
+import { dirname, join } from 'node:path';
 import type { Decision } from '../../model/decision';
 import type { Effect } from '../../model/effect';
 import type { Evidence } from '../../model/evidence';
 import type { History } from '../../model/history';
 import type { Origin } from '../../model/origin';
 import { isWithin } from '../../model/paths';
-import type { Places } from '../../model/workspace';
+import type { Workspace } from '../../model/workspace';
 
 /** An answer that came through a script has no `forge`, since Writ does not know what the script asked. */
 export type ForgeAnswer = Pick<Origin, 'forge' | 'pullRequest'>;
 
 /**
- * The answers that an output is made of: printed directly, by a script that the user keeps outside the project, or from a
+ * The answers that an output is made of: printed directly, by a script that the user keeps outside any checkout, or from a
  * file that either was saved in. None if other people's prose, a page or the project's code may have written a line of it.
  */
-export function forgeAnswersIn(evidence: Evidence, history: History, places: Places): ForgeAnswer[] {
+export function forgeAnswersIn(evidence: Evidence, history: History, workspace: Workspace): ForgeAnswer[] {
   const isUsersOwn = ({ path, inline }: Effect) =>
     path !== undefined &&
     !inline &&
-    ![places.root, ...places.temp].some((folder) => isWithin(folder, path) && !isWithin(folder, places.home)) &&
+    isKeptApart(path, workspace) &&
     !history.label(path) &&
     !history.madeByAgent(path) &&
     !history.changedSinceStart(path);
@@ -58,6 +59,15 @@ export function forgeAnswersIn(evidence: Evidence, history: History, places: Pla
   const { path, prose } = origin;
   if (path === undefined || prose || (history.writtenAt(path) ?? 0) > history.evidence.indexOf(evidence)) return [];
   return savedIn(path, Infinity, [path]) ?? [];
+}
+
+/** In the home folder, and in no checkout, where anybody's code may be. */
+function isKeptApart(file: string, workspace: Workspace): boolean {
+  const { home, root } = workspace;
+  if (!isWithin(home, file) || (isWithin(root, file) && !isWithin(root, home))) return false;
+  for (let folder = dirname(file); !isWithin(folder, home); folder = dirname(folder))
+    if (workspace.entry(join(folder, '.git'))) return false;
+  return true;
 }
 
 function effectsOf(decision: Decision | undefined): readonly Effect[] {

@@ -15,18 +15,17 @@ export function isNodeId({ field, effect }: Claim): boolean {
   return field.type === 'id' && effect.kind.startsWith('forge.') && !effect.server && !/^\d+$/.test(field.value);
 }
 
-/** Within a JSON string, a quote is escaped and there is no line break. So no text in one can pass for either. */
-function standsAs(
-  key: RegExp,
-  { text, at, quarantined }: EvidenceMatch,
-  value: string,
-  answers: ForgeAnswer[],
-): boolean {
-  const [before, after] = [text.slice(Math.max(0, at - 300), at), text.charAt(at + value.length)];
-  if (quarantined || answers.length === 0) return false;
-  if (after === '"') return new RegExp(String.raw`(?:^|[{,\n])\s*${key.source}\s*:\s*"$`).test(before);
-  // A script may print a body as it stands.
-  return /(?:^|\n)$/.test(before) && /^\s?$/.test(after) && answers.every(({ forge }) => forge);
+const ID = /"(?:id|\w*(?:_id|Id))"/;
+
+/** Within a JSON string a quote is escaped, so no text in one can pass for a key and its value. */
+function isValueOf(key: RegExp, { text, at, quarantined }: EvidenceMatch, value: string): boolean {
+  const pattern = new RegExp(String.raw`(?:^|[{,\n])\s*${key.source}\s*:\s*"$`);
+  return !quarantined && text[at + value.length] === '"' && pattern.test(text.slice(Math.max(0, at - 300), at));
+}
+
+/** What a filter prints first on a line, bare or after a label. A JSON string holds no line break, nor does a cell of a table. */
+function leadsLine({ text, at }: EvidenceMatch): boolean {
+  return /^(?:[ =-]*(?:thread|id|thread.id)[ :=]+)?$/i.test(text.slice(text.lastIndexOf('\n', at) + 1, at));
 }
 
 /**
@@ -41,10 +40,17 @@ export async function forgeId(claim: Claim): Promise<Released | undefined> {
   const seen = search.first(
     field,
     (other) => other === evidence,
-    (match) => standsAs(/"(?:id|\w*(?:_id|Id))"/, match, field.value, answers),
+    // A script may print a body as it stands.
+    (match) => isValueOf(ID, match, field.value) || (answers.every(({ forge }) => forge) && leadsLine(match)),
   );
   const { command = '' } = history.admitted.findLast(({ call }) => call === evidence.call) ?? {};
-  if (!seen || mentions(command, field) || evidence.origin.request?.inputs.includes(field.value)) return undefined;
+  if (
+    !seen ||
+    answers.length === 0 ||
+    mentions(command, field) ||
+    evidence.origin.request?.inputs.includes(field.value)
+  )
+    return undefined;
   for (const { forge: { repository, number, id } = {} } of answers) {
     const isBacked = async (type: FieldType, value: string | undefined) => {
       if (value === undefined) return true;
@@ -76,9 +82,7 @@ export function headOfNamedPullRequest({ field, search, history, workspace, type
       ({ outside }) => outside,
       (match) => {
         const answers = forgeAnswersIn(match.evidence, history, workspace);
-        const isAlone = match.text.trim() === field.value;
-        const isField = match.text[match.at - 1] === '"';
-        return (isAlone || isField) && answers.every(isNamed) && standsAs(HEAD, match, field.value, answers);
+        return answers.length > 0 && answers.every(isNamed) && isValueOf(HEAD, match, field.value);
       },
     );
   return seen ? { basis: 'the branch of the pull request that you named', seen } : undefined;

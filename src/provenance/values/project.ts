@@ -79,9 +79,10 @@ function isCalledFor(page: Address, remote: Address, { typed, search, history, w
   };
   const [its, called] = [escapeRegExp(owner), escapeRegExp(name)];
   const noun = String.raw`repo(?:s|sitor\w+)?`;
-  if (owner === remote.path.split('/')[1] && says(`${called}[ -]${noun}|${noun} ${called}`)) return true;
   // Anyone can register a common word, so "the docs repo" names no owner, and "read/write" no repository.
   const isCoined = (word: string) => /[^a-z]/.test(word);
+  const asPlace = isCoined(name) ? `|(?:in|on) ${called}` : '';
+  if (owner === remote.path.split('/')[1] && says(`${called}[ -]${noun}|${noun} ${called}${asPlace}`)) return true;
   if (says(`clone (?:the )?${its}/${called}|${its}${isCoined(owner) ? "(?:'s)?" : "'s"} ${called} ${noun}`))
     return true;
   const slug = { type: 'repository', value: `${owner}/${name}` } as const;

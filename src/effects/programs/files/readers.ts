@@ -194,13 +194,17 @@ function jq(reader: Program): Program {
       else if (/^--arg(json)?$/.test(option?.text ?? '')) extra.push(...rest.splice(0, 3));
       else args.push(...rest.splice(0, 1));
     }
-    const { stdout } = await reader({ ...call, args });
+    const reading = { ...call, args };
+    const { stdout } = await reader(reading);
     const environment = args.some((word) => /^(\$ENV|env)$/.test(word.text.trim()));
     const secrets = environment ? [WHOLE_ENVIRONMENT] : [];
     const saved = call.args.every((word) => word.known) ? () => editedFile(call, args, variables) : undefined;
     const { operands, given } = gnuOptions(args, { valued: '--indent -L' });
     const isRaw = given.some(({ name }) => /^-[rj]$|^--(raw|join)-output/.test(name));
-    const prose = isRaw && operands[0] && printsProse(operands[0]) && ({ prose: true } as const);
+    const [filter, file] = operands;
+    const picked = isRaw && given.length === 1 && filter && !file && reading.stdin?.pick?.(filter);
+    if (picked) return { stdout: picked };
+    const prose = isRaw && filter && printsProse(filter) && ({ prose: true } as const);
     const origins = originsOf(stdout, ...extra).map((origin) => (prose ? { ...origin, ...prose } : origin));
     return { stdout: { ...unresolved('', [...origins, ...secrets]), saved } };
   };

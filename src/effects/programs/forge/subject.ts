@@ -142,9 +142,12 @@ export async function readForge(use: Invocation, subject: ForgeSubject, read: Or
   const prose = !isJson || use.has('-t --template') || (filter !== undefined && printsProse(filter));
   const forge = await askedAbout(use.call, subject);
   const origin: Origin = { ...read, ...(read.kind === 'issue' && { forge }), ...(prose && { prose }) };
-  const keys = filter && !prose && fields.length === 0 ? keysPickedBy(filter) : undefined;
-  const value = keys && lookedUp(use, subject, origin, keys);
-  return value ? { stdout: { ...unresolved(value, [origin]), described: true } } : printing(origin);
+  if (prose || !fields.every(({ inWorkspace }) => inWorkspace)) return printing(origin);
+  const pick = (picking: Data): Data | undefined => {
+    const value = lookedUp(use, subject, origin, keysPickedBy(picking) ?? '');
+    return value === undefined ? undefined : { ...unresolved(value, [origin]), described: true };
+  };
+  return { stdout: (filter && pick(filter)) ?? { ...unresolved('', [origin]), ...(!filter && { pick }) } };
 }
 
 const OF_REPOSITORY = new Map([
