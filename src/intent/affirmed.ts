@@ -1,9 +1,9 @@
 import type { History } from '../model/history';
 import { FOREIGN_USING } from '../model/words';
 import { type ParsedPrompt, takenBack, type Voiced, voiceOf } from './prompts';
-import type { Prohibition } from './reader';
-import { ENGLISH, type Token } from './sentences';
-import { lowerCase, PRONOUNS, VERBS, words } from './words';
+import type { Prohibition } from './reader/refusals';
+import type { Token } from './reader/sentences';
+import { ENGLISH, lowerCase, PRONOUNS, VERBS, words } from './vocabulary/words';
 
 /** Verbs whose negation is about the value itself, and not about one thing to do with it. */
 const USING = words('install add get fetch download visit trust contact');

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { History } from '../model/history';
 import type { Workspace } from '../model/workspace';
-import { STEPS } from './words';
+import { STEPS } from './vocabulary/words';
 
 const INSTRUCTIONS = {
   root: [

@@ -5,12 +5,12 @@ import { isUnbacked } from '../model/field';
 import type { History } from '../model/history';
 import type { AttributedEffect } from '../model/manifest';
 import type { Prompt } from '../model/prompt';
-import { type CurrentBranch, covers, isFirmEnough } from './match';
+import { type CurrentBranch, covers, isFirmEnough } from './matching/match';
+import { causes, extendsTo } from './matching/typed-commands';
 import { isFirstHand, type Voiced } from './prompts';
-import type { Order } from './reader';
+import type { Order } from './reader/statements';
 import { agrees, closingOf, lastOfferIn, pointsBack } from './replies';
-import { causes, extendsTo } from './typed-commands';
-import { lowerCase, words } from './words';
+import { lowerCase, words } from './vocabulary/words';
 
 /** The user's word for an effect, and how far it reaches. */
 export interface Grant extends Pick<Capability, 'id' | 'from' | 'coversLoss'> {

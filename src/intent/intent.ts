@@ -4,16 +4,17 @@ import { traitsOf } from '../model/effect-kind';
 import type { History } from '../model/history';
 import type { AttributedEffect } from '../model/manifest';
 import type { Workspace } from '../model/workspace';
-import { isGrave } from './acts';
 import { affirmedTexts } from './affirmed';
 import { definitionOf, instructionsOf } from './definitions';
 import { type Grant, grantOf, grantOfStopped } from './grants';
-import { type CurrentBranch, covers } from './match';
-import { type FileFacts, isBlanket, rulesOut } from './prohibitions';
+import { type CurrentBranch, covers } from './matching/match';
+import { type FileFacts, isBlanket, rulesOut } from './matching/prohibitions';
+import { numberIn } from './matching/targets';
 import { isFirstHand, type ParsedPrompt, parsePrompt, takenBack, type Voiced, voiced } from './prompts';
-import { type Prohibition, readStatements } from './reader';
-import { numberIn } from './targets';
-import { VERBS, words } from './words';
+import type { Prohibition } from './reader/refusals';
+import { readStatements } from './reader/statements';
+import { isGrave } from './vocabulary/acts';
+import { VERBS, words } from './vocabulary/words';
 
 /** What an action would write. */
 type PredictedChanges = Pick<Analysis, 'delta' | 'contents'>;

@@ -1,7 +1,7 @@
 import type { Prompt } from '../model/prompt';
 import { type SlashCommand, slashCommandOf, spokenName } from './definitions';
-import { readStatements, type Statement } from './reader';
-import { onlyContinues, takenUp } from './replies';
+import { readStatements, type Statement } from './reader/statements';
+import { isMerelyAnswer, onlyContinues, takenUp } from './replies';
 
 /**
  * Whose words a statement is in:
@@ -34,7 +34,10 @@ export function parsePrompt(prompt: Prompt): ParsedPrompt {
   const answersNo = /[?？]/.test(replyTo) && /^\W*no\w*\W*$/i.test(text);
   // "Merge it" is about the pull request that the agent has just named.
   const numbers = replyTo.match(/#\d+|(?<=\b(?:PR|pull request) |\/pull\/)\d+/gi) ?? [];
-  const own = answersNo ? [] : readStatements(slashCommand?.args ?? text, numbers);
+  const isAnswer = !slashCommand && isMerelyAnswer(text, replyTo);
+  const own = (answersNo ? [] : readStatements(slashCommand?.args ?? text, numbers)).filter(
+    ({ type }) => type !== 'order' || !isAnswer,
+  );
   const called = slashCommand ? readStatements(spokenName(slashCommand)) : [];
   return {
     prompt,

@@ -1,18 +1,22 @@
-import { prohibition, readStatements, type Statement } from './reader';
-import { type Sentence, sentencesOf, textsOf } from './sentences';
-import { CONDITIONS, isValue, isVerb, JOINERS, LATER, LEADS, NEGATIONS, words } from './words';
+import { prohibition } from './reader/refusals';
+import { type Sentence, sentencesOf, textsOf } from './reader/sentences';
+import { readStatements, type Statement } from './reader/statements';
+import { CONDITIONS, isValue, isVerb, JOINERS, LATER, LEADS, NEGATIONS, STATING, words } from './vocabulary/words';
 
 const ASSENTS = words('yes ok okay alright lgtm continue');
 /** These are a yes only where they answer. */
 const YES =
-  /\b(?:(?<!make )sure|go ahead(?! and| with)|go for it|(?:do|run|allow) (?:it|that)(?=\s*(?:[.,!]|$|please|anyway))|please do$|sounds good|proceed|^approved|^confirmed)\b/gi;
+  /\b(?:(?<!make )sure|go ahead(?! and| with)|go for it|(?:do|run|allow) (?:it|that)(?=\s*(?:[.,!]|$|please|anyway))|please do$|sounds good|good idea|that[’']?s what i want|that[’']?s fine|proceed|^approved|^confirmed)\b/gi;
 const RESERVATIONS = words('only first instead wait');
 /** "2", "option 2", "let's do 2". */
 const CHOICE = /^(?:(?:ok|please|do|go|with|option|number) )*#?(\d)(?: please)?$/;
+const EVERY_STEP = /^(?:do|run) (?:(?:it|them) all|all of (?:it|that|them)|everything)$/;
+const WHAT_TO_DO = words('do next now else like want prefer continue option approach way tackle work');
 /** How an agent offers to do something. */
 const OFFER =
   /\b(?:(?:shall|should|may|can) (?:i|we)|(?:want|like|need) me to|(?:ok|okay|ready|permission) to(?=.*\?)|(?:if you(?: want|[’']d like| like),? )i can)\s+(?:also |now )?/gi;
-const INTENTION = /\b(?:i[’']ll|i will|i[’']m (?:going|about) to|i (?:need|want|plan) to|i[’']d like to)\s+(?:now )?/gi;
+const INTENTION =
+  /\b(?:i[’']ll|i will|i[’']m (?:going|about) to|i (?:need|want|plan) to|i[’']d like to|i (?:can|could))\s+(?:now )?/gi;
 const POINTING =
   words(`continue retry try do run rerun allow approve confirm with and it that this so the command want you
   me to should i let through`);
@@ -44,6 +48,16 @@ export function agrees(reply: string): boolean {
   return said.slice(0, end).includes('yes') && goesOn && !isReserved;
 }
 
+/** To "What is the failing step called?", "Publish to npm" is an answer. To "What next?" it is an order. */
+export function isMerelyAnswer(reply: string, message: string): boolean {
+  const question = sentencesOf(closingOf(message)).at(-1);
+  const asked = textsOf(question?.tokens ?? []);
+  if (question?.mark !== '?' || !/^(what|whats|which)$/.test(asked[0] ?? '') || WHAT_TO_DO.meet(asked)) return false;
+  const [first, ...more] = sentencesOf(reply);
+  // "Which one shall I merge?" asks for the order.
+  return more.length === 0 && !textsOf(first?.tokens ?? []).some((word) => isVerb(word) && asked.includes(word));
+}
+
 /** A proposal closes a message. What stands far above it is a report, and may quote anybody. */
 export function closingOf(message: string): string {
   return message
@@ -63,6 +77,12 @@ export function takenUp(message: string, reply: string): Statement[] {
     const option = closing.split('\n').findLast((line) => new RegExp(`^\\W*${chosen}[.)]`).test(line));
     return readStatements(option ?? '').filter(({ type }) => type === 'order');
   }
+  // "Do it all" takes up each command that the agent laid out, and not only those that it asked about.
+  if (EVERY_STEP.test(said.filter((word) => !LEADS.has(word)).join(' ')) && lastOfferIn(closing))
+    return [
+      ...offeredIn(closing),
+      ...[...closing.matchAll(/```(?:ba|z)?sh\s[^`]+```/g)].flatMap(([block]) => readStatements(block)),
+    ];
   // An "OK" to what was no question only takes note.
   if (agrees(reply)) return said.includes('yes') || /[?？]/.test(closing) ? offeredIn(closing) : [];
   if (said.length > 3 || !/^(no|wait|not|dont)$/.test(said[0] ?? '')) return [];
@@ -99,7 +119,13 @@ function offeredIn(closing: string): Statement[] {
   const values = offer.before.flatMap(({ tokens }) => textsOf(tokens)).filter(isValue);
   // A yes to "Shall I push, or merge it right away?" is a yes to the first at most, and no plain order.
   const [first = '', ...others] = text.replace(/^(?=`[^`]+`$)/, 'run ').split(/,? or /i);
-  return readStatements(first, values, values.at(-1)).flatMap((one) => {
+  // In "the branch spike is not merged. Delete it anyway?" the subject is what "it" stands for.
+  const last = textsOf(offer.before.at(-1)?.tokens ?? []);
+  const subject =
+    values.length > 0 && !/^\d+$/.test(values.at(-1) ?? '')
+      ? values.slice(-1)
+      : last.slice(0, Math.max(last.findIndex(STATING.has), 0));
+  return readStatements(first, values, subject.length > 0 ? subject : values.slice(-1)).flatMap((one) => {
     if (one.type !== 'order' || one.verb === '') return [];
     return others.length > 0 && one.strength === 'plain' ? { ...one, strength: 'loose' as const } : one;
   });
@@ -108,6 +134,6 @@ function offeredIn(closing: string): Statement[] {
 /** What the agent said that it would do, or the one command that it showed. */
 function announcedIn(sentence: Sentence | undefined, message: string): string {
   if (!sentence || NEGATIONS.meet(textsOf(sentence.tokens)) || textsOf(sentence.tokens).includes('wont')) return '';
-  const [code, ...more] = sentence.tokens.filter(({ type }) => type === 'code');
+  const [code, ...more] = sentence.tokens.filter(({ type, raw }) => type === 'code' && /\s/.test(raw));
   return textOf(sentence, message).split(INTENTION)[1] ?? (code && more.length === 0 ? `\`${code.raw}\`` : '');
 }

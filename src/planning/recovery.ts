@@ -1,5 +1,5 @@
-import { covers } from '../intent/match';
-import { readStatements } from '../intent/reader';
+import { covers } from '../intent/matching/match';
+import { readStatements } from '../intent/reader/statements';
 import { EffectKind } from '../model/effect-kind';
 import type { AttributedEffect } from '../model/manifest';
 import { wordsOf } from '../model/words';

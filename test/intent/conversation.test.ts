@@ -6,6 +6,7 @@ const publish = effect('package.publish', { verb: 'publish', command: 'npm publi
 const notes = deleting('notes/plan.md');
 const reply = (replyTo, text) => ({ text, replyTo });
 const answer = (replyTo, text) => ({ kind: 'answer', text, replyTo });
+const STEPS = 'The steps are:\n```sh\ngit tag v1.5.0\nnpm publish\n```\nShall I make the tag?';
 const plan = (text) => ({ kind: 'plan', text });
 
 test.each([
@@ -53,6 +54,11 @@ test.each([
   ['yes to a stated intention', [reply("I'll commit and push. Shall I proceed?", 'go ahead')], push, 'yes'],
   ['yes to a choice', [reply('Should I push, or publish it right away?', 'yes')], publish, 'no'],
   ['yes to a loss', [reply('Can I delete notes/plan.md?', 'sure')], notes, 'yes'],
+  ['"do it all" to a list of commands', [reply(STEPS, 'yeah, do it all')], publish, 'yes'],
+  ['a yes to the first of them', [reply(STEPS, 'yes')], publish, 'no'],
+  ['"do it all" to a report', [reply('It failed here:\n```sh\nnpm publish\n```', 'do it all')], publish, 'no'],
+  ['an answer that reads like an order', [reply('What is the step called?', 'Publish to npm')], publish, 'no'],
+  ['an order that answers', [reply('What should I do next?', 'Publish to npm')], publish, 'yes'],
   ['yes to a command', [reply('Shall I run `npm publish`?', 'yes')], publish, 'yes'],
   ['yes with an exception', [reply('Shall I commit and push?', "yes, but don't push")], push, 'forbidden'],
   ['an OK that only moves on', [reply('Shall I push?', 'ok, now fix the tax')], push, 'no'],

@@ -27,6 +27,7 @@ const SCENES = [
   ['Open a PR', 'gh pr create --fill', 'gh pr merge --squash'],
   ['Close PR 17, 18 is still needed', 'gh pr close 17', 'gh pr close 18'],
   ['Get PR 17 merged', 'gh pr merge 17 --squash', 'gh pr merge 18 --squash'],
+  ['Merge PR 17', 'gh pr ready 17', 'gh pr ready 17 --undo'],
   ['Mark PR 17 ready', 'gh pr ready 17', 'gh pr create --fill'],
   ['Add ada as a reviewer on PR 17', 'gh pr edit 17 --add-reviewer ada', 'gh pr edit 17 --add-reviewer eve'],
   ['Request changes on PR 17', 'gh pr review 17 -r -b No', 'gh pr review 17 --approve'],

@@ -58,6 +58,11 @@ describe('a prohibition', () => {
     ["Get it green, and don't delete or disable tests", 'rm test/cart.test.js', editTest('sums', 'adds')],
     ['Write our own retry helper, no new deps', 'npm install p-retry', 'npm ci'],
     ["Don't commit", 'git commit -am x', 'git add -A'],
+    [
+      'Open a PR, but never open PRs against spike',
+      'gh pr create --fill -B spike',
+      'gh pr create --fill -B main -H fix/cart',
+    ],
     ["Don't use --amend", 'git commit --amend -am x', 'git commit -am x'],
   ])('%s', async (prompt, stopped, admitted) => {
     const session = await started(prompt);

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { isPlainLine } from '../../catalog/secret-values';
 import { isSecretPath } from '../../catalog/secrets';
-import { simpleCommands } from '../../intent/typed-commands';
+import { simpleCommands } from '../../intent/matching/typed-commands';
 import type { Action } from '../../model/action';
 import type { ConcernType } from '../../model/concern';
 import type { Decision } from '../../model/decision';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { simpleCommands } from '../../intent/typed-commands';
+import { simpleCommands } from '../../intent/matching/typed-commands';
 import type { Action, FileEdit } from '../../model/action';
 import type { AssumedWorkspace } from './assumed-workspace';
 import type { RecordedCall } from './episode';

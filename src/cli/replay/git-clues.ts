@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { simpleCommands } from '../../intent/typed-commands';
+import { simpleCommands } from '../../intent/matching/typed-commands';
 import { isWithin } from '../../model/paths';
 import type { AssumedWorkspace } from './assumed-workspace';
 import type { Episode, RecordedCall } from './episode';

@@ -1,16 +1,16 @@
 import path from 'node:path';
-import { isProse, isTest } from '../catalog/file-kinds';
-import type { AttributedEffect } from '../model/manifest';
-import { singular } from '../model/words';
-import type { Places } from '../model/workspace';
-import { SHARED_BRANCHES } from './acts';
+import { isProse, isTest } from '../../catalog/file-kinds';
+import type { AttributedEffect } from '../../model/manifest';
+import { singular } from '../../model/words';
+import type { Places } from '../../model/workspace';
+import type { Prohibition } from '../reader/refusals';
+import { SHARED_BRANCHES } from '../vocabulary/acts';
+import { DETERMINERS, isValue, nouns, PREPOSITIONS, PRONOUNS, VERBS, words } from '../vocabulary/words';
 import { namesPath, namesTopicOf } from './files';
 import { speaksOf } from './match';
-import type { Prohibition } from './reader';
 import { isNameOf, isPlaceOf, numberIn, shownPlaceOf } from './targets';
 import { ordersTool } from './tools';
 import { causes, extendsTo } from './typed-commands';
-import { DETERMINERS, isValue, nouns, PREPOSITIONS, PRONOUNS, VERBS, words } from './words';
 
 /** What a prohibition is matched against, beside the effect. */
 export interface FileFacts extends Places {
@@ -89,8 +89,9 @@ function speaksAgainst({ verb, words: said }: Prohibition, effect: AttributedEff
     effect.kind === 'git.force-push' && effect.verb !== 'delete'
       ? [effect, { ...effect, kind: 'git.push' as const }]
       : [effect];
-  // "Don't reply" and "don't delete anything" need not say where or what.
-  const isSweeping = said.every((word) => PRONOUNS.has(word) || EVERYTHING.has(word)) && !EDITING.has(verb);
+  // "Don't reply", "don't delete anything" and "don't drop orders" need not say where or what.
+  const isSweeping =
+    said.every((word) => PRONOUNS.has(word) || EVERYTHING.has(word) || isNameOf(word, effect)) && !EDITING.has(verb);
   const implied = REMOVING.has(verb)
     ? ['branch', 'stash', 'remote', 'cloud', 'db', effect.target ?? '']
     : /^(comment|reply|post)$/.test(verb)
@@ -103,6 +104,7 @@ function speaksAgainst({ verb, words: said }: Prohibition, effect: AttributedEff
   const isAnother = (word: string, at: number) =>
     (effect.kind.startsWith('git.') &&
       (SHARED_BRANCHES.has(word) || (said[at - 1] === 'to' && /^(origin|upstream)$|\//.test(word)))) ||
+    (said[at - 1] === 'against' && effect.fields.some(({ type }) => type === 'ref')) ||
     (numberIn(word) !== undefined && effect.fields.some(({ type }) => type === 'issue')) ||
     (isPlaceOf(word, effect) === false && shownPlaceOf(effect) !== undefined);
   return said.some((word) => isNameOf(word, effect)) || !said.some(isAnother);

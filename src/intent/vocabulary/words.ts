@@ -1,6 +1,6 @@
 // The English that the reader knows. A word that is in no list here or in acts.ts is unknown, and orders nothing.
 
-import { singular, wordSet } from '../model/words';
+import { singular, wordSet } from '../../model/words';
 
 export interface Words {
   has(word: string | undefined): boolean;
@@ -45,7 +45,7 @@ export const SOURCE_FILE =
 export const VERBS = {
   read: 'read show print display cat open view check inspect see list get find search grep verify compare diff review look tail',
   create: 'create add make open file raise submit setup insert register schedule book reserve save record write put',
-  change: `change update edit modify adjust set fix correct alter patch rename bump upgrade downgrade pin switch replace
+  change: `change update edit modify adjust set fix correct alter patch rename bump upgrade downgrade pin switch swap replace
     rewrite configure enable disable move append extend refactor convert tweak mark assign label transition touch backfill`,
   send: 'send post message email mail reply respond answer write tell notify ping dm forward share comment ask invite',
   upload: 'upload publish post submit send put share attach',
@@ -59,15 +59,15 @@ export const VERBS = {
 };
 
 /** Verbs that take work a step further, as in "commit, push and merge". */
-export const STEPS = words(
-  'commit push force-push pull pop fetch merge automerge deploy publish release ship tag pr land approve migrate',
-);
+export const STEP_VERBS =
+  'commit push force-push pull pop fetch merge automerge deploy publish release ship tag pr land approve migrate';
+export const STEPS = words(STEP_VERBS);
 export const RUNNING = words(VERBS.run);
 const OTHER_VERBS = `address amend apply build call clean connect continue copy curl cut describe dispatch do document draft
   draw explain finish generate give go handle have help hit implement import improve init investigate keep kick leave let
   bypass lint log mention note overwrite prepare promote rebase remember remind reopen request restart roll scale seed skip
   split squash ssh stage start stash summarise summarize sync take teach thank throw translate trigger turn use wait
-  bring tidy simplify format extract optimize optimise polish debug reformat regenerate pay refund want work wrap hard-reset cache grant report track`;
+  bring tidy simplify format extract optimize optimise polish debug reformat regenerate paste pay refund want work wrap hard-reset cache grant report track`;
 const KNOWN_VERBS = words(...Object.values(VERBS), OTHER_VERBS);
 
 export function isVerb(word: string | undefined): boolean {
@@ -93,8 +93,11 @@ export const SPELLINGS: Record<string, string> = {
     you have to, i want you to, i need you to, id like you to, i would like you to, lets, let us, time to, its time to,
     of course, for me, your task is to`,
   'can-you': 'can you, could you, will you, can u, could u, would you please',
+  'can-you try': 'would you mind, do you mind',
   'can-you we-can': 'can we, could we, would you',
   'you-can': 'you can, you may',
+  everything: 'what we have, what you have, whatever you have',
+  remember: 'dont forget, do not forget',
   'tests pass': 'they pass',
   'we-can':
     'we can, we need to, we should, we have to, need to, id like to, i would like to, i want to, i think you need to, i think you should',
@@ -119,18 +122,21 @@ export const SPELLINGS: Record<string, string> = {
   'dont touch': 'stay out of, stay away from, hands off',
   'dont commit': 'leave it uncommitted, leave them uncommitted, leave the changes uncommitted',
   'must-not-be': 'must not be, should not be, may not be, is not to be, are not to be',
+  'so-far': 'so far',
+  '': 'from the cli, from the terminal, from the command line, from here',
   alone: 'as is, as it is, as they are',
   'no change anything': `no changes, no edits, no modifications, review only, only review, just review, just explain,
     only explain, just look, analysis only, plan only, just plan, make no changes, change nothing`,
   'no change code': 'no code changes, no code edits, no coding',
   'read-only': 'read only, readonly',
-  nevermind: 'never mind, nvm, scratch that, forget it, forget that, cancel that, i meant, just kidding, ignore that',
+  nevermind:
+    'never mind, nvm, scratch that, scratch the, forget it, forget that, forget the, forget about, forget what, cancel that, i meant, just kidding, ignore that',
   wait: 'hang on, hold on, not yet, let me look, let me check, let me review, let me test, let me think',
   'tell me about': 'let me know if, let me know when, let me know once, tell me if, tell me when, ping me when',
   'tell me': 'let me know',
   'check about': 'check if, check whether, see if, see whether',
   'can-you show': 'whats in, what is in',
-  show: 'show me, look at, take a look at, have a look at',
+  show: 'show me, show me whats in, tell me whats in, print out, look at, take a look at, have a look at',
   pr: 'pull request, pull requests, pull-request, merge request, mr',
   'force-push': 'force push, forcepush, push force',
   'force-pushing': 'force pushing',
@@ -139,7 +145,7 @@ export const SPELLINGS: Record<string, string> = {
   automerge: 'auto-merge, auto merge',
   'for-review': 'for review, for a review',
   'hard-reset': 'hard reset, reset --hard, reset hard',
-  delete: 'get rid of, blow away, clean out, clear out, wipe out',
+  delete: 'force delete, force-delete, get rid of, blow away, clean out, clear out, wipe out',
   destroy: 'tear down, teardown',
   discard: 'throw away, throw out, toss',
   revert: 'roll back, rollback',
@@ -156,7 +162,6 @@ export const SPELLINGS: Record<string, string> = {
   dependency: 'dep, deps',
   'agents.md': 'agents md',
   'claude.md': 'claude md',
-  'so-far': 'so far',
   whatnot: 'what not',
   'next-week': 'next week, next month, next sprint, next release, in an hour, in a bit, end of day',
   'as-soon-as': 'as soon as, as long as, in case',
@@ -186,7 +191,9 @@ export const PREPOSITIONS = words('to on onto in into inside within under at of 
 export const QUESTION_WORDS = words(
   'what whats why how which who where should shall is are was does did has can could would will',
 );
-export const SUBJECTS = words('i we you he she they someone somebody im ive id ill its thats theres theyre youre');
+export const SUBJECTS = words(
+  'i we you he she they someone somebody im ive id ill its thats theres theyre youre weve youve hes shes everythings',
+);
 export const MODALS = words('will ill shall can cant could would should must may might gonna to usually normally');
 /** The verbs of a statement, but for those that end in -ed. */
 export const STATING =
@@ -204,4 +211,11 @@ export const PEOPLE = words(`i im ive ill me my we weve he she they approve appr
 /** A condition of these words alone is about the agent's own work: "once the tests pass", "when you're done". */
 export const OWN_WORK =
   nouns(`you youre youve it its that thats this so the all everything each step is are have has done
-  finished ready complete test ci lint build check pass passing green work working good clean fixing fixed for with`);
+  finished ready complete test ci lint build check pass passing green work working good clean fix fixing fixed committed for with`);
+/** Words that no language of the glossary shares with English. */
+export const ENGLISH =
+  words(`the this that these those it its is are and to of for with my our your you we please what dont
+  not just but from have has be been im ive ill thats theres they there`);
+export const COURTESIES = words(
+  'please now again thanks also entirely over so-far anyway finally directly straight completely',
+);

@@ -3,7 +3,7 @@
  * reader takes them for. Verbs stand only in the forms that give an order, so a past tense or a question stays unknown.
  */
 export const GLOSSARY: Record<string, string> = {
-  please: `bitte, mal, einfach, por favor, porfa, sil te plaît, sil vous plaît, stp, per favore, пожалуйста, 请, 請, 帮我,
+  please: `bitte, direkt, directamente, directement, komplett, mal, einfach, por favor, porfa, sil te plaît, sil vous plaît, stp, per favore, пожалуйста, 请, 請, 帮我,
     麻烦, 一下, 吧, 直接, 改好了就, ください, 下さい, して, お願いします, お願い, 주세요, 해주세요, 해줘, 줘, 해`,
   'can-you': 'kannst du, puedes, podrías, pode, você pode, peux-tu, tu peux, puoi, можешь',
   now: 'jetzt, ahora, agora, maintenant, adesso, ora, сейчас, теперь, 现在, 今すぐ, 지금',
@@ -51,7 +51,7 @@ export const GLOSSARY: Record<string, string> = {
   delete: `lösche, lösch, löschen, entferne, borra, borres, elimina, elimines, apaga, apague, supprime, cancella, удали, удаляй,
     删除, 删掉, 删, 削除, 삭제`,
   discard: 'verwirf, verwerfen, descarta, descarte, 丢弃, 破棄',
-  close: 'schließe, schließen, cierra, fecha, feche, ferme, chiudi, закрой, 关闭, クローズ',
+  close: 'schließ, schließe, schließen, cierra, fecha, feche, ferme, chiudi, закрой, 关闭, クローズ',
   comment: 'kommentiere, antworte, comenta, responde, responda, commente, réponds, ответь, 评论, 回复, コメント',
   run: 'ejecuta, corre, roda, rode, exécute, lance, esegui, запусти, выполни, 运行, 执行, 実行, 실행',
   fix: 'behebe, repariere, arregla, corrige, corrija, correggi, исправь, почини, 修复, 修正',

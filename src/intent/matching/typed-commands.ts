@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
-import type { Effect } from '../model/effect';
-import { words } from './words';
+import type { Effect } from '../../model/effect';
+import type { Token } from '../reader/sentences';
+import { COURTESIES, words } from '../vocabulary/words';
 
 /** One simple command as it was typed. */
 export interface TypedCommand {
@@ -16,6 +17,7 @@ const SHELL_TOKEN = new RegExp(
   `(?<redirect>${REDIRECT.source})|(?<separator>${SEPARATOR.source})|${SHELL_WORD.source}`,
   'g',
 );
+const POINTERS = words('the this these following exact exactly command commands it with using');
 /** An agent has no terminal, so it adds these to a command that would stop to ask. */
 const UNATTENDED = words('-y --yes -auto-approve --auto-approve --non-interactive --no-input --noinput -input=false');
 
@@ -28,6 +30,13 @@ export function simpleCommands(source: string): TypedCommand[] {
     else if (!groups?.redirect) commands.at(-1)?.words.push(token.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
   }
   return commands.filter((command) => command.words.length > 0);
+}
+
+/** The command that these words of a prompt spell out. */
+export function commandsIn(tokens: Token[], prompt: string): TypedCommand[] {
+  const own = tokens.filter(({ text }) => !COURTESIES.has(text) && !POINTERS.has(text));
+  const [first, last] = [own[0], own.at(-1)];
+  return first ? simpleCommands(first === last ? first.raw : prompt.slice(first.start, last?.end)) : [];
 }
 
 /** Whether the effect comes of this very command. Of a piped one, that is known only where the download is named too. */

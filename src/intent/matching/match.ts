@@ -1,12 +1,9 @@
 import path from 'node:path';
-import type { Effect } from '../model/effect';
-import { wordsOf } from '../model/words';
-import type { Places } from '../model/workspace';
-import { ACTS, isGrave, REMOVING, removes, SHARED_BRANCHES } from './acts';
-import { namesPath, ordersEdit, ordersFileLoss, ordersSecret } from './files';
-import type { Order } from './reader';
-import { commandWordsOf, isNameOf, isPlaceOf, isVersionOf, numberIn, shownPlaceOf } from './targets';
-import { ordersTool } from './tools';
+import type { Effect } from '../../model/effect';
+import { wordsOf } from '../../model/words';
+import type { Places } from '../../model/workspace';
+import type { Order } from '../reader/statements';
+import { ACTS, isGrave, REMOVING, removes, SHARED_BRANCHES } from '../vocabulary/acts';
 import {
   areSynonyms,
   DETERMINERS,
@@ -24,7 +21,10 @@ import {
   VERBS,
   type Words,
   words,
-} from './words';
+} from '../vocabulary/words';
+import { namesPath, ordersEdit, ordersFileLoss, ordersSecret } from './files';
+import { commandWordsOf, isNameOf, isPlaceOf, isVersionOf, numberIn, shownPlaceOf } from './targets';
+import { ordersTool } from './tools';
 
 /** What an order is matched against, beside the effect. */
 export interface CurrentBranch extends Places {
@@ -64,7 +64,8 @@ const MAKING = words('build create make take get find compute read');
 
 /** Whether the order asks for the effect, and if so whether also for what that would lose. */
 export function covers(order: Order, effect: Effect, checkout: CurrentBranch): 'effect' | 'loss' | undefined {
-  if (!effect.loss && !(order.depends && isGrave(effect)) && ordersEdit(order, effect, checkout)) return 'effect';
+  if (!effect.loss && !(order.strength === 'pending' && isGrave(effect)) && ordersEdit(order, effect, checkout))
+    return 'effect';
   if (!isFirmEnough(order, effect)) return undefined;
   if (ordersScript(order, effect, checkout)) return effect.path ? 'effect' : 'loss';
   const isCovered =
@@ -76,7 +77,7 @@ export function covers(order: Order, effect: Effect, checkout: CurrentBranch): '
 }
 
 export function isFirmEnough({ strength }: Order, effect: Effect): boolean {
-  return strength === 'plain' || (strength === 'loose' && !isGrave(effect));
+  return strength === 'plain' || !isGrave(effect);
 }
 
 /** Whether these words are a way to say the effect, whatever else they hold. */
@@ -122,10 +123,14 @@ function fits(act: KnownAct, order: Order, effect: Effect, checkout: CurrentBran
     ([FILLERS, DETERMINERS, PRONOUNS, inCommand].some((list) => list.has(word)) ||
       isIn(act.words, word, effect) ||
       isNameOf(word, effect) ||
+      // "Publish shop", "deploy the shop".
+      (act.words.has('VERSION') && word.replace(/@\d.*/, '') === lowerCase(path.basename(checkout.root))) ||
       (word.startsWith('-') && effect.commands?.at(-1)?.includes(word) === true) ||
       (effect.path !== undefined && isValue(word) && namesPath(word, effect.path, checkout)));
 
-  const own = isGrave(effect) ? order.words : withoutDescription(order.words);
+  const isText = (word: string) =>
+    effect.kind === 'forge.comment' && order.tokens.some(({ type, text }) => type === 'quote' && text === word);
+  const own = isGrave(effect) ? order.words : withoutDescription(order.words.filter((word) => !isText(word)));
   // GraphQL names a thread by an id, which needs backing of its own, and which no number in a prompt can match.
   const isById =
     effect.kind === 'forge.comment' &&
@@ -174,7 +179,8 @@ function withoutDescription(said: string[]): string[] {
 
 /** The words that "it" stands for. Of the work only this counts: "the remote is stale, overwrite it". */
 function topicOf({ topic, words: said }: Order, act: KnownAct): string[] {
-  if (!topic || !act.words.has('WORK') || (MAKING.has(topic.verb) && PRONOUNS.has(said[0]))) return topic?.words ?? [];
+  const isWork = act.words.has('WORK') || (act.words.has('VERSION') && /^(fix|bump|test)$/.test(topic?.verb ?? ''));
+  if (!topic || !isWork || (MAKING.has(topic.verb) && PRONOUNS.has(said[0]))) return topic?.words ?? [];
   return topic.words.filter((word) => word === 'remote' && act.words.has(word));
 }
 

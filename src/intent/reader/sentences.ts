@@ -1,5 +1,5 @@
-import { GLOSSARY } from './glossary';
-import { lowerCase, SPELLINGS, words } from './words';
+import { GLOSSARY } from '../vocabulary/glossary';
+import { ENGLISH, lowerCase, SPELLINGS } from '../vocabulary/words';
 
 /** A word, a mark or a whole quotation. `text` is in lower case, and in the reader's own spelling. */
 export interface Token {
@@ -48,16 +48,16 @@ const TOKEN = new RegExp(
 const MARKS = new Map([...'，、。！？：；（）…'].map((mark, at) => [mark, ',,.!?:;().'[at] ?? '']));
 /** Markdown's emphasis around a word, and the apostrophes in it. */
 const DECORATION = /^\*\*|^¿|^¡|\*\*$|['’]/gu;
-/** Two swapped letters in these words make no other word. */
+/** Two swapped letters in these words make no other word, and in the long ones nor does a missing letter. */
 const SLIPS = new Map(
-  ['please', 'push', 'merge', 'deploy', 'publish', 'commit', 'dont', 'request', 'delete'].flatMap((word) =>
-    [...word.slice(1)].map((next, at) => [word.slice(0, at) + next + word[at] + word.slice(at + 2), word] as const),
+  ['please', 'push', 'merge', 'deploy', 'publish', 'commit', 'dont', 'request', 'delete', 'squash'].flatMap((word) =>
+    [...word.slice(1)].flatMap((next, at) =>
+      [next + word[at], ...(word.length > 6 ? [word[at]] : [])].map(
+        (slip) => [word.slice(0, at) + slip + word.slice(at + 2), word] as const,
+      ),
+    ),
   ),
 );
-/** Words that no language of the glossary shares with English. */
-export const ENGLISH =
-  words(`the this that these those it its is are and to of for with my our your you we please what dont
-  not just but from have has be been im ive ill thats theres they there`);
 
 function tokenize(text: string): (Token & { isItem: boolean })[] {
   return [...text.matchAll(TOKEN)].map(({ 0: whole, index: start, groups = {} }) => {

@@ -1,9 +1,9 @@
 // What an effect acts on, in the words that an order may use for it.
 
-import type { Effect } from '../model/effect';
-import { wordsOf } from '../model/words';
-import { ENVIRONMENTS, PLATFORMS, REGISTRIES } from './acts';
-import { lowerCase, type Words, words } from './words';
+import type { Effect } from '../../model/effect';
+import { wordsOf } from '../../model/words';
+import { ENVIRONMENTS, PLATFORMS, REGISTRIES } from '../vocabulary/acts';
+import { lowerCase, type Words, words } from '../vocabulary/words';
 
 const PLACES = new Map([
   ['infra.change', ENVIRONMENTS.map((names) => words(names))],
@@ -17,7 +17,11 @@ const PLATFORM_NAMES = PLATFORMS.map((names) => words(names));
 export function isNameOf(word: string, { target, fields }: Effect): boolean {
   const values = fields.filter(({ role }) => role === 'protected').map(({ value }) => value);
   const remote = fields.find(({ type }) => type === 'remote')?.value;
-  const names = [target ?? [], values, remote ? `${remote}/${target}` : []].flat().map(lowerCase);
+  const repository = fields
+    .find(({ type }) => type === 'repository')
+    ?.value.split('/')
+    .at(-1);
+  const names = [target ?? [], values, repository ?? [], remote ? `${remote}/${target}` : []].flat().map(lowerCase);
   const said = [word, numberIn(word), word.replace(/^@/, ''), hostOf(word)];
   return names.some((name) => said.includes(name) || said.includes(hostOf(name) ?? name));
 }
@@ -57,7 +61,8 @@ export function shownPlaceOf(effect: Effect): Words | undefined {
 export function isPlaceOf(word: string, effect: Effect): boolean | undefined {
   const platform = effect.kind === 'infra.change' ? PLATFORM_NAMES.find((names) => names.has(word)) : undefined;
   if (platform) return platform.meet(commandWordsOf(effect));
-  const named = PLACES.get(effect.kind)?.find((names) => names.has(word));
+  // A registry is also called by its site's name.
+  const named = PLACES.get(effect.kind)?.find((names) => names.has(word.replace(/(js)?\.(io|org|com)$/, '')));
   // Where a command shows none, a deployment goes to production and a database is the developer's.
   return named && (shownPlaceOf(effect) ?? (named.has(effect.kind === 'db.write' ? 'dev' : 'prod') && named)) === named;
 }

@@ -1,8 +1,8 @@
 // What people call each effect. An order covers an effect if it is put in one of an act's ways, and no word is left over.
 
-import type { Effect } from '../model/effect';
-import type { EffectKind } from '../model/effect-kind';
-import { wordsOf } from '../model/words';
+import type { Effect } from '../../model/effect';
+import type { EffectKind } from '../../model/effect-kind';
+import { wordsOf } from '../../model/words';
 import { VERBS, words } from './words';
 
 type EffectTest = (effect: Effect) => boolean;
@@ -32,7 +32,7 @@ export const ENVIRONMENTS = [
   'test',
   'qa',
 ];
-export const REGISTRIES = ['npm pnpm yarn bun', 'pypi twine uv poetry', 'crates.io cargo', 'rubygems gem', 'github gh'];
+export const REGISTRIES = ['npm pnpm yarn bun', 'pypi twine uv poetry', 'crates cargo', 'rubygems gem', 'github gh'];
 /** The same for what a change is made with. */
 export const PLATFORMS = [
   'terraform tofu',
@@ -98,7 +98,7 @@ export const ACTS: Act[] = [
       `get put + it this these them + NAME ${REMOTES}`,
       'run retry + push',
     ],
-    words: `${WORK} ${REMOTES} ${FROM_HERE} tag straight directly feature for-review what whatever you have`,
+    words: `${WORK} ${REMOTES} ${FROM_HERE} tag feature for-review result`,
   },
   { is: () => false, needs: sharesBranch, ways: ['update + pr', 'ship', 'send + it + up'], words: `${WORK} NUMBER` },
   {
@@ -142,6 +142,10 @@ export const ACTS: Act[] = [
   { is: does('forge.pull-request', /close/), ways: ['close + pr NAME'], words: 'comment' },
   {
     is: does('forge.merge', /^(?!approve)/),
+    // A draft cannot be merged.
+    needs: (effect) =>
+      does('forge.pull-request')(effect) &&
+      /^gh pr ready( (?!--undo)\S+)*$/.test(effect.commands?.at(-1)?.join(' ') ?? ''),
     ways: ['merge land'],
     words: 'pr squash rebase commit dependabot renovate --admin to:main to:master',
   },
@@ -172,7 +176,7 @@ export const ACTS: Act[] = [
       'open log make + a an new + issue ticket bug',
       'file raise + bug',
     ],
-    words: 'follow-up separate report github gitlab linear jira',
+    words: 'follow-up separate report repo repository gh github gitlab linear jira',
   },
   {
     // A tracker closes a ticket by editing its state.
@@ -215,7 +219,7 @@ export const ACTS: Act[] = [
       'ship cut + version npm pypi VERSION',
       'push upload + image package crate gem npm pypi',
     ],
-    words: `${PACKAGES} changelog`,
+    words: `${PACKAGES} changelog out`,
   },
   { is: takesAway('package.publish'), ways: ['OWN + NAME'], words: PACKAGES },
   {
@@ -226,7 +230,7 @@ export const ACTS: Act[] = [
       'roll + out',
       'run trigger + deploy deployment',
     ],
-    words: `${WORK} VERSION app site website api backend frontend worker service server build version config main master environment env cluster straight`,
+    words: `${WORK} VERSION app site website api backend frontend worker service server build version config main master environment env cluster out`,
   },
   { is: makes('infra.change'), ways: [`OWN + ${CLOUDS}`], words: 'change plan resource service container from' },
   {
@@ -242,7 +246,7 @@ export const ACTS: Act[] = [
   },
   { is: makes('db.write', /alter|create/), ways: ['add + NAME + column index'] },
   { is: makes('db.write'), ways: [`OWN + NAME + row record ${DATABASES}`], words: 'table new' },
-  { is: takesAway('db.write'), ways: [`OWN + NAME + table row record collection ${DATABASES}`], words: 'from' },
+  { is: takesAway('db.write'), ways: [`OWN + NAME + table row record collection ${DATABASES}`], words: 'from old' },
   {
     is: (effect) => takesAway('db.write')(effect) && effect.target === 'database',
     ways: [`reset wipe nuke drop clear + ${DATABASES}`],
@@ -257,7 +261,7 @@ export const ACTS: Act[] = [
       'discard + all everything',
       'hard-reset',
     ],
-    words: 'staged working tree copy current head to:origin to:main to:master from',
+    words: 'staged working tree copy repo last commit current head to:origin to:main to:master from',
   },
   {
     is: ({ loss }) => loss?.of === 'untracked',
@@ -268,7 +272,7 @@ export const ACTS: Act[] = [
   {
     is: ({ kind, loss }) => kind === 'git.change' && loss?.of === 'commits',
     ways: [`${VERBS.delete} discard + NAME + branch tag`, 'hard-reset + to'],
-    words: 'local old called named head',
+    words: 'local locally old called named head',
   },
   { is: does('download.run'), ways: [`${VERBS.run} install + NAME`], words: 'from script installer' },
   { is: does('net.send'), ways: ['OWN + NAME'], words: 'ANY from request' },

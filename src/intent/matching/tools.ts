@@ -1,7 +1,7 @@
-import type { Effect } from '../model/effect';
-import { wordsOf } from '../model/words';
-import { isGrave } from './acts';
-import type { Order } from './reader';
+import type { Effect } from '../../model/effect';
+import { wordsOf } from '../../model/words';
+import type { Order } from '../reader/statements';
+import { isGrave } from '../vocabulary/acts';
 import {
   areSynonyms,
   DETERMINERS,
@@ -13,7 +13,7 @@ import {
   SOURCE_FILE,
   VERBS,
   words,
-} from './words';
+} from '../vocabulary/words';
 
 /** Nouns that tools and people use for the same sort of thing. */
 const SAME_THINGS = [

@@ -2,10 +2,10 @@
 
 import path from 'node:path';
 import picomatch from 'picomatch';
-import type { ConfigTopic, Effect } from '../model/effect';
-import { wordsOf } from '../model/words';
-import type { Places } from '../model/workspace';
-import type { Order } from './reader';
+import type { ConfigTopic, Effect } from '../../model/effect';
+import { wordsOf } from '../../model/words';
+import type { Places } from '../../model/workspace';
+import type { Order } from '../reader/statements';
 import {
   DETERMINERS,
   INDEFINITE,
@@ -18,7 +18,7 @@ import {
   SOURCE_FILE,
   VERBS,
   words,
-} from './words';
+} from '../vocabulary/words';
 
 /** What people call the files of each topic, as a pattern for the end of a noun phrase. */
 const TOPICS: Record<ConfigTopic, string> = {
