@@ -5,6 +5,7 @@ import type { SessionHistory } from '../ledger/session';
 import type { Action } from '../model/action';
 import type { Analysis } from '../model/effect';
 import type { AttributedEffect } from '../model/manifest';
+import { letGoFirst } from '../model/turns';
 import type { Mode } from '../model/verdict';
 import type { Places } from '../model/workspace';
 import { type Policy, trustOf } from '../policy/policy';
@@ -49,6 +50,7 @@ export class Session {
   readonly places: Places;
   readonly rewrites = new Rewrites();
   private queue: Promise<unknown> = Promise.resolve();
+  private steps = 0;
 
   constructor(
     readonly history: SessionHistory,
@@ -62,7 +64,9 @@ export class Session {
   /** Steps run one at a time, so that of two calls racing for one capability only one can get it. */
   inOrder<Result>(step: () => Result | Promise<Result>): Promise<Result> {
     const result = this.queue.then(step);
-    this.queue = result.catch(() => {});
+    // What waits for an earlier step must not hold that one up.
+    if (this.steps++ === 0) letGoFirst(result);
+    this.queue = result.catch(() => {}).then(() => this.steps--);
     return result;
   }
 

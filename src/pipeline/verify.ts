@@ -28,7 +28,7 @@ const MOST_SHOWN = 20;
 const DELIVERY_MS = 1500;
 
 /** What is kept before a call is admitted. */
-type Kept = Omit<OpenCall, 'decision'> & { watched: Watched };
+type Kept = Omit<OpenCall, 'decision'> & { watched: Watched; keepRest?: () => Promise<void> };
 
 /** Keeps the state before each of a session's calls, and compares afterwards. */
 export class Verifier {
@@ -65,14 +65,22 @@ export class Verifier {
     const coverage = snapshots && verdict !== 'deny' && (await coverageOf(facts, this.session));
     if (!coverage) return undefined;
 
-    const snapshot = await takeSnapshot(coverage, snapshots, rebuildableIn(scope.workspace, coverage.places));
+    let keepRest: Kept['keepRest'];
+    // A person has a question to read meanwhile.
+    const postpone = verdict === 'ask' ? (work: Kept['keepRest']) => (keepRest = work) : undefined;
+    const snapshot = await takeSnapshot(coverage, snapshots, rebuildableIn(scope.workspace, coverage.places), postpone);
     Object.assign(snapshot.secrets, secrets);
-    return { snapshot, expects: expectationsOf(facts, rehearsed), watched: await placesToWatch(facts, snapshot) };
+    const watched = await placesToWatch(facts, snapshot);
+    return { snapshot, expects: expectationsOf(facts, rehearsed), watched, keepRest };
   }
 
   follow(decision: Decision, kept: Kept | undefined): void {
+    const { snapshots } = this.session.surroundings;
     if (decision.follows) this.forget(decision.follows);
-    if (kept) this.session.surroundings.snapshots?.keepOpen({ ...kept, decision }, new Saves(kept.watched));
+    if (kept) snapshots?.keepOpen({ ...kept, decision }, new Saves(kept.watched));
+    // The session's next step waits for it.
+    if (kept?.keepRest)
+      this.session.inOrder(() => kept.keepRest?.().then(() => snapshots?.write(decision.id))).catch(console.error);
   }
 
   /** For a call that will not run. */

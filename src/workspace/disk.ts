@@ -107,8 +107,9 @@ function* growingListing(top: string, most: number): Generator<NamesBelow> {
   const { files, folders } = listing;
   for (const folder of folders) {
     const read = () => fs.readdirSync(encodeNames(folder), { withFileTypes: true, encoding: 'buffer' });
+    const start = path.join(folder, path.sep);
     for (const found of attempt(read) ?? []) {
-      (found.isDirectory() ? folders : files).push(path.join(folder, decodeNames(found.name)));
+      (found.isDirectory() ? folders : files).push(start + decodeNames(found.name));
       if (folders.length + files.length > most) return yield { files, folders, whole: false };
     }
     yield listing;

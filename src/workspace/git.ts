@@ -70,11 +70,12 @@ export async function openRepository(root: string, home?: string): Promise<Repos
       index(...scope),
     ]);
     const found = withHiddenEdits(root, await parseStatus(listing), entries);
-    blobs.expect(found.flatMap(({ committed }) => committed?.id ?? []));
+    const changed = found.filter(({ state }) => state === 'changed');
+    blobs.expect(changed.flatMap(({ committed }) => committed?.id ?? []));
     if (![...(await config()).keys()].some((key) => key.startsWith('filter.lfs.'))) return found;
-    const edited = found.filter(({ state, unstaged }) => state === 'changed' && unstaged).map((entry) => entry.path);
+    const edited = changed.filter(({ unstaged }) => unstaged).map((entry) => entry.path);
     const filtered = [...(await conversions(edited))].flatMap(([file, how]) => (how === 'always' ? [file] : []));
-    return withLfsFiles(root, found, entries, new Set(filtered));
+    return filtered.length > 0 ? withLfsFiles(root, found, entries, new Set(filtered)) : found;
   });
 
   const resolve = memoized(async (revision: string) => {

@@ -110,7 +110,13 @@ export class Snapshots extends SnapshotStore {
     const call = { decision, snapshot, expects, inBackground };
     this.forgetVersions(decision.id);
     this.open.set(decision.id, { ...call, saves, passing: this.passingVersionsOf(call) });
-    writeWhole(this.fileOfCall(decision.id), JSON.stringify({ version: OPEN_CALLS_VERSION, ...call }));
+    this.write(decision.id);
+  }
+
+  /** Leaves an open call, as it is now, to the next service. */
+  write(id: string): void {
+    const { saves, passing, ...call } = this.open.get(id) ?? {};
+    if (saves) writeWhole(this.fileOfCall(id), JSON.stringify({ version: OPEN_CALLS_VERSION, ...call }));
   }
 
   close(id: string): void {

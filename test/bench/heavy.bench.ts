@@ -44,8 +44,10 @@ test.for([
   const ratios = [];
   while (ratios.length < 3) {
     const { before, after } = bash('git clean -fdx');
-    ratios.push((await before()).ms / timeCommand(machine, 'git clean -ndx', { cwd: root }).ms);
+    const { ms } = await before();
+    // Git is timed once the service has done what it does after its answer.
     await after();
+    ratios.push(ms / timeCommand(machine, 'git clean -ndx', { cwd: root }).ms);
   }
   report(`git clean -fdx, 100,000 ${kind} files, against -ndx`, median(ratios), 'times', 3);
 });

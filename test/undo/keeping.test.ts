@@ -40,6 +40,22 @@ test.each(['mv data/huge.csv other.csv', 'mv data other'])('`%s` is undone witho
   expect([(await undo()).left, sh('ls data; ls -d other* || true')]).toEqual([[], 'huge.csv\nsmall\n']);
 });
 
+test('an untracked folder that is too large to keep asks, and what fits of it comes back after a restart too', async () => {
+  const scene = await openScene({ setup: 'mkdir many; seq 20001 | (cd many && xargs touch)' });
+  scene.save('many/0-first.md', prose('first'));
+  scene.save('notes.md', prose('notes'));
+  const { verdict, reasons, call } = await scene.agent.propose('git clean -fd');
+  expect([verdict, reasons.map(({ message }) => message).join()]).toEqual(['ask', expect.stringContaining('no undo')]);
+  // The session's next step waits until all that fits is kept.
+  await scene.agent.propose('ls');
+  scene.restart();
+  scene.sh('git clean -fdq');
+  await scene.agent.finish('git clean -fd', call);
+  expect([(await scene.undo()).left, scene.notices]).toEqual([['many'], []]);
+  expect([scene.read('many/0-first.md'), scene.read('notes.md')]).toEqual([prose('first'), prose('notes')]);
+  expect(fs.readdirSync(scene.at('many')).length).toBeGreaterThan(9900);
+});
+
 test('on a nearly full disk, a named file asks, and another one is reported once it is lost', async () => {
   const { run, save, sh, verdict, notices } = await openScene();
   save('rows.bin', randomBytes(9 * MIB));

@@ -6,7 +6,7 @@ import type { History } from '../../model/history';
 import { isWithin } from '../../model/paths';
 import { count, excerpt, listed } from '../../model/text';
 import { filterInTurns, giveWay } from '../../model/turns';
-import { type GitStanding, gitStandings, keptByGit } from '../git/recoverable';
+import { type GitStanding, gitStandings, keptByGit, type UntrackedFiles, untrackedIn } from '../git/recoverable';
 import { isRebuildable } from '../paths/rebuildable';
 import { gitFolderOf } from '../paths/zones';
 import type { Prediction } from '../prediction';
@@ -53,13 +53,14 @@ export async function lossesOf(
   const asked = atRisk
     .map((change) => change.path)
     .filter((file) => !gitFolderOf(file) && (!standings.has(file) || outcome.real.entry(file)?.type === 'directory'));
-  await gitStandings(prediction, asked, standings);
+  const untracked: UntrackedFiles = new Map();
+  await gitStandings(prediction, asked, standings, untracked);
   for (const change of atRisk) {
     await giveWay();
     const isFolder = change.before?.type === 'directory';
     const standing = standings.get(change.path) ?? { state: 'untracked' };
     const losses = isFolder
-      ? await lossesInFolder(change.path, standings, copies, outcome, prediction)
+      ? await lossesInFolder(change.path, standings, untracked, copies, outcome, prediction)
       : await lossOfFile(change, standing, prediction, unkept.has(change));
     if (losses.length === 0) continue;
     const noUndo =
@@ -228,6 +229,7 @@ async function lossOfMovedFile(change: StatedChange, prediction: Prediction): Pr
 async function lossesInFolder(
   folder: string,
   standings: ReadonlyMap<string, GitStanding>,
+  untracked: UntrackedFiles,
   copies: Copies,
   outcome: Overlay,
   prediction: Prediction,
@@ -235,33 +237,36 @@ async function lossesInFolder(
   const { real } = prediction.disk;
   const { history, workspace } = prediction.context;
   if (gitFolderOf(folder)) return (await holdsHistory(folder, prediction)) ? [{ path: folder, of: 'commits' }] : [];
-  const losses: LostFile[] = [];
-  let unread = 0;
-  for (const [file, standing] of standings) {
+  const lossesAt = async (file: string, standing: GitStanding): Promise<LostFile[]> => {
     await giveWay();
-    if (!isWithin(folder, file)) continue;
-    if (losses.length >= MOST_READ && standing.state !== 'modified' && !gitFolderOf(file)) {
-      unread++;
-      continue;
-    }
     // This comes before the file is read. In a temp folder, it is its former place that counts.
     const isJudgedHere = !gitFolderOf(file) && prediction.zone(folder) !== 'scratch';
-    if (isJudgedHere && isRebuildable(file, standing.state, workspace.root, real)) continue;
+    if (isJudgedHere && isRebuildable(file, standing.state, workspace.root, real)) return [];
     const before = real.entry(file);
-    if (before?.type === 'directory' && gitFolderOf(file)) {
-      if (await holdsHistory(file, prediction)) losses.push({ path: file, of: 'commits' });
-    } else if (before?.type === 'directory') {
-      if (
+    if (before?.type === 'directory' && gitFolderOf(file))
+      return (await holdsHistory(file, prediction)) ? [{ path: file, of: 'commits' }] : [];
+    if (before?.type === 'directory') {
+      const isHarmless =
         standing.state === 'clean' ||
         isRebuildable(file, standing.state, workspace.root, real) ||
-        history.madeByAgent(file)
-      )
-        continue;
-      losses.push({ path: file, of: 'untracked' });
-    } else if (before?.type === 'file') {
-      const change = await stated({ path: file, before, after: outcome.entry(file), cause: {} }, real);
-      if (await isAtRisk(change, copies, prediction)) losses.push(...(await lossOfFile(change, standing, prediction)));
+        history.madeByAgent(file);
+      return isHarmless ? [] : [{ path: file, of: 'untracked' }];
     }
+    if (before?.type !== 'file') return [];
+    const change = await stated({ path: file, before, after: outcome.entry(file), cause: {} }, real);
+    return (await isAtRisk(change, copies, prediction)) ? lossOfFile(change, standing, prediction) : [];
+  };
+
+  const others = await untrackedIn(folder, untracked);
+  const losses: LostFile[] = [];
+  let unread = others.count;
+  for (const [file, standing] of await filterInTurns([...standings], ([file]) => isWithin(folder, file)))
+    if (losses.length >= MOST_READ && standing.state !== 'modified' && !gitFolderOf(file)) unread++;
+    else losses.push(...(await lossesAt(file, standing)));
+  for (const file of others.paths) {
+    if (losses.length >= MOST_READ) break;
+    unread--;
+    if (!standings.has(file)) losses.push(...(await lossesAt(file, { state: 'untracked' })));
   }
   return unread > 0 ? [...losses, { path: folder, of: 'untracked', unread }] : losses;
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { foldersOf, isAtOrBelow, withoutSlash } from '../../model/git-names';
+import { isWithin } from '../../model/paths';
 import type { Repository, StatusEntry } from '../../model/repository';
-import { giveWay, mapInTurns } from '../../model/turns';
+import { filterInTurns, giveWay, mapInTurns } from '../../model/turns';
 import type { Prediction } from '../prediction';
 import { checkoutAt } from './state/checkout';
 import { heldIds } from './state/revisions';
@@ -15,16 +16,20 @@ export interface GitStanding {
   committed?: () => Promise<Uint8Array | undefined>;
 }
 
+/** As git names them. */
+export type UntrackedFiles = Map<Repository, string[]>;
+
 /**
  * The standing of each file, and of all that is not clean below each folder. One call serves many paths.
  * An ignored folder is one entry, and so is a `.git` folder with commits or stashes that no remote has.
  * A folder itself is listed only where it is ignored, such a `.git`, or in no repository.
- * The answers are added to `standings`.
+ * The answers are added to `standings`. Untracked files that were not asked about may be very many, and go to `untracked`.
  */
 export async function gitStandings(
   prediction: Prediction,
   paths: readonly string[],
   standings = new Map<string, GitStanding>(),
+  untracked: UntrackedFiles = new Map(),
 ): Promise<Map<string, GitStanding>> {
   const { workspace } = prediction.context;
   const asked = new Map<Repository, string[]>();
@@ -34,7 +39,7 @@ export async function gitStandings(
     if (!repository) standings.set(file, { state: 'no-repository' });
     else if (!asked.get(repository)?.push(file)) asked.set(repository, [file]);
   }
-  for (const [repository, files] of asked) await addStandings(prediction, repository, files, standings);
+  for (const [repository, files] of asked) await addStandings(prediction, repository, files, standings, untracked);
   return standings;
 }
 
@@ -43,12 +48,20 @@ async function addStandings(
   repository: Repository,
   files: readonly string[],
   standings: Map<string, GitStanding>,
+  untracked: UntrackedFiles,
 ): Promise<void> {
   const names = await mapInTurns(files, (file) => nameIn(repository, file));
   const [status, index] = await Promise.all([repository.status(names), repository.index(names)]);
-  // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
+  const [wanted, others] = [new Set(names), untracked.get(repository) ?? []];
+  untracked.set(repository, others);
   const listed = new Map<string, StatusEntry>();
-  await mapInTurns(status.toReversed(), (entry) => listed.set(withoutSlash(entry.path), entry));
+  await mapInTurns(status, (entry) => {
+    const name = withoutSlash(entry.path);
+    // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
+    if (listed.has(name)) return;
+    if (entry.state !== 'untracked' || name !== entry.path || wanted.has(name)) listed.set(name, entry);
+    else others.push(name);
+  });
   const set = (name: string, standing: GitStanding) => standings.set(pathIn(repository, name), standing);
   const folders = new Set<string>();
   const unlisted: string[] = [];
@@ -80,10 +93,22 @@ async function addStandings(
   for (const name of nested) {
     const root = pathIn(repository, name);
     const inner = await prediction.context.workspace.repository(root);
-    if (inner?.root === root) await addStandings(prediction, inner, [root], standings);
+    if (inner?.root === root) await addStandings(prediction, inner, [root], standings, untracked);
     else if (prediction.context.workspace.list(root).length > 0) set(name, { state: 'untracked' });
   }
   if (folders.has('') && (await holdsOnlyCopies(repository))) set('.git', { state: 'untracked' });
+}
+
+/** Those in a folder: how many they are, and their paths, which are spelled out only as far as they are read. */
+export async function untrackedIn(folder: string, untracked: UntrackedFiles) {
+  const lists = await mapInTurns(untracked, async ([repository, names]) => {
+    const prefix = isWithin(folder, repository.root) ? '' : `${nameIn(repository, folder)}/`;
+    return { repository, names: await filterInTurns(names, (name) => name.startsWith(prefix)) };
+  });
+  function* paths() {
+    for (const { repository, names } of lists) for (const name of names) yield pathIn(repository, name);
+  }
+  return { count: lists.reduce((sum, { names }) => sum + names.length, 0), paths: paths() };
 }
 
 function standingOf(repository: Repository, { state, committed }: StatusEntry): GitStanding {

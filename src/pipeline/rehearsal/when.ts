@@ -59,7 +59,8 @@ export function needsDiff({ effects, scope: { policy } }: Facts): boolean {
   return effects.some((effect) => {
     const { kind, loss, capability } = effect;
     if (capability?.from === 'command' || policy.rules.some((rule) => ruleMatches(rule, effect, policy))) return false;
-    if (kind === 'unknown' || (loss && !capability?.coversLoss)) return true;
+    // A folder that is too large to list is too large for a diff as well.
+    if (kind === 'unknown' || (loss && !capability?.coversLoss && effect.target !== 'folder')) return true;
     return !capability && kind === 'config.change' && effect.stakes !== 'ordinary';
   });
 }

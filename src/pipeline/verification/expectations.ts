@@ -71,6 +71,9 @@ export async function coverageOf(facts: Facts, session: Session): Promise<Covera
     ],
     kept: [...hidden, ...filesOutside(operandsOf(facts), scope.workspace)],
     trees: [...new Set([...written('folder'), ...delta.files.filter(isFolder).map((each) => each.path)])],
+    givenUp: effects.flatMap(({ kind, target, loss, path: top }) =>
+      kind === 'file.delete' && target === 'folder' && loss && top ? top : [],
+    ),
     watched: delta.exact ? [] : withLinkTargets(protectedFiles(session.places)),
     repositories: [...new Set([...delta.refs.map((ref) => ref.repository), ...(mayUseGit ? [places.root] : [])])],
     uncommitted: !delta.exact,

@@ -23,6 +23,7 @@ import {
   formerlyClean,
   type IsRebuildable,
   innerWork,
+  isEverKept,
   keepCommitted,
   type Uncommitted,
   uncommittedWork,
@@ -43,6 +44,8 @@ export interface Coverage {
   watched: string[];
   /** More files that are kept as far as there is room, since git could not bring them back. */
   kept?: string[];
+  /** Those of `trees` whose deletion the decision calls a loss. Of one that is too large, it says that there is no undo. */
+  givenUp?: string[];
   /** The work trees whose refs and index are compared. */
   repositories: string[];
   /** All uncommitted work in `places.root` as well. */
@@ -73,12 +76,17 @@ export interface Comparison extends Required<Delta> {
   status: NonNullable<Uncommitted['status']>;
 }
 
+/**
+ * Of a folder that is given up and too large, it still keeps what there is room for. Nobody was promised that, and it is
+ * slow, so `postpone` may have it done later. It then adds to the snapshot.
+ */
 export async function takeSnapshot(
   coverage: Coverage,
   store: SnapshotStore,
   isRebuildable: IsRebuildable,
+  postpone = (keepRest: () => Promise<void>): unknown => keepRest(),
 ): Promise<Snapshot> {
-  const { places, repositories, uncommitted } = coverage;
+  const { places, repositories, uncommitted, givenUp } = coverage;
   const snapshot: Snapshot = { coverage, at: Date.now(), files: {}, folders: {}, unlisted: {}, refs: {}, secrets: {} };
   const keepRefs = async (root: string) => {
     const repository = await openRepository(root, places.home);
@@ -86,7 +94,7 @@ export async function takeSnapshot(
     if (states) snapshot.refs[root] = { states: Object.fromEntries(states), elsewhere: branchesElsewhere(repository) };
   };
   const listWork = async () =>
-    uncommittedWork(places, await openRepository(places.root, places.home), isRebuildable)
+    uncommittedWork(places, await openRepository(places.root, places.home), isRebuildable, { givenUp })
       // Where git cannot read the repository, the workspace is kept as if it had none.
       .catch(() => uncommittedWork(places, undefined, isRebuildable));
   const [work] = await Promise.all([uncommitted ? listWork() : undefined, ...repositories.map(keepRefs)]);
@@ -97,12 +105,21 @@ export async function takeSnapshot(
   await mapInTurns([...folders, ...unlisted.keys()], (folder) => scan.folderAt(folder));
   for (const [folder, matters] of unlisted)
     snapshot.unlisted[folder] = matters ? await listLargeFolder(folder, store, isRebuildable).catch(() => null) : null;
-  return {
-    ...snapshot,
-    folders: Object.fromEntries(scan.folders),
-    git: work?.status && { commit: work.commit, moment: work.moment },
-    secrets: scan.secrets,
-  };
+  snapshot.folders = Object.fromEntries(scan.folders);
+  snapshot.git = work?.status && { commit: work.commit, moment: work.moment };
+  snapshot.secrets = scan.secrets;
+  if (work?.surplus.length) await postpone(() => keepWhatFits(work.surplus, snapshot, scan));
+  return snapshot;
+}
+
+/** The others need no entry, since the loss of their folder stands for them. */
+async function keepWhatFits(names: readonly string[], snapshot: Snapshot, scan: DiskScan): Promise<void> {
+  const { places } = snapshot.coverage;
+  for (const name of names) {
+    const file = path.join(places.root, name);
+    const found = !snapshot.files[file] && isEverKept(file, places) ? await scan.at(file, false) : undefined;
+    if (found?.state?.blob) snapshot.files[file] = found;
+  }
 }
 
 /** Each file with whether the action names it. Those come first, so that they are kept whatever else is not. */
@@ -163,7 +180,7 @@ async function workSince({ coverage, git, files }: Snapshot, store: SnapshotStor
   const clean = new Map<string, PathState>();
   // With the repository gone, every file would seem to be new.
   if (git && !repository) return { clean };
-  const now = await uncommittedWork(places, repository, isRebuildable, git?.moment ?? null);
+  const now = await uncommittedWork(places, repository, isRebuildable, { exactSince: git?.moment ?? null });
   if (!repository) return { now, clean };
   const committed = new Map<string, TreeEntry>();
   for (const [file, entry] of await formerlyClean(git.commit, now, repository))

@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { FileState } from '../../model/delta';
 import { isWithin } from '../../model/paths';
 import type { Repository, StatusEntry, TreeEntry } from '../../model/repository';
-import { giveWay } from '../../model/turns';
+import { filterInTurns, giveWay, mapInTurns } from '../../model/turns';
 import type { Places } from '../../model/workspace';
-import { listBelow, namesIn, statOf } from '../disk';
+import { listBelow, MOST_KEPT, namesIn, statOf } from '../disk';
 import { openRepository } from '../git';
 import { readBlobs } from '../git/blobs';
 import { lfsObjectOf } from '../git/lfs';
@@ -29,6 +29,8 @@ export interface Uncommitted {
   folders: string[];
   /** Folders that are too large to keep, each with whether a loss inside it matters. */
   unlisted: Map<string, boolean>;
+  /** The untracked files of `givenUp` folders that hold more than can be kept, as git names them. `files` and `status` lack them. */
+  surplus: string[];
   commit?: string;
   /** See `WorkTreeStatus`. */
   moment?: string;
@@ -41,11 +43,11 @@ export async function uncommittedWork(
   places: Places,
   repository: Repository | undefined,
   isRebuildable: IsRebuildable,
-  exactSince?: string | null,
+  { exactSince, givenUp = [] }: { exactSince?: string | null; givenUp?: readonly string[] } = {},
 ): Promise<Uncommitted> {
-  const { root, home, writHome } = places;
-  const work: Uncommitted = { files: [], folders: [], unlisted: new Map() };
-  const isKept = (file: string) => file !== writHome && !NEVER_KEPT.test(file.slice(root.length));
+  const { root, home } = places;
+  const work: Uncommitted = { files: [], folders: [], unlisted: new Map(), surplus: [] };
+  const isKept = (file: string) => isEverKept(file, places);
   const add = (top: string, most: number) => {
     const { files, folders, whole } = isKept(top) ? listBelow(top, most) : { files: [], folders: [], whole: false };
     if (!whole) return void work.unlisted.set(top, isKept(top) && most === MOST_IN_FOLDER.other);
@@ -64,18 +66,31 @@ export async function uncommittedWork(
   const { entries, touched, moment } = await workTreeStatus(places, repository, exactSince);
   work.files.push(...touched.map((name) => path.join(root, name)));
   work.moment = moment;
-  work.status = new Map();
+  const status = new Map<string, StatusEntry>();
+  work.status = status;
   work.commit = (await repository.head()).commit;
+  const crowded = await filterInTurns(
+    givenUp.map((top) => `${path.relative(root, top).replaceAll(path.sep, '/')}/`),
+    (folder) => entries.reduce((sum, entry) => sum + Number(isUntrackedIn(folder, entry)), 0) > MOST_KEPT.names,
+  );
   // Git lists changed files first and ignored ones last, which is also the order in which they deserve to be kept.
-  for (const entry of entries) {
-    await giveWay();
+  await mapInTurns(entries, (entry) => {
+    if (crowded.some((folder) => isUntrackedIn(folder, entry))) return void work.surplus.push(entry.path);
     const file = path.resolve(root, entry.path);
     // A file that was taken out of the index is listed twice. Its first entry knows what HEAD holds.
-    if (!work.status.has(file)) work.status.set(file, entry);
+    if (!status.has(file)) status.set(file, entry);
     if (entry.path.endsWith('/')) add(file, limitOf(file, entry.state === 'ignored'));
     else if (entry.state === 'changed' || isKept(file)) work.files.push(file);
-  }
+  });
   return work;
+}
+
+export function isEverKept(file: string, { root, writHome }: Places): boolean {
+  return file !== writHome && !NEVER_KEPT.test(file.slice(root.length));
+}
+
+function isUntrackedIn(folder: string, { state, path: name }: StatusEntry): boolean {
+  return state === 'untracked' && name.startsWith(folder) && !name.endsWith('/');
 }
 
 /** The uncommitted files of submodules, and of clones that are too large to keep whole. Git lists neither from above. */

@@ -48,6 +48,24 @@ test('cleaning a large folder is one change, whose loss counts the files that we
   expect(removal.effects.find(({ loss }) => loss).loss.what).toMatch(/^1 uncommitted line in src\/d1\.txt/);
 });
 
+test.for([
+  ['git clean -fd', ['made/a/one', 'made/b/two', 'made/c/three']],
+  ['git clean -fdx', ['made/a/one', 'made/b/kept.log', 'made/b/two', 'made/c/three']],
+  ['git clean -f made/a/ made/b/two', ['made/a/one', 'made/b/two']],
+  ['git clean -f', []],
+  ['git -C made/c clean -fd', ['made/c/three']],
+])('`%s` takes a folder whole only if git spares nothing in it', async ([command, expected]) => {
+  const root = copyOfTemplate();
+  for (const name of ['made/a/one', 'made/b/two', 'made/b/kept.log', 'made/c/three', 'made/c/clone/four'])
+    put(path.join(root, name), 'text\n');
+  machine.sh(root, "echo '*.log' > .git/info/exclude; git init -q made/c/clone");
+  const files = () => machine.sh(root, 'find made -type f | sort').trim().split('\n');
+  const [before, { delta }] = [files(), await analyzeIn(machine, root, command)];
+  machine.sh(root, command);
+  expect(delta.files.map((change) => path.relative(root, change.path))).toEqual(expected);
+  expect(before.filter((file) => !files().includes(file))).toEqual(expected);
+});
+
 test('the lines that discarding many edits loses are counted in each file', async () => {
   const root = copyOfTemplate();
   machine.sh(root, 'for file in src/d[12]/*/*; do printf "one\\ntwo\\n" >> $file; done');

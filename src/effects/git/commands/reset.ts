@@ -1,4 +1,4 @@
-import { parentOf, withoutSlash } from '../../../model/git-names';
+import { foldersOf, parentOf, withoutSlash } from '../../../model/git-names';
 import { isOn } from '../../../model/repository';
 import { excerpt, listed } from '../../../model/text';
 import { filterInTurns, giveWay, mapInTurns } from '../../../model/turns';
@@ -9,6 +9,7 @@ import { Pathspec } from '../pathspec';
 import { ignoreRules } from '../patterns';
 import { commitNamed } from '../state/revisions';
 import { differing, foldersIn, overlaid } from '../state/trees';
+import type { Others } from '../state/work-tree';
 import { type GitStep, type SubcommandTable, spelled } from '../step';
 import { treeOf } from './switching';
 
@@ -130,13 +131,18 @@ async function clean(step: GitStep): Promise<void> {
   const pathspec = new Pathspec(step, hasPaths ? options.operands : [literal('.')]);
   const here = files.nameOf(step.cwd);
   const tracked = foldersIn(await checkout.index()).add('');
-  if (!tracked.has(here) || options.operands.some(({ text }) => /[*?[:]/.test(text)))
-    step.doubt('git cleans whole folders by rules of its own');
+  const hasPatterns = options.operands.some(({ text }) => /[*?[:]/.test(text));
+  if (!tracked.has(here) || hasPatterns) step.doubt('git cleans whole folders by rules of its own');
 
   const stays = (folder: string) => folder === here || tracked.has(folder);
   const entersFolders = options.has('-d') || hasPaths;
-  const removed: string[] = [];
-  for (const name of await candidatesOf(step, pathspec)) {
+  const others = await files.others(await checkout.index());
+  const mayGoWhole = (folder: string) => !stays(folder) && pathspec.matches(`${folder}/`);
+  const takesAll = entersFolders && !hasPatterns && !options.has('-X') && !options.has('--exclude');
+  const { whole: removed, ...rest } = takesAll
+    ? await folded(others, mayGoWhole)
+    : { ...others, whole: [] as string[] };
+  for (const name of await candidatesOf(step, pathspec, rest)) {
     await giveWay();
     if (!entersFolders && !stays(parentOf(name))) {
       if (!options.has('-X') || name.endsWith('/')) continue;
@@ -152,9 +158,24 @@ async function clean(step: GitStep): Promise<void> {
   await files.remove(removed, stays);
 }
 
-async function candidatesOf(step: GitStep, pathspec: Pathspec): Promise<string[]> {
+/** The same, with the `whole` folders in place of their files: those that hold nothing ignored, and no repository. */
+async function folded({ untracked, ignored }: Others, mayGoWhole: (folder: string) => boolean) {
+  const mixed = new Set([...ignored, ...untracked.filter((name) => name.endsWith('/'))].flatMap(foldersOf));
+  const wholeAround = new Map<string, string | undefined>();
+  const single = await filterInTurns(untracked, (name) => {
+    const parent = parentOf(name);
+    if (!wholeAround.has(parent))
+      wholeAround.set(
+        parent,
+        foldersOf(name).find((folder) => !mixed.has(folder) && mayGoWhole(folder)),
+      );
+    return wholeAround.get(parent) === undefined;
+  });
+  return { untracked: single, ignored, whole: [...new Set(wholeAround.values())].flatMap((folder) => folder ?? []) };
+}
+
+async function candidatesOf(step: GitStep, pathspec: Pathspec, { untracked, ignored }: Others): Promise<string[]> {
   const { options, checkout } = step;
-  const { untracked, ignored } = await checkout.files.others(await checkout.index());
   const rules = options.values('--exclude').map(({ text }) => text);
   const excluded = ignoreRules(rules);
   const isExcluded = (name: string) => rules.length > 0 && excluded.ignores(name);

@@ -16,6 +16,11 @@ import { EMPTY_TREE, overlaid, same } from './trees';
 const MOST_FILES = 3000;
 const CARRIAGE_RETURN = 13;
 
+export interface Others {
+  untracked: string[];
+  ignored: string[];
+}
+
 /** A work tree's files as git would see them after the steps so far: the real status, under the predicted disk. */
 export class WorkTree {
   private readonly standIns = new Map<Content | string, string>();
@@ -96,17 +101,16 @@ export class WorkTree {
   }
 
   /** What is on the disk and not in the index. A nested repository, and an ignored folder, is one name that ends in a slash. */
-  async others(index: Tree): Promise<{ untracked: string[]; ignored: string[] }> {
+  async others(index: Tree): Promise<Others> {
     const touched = this.touched();
     const isOther = (name: string) => !index.has(withoutSlash(name));
-    const others = { untracked: [] as string[], ignored: [] as string[] };
+    const others: Others = { untracked: [], ignored: [] };
     const ignoredFolders = new Set<string>();
-    for (const { path: name, state } of await this.repository.status()) {
-      await giveWay();
-      if (state === 'changed' || isAtOrBelow(touched, withoutSlash(name))) continue;
+    await mapInTurns(await this.repository.status(), ({ path: name, state }) => {
+      if (state === 'changed' || isAtOrBelow(touched, withoutSlash(name))) return;
       if (isOther(name)) others[state].push(name);
       if (state === 'ignored') ignoredFolders.add(withoutSlash(name));
-    }
+    });
     const unstaged = await filterInTurns([...(await this.repository.index()).keys()], (name) => !index.has(name));
     const roots = [...touched].filter(
       (name) => !foldersOf(name).some((folder) => folder !== name && touched.has(folder)),
@@ -214,7 +218,9 @@ export class WorkTree {
   /** The real index's entry of a file that the real status found unedited. */
   private async unchanged(): Promise<(name: string) => IndexEntry | undefined> {
     const [status, index] = await Promise.all([this.repository.status(), this.repository.index()]);
-    this.unstaged ??= new Set(status.filter((entry) => entry.unstaged).map((entry) => entry.path));
+    this.unstaged ??= new Set(
+      status.filter((entry) => entry.state === 'changed' && entry.unstaged).map((entry) => entry.path),
+    );
     return (name) => (this.unstaged?.has(name) ? undefined : index.get(name));
   }
 
