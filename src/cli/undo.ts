@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { structuredPatch } from 'diff';
+import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
 import { Activity, type UndoableChange } from '../ledger/activity';
 import { type FileChange, isStaged, isUndoable, nameOf, partsOf } from '../model/delta';
 import { count, excerpt, listed } from '../model/text';
@@ -106,10 +106,7 @@ async function diffOf({ path: file, before: now, after: old }: FileChange, root:
   const patch =
     from !== null && to !== null && structuredPatch('', '', from, to, '', '', { context: 3, timeout: 2000 });
   const hunks = patch
-    ? patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-        `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-        ...lines.map((line) => line.replace(/\r$/, '')),
-      ])
+    ? formatPatch(patch, OMIT_HEADERS).split(/\r?\n/).filter(Boolean)
     : ['(binary, or too large to show)'];
   return ['', `--- ${old ? name : '/dev/null'}`, `+++ ${now ? name : '/dev/null'}`, ...hunks];
 }

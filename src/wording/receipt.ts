@@ -70,7 +70,7 @@ function opening(decision: Decision, past?: PastAction): ReceiptLine[] {
   const verb = decision.command ? 'run' : `use ${decision.tool}`;
   const place = decision.cwd === workspace ? '' : ` in ${relativePath(decision, decision.cwd)}`;
   const title = past
-    ? `${agent} asked to ${verb}${place}: ${describeOutcome(past)}`
+    ? `${agent} wanted to ${verb}${place}: ${describeOutcome(past)}`
     : `${agent} wants to ${verb}${place}`;
   const command = decision.command?.trimEnd().split('\n') ?? [];
   return [{ text: oneLine(title) }, ...command.map((text) => ({ text: `  │ ${unmasked(text)}` }))];

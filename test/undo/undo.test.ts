@@ -148,6 +148,7 @@ test('the command shows one diff, folds build output, and takes back the files t
     'would also take back: 2 files of caches and build output (dist/)',
   ]);
   expect(stdout).toMatch(/^\+\+\+ cart.js\n@@ -18,3 \+18,4 @@\n( .*\n){3}\+two\n/m);
+  expect(stdout).toContain('--- /dev/null\n+++ new.js\n@@ -0,0 +1,1 @@\n+new\n');
   expect([status, read('new.js')]).toEqual([1, 'new\n']);
 
   expect(writ('--only', 'new.js', 'mine.md').status).toBe(0);
