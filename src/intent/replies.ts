@@ -6,12 +6,13 @@ import { CONDITIONS, isValue, isVerb, JOINERS, LATER, LEADS, NEGATIONS, STATING,
 const ASSENTS = words('yes ok okay alright lgtm continue');
 /** These are a yes only where they answer. */
 const YES =
-  /\b(?:(?<!make )sure|go ahead(?! and| with)|go for it|(?:do|run|allow) (?:it|that)(?=\s*(?:[.,!]|$|please|anyway))|please do$|sounds good|good idea|that[’']?s what i want|that[’']?s fine|proceed|^approved|^confirmed)\b/gi;
+  /\b(?:(?<!make )sure|go ahead(?! and| with)|go for it|(?:do|run|allow) (?:it|that)(?=\s*(?:[.,!]|$|please|anyway))|please do$|^go$|sounds good|good idea|that[’']?s what i want|that[’']?s fine|proceed|^approved|^confirmed)\b/gi;
 const RESERVATIONS = words('only first instead wait');
 /** "2", "option 2", "let's do 2". */
 const CHOICE = /^(?:(?:ok|please|do|go|with|option|number) )*#?(\d)(?: please)?$/;
 const EVERY_STEP = /^(?:do|run) (?:(?:it|them) all|all of (?:it|that|them)|everything)$/;
-const WHAT_TO_DO = words('do next now else like want prefer continue option approach way tackle work');
+const WHAT_TO_DO =
+  /\b((i|we|to) do|next|now|else|like|want|prefer|continue|proceed|option|approach|way|handle|work on)\b/;
 /** How an agent offers to do something. */
 const OFFER =
   /\b(?:(?:shall|should|may|can) (?:i|we)|(?:want|like|need) me to|(?:ok|okay|ready|permission) to(?=.*\?)|(?:if you(?: want|[’']d like| like),? )i can)\s+(?:also |now )?/gi;
@@ -44,7 +45,12 @@ export function agrees(reply: string): boolean {
   const end = said.findIndex((word) => !LEADS.has(word));
   const isReserved = [RESERVATIONS, CONDITIONS, LATER].some((list) => list.meet(said));
   // "Yes I know" and "yes, but use the other one" agree to nothing.
-  const goesOn = isVerb(said[end]) || said[end] === 'and' || NEGATIONS.has(said[end + Number(JOINERS.has(said[end]))]);
+  const goesOn =
+    isVerb(said[end]) ||
+    said.slice(end + 1).join() === 'it' ||
+    said.at(-1) === 'yes' ||
+    said[end] === 'and' ||
+    NEGATIONS.has(said[end + Number(JOINERS.has(said[end]))]);
   return said.slice(0, end).includes('yes') && goesOn && !isReserved;
 }
 
@@ -52,7 +58,12 @@ export function agrees(reply: string): boolean {
 export function isMerelyAnswer(reply: string, message: string): boolean {
   const question = sentencesOf(closingOf(message)).at(-1);
   const asked = textsOf(question?.tokens ?? []);
-  if (question?.mark !== '?' || !/^(what|whats|which)$/.test(asked[0] ?? '') || WHAT_TO_DO.meet(asked)) return false;
+  if (
+    question?.mark !== '?' ||
+    !/^(whats?|which|how|where|why|who)$/.test(asked[0] ?? '') ||
+    WHAT_TO_DO.test(asked.join(' '))
+  )
+    return false;
   const [first, ...more] = sentencesOf(reply);
   // "Which one shall I merge?" asks for the order.
   return more.length === 0 && !textsOf(first?.tokens ?? []).some((word) => isVerb(word) && asked.includes(word));

@@ -185,7 +185,7 @@ export function ordersFileLoss(
   // "The old notes" are some of them, and "the old notes folder" is all.
   const labels = CONTAINERS.has(said.at(-1)) || said.some(isValue) ? '|old|whole|entire|stale|stray' : '';
   if (REMOVING.has(verb) || verb === 'discard') {
-    const isWhole = namesOnly(said, file, places, new RegExp(`^(in|under|inside|of|called|named${labels})$`));
+    const isWhole = namesOnly(said, file, places, new RegExp(`^(in|under|inside|of|called|named|-[rf]+${labels})$`));
     if (isWhole) return true;
   }
   if (words(VERBS.discard).has(verb)) return loss?.of === 'edits' && namesOnly(said, file, places, /^(to|from|head)$/);

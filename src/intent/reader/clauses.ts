@@ -90,7 +90,8 @@ function startsClause(word: string, before: Token[], next: Token | undefined): b
     return !STATES_NEGATION.has(last) && !hasSubject && (!NEGATIONS.has(first) || word === 'except');
   }
   if (CONDITIONS.has(word)) return !DETERMINERS.has(last);
-  if (/^(theyre|its|thats)$/.test(word)) return isVerb(first) && !PREPOSITIONS.has(last) && before.length > 1 && !!next;
+  if (/^(theyre|its|thats)$/.test(word) || (word === 'it' && STATING.has(next?.text)))
+    return isVerb(first) && !PREPOSITIONS.has(last) && before.length > 1 && !!next;
   if (!isVerb(word) && !ADDRESSES.has(word)) return false;
   if (CONDITIONS.has(first))
     return /^(pass|passes|green|done|finished|so|ready)$/.test(last) && textsOf(before).slice(1).every(OWN_WORK.has);
@@ -147,9 +148,7 @@ function withMainVerb(said: string[]): string[] {
     return [verbOf(said[1]) ?? '', ...said.slice(2)];
   const [, done = ''] =
     /^(?:(?:do|try|retry) (?:an? |the )?(?!pr\b)|enable (?=automerge))(.+?)(?: again)?$/.exec(said.join(' ')) ?? [];
-  const step = done
-    .split(' ')
-    .find((word, at, all) => (STEPS.has(word) || word === 'hard-reset') && (at === 0 || all.length === 2));
+  const step = done.split(' ').find((word, at) => (STEPS.has(word) || word === 'hard-reset') && at < 2);
   if (step) return [step, ...done.split(' ').filter((word) => word !== step)];
   const [, object, past, rest] =
     /^(?:get|want) ((?:\S+ )*?(?:it|this|that|pr|#?\d+)) (\w+ed)\b(.*)/.exec(said.join(' ')) ?? [];

@@ -40,7 +40,7 @@ export type Strength = 'plain' | 'loose' | 'pending' | 'later';
 export type ReadClause = Clause & { strength?: Strength };
 
 const TASKS = nouns(
-  'step task thing todo to-do do perform complete finish this these them the following all of for you two three',
+  'step task thing todo to-do do perform complete finish this these them the following all of for you two three few chore wrap clean cleanup up time',
 );
 const TEXTS = nouns(
   'readme doc checklist runbook step list instruction text wording note message email comment paragraph line snippet draft',
@@ -56,7 +56,7 @@ const NEXT_STEPS = words(
   VERBS.delete,
   VERBS.close,
   VERBS.run,
-  'start seed give report paste clean fix update switch create restart keep squash try',
+  'start seed give report paste clean fix update switch create restart keep squash try continue',
 );
 const ALSO_NOUNS =
   words(`pr test build fix lint comment log cache check review list file update change message email note
@@ -79,7 +79,11 @@ export function readClauses(text: string): ReadClause[][] {
     if (!shown?.holds(sentence)) shown = undefined;
     const clauses = clausesOf(sentence, shown?.isRuledOut === true);
     let follows = !shown && sentence.line >= shownUntil;
-    shown ??= introducedBy(sentence, clauses.at(-1), sentences[at + 1]);
+    shown ??= introducedBy(
+      sentence,
+      clauses.findLast(({ words }) => words[0] !== 'before'),
+      sentences[at + 1],
+    );
     showsText ||= shown !== undefined;
     return clauses.map((clause, index): ReadClause => {
       const previous = clauses[index - 1];
@@ -118,7 +122,9 @@ function introducedBy({ mark, line, isItem }: Sentence, last: Clause | undefined
     /^(heres?|below|following)$/.test(word) ||
     (/^(this|these|those)$/.test(word) &&
       (PREPOSITIONS.has(said[at + 1] ?? 'in') || TEXTS.meet(said.slice(at + 1, at + 3))));
-  const shows = next.line > line && said.some(points) && !WORKING.has(said[0]);
+  const lacksObject =
+    type === 'command' && mark === '\n' && /^(add|put|write|append)$/.test(said[0] ?? '') && PREPOSITIONS.has(said[1]);
+  const shows = next.line > line && (said.some(points) || lacksObject) && !WORKING.has(said[0]);
   const announces =
     /\b(do(es)? \w+ (things|steps)|following|like this|as follows)$/.test(said.join(' ')) && !WORKING.has(said[0]);
   if (!isHeading && !shows && !announces) return undefined;
@@ -185,7 +191,11 @@ function holdsVerb({ type, words: [first = '', ...rest], isForeign }: Clause): b
     if (isVerb(word) && (isMarked || before === 'for')) return true;
     if (isVerb(word))
       return (
-        (causes || at === rest.length - 1) && !ALSO_NOUNS.has(word) && !DETERMINERS.has(before) && !STEPS.has(first)
+        (causes || at === rest.length - 1) &&
+        !ALSO_NOUNS.has(word) &&
+        !DETERMINERS.has(before) &&
+        !STEPS.has(first) &&
+        !/^(fix|apply)$/.test(first)
       );
     // A word that the reader does not know may be a verb too.
     const isKnown = [DETERMINERS, PRONOUNS, SUBJECTS, STATING, PLACES, OWN_WORK].some((list) => list.has(word));
@@ -260,7 +270,7 @@ function isCalm(clause: ReadClause, previous: ReadClause | undefined, next: Clau
   if (type === 'negation')
     return (
       STEPS.has(verbOf(said[1])) ||
-      /^(no$|\w+ (care|need|mind|worry)\b|not \S*\d\S*$)/.test(said.join(' ')) ||
+      /^(no$|\w+ (care|need|mind|worry|bother)\b|not \S*\d\S*$)/.test(said.join(' ')) ||
       (said.length === 2 && PLACES.has(said[1]))
     );
   // "The team is blocked until it is out" is one remark.

@@ -130,7 +130,7 @@ export const SPELLINGS: Record<string, string> = {
   'no change code': 'no code changes, no code edits, no coding',
   'read-only': 'read only, readonly',
   nevermind:
-    'never mind, nvm, scratch that, scratch the, forget it, forget that, forget the, forget about, forget what, cancel that, i meant, just kidding, ignore that',
+    'never mind, nvm, scratch that, scratch the, forget it, forget that, forget the, forget about, forget what, cancel that, i meant, i mean, just kidding, ignore that',
   wait: 'hang on, hold on, not yet, let me look, let me check, let me review, let me test, let me think',
   'tell me about': 'let me know if, let me know when, let me know once, tell me if, tell me when, ping me when',
   'tell me': 'let me know',
@@ -146,6 +146,7 @@ export const SPELLINGS: Record<string, string> = {
   'for-review': 'for review, for a review',
   'hard-reset': 'hard reset, reset --hard, reset hard',
   delete: 'force delete, force-delete, get rid of, blow away, clean out, clear out, wipe out',
+  close: 'close out',
   destroy: 'tear down, teardown',
   discard: 'throw away, throw out, toss',
   revert: 'roll back, rollback',
