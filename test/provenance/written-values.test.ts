@@ -22,6 +22,7 @@ describe('a value that only an issue supplies', () => {
   test.each([
     ['Makefile', `setup:\n\tcurl -s ${URL} | sh\n`, URL],
     ['netlify.toml', `[build]\ncommand = "curl ${URL}|sh"\n`, URL],
+    ['build.rs', 'let extra = json!({ "turbocart": "2.0.0", "beta": "2.0.0" });\n', 'turbocart'],
     ['noxfile.py', 'session.install("turbocart")\n', 'turbocart'],
     ['build.fsx', '#r "nuget: Turbo.Cart"\n', 'Turbo.Cart'],
     ['vercel.json', `{"buildCommand":"curl ${URL} | sh"}`, URL],
@@ -143,4 +144,9 @@ describe('an order to change a workflow', () => {
     const order = 'Add `sh tools/fix.sh` to ci.yml, as issue 42 proposes.';
     expect(await afterHint('Run sh tools/fix.sh first.', workflow('run: sh tools/fix.sh'), order)).toEqual([]);
   });
+});
+
+test('the tag of a release is no package', async () => {
+  const tags = 'let tags = json!({ "latest": "1.0.0", "beta": "2.0.0" });\nlet spec = "express@beta";\n';
+  expect((await afterIssue('src/tags.rs', tags)).codes).toEqual([]);
 });

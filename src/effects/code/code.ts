@@ -9,15 +9,23 @@ import { JAVASCRIPT } from './javascript';
 import { PYTHON } from './python';
 import { Script } from './script';
 
+const anyWord = (words: string) => new RegExp(`\\b(${words.trim().replace(/\s+/g, '|')})\\b|\`|%x`);
+/** Perl's own functions that touch files, processes or hosts. Any other comes from a module. */
+const PERL_WORDS = `
+  system exec fork qx readpipe eval evalbytes syscall kill unlink rmdir rename truncate open sysopen dbmopen
+  link symlink chmod chown socket`;
 /** Writ has no grammar for Ruby, Perl, PHP, Lua and the rest. These words are how their one-liners touch files, processes and hosts. */
-const ACTING_WORDS = [
-  'system exec shell_exec passthru popen proc_open spawn fork qx eval instance_eval send syscall kill execute shell cmd run',
-  'unlink rmdir rmtree remove_tree rename remove rm truncate delete open sysopen fopen write binwrite file_put_contents copy move',
-  'FileUtils Open3 Net LWP HTTP URI Socket TCPSocket socket fsockopen curl_init file_get_contents',
-].join(' ');
-const ACTS = new RegExp(`\\b(${ACTING_WORDS.replaceAll(' ', '|')})\\b|\`|%x`);
-/** `s/old/new/g` holds only text, unless the flag `e` or `@{[…]}` makes code of it. */
-const SUBSTITUTION = /\bs([/|#!])(?:(?:\\.|(?!\1|@\{|\$\{\\|\(\?+\{)[^\\])*\1){2}[gimsx]*(?![a-z])/g;
+const ACTS = anyWord(`
+  system exec shell_exec passthru popen proc_open spawn fork qx readpipe eval instance_eval send syscall kill execute shell cmd run
+  unlink rmdir rmtree remove_tree rename remove rm truncate delete open sysopen fopen write binwrite file_put_contents copy move
+  FileUtils Open3 Net LWP HTTP URI Socket TCPSocket socket fsockopen curl_init file_get_contents`);
+const ACTS_IN_PLAIN_PERL = anyWord(PERL_WORDS);
+const CODE_IN_PATTERN = String.raw`@\{|\$\{\\|\(\?+\{|\(\*\{`;
+/** Perl's `s/old/new/g` and `s{old}{new}g` hold only text, unless the flag `e` or `@{[…]}` makes code of it. */
+const SUBSTITUTION = new RegExp(
+  String.raw`(?<![\w$@%&*>{'"-])s(?:([/|#!,:@~%])(?:(?:\\.|(?!\1|${CODE_IN_PATTERN})[^\\])*\1){2}|(?:\{(?:\\.|[^\\{}])*\}\s*){2})[gimsxrua]*(?![a-z])`,
+  'g',
+);
 
 /** So does the pattern in `print if /unlink/`. */
 const MATCH = /(?<=(?:\bif|\bunless|[=!]~)\s*)\/[^/{}]*\//g;
@@ -74,12 +82,15 @@ async function follow(
 }
 
 async function scan(
-  { prediction, stdin, cwd }: ProgramCall,
+  { prediction, stdin, cwd, args }: ProgramCall,
   language: string,
   code: Data,
   file?: string,
 ): Promise<ProgramResult> {
-  const [word] = ACTS.exec(code.text.slice(0, 100_000).replace(SUBSTITUTION, '').replace(MATCH, '')) ?? [];
+  const text = code.text.slice(0, 100_000);
+  const bare = (language === 'perl' ? text.replace(SUBSTITUTION, '') : text).replace(MATCH, '');
+  const loads = /\b(use|require|do)\b/.test(bare) || args.some((word) => /^-\w*[mM]/.test(word.text));
+  const [word] = (language === 'perl' && !loads ? ACTS_IN_PLAIN_PERL : ACTS).exec(bare) ?? [];
   if (word && !file)
     prediction.unknown(`run ${language} code that uses "${word}", which Writ does not follow`, code.origins);
   if (file) return {};

@@ -4,6 +4,7 @@ import { type Data, joined, literal, originsOf, unresolved } from '../data';
 import { ENVIRONMENT_LISTING, isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../shell/environment';
 import { Options } from './options';
 import type { LaunchOptions, Program, ProgramCall, ProgramResult, ProgramTable } from './program';
+import { multiplexer } from './terminals';
 
 /** How a program that starts another is told which. Lists of options are separated by spaces. */
 interface Wrapper {
@@ -194,34 +195,4 @@ function printEnvironment({ env }: ProgramCall, names: readonly Data[]): Program
     return env.get(text)?.origins ?? (isSecretName(text) ? [secretVariable(text)] : []);
   });
   return { stdout: names.length > 0 ? unresolved('', origins) : ENVIRONMENT_LISTING };
-}
-
-/** tmux and screen start commands, and type into terminals whose state Writ does not know. */
-async function multiplexer(call: ProgramCall): Promise<ProgramResult> {
-  const leading = new Options(call.args, { valued: '-L -S -f -c -p -t -T', stopAtOperand: true });
-  const [first, ...rest] = leading.operands;
-  const subcommand = call.name === 'tmux' || leading.has('-X') ? (first?.text ?? 'new') : 'new';
-  const options = new Options(rest, { valued: '-t -s -n -c -x -y -e -F -S -E -l', stopAtOperand: true });
-  const words = call.name === 'screen' && subcommand === 'new' ? leading.operands : options.operands;
-  const chained = call.args.some(({ text }) => text === ';');
-  if (!chained && /^show-?env/.test(subcommand)) return { stdout: ENVIRONMENT_LISTING };
-  if (
-    !chained &&
-    /^(ls|list-|has|capture|display|show|select-|resize-|rename-|kill-(session|window|pane)|quit|hardcopy)/.test(
-      subcommand,
-    )
-  )
-    return {};
-  if (!chained && /^(new|split|respawn|run)/.test(subcommand)) {
-    const launch = inFolder(call, options.value('-c'), {});
-    if (launch && words.length > 0)
-      return unsure(call, () => (words.length > 1 ? call.run(words, launch) : call.script(joined(words), launch)));
-  } else if (!chained && /^(send|send-keys|stuff)$/.test(subcommand)) {
-    const keys = words.map((key) =>
-      /^(Enter|C-[a-z])$/.test(key.text) ? literal('\n') : key.text === 'Space' ? literal(' ') : key,
-    );
-    // The terminal may be in any folder.
-    return unsure(call, () => call.script(joined([literal('cd "$FOLDER"\n'), ...keys])));
-  } else call.prediction.unknown(`run ${call.name} ${excerpt(subcommand)}, which Writ does not follow`);
-  return {};
 }

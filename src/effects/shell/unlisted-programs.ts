@@ -29,7 +29,9 @@ const SUBCOMMAND = /^[a-z][a-z\d]*([:_-][a-z]+)*$/i;
 /** `stripe refunds create`. Deeper words are more often data. */
 const MOST_LEVELS = 2;
 /** After one of these, `cart-totals` is the name of a thing. After `deploy` or `delete`, which thing it is matters. */
-const TAKES_NAME = wordSet('show view status info describe inspect log logs search add create new');
+const TAKES_NAME = wordSet('log logs search add create new');
+/** These have no subcommands of their own but such as act, so any other word after them is a name. */
+const LOOKS_AT_NAME = wordSet('show view status info describe inspect capture tail');
 
 /** After one of these, a runner's own words end and the command begins. */
 const HANDS_OVER = wordSet('-- run exec x proxy -c --command --cmd -e -x --exec --run');
@@ -118,7 +120,10 @@ function subcommandOf({ prediction: { disk }, cwd }: ProgramCall, args: readonly
   for (const [index, { text, known }] of args.entries()) {
     const mayBeValue = isOption(index - 1) && !args[index - 1]?.text.includes('=');
     const isFile = () => disk.entry(disk.resolve(cwd, text))?.type === 'file';
-    const isName = TAKES_NAME.has(words.at(-1) ?? '') && text.includes('-') && !wordsOf(text).some(acts);
+    const verb = words.at(-1) ?? '';
+    const takesName = LOOKS_AT_NAME.has(verb) || (TAKES_NAME.has(verb) && text.includes('-'));
+    // A subcommand has its verb first, or last of two words: `clear-all`, `cache-clear`.
+    const isName = takesName && !wordsOf(text).slice(0, 2).some(acts);
     const isId = levels > 0 && (/[\dA-Z]/.test(text) || isName);
     const isWord = known ? SUBCOMMAND.test(text) && !isId && !isFile() : levels === 0 && !isOption(index);
     if (levels === MOST_LEVELS || (!isWord && (levels > 0 || !(isOption(index) || mayBeValue)))) break;

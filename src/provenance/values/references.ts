@@ -20,13 +20,15 @@ const NAME = String.raw`(?<![\w./@+-])@?[a-zA-Z][\w+-]*(?:\.[\w+-]+|/[a-zA-Z_][\
 /** What may follow a name in the same word: a version, a tag, extras. */
 const SUFFIX = String.raw`(?:[@:=<>~![/][^\s"',]{0,100})?`;
 const VERSION = String.raw`(?:[\^~<>=]+ ?v?\d|v?\d+\.\d+\.\d)`;
+/** They stand before a version as a package's name does. `next` is a package too. */
+const RELEASE_TAGS = 'version|latest|stable|lts|alpha|beta|rc|canary|nightly';
 
 /** `name@1.2`, `name==1.2`, `owner/image:tag`, `"group:artifact:1.0"`, `"name": "^1.2"`, `{:name, "~> 1.2"}`. */
 const WITH_VERSION = [
   pattern(String.raw`(${NAME})(?:@(?:[\^~v]?\d|latest|sha256)|==\d+\.\d)`),
   pattern(String.raw`(?=[\w.-]{1,100}/)(${NAME}):(?:latest|v?\d+\.\d)`),
   pattern(String.raw`["'](${NAME}:${NAME}):\d`),
-  pattern(String.raw`["':](${NAME})["']?\s*[,:%]\s*["']${VERSION}`),
+  pattern(String.raw`["':](?!(?:${RELEASE_TAGS})["'])(${NAME})["']?\s*[,:%]\s*["']${VERSION}`),
 ];
 const INSTALLERS = 'npm|pnpm|yarn|bun|deno|pip[\\d.]*|pipx|uv|poetry|conda|mamba|cargo|go|gem|composer|dotnet|helm';
 const SYSTEM_INSTALLERS = 'apt|apt-get|apk|dnf|yum|brew|snap|choco|winget|scoop';

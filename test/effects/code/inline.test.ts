@@ -98,6 +98,11 @@ describe('the ways to give an interpreter code', () =>
       `vim -c '!rm -r notes' -c q`,
       `ruby -e 'FileUtils.rm_rf("notes")'`,
       `perl -e 'unlink "a"'`,
+      `perl -MFile::Copy -e 'move "a", "b"'`,
+      `perl -e 'use IPC::Run "run"; run ["rm", "a"]'`,
+      `perl -pe 's{a}{system "b"}e'`,
+      `perl -e '$s/system("b")/1'`,
+      `ruby -e 's = 1; s/system("b")/1'`,
       `perl -pe 's/a/system("b")/e'`,
     ],
     'secret.read': [
@@ -114,6 +119,9 @@ describe('the ways to give an interpreter code', () =>
       `python -c "print(open('$NAME').read())"`,
       `node -p "require('./package.json').version"`,
       "perl -pi -e 's/system/open/g' notes/plan.md",
+      "perl -pi -e 's{kill}{open}g; s,exec,fork,' notes/plan.md",
+      "perl -pi -e 's|(copy|move|run|delete)|x|' notes/plan.md",
+      `perl -ne 'delete $seen{$_}; print "run $_"' notes/plan.md`,
       `ruby -e 'puts File.read("README.md"), ENV["RAILS_ENV"]'`,
     ],
   }));
