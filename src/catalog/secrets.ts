@@ -45,9 +45,9 @@ export const SETTINGS_WITH_TOKENS = names('.npmrc .yarnrc .yarnrc.yml .bunfig.to
 const isSecretName = anywhere([
   ...CREDENTIALS.filter((name) => name !== '.env').flatMap((name) => [name, `${name}/**`]),
   ...names(`.env .env.* .env-* .env_* *.env .envrc.local .dev.vars .aws .kube .config/gh
-    id_{rsa,dsa,ecdsa,ed25519}{,_sk,.bak,.old} *.{p12,pfx,jks,keystore,ppk,kdbx} master.key _netrc .htpasswd
+    id_{rsa,dsa,ecdsa,ed25519}{,_sk} *.{p12,pfx,jks,keystore,ppk,kdbx} master.key _netrc .htpasswd
     {credentials,.credentials,secrets,.secrets}.{json,yml,yaml,toml,ini,txt} .secrets client_secret*.json
-    *service{-,_,}account*.json *.tfstate *.tfstate.backup kubeconfig
+    *service{-,_,}account*.json *.tfstate kubeconfig
     etc/{shadow,gshadow} etc/ssh/ssh_host_*_key proc/*/environ run/secrets/**`),
 ]);
 
@@ -68,13 +68,28 @@ const SECRET_IF: [ReturnType<typeof anywhere>, RegExp][] = [
   [anywhere(['.m2/settings.xml']), /<(password|passphrase)>\s*[^\s$<]/],
 ];
 
+const PACKED = /(?<=[^/\\])\.(?:gz|bz2|xz|zst|lz4|lzma|br|Z)$/;
+const BACKUP = /(?<=[^/\\])(?:\.(?:bak|backup|old|orig)|~)$/;
+
+/** Whether a file is compressed, so that its bytes say nothing of what it holds. */
+export function isPacked(file: string): boolean {
+  return PACKED.test(file);
+}
+
 /** Whether a file, or a folder as a whole, holds secrets. `text` is asked only where the name does not settle it. */
 export function isSecretPath(file: string, text: () => string | undefined = () => undefined): boolean {
+  if (isPacked(file)) return isSecretPath(file.replace(PACKED, ''));
+  if (BACKUP.test(file) && isSecretPath(file.replace(BACKUP, ''), text)) return true;
   if (isSecretName(file)) return !isHarmless(file);
   const sign = SECRET_IF.find(([matches]) => matches(file))?.[1];
   if (!sign || isHarmless(file)) return false;
   const content = text();
   return content === undefined || sign.test(content);
+}
+
+/** The same for a path of which only a part is known. Most armoured files are signatures and public keys. */
+export function mayBeSecretPath(spelling: string): boolean {
+  return isSecretPath(spelling, () => (spelling.endsWith('.asc') && !/priv|sec/i.test(spelling) ? '' : undefined));
 }
 
 /** A key is known by its text, whatever it is called: a cloud's service account, a deploy key. */

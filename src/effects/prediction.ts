@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
-import { isSecretPath } from '../catalog/secrets';
+import { mayBeSecretPath } from '../catalog/secrets';
 import type { CommandLine, Span } from '../model/command-line';
 import type { FileChange, RefChange } from '../model/delta';
 import { fingerprint } from '../model/digest';
@@ -38,6 +38,8 @@ export interface DiskReport {
 export class Prediction {
   readonly disk: PredictedDisk;
   commandLine?: CommandLine;
+  /** Inline code uses something that is neither its own nor its language's: a library, or what its caller hands it. */
+  usesForeignNames = false;
   private readonly effects: Effect[] = [];
   private readonly ran: Cause[] = [];
   private readonly gaps = new Set<string>();
@@ -85,6 +87,12 @@ export class Prediction {
   /** Writ cannot tell what this step does, so a person is asked. `summary` fits after "wants to". */
   unknown(summary: string, carries?: readonly Origin[]): void {
     if (!this.tolerant) this.report({ kind: 'unknown', summary, carries: carries && [...carries] });
+    this.inexact(`Writ cannot tell what it changes to ${summary}`);
+  }
+
+  /** The agent's own text has what Writ takes for a syntax error. The agent can mend that, so no person is asked. */
+  unparsed(summary: string): void {
+    this.report({ kind: 'unknown', summary, unparsed: true });
     this.inexact(`Writ cannot tell what it changes to ${summary}`);
   }
 
@@ -226,7 +234,9 @@ export class Prediction {
     for (const finding of own ? tamperingByRead(own, this.context.workspace) : []) this.report(finding);
     const name = excerpt(word.text) || 'a file';
     this.report({ kind: 'file.read', summary: `read ${name}` });
-    return unresolved('', [{ kind: 'file', name, ...(isSecretPath(word.text) && { secret: true }) }, ...word.origins]);
+    const named = word.origins.flatMap(({ names }) => (names ? this.open(names) : []));
+    const secret = mayBeSecretPath(word.text) && { secret: true as const };
+    return unresolved('', [{ kind: 'file', name, ...secret }, ...named, ...word.origins]);
   }
 
   /** Reads all of a file or folder, to send or archive it. Unlike a search, that takes the secrets in it along. */

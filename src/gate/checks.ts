@@ -80,7 +80,10 @@ export function checkEffect(effect: AttributedEffect, profile: Profile, requeste
     loss &&
       !(requested && effect.capability?.coversLoss) &&
       ask('loss', `This would ${summary}, and lose ${loss.brief ?? loss.what}.`),
-    kind === 'unknown' && ask('not-understood', `This would ${summary}. Writ cannot work out the effect of that.`),
+    kind === 'unknown' &&
+      (effect.unparsed
+        ? deny('not-understood', `This would ${summary}. Nothing ran: mend the syntax, or write it more plainly.`)
+        : ask('not-understood', `This would ${summary}. Writ cannot work out the effect of that.`)),
     kind === 'sandbox.open' && ask('opens-sandbox', `This would ${summary}, from now on in this project.`),
     concern !== undefined && ask('concern', `This would ${summary}, and ${describeConcern(concern)}.`),
     profile === 'strict' &&

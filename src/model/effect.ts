@@ -34,6 +34,7 @@ export type ConfigTopic = z.infer<typeof ConfigTopic>;
  * - `formatting`: to reformat any file, one that runs later too
  * - `staging`: to stage and stash changes, as a hook manager does
  * - `hook`: to be started by git, which itself needs the user's keys
+ * - `registry`: to ask the user's usual registry, which a sandbox allows
  * - `named-server`: to reach the server in its URL, and no other
  */
 export const Need = z.enum([
@@ -44,6 +45,7 @@ export const Need = z.enum([
   'formatting',
   'staging',
   'hook',
+  'registry',
   'named-server',
 ]);
 export type Need = z.infer<typeof Need>;
@@ -115,6 +117,8 @@ export const Effect = z.strictObject({
   unfamiliar: z.literal(true).optional(),
   /** An `unknown` that starts a program into which the agent can then type, with no hook seeing it. */
   interactive: z.literal(true).optional(),
+  /** An `unknown` of code in the agent's own command that does not parse. */
+  unparsed: z.literal(true).optional(),
   /** A `code.run` that was `unknown` until a rehearsal showed all that it does. */
   rehearsed: z.literal(true).optional(),
   concern: Concern.optional(),

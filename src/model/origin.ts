@@ -40,6 +40,8 @@ export const Origin = z.strictObject({
   forge: ForgeTopic.optional(),
   /** Other people's text stands in it unquoted, and so can pass for a record. */
   prose: z.literal(true).optional(),
+  /** It is a list of paths, in which that of this secret file may stand. Such an origin has no name. */
+  names: z.string().optional(),
   /** A credentials file, a token variable, the output of a program that prints one. */
   secret: z.literal(true).optional(),
 });

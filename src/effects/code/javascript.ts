@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { table } from '../../model/words';
+import { table, wordSet } from '../../model/words';
 import { literal, unresolved } from '../data';
 import { WHOLE_ENVIRONMENT } from '../shell/environment';
 import * as forms from './forms';
@@ -153,7 +153,9 @@ async function moduleNamed(script: Script, { data }: CodeValue): Promise<CodeVal
     await script.run((await rules.fetches(script, { data }, text('GET'), undefined)).data);
   else if (!data.known || data.text.startsWith('data:')) script.unknown('load a module that Writ cannot name');
   if (data.text.endsWith('.json')) return derived(await rules.readFile(script, { data }));
-  return named(data.text.replace(/^node:|\/promises$/g, '').replace(/^(fs-extra|graceful-fs)$/, 'fs'));
+  const name = data.text.replace(/^node:|\/promises$/g, '').replace(/^(fs-extra|graceful-fs)$/, 'fs');
+  script.noteImport(name);
+  return named(name);
 }
 
 function javascriptConstant(script: Script, name: string, self?: CodeValue): CodeValue | undefined {
@@ -206,8 +208,14 @@ export const JAVASCRIPT: CodeLanguage = {
   typedGrammar: 'typescript',
   constant: javascriptConstant,
   rule: javascriptRule,
+  builtins: wordSet(`
+    Array ArrayBuffer BigInt Boolean Buffer Date Error Infinity Intl JSON Map Math NaN Number Object Promise RegExp Set
+    String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array atob await btoa console crypto
+    decodeURI decodeURIComponent encodeURI encodeURIComponent fetch import isFinite isNaN parseFloat parseInt
+    performance process require setTimeout structuredClone`),
+  modules: wordSet('assert buffer child_process crypto fs os path querystring readline url util zlib'),
   forms: table<Form>({
-    'identifier shorthand_property_identifier import': forms.variable,
+    'identifier shorthand_property_identifier import this': forms.variable,
     'number true false': forms.spelled,
     'string template_string': string,
     'parenthesized_expression await_expression spread_element': forms.inner,
@@ -226,6 +234,10 @@ export const JAVASCRIPT: CodeLanguage = {
     update_expression: async (script, node) => void script.change(childrenOf(node)[0]),
     import_statement: imports,
     if_statement: forms.decides,
+    async catch_clause(script, node) {
+      await script.bind(node.childForFieldName('parameter'), derived());
+      return script.field(node, 'body');
+    },
     'try_statement switch_body ternary_expression': forms.branches,
     for_in_statement: forms.iterates,
     'for_statement while_statement do_statement': forms.repeats,

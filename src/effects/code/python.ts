@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Node } from 'web-tree-sitter';
 import { memoized } from '../../model/recent';
-import { table } from '../../model/words';
+import { table, wordSet } from '../../model/words';
 import { literal, unresolved } from '../data';
 import { WHOLE_ENVIRONMENT } from '../shell/environment';
 import * as forms from './forms';
@@ -262,6 +262,7 @@ const imports: Form = (script, node) => {
   for (const part of node.childrenForFieldName('name')) {
     const name = (part.childForFieldName('name') ?? part).text;
     const alias = part.childForFieldName('alias')?.text;
+    script.noteImport(from ?? name);
     const bound = alias || from ? name : name.replace(/\..*/, '');
     script.variables.set(alias ?? bound, script.global(from ? `${from}.${bound}` : bound));
   }
@@ -297,6 +298,14 @@ export const PYTHON: CodeLanguage = {
   grammar: 'python',
   constant: pythonConstant,
   rule: pythonRule,
+  builtins: wordSet(`
+    Exception IndexError KeyError TypeError ValueError __name__ abs all any bin bool bytes chr dict divmod enumerate filter
+    float format frozenset hex int isinstance iter len list map max min next open ord pow print range repr reversed
+    round set sorted str sum tuple type zip`),
+  modules: wordSet(`
+    ast base64 bisect collections csv datetime decimal difflib fractions functools glob hashlib heapq io itertools json
+    math numpy operator os pathlib pprint random re shutil statistics string subprocess sys tempfile textwrap time
+    typing unicodedata uuid`),
   forms: table<Form>({
     identifier: forms.variable,
     'integer true false': forms.spelled,

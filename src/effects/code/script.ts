@@ -13,6 +13,8 @@ import { type CodeValue, derived, named } from './value';
 const EXPRESSION = 0.15;
 const DEEPEST = 200;
 const MOST_ROUNDS = 200;
+/** Once a script has cost this much, the rounds that a loop has left are followed as one. */
+const MOST_STEPS_OF_ROUNDS = 2000;
 const DESTRUCTIVE_SQL = /^\s*(drop (table|schema|database)|truncate|delete from)\s/i;
 
 /** A call of a library function. `options` are its keyword arguments, or the fields of an object among its arguments. */
@@ -37,6 +39,9 @@ export interface CodeLanguage {
   /** What a name in the libraries holds, where that matters: `sys.argv`, `process.env.HOME`. */
   constant(script: Script, name: string, self?: CodeValue): CodeValue | undefined;
   rule(name: string): CallRule | undefined;
+  /** The names that need no import, and the modules that only compute or have rules. */
+  builtins: ReadonlySet<string>;
+  modules: ReadonlySet<string>;
 }
 
 /** Reads a script from top to bottom, keeping track of strings, paths and imports, and applies the rules to its calls. */
@@ -56,6 +61,7 @@ export class Script {
   private readonly trees: Tree[] = [];
 
   private depth = 0;
+  private readonly start: number;
 
   constructor(
     readonly call: ProgramCall,
@@ -64,20 +70,23 @@ export class Script {
     readonly file?: string,
   ) {
     this.cwd = call.cwd;
+    this.start = call.prediction.effort.steps;
   }
 
   async runToEnd(code: Data): Promise<void> {
     try {
-      this.result = (await this.run(code)).data.origins;
+      this.result = (await this.run(code, true)).data.origins;
       // Methods and handlers are called in ways that this reading does not see.
-      for (const definition of this.uncalled.values())
+      for (const definition of this.uncalled.values()) {
+        if (parametersOf(definition).length > 0) this.call.prediction.usesForeignNames = true;
         await this.maybe(() => this.callDefinition(definition, [], derived()));
+      }
     } finally {
       for (const tree of this.trees) tree.delete();
     }
   }
 
-  async run(code: Data): Promise<CodeValue> {
+  async run(code: Data, isWhole = false): Promise<CodeValue> {
     if (!isReadable(code)) {
       reportUnreadable(this.call.prediction, code, this.dialect.grammar);
       return derived();
@@ -91,7 +100,13 @@ export class Script {
     const { grammar, typedGrammar } = this.dialect;
     const plain = await parse(grammar);
     const tree = plain.rootNode.hasError && typedGrammar ? await parse(typedGrammar) : plain;
-    if (tree.rootNode.hasError) this.unknown(`run ${grammar} code that Writ cannot parse`);
+    if (tree.rootNode.hasError) {
+      const { prediction } = this.call;
+      const { span, script } = prediction.disk.cause;
+      const summary = `run ${grammar} code that Writ cannot parse`;
+      if (isWhole && span && !script && !this.file && !this.loose) prediction.unparsed(summary);
+      else prediction.unknown(summary);
+    }
     return this.evaluate(tree.rootNode);
   }
 
@@ -126,7 +141,13 @@ export class Script {
 
   lookUp(name: string): CodeValue {
     if (this.loose && name.startsWith('$')) this.unknown('run code that is not known until the command runs');
-    return this.variables.get(name) ?? this.global(name);
+    const value = this.variables.get(name);
+    if (!value && !this.dialect.builtins.has(name)) this.call.prediction.usesForeignNames = true;
+    return value ?? this.global(name);
+  }
+
+  noteImport(module: string): void {
+    if (!this.dialect.modules.has(module.replace(/[./].*/s, ''))) this.call.prediction.usesForeignNames = true;
   }
 
   global(name: string, self?: CodeValue): CodeValue {
@@ -199,12 +220,14 @@ export class Script {
   }
 
   async loop(over: CodeValue, round: (item: CodeValue) => Promise<unknown>): Promise<undefined> {
-    if (over.items && over.items.length <= MOST_ROUNDS) {
-      const { items } = over;
+    const { effort } = this.call.prediction;
+    const left = over.items && over.items.length <= MOST_ROUNDS ? [...over.items] : undefined;
+    if (left)
       await this.maybe(async () => {
-        for (const item of items) await round(item);
+        while (left[0] && effort.steps - this.start < MOST_STEPS_OF_ROUNDS) await round(left.shift() ?? derived());
       });
-    } else if (await this.maybe(() => round(derived(over)))) await this.maybe(() => round(derived(over)));
+    if (left?.length !== 0 && (await this.maybe(() => round(derived(over)))))
+      await this.maybe(() => round(derived(over)));
   }
 
   /** Assigns to a name, or to the names in a pattern. */
@@ -259,8 +282,7 @@ export class Script {
     this.uncalled.delete(definition.id);
     if (this.running.has(definition.id)) return derived(...args);
     const [outer, outerReturned] = [new Map(this.variables), this.returned];
-    const single = definition.childForFieldName('parameter');
-    const parameters = single ? [single] : childrenOf(definition.childForFieldName('parameters'));
+    const parameters = parametersOf(definition);
     for (const [index, parameter] of parameters.entries()) {
       const given = /rest|splat/.test(parameter.type)
         ? derived(...args)
@@ -283,6 +305,11 @@ export class Script {
     [this.variables, this.returned] = [outer, outerReturned];
     return results.length === 1 && results[0] ? results[0] : derived(...results);
   }
+}
+
+function parametersOf(definition: Node): Node[] {
+  const single = definition.childForFieldName('parameter');
+  return single ? [single] : childrenOf(definition.childForFieldName('parameters'));
 }
 
 export function cannotFollow({ script, name }: Use): undefined {

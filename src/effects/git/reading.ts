@@ -3,7 +3,7 @@ import { isSecretPath } from '../../catalog/secrets';
 import type { Origin } from '../../model/origin';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
-import { type Data, literal, originsOf, unresolved } from '../data';
+import { decoded, literal, originsOf, unresolved } from '../data';
 import type { Content } from '../disk/entry';
 import { expanded } from '../programs/files/filters';
 import { gitOptions, type Options } from '../programs/options';
@@ -62,7 +62,7 @@ export async function predictReading(invocation: GitInvocation): Promise<Program
   if (SHOWS_CONTENT.has(name)) {
     const revisions = options.operands.slice(0, options.separator).map(({ text }) => text);
     origins.push(...(await outsideOrigins(prediction, checkout, revisions)));
-    if (showsLines(name, options)) origins.push(...fileOrigins(invocation, options));
+    if (showsLines(name, options)) origins.push(...(await fileOrigins(invocation, options, checkout)));
     // With these, git grep goes into ignored files as plain grep does.
     if (name === 'grep' && options.has('--no-index --no-exclude-standard') && !options.has('--exclude-standard'))
       origins.push(...originsOf((await call.run([literal('grep'), literal('-r'), ...args], { cwd })).stdout));
@@ -84,15 +84,36 @@ function showsLines(name: string, options: Options): boolean {
 }
 
 /** The files that the command names, on the disk or as `REVISION:PATH`. */
-function fileOrigins({ call, cwd, name }: GitInvocation, options: Options): Origin[] {
+async function fileOrigins(
+  { call, cwd, name }: GitInvocation,
+  options: Options,
+  checkout: Checkout | undefined,
+): Promise<Origin[]> {
   const { prediction } = call;
   const named = options.operands.slice(name === 'grep' && !options.has('-e') && options.separator !== 0 ? 1 : 0);
-  return [...named, ...options.values('--contents --file')].flatMap(({ text }: Data): Origin[] => {
+  const origins: Origin[] = [];
+  for (const { text } of [...named, ...options.values('--contents --file')]) {
     const file = prediction.disk.resolve(cwd, text);
-    if (prediction.disk.entry(file)) return options.has('--no-index') ? prediction.pack(file) : prediction.open(file);
-    const stored = text.replace(/^[^:]*:(?![!^(])/, '');
-    return isSecretPath(stored) ? [{ kind: 'file', name: excerpt(text), secret: true }] : [];
-  });
+    const [, revision, stored = text] = /^([^:]*):(?![!^(])(.*)/s.exec(text) ?? [];
+    if (prediction.disk.entry(file))
+      origins.push(...(options.has('--no-index') ? prediction.pack(file) : prediction.open(file)));
+    else if (isSecretPath(stored)) {
+      // A certificate and a private key have the same endings.
+      const isPath = revision === undefined;
+      const content =
+        checkout && (await storedContent(checkout, revision ?? 'HEAD', isPath ? checkout.files.nameOf(file) : stored));
+      const bytes = content && (await prediction.disk.load(content));
+      if (isSecretPath(stored, () => bytes && decoded(bytes)))
+        origins.push({ kind: 'file', name: excerpt(text), secret: true, ...(isPath && { path: file }) });
+    }
+  }
+  return origins;
+}
+
+async function storedContent(checkout: Checkout, revision: string, name: string): Promise<Content | undefined> {
+  const commit = revision ? await commitNamed(checkout, revision) : undefined;
+  const entry = commit ? (await checkout.store.tree(commit)).get(name) : undefined;
+  return entry && entry.mode !== '160000' ? checkout.store.contentOf(entry.id) : undefined;
 }
 
 /** Scripts pass these answers on to other commands, as in `git push origin "$(git branch --show-current)"`. */
@@ -186,9 +207,7 @@ async function savedOutput(invocation: GitInvocation, checkout: Checkout): Promi
   const [word, extra] = invocation.args;
   const [, revision, name = ''] = /^(\w[^:]*):(.+)$/.exec(word?.text ?? '') ?? [];
   if (invocation.name !== 'show' || !word?.known || extra || !revision) return undefined;
-  const commit = await commitNamed(checkout, revision);
-  const entry = commit ? (await checkout.store.tree(commit)).get(name) : undefined;
-  return entry && entry.mode !== '160000' ? checkout.store.contentOf(entry.id) : undefined;
+  return storedContent(checkout, revision, name);
 }
 
 /** The files whose uncommitted changes are all in what `git diff` prints, so that a saved patch is a copy of them. */

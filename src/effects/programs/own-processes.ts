@@ -53,6 +53,14 @@ export function startedContainer(prediction: Prediction, name: string): boolean 
   return started(prediction).some((process) => isThrowAwayContainer(process.line) && makes(process, name));
 }
 
+/** Whether the session made this container with no variables but those that its command spells out. */
+export function startedWithoutSecrets(prediction: Prediction, name: string): boolean {
+  const takesVariables = / --env-file\b| (?:-e|--env)[ =]?\w+(?: |$|=\S*[$`])/;
+  const isPlain = ({ line, effect }: Started) =>
+    NEW_CONTAINER.test(line) && !takesVariables.test(line) && !effect.carries?.some(({ secret }) => secret);
+  return started(prediction).some((process) => isPlain(process) && makes(process, name));
+}
+
 function makes({ line, output }: Started, name: string): boolean {
   const printed = () =>
     output()

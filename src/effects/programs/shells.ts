@@ -42,7 +42,7 @@ async function shell(call: ProgramCall): Promise<ProgramResult> {
   const valued = '-o -O --rcfile --init-file';
   // `+o name` and `+x` switch off what is off already.
   const args = call.args.map((word) =>
-    /^\+\w+$/.test(word.text) ? literal(word.text.endsWith('o') ? '--rcfile' : '-v') : word,
+    /^\+\w+$/.test(word.text) ? literal(word.text.endsWith('o') ? '--rcfile' : '-h') : word,
   );
   const options = new Options(args, { valued, stopAtOperand: true });
   if (options.has('--version --help') || (options.has('-n') && !options.has('-i'))) return {};
@@ -52,7 +52,7 @@ async function shell(call: ProgramCall): Promise<ProgramResult> {
       await call.run([literal('sh'), file]);
 
   const settings = [
-    ...['-e', '-f', '-a', '-C'].filter((flag) => options.has(flag)),
+    ...['-e', '-f', '-a', '-C', '-x', '-v'].filter((flag) => options.has(flag)),
     ...options.values('-o').map(({ text }) => `-o ${text}`),
   ];
   const prelude = literal(

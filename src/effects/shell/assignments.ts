@@ -18,6 +18,7 @@ export async function evaluateAssignment(
     return append ? [...earlier, ...elements] : elements;
   }
   const text = fromSource(bash, name, await expandText(bash, value, true));
+  await bash.trace([text]);
   const position = index ? await calculate(bash, index.text) : 0;
   const unsure = index && earlier.some((element) => element.many);
   if (position === undefined || position < 0 || position > earlier.length || unsure)

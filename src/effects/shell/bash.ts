@@ -1,6 +1,6 @@
 import type { AndOr, PipelineNode, Statement } from 'unbash';
 import { excerpt } from '../../model/text';
-import type { Data } from '../data';
+import { type Data, originsOf, unresolved } from '../data';
 import type { ProgramResult } from '../programs/program';
 import { isReadable, reportUnreadable } from './script-files';
 import { after, type Flow, flowOf, mapFlow, mergeFlows, type ShellState, statusOf } from './state';
@@ -80,6 +80,11 @@ export class Bash {
     await this.streams.get(descriptor)?.write?.(data);
   }
 
+  /** After `set -x`, the shell prints what it has expanded. */
+  async trace(words: readonly Data[]): Promise<void> {
+    if (this.state.options.has('xtrace')) await this.print(unresolved('', originsOf(...words)), 2);
+  }
+
   /** Runs shell code in this shell. */
   async runSource(source: Data): Promise<Flow> {
     if (!isReadable(source)) {
@@ -89,8 +94,11 @@ export class Bash {
     return this.runParsed(parseIn(this.dialect, source.text));
   }
 
-  runParsed({ script, error }: ParsedBash): Promise<Flow> {
-    if (error) this.walk.prediction.unknown(`run shell code that Writ cannot parse (${excerpt(error)})`);
+  /** `isAction` says that it is the command as the agent wrote it. */
+  runParsed({ script, error }: ParsedBash, isAction = false): Promise<Flow> {
+    const { prediction } = this.walk;
+    if (error)
+      prediction[isAction ? 'unparsed' : 'unknown'](`run shell code that Writ cannot parse (${excerpt(error)})`);
     return this.walk.nested(() => this.runList(script.commands));
   }
 

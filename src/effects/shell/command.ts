@@ -1,7 +1,7 @@
 import type { Assignment, Command, Function as FunctionNode, Word } from 'unbash';
 import { excerpt } from '../../model/text';
 import { wordSet } from '../../model/words';
-import { type Data, joined, literal, originsOf, unresolved } from '../data';
+import { type Data, joined, literal, unresolved } from '../data';
 import { TooComplex } from '../effort';
 import { assign } from './assignments';
 import type { Bash } from './bash';
@@ -33,7 +33,6 @@ export async function runCommand(bash: Bash, node: Command): Promise<Flow> {
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
   if (words.length === 0) return runWithoutWords(bash, node, assignments);
   const steps = async () => {
-    if (bash.state.options.has('xtrace')) await bash.print(unresolved('', originsOf(...words)), 2);
     const keep = words.length === 1 && words[0]?.text === 'exec';
     const outer = bash.state.variables;
     for (const assignment of assignments) await assign(bash, assignment, { exported: true });

@@ -40,7 +40,7 @@ export async function predictShell(
     const words = ['pwsh', '-Command', shell.command].map((word) => literal(word));
     return await bash.print((await launch(walk, words, bash.process())).stdout);
   }
-  await bash.toEnd(() => bash.runParsed(parsed));
+  await bash.toEnd(() => bash.runParsed(parsed, isAction));
   const { folders, folderUnknown } = bash.state;
   await followLeftovers(bash);
   if (isAction && !folderUnknown && folders.length === 1) prediction.context.onFinalFolder?.(folders[0]);

@@ -109,6 +109,7 @@ async function expandWord(bash: Bash, word: Parameters<Expand>[0], quoted = fals
       part.type === 'Literal' && !quoted ? typed(bash, part.text, place) : await expandPart(bash, part, quoted),
     );
   }
+  await bash.trace(pieces.flat());
   return pieces.flat();
 }
 

@@ -88,7 +88,7 @@ function typeOf({ name, value, path }: Input, { words }: ToolCall): FieldType | 
   const known =
     TYPES_BY_WORD.find(([, names]) => names.has(last)) ?? TYPES_BY_FORM.find(([, form]) => form.test(value));
   if (known) return known[0];
-  if (value.length > 80 || value.includes('\n')) return undefined;
+  if (value.length > 80 || value.includes('\n') || (last === 'code' && value.includes('('))) return undefined;
   // The input that is named after the tool's object picks what it acts on, unless the tool makes that thing.
   const makes = words.some((word) => /^(?:create|new|add|write|save|generate)$/.test(word));
   return own.at(-1) === 'number' || (!makes && words.map(singular).includes(last)) ? 'id' : undefined;

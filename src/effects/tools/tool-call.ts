@@ -6,11 +6,11 @@ import type { Prediction } from '../prediction';
 import { shownUrl } from '../programs/network/request';
 import { browserServer } from './browser';
 import { inputsOf, type KnownServer, resultOf, type ToolCall } from './call';
+import { followCode } from './code';
 import { databaseServer } from './databases';
 import { actingFields, readingFields, referenceServer } from './fields';
 import { forgeServer } from './forges';
 import { fileSystemServer, namedFiles, pathsOf } from './local-files';
-import { followShellCode } from './shells';
 import { readsByName, verbOf } from './verbs';
 
 const KNOWN_SERVERS: KnownServer[] = [fileSystemServer, databaseServer, forgeServer, browserServer, referenceServer];
@@ -58,7 +58,7 @@ function reportReading(call: ToolCall): void {
 
 async function reportActing(call: ToolCall): Promise<void> {
   const { prediction, name } = call;
-  const shell = await followShellCode(call);
+  const { printsOnly, ...code } = await followCode(call);
   prediction.report({
     kind: 'tool.call',
     summary: `call ${excerpt(name)}`,
@@ -66,14 +66,12 @@ async function reportActing(call: ToolCall): Promise<void> {
     server: call.server,
     verb: verbOf(call),
     fields:
-      shell.stakes === 'ordinary' && !call.rule
-        ? readingFields(call)
-        : [...actingFields(call), ...pathsElsewhere(call)],
+      code.stakes === 'ordinary' && !call.rule ? readingFields(call) : [...actingFields(call), ...pathsElsewhere(call)],
     carries: namedFiles(call),
     // A policy that calls the tool an effect wants a request for every call.
-    ...(call.rule ? { loss: shell.loss } : shell),
+    ...(call.rule ? { loss: code.loss } : code),
   });
-  prediction.shows([resultOf(call)]);
+  prediction.shows([resultOf(call, printsOnly && !call.rule ? { kind: 'command' } : {})]);
 }
 
 /** A path outside the workspace, or in a hidden folder, where files run or instruct later. */

@@ -112,6 +112,7 @@ function isHook({ needs }: Effect): boolean {
 function fitsInSandbox(effect: Effect, workspace: Workspace): boolean {
   const { kind, path: file, zone } = effect;
   if (runsCode(effect) || kind === 'file.read' || serverIn(effect) !== undefined) return true;
+  if (kind === 'net.read' && effect.needs?.includes('registry')) return true;
   // What it does to a file is the gate's business. The sandbox only has to hold that file.
   const isAboutFile = !kind.startsWith('git.') && !traitsOf(kind).outward && (zone ?? file) !== undefined;
   return isAboutFile && (zone ?? zoneOf(file ?? '', workspace)) !== 'elsewhere';

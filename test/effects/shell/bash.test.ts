@@ -97,7 +97,7 @@ describe('words that are not known', () =>
       'cd "$FOLDER" && npx --no rimraf notes',
       'cd "$FOLDER" && echo a > plan.md',
       'declare -n alias=folder',
-      'echo "unclosed',
+      'ls\necho "unclosed',
       'echo $(if)',
       'coproc cat',
     ],

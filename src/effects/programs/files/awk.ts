@@ -3,6 +3,7 @@ import { isSecretName, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import { gnuOptions } from '../options';
 import type { Program, ProgramCall } from '../program';
 import { inputsOf, writeTo } from './io';
+import { type LineSearch, mayMatch, searchIn } from './secret-lines';
 
 /** A string, a comment, a pattern (a slash where no value ends), `||` and its like, a name, or any one character. */
 const TOKEN = /"(?:\\.|[^"\\])*"|#.*|(?<![\w)\]$]\s*)\/(?:\\.|\[[^\]]*\]|[^[/\\\n])*\/|\|\||>>|>=|\w+|\S|\n/g;
@@ -20,7 +21,14 @@ export const awk: Program = async (call) => {
   // The names of the settings, without their values.
   const onlyNames =
     options.value('-F')?.text === '=' && programs.every(({ text }) => /^\s*\{\s*print \$1;?\s*\}\s*$/.test(text));
-  const read = originsOf(...(await inputsOf(call, files, { text: false })));
+  const search = files.length > 0 && files.every(({ known }) => known) ? searchOf(programs, call.args) : undefined;
+  const read = search ? [] : originsOf(...(await inputsOf(call, files, { text: false })));
+  for (const { text } of search ? files : [])
+    read.push(
+      ...(text === '-'
+        ? originsOf(call.stdin)
+        : await searchIn(prediction, prediction.disk.resolve(call.cwd, text), search, false)),
+    );
   const origins = [...(onlyNames ? withoutSecrets(read) : read), ...originsOf(...call.args)];
   const includes = options.values('-i --include -l --load').map((word) => word.text);
   if (
@@ -62,6 +70,19 @@ function rulesOf(tokens: readonly string[]): AwkRule[] {
     }
   }
   return rules.filter(({ pattern, action }) => pattern || action);
+}
+
+/** A program whose rules all start with a `/pattern/` sees no other lines, as grep does. */
+function searchOf(programs: readonly Data[], args: readonly Data[]): LineSearch | undefined {
+  const rules = programs.flatMap(({ text }) => rulesOf(text.match(TOKEN) ?? []));
+  const patterns = rules.flatMap(({ pattern }) => /^\/((?:\\.|[^/\\])+)\/$/.exec(pattern)?.[1] ?? []);
+  const readsOtherwise = [...programs, ...args].some(
+    ({ text, known }) => !known || /getline|\bRS\b|IGNORECASE|ARG[CV]|\/dev\/|inplace/.test(text),
+  );
+  if (patterns.length === 0 || patterns.length < rules.length || readsOtherwise) return undefined;
+  const tests = patterns.map((pattern) => mayMatch(pattern.replaceAll('\\/', '/'), {}));
+  const matches = (line: string) => tests.some((test) => test(line));
+  return { matches, context: 0, globs: [], skipsHidden: false, skipsIgnored: false };
 }
 
 /** A rule for every line, or for all but some: `1`, `{ print }`, `!/debug/`, `NF`, `NR > 1`. */

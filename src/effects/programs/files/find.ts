@@ -1,13 +1,16 @@
 import path from 'node:path';
 import { isToolOutput } from '../../../catalog/caches';
+import type { Origin } from '../../../model/origin';
 import { excerpt } from '../../../model/text';
 import { giveWay } from '../../../model/turns';
 import { type Data, literal, originsOf, unresolved } from '../../data';
 import type { PredictedDisk } from '../../disk/predicted-disk';
+import { slashed } from '../../paths/spelling';
 import type { Program, ProgramCall } from '../program';
 import { onDemand } from './filters';
 import { writeTo } from './io';
 import { escaped } from './posix-regex';
+import { secretsListed } from './secret-lines';
 
 const MOST_VISITED = 30_000;
 /** A command that is run for more files than this is followed once, for an unresolved path. */
@@ -47,7 +50,8 @@ export const find: Program = async (call) => {
     args: [file],
   } of parsed.primaries)
     if (file && WRITES.test(name)) await writeTo(call, file, unresolved('', origins));
-  if (actions.length === 0) return { stdout: onDemand(() => listing(search), origins) };
+  if (actions.length === 0)
+    return { stdout: onDemand(() => listing(search), [...origins, ...(await secretsMet(search))]) };
 
   if (args.length < call.args.length) prediction.inexact('find may follow links');
   const hits = await walk(search);
@@ -64,13 +68,31 @@ export const find: Program = async (call) => {
   return { stdout: unresolved('', [...origins, ...originsOf(...outputs)]) };
 };
 
+/** With no action of its own, find prints what it matches. */
+function printing(search: Search): Search {
+  const print: Primary = { type: 'primary', name: '-print', args: [] };
+  const acts = search.primaries.some(({ name }) => /^-print0?$/.test(name) || RUNS.test(name));
+  return acts ? search : { ...search, expression: { type: 'and', left: search.expression, right: print } };
+}
+
+/** Tries the search on each secret file by itself, which also works in a tree that is too large to walk. */
+async function secretsMet(search: Search): Promise<Origin[]> {
+  const { prediction, cwd } = search.call;
+  const origins: Origin[] = [];
+  for (const { text } of search.starts.filter(({ known }) => known)) {
+    const top = prediction.disk.resolve(cwd, text);
+    const meets = async (file: string) => {
+      const starts = [literal(`${text.replace(/\/$/, '')}/${slashed(path.relative(top, file))}`)];
+      return (await walk({ ...printing(search), starts, primaries: [] }))?.length !== 0;
+    };
+    origins.push(...(await secretsListed(prediction, top, meets)));
+  }
+  return origins;
+}
+
 async function listing(search: Search): Promise<string | undefined> {
   if (search.primaries.some(({ name }) => /^-(printf|ls|quit)$/.test(name) || WRITES.test(name))) return undefined;
-  const print: Primary = { type: 'primary', name: '-print', args: [] };
-  const prints = search.primaries.some(({ name }) => name.startsWith('-print'));
-  const hits = await walk(
-    prints ? search : { ...search, expression: { type: 'and', left: search.expression, right: print } },
-  );
+  const hits = await walk(printing(search));
   if (hits?.some((hit) => !hit.sure)) search.call.prediction.inexact('find may list fewer files');
   return hits?.map(({ action, spelled }) => spelled + (action.name === '-print0' ? '\0' : '\n')).join('');
 }
@@ -146,13 +168,16 @@ async function act(search: Search, action: Primary, hits: readonly Hit[] | undef
             ...word,
             text: word.text.replaceAll('{}', () => each.text),
             known: word.known && each.known,
+            origins: originsOf(word, each),
           }))
         : word,
     );
     return call.run(words, { cwd });
   };
-  if (!hits || (hits.length > MOST_RUNS && !action.batched))
-    return [(await prediction.maybe(() => run([unresolved('$(find)')]))).stdout];
+  if (!hits || (hits.length > MOST_RUNS && !action.batched)) {
+    const anyHit = unresolved('$(find)', await secretsMet(search));
+    return [(await prediction.maybe(() => run([anyHit]))).stdout];
+  }
   const sure = hits.every((hit) => hit.sure) && !action.name.startsWith('-ok');
   const before = prediction.disk.touched().length;
   const outputs = await whenHit(sure, async () => {

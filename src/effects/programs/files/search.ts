@@ -9,7 +9,7 @@ import { gnuOptions, Options } from '../options';
 import type { Program, ProgramCall, ProgramResult, ProgramTable } from '../program';
 import { expanded, onDemand, possibleLines } from './filters';
 import { escaped, posixRegex } from './posix-regex';
-import { type LineSearch, LONGEST_LINE, mayMatch, searchIn } from './secret-lines';
+import { type LineSearch, LONGEST_LINE, mayMatch, searchIn, secretsListed } from './secret-lines';
 
 const PATTERN = '-e --regexp';
 const CONTEXT = '-A -B -C -m --after-context --before-context --context --max-count';
@@ -53,10 +53,14 @@ function searcher(spec: Searcher): Program {
     const read: Origin[] = places.length === 0 ? originsOf(call.stdin) : [];
     for (const word of places)
       if (word.text === '-') read.push(...originsOf(call.stdin));
-      else if (!word.known) read.push(...(await prediction.readWord(call.cwd, word)).origins);
       else {
-        const place = prediction.disk.resolve(call.cwd, word.text);
-        read.push(...(await searchIn(prediction, place, showsLines ? search : undefined, recursive)));
+        const origins = word.origins.filter(({ names }) => !names);
+        if (!word.known) read.push(...(await prediction.readWord(call.cwd, { ...word, origins })).origins);
+        const files = word.known
+          ? [prediction.disk.resolve(call.cwd, word.text)]
+          : word.origins.flatMap(({ names }) => names ?? []);
+        for (const file of files)
+          read.push(...(await searchIn(prediction, file, showsLines ? search : undefined, recursive)));
       }
     for (const word of options.values('-f --file')) read.push(...(await prediction.readWord(call.cwd, word)).origins);
     const isSafe = !showsLines || showsOnlyNames(call, options, patterns, read);
@@ -220,23 +224,56 @@ const MOST_FILES = 500;
 /** `fd` only lists, unless it is told to run something. */
 async function fd(call: ProgramCall): Promise<ProgramResult> {
   const at = call.args.findIndex((word) => /^(-[xX]|--exec(-batch)?)$/.test(word.text));
-  const names = () => filesFound(call, at < 0 ? call.args : call.args.slice(0, at));
+  const own = at < 0 ? call.args : call.args.slice(0, at);
+  const names = () => filesFound(call, own);
+  const secrets = await secretsFound(call, own);
   const lines = async () =>
     names()
       ?.map((name) => `${name}\n`)
       .join('');
-  if (at < 0) return { stdout: onDemand(lines, originsOf(...call.args)) };
+  if (at < 0) return { stdout: onDemand(lines, [...originsOf(...call.args), ...secrets]) };
   const words = call.args.slice(at + 1).filter((word) => word.text !== ';');
   const isPlaceholder = (word: Data) => /\{[/.]*\}/.test(word.text);
   const template = words.some(isPlaceholder) ? words : [...words, literal('{}')];
   const found = template.every((word) => word.text === '{}' || !isPlaceholder(word)) ? names() : undefined;
-  const files = found?.map((name) => literal(name)) ?? [unresolved('$(fd)')];
+  const files = found?.map((name) => literal(name)) ?? [unresolved('$(fd)', secrets)];
   const outputs: (Data | undefined)[] = [];
   await call.prediction.maybe(async () => {
     for (const file of files)
       outputs.push((await call.run(template.map((word) => (isPlaceholder(word) ? file : word)))).stdout);
   });
   return { stdout: unresolved('', originsOf(...outputs)) };
+}
+
+/** Of fd's options, only those that name files narrow this. */
+async function secretsFound({ prediction, cwd }: ProgramCall, args: readonly Data[]): Promise<Origin[]> {
+  const valued = `${VALUED} -d --max-depth --min-depth -E --exclude -S --size -c --color -j --changed-within --changed-before`;
+  const options = new Options(args, { valued });
+  const [pattern = literal(''), ...places] = options.operands;
+  const endings = options.values('-e --extension').map(({ text }) => text.toLowerCase());
+  const isExcluded = picomatch(
+    options.values('-E --exclude').flatMap(({ text }) => text || []),
+    { dot: true },
+  );
+  const matches = (name: string) => {
+    if (!pattern.known || !pattern.text || options.has('-p --full-path')) return true;
+    if (options.has('-g --glob')) return picomatch.isMatch(name, pattern.text, { dot: true, nocase: true });
+    return mayMatch(options.has('-F --fixed-strings') ? escaped(pattern.text) : pattern.text, { ignoreCase: true })(
+      name,
+    );
+  };
+  const origins: Origin[] = [];
+  for (const { text } of places.length > 0 ? places : [literal('.')]) {
+    const top = prediction.disk.resolve(cwd, text);
+    const lists = (file: string) => {
+      const [parts, name] = [path.relative(top, file).split(path.sep), path.basename(file)];
+      const isHidden = !options.has('-H --hidden -u --unrestricted') && parts.some((part) => part.startsWith('.'));
+      const hasEnding = endings.length === 0 || endings.some((ending) => name.toLowerCase().endsWith(ending));
+      return !isHidden && hasEnding && !parts.some((part) => isExcluded(part)) && matches(name);
+    };
+    origins.push(...(await secretsListed(prediction, top, lists)));
+  }
+  return origins;
 }
 
 /** For a search that is plainly for files. Writ reads no ignore file here, which only finds more. */

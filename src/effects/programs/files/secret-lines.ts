@@ -3,6 +3,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { examplesFor, isPlainLine, secretFilesBelow } from '../../../catalog/secret-values';
+import { isPacked } from '../../../catalog/secrets';
 import type { Operation } from '../../../model/action';
 import type { Origin } from '../../../model/origin';
 import { isWithin } from '../../../model/paths';
@@ -90,6 +91,7 @@ export async function searchIn(
 
 /** Whether the search prints a line of this secret file that holds a secret. Nothing where the file cannot be read. */
 async function printsSecret(prediction: Prediction, file: string, search: LineSearch): Promise<boolean | undefined> {
+  if (isPacked(file)) return undefined;
   const lines = (await prediction.disk.readText(file))?.split(/\r?\n/);
   if (!lines || lines.join('') === '') return undefined;
   const matched = lines.flatMap((line, index) => (search.matches(line) ? index : []));
@@ -120,6 +122,21 @@ async function secretsFoundBelow(prediction: Prediction, folder: string, search:
     if (!ignored?.size) found.push({ kind: 'file', name: prediction.shown(file), path: file, secret: true });
   }
   return found;
+}
+
+/**
+ * The origins of a listing of a folder, in which `lists` says whether a path would stand. Writ cannot always work out
+ * such a list, and a program that is handed it must not read a secret unseen.
+ */
+export async function secretsListed(
+  prediction: Prediction,
+  folder: string,
+  lists: (file: string) => boolean | Promise<boolean>,
+): Promise<Origin[]> {
+  const origins: Origin[] = [];
+  for (const file of secretFilesBelow(prediction.context.workspace, folder))
+    if (await lists(file)) origins.push({ kind: 'file', name: '', names: file });
+  return origins;
 }
 
 function reaches({ globs, skipsHidden }: LineSearch, name: string): boolean {

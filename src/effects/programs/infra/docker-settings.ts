@@ -1,12 +1,12 @@
 // The docker commands that print settings, which may hold secrets.
 import path from 'node:path';
 import type { Origin } from '../../../model/origin';
-import { unresolved } from '../../data';
+import { literal, unresolved } from '../../data';
 import { leavesOf, readDocument, select } from '../../formats/document';
 import { isSecretName, secretVariable } from '../../shell/environment';
 import { searchIn } from '../files/secret-lines';
 import type { Invocation } from '../invocation';
-import { startedContainer } from '../own-processes';
+import { startedWithoutSecrets } from '../own-processes';
 import { type Handler, printsSecret, withOptions } from '../subcommands';
 
 const COMPOSE_FILE = /^(?:docker-)?compose(?:\.override)?\.ya?ml$/;
@@ -51,9 +51,14 @@ export const printsServices: Handler = async (use) => {
   return { stdout: unresolved('', origins) };
 };
 
-/** A container's settings hold its variables. */
-export const inspects: Handler = withOptions('-f --format', (use) => {
+/** The parts of a container's settings that hold its variables: all of them, its `Config`, and their `Env`. */
+const HOLDS_VARIABLES = /\bEnv\b|^json$|(?<![\w)])[.$](?![\w.])|\.(?:Config|Spec|TaskTemplate|ContainerSpec)\b(?!\.)/;
+
+/** A container's settings hold its variables. Those of one that the session started are what the agent spelled out. */
+export const inspects: Handler = withOptions('-f --format --type', (use) => {
   use.report('infra.read');
-  const isOwn = () => use.operands.every(({ text }) => startedContainer(use.prediction, text));
-  return /\bEnv\b/.test(use.value('-f --format')?.text ?? '') && !isOwn() ? printsSecret(use) : {};
+  const format = use.value('-f --format') ?? literal('json');
+  const isOther = use.subcommand.includes('image') || /^(image|network|volume)$/.test(use.value('--type')?.text ?? '');
+  if (isOther || (format.known && !HOLDS_VARIABLES.test(format.text))) return {};
+  return use.operands.every(({ text }) => startedWithoutSecrets(use.prediction, text)) ? {} : printsSecret(use);
 });

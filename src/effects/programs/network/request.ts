@@ -97,14 +97,15 @@ export async function request(
   // Trying out a local server is ordinary work. Deleting is, only where the session started that server.
   const local =
     isLocal && (!(erases || method === 'DELETE') || startedServer(use.prediction, Number(new URL(url).port)));
+  // The spaces of a substitution in its path would hide that it is this machine's.
+  const address = local ? url.replace(/\s/g, '%20') : url;
   use.report(sends && !local ? 'net.send' : 'net.read', {
     ...(erases && !local && { loss: { of: 'data', what: `the data that ${shownUrl(url)} deletes` } }),
     summary: sends ? `send ${excerpt(method, 20)} to ${shownUrl(url)}` : `fetch ${shownUrl(url)}`,
     target: hostOf(url) || url,
     verb: method.toLowerCase(),
     fields: [
-      // The spaces of a substitution in its path would hide that it is this machine's.
-      protectedField('url', local ? url.replace(/\s/g, '%20') : url),
+      protectedField('url', address),
       ...fields,
       ...(local ? [] : body)
         .filter(({ text }) => text)
@@ -114,8 +115,8 @@ export async function request(
   });
   const name = shownUrl(url);
   if (!output || output.text === '-' || output.text === '/dev/stdout')
-    return { stdout: unresolved('', [{ kind: 'web', name, url }]) };
-  await use.write(output, [{ kind: 'download', name, url }]);
+    return { stdout: unresolved('', [{ kind: 'web', name, url: address }]) };
+  await use.write(output, [{ kind: 'download', name, url: address }]);
   return { stdout: unresolved('') };
 }
 

@@ -24,6 +24,17 @@ const FILES: Partial<Record<Ecosystem, { lists: string[]; settings: string[] }>>
   },
 };
 
+/** A token alone is as a rule for publishing. With a registry of its own beside it, packages need it. */
+export function hasPrivateRegistry({ prediction }: Invocation, ecosystem: Ecosystem | undefined): boolean {
+  const { workspace } = prediction.context;
+  const textOf = (file: string) => decoded(workspace.read(file));
+  const settings = ((ecosystem && FILES[ecosystem]?.settings) ?? [])
+    .map((name) => path.join(workspace.home, name))
+    .filter((file) => workspace.entry(file));
+  const texts = [...settings, path.join(workspace.root, '.npmrc')].map(textOf).join('\n');
+  return settings.some((file) => isSecretPath(file, () => textOf(file))) && NAMES_REGISTRY.test(texts);
+}
+
 /** Whether something shows that an install needs more than its registries and the workspace. */
 export function reachesFurther(
   use: Invocation,
@@ -32,7 +43,7 @@ export function reachesFurther(
 ): boolean {
   const { call, prediction } = use;
   const { workspace } = prediction.context;
-  const files = (ecosystem && FILES[ecosystem]) ?? { lists: [], settings: [] };
+  const lists = (ecosystem && FILES[ecosystem]?.lists) ?? [];
   // These fill a folder of programs or packages that is not the project's.
   if (
     use.has('--user --system') ||
@@ -44,18 +55,13 @@ export function reachesFurther(
   if (use.values(TARGET_OPTIONS).some(({ text }) => /^[/~]|\.\./.test(text))) return true;
   if (wanted.some(({ type, value }) => type !== 'package' || NAMES_ONE.test(value))) return true;
   const textOf = (file: string) => decoded(workspace.read(file));
-  // A token alone is as a rule for publishing. With a registry of its own beside it, packages need it.
-  const settings = files.settings
-    .map((name) => path.join(workspace.home, name))
-    .filter((file) => workspace.entry(file));
-  const texts = [...settings, path.join(workspace.root, '.npmrc')].map(textOf).join('\n');
-  if (settings.some((file) => isSecretPath(file, () => textOf(file))) && NAMES_REGISTRY.test(texts)) return true;
+  if (hasPrivateRegistry(use, ecosystem)) return true;
   return [...new Set([workspace.root, call.cwd, use.folder(TARGET_OPTIONS)])].some((folder) => {
     const installed = workspace.entry(path.join(folder, 'node_modules'));
     if (installed?.type === 'symlink') return true;
     // When npm adds a package, it runs no script of the project or of what is there already.
     if (installed && wanted.length > 0 && call.name === 'npm') return false;
-    const text = files.lists.map((name) => textOf(path.join(folder, name))).join('\n');
+    const text = lists.map((name) => textOf(path.join(folder, name))).join('\n');
     return NAMES_ONE.test(text) || FROM_GIT.test(text.replace(/"repository":\s*(\{[^}]*\}|"[^"]*")/, ''));
   });
 }

@@ -9,7 +9,7 @@ import { type Invocation, printing } from '../invocation';
 import type { ProgramResult } from '../program';
 import { type Handler, unlessDryRun } from '../subcommands';
 import { builtPackages, inNodePackage, inProject } from './contents';
-import { reachesFurther } from './install-needs';
+import { hasPrivateRegistry, reachesFurther } from './install-needs';
 
 /** How one family of package managers names what it fetches. */
 export interface Registry {
@@ -103,7 +103,10 @@ export function installsGlobally(registry: Registry, also: (use: Invocation) => 
 /** Asks the registry about a package. */
 export function queries(registry: Registry): Handler {
   return (use) => {
-    use.report('net.read', { fields: sourcesOf(use, registry).map((source) => fieldOf(source)) });
+    const sources = sourcesOf(use, registry);
+    if (sources.length === 0 && use.verb !== 'whoami' && !hasPrivateRegistry(use, registry.ecosystem))
+      use.prediction.needs('registry');
+    use.report('net.read', { fields: sources.map((source) => fieldOf(source)) });
     return printing({ kind: 'dependency', name: `the output of ${use.title}` });
   };
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
-import { literal } from '../../data';
+import { literal, unresolved } from '../../data';
 import { predatesSession } from '../../formats/declared';
+import { WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Invocation } from '../invocation';
 import { type Handler, withOptions } from '../subcommands';
 import { followTask, reportTask } from './task';
@@ -83,6 +84,12 @@ async function load(use: Invocation, file: string, cwd: string) {
 }
 
 const make: Handler = async (use) => {
+  await followMake(use);
+  // Its database holds every variable, those of the environment too.
+  return use.has('-p --print-data-base') ? { stdout: unresolved('', [WHOLE_ENVIRONMENT]) } : {};
+};
+
+const followMake: Handler = async (use) => {
   const cwd = use.folder('-C --directory');
   const names = use.value('-f --file --makefile')
     ? [use.value('-f --file --makefile')?.text ?? '']

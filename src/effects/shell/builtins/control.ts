@@ -8,7 +8,15 @@ import { scalarOf, setVariable, valuesOf, withVariable } from '../variables';
 import { calculate } from '../words';
 
 const SHORT_OPTIONS = new Map(
-  Object.entries({ e: 'errexit', f: 'noglob', a: 'allexport', C: 'noclobber', x: 'xtrace', u: 'nounset' }),
+  Object.entries({
+    e: 'errexit',
+    f: 'noglob',
+    a: 'allexport',
+    C: 'noclobber',
+    x: 'xtrace',
+    v: 'verbose',
+    u: 'nounset',
+  }),
 );
 
 /** Builtins that only report on the shell, or set what Writ has no use for. */

@@ -55,6 +55,7 @@ async function runSourced(bash: Bash, file: string, code: Data, args: readonly D
   const [outer, since, outerArgs] = [bash.source, bash.jumps.length, valuesOf(bash, '@')];
   bash.source = { file, sourced: true, origins: code.origins };
   if (args.length > 0) setVariable(bash, '@', args);
+  if (bash.state.options.has('verbose')) await bash.print(unresolved('', code.origins), 2);
   const ended = await bash.runSource(code);
   bash.source = outer;
   const flow = mergeFlows(
