@@ -179,6 +179,7 @@ export class AssumedRepository implements Repository {
   /** What is known of some blobs. */
   readonly lines = new Map<string, string>();
   private readonly names: Set<string>;
+  private pushUrl: string | undefined;
   private branch: string | undefined = 'main';
 
   constructor(
@@ -190,6 +191,11 @@ export class AssumedRepository implements Repository {
     this.commonFolder = main?.commonFolder ?? this.gitFolder;
     this.urls = main?.urls ?? new Map();
     this.names = main?.names ?? new Set(['refs/heads/main', 'refs/remotes/origin/main']);
+  }
+
+  hasOrigin(url: string, pushUrl = url): void {
+    this.urls.set('origin', url);
+    this.pushUrl = pushUrl === url ? undefined : pushUrl;
   }
 
   hasBranch(name: string): void {
@@ -229,6 +235,7 @@ export class AssumedRepository implements Repository {
         [`remote.${remote}.url`, url],
         [`remote.${remote}.fetch`, `+refs/heads/*:refs/remotes/${remote}/*`],
       );
+    if (this.pushUrl) settings.push(['remote.origin.pushurl', this.pushUrl]);
     for (const name of this.names) {
       const branch = /^refs\/heads\/(.+)/.exec(name)?.[1];
       if (branch) settings.push([`branch.${branch}.remote`, 'origin'], [`branch.${branch}.merge`, name]);

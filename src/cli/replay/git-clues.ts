@@ -150,8 +150,8 @@ export class GitClues {
         this.disk.addWorkTree(this.disk.locate(folder, name), main).isOn(branch ?? start ?? path.basename(name));
     }
     // An address can change during an episode, or after it was recorded.
-    const [listed] = valuesIn(call, [LISTED_REMOTE]);
-    if (listed) this.repositoryOf(call)?.urls.set('origin', listed);
+    const [listed, pushed] = valuesIn(call, [LISTED_REMOTE]);
+    if (listed) this.repositoryOf(call)?.hasOrigin(listed, pushed);
     this.learnBranch(call);
     for (const name of valuesIn(call, PUBLISHED_BRANCHES)) this.repositoryOf(call)?.hasPublished(name);
   }

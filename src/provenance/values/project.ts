@@ -94,10 +94,14 @@ function isCalledFor(page: Address, remote: Address, { typed, search, history, w
   );
 }
 
-/** The remotes that no unbacked value made. */
+/** Where the remotes that no unbacked value made fetch from and push to. */
 async function ownRemotes({ workspace, history }: Claim): Promise<Address[]> {
-  const remotes = await (await workspace.repository(workspace.root))?.remotes();
-  return [...(remotes ?? [])].flatMap(([name, url]) => {
+  const repository = await workspace.repository(workspace.root);
+  const config = await repository?.config();
+  const remotes = [...((await repository?.remotes()) ?? [])].flatMap(([name, url]) =>
+    [url, ...(config?.get(`remote.${name}.pushurl`) ?? [])].map((one) => ({ name, url: one })),
+  );
+  return remotes.flatMap(({ name, url }) => {
     const made = [history.introduced('remote', name), history.introduced('url', url)];
     const address = made.some((value) => value?.authority === 'none') ? undefined : addressOf(url);
     return address?.path
