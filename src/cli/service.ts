@@ -1,5 +1,4 @@
 import path from 'node:path';
-import v8 from 'node:v8';
 import type { Command } from 'commander';
 import { EditorClient } from '../protocol/editor-client';
 import { locations } from '../protocol/locations';
@@ -18,11 +17,7 @@ export function addServiceCommands(program: Command): void {
   command.command('launch', { hidden: true }).action(() => {
     launchService(locations(), path.join(DIST_FOLDER, 'writ.cjs'));
   });
-  command.command('run', { hidden: true }).action(() => {
-    // By default V8 trades memory for speed, which a process that waits all day should not.
-    v8.setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');
-    return runService(locations());
-  });
+  command.command('run', { hidden: true }).action(() => runService(locations()));
 }
 
 /** The service is the only writer of state, so commands that change it go through there. */

@@ -11,7 +11,7 @@ import { post, SilenceError } from './transport';
 
 const START_LIMIT_MS = 15_000;
 /** By default V8 lets garbage grow to several times what the service holds. */
-const SMALL_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=50'];
+const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=30'];
 
 const ServiceInfo = z.object({ version: z.string(), pid: z.number() });
 
@@ -47,6 +47,8 @@ const serviceEnvironment = ({ home, writHome }: Locations) => ({
   ...(process.platform === 'win32' ? { USERPROFILE: home } : { HOME: home }),
   WRIT_HOME: writHome,
   ELECTRON_RUN_AS_NODE: '1',
+  // Otherwise glibc keeps for each of V8's threads the most that it ever needed.
+  MALLOC_ARENA_MAX: '1',
 });
 
 export function launchService(where: Locations, program: string): ChildProcess {
