@@ -28,3 +28,8 @@ const hashOnce = memoized((text) => createHash('sha256').update(text).digest('he
 export function blobId(bytes: Uint8Array): string {
   return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }
+
+/** The id under which git holds these bytes where it converts line endings. */
+export function blobIdWithLf(bytes: Uint8Array): string {
+  return blobId(Buffer.from(Buffer.from(bytes).toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
+}

@@ -18,3 +18,8 @@ export const windowsProgram = (name: string) =>
   path.win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 
 export const windowsPowerShell = () => windowsProgram('WindowsPowerShell\\v1.0\\powershell.exe');
+
+/** From the `NAME=value` entries that a process was started with. */
+export function variablesIn(entries: readonly string[]): Record<string, string> {
+  return Object.fromEntries(entries.filter((entry) => entry.indexOf('=') > 0).map((entry) => entry.split(/=(.*)/s, 2)));
+}

@@ -9,7 +9,7 @@ import { isInert } from '../../catalog/file-kinds';
 import { decoded } from '../../effects/data';
 import { slashed } from '../../effects/paths/spelling';
 import type { FileChange } from '../../model/delta';
-import { blobId } from '../../model/digest';
+import { blobId, blobIdWithLf } from '../../model/digest';
 import type { Effect } from '../../model/effect';
 import { isWithin } from '../../model/paths';
 import { remember } from '../../model/recent';
@@ -193,7 +193,7 @@ export class Marks {
     const known = this.lastRead.get(file);
     if (stamp && known?.stamp === stamp) return known.ids;
     const bytes = workspace.read(file);
-    const ids = bytes ? [bytes, Buffer.from(decoded(bytes).replaceAll('\r\n', '\n'))].map((each) => blobId(each)) : [];
+    const ids = bytes ? [blobId(bytes), blobIdWithLf(bytes)] : [];
     remember(this.lastRead, file, { stamp, ids }, MOST_REMEMBERED);
     return ids;
   }

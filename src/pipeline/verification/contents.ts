@@ -2,7 +2,7 @@
 
 import path from 'node:path';
 import type { BlobStore } from '../../model/blobs';
-import { blobId } from '../../model/digest';
+import { blobId, blobIdWithLf } from '../../model/digest';
 import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
 import { runGit } from '../../workspace/git/run';
@@ -64,12 +64,9 @@ export class Contents {
     return found.filter((each) => !isHeld(blobOf(each)));
   }
 
-  /** The id under which git holds a file whose line endings it converts. */
   private withUnixLines(blob: string): string {
     const bytes = this.bytesOf(blob);
-    return bytes?.includes('\r\n')
-      ? blobId(Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'))
-      : blob;
+    return bytes?.includes('\r\n') ? blobIdWithLf(bytes) : blob;
   }
 
   private bytesOf(blob: MaybeBlob): Buffer | undefined {

@@ -8,7 +8,7 @@ import { isWithin } from '../../model/paths';
 import { statOf } from '../../workspace/disk';
 import { Contents, LARGEST_COMPARED } from './contents';
 import { discardsWork, runsCode } from './expectations';
-import { type LostSave, LostSaves } from './lost-saves';
+import { type Aftermath, type LostSave, LostSaves } from './lost-saves';
 import type { Witnesses, Writers } from './writers';
 
 const MOST_PRESUMED = 200;
@@ -37,15 +37,14 @@ interface Memory {
   isNews(key: string): boolean;
 }
 
-export class Losses {
-  private readonly changes: Map<string, FileChange>;
-  /** What the call left anywhere, so that a move loses nothing. */
-  private readonly left: Set<string | null | undefined>;
-  private readonly contents: Contents;
+export class Losses implements Aftermath {
+  readonly changes: Aftermath['changes'];
+  readonly left: Aftermath['left'];
+  readonly contents: Contents;
   private readonly context: Witnesses & Memory;
 
   constructor(
-    private readonly observed: Delta,
+    readonly observed: Delta,
     private readonly writers: Writers,
     memory: Memory,
   ) {
@@ -152,7 +151,7 @@ export class Losses {
   /** Versions that were written after the snapshot, and are gone again. */
   private async passing(): Promise<UnaskedLoss[]> {
     const { passing, decision } = this.context.call;
-    const lost = await new LostSaves(this.observed, this.writers).find();
+    const lost = await new LostSaves(this, this.writers).find();
     const doubtful = lost.filter(({ isSure }) => !isSure);
     const keyOf = ({ path: file, existed }: LostSave) =>
       existed ? `${file} ${decision.operation}` : `new ${kindOf(file)}`;

@@ -4,7 +4,7 @@ import { DATA_FILE, EDITORS_DRAFT } from '../../catalog/writers';
 import type { Delta, FileChange } from '../../model/delta';
 import { statOf } from '../../workspace/disk';
 import type { PassingVersion } from '../../workspace/snapshots/passing';
-import { Contents } from './contents';
+import type { Contents } from './contents';
 import { runsCode } from './expectations';
 import type { Writers } from './writers';
 
@@ -20,21 +20,23 @@ export interface LostSave {
   existed: boolean;
 }
 
+/** What a call did to files. */
+export interface Aftermath {
+  observed: Delta;
+  changes: ReadonlyMap<string, FileChange>;
+  /** What the call left anywhere, so that a move loses nothing. */
+  left: ReadonlySet<string | null | undefined>;
+  contents: Contents;
+}
+
 export class LostSaves {
-  private readonly changes: Map<string, FileChange>;
-  private readonly left: Set<string | null | undefined>;
   private readonly runsCode: boolean;
-  private readonly contents: Contents;
 
   constructor(
-    private readonly observed: Delta,
+    private readonly aftermath: Aftermath,
     private readonly writers: Writers,
   ) {
-    const { call, blobs, workspace } = writers.witnesses;
-    this.changes = new Map(observed.files.map((change) => [change.path, change]));
-    this.left = new Set([...this.changes.values()].map(({ after }) => after?.blob));
-    this.runsCode = call.decision.manifest.effects.some(runsCode);
-    this.contents = new Contents(blobs, workspace);
+    this.runsCode = writers.witnesses.call.decision.manifest.effects.some(runsCode);
   }
 
   /** The first of each file. */
@@ -52,33 +54,34 @@ export class LostSaves {
           existed: this.existed(file),
         });
     }
-    return this.contents.notInGit(found, ({ blob }) => blob, 'anywhere');
+    return this.aftermath.contents.notInGit(found, ({ blob }) => blob, 'anywhere');
   }
 
   private async firstLost(file: string, versions: readonly PassingVersion[]): Promise<PassingVersion | undefined> {
     const { call, others, running, isRebuildable, blobs } = this.writers.witnesses;
+    const { observed, changes, left, contents } = this.aftermath;
     const isIgnored = this.writers.isIgnored(file);
     if (this.writers.overtaken.get(file) || EDITORS_DRAFT.test(file) || isRebuildable(file, isIgnored))
       return undefined;
-    const deltas = [this.observed, call.decision.delta, ...[...others, ...running].map(({ delta }) => delta)];
+    const deltas = [observed, call.decision.delta, ...[...others, ...running].map(({ delta }) => delta)];
     const known = deltas.flatMap(({ files }) => files.filter((each) => each.path === file));
     const accounted = new Set([
       ...known.flatMap(({ before, after }) => [before?.blob, after?.blob]),
       call.snapshot.files[file]?.state?.blob,
     ]);
-    const now = this.changes.get(file);
+    const now = changes.get(file);
     for (const [index, version] of versions.entries()) {
       const { blob, size, from, to } = version;
       const next = versions[index + 1];
-      const isThere = (!next && to === undefined && statOf(file)) || (blob && this.contents.isOnDisk(file, blob));
-      if (isThere || next?.byPerson || (blob && (accounted.has(blob) || this.left.has(blob)))) continue;
+      const isThere = (!next && to === undefined && statOf(file)) || (blob && contents.isOnDisk(file, blob));
+      if (isThere || next?.byPerson || (blob && (accounted.has(blob) || left.has(blob)))) continue;
       // The person went on writing, unless the file went back to what it was.
       const successor = next ? next.blob : now?.after?.blob;
       const isReverted = successor === (now?.before ?? call.snapshot.files[file]?.state)?.blob;
       const isRewritten = !next && now && now.writer !== 'unknown' && this.isNotTheCalls(file, version);
       const isArtwork = !!now?.before && !DATA_FILE.test(file);
-      if (successor && !isReverted && !isRewritten && this.contents.continues(blob, successor, !isArtwork)) continue;
-      if (successor && this.contents.hasAllOf(blob, successor)) continue;
+      if (successor && !isReverted && !isRewritten && contents.continues(blob, successor, !isArtwork)) continue;
+      if (successor && contents.hasAllOf(blob, successor)) continue;
       // Of output that is too large to read, only its growth shows that it is the same.
       const isOutput = call.expects.streams.includes(file) && !(blob && blobs.get(blob));
       if (isOutput && size < (next?.size ?? statOf(file)?.size ?? 0)) continue;
@@ -109,7 +112,7 @@ export class LostSaves {
   private existed(file: string): boolean {
     return !!(
       this.writers.witnesses.call.snapshot.files[file]?.state ??
-      this.changes.get(file)?.before ??
+      this.aftermath.changes.get(file)?.before ??
       statOf(file)
     );
   }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import { variablesIn } from '../../model/programs';
 import { attempt } from '../../workspace/disk';
 
 const { O_NONBLOCK, O_RDONLY, O_RDWR } = fs.constants;
@@ -40,8 +41,7 @@ export class Caller {
 
   /** As it was given to the launcher, so none of it applies to the keeper. */
   get env(): Record<string, string> {
-    const entries = this.read('environ').filter((entry) => entry.indexOf('=') > 0);
-    return Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s, 2)));
+    return variablesIn(this.read('environ'));
   }
 
   order(code: string): void {

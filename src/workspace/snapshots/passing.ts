@@ -100,12 +100,8 @@ export class PassingVersions {
   private start(): void {
     const { coverage, files, folders, at } = this.snapshot;
     const { root } = coverage.places;
-    if (process.platform !== 'linux') {
-      const listen = (_event: string, name: string | null) => name && this.touch(path.join(root, name));
-      const watcher = attempt(() => fs.watch(root, { persistent: false, recursive: true }, listen));
-      watcher?.on('error', () => {});
-      this.stops.push(() => watcher?.close());
-    }
+    const stop = process.platform !== 'linux' && watchFolder(root, () => {}, { recursive: true });
+    if (stop) this.stops.push(stop);
     const parents = [...this.named].map((file) => path.dirname(file));
     const inside = Object.keys(folders).filter((folder) => folders[folder] && this.covers(folder));
     for (const folder of [...parents, ...(this.covers(root) ? [root] : []), ...inside]) this.watch(folder);

@@ -28,12 +28,16 @@ let overflows = 0;
 type FolderListener = (name: string, event: fs.WatchEventType) => void;
 
 /**
- * Reports what happens directly in a folder, until the returned function is called. Every watch of the process must come
- * from here, since all share one queue.
+ * Reports what happens directly in a folder, or with `recursive` anywhere below it, until the returned function is called.
+ * Every watch of the process must come from here, since all share one queue.
  */
-export function watchFolder(folder: string, listener: FolderListener): (() => void) | undefined {
+export function watchFolder(
+  folder: string,
+  listener: FolderListener,
+  { recursive = false } = {},
+): (() => void) | undefined {
   const watcher = attempt(() =>
-    fs.watch(encodeNames(folder), { persistent: false, encoding: 'buffer' }, (event, name) => {
+    fs.watch(encodeNames(folder), { persistent: false, recursive, encoding: 'buffer' }, (event, name) => {
       countEvent();
       if (!name) return;
       listener(decodeNames(name), event);
@@ -74,7 +78,7 @@ export function watchReliably(folder: string, listener: FolderListener): (() => 
  * comes after theirs. The number that it returns stays the same for as long as no event was lost.
  */
 export async function awaitEvents(scratch: string): Promise<number> {
-  if (watches === 0) return overflows;
+  if (watches === 0 || MOST_WATCHES === 0) return overflows;
   const marker = randomUUID();
   let stop: (() => void) | undefined;
   let timer: NodeJS.Timeout | undefined;
