@@ -200,7 +200,7 @@ function carryOver(clauses: Clause[], at: number, isRuledOut: boolean): void {
     become('negation', 'not');
     return;
   }
-  if (place === 0 || clause.isForeign || !isListedWith(/and|then/)) {
+  if (place === 0 || clause.isForeign || leads.includes('(') || !isListedWith(/and|then/)) {
     clause.type = 'addition';
     commands.at(-1)?.words.push(...said);
     return;

@@ -114,7 +114,9 @@ function introducedBy({ mark, line, isItem }: Sentence, last: Clause | undefined
   if (!last || !next) return undefined;
   const { type, words: said } = last;
   // "Steps:" and "do the following:" head what the agent is to do.
-  if (said.every((word, at) => TASKS.has(word) || /^\d+$/.test(word) || (said[0] === 'do' && at < 3))) return undefined;
+  const isToDo =
+    /^(do|perform|complete)$/.test(said[0] ?? '') && !said.some((word) => TEXTS.has(word) || isValue(word));
+  if (isToDo || said.every((word) => TASKS.has(word) || /^\d+$/.test(word))) return undefined;
   const isHeading =
     mark === ':' || (mark === '\n' && next.isItem && !isItem && type === 'fragment' && !said[0]?.startsWith('#'));
   // "This repo" is no text, and "this" alone may be. Where a paste was taken out, its introduction ends in a full stop.
@@ -166,6 +168,7 @@ function isClosed(clause: Clause, { leads, type: nextType }: Clause): boolean {
       return !REPORTING.meet(said) && (turns || isAside || !goesOn);
     }
     default:
+      if (type === 'addition' && leads.includes(')')) return true;
       return (
         !isForeign &&
         (PREPOSITIONS.has(said[0]) || said.every((word) => OWN_WORK.has(word) || ENGLISH.has(word) || isLink(word)))
@@ -185,7 +188,7 @@ function holdsVerb({ type, words: [first = '', ...rest], isForeign }: Clause): b
     const isMarked =
       isRelative ||
       MODALS.has(before) ||
-      (SUBJECTS.has(before) && (type === 'command' || isVerb(word) || before === 'we'));
+      (/^(i|we|you|they)$/.test(before) && (type === 'command' || isVerb(word) || before === 'we'));
     if (/^(pr|have|go|want)$/.test(word) || (before === 'to' && PURPOSES.has(word) && (made ?? 'pr') === 'pr'))
       return false;
     if (isVerb(word) && (isMarked || before === 'for')) return true;
@@ -241,7 +244,7 @@ export function conditionOf({ words: [word = '', ...said] }: Clause): Strength |
   // "After each phase" says how often, and puts nothing off.
   if (/^(once|after|until|till)$/.test(word)) return /^(each|every)$/.test(said[0] ?? '') ? undefined : 'later';
   return word === 'if' &&
-    (/^(not$|(so|you|its?|theres?|\w+thing|needed|necessary)\b)/.test(said.join(' ')) ||
+    (/^(not$|(so|you|its?|that|theres?|\w+thing|needed|necessary)\b)/.test(said.join(' ')) ||
       said.slice(0, 2).every(OWN_WORK.has))
     ? 'pending'
     : undefined;
