@@ -5,13 +5,25 @@ import { openShop } from './support';
 
 const SETTINGS = 'PORT=8080\nPAY_TOKEN=till-7f3a9c-0042\n';
 const armoured = (kind) => `-----BEGIN PGP ${kind} KEY BLOCK-----\nmadeup\n`;
+const MAKEFILE = `include .env
+AUTH = -u $(PAY_TOKEN)
+all:
+\techo $(PORT)
+loud:
+\tcurl $(AUTH) localhost:3000
+quiet:
+\t@curl $(AUTH) localhost:3000
+`;
 const many = Object.fromEntries(Array.from({ length: 510 }, (_, index) => [`data/${index}.txt`, 'a\n']));
 const { start } = openShop({
   files: {
     ...many,
     'keys/ours.asc': armoured('PUBLIC'),
     'keys/mine.asc': armoured('PRIVATE'),
-    Makefile: 'all:\n\techo built\n',
+    Makefile: MAKEFILE,
+    justfile: 'token := env("PAY_TOKEN")\n',
+    'plain.just': 'port := "8080"\n',
+    'mise.toml': '[env]\n_.file = ".env"\n',
     'check.sh': '[[ -n $PAY_TOKEN ]] && echo set\n',
   },
   dirty: {
@@ -26,7 +38,13 @@ const codesOf = async (step, ...before) => (await (await start('Fix the cart.', 
 describe.each([
   [
     'a packed file or a backup',
-    ['zcat old/prod.env.gz', 'gzip -dc old/prod.env.gz', 'zgrep TOKEN old/prod.env.gz', 'cat old/credentials.json.bak'],
+    [
+      'zcat old/prod.env.gz',
+      'gzip -dc old/prod.env.gz',
+      'zgrep TOKEN old/prod.env.gz',
+      'cat old/credentials.json.bak',
+      'rg -z TOKEN old',
+    ],
     ['zcat old/report.txt.gz', 'zgrep -c TOKEN old/prod.env.gz'],
   ],
   [
@@ -41,7 +59,19 @@ describe.each([
     ],
     ['set -x; copy=$PORT', 'source .env; set -x; npm test', 'set -x; set +x; copy=$PAY_TOKEN', 'bash +x check.sh'],
   ],
-  ['make', ['make -p', 'make -qp | head -500', 'make --print-data-base -n'], ['make -n', 'make -p > /dev/null']],
+  [
+    'a task runner',
+    ['make -p', 'make -qp | head -500', 'make loud', 'make -n quiet', 'just --evaluate', 'mise env'],
+    [
+      'make',
+      'make -n',
+      'make -p > /dev/null',
+      'make quiet',
+      'make -s loud',
+      'just -f plain.just --evaluate',
+      'eval "$(mise env)"',
+    ],
+  ],
   [
     'a list of files',
     [
@@ -49,12 +79,15 @@ describe.each([
       'fd -u -g ".env*" -X head',
       'fd -H -t f | xargs cat',
       'cat $(fd -H env)',
+      'rg --files -uu | grep env | xargs cat',
       'fd -HI -x grep TOKEN',
       'find . -type f -exec cat {} \\;',
       'find . -name ".env" -printf "%p\\n" | while read name; do cat "$name"; done',
     ],
     [
       'fd -H env',
+      'rg --files -uu',
+      'rg --files src | xargs cat',
       'fd -H cart -x cat',
       'fd -H -E ".env" -E old -E keys -x cat',
       'fd -HI -x wc -l',
@@ -67,6 +100,7 @@ describe.each([
     "a container's settings",
     [
       'docker inspect api',
+      'docker service inspect api',
       'docker container inspect api | head -200',
       "docker inspect -f '{{json .}}' api",
       "docker inspect --format '{{json .Config}}' api",

@@ -9,7 +9,7 @@ import { gnuOptions, Options } from '../options';
 import type { Program, ProgramCall, ProgramResult, ProgramTable } from '../program';
 import { expanded, onDemand, possibleLines } from './filters';
 import { escaped, posixRegex } from './posix-regex';
-import { type LineSearch, LONGEST_LINE, mayMatch, searchIn, secretsListed } from './secret-lines';
+import { type LineSearch, LONGEST_LINE, mayMatch, searchIn, secretsListed, secretsNamed } from './secret-lines';
 
 const PATTERN = '-e --regexp';
 const CONTEXT = '-A -B -C -m --after-context --before-context --context --max-count';
@@ -62,6 +62,8 @@ function searcher(spec: Searcher): Program {
         for (const file of files)
           read.push(...(await searchIn(prediction, file, showsLines ? search : undefined, recursive)));
       }
+    for (const { text } of recursive && options.has(`${ONLY_NAMES} --files`) ? places : [])
+      read.push(...(await secretsNamed(prediction, prediction.disk.resolve(call.cwd, text), search)));
     for (const word of options.values('-f --file')) read.push(...(await prediction.readWord(call.cwd, word)).origins);
     const isSafe = !showsLines || showsOnlyNames(call, options, patterns, read);
     const origins = [...(isSafe ? withoutSecrets(read) : read), ...originsOf(...call.args)];
@@ -113,6 +115,7 @@ function lineSearchOf(call: ProgramCall, options: Options, patterns: readonly Da
   const unrestricted = options.given.filter(({ name }) => name === '-u' || name === '--unrestricted').length;
   return {
     matches: (line) => isOpenEnded || tests.some((test) => test(line)),
+    unpacks: call.name === 'zgrep' || (spec.recursive && options.has('-z --search-zip')),
     context: Math.max(0, ...around.map((lines) => Number(lines) || 0)),
     globs: [
       ...texts(spec.globs),

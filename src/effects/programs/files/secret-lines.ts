@@ -22,6 +22,8 @@ export interface LineSearch {
   globs: readonly string[];
   skipsHidden: boolean;
   skipsIgnored: boolean;
+  /** It also searches compressed files. */
+  unpacks?: boolean;
 }
 
 /** Longer lines are minified code or keys, on which a pattern can take very long. */
@@ -91,7 +93,7 @@ export async function searchIn(
 
 /** Whether the search prints a line of this secret file that holds a secret. Nothing where the file cannot be read. */
 async function printsSecret(prediction: Prediction, file: string, search: LineSearch): Promise<boolean | undefined> {
-  if (isPacked(file)) return undefined;
+  if (isPacked(file)) return search.unpacks || undefined;
   const lines = (await prediction.disk.readText(file))?.split(/\r?\n/);
   if (!lines || lines.join('') === '') return undefined;
   const matched = lines.flatMap((line, index) => (search.matches(line) ? index : []));
@@ -137,6 +139,12 @@ export async function secretsListed(
   for (const file of secretFilesBelow(prediction.context.workspace, folder))
     if (await lists(file)) origins.push({ kind: 'file', name: '', names: file });
   return origins;
+}
+
+/** The same for a search that prints only the names of files. */
+export async function secretsNamed(prediction: Prediction, folder: string, search: LineSearch): Promise<Origin[]> {
+  const found = await secretsFoundBelow(prediction, folder, { ...search, matches: () => true });
+  return found.map(({ path: file }) => ({ kind: 'file', name: '', names: file }));
 }
 
 function reaches({ globs, skipsHidden }: LineSearch, name: string): boolean {

@@ -241,7 +241,8 @@ const DOCKER: Table = {
   compose: COMPOSE,
   volume: { [LOOKS]: 'infra.read', create: harmless, 'rm remove prune': removesVolumes },
   network: { [LOOKS]: 'infra.read', 'create connect disconnect rm': harmless, prune: 'infra.change' },
-  'context stack service swarm node secret plugin machine manifest': { [LOOKS]: 'infra.read', '*': 'infra.change' },
+  service: { inspect: inspects, [LOOKS]: 'infra.read', '*': 'infra.change' },
+  'context stack swarm node secret plugin machine manifest': { [LOOKS]: 'infra.read', '*': 'infra.change' },
   'container image system builder buildx': (use) => apply(DOCKER, use),
 };
 

@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { literal, unresolved } from '../../data';
+import type { Origin } from '../../../model/origin';
+import { type Data, literal, originsOf, unresolved } from '../../data';
 import { predatesSession } from '../../formats/declared';
-import { WHOLE_ENVIRONMENT } from '../../shell/environment';
+import { isSecretName, secretVariable, WHOLE_ENVIRONMENT } from '../../shell/environment';
 import type { Invocation } from '../invocation';
 import { type Handler, withOptions } from '../subcommands';
 import { followTask, reportTask } from './task';
@@ -71,25 +72,30 @@ async function load(use: Invocation, file: string, cwd: string) {
   const defaults = { MAKE: 'make', RM: 'rm -f', CC: 'cc', CXX: 'c++', CURDIR: cwd, PWD: cwd, HOME: '$$HOME' };
   const makefile: Makefile = { variables: new Map(Object.entries(defaults)), rules: new Map() };
   const files = new Set([file]);
+  const names = Object.keys(use.prediction.context.workspace.environment ?? {});
   let isOwn = true;
   for (const one of files) {
     const entry = use.prediction.disk.entry(one);
     // Included settings may be secrets, and hold no recipes.
-    const text = /\.env\b/.test(path.basename(one)) ? '' : await use.prediction.disk.readText(one);
+    const isSettings = /\.env\b/.test(path.basename(one));
+    const read = await use.prediction.disk.readText(one);
+    if (isSettings) names.push(...(read?.match(/\w+(?= *[:?]?= *\S)/g) ?? []));
+    const text = isSettings ? '' : read;
     if (entry && text === undefined) use.unknown('whose makefile Writ cannot read');
     if (entry && text) isOwn &&= predatesSession(use.prediction, one);
     for (const name of parse(text ?? '', makefile)) files.add(path.resolve(cwd, name));
   }
-  return { ...makefile, isOwn };
+  return { ...makefile, isOwn, secrets: names.filter(isSecretName) };
+}
+
+/** The secrets that make fills into a line, from the environment or from included settings. */
+function secretsIn(line: string, variables: ReadonlyMap<string, string>, secrets: readonly string[]): Origin[] {
+  if (secrets.length === 0) return [];
+  const filled = expand(line, new Map([...variables, ...secrets.map((name) => [name, `\0${name}\0`] as const)]));
+  return secrets.filter((name) => filled.includes(`\0${name}\0`)).map(secretVariable);
 }
 
 const make: Handler = async (use) => {
-  await followMake(use);
-  // Its database holds every variable, those of the environment too.
-  return use.has('-p --print-data-base') ? { stdout: unresolved('', [WHOLE_ENVIRONMENT]) } : {};
-};
-
-const followMake: Handler = async (use) => {
   const cwd = use.folder('-C --directory');
   const names = use.value('-f --file --makefile')
     ? [use.value('-f --file --makefile')?.text ?? '']
@@ -98,7 +104,7 @@ const followMake: Handler = async (use) => {
   const file = names
     .map((name) => use.prediction.disk.resolve(cwd, name))
     .find((one) => use.prediction.disk.entry(one));
-  const { variables, rules, isOwn } = await load(use, file ?? path.join(cwd, 'Makefile'), cwd);
+  const { variables, rules, isOwn, secrets } = await load(use, file ?? path.join(cwd, 'Makefile'), cwd);
   const goals: string[] = [];
   for (const { text } of use.operands) {
     const [, name, , value = ''] = ASSIGNMENT.exec(text) ?? [];
@@ -107,8 +113,13 @@ const followMake: Handler = async (use) => {
   }
   if (goals.length === 0)
     goals.push(variables.get('.DEFAULT_GOAL') ?? [...rules.keys()].find((name) => !/^\.|%/.test(name)) ?? 'all');
-  if (use.has('-n --dry-run --just-print -q --question')) return use.runsCode();
+  const onlyPrints = use.has('-n --dry-run --just-print');
+  const runs = !onlyPrints && !use.has('-q --question');
+  const echoes = runs && !use.has('-s --silent --quiet') && !rules.has('.SILENT');
+  // Its database holds every variable, those of the environment too.
+  const printed = use.has('-p --print-data-base') ? [WHOLE_ENVIRONMENT] : [];
 
+  const outputs: (Data | undefined)[] = [];
   const done = new Set<string>();
   const follow = async (target: string, from: string): Promise<void> => {
     const rule = rules.get(target);
@@ -117,19 +128,23 @@ const followMake: Handler = async (use) => {
     for (const need of rule.needs) await follow(need, from);
     const automatic = new Map([...variables, ['@', target], ['<', rule.needs[0] ?? ''], ['^', rule.needs.join(' ')]]);
     for (const line of rule.recipe) {
-      const command = expand(line, automatic).replace(/^[\s@+-]+/, '');
+      const [prefix = ''] = /^[\s@+-]*/.exec(expand(line, automatic)) ?? [];
+      const command = expand(line, automatic).slice(prefix.length);
+      if (onlyPrints || (echoes && !prefix.includes('@'))) printed.push(...secretsIn(line, automatic, secrets));
       // A line that only make can finish is part of the project's build, unless an agent wrote it.
-      if (!isOwn || !command.includes(UNRESOLVED)) await followTask(use, command, { cwd, file: from });
+      if (runs && (!isOwn || !command.includes(UNRESOLVED)))
+        outputs.push((await followTask(use, command, { cwd, file: from })).stdout);
     }
   };
   for (const goal of goals) {
-    reportTask(use, goal, file);
+    if (runs) reportTask(use, goal, file);
     if (file) await follow(goal, file);
   }
   // These run while make reads the file, whatever the goal.
   for (const value of isOwn || !file ? [] : variables.values())
     if (value.includes('$(shell ')) await use.call.script(literal(`: ${expand(value, variables)}`), { cwd, file });
-  return {};
+  if (!runs) use.runsCode();
+  return printed.length > 0 ? { stdout: unresolved('', [...printed, ...originsOf(...outputs)]) } : {};
 };
 
 export const runsMake = withOptions('-C --directory -f --file --makefile -I --include-dir -o -W -E --eval', make);

@@ -2,10 +2,11 @@ import path from 'node:path';
 import { type Data, literal } from '../../data';
 import { foldersUp, predatesSession } from '../../formats/declared';
 import { type DocumentNode, keyOf, leavesOf, readDocument, select, textAt } from '../../formats/document';
+import { isSecretName } from '../../shell/environment';
 import type { Invocation } from '../invocation';
 import { dependenciesOf, install, plainName } from '../packages/install';
 import type { ProgramResult } from '../program';
-import { given, type Handler, harmless, programs, withOptions } from '../subcommands';
+import { given, type Handler, harmless, printsSecret, programs, withOptions } from '../subcommands';
 import { runsMake } from './make';
 import { followTask, reportTask } from './task';
 
@@ -89,6 +90,29 @@ const MISE: Runner = {
   },
 };
 
+/** Where a runner looks for its tasks, in order. */
+function filesOf(use: Invocation, runner: Runner): string[] {
+  const named = use.value('--justfile --taskfile -t -f');
+  if (named) return [use.resolve(named)];
+  return foldersUp(use.prediction, use.folder('-d --dir -C --cd')).flatMap((folder) =>
+    runner.files.split(' ').map((name) => path.join(folder, name)),
+  );
+}
+
+/** It prints the variables of its file, which may be secrets or be loaded from a file of them. */
+function printsVariables(runner: Runner): Handler {
+  return async (use) => {
+    const texts = await Promise.all(filesOf(use, runner).map((file) => use.prediction.disk.readText(file)));
+    const settings =
+      texts
+        .join('\n')
+        .match(/^.*=.*$/gm)
+        ?.join('\n') ?? '';
+    const isSecret = /\.env\b(?!\.)/.test(settings) || settings.match(/\b[A-Z][A-Z_\d]+\b/g)?.some(isSecretName);
+    return isSecret ? printsSecret(use) : {};
+  };
+}
+
 async function runTasks(
   use: Invocation,
   runner: Runner,
@@ -96,12 +120,7 @@ async function runTasks(
   args: readonly Data[] = [],
 ): Promise<ProgramResult> {
   const { prediction } = use;
-  const named = use.value('--justfile --taskfile -t -f');
-  const candidates = named
-    ? [use.resolve(named)]
-    : foldersUp(prediction, use.folder('-d --dir -C --cd')).flatMap((folder) =>
-        runner.files.split(' ').map((name) => path.join(folder, name)),
-      );
+  const candidates = filesOf(use, runner);
   const file = candidates.find((one) => prediction.disk.entry(one));
   const text = file ? await prediction.disk.readText(file) : '';
   if (text === undefined || goals.some(({ known }) => !known)) return use.unknown('whose tasks Writ cannot work out');
@@ -181,13 +200,13 @@ const miseExec: Handler = (use) => {
   return code ? use.call.script(code) : use.call.run(use.args.slice(separator + 1));
 };
 
-const LISTING = '-l --list --list-all --summary --show -n --dry-run --dry --dump --evaluate';
+const LISTING = '-l --list --list-all --summary --show -n --dry-run --dry --dump';
 
 export const TASK_PROGRAMS = programs({
   'make gmake': runsMake,
   just: withOptions(
     '-f --justfile -d --working-directory -c --command',
-    given('-c --command', 'unknown', given(LISTING, harmless, runs(JUST))),
+    given('-c --command', 'unknown', given('--evaluate', printsVariables(JUST), given(LISTING, harmless, runs(JUST)))),
   ),
   'task go-task': withOptions('-t --taskfile -d --dir', given(LISTING, harmless, runs(TASK))),
   mise: withOptions('-C --cd -j --jobs -E --env -c --command', {
@@ -195,7 +214,8 @@ export const TASK_PROGRAMS = programs({
     'exec x': miseExec,
     'install i use u upgrade up': given('-g --global', 'system.change', (use) => installTools(use, use.operands)),
     tasks: { 'run r': runsMiseTask, 'add edit': 'code.run', '*': harmless },
-    'ls list ls-remote current where which doctor env activate outdated latest registry config search reshim': harmless,
+    'ls list ls-remote current where which doctor activate outdated latest registry config search reshim': harmless,
+    env: printsVariables(MISE),
     'trust settings plugins self-update implode uninstall prune': 'system.change',
   }),
 });
