@@ -6,7 +6,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { HOSTS } from '../../src/hosts/hosts';
 import { clientScripts, hookCommand, offSwitch } from '../../src/hosts/setup/client-scripts';
 import { connect } from '../../src/hosts/setup/connect';
@@ -157,7 +157,12 @@ describe.each([...(perl ? [['Perl', perl]] : []), ['Node', '/nowhere']])(
 );
 
 describe.runIf(perl)('the Perl client', () => {
-  beforeAll(() => install());
+  beforeEach(() => install());
+
+  function program(script) {
+    fs.writeFileSync(path.join(home, 'perl'), `#!/bin/sh\n${script}\n`, { mode: 0o700 });
+    return path.join(home, 'perl');
+  }
 
   /** A service that does with each connection what the test says, whether or not that is HTTP. */
   async function serveBytes(answer, options = {}) {
@@ -197,6 +202,12 @@ describe.runIf(perl)('the Perl client', () => {
     expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('went away') });
   });
 
+  test('blocks a call when it is killed itself', async () => {
+    install({ perl: program('kill -9 $$') });
+    await serve((response) => response.end());
+    expect(await hook()).toMatchObject({ status: 2, stdout: '' });
+  });
+
   test('reads a reply that comes byte by byte', async () => {
     await serveBytes(async (socket) => {
       await once(socket, 'data');
@@ -231,10 +242,7 @@ describe.runIf(perl)('the Perl client', () => {
   );
 
   test.for(['exit 0', 'exit 1', 'exit 255'])('leaves the input to Node where Perl can only %s', async (script) => {
-    const broken = path.join(home, 'perl');
-    fs.writeFileSync(broken, `#!/bin/sh\n${script}\n`, { mode: 0o700 });
-    install({ perl: broken });
-    onTestFinished(() => install());
+    install({ perl: program(script) });
     await serve((response, body) => response.end(body));
     expect(await hook({ payload: '{"a":1}' })).toEqual({ status: 0, stdout: '{"a":1}\n', stderr: '' });
   });

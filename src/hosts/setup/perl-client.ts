@@ -6,33 +6,31 @@ export const PERL_VARIABLES = 'PERL5OPT PERL5LIB PERLLIB PERLIO PERL_UNICODE PER
 
 /**
  * Posts its input to the service, and prints the reply and then its HTTP status. Perl starts in a third of curl's
- * time, as long as it loads no module. So the numbers are spelled out: AF_UNIX and SOCK_STREAM are both 1.
+ * time, as long as it loads no module. It uses no alarm, since a host may have left that signal blocked.
  */
 export const PERL_CLIENT = String.raw`
 my ($socket, $host, $agent, $hook, $silence, $deadline) = @ARGV;
-$SIG{ALRM} = sub { exit ${PERL_EXIT.silent} };
-sub be_patient {
-  my $left = $^T + $deadline - time;
-  $left > 0 or exit ${PERL_EXIT.silent};
-  alarm($left < $silence ? $left : $silence);
+sub wait_for {
+  my ($handle, $direction) = @_;
+  my ($left, @sets) = $^T + $deadline - time;
+  vec($sets[$direction eq "writing"], fileno $handle, 1) = 1;
+  $left > 0 and select($sets[0], $sets[1], undef, $left < $silence ? $left : $silence) > 0 or exit ${PERL_EXIT.silent};
 }
 sub read_more {
-  be_patient;
-  # A host may have left the input non-blocking.
-  vec(my $ready = "", fileno $_[0], 1) = 1;
-  select $ready, undef, undef, undef;
+  wait_for $_[0], "reading";
   sysread($_[0], $_[1], 65536, length $_[1]) // exit ${PERL_EXIT.cutOff};
 }
 sub write_all {
   for (my $at = 0; $at < length $_[1]; ) {
-    be_patient;
+    wait_for $_[0], "writing";
     $at += syswrite($_[0], $_[1], 65536, $at) || exit ${PERL_EXIT.cutOff};
   }
 }
 
-be_patient;
-socket my $service, 1, 1, 0 or exit 1;
-connect $service, ($^O eq "linux" ? pack("S", 1) : pack("CC", 0, 1)) . "$socket\0" or exit 1;
+my ($AF_UNIX, $SOCK_STREAM, $F_SETFL) = (1, 1, 4);
+my ($O_NONBLOCK, $family) = $^O eq "linux" ? (2048, pack "S", $AF_UNIX) : (4, pack "xC", $AF_UNIX);
+socket my $service, $AF_UNIX, $SOCK_STREAM, 0 or exit 1;
+fcntl $service, $F_SETFL, $O_NONBLOCK and connect $service, "$family$socket\0" or exit 1;
 my ($payload, $heard) = ("", "");
 1 while read_more *STDIN, $payload;
 write_all $service, "POST /hook/$host HTTP/1.1\r\nHost: localhost\r\nWrit-Agent-Pid: $agent\r\nWrit-Hook-Pid: $hook\r\n"

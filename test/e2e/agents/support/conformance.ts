@@ -102,7 +102,7 @@ export function conformance(start, { inEditor = false } = {}) {
     // The client would wait 15 seconds for a heartbeat.
     const client = path.join(where.bin, 'writ-hook');
     const patient = fs.readFileSync(client, 'utf8');
-    put(client, patient.replace(/--speed-time \d+/, '--speed-time 2'));
+    put(client, patient.replace(/\d+ \$deadline/, '2 $deadline'));
     onTestFinished(() => put(client, patient));
     process.kill(pid, 'SIGSTOP');
     const told = await run('touch during-hang.txt').finally(() => process.kill(pid, 'SIGCONT'));
