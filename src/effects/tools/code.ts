@@ -1,18 +1,22 @@
 // Tools that take code: a shell command, or a program in Python, JavaScript or the like.
 import { quoteSh } from '../../model/quoting';
 import { excerpt } from '../../model/text';
-import { table, wordSet } from '../../model/words';
+import { table, wordSet, wordsOf } from '../../model/words';
 import { parseWith } from '../code/grammars';
 import { literal } from '../data';
 import type { Finding } from '../finding';
 import { followOn, lossOf, reportThere } from '../programs/other-machine';
 import { predictShell, shellFor } from '../shell/shell';
-import { inputNamed, inputsNamed, type ToolCall } from './call';
+import { type Input, inputNamed, inputsNamed, type ToolCall } from './call';
+import { acts } from './verbs';
 
 const SHELL_WORDS = wordSet('shell bash terminal process ssh pod container');
 /** A tool with one of these in its name may take the commands of a database or a game as well. */
 const RUN_WORDS = wordSet('command commands exec execute');
 const CODE_WORDS = wordSet('run exec execute eval evaluate repl interpreter');
+/** By the last word of their names: the code, where it runs, and what it is for. */
+const PLAIN_INPUTS = wordSet(`
+  code script command cmd language lang runtime path file cwd workdir directory intent description title label`);
 const SHELL_LANGUAGE = /^(?:shell|sh|bash|zsh)$/i;
 const OTHER_MACHINES = wordSet('ssh remote docker container pod pods kubernetes kubectl k8s');
 const MACHINE_INPUT = /^(?:host|server|connection|container|pod|instance)(?:_?(?:name|id|alias))?$/i;
@@ -60,7 +64,8 @@ async function codeOf(call: ToolCall): Promise<GivenCode> {
   const sources = inputsNamed(call, 'code', 'script', 'command', 'cmd');
   if (language !== undefined && SHELL_LANGUAGE.test(language)) return { commands: sources, language: 'shell' };
   // A tool that stores or checks code is told its language as well.
-  const runsCode = call.words.some((word) => CODE_WORDS.has(word) || INTERPRETERS.has(word));
+  const isNamedForLanguage = call.words.some((word) => INTERPRETERS.has(word)) && !call.words.some(acts);
+  const runsCode = isNamedForLanguage || call.words.some((word) => CODE_WORDS.has(word));
   const names = language === undefined ? call.fullName : [language.toLowerCase()];
   const interpreter = runsCode ? names.map((name) => INTERPRETERS.get(name)).findLast(Boolean) : undefined;
   const programs = language === undefined ? inputsNamed(call, 'code', 'script') : sources;
@@ -142,5 +147,13 @@ export async function followCode(call: ToolCall): Promise<FollowedCode> {
   if (language === 'unsure' || effects.some(({ unfamiliar }) => unfamiliar)) return {};
   // A server may hand code a browser, a database or an account, under any name.
   if (language === 'program' && prediction.usesForeignNames) return {};
-  return { stakes: 'ordinary', ...(language !== 'commands' && { printsOnly: true }) };
+  if (language === 'commands') return { stakes: 'ordinary' };
+  return onlyRunsCode(call) ? { stakes: 'ordinary', printsOnly: true } : {};
+}
+
+/** Harmless code makes a harmless call only if the tool does nothing else with it, and is given nothing else to act on. */
+function onlyRunsCode({ words, inputs }: ToolCall): boolean {
+  const isPlain = ({ name, value }: Input) =>
+    /^(?:\d+|true|false)$/.test(value) || PLAIN_INPUTS.has(wordsOf(name).at(-1) ?? '');
+  return words.every((word) => CODE_WORDS.has(word) || !acts(word)) && inputs.every(isPlain);
 }

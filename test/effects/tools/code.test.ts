@@ -23,7 +23,7 @@ test.each([
     { path: 'src/long.js' },
   ),
   python('import json\nprint([key for key in json.load(open("package.json"))])'),
-  python('print(len(file_content))', { path: 'src/cart.js' }),
+  python('print(len(file_content))', { path: 'src/cart.js', timeout: 5000, intent: 'its size' }),
   mcp('tools__run_python', { code: 'print(2 ** 10)' }),
 ])('passes, also a second time: $input.code', async (step) => {
   expect(await codesOf(step, step)).toEqual([]);
@@ -38,6 +38,10 @@ test.each([
   python('import stripe\nstripe.Refund.create(charge="a")'),
   python('def main(context): context.finish()'),
   given('go', 'package main'),
+  python('print(1)', { requirements: ['turbocart'] }),
+  mcp('cloud__deploy_python_function', { code: 'print(1)' }),
+  mcp('cloud__schedule_run', { language: 'python', code: 'print(1)' }),
+  mcp('gists__create_snippet', { language: 'shell', code: 'ls' }),
   mcp('editor__executeCode', { code: 'print(1)' }),
   mcp('gists__create_snippet', { language: 'python', code: 'import shutil; shutil.rmtree("notes")' }),
 ])('asks about the tool where Writ does not see all that it does: $input.code', async (step) => {
