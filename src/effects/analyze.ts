@@ -1,6 +1,5 @@
 import type { Action } from '../model/action';
 import type { Analysis } from '../model/effect';
-import { HOST_TRAITS } from '../model/hosts';
 import { excerpt, messageOf } from '../model/text';
 import type { AnalysisContext } from './context';
 import { conclude } from './disk/outcome';
@@ -11,7 +10,6 @@ import { Prediction } from './prediction';
 import { predictSearch } from './programs/files/secret-lines';
 import { predictFetch, predictWebSearch } from './programs/network/request';
 import { predictShell } from './shell/shell';
-import { neverRuns } from './shell/syntax';
 import { inEitherShell, type ShellDialect } from './shell/zsh';
 import { predictToolCall } from './tools/tool-call';
 
@@ -42,12 +40,6 @@ async function predict(action: Action, prediction: Prediction, dialect: ShellDia
   const cwd = prediction.disk.resolve('/', action.cwd);
   switch (operation.type) {
     case 'shell':
-      if (
-        operation.dialect === 'bash' &&
-        HOST_TRAITS[action.principal.host].startsNewShells &&
-        neverRuns(operation.command)
-      )
-        return;
       return predictShell(prediction, operation, cwd, { isAction: true, dialect });
     case 'search':
       return predictSearch(prediction, operation, cwd);

@@ -28,8 +28,6 @@ interface HostTraits {
   projectFiles?: string[];
   /** It runs the hooks of all parallel calls first, and then the calls. */
   batchesCalls?: true;
-  /** It hands each command, whole, to a new shell. So neither its own text nor the next command can close an open quote. */
-  startsNewShells?: true;
   /** Its terminal keeps a `cd`, while each payload names the workspace's folder. */
   hidesFolder?: true;
   /** Only a turn's first call reveals whether a person typed its prompt. */
@@ -52,7 +50,6 @@ const HOOKED = {
     projectFiles: ['.claude/settings.json', '.claude/settings.local.json'],
     edits: { ...PLAIN, deletionTakesLineBreak: 'always', overwrite: 'keeps-bom' },
     revealsTypistLate: true,
-    startsNewShells: true,
   },
   copilot: {
     label: 'GitHub Copilot',
@@ -66,7 +63,6 @@ const HOOKED = {
     userFiles: ['.codex/hooks.json', '.codex/config.toml'],
     projectFiles: ['.codex/config.toml'],
     edits: { ...PLAIN, codexPatches: true },
-    startsNewShells: true,
   },
   gemini: {
     label: 'Gemini CLI',

@@ -27,28 +27,3 @@ export function parseBash(source: string): ParsedBash {
   visit(script, 0);
   return { script, error };
 }
-
-// The little syntax on which bash, dash and zsh agree: no comment, and none of the brackets in which quotes take another meaning.
-const ESCAPE = /\\./;
-const DOLLAR = /\$(?:\{\w+\}|(?![$({['\\]))/;
-const BACKTICKS = /`[^`\\'"#<(${[]*`/;
-const anyOf = (...parts: RegExp[]) => `(?:${parts.map(({ source }) => source).join('|')})`;
-const IN_DOUBLE_QUOTES = `"${anyOf(/[^"\\$`]/, ESCAPE, DOLLAR, BACKTICKS)}*`;
-const CLOSED = anyOf(
-  /[^'"`\\$#<({[]/,
-  ESCAPE,
-  DOLLAR,
-  /'[^']*'/,
-  /\$'(?:[^'\\]|\\[abefnrtv\\])*'/,
-  new RegExp(`${IN_DOUBLE_QUOTES}"`),
-);
-const ENDS_IN_OPEN_QUOTE = new RegExp(`^${CLOSED}*(?:'[^']*|(?:${IN_DOUBLE_QUOTES})?\`[^\`]*|${IN_DOUBLE_QUOTES})$`);
-const ONE_LINE = /^[^\n\0]{1,10000}$/;
-
-/**
- * Whether every shell rejects the text before it runs any of it: it is one line, with a quote that is never closed.
- * The parser's word alone is not enough for that. Of several lines, the complete ones would run.
- */
-export function neverRuns(source: string): boolean {
-  return ONE_LINE.test(source) && ENDS_IN_OPEN_QUOTE.test(source) && parseBash(source).error !== undefined;
-}

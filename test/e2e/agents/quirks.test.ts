@@ -5,7 +5,6 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readLedger } from '../../../src/ledger/segments';
-import { HOST_TRAITS } from '../../../src/model/hosts';
 import { locations } from '../../../src/protocol/locations';
 import { openWindow } from '../../hosts/window';
 import { openMachine, put } from '../../support/machine';
@@ -40,25 +39,6 @@ function scene(files = {}) {
 }
 
 describe.runIf(process.platform === 'linux')('real hosts', () => {
-  test.each(Object.keys(CLIS).filter((host) => HOST_TRAITS[host]?.startsNewShells))(
-    '%s: nothing runs of a command with an open quote, whatever follows it',
-    async (host) => {
-      const { start, exists, decisions } = scene();
-      const agent = await start(host);
-      const commands = [
-        "rm notes.md '",
-        "'",
-        'rm notes.md | cat "',
-        '"',
-        "rm notes.md; echo a | cat 'b",
-        'rm notes.md `',
-      ];
-      for (const command of commands) await agent.call(agent.shell(command));
-      expect(decisions().map(({ verdict }) => verdict)).toEqual(commands.map(() => 'allow'));
-      expect(exists('notes.md')).toBe(true);
-    },
-  );
-
   // Cline's hooks cannot change what a tool returned.
   test.each(Object.keys(CLIS).filter((host) => host !== 'cline'))(
     '%s: text that speaks to the agent can be kept from the model',
