@@ -118,7 +118,8 @@ function readEnglish(
   // "Go ahead and terraform apply" says to run that, and so does "2. npm test".
   if (
     (leads.includes('please') || said.at(-1) === 'please' || (isItem && /^(npm|pnpm|yarn|bun|cargo)$/.test(first))) &&
-    said.length > 1 &&
+    said[1] !== undefined &&
+    said[1] !== 'please' &&
     !ENGLISH.meet(said.slice(0, -1))
   )
     return is('command', ['run', ...said]);
