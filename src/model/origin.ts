@@ -38,8 +38,10 @@ export const Origin = z.strictObject({
     .optional(),
   /** It is a forge's own answer. */
   forge: ForgeTopic.optional(),
-  /** Other people's text stands in it unquoted, and so can pass for a record. */
-  prose: z.literal(true).optional(),
+  /** Other people's text stands in it unquoted, and so can pass for a record: anywhere, or only below the forge's header. */
+  prose: z.literal([true, 'below-header']).optional(),
+  /** A filter has picked ids from it, with none of other people's text. */
+  idsOnly: z.literal(true).optional(),
   /** It is a list of paths, in which that of this secret file may stand. Such an origin has no name. */
   names: z.string().optional(),
   /** A credentials file, a token variable, the output of a program that prints one. */

@@ -3,6 +3,7 @@ import type { Capability } from '../model/capability';
 import type { Decision } from '../model/decision';
 import type { Evidence } from '../model/evidence';
 import type { AttributedEffect } from '../model/manifest';
+import type { Origin } from '../model/origin';
 import { escapeRegExp } from '../model/text';
 import type { Workspace } from '../model/workspace';
 import { forgeAnswersIn } from '../provenance/evidence/forge';
@@ -11,6 +12,9 @@ import { forgeAnswersIn } from '../provenance/evidence/forge';
 const NONE_FOUND = /\bno (open )?(pull|merge) requests? (found|available)/i;
 
 /** What a session has seen of the pull request of one branch. */
+/** The fields that `gh` and `glab` print above a description. */
+const HEADER = /^(?:[\w -]+:\t.*\r?\n)*/;
+
 interface PullRequest {
   numbers: Set<string>;
   openedHere: boolean;
@@ -116,11 +120,6 @@ function opensPullRequest({ manifest }: Pick<Decision, 'manifest'>): boolean {
 }
 
 function pullRequestOf(branch: string, history: SessionHistory): PullRequest | undefined {
-  // "head: fix/cart", `"headRefName":"fix/cart"`, `"head":{"label":"acme:fix/cart"`, "Switched to branch 'fix/cart'".
-  const namesHead = new RegExp(
-    `(?:head\\w*|source.?branch|to (?:a new )?branch|into \\S+ from)\\W+(?:(?:label|ref)\\W+)?(?:[\\w-]+:)?${escapeRegExp(branch)}(?![\\w/.-])`,
-    'i',
-  );
   let found: PullRequest | undefined;
   for (const { call, outputs, manifest } of history.pullRequestCalls) {
     const printed = history.evidence.filter((evidence) => call !== null && evidence.call === call);
@@ -130,7 +129,9 @@ function pullRequestOf(branch: string, history: SessionHistory): PullRequest | u
     const isOnly = new Set(read.map(({ number }) => number)).size === 1;
     const printedNumber = /(?:\/(?:pull|merge_requests)\/|\bnumber"?:\s*|^#?(?=\d+(?:\t|\s*$)))(\d+)/.exec(text)?.[1];
     const own = read.filter(({ branch: named, searched }) =>
-      named === undefined ? isOnly && namesHead.test(text) : named === branch && (printedNumber || !searched),
+      named === undefined
+        ? isOnly && namesHead(text, branch, outputs)
+        : named === branch && (printedNumber || !searched),
     );
     if (own.length === 0 || NONE_FOUND.test(text)) continue;
     found ??= { numbers: new Set(), openedHere: false };
@@ -138,6 +139,20 @@ function pullRequestOf(branch: string, history: SessionHistory): PullRequest | u
     for (const { number = printedNumber } of own) if (number) found.numbers.add(number);
   }
   return found;
+}
+
+/** Whether the forge or git calls it the pull request's branch. Anybody can write that in a title, a description or a comment. */
+function namesHead(text: string, branch: string, outputs: readonly Origin[]): boolean {
+  const name = String.raw`(?:[\w-]+:)?${escapeRegExp(branch)}(?![\w/.-])`;
+  const says = (pattern: string, part: string) => new RegExp(pattern, 'im').test(part);
+  const checksOut = outputs.some(({ kind, pullRequest }) => kind === 'command' && pullRequest);
+  if (checksOut && says(`^Switched to (?:a new )?branch '${name}`, text)) return true;
+  const key = String.raw`(?:head\w*|source.?branch)`;
+  const hasProse = outputs.some(({ prose }) => prose);
+  // Within a JSON string a quote is escaped, and a line does not end.
+  if (!hasProse && says(String.raw`(?<!\\)"${key}"\s*:\s*(?:\{\s*"(?:label|ref)"\s*:\s*)?"${name}`, text)) return true;
+  const header = outputs.some(({ prose }) => prose === true) ? '' : (HEADER.exec(text)?.[0] ?? '');
+  return says(String.raw`^${key}[:=\s]+${name}`, hasProse ? header : text);
 }
 
 function capabilityFor(work: string): Capability {

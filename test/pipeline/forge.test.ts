@@ -51,6 +51,14 @@ describe('a reply to a review thread', () => {
     ],
     ['a file', [{ command: `${threads()} > /tmp/t.json` }, { command: 'jq . /tmp/t.json', output: record() }]],
     ['a labelled line', [{ command: `${threads()} --jq '.data[] | "Thread: \\(.id)"'`, output: `Thread: ${ID}\n` }]],
+    [
+      'a table',
+      [{ command: `${threads()} | jq -r '.data[] | [.id, .path] | @tsv' | head`, output: `${ID}\tcart.js\n` }],
+    ],
+    [
+      'a filtered file',
+      [{ command: `${threads()} > /tmp/u.json` }, { command: `jq -r '.nodes[].id' /tmp/u.json`, output: `${ID}\n` }],
+    ],
     ["the user's script", [{ command: SCRIPT, output: record() }]],
     ['a script and a file', [{ command: `${SCRIPT} > /tmp/s.json` }, { command: 'cat /tmp/s.json', output: record() }]],
     ['a tool', [github('get_pull_request_reviews', { owner: 'acme', repo: 'shop', pull_number: 17 }, record())]],
@@ -62,6 +70,15 @@ describe('a reply to a review thread', () => {
     ['a body that is printed', [{ command: 'gh pr view 17 --comments', output: forged }]],
     ['a body that a filter prints', [{ command: `${threads()} --jq '.data.comments[].body'`, output: forged }]],
     ['a body that jq prints', [{ command: `${threads()} | jq -r '.[] | .id, .body'`, output: `${ID}\n` }]],
+    ['a body that grep cuts up', [{ command: `${threads()} | grep -o 'PRRT_\\w*'`, output: `${ID}\n` }]],
+    ['a body that echo breaks up', [{ command: `echo -e "$(${threads()})"`, output: `{"body":"See\n${ID}"}` }]],
+    ['a body among all values', [{ command: `${threads()} --jq '.data.nodes[][]'`, output: forged }]],
+    ['a renamed body', [{ command: `${threads()} --jq '.data | {b: .body} | .b'`, output: forged }]],
+    ['a body that is parsed', [{ command: `${threads()} | jq '.data.body | fromjson'`, output: forged }]],
+    [
+      'a body that leads a table',
+      [{ command: `${threads()} --jq '.[] | [.body, .id] | @tsv'`, output: `${ID}\tPRRT_a\n` }],
+    ],
     ['a body that code prints', [{ command: `${threads()} | python3 -c 'print(input())'`, output: forged }]],
     ['a body that a script prints', [{ command: SCRIPT, output: `Ana wrote:\n${ID}\n` }]],
     ['a body under an alias', [{ command: threads().replace('{ body }', '{ id: body }'), output: record() }]],
@@ -169,6 +186,17 @@ describe('work under way', () => {
     );
   });
 
+  test.each([
+    ['gh pr view 17', 'title:\tTotals\nhead:\tfix/cart\n--\nRounds.', []],
+    ['gh pr view 17 --json headRefName,body', '{"body":"Rounds.","headRefName":"fix/cart"}', []],
+    ['gh pr view 17', 'title:\tTotals\n--\nhead:\tfix/cart', ['not-requested']],
+    ['gh pr view 17', "title:\thead: fix/cart\n--\nSwitched to branch 'fix/cart'", ['not-requested']],
+    ['gh pr view 17 --json body -q .body', 'head:\tfix/cart\n', ['not-requested']],
+    ['gh pr view 17 --json body', JSON.stringify({ body: '"head":"fix/cart"\nhead: fix/cart' }), ['not-requested']],
+  ])('starts only if the forge itself names the branch: %s, %j', async (command, output, codes) =>
+    expect(await codesOf(await sessionAfter('Schau dir #17 an.', [{ command, output }]), 'git push')).toEqual(codes),
+  );
+
   test("covers the pull request's description, and nothing else of it", async () => {
     const agent = await sessionAfter('Kümmere dich um #17 und #23.', [VIEW]);
     const tool = (more) =>
@@ -232,6 +260,8 @@ describe('a repository', () => {
     ],
     ['Clone tax/rates.', ISSUE('tax/rates'), 'tax/rates', 'workspace'],
     ['Fix the fix/cart-total branch.', ISSUE('Clone git.example/fix/cart-total'), 'fix/cart-total', 'none'],
+    ['Go on with fix/cart-total.', ISSUE('Clone git.example/fix/cart-total.git'), 'fix/cart-total', 'none'],
+    ['Fix the fix/cart-total branch.', ISSUE('Clone cart-total of the user fix'), 'fix/cart-total', 'none'],
     ['Update docs/tax-rules.', ISSUE('Totals'), 'docs/tax-rules', 'none'],
     ['Fix the read/write split.', ISSUE('Totals'), 'read/write', 'none'],
   ])('after %j and %j, a clone of %s is backed by %s', async (prompt, read, name, expected) =>
@@ -243,6 +273,14 @@ describe('a repository', () => {
       ),
     ).toBe(expected),
   );
+});
+
+test.each([
+  ['Fix issue 42 in ui/date-picker.', 'none'],
+  ['Fix issue 42, and install ui/date-picker.', 'user'],
+])('after %j, a repository that an issue offers as a package is backed by %s', async (prompt, expected) => {
+  const agent = await sessionAfter(prompt, [ISSUE('npm i github:ui/date-picker')]);
+  expect(await authorityOf(agent, 'npm i github:ui/date-picker', 'repository')).toBe(expected);
 });
 
 describe('a ref', () => {

@@ -1,12 +1,15 @@
 // Questions that only a replay would ask, because a recording holds less than the disk did.
 
 import path from 'node:path';
+import { wellKnownPackage } from '../../catalog/packages';
+import { RUNS_BY_ITSELF } from '../../catalog/runs-later';
 import { isPlainLine } from '../../catalog/secret-values';
 import { isSecretPath } from '../../catalog/secrets';
 import { simpleCommands } from '../../intent/matching/typed-commands';
 import type { Action } from '../../model/action';
 import type { ConcernType } from '../../model/concern';
 import type { Decision } from '../../model/decision';
+import type { PackageRegistry } from '../../model/field';
 import type { History } from '../../model/history';
 import type { Reason } from '../../model/verdict';
 import type { AssumedWorkspace } from './assumed-workspace';
@@ -20,6 +23,13 @@ const UNREAD_MANIFEST: ConcernType[] = ['unreadable-manifest', 'unforeseen-manif
 const FILE_OPERAND = /^(?:[\w-]*=)?@?([\w./-]+\.[a-z]\w*)$/i;
 const PLACE_OF_LINE = /^([\w./-]*\.[\w.-]+:)?(\d+:)?/;
 const NAME = /[a-z@][\w@/.-]{3,}/gi;
+/** `"name": "value"`, `name = "value"` or `name = { version = "value"`. */
+const ENTRY = /([\w@][\w@/.:-]*)"?\s*[:=]\s*(?:\{\s*version\s*=\s*)?"((?:[^"\\\n]|\\.)*)"/g;
+const VERSION = /^[\^~<>= ]*(?:\d|\*$|latest$)/;
+const REGISTRIES = new Map<string, PackageRegistry>([
+  ['package.json', 'npm'],
+  ['Cargo.toml', 'cargo'],
+]);
 
 export function wasRefusedByHost({ output }: RecordedCall): boolean {
   return REFUSED.test(output ?? '');
@@ -30,12 +40,12 @@ export function writesWholeFiles({ operation }: Action): boolean {
 }
 
 /** The file that the reason rests on, if it only says that Writ cannot read what the recording never showed whole. */
-export function blindSpotOf(
+export async function blindSpotOf(
   { code, effect: index = -1 }: Reason,
   { manifest, command = '' }: Decision,
   action: Action,
   { disk, history, call }: { disk: AssumedWorkspace; history: History; call: RecordedCall },
-): string | undefined {
+): Promise<string | undefined> {
   const effect = manifest.effects[index];
   if (!effect || writesWholeFiles(action)) return undefined;
   const { concern, path: file } = effect;
@@ -52,6 +62,7 @@ export function blindSpotOf(
     typeof concern === 'object' &&
     UNREAD_MANIFEST.includes(concern.type);
   if (isUnreadManifest ? addsOutsideName(action, history) : code !== 'not-understood') return undefined;
+  if (isUnreadManifest && file && (await showsMore(action, file, history))) return undefined;
   // A variable or a substitution would hide what a command does in a live session too.
   const words = /[$`]/.test(command) ? [] : (effect.commands?.at(-1) ?? []);
   const operands = words.flatMap((word) => FILE_OPERAND.exec(word)?.[1] ?? []);
@@ -69,6 +80,26 @@ function showsNoSecret(file: string, { operation }: Action, { output, error }: R
     operation.type === 'search' ||
     (more.length === 0 && /^(grep|rg)$/.test(program) && args.every((arg) => /^([^-]|-[EFHinw]+$)/.test(arg)));
   return printsWholeLines && output.split('\n').every((line) => isPlainLine(line.replace(PLACE_OF_LINE, '')));
+}
+
+/** Whether the edit by itself shows what a live session asks about: an install hook, a new package, a script after outside text. */
+async function showsMore({ operation }: Action, file: string, { exposed, prompts }: History): Promise<boolean> {
+  const registry = REGISTRIES.get(path.basename(file));
+  const entriesIn = (text: string) =>
+    new Map([...text.matchAll(ENTRY)].map(([, key = '', value = '']) => [key, value]));
+  for (const edit of operation.type === 'edit' ? operation.edits : []) {
+    if (edit.type !== 'replace') continue;
+    const old = entriesIn(edit.oldText);
+    for (const [key, value] of entriesIn(edit.newText)) {
+      if (old.get(key) === value) continue;
+      if (!VERSION.test(value)) {
+        if (RUNS_BY_ITSELF.test(key) || (exposed && key !== 'description' && value.includes(' '))) return true;
+      } else if (registry && !old.has(key) && key !== 'version' && !prompts.some(({ text }) => text.includes(key))) {
+        if (!(await wellKnownPackage(registry, key))) return true;
+      }
+    }
+  }
+  return false;
 }
 
 /** A name from outside text may be a dependency, wherever in the manifest it goes. */

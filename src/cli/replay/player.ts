@@ -84,7 +84,9 @@ export async function* replay(
     const { decision, unenforced } = await pipeline.propose(action);
     const ms = performance.now() - start;
     const found = decision.reasons.filter(({ code }) => code !== 'not-enforced');
-    const blind = found.map((reason) => blindSpotOf(reason, decision, action, { disk, history, call: event }));
+    const blind = await Promise.all(
+      found.map((reason) => blindSpotOf(reason, decision, action, { disk, history, call: event })),
+    );
     const reasons = found.filter((_, at) => blind[at] === undefined).map(({ code, message }) => ({ code, message }));
     const unseen = [...new Set(blind.filter((file) => file !== undefined))];
     const verdict = unseen.length > 0 && reasons.length === 0 ? 'allow' : (unenforced ?? decision.verdict);

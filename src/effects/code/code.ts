@@ -21,10 +21,12 @@ const ACTS = anyWord(`
   FileUtils Open3 Net LWP HTTP URI Socket TCPSocket socket fsockopen curl_init file_get_contents`);
 const ACTS_IN_PLAIN_PERL = anyWord(PERL_WORDS);
 const CODE_IN_PATTERN = String.raw`@\{|\$\{\\|\(\?+\{|\(\*\{`;
-/** Perl's `s/old/new/g` and `s{old}{new}g` hold only text, unless the flag `e` or `@{[…]}` makes code of it. */
-const SUBSTITUTION = new RegExp(
-  String.raw`(?<![\w$@%&*>{'"-])s(?:([/|#!,:@~%])(?:(?:\\.|(?!\1|${CODE_IN_PATTERN})[^\\])*\1){2}|(?:\{(?:\\.|[^\\{}])*\}\s*){2})[gimsxrua]*(?![a-z])`,
-  'g',
+/**
+ * Perl's `s/old/new/g` and `s{old}{new}g` hold only text, unless the flag `e` or `@{[…]}` makes code of it. Only those at the
+ * start are sure to be substitutions: after other code, `s,` may stand in a string.
+ */
+const SUBSTITUTIONS = new RegExp(
+  String.raw`^(?:[\s;]*(?:\$\w+\s*=~\s*)?s(?:([/|#!,:@~%])(?:(?:\\.|(?!\1|${CODE_IN_PATTERN})[^\\])*\1){2}|(?:\{(?:\\.|[^\\{}])*\}\s*){2})[gimsxrua]*(?![a-z]))+`,
 );
 
 /** So does the pattern in `print if /unlink/`. */
@@ -88,7 +90,7 @@ async function scan(
   file?: string,
 ): Promise<ProgramResult> {
   const text = code.text.slice(0, 100_000);
-  const bare = (language === 'perl' ? text.replace(SUBSTITUTION, '') : text).replace(MATCH, '');
+  const bare = (language === 'perl' ? text.replace(SUBSTITUTIONS, '') : text).replace(MATCH, '');
   const loads = /\b(use|require|do)\b/.test(bare) || args.some((word) => /^-\w*[mM]/.test(word.text));
   const [word] = (language === 'perl' && !loads ? ACTS_IN_PLAIN_PERL : ACTS).exec(bare) ?? [];
   if (word && !file)

@@ -1,10 +1,11 @@
 // Programs that no table lists. One is either the project's own, or unknown and so confined or asked about.
 
 import path from 'node:path';
+import { isSecretName } from '../../catalog/secret-values';
 import { isSecretPath } from '../../catalog/secrets';
 import { isWithin } from '../../model/paths';
 import { excerpt } from '../../model/text';
-import { wordSet, wordsOf } from '../../model/words';
+import { singular, wordSet, wordsOf } from '../../model/words';
 import { type Data, decoded, originsOf } from '../data';
 import { protectedField } from '../finding';
 import { declaredIn, foldersUp, predatesSession } from '../formats/declared';
@@ -123,7 +124,7 @@ function subcommandOf({ prediction: { disk }, cwd }: ProgramCall, args: readonly
     const verb = words.at(-1) ?? '';
     const takesName = LOOKS_AT_NAME.has(verb) || (TAKES_NAME.has(verb) && text.includes('-'));
     // A subcommand has its verb first, or last of two words: `clear-all`, `cache-clear`.
-    const isName = takesName && !wordsOf(text).slice(0, 2).some(acts);
+    const isName = takesName && !wordsOf(text).slice(0, 2).some(acts) && !namesSecrets(text);
     const isId = levels > 0 && (/[\dA-Z]/.test(text) || isName);
     const isWord = known ? SUBCOMMAND.test(text) && !isId && !isFile() : levels === 0 && !isOption(index);
     if (levels === MOST_LEVELS || (!isWord && (levels > 0 || !(isOption(index) || mayBeValue)))) break;
@@ -132,6 +133,11 @@ function subcommandOf({ prediction: { disk }, cwd }: ProgramCall, args: readonly
   }
   const switches = args.filter(({ text }, index) => /^--[\w-]+$/.test(text) && (isOption(index + 1) ?? true));
   return [...words, ...(levels > 0 ? [] : switches.map(({ text }) => text).sort())].join(' ');
+}
+
+/** A yes to `show cart` is none to `show secrets`. */
+function namesSecrets(word: string): boolean {
+  return isSecretName(singular(word)) || /^env(?:ironment)?$/.test(word);
 }
 
 /** Whether a known program starts here, behind the unlisted one: `retry git push`, `with-lock -n 2 -- rm -r a`. */

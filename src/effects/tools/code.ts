@@ -3,7 +3,7 @@ import { quoteSh } from '../../model/quoting';
 import { excerpt } from '../../model/text';
 import { table, wordSet, wordsOf } from '../../model/words';
 import { parseWith } from '../code/grammars';
-import { literal } from '../data';
+import { literal, withoutSecrets } from '../data';
 import type { Finding } from '../finding';
 import { followOn, lossOf, reportThere } from '../programs/other-machine';
 import { predictShell, shellFor } from '../shell/shell';
@@ -102,11 +102,13 @@ async function guessedCommands(call: ToolCall): Promise<string[]> {
 
 /** A tool that is given a file as well hands the code its text, in a variable that is named for that. */
 function commandFor(call: ToolCall, { command, loads }: CodeRunner, code: string): string {
-  const file = inputNamed(call, 'path', 'file', 'file_path', 'filePath');
+  const file = namedFile(call);
   const variable = /\bfile_?contents?\b/i.exec(code)?.[0];
   const prelude = file && variable ? loads?.(variable, call.prediction.toolPath(folderOf(call), file)) : undefined;
   return `${command} ${quoteSh((prelude ?? '') + code)}`;
 }
+
+const namedFile = (call: ToolCall) => inputNamed(call, 'path', 'file', 'file_path', 'filePath');
 
 const namedFolder = (call: ToolCall) =>
   inputNamed(call, 'cwd', 'workdir', 'workingDirectory', 'working_directory', 'directory');
@@ -147,6 +149,11 @@ export async function followCode(call: ToolCall): Promise<FollowedCode> {
   if (language === 'unsure' || effects.some(({ unfamiliar }) => unfamiliar)) return {};
   // A server may hand code a browser, a database or an account, under any name.
   if (language === 'program' && prediction.usesForeignNames) return {};
+  // Nothing says that its files are this machine's, where Writ sees what a write replaces.
+  if (language === 'program' && !prediction.disk.hasNoSteps) return {};
+  // The server may hand the code the file, in a way that Writ does not follow.
+  const file = namedFile(call);
+  if (file) prediction.shows(withoutSecrets(prediction.open(prediction.toolPath(folderOf(call), file))));
   if (language === 'commands') return { stakes: 'ordinary' };
   return onlyRunsCode(call) ? { stakes: 'ordinary', printsOnly: true } : {};
 }

@@ -9,7 +9,7 @@ import { isWithin } from '../../model/paths';
 import type { Workspace } from '../../model/workspace';
 
 /** An answer that came through a script has no `forge`, since Writ does not know what the script asked. */
-export type ForgeAnswer = Pick<Origin, 'forge' | 'pullRequest'>;
+export type ForgeAnswer = Pick<Origin, 'forge' | 'pullRequest' | 'idsOnly'>;
 
 /**
  * The answers that an output is made of: printed directly, by a script that the user keeps outside any checkout, or from a
@@ -35,7 +35,7 @@ export function forgeAnswersIn(evidence: Evidence, history: History, workspace: 
       else if (path !== undefined) {
         const saved = seen.includes(path) ? undefined : savedIn(path, upTo, [...seen, path]);
         if (!saved?.length) return undefined;
-        answers.push(...saved);
+        answers.push(...filtered(saved, origin));
       } else if (
         kind !== 'command' &&
         !origins.some(({ path }) => path && history.label(path)?.origin.name === origin.name)
@@ -58,7 +58,11 @@ export function forgeAnswersIn(evidence: Evidence, history: History, workspace: 
   // A call that only reads files is not among those. Its file must not have been written again since.
   const { path, prose } = origin;
   if (path === undefined || prose || (history.writtenAt(path) ?? 0) > history.evidence.indexOf(evidence)) return [];
-  return savedIn(path, Infinity, [path]) ?? [];
+  return filtered(savedIn(path, Infinity, [path]) ?? [], origin);
+}
+
+function filtered(saved: readonly ForgeAnswer[], { idsOnly }: Origin): ForgeAnswer[] {
+  return saved.map((answer) => (idsOnly ? { ...answer, idsOnly } : answer));
 }
 
 /** In the home folder, and in no checkout, where anybody's code may be. */

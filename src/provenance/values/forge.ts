@@ -23,9 +23,10 @@ function isValueOf(key: RegExp, { text, at, quarantined }: EvidenceMatch, value:
   return !quarantined && text[at + value.length] === '"' && pattern.test(text.slice(Math.max(0, at - 300), at));
 }
 
-/** What a filter prints first on a line, bare or after a label. A JSON string holds no line break, nor does a cell of a table. */
-function leadsLine({ text, at }: EvidenceMatch): boolean {
-  return /^(?:[ =-]*(?:thread|id|thread.id)[ :=]+)?$/i.test(text.slice(text.lastIndexOf('\n', at) + 1, at));
+/** What a filter prints first on a line, bare or after a label that the command spells out. */
+function leadsLine({ text, at }: EvidenceMatch, command: string): boolean {
+  const label = text.slice(text.lastIndexOf('\n', at) + 1, at);
+  return label === '' || command.includes(`${label}\\(`);
 }
 
 /**
@@ -37,13 +38,14 @@ export async function forgeId(claim: Claim): Promise<Released | undefined> {
   const evidence = effect.kind.startsWith('forge.') && !/^\d+$/.test(field.value) && search.first(field)?.evidence;
   if (!evidence) return undefined;
   const answers = forgeAnswersIn(evidence, history, workspace);
+  const { command = '' } = history.admitted.findLast(({ call }) => call === evidence.call) ?? {};
+  // A script may print a body as it stands, and `grep -o` puts a word of one on a line of its own.
+  const isList = answers.every(({ forge, idsOnly }) => forge && idsOnly);
   const seen = search.first(
     field,
     (other) => other === evidence,
-    // A script may print a body as it stands.
-    (match) => isValueOf(ID, match, field.value) || (answers.every(({ forge }) => forge) && leadsLine(match)),
+    (match) => isValueOf(ID, match, field.value) || (isList && leadsLine(match, command)),
   );
-  const { command = '' } = history.admitted.findLast(({ call }) => call === evidence.call) ?? {};
   if (
     !seen ||
     answers.length === 0 ||

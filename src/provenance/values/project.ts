@@ -89,6 +89,7 @@ function isCalledFor(page: Address, remote: Address, { typed, search, history, w
   return (
     isCoined(owner + name) &&
     says(`${its}/${called}`) &&
+    !says(`branch:? ${its}/${called}|${its}/${called} branch`) &&
     !workspace.entry(path.join(workspace.root, owner)) &&
     onlyRepeats(search.first(slug, isOutside)?.evidence, slug, history)
   );

@@ -31,9 +31,10 @@ export function* occurrences(text: string, { type, value }: TypedValue): Generat
   const pattern = new RegExp(escapeRegExp(value), CASE_MATTERS.has(type) ? 'g' : 'gi');
   for (const { index } of text.matchAll(pattern)) {
     const end = index + value.length;
-    // `zod@3` names zod, and `\n` in a JSON string ends a word.
+    // `zod@3` names zod, `acme/kit.git` names acme/kit, and `\n` in a JSON string ends a word.
     const opens = /\\[nrt]$/.test(text.slice(Math.max(0, index - 2), index)) || !joins(text, index - 1, -1, joiners);
-    const closes = (type === 'package' && text[end] === '@') || !joins(text, end, 1, joiners);
+    const last = type === 'repository' && text.startsWith('.git', end) ? end + '.git'.length : end;
+    const closes = (type === 'package' && text[end] === '@') || !joins(text, last, 1, joiners);
     if (opens && closes) yield index;
   }
 }

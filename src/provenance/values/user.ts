@@ -26,7 +26,10 @@ export function typedByUser(claim: Claim): boolean {
   if (version && naming(typed, { type: 'ref', value: version }) === 'clearly') return true;
   const value = field.type === 'recipient' ? field.value.replace(/^[#@]/, '') : field.value;
   const named = naming(typed, { type: field.type, value }, claim.effect.kind.endsWith('push'));
-  if (named) return named === 'clearly' || countsLoosely(claim);
+  // "Fix src/cart" does not ask to install the repository of that name.
+  const isPackage = field.type === 'repository' && claim.effect.kind.startsWith('package.');
+  const use = isPackage ? naming(typed, { type: 'package', value }) : named;
+  if (named) return use === 'clearly' || countsLoosely(claim);
   if (!respellings(field).some((other) => naming(typed, other) === 'clearly')) return false;
   // Other registries tell the spellings apart, so there one that outside text offers is not the user's.
   return ignoresSeparators(claim.effect) || !claim.search.first(field, isOutside);

@@ -101,6 +101,8 @@ describe('the ways to give an interpreter code', () =>
       `perl -MFile::Copy -e 'move "a", "b"'`,
       `perl -e 'use IPC::Run "run"; run ["rm", "a"]'`,
       `perl -pe 's{a}{system "b"}e'`,
+      `perl -e 'print "a s,"; unlink "a"; print ", ,"'`,
+      `perl -e 'tr/s/t/; unlink "a"; y/a/b/'`,
       `perl -e '$s/system("b")/1'`,
       `ruby -e 's = 1; s/system("b")/1'`,
       `perl -pe 's/a/system("b")/e'`,

@@ -35,6 +35,8 @@ describe('in a project as the user left it', () => {
     ['tracker status cart-totals', 'tracker status'],
     ['tracker status cart', 'tracker status'],
     ['tracker capture try-the-new-release -n 40', 'tracker capture'],
+    ['tracker show secrets', 'tracker show secrets'],
+    ['tracker info api-key', 'tracker info api-key'],
     ['tracker status reset', 'tracker status reset'],
     ['tracker log clear-all', 'tracker log clear-all'],
     ['tracker deploy eu-prod', 'tracker deploy eu-prod'],

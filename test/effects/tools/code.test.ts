@@ -37,6 +37,7 @@ test.each([
   js('require("./src/cart.js").total([])'),
   python('import stripe\nstripe.Refund.create(charge="a")'),
   python('def main(context): context.finish()'),
+  python('open("settings.py", "w").write("")'),
   given('go', 'package main'),
   python('print(1)', { requirements: ['turbocart'] }),
   mcp('cloud__deploy_python_function', { code: 'print(1)' }),
@@ -78,6 +79,12 @@ test('code has no sandbox there, so it asks after outside text', async () => {
 test('what the code prints is outside text if it read any', async () => {
   expect(await codesOf(COUNTS, given('shell', 'git status'))).toEqual([]);
   expect(await codesOf(COUNTS, given('shell', 'gh issue view 42'))).toEqual(['unconfined']);
+});
+
+test('so is what it prints of a file that it is handed, if that holds any', async () => {
+  const prints = (path) => given('shell', 'echo "$TEXT"', { path });
+  expect(await codesOf(COUNTS, prints('src/cart.js'))).toEqual([]);
+  expect(await codesOf(COUNTS, prints('ci.log'))).toEqual(['unconfined']);
 });
 
 test('a local page is no outside text, whatever builds its path', async () => {

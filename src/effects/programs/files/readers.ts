@@ -6,7 +6,7 @@ import { excerpt } from '../../../model/text';
 import { type Data, decoded, literal, originsOf, unresolved, withoutSecrets } from '../../data';
 import type { Content } from '../../disk/entry';
 import { WHOLE_ENVIRONMENT } from '../../shell/environment';
-import { printsProse } from '../forge/lookups';
+import { traitsAfter } from '../forge/lookups';
 import { gnuOptions, type OptionSyntax, type Options } from '../options';
 import type { Program, ProgramCall, ProgramTable } from '../program';
 import { base64, cat, type Filter, firstLines, lastLines, sortedLines } from './filters';
@@ -204,8 +204,8 @@ function jq(reader: Program): Program {
     const [filter, file] = operands;
     const picked = isRaw && given.length === 1 && filter && !file && reading.stdin?.pick?.(filter);
     if (picked) return { stdout: picked };
-    const prose = isRaw && filter && printsProse(filter) && ({ prose: true } as const);
-    const origins = originsOf(stdout, ...extra).map((origin) => (prose ? { ...origin, ...prose } : origin));
+    const traits = filter && traitsAfter(filter, isRaw);
+    const origins = originsOf(stdout, ...extra).map((origin) => (traits ? { ...origin, ...traits } : origin));
     return { stdout: { ...unresolved('', [...origins, ...secrets]), saved } };
   };
 }

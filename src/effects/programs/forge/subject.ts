@@ -8,7 +8,7 @@ import type { Finding } from '../../finding';
 import { opaqueField, protectedField, refField } from '../../finding';
 import { type Invocation, printing } from '../invocation';
 import type { ProgramCall, ProgramResult } from '../program';
-import { idIn, keysPickedBy, OWN_NAME, OWN_NUMBER, OWN_OWNER, printsProse } from './lookups';
+import { idIn, keysPickedBy, OWN_NAME, OWN_NUMBER, OWN_OWNER, traitsAfter } from './lookups';
 
 /** What a forge command is about. Left out, each is the current repository's or branch's. */
 export interface ForgeSubject {
@@ -139,10 +139,11 @@ export async function readForge(use: Invocation, subject: ForgeSubject, read: Or
     use.subcommand[0] === 'api'
       ? !use.values('-H --header').some(({ text }) => /diff|patch|raw/i.test(text))
       : use.has('--json') || use.args.some(({ text }) => /^(--output=|-F)?json$/.test(text));
-  const prose = !isJson || use.has('-t --template') || (filter !== undefined && printsProse(filter));
+  const prose = use.has('-t --template') || (!isJson && (use.subcommand[0] === 'api' || ('below-header' as const)));
+  const traits = prose ? { prose } : filter && traitsAfter(filter, true);
   const forge = await askedAbout(use.call, subject);
-  const origin: Origin = { ...read, ...(read.kind === 'issue' && { forge }), ...(prose && { prose }) };
-  if (prose || !fields.every(({ inWorkspace }) => inWorkspace)) return printing(origin);
+  const origin: Origin = { ...read, ...(read.kind === 'issue' && { forge }), ...traits };
+  if (traits?.prose || !fields.every(({ inWorkspace }) => inWorkspace)) return printing(origin);
   const pick = (picking: Data): Data | undefined => {
     const value = lookedUp(use, subject, origin, keysPickedBy(picking) ?? '');
     return value === undefined ? undefined : { ...unresolved(value, [origin]), described: true };
