@@ -175,7 +175,9 @@ describe.runIf(perl)('the Perl client', () => {
   }
 
   async function exitOfImpatient({ silence = 60, deadline = 60, payload = '{}' }) {
-    const child = spawn(perl, ['-e', PERL_CLIENT, where.hookSocket, 'codex', '1', '1', `${silence}`, `${deadline}`]);
+    const withAlarmBlocked = ['-MPOSIX', '-e', 'sigprocmask(SIG_BLOCK, POSIX::SigSet->new(SIGALRM)); exec @ARGV'];
+    const client = [perl, '-e', PERL_CLIENT, where.hookSocket, 'codex', '1', '1', `${silence}`, `${deadline}`];
+    const child = spawn(perl, [...withAlarmBlocked, '--', ...client]);
     child.stdin.on('error', () => {}).end(payload);
     return (await once(child, 'exit'))[0];
   }
