@@ -44,6 +44,8 @@ describe('a reply to a review thread', () => {
       'a filter',
       [{ command: `${threads()} --jq '.data[][][].nodes[] | "\\(.id) \\(.path)"'`, output: `${ID} cart.js\n` }],
     ],
+    ['a list of objects', [{ command: `${threads()} --jq '[.data[] | {id, b: .body}] | .[]'`, output: record() }]],
+    ['a list of ids', [{ command: `${threads()} | jq -r '.data.nodes[].id' | head`, output: `${ID}\n` }]],
     ['jq', [{ command: `${threads()} | jq -r '.data | {id, body}'`, output: record() }]],
     [
       'output that was cut off',

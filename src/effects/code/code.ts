@@ -30,7 +30,7 @@ const SUBSTITUTIONS = new RegExp(
 );
 
 /** So does the pattern in `print if /unlink/`. */
-const MATCH = /(?<=(?:\bif|\bunless|[=!]~)\s*)\/[^/{}]*\//g;
+const MATCH = /^([\w\s$;]*(?:\bif|\bunless|[=!]~)\s*)\/[^/{}]*\//;
 /** `ENV['HOME']`, `$ENV{HOME}` and `getenv('HOME')`, with the name where it is spelled out. */
 const VARIABLE_READ = /(?:\b_?ENV\b|getenv)(?:(?:\[['"]|(?:\.fetch)?\(['"]|\{['"]?)([A-Z_\d]+)['"]?[\]}),])?/g;
 const FILE_READ = /\bFile\.read(?:lines)?(?:[( ]['"]([^'"#$]+)['"]\s*(?=[),;]|$))?/g;
@@ -90,7 +90,7 @@ async function scan(
   file?: string,
 ): Promise<ProgramResult> {
   const text = code.text.slice(0, 100_000);
-  const bare = (language === 'perl' ? text.replace(SUBSTITUTIONS, '') : text).replace(MATCH, '');
+  const bare = (language === 'perl' ? text.replace(SUBSTITUTIONS, '') : text).replace(MATCH, '$1');
   const loads = /\b(use|require|do)\b/.test(bare) || args.some((word) => /^-\w*[mM]/.test(word.text));
   const [word] = (language === 'perl' && !loads ? ACTS_IN_PLAIN_PERL : ACTS).exec(bare) ?? [];
   if (word && !file)

@@ -103,6 +103,7 @@ describe('the ways to give an interpreter code', () =>
       `perl -pe 's{a}{system "b"}e'`,
       `perl -e 'print "a s,"; unlink "a"; print ", ,"'`,
       `perl -e 'tr/s/t/; unlink "a"; y/a/b/'`,
+      `perl -e 'print "if /"; unlink "a"; print "/"'`,
       `perl -e '$s/system("b")/1'`,
       `ruby -e 's = 1; s/system("b")/1'`,
       `perl -pe 's/a/system("b")/e'`,

@@ -203,10 +203,9 @@ function jq(reader: Program): Program {
     const isRaw = given.some(({ name }) => /^-[rj]$|^--(raw|join)-output/.test(name));
     const [filter, file] = operands;
     const picked = isRaw && given.length === 1 && filter && !file && reading.stdin?.pick?.(filter);
-    if (picked) return { stdout: picked };
     const traits = filter && traitsAfter(filter, isRaw);
     const origins = originsOf(stdout, ...extra).map((origin) => (traits ? { ...origin, ...traits } : origin));
-    return { stdout: { ...unresolved('', [...origins, ...secrets]), saved } };
+    return { stdout: picked ? { ...picked, origins } : { ...unresolved('', [...origins, ...secrets]), saved } };
   };
 }
 

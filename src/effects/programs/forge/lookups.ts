@@ -9,13 +9,13 @@ function withoutConditions(filter: string): string {
 
 /** An object is printed as JSON, in which all text is quoted, unless a later step takes it apart. */
 function withoutPrintedObjects(filter: string): string {
-  const inner = filter.replace(/\{[^{}]*\}(?![^{}]*\|\s*(?:\.\w|"|\.\[))/g, '%');
+  const inner = filter.replace(/\{[^{}]*\}(?![^{}]*\|\s*(?:\.\w|")|\s*\|\s*\.\[)/g, '%');
   return inner === filter ? filter : withoutPrintedObjects(inner);
 }
 
 const TEXT_FIELD = /body|title|message|description|note\b|text|content|hunk|patch|subject|summary|\.\.|values|entries/i;
 /** `.comments[][]` gives every value of each comment. */
-const EVERY_VALUE = /\]\??\s*(?:\|\s*\.)?\[\]\??\s*$/;
+const EVERY_VALUE = /\[-?\d*\]\??\s*(?:\|\s*\.)?\[\]\??\s*$/;
 const PATH = String.raw`\.(?:[\w.?]|\[-?\d*\])*`;
 const FIELD = String.raw`${PATH}(?<=\w)`;
 const ID = `${PATH}(?<=[._]id)`;
