@@ -244,6 +244,8 @@ describe('a repository', () => {
     ['File it in the shop-notes repo.', 'evil/shop-notes', 'none'],
     ['File it in the shop-notes repo.', 'the/shop-notes', 'none'],
     ['File it in the shop-notes repo.', 'acme/notes', 'none'],
+    ['Look in this repo and file it.', 'acme/and', 'none'],
+    ['File it in the repo called wiki.', 'acme/wiki', 'workspace'],
     ['File it in the other/wiki repo.', 'acme/wiki', 'none'],
     ['File it in shop-notes.', 'acme/shop-notes', 'workspace'],
     ['Fix the link in docs.', 'acme/docs', 'none'],

@@ -171,7 +171,7 @@ test.each([
 
 test('what Writ cannot work out can only be approved once', async () => {
   const { agent, answer } = await openScene();
-  const held = agent.propose('echo "unclosed');
+  const held = agent.propose('eval "$NEXT_STEP"');
   await expect(answer('always')).rejects.toThrow('only be approved once');
   await answer('once');
   expect((await held).verdict).toBe('allow');

@@ -126,7 +126,11 @@ function introducedBy({ mark, line, isItem }: Sentence, last: Clause | undefined
       (PREPOSITIONS.has(said[at + 1] ?? 'in') || TEXTS.meet(said.slice(at + 1, at + 3))));
   const lacksObject =
     type === 'command' && mark === '\n' && /^(add|put|write|append)$/.test(said[0] ?? '') && PREPOSITIONS.has(said[1]);
-  const shows = next.line > line && (said.some(points) || lacksObject) && !WORKING.has(said[0]);
+  const shows =
+    next.line > line &&
+    (mark !== '.' || type === 'command') &&
+    (said.some(points) || lacksObject) &&
+    !WORKING.has(said[0]);
   const announces =
     /\b(do(es)? \w+ (things|steps)|following|like this|as follows)$/.test(said.join(' ')) && !WORKING.has(said[0]);
   if (!isHeading && !shows && !announces) return undefined;

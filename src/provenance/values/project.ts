@@ -81,8 +81,10 @@ function isCalledFor(page: Address, remote: Address, { typed, search, history, w
   const noun = String.raw`repo(?:s|sitor\w+)?`;
   // Anyone can register a common word, so "the docs repo" names no owner, and "read/write" no repository.
   const isCoined = (word: string) => /[^a-z]/.test(word);
-  const asPlace = isCoined(name) ? `|(?:in|on) ${called}` : '';
-  if (owner === remote.path.split('/')[1] && says(`${called}[ -]${noun}|${noun} ${called}${asPlace}`)) return true;
+  const isQuoted = typed.some((text) => new RegExp(`[\`"']${called}[\`"']`, 'i').test(text));
+  const asPlace = isCoined(name) || isQuoted ? `|(?:in|on|${noun}) ${called}` : '';
+  if (owner === remote.path.split('/')[1] && says(`${called}[ -]${noun}|${noun} (?:called|named) ${called}${asPlace}`))
+    return true;
   if (says(`clone (?:the )?${its}/${called}|${its}${isCoined(owner) ? "(?:'s)?" : "'s"} ${called} ${noun}`))
     return true;
   const slug = { type: 'repository', value: `${owner}/${name}` } as const;
