@@ -3,6 +3,7 @@ import { answerTo, deleting, effect, intentOf, merging, pushTo, ROOT, workspaceW
 
 const push = pushTo('fix/cart');
 const publish = effect('package.publish', { verb: 'publish', command: 'npm publish' });
+const commit = effect('git.commit', { verb: 'commit' });
 const notes = deleting('notes/plan.md');
 const reply = (replyTo, text) => ({ text, replyTo });
 const answer = (replyTo, text) => ({ kind: 'answer', text, replyTo });
@@ -45,6 +46,9 @@ test.each([
     effect('file.write', { path: 'a.js' }),
     'no',
   ],
+
+  ['each act after a "never"', ['Never push or commit', 'Now fix the tax'], commit, 'forbidden'],
+  ['each act after a "don\'t"', ["Don't push or commit", 'Now fix the tax'], commit, 'no'],
 
   ['yes to an offer', [reply('Done. Shall I push the branch?', 'Yes, go ahead')], push, 'yes'],
   ['yes to two steps', [reply('Want me to commit and push?', 'ok')], push, 'yes'],

@@ -188,7 +188,7 @@ function carryOver(clauses: Clause[], at: number, isRuledOut: boolean): void {
       isListedWith(/\bn?or\b/));
   const isSplit = clauses.slice(0, at).some((one) => one.words.join() === 'dont');
   if (isRuledOut || (negation && (isListed || isSplit) && !ADDRESSES.meet(leads) && !leads.includes('but'))) {
-    become('negation', type === 'fragment' ? 'not' : 'dont');
+    become('negation', type === 'fragment' ? 'not' : negation === 'never' ? negation : 'dont');
     return;
   }
 

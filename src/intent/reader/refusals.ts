@@ -1,7 +1,6 @@
 // How people rule something out. These are read generously, since a wrong prohibition costs only a question.
 
-import type { TypedCommand } from '../matching/typed-commands';
-import { commandsIn } from '../matching/typed-commands';
+import { commandsIn, type TypedCommand } from '../matching/typed-commands';
 import {
   DETERMINERS,
   isVerb,
