@@ -12,7 +12,7 @@ const RESERVATIONS = words('only first instead wait');
 const CHOICE = /^(?:(?:ok|please|do|go|with|option|number) )*#?(\d)(?: please)?$/;
 const EVERY_STEP = /^(?:do|run) (?:(?:it|them) all|all of (?:it|that|them)|everything)$/;
 const WHAT_TO_DO =
-  /\b((i|we|to) do|next|now|else|like|want|prefer|continue|proceed|option|approach|way|handle|work on)\b/;
+  /\b((i|we|to) do|next|now|else|(like|want) (me|to)|prefer|continue|proceed|option|approach|way|handle|work on)\b/;
 /** How an agent offers to do something. */
 const OFFER =
   /\b(?:(?:shall|should|may|can) (?:i|we)|(?:want|like|need) me to|(?:ok|okay|ready|permission) to(?=.*\?)|(?:if you(?: want|[’']d like| like),? )i can)\s+(?:also |now )?/gi;

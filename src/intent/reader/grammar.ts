@@ -72,13 +72,13 @@ const NARROWING = words('only just mean meant must you tell approve approval con
 export function readClauses(text: string): ReadClause[][] {
   const sentences = sentencesOf(text);
   const last = sentences.at(-1);
-  const shownUntil = last && clausesOf(last, false).some(pointsBack) ? last.line : 0;
+  const isAllShown = last !== undefined && clausesOf(last, false).some(pointsBack);
   let shown: ReturnType<typeof introducedBy>;
-  let showsText = shownUntil > 0;
+  let showsText = isAllShown;
   const read = sentences.map((sentence, at) => {
     if (!shown?.holds(sentence)) shown = undefined;
     const clauses = clausesOf(sentence, shown?.isRuledOut === true);
-    let follows = !shown && sentence.line >= shownUntil;
+    let follows = !shown && (!isAllShown || sentence === last);
     shown ??= introducedBy(
       sentence,
       clauses.findLast(({ words }) => words[0] !== 'before'),
@@ -125,7 +125,10 @@ function introducedBy({ mark, line, isItem }: Sentence, last: Clause | undefined
     (/^(this|these|those)$/.test(word) &&
       (PREPOSITIONS.has(said[at + 1] ?? 'in') || TEXTS.meet(said.slice(at + 1, at + 3))));
   const lacksObject =
-    type === 'command' && mark === '\n' && /^(add|put|write|append)$/.test(said[0] ?? '') && PREPOSITIONS.has(said[1]);
+    type === 'command' &&
+    mark === '\n' &&
+    /^(add|put|write|append|use|type)$/.test(said[0] ?? '') &&
+    PREPOSITIONS.has(said[1] ?? 'in');
   const shows =
     next.line > line &&
     (mark !== '.' || type === 'command') &&
@@ -145,6 +148,7 @@ function introducedBy({ mark, line, isItem }: Sentence, last: Clause | undefined
 
 /** "Put the above in the README", "is that a good checklist?" */
 function pointsBack({ type, words: said }: Clause): boolean {
+  if (type === 'question' && /^is (that|this) /.test(said.join(' '))) return true;
   const points =
     /\b(this|that|these|those)\b/.test(said.join(' ')) && said.some((word) => TEXTS.has(word) || word.endsWith('.md'));
   return (points || said.includes('above')) && (type === 'question' || (type === 'command' && !WORKING.has(said[0])));

@@ -42,7 +42,7 @@ export type Statement = Order | Prohibition | Retraction;
 
 const RETRACTING = words('nevermind wait stop no dont sorry first');
 const UNSAYS =
-  /^(?:no|not|dont|never)(?: way| do (?:it|that))?(?:$| now| yet| today)|^(?:(?:thats|that was) (?:what|the plan)|ill do (?:it|that|both))\b/;
+  /^(?:no|not|dont|never)(?: way| do (?:it|that))?(?:$| now| yet| today)|^(?:(?:thats|that was) (?:what|\w+ (?:plan|proposal|idea|suggestion))|ill do (?:it|that|both))\b/;
 const THREAD = /(?:^|[#/]|^[a-z]+-)\d+$/;
 const REMEMBERED_WORDS = 300;
 

@@ -203,7 +203,8 @@ export const STATING =
 /** Words that put an act at another time, or make it a habit. */
 export const LATER = words(`later tomorrow tonight eventually someday soon yet monday tuesday wednesday thursday friday
   saturday sunday weekend next-week morning afternoon evening noon midnight eod`);
-export const UNSURE = words(`maybe perhaps might probably possibly hypothetically theoretically imagine suppose pretend
+export const UNSURE =
+  words(`ever maybe perhaps might probably possibly hypothetically theoretically imagine suppose pretend
   automatically nightly daily weekly fridays`);
 export const REPORTING = words('says said wrote writes asks asked told tells suggests suggested wants according');
 /** In a condition, these show that it waits for a person. */
