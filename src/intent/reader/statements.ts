@@ -43,7 +43,7 @@ export type Statement = Order | Prohibition | Retraction;
 const RETRACTING = words('nevermind wait stop no dont sorry first');
 const UNSAYS =
   /^(?:no|not|dont|never)(?: way| do (?:it|that))?(?:$| now| yet| today)|^(?:(?:thats|that was) (?:what|\w+ (?:plan|proposal|idea|suggestion))|ill do (?:it|that|both))\b/;
-const THREAD = /(?:^|[#/]|^[a-z]+-)\d+$/;
+const THREAD = /(?:^(?:issue|pr|ticket|discussion) |[#/]| [a-z]+-)\d+$/;
 const REMEMBERED_WORDS = 300;
 
 /**
@@ -67,7 +67,7 @@ export function readStatements(text: string, spokenOf: string[] = [], subject?: 
     // "Reply to the issue" lacks no object, but may mean the one that was just named.
     const meant =
       end === 0 && /^(reply|respond|comment)$/.test(verb)
-        ? { words: topic?.words.filter((word) => THREAD.test(word)) ?? [] }
+        ? { words: topic?.words.filter((word, at, all) => THREAD.test(`${all[at - 1]} ${word}`)) ?? [] }
         : topic;
     // "Run `x`" and "publish it with `x`" say to run a command. "Put `x` in the README" does not.
     const runs = RUNNING.has(verb) || (STEPS.has(verb) && /^(it )?(with|using) /.test(said.join(' ')));
