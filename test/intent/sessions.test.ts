@@ -63,6 +63,7 @@ describe('a prohibition', () => {
       'gh pr create --fill -B spike',
       'gh pr create --fill -B main -H fix/cart',
     ],
+    ["Commit it, don't amend", 'git commit --amend -am x', 'git commit -am x'],
     ["Don't use --amend", 'git commit --amend -am x', 'git commit -am x'],
   ])('%s', async (prompt, stopped, admitted) => {
     const session = await started(prompt);

@@ -38,8 +38,8 @@ export function rulesOut(prohibition: Prohibition, effect: AttributedEffect, fil
   const { verb, words: said, commands } = prohibition;
   const command = effect.commands?.at(-1) ?? [];
   if (commands.some((one) => causes(one, effect, files.home) || extendsTo(one, effect, files.home))) return true;
-  // "Don't use --force" is about the flag, and leaves the command without it alone.
-  const flags = said.filter((word) => /^--?[a-z]/.test(word));
+  // "Don't use --force" and "don't amend" are about a flag, and leave the command without it alone.
+  const flags = verb === 'amend' ? ['--amend'] : said.filter((word) => /^--?[a-z]/.test(word));
   if (flags.length > 0) return flags.some((flag) => command.includes(flag));
 
   switch (effect.kind) {
